@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.20)
+project(mpitrace VERSION 0.1.0 DESCRIPTION "A Whitted ray tracer for clusters" LANGUAGES C CXX)
+
+option(MPITRACE_WERROR "Treat compiler warnings as errors" OFF)
+option(MPITRACE_TESTS "Build the tests (needs GoogleTest)" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Libraries loaded as modules are then found without the modules.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# A fused multiply-add rounds differently, so it would tie pixels to the instruction set.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
+                    $<$<BOOL:${MPITRACE_WERROR}>:-Werror>)
+include_directories(${PROJECT_SOURCE_DIR})
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED COMPONENTS serialization)
+find_package(OpenEXR 3.1 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+add_subdirectory(common)
+add_subdirectory(worker)
+add_subdirectory(master)
+
+add_executable(mpitrace master/main.cpp)
+target_link_libraries(mpitrace PRIVATE mpitrace_master mpitrace_worker)
+
+include(GNUInstallDirs)
+install(TARGETS mpitrace)
+install(DIRECTORY scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/mpitrace)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+if(MPITRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,73 @@
+#include "common/image/quantizer.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace mpitrace {
+namespace {
+
+constexpr int kIgnoredBits = 15;
+
+double to_linear(double encoded, Gamma gamma) {
+  if (!gamma.srgb) return std::pow(encoded, gamma.exponent);
+  return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+}
+
+// NaN gives 0.
+float clamp_to_unit(float value) { return std::min(1.0F, std::max(0.0F, value)); }
+
+void quantize_linear(const float* row, std::size_t width, char* bytes) {
+  for (std::size_t x = 0; x < width; ++x) {
+    for (std::size_t channel = 0; channel < kChannels; ++channel) {
+      const float raised = clamp_to_unit(row[channel * width + x]) * 255 + 0.5F;
+      bytes[x * kChannels + channel] = static_cast<char>(static_cast<int>(raised));
+    }
+  }
+}
+
+}  // namespace
+
+Quantizer::Quantizer(Gamma gamma) : linear_(gamma.is_linear()) {
+  if (linear_) return;
+  for (int level = 0; level < 255; ++level) {
+    const auto bound = static_cast<float>(to_linear((level + 0.5) / 255, gamma));
+    upper_[level] = std::max(bound, std::numeric_limits<float>::min());
+  }
+  upper_.back() = std::numeric_limits<float>::infinity();
+
+  std::uint8_t level = 0;
+  for (std::uint32_t key = 0; key <= std::bit_cast<std::uint32_t>(1.0F) >> kIgnoredBits; ++key) {
+    while (std::bit_cast<float>(key << kIgnoredBits) >= upper_[level]) ++level;
+    first_level_.push_back(level);
+  }
+}
+
+std::uint8_t Quantizer::look_up(float value) const {
+  const float clamped = clamp_to_unit(value);
+  std::uint8_t level = first_level_[std::bit_cast<std::uint32_t>(clamped) >> kIgnoredBits];
+  while (clamped >= upper_[level]) ++level;
+  return level;
+}
+
+std::string Quantizer::to_bytes(const PixelRows& pixels, Rows rows) const {
+  const auto width = static_cast<std::size_t>(pixels.width);
+  std::string bytes(pixels.row_size() * rows.count, '\0');
+  for (int y = rows.first; y < rows.end(); ++y) {
+    const float* row = pixels.row(y);
+    char* out = &bytes[pixels.row_size() * (y - rows.first)];
+    if (linear_) {
+      quantize_linear(row, width, out);
+      continue;
+    }
+    for (std::size_t x = 0; x < width; ++x) {
+      for (std::size_t channel = 0; channel < kChannels; ++channel) {
+        *out++ = static_cast<char>(look_up(row[channel * width + x]));
+      }
+    }
+  }
+  return bytes;
+}
+
+}  // namespace mpitrace

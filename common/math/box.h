@@ -1,0 +1,19 @@
+#pragma once
+
+#include "common/math/vec3.h"
+
+namespace mpitrace {
+
+struct Box {
+  Vec3 low;
+  Vec3 high;
+
+  static Box around(Vec3 centre, Vec3 reach) { return {centre - reach, centre + reach}; }
+
+  Vec3 centre() const { return (low + high) * 0.5; }
+  Vec3 size() const { return high - low; }
+};
+
+inline Box merge(const Box& a, const Box& b) { return {min(a.low, b.low), max(a.high, b.high)}; }
+
+}  // namespace mpitrace

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "common/math/vec3.h"
+
+namespace mpitrace {
+
+struct Rgb {
+  float r = 0;
+  float g = 0;
+  float b = 0;
+
+  static constexpr Rgb grey(float value) { return {value, value, value}; }
+  bool operator==(const Rgb&) const = default;
+};
+
+constexpr Rgb to_rgb(Vec3 v) {
+  return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)};
+}
+constexpr Rgb operator*(Rgb a, float s) { return {a.r * s, a.g * s, a.b * s}; }
+constexpr Rgb operator*(Rgb a, Rgb b) { return {a.r * b.r, a.g * b.g, a.b * b.b}; }
+
+}  // namespace mpitrace

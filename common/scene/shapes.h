@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <vector>
+
+#include "common/math/affine.h"
+#include "common/math/vec3.h"
+
+// Shapes are broadcast and fingerprinted as raw bytes, so none may contain padding.
+namespace mpitrace {
+
+// A shape's place in the file, from 0. It indexes Scene::paints, and of two shapes at the same
+// distance the earlier one is seen.
+using ShapeId = std::uint64_t;
+
+struct Sphere {
+  Vec3 centre;
+  double radius = 0;
+  ShapeId id = 0;
+};
+
+// Before placement it is the unit sphere.
+struct Ellipsoid {
+  Affine placement;
+  ShapeId id = 0;
+};
+
+// The normal has unit length, here and in Disc. It points to the outside, which only glass minds.
+struct Plane {
+  Vec3 point;
+  Vec3 normal;
+  ShapeId id = 0;
+};
+
+struct Disc {
+  Vec3 centre;
+  Vec3 normal;
+  double radius = 0;
+  ShapeId id = 0;
+};
+
+enum class Ends : std::uint64_t { kOpen, kCapped };
+
+// Before placement it runs from radius 1 at z = 0 to `top_radius` at z = 1. A cylinder's is 1.
+struct Cone {
+  Affine placement;
+  double top_radius = 1;
+  Ends ends = Ends::kCapped;
+  ShapeId id = 0;
+};
+
+// Flat and convex. area_vector() points to the outside.
+template <std::size_t N>
+struct Polygon {
+  std::array<Vec3, N> corners;
+  ShapeId id = 0;
+
+  // Perpendicular to the polygon, and twice its area long.
+  Vec3 area_vector() const { return cross(corners[2] - corners[0], corners[N - 1] - corners[1]); }
+};
+
+template <>
+inline Vec3 Polygon<3>::area_vector() const {
+  return cross(corners[1] - corners[0], corners[2] - corners[0]);
+}
+
+using Triangle = Polygon<3>;
+using Quad = Polygon<4>;
+
+// Shaded with a blend of its corners' normals, which may have any length.
+struct SmoothTriangle : Triangle {
+  std::array<Vec3, 3> normals;
+};
+
+using ShapeLists = std::tuple<std::vector<Sphere>, std::vector<Ellipsoid>, std::vector<Plane>,
+                              std::vector<Disc>, std::vector<Cone>, std::vector<Triangle>,
+                              std::vector<Quad>, std::vector<SmoothTriangle>>;
+
+}  // namespace mpitrace

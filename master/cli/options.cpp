@@ -1,0 +1,149 @@
+#include "master/cli/options.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <limits>
+
+#include "master/limits.h"
+#include "master/text/extension.h"
+#include "master/text/numbers.h"
+
+namespace mpitrace {
+namespace {
+
+// Adds flags to one group of --help. Of a flag that is given twice, the last value counts.
+class FlagGroup {
+ public:
+  FlagGroup(CLI::App& app, std::string_view heading) : app_(app), heading_(heading) {}
+
+  // `apply` throws InputError, with a message that follows the flag's name.
+  void value(const std::string& name, const std::string& form, std::string_view help,
+             const std::function<void(const std::string&)>& apply) {
+    const auto apply_each = [=](const CLI::results_t& texts) {
+      try {
+        std::ranges::for_each(texts, apply);
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("{} {}", name.substr(0, name.find(',')), error.what()));
+      }
+      return true;
+    };
+    app_.add_option(name, apply_each, std::string(help))
+        ->type_name(form)
+        ->group(heading_)
+        ->take_all();
+  }
+
+  template <class Enum, class Field>
+  void choice(const std::string& name, Field& field, std::string_view help) {
+    value(name, joined(kNames<Enum>, "|"), help,
+          [&field](const std::string& text) { field = parse_choice<Enum>(text); });
+  }
+
+  void count(const std::string& name, int& field, int most, std::string_view help) {
+    value(name, "N", help, [&field, most](const std::string& text) {
+      field = equal_ignoring_case(text, "auto") ? 0 : parse_whole(text, 1, most);
+    });
+  }
+
+  void flag(const std::string& name, bool& field, const std::string& help) {
+    app_.add_flag(name, field, help)->group(heading_);
+  }
+
+ private:
+  CLI::App& app_;
+  std::string heading_;
+};
+
+void add_picture_flags(CLI::App& app, Options& options) {
+  FlagGroup(app, "Output")
+      .value("-o,--output", "FILE",
+             "Write .exr, .ppm, .png or .ap; - is .ap on standard output. May be repeated "
+             "(default: SCENE.exr and SCENE.ppm, here)",
+             [&](const std::string& path) { options.outputs.push_back(path); });
+  for (const Setting& setting : all_settings()) {
+    FlagGroup(app, setting.group)
+        .value("--" + std::string(setting.name), setting.form, setting.help,
+               [&](const std::string& text) {
+                 options.reading.flags.push_back(checked_assignment(setting, text));
+               });
+  }
+}
+
+void add_run_flags(CLI::App& app, Options& options) {
+  FlagGroup reading(app, "Reading");
+  reading.choice<SceneFormat>("--format", options.format,
+                              "The scene's format (default: by its extension)");
+  reading.flag("--check", options.reading.check, "Read the scene and report on it; render nothing");
+  reading.flag("--strict", options.reading.strict, "Make errors of warnings");
+  reading.flag("--skip-unknown", options.reading.skip_unknown,
+               "Only warn of lines of an unknown kind");
+
+  FlagGroup parallel(app, "Parallel");
+  parallel.choice<Isa>("--isa", options.isa, "Instruction set (auto: each rank's widest)");
+  parallel.count("--threads", options.threads, kMaxThreads,
+                 "Threads of each rank (default: its share of the cores that it may use)");
+  parallel.choice<Switch>("--master-renders", options.master_renders,
+                          "Whether rank 0 renders too (auto: up to 32 ranks)");
+  parallel.count("--block-rows", options.block_rows, std::numeric_limits<int>::max(),
+                 "Scanlines in a block (default: shrinking from 64 toward the end)");
+
+  FlagGroup reporting(app, "Reporting");
+  reporting.value("--timings", "FILE", "Write the timings as .json or .csv. May be repeated",
+                  [&](const std::string& path) {
+                    const auto format = named_by_extension<TimingsFormat>(path);
+                    if (!format) throw InputError(unknown_extension<TimingsFormat>(path));
+                    options.timings.push_back({path, *format});
+                  });
+  reporting.choice<ProgressStyle>("--progress", options.progress,
+                                  "auto: a bar on a terminal, lines in a log");
+  reporting.choice<RankTable>("--rank-table", options.rank_table,
+                              "auto: a row for every rank up to 64");
+  reporting.flag("-q,--quiet", options.quiet, "Print only warnings and errors");
+}
+
+[[noreturn]] void refuse_extra(const CLI::App& app, const std::string& extra) {
+  if (!extra.starts_with('-')) {
+    throw InputError(
+        fmt::format("one scene at a time: {} is a second (outputs follow -o)", in_quotes(extra)));
+  }
+  std::vector<std::string_view> names;
+  for (const CLI::Option* option : app.get_options()) {
+    names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
+  }
+  const std::string name = extra.substr(0, extra.find('='));
+  const std::string_view bare = std::string_view(name).substr(name.starts_with("--") ? 2 : 1);
+  throw InputError(fmt::format("unknown flag {}; did you mean --{}? --help lists them",
+                               in_quotes(name), nearest_name(bare, names)));
+}
+
+}  // namespace
+
+std::optional<Options> parse_command_line(int count, const char* const* arguments) {
+  Options options;
+  CLI::App app("Renders a scene by Whitted ray tracing, alone or under mpirun or srun.",
+               "mpitrace");
+  app.set_version_flag("--version", "mpitrace " MPITRACE_VERSION);
+  app.footer(
+      "Exit status: 0 every file written, 1 failure while running, 2 bad usage or bad scene.");
+  app.allow_extras();
+  app.add_option("SCENE", options.scene, "The scene's file")->type_name("");
+  add_picture_flags(app, options);
+  add_run_flags(app, options);
+  try {
+    app.parse(count, arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(printable(error.what()));
+  }
+  for (const std::string& extra : app.remaining()) {
+    if (extra != "--") refuse_extra(app, extra);
+  }
+  if (options.scene.empty())
+    throw InputError("no scene is given; try mpitrace scene.rt, or --help");
+  return options;
+}
+
+}  // namespace mpitrace

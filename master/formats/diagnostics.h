@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "master/formats/sources.h"
+
+namespace mpitrace {
+
+// Abandons one statement of a scene. Its reader records it, and goes on with the next.
+class SyntaxError : public std::runtime_error {
+ public:
+  SyntaxError(Place where, const std::string& message)
+      : std::runtime_error(message), place(where) {}
+
+  Place place;
+};
+
+// What a reader has to say about a scene.
+class Diagnostics {
+ public:
+  static constexpr std::size_t kMostShown = 20;
+
+  // `strict` makes errors of the warnings.
+  explicit Diagnostics(bool strict) : strict_(strict) {}
+
+  void error(Place place, std::string message);
+
+  // Warnings with one message are shown once, at the first place, with a count.
+  void warn(Place place, const std::string& message);
+
+  bool has_errors() const { return !errors_.empty(); }
+  bool failed() const { return has_errors() || (strict_ && !warnings_.empty()); }
+
+  // Whether there is no point in reading on.
+  bool is_full() const { return errors_.size() > kMostShown; }
+
+  // Each as FILE:LINE:COLUMN: with its line and a caret, in the files' order.
+  std::string to_text(const Sources& sources) const;
+
+ private:
+  struct Entry {
+    Place place;
+    std::string message;
+    std::size_t count = 1;
+    bool is_error = false;
+  };
+
+  bool strict_;
+  std::vector<Entry> errors_;
+  std::map<std::string, Entry> warnings_;
+  bool warnings_dropped_ = false;
+};
+
+}  // namespace mpitrace

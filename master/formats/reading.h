@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "master/formats/diagnostics.h"
+#include "master/formats/scene_builder.h"
+#include "master/formats/sources.h"
+#include "master/settings/settings.h"
+
+namespace mpitrace {
+
+struct ReadOptions {
+  bool strict = false;
+  bool skip_unknown = false;
+  // Keep what --check needs.
+  bool check = false;
+  std::vector<Assignment> flags;
+};
+
+// All that a reader works on. It must not move, since Places point into it.
+struct Reading {
+  explicit Reading(const ReadOptions& given)
+      : options(given), diagnostics(given.strict), builder(diagnostics, given.check) {}
+
+  // Lays the file's assignments over the format's own values, and the flags over both. A reader
+  // calls it when the text has ended, and before it makes its cameras.
+  void settle() {
+    for (const Assignment& each : assignments) each.setting->apply(settings, each.value);
+    for (const Assignment& each : options.flags) each.setting->apply(settings, each.value);
+  }
+
+  // Runs `read`, and returns false if it ended in a SyntaxError, which is then recorded.
+  template <class Read>
+  bool attempt(const Read& read) {
+    try {
+      read();
+      return true;
+    } catch (const SyntaxError& error) {
+      diagnostics.error(error.place, error.what());
+      return false;
+    }
+  }
+
+  // Throws SyntaxError, or only warns under --skip-unknown. `kind` is such as "identifier".
+  void meet_unknown(Place word, std::string_view kind, const std::vector<std::string_view>& known);
+
+  const ReadOptions& options;
+  Sources sources;
+  Diagnostics diagnostics;
+  SceneBuilder builder;
+  Settings settings;
+  std::vector<Assignment> assignments;
+  // Where the file gives its picture's size; null if it does not.
+  Place resolution_place;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string_view>
+
+#include "common/math/rgb.h"
+#include "master/formats/fields.h"
+#include "master/formats/tokenizer.h"
+
+namespace mpitrace {
+
+// The fields of one line of a .rt file, in turn. Each getter throws SyntaxError.
+class RtLine {
+ public:
+  RtLine(Tokenizer& tokens, Place keyword, Diagnostics& diagnostics)
+      : tokens_(tokens),
+        diagnostics_(diagnostics),
+        keyword_(keyword),
+        next_(tokens.next_on_line()) {}
+
+  Place keyword() const { return keyword_; }
+
+  // Both are empty at the end of the line.
+  Place peek() const { return next_; }
+  Place take();
+
+  bool next_is_list() const { return is_list(next_); }
+  bool next_is_number() const { return looks_numeric(next_) && !is_list(next_); }
+
+  Vec3 point(std::string_view what) { return triple_field(take(), what); }
+  double size(std::string_view what) { return non_negative_field(take(), what); }
+  Rgb colour() { return colour_of(take()); }
+  // Returns it at unit length.
+  Vec3 direction(std::string_view what);
+  // Warns of one above 1.
+  float ratio();
+
+  // Warns of any fields that are left.
+  void finish();
+  // One warning stands for all of a line's extra fields.
+  void ignore(Place extra);
+
+  static bool is_list(Place field) { return field.find(',') != Place::npos; }
+  static Rgb colour_of(Place field);
+
+ private:
+  Tokenizer& tokens_;
+  Diagnostics& diagnostics_;
+  Place keyword_;
+  Place next_;
+  bool has_extras_ = false;
+};
+
+}  // namespace mpitrace

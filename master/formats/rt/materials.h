@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "common/scene/material.h"
+#include "master/formats/rt/line.h"
+
+namespace mpitrace {
+
+// The key=value pairs of one line.
+struct MaterialPairs {
+  static constexpr std::size_t kKeyCount = 7;
+  std::array<std::optional<float>, kKeyCount> values;
+  // After `material=`; empty without one.
+  Place name;
+
+  // Returns false, and changes nothing, if the field is not a pair of ours.
+  bool read(Place field);
+
+  auto operator<=>(const MaterialPairs&) const = default;
+};
+
+// The materials of a .rt file. A name may be used before its definition.
+class RtMaterials {
+ public:
+  // Reads the rest of a `material` line.
+  void define(RtLine& line);
+
+  // Reads what follows a shape's geometry: its colour unless that is given, pairs, extra fields.
+  Paint read_paint(RtLine& line, std::optional<Rgb> colour);
+
+  // By the numbers in the paints.
+  std::vector<Material> resolve(Diagnostics& diagnostics) const;
+
+ private:
+  std::map<std::string_view, MaterialPairs> named_;
+  // The plain material, which has no pairs, is number 0 and is not in here.
+  std::map<MaterialPairs, std::uint32_t> numbers_;
+};
+
+}  // namespace mpitrace

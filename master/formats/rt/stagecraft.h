@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "master/formats/reading.h"
+#include "master/formats/rt/line.h"
+#include "master/formats/view.h"
+
+namespace mpitrace {
+
+// Reads the lines of a .rt file that are not shapes: size, cameras, lights, background, settings.
+class RtStagecraft {
+ public:
+  explicit RtStagecraft(Reading& reading) : reading_(reading) {}
+
+  void resolution(RtLine& line);
+  void ambient(RtLine& line);
+  void camera(RtLine& line);
+  void point_light(RtLine& line);
+  void directional_light(RtLine& line);
+  void spot_light(RtLine& line);
+  void background(RtLine& line);
+  void set(RtLine& line);
+
+  // Settles the settings, with no kAuto left, and makes the cameras. What the scene lacks is
+  // reported at `start`.
+  void finish(Place start);
+
+ private:
+  struct TypedCamera {
+    View view;
+    double degrees;
+    Place place;
+  };
+
+  // Notes the keyword in `first`, and throws if an earlier line has.
+  void claim(Place& first, Place keyword) const;
+
+  Reading& reading_;
+  std::vector<TypedCamera> cameras_;
+  // The first keyword of each kind, whether or not its line was sound.
+  Place first_camera_;
+  Place first_light_;
+  Place resolution_;
+  Place ambient_;
+  Place background_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,108 @@
+#include "master/formats/scene_builder.h"
+
+#include "master/geometry/convex_hull.h"
+#include "master/geometry/polygons.h"
+
+namespace mpitrace {
+namespace {
+
+// Whether the map squashes space flat, but for rounding.
+bool is_flat(const Affine& map) {
+  constexpr double kRounding = 1e-14;
+  return !(std::abs(map.determinant()) > kRounding * length(map.x) * length(map.y) * length(map.z));
+}
+
+// Whether it takes spheres to spheres.
+bool is_even(const Affine& map) {
+  constexpr double kRounding = 1e-12;
+  const double square = dot(map.x, map.x);
+  return max_abs({dot(map.x, map.y), dot(map.y, map.z), dot(map.z, map.x)}) <= kRounding * square &&
+         max_abs({dot(map.y, map.y) - square, dot(map.z, map.z) - square, 0}) <= kRounding * square;
+}
+
+}  // namespace
+
+void SceneBuilder::add_camera(const Camera& camera, Place place) {
+  scene.cameras.push_back(camera);
+  provenance.cameras.push_back(place);
+}
+
+void SceneBuilder::add_light(const Light& light, Place place) {
+  scene.lights.push_back(light);
+  provenance.lights.push_back(place);
+}
+
+std::uint32_t SceneBuilder::add_material(const Material& material) {
+  if (scene.materials.empty() || scene.materials.back() != material) {
+    scene.materials.push_back(material);
+  }
+  return static_cast<std::uint32_t>(scene.materials.size() - 1);
+}
+
+void SceneBuilder::skip_empty(const Styled& style) {
+  diagnostics_.warn(style.place, "a shape with a size of 0 is skipped");
+}
+
+void SceneBuilder::add_sphere(Vec3 centre, double radius, const Styled& style) {
+  if (radius == 0) return skip_empty(style);
+  add(Sphere{centre, radius}, style);
+}
+
+void SceneBuilder::add_ellipsoid(const Affine& placement, const Styled& style) {
+  if (is_flat(placement)) return skip_empty(style);
+  if (is_even(placement)) return add_sphere(placement.origin, length(placement.x), style);
+  add(Ellipsoid{placement}, style);
+}
+
+void SceneBuilder::add_plane(Vec3 point, Vec3 unit_normal, const Styled& style) {
+  add(Plane{point, unit_normal}, style);
+}
+
+void SceneBuilder::add_disc(Vec3 centre, Vec3 unit_normal, double radius, const Styled& style) {
+  if (radius == 0) return skip_empty(style);
+  add(Disc{centre, unit_normal, radius}, style);
+}
+
+void SceneBuilder::add_cone(const Affine& placement, double top_radius, Ends ends,
+                            const Styled& style) {
+  if (is_flat(placement)) return skip_empty(style);
+  add(Cone{placement, top_radius, ends}, style);
+}
+
+void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Vec3> normals,
+                               const Styled& style) {
+  const std::size_t shapes_before = scene.paints.size();
+  const auto add_triangle = [&](const CornerNumbers& at) {
+    const Triangle triangle{{corners[at[0]], corners[at[1]], corners[at[2]]}};
+    if (triangle.area_vector() == Vec3{}) return;
+    if (normals.empty()) return add(triangle, style);
+    add(SmoothTriangle{triangle, {normals[at[0]], normals[at[1]], normals[at[2]]}}, style);
+  };
+  if (corners.size() == 3) {
+    add_triangle({0, 1, 2});
+  } else if (normals.empty() && is_flat_convex_quad(corners)) {
+    add(Quad{{corners[0], corners[1], corners[2], corners[3]}}, style);
+  } else {
+    for (const CornerNumbers& triangle : triangulate(corners)) add_triangle(triangle);
+  }
+  if (scene.paints.size() == shapes_before) skip_empty(style);
+}
+
+void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const Styled& style) {
+  const std::vector<std::vector<Vec3>> faces = convex_hull(points);
+  if (faces.empty()) return skip_empty(style);
+  Provenance::Polyhedron solid{{}, scene.paints.size()};
+  for (const std::vector<Vec3>& face : faces) {
+    add_polygon(face, {}, style);
+    solid.faces.push_back({face[0], unit(area_vector(face))});
+  }
+  if (keep_shape_places_) provenance.polyhedra.push_back(std::move(solid));
+}
+
+Affine round_placement(Vec3 base, Vec3 axis, double radius) {
+  if (axis == Vec3{}) return {{}, {}, {}, base};
+  const auto [u, v] = cross_axes(unit(axis));
+  return {u * radius, v * radius, axis, base};
+}
+
+}  // namespace mpitrace

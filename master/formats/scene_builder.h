@@ -1,0 +1,77 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/scene/scene.h"
+#include "master/formats/diagnostics.h"
+
+namespace mpitrace {
+
+// Where the parts of a scene were typed.
+struct Provenance {
+  // A closed solid made of polygons.
+  struct Polyhedron {
+    std::vector<Plane> faces;
+    // Its first face's.
+    ShapeId id = 0;
+  };
+
+  std::vector<Place> cameras;
+  std::vector<Place> lights;
+  // These two are kept for --check only. Shapes are by id.
+  std::vector<Place> shapes;
+  std::vector<Polyhedron> polyhedra;
+};
+
+// A shape's looks, and where it was typed.
+struct Styled {
+  Paint paint;
+  Place place;
+};
+
+// Every reader's way to a Scene. It skips, with a warning, a shape that has no size, and picks the
+// simplest kind of shape that is exact.
+class SceneBuilder {
+ public:
+  SceneBuilder(Diagnostics& diagnostics, bool keep_shape_places)
+      : diagnostics_(diagnostics), keep_shape_places_(keep_shape_places) {}
+
+  void add_camera(const Camera& camera, Place place);
+  void add_light(const Light& light, Place place);
+  std::uint32_t add_material(const Material& material);
+
+  void add_sphere(Vec3 centre, double radius, const Styled& style);
+  // The unit sphere, placed.
+  void add_ellipsoid(const Affine& placement, const Styled& style);
+  void add_plane(Vec3 point, Vec3 unit_normal, const Styled& style);
+  void add_disc(Vec3 centre, Vec3 unit_normal, double radius, const Styled& style);
+  void add_cone(const Affine& placement, double top_radius, Ends ends, const Styled& style);
+
+  // May be concave. `normals` is empty, or has one for each corner.
+  void add_polygon(std::span<const Vec3> corners, std::span<const Vec3> normals,
+                   const Styled& style);
+
+  // The smallest convex solid that holds the points.
+  void add_convex_hull(std::span<const Vec3> points, const Styled& style);
+
+  void skip_empty(const Styled& style);
+
+  Scene scene;
+  Provenance provenance;
+
+ private:
+  template <class Shape>
+  void add(const Shape& shape, const Styled& style) {
+    scene.add(shape, style.paint);
+    if (keep_shape_places_) provenance.shapes.push_back(style.place);
+  }
+
+  Diagnostics& diagnostics_;
+  bool keep_shape_places_;
+};
+
+// For a cone or cylinder whose base is a circle of that radius, with its top `axis` away.
+Affine round_placement(Vec3 base, Vec3 axis, double radius);
+
+}  // namespace mpitrace

@@ -1,0 +1,150 @@
+#include "master/formats/tokenizer.h"
+
+#include <algorithm>
+
+#include "master/formats/diagnostics.h"
+
+namespace mpitrace {
+namespace {
+
+// The no-break spaces that editors and web pages leave, a few others, and the byte order mark.
+constexpr std::array<std::string_view, 7> kWideBlanks = {"\u00a0", "\u2003", "\u2009", "\u200b",
+                                                         "\u202f", "\u3000", "\ufeff"};
+
+std::size_t blank_size(std::string_view text) {
+  if (text.empty()) return 0;
+  if (static_cast<unsigned char>(text[0]) < 0x80U) return text[0] == ' ' || text[0] == '\t' ? 1 : 0;
+  for (const std::string_view blank : kWideBlanks) {
+    if (text.starts_with(blank)) return blank.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::string_view trim_front(std::string_view text) {
+  while (const std::size_t size = blank_size(text)) text.remove_prefix(size);
+  return text;
+}
+
+Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax)
+    : syntax_(syntax), at_(text.begin()), end_(text.end()) {
+  const auto mark = [&](std::string_view letters, Kind kind) {
+    for (const unsigned char letter : letters) kinds_[letter] = kind;
+  };
+  // The last is the end-of-file mark of DOS.
+  mark(" \t\f\v\x1a", Kind::kBlank);
+  mark("\r\n", Kind::kLineEnd);
+  mark("#/(", Kind::kDepends);
+  for (const std::string_view blank : kWideBlanks) mark(blank.substr(0, 1), Kind::kDepends);
+  mark(syntax.joiners, Kind::kJoiner);
+  mark(syntax.punctuation, Kind::kPunctuation);
+}
+
+const char* Tokenizer::line_end(const char* from) const {
+  return std::find_if(from, end_, [&](char letter) { return kind_of(letter) == Kind::kLineEnd; });
+}
+
+const char* Tokenizer::after_remark(const char* from) const {
+  constexpr std::ptrdiff_t kLongestRemark = 1000;
+  const char* const stop = from + std::min(end_ - from, kLongestRemark);
+  const char* at = from;
+  for (int open = 0; at != stop && kind_of(*at) != Kind::kLineEnd; ++at) {
+    if (open == 0 && *at != '(') {
+      if (*at == '#' || *at == '/') break;
+      if (kind_of(*at) != Kind::kBlank) return from;
+    }
+    open += static_cast<int>(*at == '(') - static_cast<int>(*at == ')');
+    if (open > 0 && (at + 1 == stop || kind_of(at[1]) == Kind::kLineEnd)) return from;
+  }
+  return at;
+}
+
+const char* Tokenizer::after_gap(const char* from) const {
+  if (kind_of(*from) == Kind::kBlank) return from + 1;
+  if (kind_of(*from) != Kind::kDepends) return from;
+  const std::string_view rest(from, end_);
+  if ((syntax_.hash_comments && rest[0] == '#') ||
+      (syntax_.slash_comments && rest.starts_with("//"))) {
+    return line_end(from);
+  }
+  if (syntax_.block_comments && rest.starts_with("/*")) {
+    const std::size_t close = rest.find("*/", 2);
+    // One that is never closed stays as a token, which no reader expects.
+    return close == std::string_view::npos ? from : from + close + 2;
+  }
+  if (syntax_.remarks && rest[0] == '(') return after_remark(from);
+  return from + blank_size(rest);
+}
+
+const char* Tokenizer::after_blanks(const char* from) const {
+  return trim_front({from, end_}).data();
+}
+
+const char* Tokenizer::after_word(const char* from) const {
+  const char* at = from;
+  while (true) {
+    while (at != end_ && kind_of(*at) <= Kind::kJoiner) ++at;
+    if (at == end_ || kind_of(*at) == Kind::kLineEnd || kind_of(*at) == Kind::kPunctuation) break;
+    if (after_gap(at) == at) {
+      ++at;
+      continue;
+    }
+    const char* beyond = after_blanks(at);
+    if (beyond == at || beyond == end_) break;
+    const bool joined = kind_of(*beyond) == Kind::kJoiner ||
+                        (kind_of(at[-1]) == Kind::kJoiner && kind_of(*beyond) == Kind::kWord);
+    if (!joined) break;
+    at = beyond;
+  }
+  return at;
+}
+
+Place Tokenizer::next_on_line() {
+  const char* start = at_;
+  while (start != end_) {
+    const char* beyond = after_gap(start);
+    if (beyond == start) break;
+    start = beyond;
+  }
+  if (start == end_ || kind_of(*start) == Kind::kLineEnd) return {at_, 0};
+
+  if (kind_of(*start) == Kind::kPunctuation) {
+    at_ = start + 1;
+  } else if (*start == '"') {
+    at_ = std::find_if(start + 1, end_,
+                       [&](char each) { return each == '"' || kind_of(each) == Kind::kLineEnd; });
+    if (at_ != end_ && *at_ == '"') ++at_;
+  } else {
+    at_ = after_word(start);
+  }
+  return {start, at_};
+}
+
+Place Tokenizer::next() {
+  const char* const last_end = at_;
+  while (at_ != end_) {
+    const char* beyond = kind_of(*at_) == Kind::kLineEnd ? at_ + 1 : after_gap(at_);
+    if (beyond == at_) return next_on_line();
+    at_ = beyond;
+  }
+  return {last_end, 0};
+}
+
+Place Tokenizer::peek_on_line() {
+  const char* const before = at_;
+  const Place token = next_on_line();
+  at_ = before;
+  return token;
+}
+
+Place Tokenizer::peek() {
+  const char* const before = at_;
+  const Place token = next();
+  at_ = before;
+  return token;
+}
+
+void Tokenizer::skip_line() { at_ = line_end(at_); }
+
+}  // namespace mpitrace

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "master/output/image_writer.h"
+
+namespace mpitrace {
+
+std::unique_ptr<ImageWriter> make_exr_writer(OutputFile& file, Resolution size,
+                                             const Encoding& encoding);
+
+}  // namespace mpitrace

@@ -1,0 +1,50 @@
+#include "master/output/output_names.h"
+
+#include <set>
+
+#include "master/output/output_file.h"
+#include "master/text/extension.h"
+
+namespace mpitrace {
+
+std::vector<ImagePath> name_images(const std::vector<std::string>& given,
+                                   const std::filesystem::path& scene) {
+  if (given.empty()) {
+    const std::string stem = scene.stem();
+    return {{stem + ".exr", ImageFormat::kExr}, {stem + ".ppm", ImageFormat::kPpm}};
+  }
+  std::vector<ImagePath> images;
+  for (const std::string& path : given) {
+    const auto format =
+        path == kStandardOutput ? ImageFormat::kAp : named_by_extension<ImageFormat>(path);
+    if (!format) throw InputError(unknown_extension<ImageFormat>(path));
+    images.push_back({path, *format});
+  }
+  return images;
+}
+
+std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int camera) {
+  for (auto& [path, format] : images) {
+    if (path == kStandardOutput) throw InputError("-o - takes one picture, so not --camera all");
+    path.replace_filename(
+        fmt::format("{}-cam{}{}", path.stem().string(), camera + 1, path.extension().string()));
+  }
+  return images;
+}
+
+std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images) {
+  std::set<ImageFormat> formats;
+  for (const ImagePath& image : images) formats.insert(image.format);
+  return {formats.begin(), formats.end()};
+}
+
+void check_writable(const std::vector<std::filesystem::path>& paths) {
+  std::set<std::filesystem::path> targets;
+  for (const std::filesystem::path& path : paths) {
+    if (!targets.insert(OutputFile(path).target()).second) {
+      throw InputError(fmt::format("{} is named twice as an output", printable(path.string())));
+    }
+  }
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "common/image/encoding.h"
+
+namespace mpitrace {
+
+struct ImagePath {
+  std::filesystem::path path;
+  ImageFormat format = ImageFormat::kExr;
+};
+
+// Without `given` paths, the scene's name with .exr and .ppm, in the current folder.
+// Throws InputError for a name that says no format.
+std::vector<ImagePath> name_images(const std::vector<std::string>& given,
+                                   const std::filesystem::path& scene);
+
+// With -camN before each extension. `camera` indexes Scene::cameras.
+std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int camera);
+
+// Each once.
+std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
+
+// Throws InputError unless all can be written, and are different files.
+void check_writable(const std::vector<std::filesystem::path>& paths);
+
+}  // namespace mpitrace

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/ioctl.h>
+
+#include <cstdio>
+#include <string_view>
+
+namespace mpitrace {
+
+// A stream that is flushed at once, since a batch job's log is read while it runs. A stream that
+// cannot be written is no reason to lose a render, so errors are ignored.
+class Console {
+ public:
+  // Null for none.
+  explicit Console(std::FILE* stream) : stream_(stream) {}
+
+  void print(std::string_view text) const {
+    if (stream_ == nullptr || text.empty()) return;
+    std::fwrite(text.data(), 1, text.size(), stream_);
+    std::fflush(stream_);
+  }
+
+  // 0 if it is no terminal. isatty() cannot tell: mpirun gives ranks a terminal even for a file.
+  int columns() const {
+    winsize size{};
+    return stream_ != nullptr && ioctl(fileno(stream_), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+  }
+
+ private:
+  std::FILE* stream_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,59 @@
+#include "master/report/progress.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace mpitrace {
+namespace {
+
+constexpr double kBarInterval = 0.1;
+// A log gets a line for each tenth, but none within a second of the last, and one every minute.
+constexpr double kLineStep = 0.1;
+constexpr double kShortestLineInterval = 1;
+constexpr double kLongestLineInterval = 60;
+
+std::string clock_time(double seconds) {
+  const long whole = std::lround(seconds);
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+std::string status(double done, double seconds) {
+  const std::string left = done > 0 ? clock_time(seconds * (1 - done) / done) : "?";
+  return fmt::format("{:3}%  {} elapsed, {} left", static_cast<int>(done * 100),
+                     clock_time(seconds), left);
+}
+
+}  // namespace
+
+Progress::Progress(ProgressStyle style, int columns)
+    : style_(style), columns_(columns > 0 ? columns : 80) {
+  if (style == ProgressStyle::kAuto)
+    style_ = columns > 0 ? ProgressStyle::kBar : ProgressStyle::kLines;
+}
+
+std::string Progress::update(double done, double seconds) {
+  const double since = seconds - shown_at_;
+  const bool line_due = since >= kLongestLineInterval ||
+                        (since >= kShortestLineInterval && done >= shown_done_ + kLineStep);
+  const bool due = done == 1 || (style_ == ProgressStyle::kBar ? since >= kBarInterval : line_due);
+  if (style_ == ProgressStyle::kNone || !due) return "";
+  shown_done_ = done;
+  shown_at_ = seconds;
+  if (style_ == ProgressStyle::kLines) return status(done, seconds) + '\n';
+
+  constexpr int kStatusWidth = 36;
+  const int width = std::clamp(columns_ - kStatusWidth - 4, 0, 50);
+  const std::string filled(static_cast<std::size_t>(done * width), '#');
+  const std::string line =
+      fmt::format("[{:.<{}}] {:<{}}", filled, width, status(done, seconds), kStatusWidth);
+  line_open_ = done < 1;
+  return '\r' + line.substr(0, columns_ - 1) + (line_open_ ? "" : "\n");
+}
+
+std::string Progress::interrupt() { return std::exchange(line_open_, false) ? "\n" : ""; }
+
+}  // namespace mpitrace

@@ -1,0 +1,115 @@
+#include "master/report/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+namespace mpitrace {
+namespace {
+
+constexpr std::size_t kMostFullRows = 64;
+constexpr std::size_t kNotableAtEachEnd = 4;
+constexpr std::size_t kWidestHost = 20;
+
+struct Column {
+  std::string_view heading;
+  int decimals;
+  double (*value)(const RankRecord&);
+};
+
+constexpr std::array<Column, 8> kColumns = {{
+    {"blocks", 0, [](const RankRecord& r) { return static_cast<double>(r.effort.blocks); }},
+    {"Mpixels", 2, [](const RankRecord& r) { return static_cast<double>(r.effort.pixels) / 1e6; }},
+    {"Mrays", 2,
+     [](const RankRecord& r) { return static_cast<double>(r.effort.rays.total()) / 1e6; }},
+    {"busy s", 3, [](const RankRecord& r) { return r.effort.busy_s; }},
+    {"encode s", 3, [](const RankRecord& r) { return r.effort.encode_s; }},
+    {"wait s", 3, [](const RankRecord& r) { return r.wait_s; }},
+    {"cpu s", 2, [](const RankRecord& r) { return r.usage.cpu_s; }},
+    {"peak MiB", 0,
+     [](const RankRecord& r) { return static_cast<double>(r.usage.peak_rss_bytes) / 0x1p20; }},
+}};
+
+template <class ValueOf>
+std::string cells(const ValueOf& value_of) {
+  std::string text;
+  for (const Column& column : kColumns) {
+    text += fmt::format(" {:>8.{}f}", value_of(column), column.decimals);
+  }
+  return text + '\n';
+}
+
+// The master, and the ranks that were busy longest and least.
+std::set<std::size_t> choose_rows(const std::vector<RankRecord>& ranks, RankTable table) {
+  std::vector<std::size_t> numbers(ranks.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  if (table == RankTable::kAuto && ranks.size() > kMostFullRows) {
+    std::ranges::sort(numbers.begin() + 1, numbers.end(), {},
+                      [&](std::size_t i) { return ranks[i].effort.busy_s; });
+    numbers.erase(numbers.begin() + 1 + kNotableAtEachEnd, numbers.end() - kNotableAtEachEnd);
+  }
+  return {numbers.begin(), numbers.end()};
+}
+
+// Over the ranks that render.
+std::string spread_rows(std::vector<RankRecord> ranks, std::size_t label_width) {
+  std::erase_if(ranks, [](const RankRecord& rank) { return rank.equipment.threads == 0; });
+  if (ranks.size() < 2) return "";
+  const auto least = [&](const Column& c) { return c.value(std::ranges::min(ranks, {}, c.value)); };
+  const auto most = [&](const Column& c) { return c.value(std::ranges::max(ranks, {}, c.value)); };
+  const auto mean = [&](const Column& c) {
+    return std::transform_reduce(ranks.begin(), ranks.end(), 0.0, std::plus(), c.value) /
+           static_cast<double>(ranks.size());
+  };
+  return fmt::format("{1:<{0}}{2}{3:<{0}}{4}{5:<{0}}{6}", label_width, " min", cells(least), "mean",
+                     cells(mean), " max", cells(most));
+}
+
+std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
+  std::size_t host_width = 4;
+  for (const RankRecord& rank : ranks) {
+    host_width = std::clamp(rank.equipment.host.size(), host_width, kWidestHost);
+  }
+  const auto label = [&](auto rank, std::string_view host, auto threads, std::string_view isa) {
+    return fmt::format("{:>4} {:<{}} {:>7} {:<6}", rank, host.substr(0, host_width), host_width,
+                       threads, isa);
+  };
+
+  std::string text = label("rank", "host", "threads", "isa");
+  const std::size_t label_width = text.size();
+  for (const Column& column : kColumns) text += fmt::format(" {:>8}", column.heading);
+  text += '\n';
+  const std::set<std::size_t> rows = choose_rows(ranks, table);
+  for (const std::size_t i : rows) {
+    const auto& [host, threads, isa] = ranks[i].equipment;
+    text += label(i, host, threads, threads == 0 ? "-" : name_of(isa));
+    text += cells([&](const Column& column) { return column.value(ranks[i]); });
+  }
+  if (rows.size() < ranks.size()) {
+    text += fmt::format(
+        " ... and {} between the least and the most busy; --rank-table all shows them\n",
+        ranks.size() - rows.size());
+  }
+  return text + spread_rows(ranks, label_width);
+}
+
+}  // namespace
+
+std::string summary_text(const RunRecord& run, RankTable table) {
+  const Phases& phases = run.phases;
+  const double mega_rays = static_cast<double>(run.rays().total()) / 1e6;
+  return (table == RankTable::kNone ? "" : rank_table(run.ranks, table)) +
+         fmt::format(
+             "start {:.3f} s, parse {:.3f} s, broadcast {:.3f} s, build {:.3f} s, trace {:.3f} s, "
+             "write {:.3f} s\n{:.2f} Mrays at {:.1f} Mrays/s; wall time {:.3f} s\n",
+             phases.startup_s, phases.parse_s, phases.broadcast_s, phases.build_s, phases.trace_s,
+             phases.write_s, mega_rays, mega_rays / phases.trace_s, run.wall_s);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace mpitrace

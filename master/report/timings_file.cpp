@@ -1,0 +1,101 @@
+#include "master/report/timings_file.h"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <nlohmann/json.hpp>
+
+#include "master/text/words.h"
+
+namespace mpitrace {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kSchema = 1;
+
+Json describe(std::size_t number, const RankRecord& rank) {
+  return {{"rank", number},
+          {"host", rank.equipment.host},
+          {"threads", rank.equipment.threads},
+          {"isa", rank.equipment.threads == 0 ? "none" : name_of(rank.equipment.isa)},
+          {"blocks", rank.effort.blocks},
+          {"pixels", rank.effort.pixels},
+          {"rays", rank.effort.rays.total()},
+          {"busy_s", rank.effort.busy_s},
+          {"encode_s", rank.effort.encode_s},
+          {"cpu_s", rank.usage.cpu_s},
+          {"wait_s", rank.wait_s},
+          {"bytes_sent", rank.usage.bytes_sent},
+          {"peak_rss_bytes", rank.usage.peak_rss_bytes},
+          {"rank_build_s", rank.build_s}};
+}
+
+Json describe(const RunRecord& run) {
+  const Phases& phases = run.phases;
+  const RayCounts rays = run.rays();
+  Json json = {{"schema", kSchema},
+               {"wall_s", run.wall_s},
+               {"phases",
+                {{"startup_s", phases.startup_s},
+                 {"parse_s", phases.parse_s},
+                 {"broadcast_s", phases.broadcast_s},
+                 {"build_s", phases.build_s},
+                 {"trace_s", phases.trace_s},
+                 {"write_s", phases.write_s}}},
+               {"rays",
+                {{"eye", rays.eye},
+                 {"eye_hits", rays.eye_hits},
+                 {"reflect", rays.reflect},
+                 {"refract", rays.refract},
+                 {"shadow", rays.shadow}}},
+               {"version", MPITRACE_VERSION},
+               {"scene", run.scene},
+               {"fingerprint", run.fingerprint},
+               {"mpi_library", run.mpi_library}};
+  for (const auto& [name, value] : run.settings) json["settings"][name] = value;
+  for (std::size_t i = 0; i < run.ranks.size(); ++i)
+    json["ranks"].push_back(describe(i, run.ranks[i]));
+  return json;
+}
+
+// A leading apostrophe keeps a spreadsheet from running text as a formula.
+std::string csv_field(const Json& value) {
+  if (!value.is_string()) return value.dump();
+  std::string text = printable(value.get<std::string>());
+  if (text.find_first_of("=+-@ ") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of(",\";") == std::string::npos) return text;
+  return '"' + boost::algorithm::replace_all_copy(text, "\"", "\"\"") + '"';
+}
+
+// A row for each rank. All end in the same facts of the run, so that files can be joined.
+std::string to_csv(const Json& run) {
+  std::string text;
+  for (Json row : run["ranks"]) {
+    row["ranks"] = run["ranks"].size();
+    row["wall_s"] = run["wall_s"];
+    row.update(run["phases"]);
+    row["resolution"] = run["settings"]["resolution"];
+    for (const char* key : {"scene", "fingerprint", "version", "schema"}) row[key] = run[key];
+
+    std::vector<std::string> names;
+    std::vector<std::string> fields;
+    for (const auto& column : row.items()) {
+      names.push_back(column.key());
+      fields.push_back(csv_field(column.value()));
+    }
+    if (text.empty()) text = fmt::format("{}\n", fmt::join(names, ","));
+    text += fmt::format("{}\n", fmt::join(fields, ","));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string timings_text(const RunRecord& run, TimingsFormat format) {
+  const Json json = describe(run);
+  if (format == TimingsFormat::kCsv) return to_csv(json);
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "master/report/run_record.h"
+
+namespace mpitrace {
+
+enum class TimingsFormat : std::uint8_t { kJson, kCsv };
+template <>
+inline constexpr std::array kNames<TimingsFormat> = {"json", "csv"};
+
+std::string timings_text(const RunRecord& run, TimingsFormat format);
+
+}  // namespace mpitrace

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/base/error.h"
+#include "common/base/names.h"
+
+namespace mpitrace {
+
+std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+// For a message: one character for each of the text's, with stand-ins for control characters and
+// for bytes that are not UTF-8.
+std::u32string printable_characters(std::string_view text);
+std::string to_utf8(std::u32string_view characters);
+std::string printable(std::string_view text);
+
+// Printable, cut to a readable length, and in quotes.
+std::string in_quotes(std::string_view text);
+
+// The name that the fewest edits make of `word`. `names` must not be empty.
+std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names);
+
+std::string joined(std::span<const char* const> names, std::string_view separator);
+
+template <class Enum>
+std::optional<Enum> find_named(std::string_view word) {
+  const auto found = std::ranges::find_if(
+      kNames<Enum>, [&](const char* name) { return equal_ignoring_case(name, word); });
+  if (found == kNames<Enum>.end()) return std::nullopt;
+  return static_cast<Enum>(found - kNames<Enum>.begin());
+}
+
+template <class Enum>
+Enum parse_choice(std::string_view word) {
+  if (const std::optional<Enum> value = find_named<Enum>(word)) return *value;
+  throw InputError(
+      fmt::format("must be one of {}, not {}", joined(kNames<Enum>, ", "), in_quotes(word)));
+}
+
+}  // namespace mpitrace

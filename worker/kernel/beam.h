@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "worker/kernel/geometry.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Below this a slope counts as level; its reciprocal times any coordinate is still finite.
+inline constexpr float kLevelSlope = 0x1p-60F;
+
+HWY_INLINE const float* node_at(const Bvh& bvh, Ref ref) {
+  return bvh.nodes() + static_cast<std::size_t>(ref >> kKindBits) * Bvh::kNodeArrays * kNodeWidth;
+}
+
+// A box that holds all of a packet's rays as it moves and changes size along them. Each of its six
+// faces moves at a steady rate, so it may widen like a view or narrow toward a light.
+class Beam {
+ public:
+  // `toward_ends` has the beam run from the origins at 0 to the rays' limits at 1. Otherwise it is
+  // measured in the rays' own distances.
+  HWY_INLINE Beam(const Rays* packet, GroupSet groups, bool toward_ends) {
+    Span origins;
+    Span targets;
+    Float limits = 0.0F;
+    while (groups != 0) {
+      const Rays& rays = packet[take_lowest_bit(groups)];
+      origins.add(rays.live(), rays.origin);
+      targets.add(rays.live(), toward_ends ? rays.at(rays.limit) : rays.direction);
+      limits = max(limits, rays.limit);
+    }
+    limit = toward_ends ? 1 : highest(limits);
+
+    const std::array<float, Bvh::kBoxPlanes> starts = origins.faces();
+    const std::array<float, Bvh::kBoxPlanes> aims = targets.faces();
+    float padding = 0;
+    for (const float start : starts) padding = std::max(padding, std::abs(start) * kBoxPadding);
+    for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
+      set_face(face, starts[face], toward_ends ? aims[face] - starts[face] : aims[face], padding);
+    }
+  }
+
+  // Where the beam first touches each of kLanes children, whose planes start at `planes`.
+  HWY_INLINE Crossing enter(const float* planes) const {
+    Float first = 0.0F;
+    Float last = limit;
+    for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
+      const Float plane = load(planes + face * kNodeWidth);
+      first = max(first, inexact_multiply_add(plane, first_scale_[face], first_bias_[face]));
+      last = min(last, inexact_multiply_add(plane, last_scale_[face], last_bias_[face]));
+    }
+    return {first <= last, first};
+  }
+
+  float limit;
+
+ private:
+  struct Span {
+    Float3 low;
+    Float3 high;
+
+    HWY_INLINE Span() : low(all3(kNoLimit)), high(all3(-kNoLimit)) {}
+
+    HWY_INLINE void add(Mask lanes, const Float3& points) {
+      low = select(lanes, min(low, points), low);
+      high = select(lanes, max(high, points), high);
+    }
+
+    // In the order of a node's planes: it is the beam's high face that must pass a low plane.
+    HWY_INLINE std::array<float, Bvh::kBoxPlanes> faces() const {
+      return {highest(high.x), lowest(low.x),   highest(high.y),
+              lowest(low.y),   highest(high.z), lowest(low.z)};
+    }
+  };
+
+  // A face that moves outward sets a time before which a box is out of reach; one that moves
+  // inward, a time after which it is.
+  HWY_INLINE void set_face(int face, float start, float slope, float padding) {
+    const float outward = face % 2 == 0 ? 1.0F : -1.0F;
+    const float scale = 1 / (std::abs(slope) < kLevelSlope ? outward * kLevelSlope : slope);
+    const float bias = -(start + outward * padding) * scale;
+    const bool widens = scale * outward > 0;
+    first_scale_[face] = widens ? scale : 0;
+    first_bias_[face] = widens ? bias : 0;
+    last_scale_[face] = widens ? 0 : scale;
+    last_bias_[face] = widens ? kNoLimit : bias;
+  }
+
+  std::array<float, Bvh::kBoxPlanes> first_scale_;
+  std::array<float, Bvh::kBoxPlanes> first_bias_;
+  std::array<float, Bvh::kBoxPlanes> last_scale_;
+  std::array<float, Bvh::kBoxPlanes> last_bias_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "common/math/rgb.h"
+#include "worker/kernel/lanes.h"
+#include "worker/kernel/row.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// A point, a direction or a colour in each lane.
+struct Float3 {
+  Float x, y, z;
+};
+
+HWY_INLINE Float3 splat(const Row& row) { return {row.x, row.y, row.z}; }
+HWY_INLINE Float3 splat(Rgb colour) { return {colour.r, colour.g, colour.b}; }
+HWY_INLINE Float3 all3(Float value) { return {value, value, value}; }
+
+HWY_INLINE Float3 operator+(const Float3& a, const Float3& b) {
+  return {a.x + b.x, a.y + b.y, a.z + b.z};
+}
+
+HWY_INLINE Float3 operator-(const Float3& a, const Float3& b) {
+  return {a.x - b.x, a.y - b.y, a.z - b.z};
+}
+
+HWY_INLINE Float3 operator*(const Float3& a, const Float3& b) {
+  return {a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+HWY_INLINE Float3 operator*(const Float3& a, Float s) { return {a.x * s, a.y * s, a.z * s}; }
+HWY_INLINE Float3 operator-(const Float3& a) { return {-a.x, -a.y, -a.z}; }
+HWY_INLINE Float dot(const Float3& a, const Float3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE Float3 unit(const Float3& a) { return a * (1.0F / sqrt(dot(a, a))); }
+HWY_INLINE Float max_abs(const Float3& a) { return max(max(abs(a.x), abs(a.y)), abs(a.z)); }
+
+// For a vector that only rounding has moved from unit length.
+HWY_INLINE Float3 renormalized(const Float3& a) { return a * (1.5F - 0.5F * dot(a, a)); }
+
+HWY_INLINE Float3 select(Mask mask, const Float3& yes, const Float3& no) {
+  return {select(mask, yes.x, no.x), select(mask, yes.y, no.y), select(mask, yes.z, no.z)};
+}
+
+HWY_INLINE Float3 min(const Float3& a, const Float3& b) {
+  return {min(a.x, b.x), min(a.y, b.y), min(a.z, b.z)};
+}
+
+HWY_INLINE Float3 max(const Float3& a, const Float3& b) {
+  return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
+}
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,141 @@
+#include "worker/kernel/frame.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "common/scene/bounds.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr double kNever = std::numeric_limits<double>::infinity();
+
+// Finds how deep a narrow view is empty.
+class ViewCone {
+ public:
+  ViewCone(const Camera& camera, Resolution size) : camera_(camera) {
+    const double right = size.width;
+    const double bottom = size.height;
+    corners_ = {camera.toward_pixel(-1, -1), camera.toward_pixel(right, -1),
+                camera.toward_pixel(-1, bottom), camera.toward_pixel(right, bottom)};
+    for (const Vec3& corner : corners_) slope_ = std::max(slope_, length(corner - camera.forward));
+  }
+
+  // The view's radius at depth 1.
+  double slope() const { return slope_; }
+
+  double empty_depth(const Plane& plane) const {
+    double depth = kNever;
+    for (const Vec3& corner : corners_) {
+      const double met = dot(plane.point - camera_.eye, plane.normal) / dot(corner, plane.normal);
+      if (met > 0) depth = std::min(depth, met);
+    }
+    return depth;
+  }
+
+  double empty_depth(const Sphere& sphere) const {
+    // From the inside, the gap to the surface closes where the outside one would open.
+    const bool inside = length(sphere.centre - camera_.eye) < sphere.radius;
+    const double radius = inside ? -sphere.radius : sphere.radius;
+    const Vec3 to_centre = sphere.centre - camera_.eye;
+    const double along = dot(to_centre, camera_.forward);
+    const double across = length(cross(to_centre, camera_.forward));
+    // Solves |to_centre - depth * forward| = |radius + slope * depth|.
+    const double narrowing = 1 - slope_ * slope_;
+    const double reach = radius + slope_ * along;
+    const double discriminant = reach * reach - narrowing * across * across;
+    if (discriminant < 0) return inside ? 0 : kNever;
+    const double root = inside ? std::sqrt(discriminant) : -std::sqrt(discriminant);
+    const double depth = (along + radius * slope_ + root) / narrowing;
+    if (depth < 0) return inside ? 0 : kNever;
+    return depth;
+  }
+
+  template <class Shape>
+  double empty_depth(const Shape& shape) const {
+    const Box box = bounds(shape);
+    const Sphere around{box.centre(), length(box.size()) / 2};
+    return length(around.centre - camera_.eye) <= around.radius ? 0 : empty_depth(around);
+  }
+
+ private:
+  Camera camera_;
+  std::array<Vec3, 4> corners_;
+  double slope_ = 0;
+};
+
+// Seen from the eye, rounding errors are far smaller than a pixel, unless the lens is very long.
+double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution size) {
+  constexpr double kLongLensSlope = 1.0 / 32;
+  const ViewCone view(camera, size);
+  if (view.slope() > kLongLensSlope) return 0;
+  double depth = kNever;
+  scene.for_each_list([&](const auto& shapes) {
+    for (const auto& shape : shapes) depth = std::min(depth, view.empty_depth(shape));
+  });
+  return depth == kNever ? 0 : depth * (1 - view.slope());
+}
+
+// The largest coordinate of each of some of the bounded shapes, seen from `origin`.
+std::vector<double> sample_reaches(const Scene& scene, Vec3 origin) {
+  constexpr std::size_t kSamplesOfAKind = 256;
+  std::vector<double> reaches;
+  scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
+    if constexpr (Bounded<Shape>) {
+      for (std::size_t i = 0; i < shapes.size(); i += shapes.size() / kSamplesOfAKind + 1) {
+        const Box box = bounds(shapes[i]);
+        const double reach = std::max(max_abs(box.low - origin), max_abs(box.high - origin));
+        if (reach > 0) reaches.push_back(reach);
+      }
+    }
+  });
+  std::ranges::sort(reaches);
+  return reaches;
+}
+
+double farthest_plane(const Scene& scene, Vec3 origin) {
+  double farthest = 0;
+  for (const Plane& plane : scene.all<Plane>()) {
+    farthest = std::max(farthest, std::abs(dot(plane.point - origin, plane.normal)));
+  }
+  return farthest;
+}
+
+}  // namespace
+
+Row Frame::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
+  // A plane typed through the eye must pass through it exactly, or half the view would see it.
+  constexpr double kRounding = 0x1p-50;
+  const double offset = dot(unit_normal, point_in_scene - origin);
+  const bool through_origin =
+      std::abs(offset) <= kRounding * (max_abs(point_in_scene) + max_abs(origin));
+  return make_row(unit_normal, through_origin ? 0 : offset * scale);
+}
+
+std::array<Row, 3> Frame::into(const Affine& placement) const {
+  const Affine map = inverse(
+      {placement.x * scale, placement.y * scale, placement.z * scale, point(placement.origin)});
+  return {make_row(map.row(0), map.origin.x), make_row(map.row(1), map.origin.y),
+          make_row(map.row(2), map.origin.z)};
+}
+
+Frame choose_frame(const Scene& scene, const Camera& camera, Resolution size) {
+  Frame frame;
+  frame.origin_depth = choose_origin_depth(scene, camera, size);
+  frame.origin = camera.eye + camera.forward * frame.origin_depth;
+  frame.start_depth = frame.origin_depth;
+
+  const std::vector<double> reaches = sample_reaches(scene, frame.origin);
+  const double typical =
+      reaches.empty() ? farthest_plane(scene, frame.origin) : reaches[reaches.size() / 2];
+  if (typical > 0) frame.scale = std::ldexp(1, -std::ilogb(typical));
+  // A first small step keeps an eye that lies on a curved surface from seeing that spot.
+  constexpr double kFirstStep = 0x1p-18;
+  if (!reaches.empty() && frame.origin_depth == 0) frame.start_depth = reaches[0] * kFirstStep;
+  frame.start_depth = std::max(frame.start_depth, camera.near);
+  return frame;
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "common/math/box.h"
+#include "common/scene/scene.h"
+#include "worker/kernel/row.h"
+
+namespace mpitrace {
+
+// The kernel's coordinates. Floats are finest near zero and squares soon overflow, so the scene is
+// moved, in doubles, to where the eye rays start, and scaled by a power of two to a size near 1.
+struct Frame {
+  Vec3 origin;
+  double scale = 1;
+  // In the scene's units, along the camera's axis: from the eye to `origin`, and from the eye to
+  // where rays start. Nothing in view is nearer.
+  double origin_depth = 0;
+  double start_depth = 0;
+
+  Vec3 point(Vec3 in_scene) const { return (in_scene - origin) * scale; }
+  Box box(const Box& in_scene) const { return {point(in_scene.low), point(in_scene.high)}; }
+
+  // The row (n, d) of the plane n.x = d.
+  Row plane(Vec3 unit_normal, Vec3 point_in_scene) const;
+
+  // The three rows of the map from this frame into a shape's own space.
+  std::array<Row, 3> into(const Affine& placement) const;
+};
+
+Frame choose_frame(const Scene& scene, const Camera& camera, Resolution size);
+
+}  // namespace mpitrace

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "worker/kernel/lanes.h"
+
+// Operations that move values between lanes.
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+HWY_INLINE float lowest(Float a) { return hn::GetLane(hn::MinOfLanes(FloatTag(), a.raw)); }
+HWY_INLINE float highest(Float a) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), a.raw)); }
+HWY_INLINE std::uint32_t lowest(Uint a) { return hn::GetLane(hn::MinOfLanes(UintTag(), a.raw)); }
+
+template <class Lanes, class Value>
+HWY_INLINE void set_lane(Lanes& lanes, unsigned lane, Value value) {
+  static_assert(sizeof lanes == sizeof value * kLanes);
+  std::memcpy(reinterpret_cast<std::byte*>(&lanes) + lane * sizeof value, &value, sizeof value);
+}
+
+// Removes the lowest set bit, and returns its number.
+template <class Bits>
+HWY_INLINE int take_lowest_bit(Bits& set) {
+  const int number = std::countr_zero(set);
+  set &= set - 1;
+  return number;
+}
+
+// The chosen lanes, in order, followed by anything.
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
+// Highway 1.0 copies its table for this to the stack on every call.
+struct alignas(sizeof(Uint)) PackingOrders {
+  std::array<std::array<std::int32_t, kLanes>, 1U << kLanes> by_mask{};
+
+  constexpr PackingOrders() {
+    for (unsigned mask = 0; mask < by_mask.size(); ++mask) {
+      int packed = 0;
+      for (int lane = 0; lane < kLanes; ++lane) {
+        if ((mask >> lane & 1U) != 0) by_mask[mask][packed++] = lane;
+      }
+    }
+  }
+};
+inline constexpr PackingOrders kPackingOrders;
+
+HWY_INLINE Uint pack(Uint a, Mask chosen) {
+  const std::int32_t* order = kPackingOrders.by_mask[bits(chosen)].data();
+  return Uint(hn::TableLookupLanes(a.raw, hn::SetTableIndices(UintTag(), order)));
+}
+#else
+HWY_INLINE Uint pack(Uint a, Mask chosen) {
+  return Uint(hn::Compress(a.raw, hn::RebindMask(UintTag(), chosen.raw)));
+}
+#endif
+
+HWY_INLINE Float pack(Float a, Mask chosen) { return from_bits(pack(as_bits(a), chosen)); }
+
+struct Float4 {
+  Float x, y, z, w;
+};
+
+#if HWY_TARGET == HWY_SCALAR
+
+HWY_INLINE Float4 gather4(const std::byte* base, const std::uint32_t* offsets) {
+  const auto* from = reinterpret_cast<const float*>(base + offsets[0]);
+  return {from[0], from[1], from[2], from[3]};
+}
+
+HWY_INLINE void scatter4(const Float4& values, std::byte* first, std::size_t /*stride*/) {
+  std::memcpy(first, &values, sizeof values);
+}
+
+#else
+
+// Transposes each block of four lanes by four vectors.
+HWY_INLINE Float4 transpose_blocks(const Float4& in) {
+  const FloatTag tag;
+  const hn::Repartition<std::uint64_t, FloatTag> pairs;
+  const auto xy_low = hn::BitCast(pairs, hn::InterleaveLower(tag, in.x.raw, in.y.raw));
+  const auto xy_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, in.x.raw, in.y.raw));
+  const auto zw_low = hn::BitCast(pairs, hn::InterleaveLower(tag, in.z.raw, in.w.raw));
+  const auto zw_high = hn::BitCast(pairs, hn::InterleaveUpper(tag, in.z.raw, in.w.raw));
+  return {Float(hn::BitCast(tag, hn::InterleaveLower(pairs, xy_low, zw_low))),
+          Float(hn::BitCast(tag, hn::InterleaveUpper(pairs, xy_low, zw_low))),
+          Float(hn::BitCast(tag, hn::InterleaveLower(pairs, xy_high, zw_high))),
+          Float(hn::BitCast(tag, hn::InterleaveUpper(pairs, xy_high, zw_high)))};
+}
+
+// Block i comes from offsets[4 * i].
+template <class Tag>
+HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const std::byte* base, const std::uint32_t* offsets) {
+  constexpr std::size_t kCount = hn::MaxLanes(Tag());
+  if constexpr (kCount == 4) {
+    return hn::LoadU(tag, reinterpret_cast<const float*>(base + offsets[0]));
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(tag, load_blocks(half, base, offsets + kCount / 2),
+                       load_blocks(half, base, offsets));
+  }
+}
+
+// Block i goes to first + 4 * i * stride.
+template <class Tag>
+HWY_INLINE void store_blocks(Tag tag, hn::Vec<Tag> blocks, std::byte* first, std::size_t stride) {
+  constexpr std::size_t kCount = hn::MaxLanes(Tag());
+  if constexpr (kCount == 4) {
+    hn::StoreU(blocks, tag, reinterpret_cast<float*>(first));
+  } else {
+    const hn::Half<Tag> half;
+    store_blocks(half, hn::LowerHalf(half, blocks), first, stride);
+    store_blocks(half, hn::UpperHalf(half, blocks), first + kCount / 2 * stride, stride);
+  }
+}
+
+// Lane i gets the four floats at base + offsets[i]. Much faster than four gather instructions.
+HWY_INLINE Float4 gather4(const std::byte* base, const std::uint32_t* offsets) {
+  const FloatTag tag;
+  return transpose_blocks(
+      {Float(load_blocks(tag, base, offsets)), Float(load_blocks(tag, base, offsets + 1)),
+       Float(load_blocks(tag, base, offsets + 2)), Float(load_blocks(tag, base, offsets + 3))});
+}
+
+// Lane i's four floats go to first + i * stride.
+HWY_INLINE void scatter4(const Float4& values, std::byte* first, std::size_t stride) {
+  const Float4 blocks = transpose_blocks(values);
+  store_blocks(FloatTag(), blocks.x.raw, first, stride);
+  store_blocks(FloatTag(), blocks.y.raw, first + stride, stride);
+  store_blocks(FloatTag(), blocks.z.raw, first + 2 * stride, stride);
+  store_blocks(FloatTag(), blocks.w.raw, first + 3 * stride, stride);
+}
+
+#endif
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

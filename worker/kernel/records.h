@@ -1,0 +1,66 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "worker/kernel/float3.h"
+#include "worker/kernel/lane_moves.h"
+#include "worker/kernel/row.h"
+
+// Two ways to read records into lanes. Code that takes either serves one shape against many
+// rays, and many shapes against a ray each.
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+struct RowLanes {
+  Float3 xyz;
+  Float w;
+};
+
+// The same record in every lane.
+class SharedRecord {
+ public:
+  HWY_INLINE SharedRecord(const Row* table, Ref ref) : first_(table + (ref >> kKindBits)) {}
+
+  HWY_INLINE RowLanes row(int number) const { return {splat(first_[number]), first_[number].w}; }
+
+ private:
+  const Row* first_;
+};
+
+// A record of its own in each lane. All must be valid.
+class LaneRecords {
+ public:
+  HWY_INLINE LaneRecords(const Row* table, Uint refs) : table_(table) {
+    store(refs & ~kKindMask, offsets_.data());
+    // Reading the offsets back from memory is cheaper than the extractions that GCC would choose.
+    asm("" : "+m"(offsets_));
+  }
+
+  HWY_INLINE RowLanes row(int number) const {
+    const Float4 row =
+        gather4(reinterpret_cast<const std::byte*>(table_ + number), offsets_.data());
+    return {{row.x, row.y, row.z}, row.w};
+  }
+
+ private:
+  const Row* table_;
+  alignas(sizeof(Uint)) std::array<std::uint32_t, kLanes> offsets_;
+};
+
+// Calls use(records) with the cheaper way to read `refs`. At least one lane must be `wanted`; the
+// rest get a copy of one that is.
+template <class Use>
+HWY_INLINE void with_records(const Row* table, const Uint& refs, Mask wanted, const Use& use) {
+  std::array<Ref, kLanes> each;
+  store(refs, each.data());
+  const Ref first = each[std::countr_zero(bits(wanted))];
+  if (any(and_not(wanted, equal(refs, first)))) {
+    use(LaneRecords(table, select(wanted, refs, first)));
+  } else {
+    use(SharedRecord(table, first));
+  }
+}
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

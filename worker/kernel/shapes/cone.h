@@ -1,0 +1,102 @@
+#pragma once
+
+#include <limits>
+
+#include "worker/kernel/shapes/shape.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// In its own space: x^2 + y^2 = (1 + slope z)^2 for z in 0..1. A ray is inside it where it is both
+// inside that surface and between the ends, which leaves no seam at the rim for light to pass.
+struct ConeShape : SolidShape {
+  using Source = Cone;
+
+  static std::array<Row, 4> pack(const Cone& cone, const Frame& frame) {
+    const auto [x, y, z] = frame.into(cone.placement);
+    const double radius = std::max(length(cone.placement.x), length(cone.placement.y)) *
+                          std::max(1.0, cone.top_radius) * frame.scale;
+    // Only a taper makes errors along the axis move the side.
+    const double size = radius + std::abs(cone.top_radius - 1) * radius;
+    return {x, y, z,
+            make_row(Vec3{cone.top_radius - 1, cone.ends == Ends::kCapped ? 1. : 0., size})};
+  }
+
+  template <class Record>
+  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+    const OwnSpace space(shape);
+    const Float3 from = space.point(rays.origin);
+    const Float3 step = space.vector(rays.direction);
+    const Float3 form = shape.row(3).xyz;
+    const Float radius = 1.0F + form.x * from.z;
+    const Float widening = form.x * step.z;
+
+    // b^2 - a c, arranged so that the ray's distance does not enter it squared.
+    const Float moment = from.x * step.y - from.y * step.x;
+    const Float spread_x = radius * step.x - widening * from.x;
+    const Float spread_y = radius * step.y - widening * from.y;
+    const Float discriminant = spread_x * spread_x + spread_y * spread_y - moment * moment;
+    const Mask met = discriminant >= 0.0F;
+    if (!any(met)) return no_crossing();
+
+    const Roots side = span_inside_side(from, step, radius, widening, discriminant);
+    const Float per_z = 1.0F / step.z;
+    const Float at_base = -from.z * per_z;
+    const Float at_top = (1.0F - from.z) * per_z;
+    const Float enter = max(min(at_base, at_top), side.lower);
+    const Float leave = min(max(at_base, at_top), side.upper);
+    const Mask inside = met & (enter <= leave) & (side.lower <= side.upper);
+
+    const Mask capped = form.y > 0.0F;
+    const Mask enters = (enter > 0.0F) & (capped | equal(enter, side.lower));
+    const Mask leaves = (leave > 0.0F) & (capped | equal(leave, side.upper));
+    return {inside & (enters | leaves), select(enters, enter, leave)};
+  }
+
+  template <class Record>
+  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
+    const OwnSpace space(shape);
+    const Float3 at = space.point(point);
+    const Float3 form = shape.row(3).xyz;
+    const Float from_axis = sqrt(at.x * at.x + at.y * at.y);
+    const Float per_radius = 1.0F / max(from_axis, kTiny);
+    const Float3 side = space.normal_in_frame({at.x * per_radius, at.y * per_radius, -form.x});
+    const Mask upper = at.z > 0.5F;
+    const Float3 end = select(upper, space.z.xyz, -space.z.xyz);
+
+    // A gap in own space, divided by its gradient's length, is a distance in the frame.
+    const Float side_gap = from_axis - (1.0F + form.x * at.z);
+    const Float end_gap = select(upper, at.z - 1.0F, at.z);
+    const Mask nearer_end =
+        end_gap * end_gap * dot(side, side) <= side_gap * side_gap * dot(end, end);
+    return {unit(select(nearer_end & (form.y > 0.0F), end, side)), form.z};
+  }
+
+ private:
+  static constexpr float kTiny = 1e-18F;
+  static constexpr float kForever = std::numeric_limits<float>::infinity();
+
+  // The distances between which a ray is inside the endless side; lower > upper if it never is.
+  HWY_INLINE static Roots span_inside_side(const Float3& from, const Float3& step, Float radius,
+                                           Float widening, Float discriminant) {
+    const Float a = step.x * step.x + step.y * step.y - widening * widening;
+    const Float b = from.x * step.x + from.y * step.y - radius * widening;
+    const Float c = from.x * from.x + from.y * from.y - radius * radius;
+    const Roots roots = solve_quadratic(a, b, c, discriminant);
+    const Mask shallow = a > 0.0F;
+    if (!any(~shallow)) return roots;
+
+    // A ray steeper than the side crosses it once, and its mirror image beyond the tip once.
+    const Mask opening = widening > 0.0F;
+    const Float once = select(a < 0.0F, select(opening, roots.upper, roots.lower), -0.5F * c / b);
+    Roots steep{select(opening, once, -kForever), select(opening, kForever, once)};
+    // One along the side or a cylinder's axis is inside throughout, or never.
+    const Mask parallel = equal(a, 0.0F) & equal(b, 0.0F);
+    const Float reach = select(c < 0.0F, kForever, -kForever);
+    steep = {select(parallel, -reach, steep.lower), select(parallel, reach, steep.upper)};
+    return {select(shallow, roots.lower, steep.lower), select(shallow, roots.upper, steep.upper)};
+  }
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <tuple>
+#include <utility>
+
+#include "worker/kernel/shapes/cone.h"
+#include "worker/kernel/shapes/disc.h"
+#include "worker/kernel/shapes/ellipsoid.h"
+#include "worker/kernel/shapes/plane.h"
+#include "worker/kernel/shapes/polygon.h"
+#include "worker/kernel/shapes/smooth_triangle.h"
+#include "worker/kernel/shapes/sphere.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// A shape's kind is its place here, from 1.
+using ShapeKinds =
+    std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, ConeShape, SmoothTriangleShape,
+               EllipsoidShape, DiscShape, PlaneShape, VastSphereShape>;
+
+inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
+static_assert(kLastKind < (kNothing & kKindMask));
+
+template <Ref kKind>
+using ShapeOfKind = std::tuple_element_t<kKind - 1, ShapeKinds>;
+
+// Calls visit(shape) with the struct of that kind.
+template <Ref kFirst = 1, class Visit>
+HWY_INLINE void visit_kind(Ref kind, const Visit& visit) {
+  if constexpr (kFirst < kLastKind) {
+    if (kind != kFirst) return visit_kind<kFirst + 1>(kind, visit);
+  }
+  visit(ShapeOfKind<kFirst>());
+}
+
+// Some shapes' tests take the rays' Projection, which is worth keeping from shape to shape.
+template <class Shape>
+concept NeedsProjection = requires(const SharedRecord& shape, const Rays& rays,
+                                   const Projection& projection) {
+  Shape::intersect(shape, rays, projection);
+};
+
+template <class Shape, class Record>
+HWY_INLINE Crossing intersect_once(const Record& shape, const Rays& rays) {
+  if constexpr (NeedsProjection<Shape>) {
+    return Shape::intersect(shape, rays, Projection(rays));
+  } else {
+    return Shape::intersect(shape, rays);
+  }
+}
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "worker/kernel/shapes/shape.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+struct PlaneShape : FlatShape {
+  using Source = Plane;
+  static constexpr bool kBounded = false;
+
+  static std::array<Row, 1> pack(const Plane& plane, const Frame& frame) {
+    return {frame.plane(plane.normal, plane.point)};
+  }
+
+  template <class Record>
+  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+    return cross_plane(shape, rays);
+  }
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

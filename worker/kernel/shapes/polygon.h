@@ -1,0 +1,100 @@
+#pragma once
+
+#include "worker/kernel/shapes/projection.h"
+#include "worker/kernel/shapes/shape.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// A triangle or a quad. Rows 1 to 3 are corners, and their last column is a quad's fourth.
+template <std::size_t N>
+struct PolygonShape : FlatShape {
+  using Source = Polygon<N>;
+
+  static std::array<Row, 4> pack(const Source& polygon, const Frame& frame) {
+    const auto& corners = polygon.corners;
+    const Vec3 last = frame.point(corners[N - 1]);
+    return {frame.plane(unit(polygon.area_vector()), corners[0]),
+            make_row(frame.point(corners[0]), last.x), make_row(frame.point(corners[1]), last.y),
+            make_row(frame.point(corners[2]), last.z)};
+  }
+
+  // Rounding can turn an edge's sign to zero but never reverse it, and zero counts as inside.
+  template <class Record>
+  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays,
+                                       const Projection& project) {
+    const std::array<Float3, N> corners = read_corners(shape);
+    std::array<Projection::Spot, N> spots;
+    for (std::size_t i = 0; i < N; ++i) spots[i] = project(corners[i]);
+    std::array<Float, N> edges;
+    for (std::size_t i = 0; i < N; ++i) {
+      const Projection::Spot& next = spots[(i + 1) % N];
+      edges[i] = spots[i].x * next.y - spots[i].y * next.x;
+    }
+    Float least = edges[0];
+    Float most = edges[0];
+    for (std::size_t i = 1; i < N; ++i) {
+      least = min(least, edges[i]);
+      most = max(most, edges[i]);
+    }
+    Mask inside = (least >= 0.0F) | (most <= 0.0F);
+    if (!any(inside)) return no_crossing();
+
+    // The plane gives the distance, since its error does not grow with the polygon's size.
+    const auto [normal, offset] = shape.row(0);
+    const Float cosine = dot(normal, rays.direction);
+    Float distance = (offset - dot(normal, rays.origin)) / cosine;
+    const Mask edge_on = abs(cosine) < kEdgeOnCosine;
+    const Mask doubtful = inside & (edge_on | equal(least, 0.0F) | equal(most, 0.0F));
+    if (any(doubtful)) {
+      inside = and_not(inside, doubtful & (outside_extent(spots) | equal(least, most)));
+      const Float kept = within_depths(distance, corners, rays, project);
+      distance = select(edge_on & (distance > 0.0F), kept, distance);
+    }
+    return {inside & (distance > 0.0F), distance};
+  }
+
+ protected:
+  template <class Record>
+  HWY_INLINE static std::array<Float3, N> read_corners(const Record& shape) {
+    const RowLanes a = shape.row(1);
+    const RowLanes b = shape.row(2);
+    const RowLanes c = shape.row(3);
+    if constexpr (N == 3) {
+      return {a.xyz, b.xyz, c.xyz};
+    } else {
+      return {a.xyz, b.xyz, c.xyz, Float3{a.w, b.w, c.w}};
+    }
+  }
+
+ private:
+  static constexpr float kEdgeOnCosine = 0x1p-12F;
+
+  // Zero signs also come from a sliver that only points at the ray.
+  HWY_INLINE static Mask outside_extent(const std::array<Projection::Spot, N>& spots) {
+    Projection::Spot low = spots[0];
+    Projection::Spot high = spots[0];
+    for (const Projection::Spot& spot : spots) {
+      low = {min(low.x, spot.x), min(low.y, spot.y)};
+      high = {max(high.x, spot.x), max(high.y, spot.y)};
+    }
+    return (max(low.x, low.y) > 0.0F) | (min(high.x, high.y) < 0.0F);
+  }
+
+  // Seen edge-on, the plane's distance is mostly rounding error; this keeps it on the polygon.
+  HWY_INLINE static Float within_depths(Float distance, const std::array<Float3, N>& corners,
+                                        const Rays& rays, const Projection& project) {
+    const Float per_depth = 1.0F / project.depth(rays.direction);
+    Float nearest = kNoLimit;
+    Float farthest = -kNoLimit;
+    for (const Float3& corner : corners) {
+      const Float reached = project.depth(corner - rays.origin) * per_depth;
+      nearest = min(nearest, reached);
+      farthest = max(farthest, reached);
+    }
+    return min(max(distance, nearest), farthest);
+  }
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

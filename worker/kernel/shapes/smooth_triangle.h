@@ -1,0 +1,41 @@
+#pragma once
+
+#include "worker/kernel/shapes/polygon.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// After a triangle's rows come three that map the offset from its first corner to its normal.
+struct SmoothTriangleShape : PolygonShape<3> {
+  using Source = SmoothTriangle;
+  static constexpr bool kSmooth = true;
+
+  static std::array<Row, 7> pack(const SmoothTriangle& triangle, const Frame& frame) {
+    const Vec3 flat = unit(triangle.area_vector());
+    std::array<Vec3, 3> normals = triangle.normals;
+    for (Vec3& normal : normals) normal = normal == Vec3{} ? flat : unit(normal);
+    const auto& [a, b, c] = triangle.corners;
+    const Affine to_weights = inverse({(b - a) * frame.scale, (c - a) * frame.scale, flat, {}});
+    const Affine map =
+        Affine{normals[1] - normals[0], normals[2] - normals[0], {}, normals[0]} * to_weights;
+    const auto [plane, first, second, third] = PolygonShape<3>::pack(triangle, frame);
+    return {plane,
+            first,
+            second,
+            third,
+            make_row(map.row(0), map.origin.x),
+            make_row(map.row(1), map.origin.y),
+            make_row(map.row(2), map.origin.z)};
+  }
+
+  template <class Record>
+  HWY_INLINE static Float3 shading_normal(const Record& shape, const Float3& point) {
+    constexpr int kFirstMapRow = 4;
+    const Float3 blend = OwnSpace(shape, kFirstMapRow).point(point - shape.row(1).xyz);
+    // Opposed normals may cancel.
+    return select(dot(blend, blend) > 1e-12F, unit(blend), shape.row(0).xyz);
+  }
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

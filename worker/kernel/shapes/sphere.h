@@ -1,0 +1,76 @@
+#pragma once
+
+#include "worker/kernel/shapes/shape.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Whether the surface passes so near the frame's origin that floats would blur it: a huge sphere
+// that serves as the ground, typically.
+inline bool is_vast(const Sphere& sphere, const Frame& frame) {
+  constexpr double kRadiusToGap = 16;
+  const double gap = std::abs(length(sphere.centre - frame.origin) - sphere.radius);
+  return sphere.radius > kRadiusToGap * gap;
+}
+
+struct SphereShape : SolidShape {
+  using Source = Sphere;
+
+  static bool takes(const Sphere& sphere, const Frame& frame) { return !is_vast(sphere, frame); }
+
+  static std::array<Row, 1> pack(const Sphere& sphere, const Frame& frame) {
+    return {make_row(frame.point(sphere.centre), sphere.radius * frame.scale)};
+  }
+
+  // Works from the ray's closest point to the centre, which keeps a small, distant sphere round.
+  template <class Record>
+  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+    const auto [centre, radius] = shape.row(0);
+    const Float3 to_centre = centre - rays.origin;
+    const Float middle = dot(to_centre, rays.direction);
+    const Float3 closest = to_centre - rays.direction * middle;
+    return cross_chord(middle, radius * radius - dot(closest, closest));
+  }
+
+  template <class Record>
+  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
+    const auto [centre, radius] = shape.row(0);
+    return {unit(point - centre), radius};
+  }
+};
+
+// The sphere k p.p + 2 g.p + h = 0, where k is 1 / radius. The large terms cancel in h, in doubles,
+// so near the origin it is as exact as a plane.
+struct VastSphereShape : SolidShape {
+  using Source = Sphere;
+  static constexpr bool kBounded = false;
+
+  static bool takes(const Sphere& sphere, const Frame& frame) { return is_vast(sphere, frame); }
+
+  static std::array<Row, 2> pack(const Sphere& sphere, const Frame& frame) {
+    const Vec3 centre = frame.point(sphere.centre);
+    const double radius = sphere.radius * frame.scale;
+    const double h = (length(centre) - radius) * (length(centre) + radius) / radius;
+    return {make_row(-centre / radius, 1 / radius), make_row(Vec3{}, h)};
+  }
+
+  template <class Record>
+  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+    const auto [g, k] = shape.row(0);
+    const Float3 slope = rays.origin * k + g;
+    const Float b = dot(slope, rays.direction);
+    const Float c = dot(slope + g, rays.origin) + shape.row(1).w;
+    const Float discriminant = b * b - k * c;
+    const Roots roots = solve_quadratic(k, b, c, discriminant);
+    return first_ahead(discriminant > 0.0F, roots.lower, roots.upper);
+  }
+
+  template <class Record>
+  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
+    const auto [g, k] = shape.row(0);
+    return {unit(point * k + g), 0.0F};
+  }
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

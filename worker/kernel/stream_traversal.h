@@ -1,0 +1,264 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <vector>
+
+#include "worker/kernel/beam.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Takes rays that have scattered through the BVH, each on its own path with its own stack, many at
+// a time. Each waits in a queue by what it must meet next. A node's children fill the lanes for one
+// ray, and rays that wait for the same kind of shape fill them together. Nothing branches on a
+// single ray's fate, and one ray's cache misses overlap the others' work.
+class StreamTraversal {
+ public:
+  explicit StreamTraversal(const Geometry& geometry)
+      : geometry_(geometry),
+        // An odd number of cache lines spreads the stacks over the cache's sets.
+        stack_size_(((geometry.bvh().depth() + 2) * kNodeWidth / 16 + 1) * 16 | 16),
+        stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNothing),
+        stack_distances_(stack_refs_.size(), 0) {}
+
+  template <Goal kGoal>
+  void run(Tile<Rays>& tile, GroupSet groups) {
+    Queue& at_nodes = queues_[kNodeKind];
+    bool busy = true;
+    while (busy || groups != 0) {
+      while (groups != 0 && at_nodes.size < kWalkersWanted) {
+        const int group = take_lowest_bit(groups);
+        admit(tile[group], group);
+      }
+      visit_nodes<kGoal>();
+      // Shapes wait for enough rays to fill the lanes, until nothing else is left to do.
+      const unsigned enough = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
+      for (Ref kind = 1; kind <= kLastKind; ++kind) {
+        if (queues_[kind].size < enough) continue;
+        visit_kind(kind, [&]<class Shape>(Shape) {
+          if constexpr (Shape::kBounded) test_shapes<kGoal, Shape>(tile, queues_[kind], enough);
+        });
+      }
+      busy = false;
+      for (const Queue& queue : queues_) busy |= queue.size > 0;
+    }
+  }
+
+ private:
+  static constexpr int kTileRays = kTileGroups * kLanes;
+  static constexpr unsigned kWalkersWanted = 64;
+  static constexpr std::uint32_t kPlaneBytes = kNodeWidth * sizeof(float);
+
+  // One axis of a ray's box test: distance = plane * scale + bias.
+  struct Slab {
+    float scale;
+    float near_bias;
+    float far_bias;
+    // In bytes from the node's start.
+    std::uint32_t near_plane;
+  };
+
+  struct alignas(32) Walker {
+    std::array<float, 3> origin;
+    float limit;
+    std::array<float, 3> direction;
+    Ref skip;
+    std::array<Slab, 3> slabs;
+    Ref hit;
+    // The stack's first free place. Its bottom holds kNothing.
+    std::uint32_t top;
+    std::uint32_t bottom;
+    std::uint32_t slot;
+  };
+
+  // Walkers are named by their offsets in bytes.
+  struct Queue {
+    std::array<std::uint32_t, kTileRays + kLanes> walkers;
+    std::array<Ref, kTileRays + kLanes> refs;
+    unsigned size = 0;
+
+    HWY_INLINE void push(Uint new_walkers, Uint new_refs, Mask lanes) {
+      store(pack(new_walkers, lanes), &walkers[size]);
+      store(pack(new_refs, lanes), &refs[size]);
+      size += count(lanes);
+    }
+  };
+
+  HWY_INLINE std::byte* walker_bytes() { return reinterpret_cast<std::byte*>(walkers_.data()); }
+
+  HWY_INLINE Walker& walker_at(std::uint32_t offset) {
+    return *reinterpret_cast<Walker*>(walker_bytes() + offset);
+  }
+
+  HWY_INLINE static Float4 slab_along(std::uint32_t axis, Float origin, Float direction,
+                                      Float padding) {
+    const Float scale = 1.0F / with_sign_of(max(abs(direction), kLevelSlope), direction);
+    const Float slack = abs(padding * scale);
+    const Float bias = -origin * scale;
+    const Uint low_plane = 2 * axis * kPlaneBytes;
+    return {scale, bias - slack, bias + slack,
+            from_bits(select(scale < 0.0F, low_plane + kPlaneBytes, low_plane))};
+  }
+
+  void admit(const Rays& rays, int group) {
+    const Uint slots = lane_numbers() + static_cast<std::uint32_t>(group * kLanes);
+    const Uint bottoms = slots * stack_size_;
+    const Float padding = max_abs(rays.origin) * kBoxPadding;
+    const Float3& from = rays.origin;
+    const Float3& along = rays.direction;
+    std::byte* row = walker_bytes() + sizeof(Walker) * group * kLanes;
+    const auto write = [&](const Float4& values) MPITRACE_INLINE_LAMBDA {
+      scatter4(values, row, sizeof(Walker));
+      row += sizeof(Row);
+    };
+    write({from.x, from.y, from.z, rays.limit});
+    write({along.x, along.y, along.z, from_bits(rays.skip)});
+    write(slab_along(0, from.x, along.x, padding));
+    write(slab_along(1, from.y, along.y, padding));
+    write(slab_along(2, from.z, along.z, padding));
+    write({from_bits(rays.hit), from_bits(bottoms + 1U), from_bits(bottoms), from_bits(slots)});
+    queues_[kNodeKind].push(slots * std::uint32_t{sizeof(Walker)}, kRootNode, rays.live());
+  }
+
+  // Sends each walker to the queue for its next reference; one with kNothing is finished.
+  HWY_INLINE void distribute(Uint walkers, Uint refs, Mask lanes) {
+    const Uint kinds = refs & kKindMask;
+    queues_[kNodeKind].push(walkers, refs, lanes & equal(kinds, kNodeKind));
+    for (unsigned left = geometry_.bounded_kinds(); left != 0;) {
+      const Ref kind = take_lowest_bit(left);
+      queues_[kind].push(walkers, refs, lanes & equal(kinds, kind));
+    }
+  }
+
+  template <Goal kGoal>
+  void visit_nodes() {
+    Queue& queue = queues_[kNodeKind];
+    const unsigned size = queue.size;
+    const float* nodes = geometry_.bvh().nodes();
+    Ref* stack_refs = stack_refs_.data();
+    float* stack_distances = stack_distances_.data();
+    for (unsigned i = 0; i < size; ++i) {
+      Walker& walker = walker_at(queue.walkers[i]);
+      const float* node =
+          nodes + std::size_t{queue.refs[i] >> kKindBits} * Bvh::kNodeArrays * kNodeWidth;
+      const std::uint32_t top = walker.top;
+      const unsigned added =
+          push_children<kGoal>(walker, node, stack_refs + top, stack_distances + top);
+      walker.top = top + added - 1;
+      queue.refs[i] = stack_refs[top + added - 1];
+    }
+    queue.size = 0;
+    for (unsigned i = 0; i < size; i += kLanes) {
+      distribute(load(&queue.walkers[i]), load(&queue.refs[i]),
+                 first_lanes(static_cast<int>(std::min<unsigned>(size - i, kLanes))));
+    }
+  }
+
+  // Returns how many it pushed. For the nearest hit, the nearest child ends on top.
+  template <Goal kGoal>
+  HWY_INLINE static unsigned push_children(const Walker& walker, const float* node, Ref* refs,
+                                           float* distances) {
+    const auto plane = [&](std::uint32_t offset) MPITRACE_INLINE_LAMBDA {
+      return load(
+          reinterpret_cast<const float*>(reinterpret_cast<const std::byte*>(node) + offset));
+    };
+    Float first = 0.0F;
+    Float last = walker.limit;
+    for (const Slab& slab : walker.slabs) {
+      const Float scale = slab.scale;
+      first = max(inexact_multiply_add(plane(slab.near_plane), scale, slab.near_bias), first);
+      last = min(inexact_multiply_add(plane(slab.near_plane ^ kPlaneBytes), scale, slab.far_bias),
+                 last);
+    }
+    const Uint children = as_bits(plane(Bvh::kBoxPlanes * kPlaneBytes));
+    const Mask touched = and_not(first <= last, equal(children, walker.skip));
+    if constexpr (kGoal == Goal::kAny) {
+      store(pack(children, touched), refs);
+    } else {
+      // A key is a distance, rounded down, with the lane's number in its last bits.
+      constexpr std::uint32_t kLaneBits = kLanes - 1;
+      const Uint keys = (as_bits(first) & ~kLaneBits) | lane_numbers();
+      const std::uint32_t nearest = lowest(select(touched, keys, kNothing));
+      const Mask others = and_not(touched, equal(keys, nearest));
+      store(pack(children, others), refs);
+      store(pack(first, others), distances);
+      refs[count(others)] =
+          std::bit_cast<Ref>(node[Bvh::kBoxPlanes * kNodeWidth + (nearest & kLaneBits)]);
+    }
+    return count(touched);
+  }
+
+  template <Goal kGoal, class Shape>
+  void test_shapes(Tile<Rays>& tile, Queue& queue, unsigned enough) {
+    while (queue.size >= enough) {
+      const unsigned taken = std::min<unsigned>(queue.size, kLanes);
+      queue.size -= taken;
+      const Mask lanes = first_lanes(static_cast<int>(taken));
+      const Uint walkers =
+          select(lanes, load(&queue.walkers[queue.size]), queue.walkers[queue.size]);
+      const Uint shapes = select(lanes, load(&queue.refs[queue.size]), queue.refs[queue.size]);
+
+      const LaneRecords walker_rows(reinterpret_cast<const Row*>(walker_bytes()), walkers);
+      const auto [origin, limit] = walker_rows.row(0);
+      const Rays rays{origin, walker_rows.row(1).xyz, limit, kNothing, kNothing};
+      const Crossing crossing = intersect_once<Shape>(LaneRecords(geometry_.rows(), shapes), rays);
+      const Mask met = lanes & improves<kGoal>(rays, crossing, shapes);
+
+      std::array<float, kLanes> distances;
+      store(crossing.distance, distances.data());
+      const std::uint32_t* offsets = &queue.walkers[queue.size];
+      Ref* refs = &queue.refs[queue.size];
+      for (unsigned left = bits(met); left != 0;) {
+        const int lane = take_lowest_bit(left);
+        record<kGoal>(tile, walker_at(offsets[lane]), refs[lane], distances[lane]);
+      }
+      for (unsigned lane = 0; lane < taken; ++lane) {
+        refs[lane] = stack_refs_[--walker_at(offsets[lane]).top];
+      }
+      distribute(walkers, load(refs), lanes);
+    }
+  }
+
+  template <Goal kGoal>
+  HWY_INLINE void record(Tile<Rays>& tile, Walker& walker, Ref shape, float distance) {
+    Rays& rays = tile[walker.slot / kLanes];
+    const unsigned lane = walker.slot % kLanes;
+    if constexpr (kGoal == Goal::kAny) {
+      set_lane(rays.limit, lane, kRetired);
+      walker.top = walker.bottom + 1;
+    } else if (distance < walker.limit || shape < walker.hit) {
+      walker.limit = distance;
+      walker.hit = shape;
+      set_lane(rays.limit, lane, distance);
+      set_lane(rays.hit, lane, shape);
+      drop_hidden(walker);
+    }
+  }
+
+  // Removes from the stack what lies beyond the walker's limit.
+  HWY_INLINE void drop_hidden(Walker& walker) {
+    std::uint32_t kept = walker.bottom + 1;
+    std::uint32_t next = kept;
+    do {
+      const Float distances = load(&stack_distances_[next]);
+      const Uint refs = load(&stack_refs_[next]);
+      const Mask wanted = (lane_numbers() + next < walker.top) & (distances <= walker.limit);
+      store(pack(distances, wanted), &stack_distances_[kept]);
+      store(pack(refs, wanted), &stack_refs_[kept]);
+      kept += count(wanted);
+      next += kLanes;
+    } while (next < walker.top);
+    walker.top = kept;
+  }
+
+  const Geometry& geometry_;
+  std::uint32_t stack_size_;
+  std::vector<Ref> stack_refs_;
+  std::vector<float> stack_distances_;
+  std::array<Walker, kTileRays> walkers_;
+  std::array<Queue, kLastKind + 1> queues_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

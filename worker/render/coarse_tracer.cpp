@@ -1,0 +1,56 @@
+#include "worker/render/coarse_tracer.h"
+
+namespace mpitrace {
+namespace {
+
+class CoarseContext final : public TraceContext {
+ public:
+  CoarseContext(std::unique_ptr<TraceContext> cells, int across)
+      : cells_(std::move(cells)), across_(across) {}
+
+  RayCounts render(const Rect& rect, PixelRows& out) override {
+    const auto cells_from = [&](int first, int count) {
+      return (first + count - 1) / across_ - first / across_ + 1;
+    };
+    const Rect cells{rect.left / across_,
+                     cells_from(rect.left, rect.width),
+                     {rect.rows.first / across_, cells_from(rect.rows.first, rect.rows.count)}};
+    colours_.reshape(cells.left + cells.width, cells.rows);
+    const RayCounts counts = cells_->render(cells, colours_);
+    for (int y = rect.rows.first; y < rect.rows.end(); ++y) {
+      for (std::ptrdiff_t channel = 0; channel < kChannels; ++channel) {
+        const float* from = colours_.row(y / across_) + channel * colours_.width;
+        float* to = out.row(y) + channel * out.width;
+        for (int x = rect.left; x < rect.left + rect.width; ++x) to[x] = from[x / across_];
+      }
+    }
+    return counts;
+  }
+
+ private:
+  std::unique_ptr<TraceContext> cells_;
+  int across_;
+  PixelRows colours_;
+};
+
+class CoarseTracer final : public Tracer {
+ public:
+  CoarseTracer(std::unique_ptr<Tracer> cells, int across)
+      : cells_(std::move(cells)), across_(across) {}
+
+  std::unique_ptr<TraceContext> make_context() const override {
+    return std::make_unique<CoarseContext>(cells_->make_context(), across_);
+  }
+
+ private:
+  std::unique_ptr<Tracer> cells_;
+  int across_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tracer> enlarge(std::unique_ptr<Tracer> cells, int across) {
+  return std::make_unique<CoarseTracer>(std::move(cells), across);
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,55 @@
+#include "worker/render/screen_extent.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace mpitrace {
+namespace {
+
+struct Interval {
+  double low;
+  double high;
+};
+
+// The range of dot(point, axis) over a box.
+Interval along(Vec3 axis, const Box& box) {
+  const Vec3 half = box.size() / 2;
+  const double reach =
+      std::abs(axis.x) * half.x + std::abs(axis.y) * half.y + std::abs(axis.z) * half.z;
+  return {dot(box.centre(), axis) - reach, dot(box.centre(), axis) + reach};
+}
+
+// `step` is one pixel's. A box that reaches behind the eye has no bound on the side where it does.
+Interval pixels_along(Vec3 step, double centre, int count, const Box& box, Interval depth) {
+  const Interval aside = along(step / dot(step, step), box);
+  const double nearest = std::max(depth.low, 1e-30);
+  // A pixel's samples lie up to half a pixel from it; the rest of the margin is for rounding.
+  const double low = aside.low / (aside.low < 0 ? nearest : depth.high) + centre - 1;
+  const double high = aside.high / (aside.high > 0 ? nearest : depth.high) + centre + 1;
+  return {std::ceil(std::max(low, 0.0)), std::floor(std::min(high, count - 1.0))};
+}
+
+}  // namespace
+
+std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const Frame& frame,
+                                          const Camera& camera, Resolution size, bool sorted) {
+  const Vec3 eye = frame.point(camera.eye);
+  const auto from_eye = [&](Corner corner) { return Vec3{corner[0], corner[1], corner[2]} - eye; };
+  const double start = frame.start_depth * frame.scale;
+  std::vector<ScreenExtent> extents;
+  for (const BvhItem& item : items) {
+    const Box box{from_eye(item.box().low), from_eye(item.box().high)};
+    const Interval depth = along(camera.forward, box);
+    if (depth.high <= start) continue;
+    const Interval x = pixels_along(camera.right, camera.centre_x, size.width, box, depth);
+    const Interval y = pixels_along(camera.down, camera.centre_y, size.height, box, depth);
+    if (x.low > x.high || y.low > y.high) continue;
+    extents.push_back({static_cast<int>(x.low), static_cast<int>(x.high), static_cast<int>(y.low),
+                       static_cast<int>(y.high),
+                       static_cast<float>(std::max(0.0, depth.low - start)), item.ref()});
+  }
+  if (sorted) std::ranges::sort(extents, {}, &ScreenExtent::nearest);
+  return extents;
+}
+
+}  // namespace mpitrace

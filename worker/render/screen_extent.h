@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "common/scene/scene.h"
+#include "worker/kernel/bvh_split.h"
+#include "worker/kernel/frame.h"
+
+namespace mpitrace {
+
+// The pixels that a shape may touch, bounds included, and the least distance of any ray to it.
+struct ScreenExtent {
+  int left, right, top, bottom;
+  float nearest;
+  Ref ref;
+};
+
+// Leaves out the shapes that lie outside the picture or behind the eye. `sorted` orders the rest
+// front to back.
+std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const Frame& frame,
+                                          const Camera& camera, Resolution size, bool sorted);
+
+}  // namespace mpitrace

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "common/image/pixel_rows.h"
+#include "worker/kernel/lane_moves.h"
+#include "worker/kernel/rays.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Which pixel each lane of a tile stands for. Groups and packets are as square as the number of
+// rows allows, which keeps their rays together; a tile is a row of packets.
+class TileLayout {
+ public:
+  explicit TileLayout(int rows)
+      : group_height_(squarest_height(kLanes, rows)),
+        group_width_(kLanes / group_height_),
+        height_(squarest_height(kLanes * kPacketGroups, rows)),
+        groups_down_(height_ / group_height_) {
+    std::array<float, kLanes> xs;
+    std::array<float, kLanes> ys;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const int row = lane / group_width_;
+      xs[lane] = static_cast<float>(lane % group_width_);
+      ys[lane] = static_cast<float>(row);
+    }
+    lane_x_ = load(xs.data());
+    lane_y_ = load(ys.data());
+  }
+
+  int width() const { return kTileGroups * kLanes / height_; }
+  int height() const { return height_; }
+
+  // The groups that have any pixel in `rect`, which starts at the tile's corner.
+  GroupSet groups_in(const Rect& rect) const { return columns(0, rect.width - 1); }
+
+  // The groups that have any pixel in those columns, of which one at least must be the tile's.
+  HWY_INLINE GroupSet columns(int first, int last) const {
+    const int shift = std::countr_zero(static_cast<unsigned>(group_width_));
+    const int begin = (std::max(first, 0) >> shift) * groups_down_;
+    const int end = std::min(kTileGroups, ((last >> shift) + 1) * groups_down_);
+    return ~GroupSet{0} >> (kTileGroups - (end - begin)) << begin;
+  }
+
+  // From the tile's corner.
+  HWY_INLINE int left_of(int group) const {
+    return (group >> std::countr_zero(static_cast<unsigned>(groups_down_))) * group_width_;
+  }
+  HWY_INLINE int top_of(int group) const { return (group & (groups_down_ - 1)) * group_height_; }
+  HWY_INLINE Float x_of(int group) const { return lane_x_ + static_cast<float>(left_of(group)); }
+  HWY_INLINE Float y_of(int group) const { return lane_y_ + static_cast<float>(top_of(group)); }
+
+  void write(const Tile<Float3>& colours, GroupSet groups, const Rect& rect, PixelRows& out) const {
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const int columns = std::min(group_width_, rect.width - left_of(group));
+
+      float* corner = out.row(rect.rows.first + top_of(group)) + rect.left + left_of(group);
+      if (columns == kUsualWidth && group_width_ == kUsualWidth && group_height_ == kUsualHeight) {
+        write_group(colours[group], kUsualWidth, kUsualWidth, kUsualHeight, corner, out.width);
+      } else {
+        write_group(colours[group], group_width_, columns, group_height_, corner, out.width);
+      }
+    }
+  }
+
+ private:
+  static constexpr int squarest_height(unsigned pixels, int most) {
+    const int square = 1 << (std::countr_zero(pixels) / 2);
+    return std::min(square, static_cast<int>(std::bit_floor(static_cast<unsigned>(most))));
+  }
+
+  static constexpr int kUsualHeight = 1 << (std::countr_zero(static_cast<unsigned>(kLanes)) / 2);
+  static constexpr int kUsualWidth = kLanes / kUsualHeight;
+
+  HWY_INLINE static void write_group(const Float3& colours, std::size_t stride, std::size_t columns,
+                                     std::size_t rows, float* corner, std::size_t picture_width) {
+    const auto* lanes = reinterpret_cast<const std::byte*>(&colours);
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t channel = 0; channel < kChannels; ++channel) {
+        std::memcpy(corner + (row * kChannels + channel) * picture_width,
+                    lanes + (channel * kLanes + row * stride) * sizeof(float),
+                    columns * sizeof(float));
+      }
+    }
+  }
+
+  Float lane_x_;
+  Float lane_y_;
+  int group_height_;
+  int group_width_;
+  int height_;
+  int groups_down_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

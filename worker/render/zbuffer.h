@@ -1,0 +1,74 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "worker/kernel/traversal.h"
+#include "worker/render/screen_extent.h"
+#include "worker/render/tile_layout.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Finds what the eye sees in object order, with no BVH: each shape is drawn over the pixels of its
+// extent, and the eye rays' limits are the depth buffer. One for each thread.
+class ZBuffer {
+ public:
+  ZBuffer(const Geometry& geometry, const std::vector<ScreenExtent>& extents, bool sorted)
+      : geometry_(geometry), extents_(extents), sorted_(sorted) {}
+
+  void draw(const TileLayout& layout, const Rect& rect, Tile<Rays>& tile, GroupSet groups) {
+    test_unbounded<Goal::kNearest>(geometry_, tile, groups);
+    if (rect.rows != band_) select_band(rect.rows);
+    constexpr unsigned kShapesBetweenChecks = 16;
+    unsigned drawn = 0;
+    for (const ScreenExtent& extent : in_band_) {
+      if (extent.right < rect.left || extent.left >= rect.left + rect.width) continue;
+      const bool checks = sorted_ && ++drawn % kShapesBetweenChecks == 0;
+      if (checks && (groups = open_beyond(extent.nearest, tile, groups)) == 0) return;
+      const GroupSet covered =
+          groups & layout.columns(extent.left - rect.left, extent.right - rect.left);
+      visit_kind(extent.ref & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
+        if constexpr (Shape::kBounded) draw_shape<Shape>(extent, tile, covered);
+      });
+    }
+  }
+
+ private:
+  void select_band(Rows rows) {
+    band_ = rows;
+    in_band_.clear();
+    for (const ScreenExtent& extent : extents_) {
+      if (extent.bottom >= rows.first && extent.top < rows.end()) in_band_.push_back(extent);
+    }
+  }
+
+  // The groups in which something at that distance could still show.
+  static GroupSet open_beyond(float distance, const Tile<Rays>& tile, GroupSet groups) {
+    GroupSet open = 0;
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      open |= GroupSet{any(tile[group].limit >= distance)} << group;
+    }
+    return open;
+  }
+
+  template <class Shape>
+  HWY_INLINE void draw_shape(const ScreenExtent& extent, Tile<Rays>& tile, GroupSet groups) const {
+    const SharedRecord record(geometry_.rows(), extent.ref);
+    while (groups != 0) {
+      Rays& rays = tile[take_lowest_bit(groups)];
+      if (!any(rays.limit >= extent.nearest)) continue;
+      record_crossing<Goal::kNearest>(rays, intersect_once<Shape>(record, rays), extent.ref);
+    }
+  }
+
+  const Geometry& geometry_;
+  const std::vector<ScreenExtent>& extents_;
+  bool sorted_;
+  Rows band_;
+  std::vector<ScreenExtent> in_band_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

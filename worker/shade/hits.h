@@ -1,0 +1,86 @@
+#pragma once
+
+#include "worker/shade/stage.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Where a group's rays met the scene. All but `lanes` is meaningless in the other lanes.
+struct Hits {
+  Mask lanes;
+  Mask from_outside;
+  // Faces the ray.
+  Float3 normal;
+  Float3 mirror_direction;
+  // Where rays start that leave on the ray's side and on the other, and the shapes that they skip.
+  Float3 front;
+  Float3 back;
+  Uint front_skip;
+  Uint back_skip;
+  Float3 colour;
+  MaterialLanes material;
+};
+
+struct ShapesMet {
+  Surface surface;
+  Float3 shading_normal;
+  Mask flat;
+  RowLanes paint;
+};
+
+HWY_INLINE ShapesMet read_shapes(const Geometry& geometry, const Rays& rays, Mask lanes,
+                                 const Float3& point) {
+  ShapesMet met{{all3(0.0F), 0.0F}, all3(0.0F), no_lanes(), {all3(0.0F), 0.0F}};
+  const Uint kinds = rays.hit & kKindMask;
+  std::array<Ref, kLanes> each_kind;
+  store(kinds, each_kind.data());
+  while (any(lanes)) {
+    const Ref kind = each_kind[std::countr_zero(bits(lanes))];
+    const Mask same = lanes & equal(kinds, kind);
+    lanes = and_not(lanes, same);
+    with_records(geometry.rows(), rays.hit, same, [&](const auto& record) MPITRACE_INLINE_LAMBDA {
+      const RowLanes paint = record.row(kPaintRow);
+      met.paint = {select(same, paint.xyz, met.paint.xyz), select(same, paint.w, met.paint.w)};
+      visit_kind(kind, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
+        const Surface surface = Shape::surface(record, point);
+        met.surface = {select(same, surface.normal, met.surface.normal),
+                       select(same, surface.size, met.surface.size)};
+        Float3 shading_normal = surface.normal;
+        if constexpr (Shape::kSmooth) shading_normal = Shape::shading_normal(record, point);
+        met.shading_normal = select(same, shading_normal, met.shading_normal);
+        if (Shape::kFlat) met.flat = met.flat | same;
+      });
+    });
+  }
+  return met;
+}
+
+// At least one of `lanes` must be set.
+HWY_INLINE void describe_hits(const Stage& stage, const Rays& rays, Mask lanes, Hits& hits) {
+  const Float3 point = rays.at(select(lanes, rays.limit, 0.0F));
+  const ShapesMet met = read_shapes(stage.geometry, rays, lanes, point);
+  const Float cosine = dot(met.shading_normal, rays.direction);
+  hits.lanes = lanes;
+  hits.from_outside = cosine < 0.0F;
+  hits.normal = select(hits.from_outside, met.shading_normal, -met.shading_normal);
+  hits.mirror_direction = rays.direction - met.shading_normal * (cosine + cosine);
+
+  // New rays start clear of the point's rounding error, which grows with the numbers involved.
+  // Stepping back along the ray too keeps them from starting behind the next wall in a corner.
+  constexpr float kClearance = 0x1p-20F;
+  constexpr float kRetreat = 3;
+  const Float clearance = (max_abs(point) + max_abs(rays.origin) + met.surface.size) * kClearance;
+  const Float retreat = min(clearance * kRetreat, rays.limit * 0.5F);
+  const Float3 lift = met.surface.normal *
+                      select(dot(met.surface.normal, rays.direction) < 0.0F, clearance, -clearance);
+  hits.front = point + (lift - rays.direction * retreat);
+  hits.back = point - lift;
+  hits.front_skip = select(hits.from_outside | met.flat, rays.hit, kNothing);
+  hits.back_skip = select(~hits.from_outside | met.flat, rays.hit, kNothing);
+
+  hits.colour = met.paint.xyz;
+  stage.materials.read(as_bits(met.paint.w), lanes, hits.material);
+}
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
