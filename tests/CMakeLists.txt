@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+find_package(Python3 3.9 REQUIRED)
+include(GoogleTest)
+
+# A folder's files are compiled as one: GoogleTest's headers cost more than the tests themselves.
+add_executable(unit_tests)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(folder IN ITEMS support common master worker)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(unit_tests PRIVATE ${sources})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+target_compile_options(unit_tests PRIVATE -O1)
+target_compile_definitions(unit_tests PRIVATE MPITRACE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
+target_link_libraries(unit_tests PRIVATE mpitrace_master mpitrace_worker GTest::gmock_main)
+gtest_discover_tests(unit_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+
+file(GLOB end_to_end CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(file IN LISTS end_to_end)
+  get_filename_component(name ${file} NAME_WE)
+  add_test(NAME end_to_end.${name}
+           COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${file})
+  set_tests_properties(end_to_end.${name} PROPERTIES
+    ENVIRONMENT "MPITRACE_BUILD=${PROJECT_BINARY_DIR};MPITRACE_MPIRUN=${MPIEXEC_EXECUTABLE}"
+    # pytest's last line names any failures first.
+    SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in"
+    TIMEOUT 900)
+endforeach()

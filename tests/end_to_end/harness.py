@@ -1,0 +1,85 @@
+"""Runs the built program as a user does, and reads its files with OpenImageIO."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy
+import OpenImageIO
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SCENES = ROOT / "scenes"
+SHOWPIECE = SCENES / "showpiece.rt"
+BUILD = Path(os.environ.get("MPITRACE_BUILD", ROOT / "build")).resolve()
+BINARY = BUILD / "mpitrace"
+MPIRUN = os.environ.get("MPITRACE_MPIRUN", "mpirun")
+CORPUS = Path(os.environ.get("MPITRACE_CORPUS", "no-corpus")).resolve()
+
+needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="MPITRACE_CORPUS names no folder")
+
+os.environ.update(
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    OMPI_MCA_orte_execute_quiet="1",
+    OMPI_MCA_odls_base_sigkill_timeout="0",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+)
+
+
+def command(*arguments, ranks=0):
+    launcher = [MPIRUN, "-n", ranks] if ranks else []
+    return [str(word) for word in [*launcher, BINARY, *arguments]]
+
+
+def run(*arguments, ranks=0, status=0, **options):
+    """With no launcher unless `ranks` is given. Fails on any other exit status."""
+    done = subprocess.run(command(*arguments, ranks=ranks), capture_output=True, text=True,
+                          errors="replace", timeout=300, stdin=subprocess.DEVNULL, **options)
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def exact_bytes(*arguments, ranks=0):
+    """The picture as a file of floats."""
+    run(*arguments, "-o", "exact.exr", "--exr-type", "float", ranks=ranks)
+    return Path("exact.exr").read_bytes()
+
+
+def timings(*arguments, ranks=0):
+    run(*arguments, "--timings", "timings.json", ranks=ranks)
+    return json.loads(Path("timings.json").read_text())
+
+
+def read_image(path):
+    """Rows of pixels of channels, from 0 to 1 where the file has whole numbers."""
+    source = OpenImageIO.ImageInput.open(str(path))
+    assert source, OpenImageIO.geterror()
+    pixels = source.read_image("float")
+    assert pixels is not None, source.geterror()
+    return pixels
+
+
+def read_levels(path):
+    return numpy.rint(read_image(path)[..., :3] * 255)
+
+
+def parse_ap(text):
+    width, height, *values = map(int, text.split())
+    return numpy.array(values).reshape(height, width, 3)
+
+
+def share_within(levels, expected, tolerance):
+    """Of the pixels."""
+    return (abs(levels - expected).max(axis=2) <= tolerance).mean()
+
+
+def write(name, text):
+    Path(name).write_text(text)
+    return name
+
+
+def files_here():
+    return sorted(os.listdir())

@@ -1,0 +1,83 @@
+import re
+import subprocess
+
+import pytest
+
+from harness import BUILD, ROOT, SCENES, SHOWPIECE, files_here, read_levels, run, write
+
+ROOM = SCENES / "room.rt"
+
+# The only light is inside the sphere.
+REMARKS = """R 64 45 (resolution)
+A 0.2  255,255,255 (Ambient light)
+c 0,1.8,-1  0,-0.15,1 70 (Camera)
+l 0,3.8,3.8  0.4   255,0,0 (Light)
+pl 0,0.3,0  0,1,0  255,255,255 (Plane)
+sp 0,3.5,3.8 1  255,255,255 (Sphere)
+"""
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ([], "no scene"),
+    (["absent.rt"], "absent.rt"),
+    ([ROOM, "--thread", 2], "--threads"),
+    ([ROOM, "--resolution", "0x5"], "--resolution"),
+    ([ROOM, "--resolution", "999999x5"], "limit"),
+    ([ROOM, "--camera", 2], "no camera 2"),
+    ([ROOM, "-o", "a.gif"], ".png"),
+    ([ROOM, "-o", "a.ppm", "-o", "./a.ppm"], "twice"),
+])
+def test_bad_usage_is_said_once_and_ends_all_ranks(arguments, cause):
+    done = run(*arguments, ranks=3, status=2)
+    assert done.stderr.count("error:") == 1 and cause in done.stderr
+    assert files_here() == []
+
+
+def test_a_bad_scene_is_reported_once():
+    done = run(write("bad.rt", "C 0,0,0 0,0,1 70\nsp 0,0,0\n"), ranks=3, status=2)
+    assert done.stderr.count("bad.rt:2:9: error:") == 1
+
+
+def test_a_light_inside_a_sphere_leaves_grey_and_check_says_so():
+    run(write("a.rt", REMARKS), "-o", "a.ppm")
+    assert set(read_levels("a.ppm").flat) == {0, 51}
+    assert re.search(r"a.rt:4:1: warning: .*inside.*a.rt:6", run("a.rt", "--check").stderr)
+
+
+def test_check_finds_a_blind_camera_and_writes_nothing():
+    scene = write("a.rt", "A 1 9,9,9\nL 0,0,0 1\nC 0,0,0 0,0,1 70\nsp 0,0,-5 1 9,9,9\n")
+    assert "a.rt:3:1: warning: this camera sees nothing" in run(scene, "--check", ranks=2).stderr
+    run(scene, "--check", "--strict", status=2)
+    assert files_here() == ["a.rt"]
+
+
+@pytest.mark.parametrize("scene", [path for path in sorted(SCENES.iterdir()) if path.is_file()],
+                         ids=lambda path: path.name)
+def test_shipped_scenes_are_clean(scene):
+    assert run(scene, "--check", "--strict").stderr == ""
+
+
+def test_format_overrides_the_extension():
+    write("scene.txt", ROOM.read_text())
+    assert "--format" in run("scene.txt", "--check", status=2).stderr
+    run("scene.txt", "--check", "--format", "rt")
+
+
+def test_the_table_has_a_row_for_each_rank_unless_quiet():
+    scene = (SHOWPIECE, "--resolution", "64x64")
+    assert re.findall(r"^ +(\d+) [^%\n]+$", run(*scene, ranks=3).stdout, re.M) == ["0", "1", "2"]
+    assert run(*scene, "--quiet", ranks=3).stdout == ""
+
+
+def test_every_flag_is_documented():
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    flags = set(re.findall(r"--[a-z][a-z-]+", run("--help").stdout))
+    assert "--resolution" in flags
+    assert [flag for flag in flags if flag not in manual] == []
+
+
+def test_the_installed_program_renders_an_installed_scene():
+    subprocess.run(["cmake", "--install", BUILD, "--prefix", "local"], check=True)
+    subprocess.run(["local/bin/mpitrace", "local/share/mpitrace/scenes/showpiece.rt",
+                    "--resolution", "32x18"], check=True)
+    assert read_levels("showpiece.ppm").shape == (18, 32, 3)

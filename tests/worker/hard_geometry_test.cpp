@@ -1,0 +1,127 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/pictures.h"
+#include "tests/support/random.h"
+#include "tests/support/scenes.h"
+
+namespace mpitrace {
+namespace {
+
+int count_lit(const Photo& photo) {
+  return photo.count([&](int x, int y) { return photo.at(x, y).x > 0; });
+}
+
+// Each is closed, and holds the ball of radius 1/2 around the origin.
+constexpr std::array kShells = {"sp 0,0,0 3", "cy 0,0,0 1,2,3 3 2", "co 0,3,0 0,-1,0 4 4",
+                                "cu 0,0,0 1,2,3 2", "py 0,-1,0 4 4"};
+
+TEST(HardGeometry, AClosedShapeKeepsLightInAndOut) {
+  Random random(1);
+  for (const char* shell : kShells) {
+    for (int view = 0; view < 6; ++view) {
+      const std::string room =
+          fmt::format("R 99 99\nC {} {} 150\n{} 255,255,255\n", typed(random.within(0.25)),
+                      typed(random.direction()), shell);
+      EXPECT_EQ(count_lit(photograph(room + "L 0.1,0.2,0 1")), 99 * 99) << room;
+      EXPECT_EQ(count_lit(photograph(room + "bg 9,9,9\nL 9,9,9 1\ndl -1,-2,1 1")), 0) << room;
+    }
+    const Photo outside = photograph(fmt::format(
+        "R 99 99\nC 0,0,-6 0,0,1 70\nL 0,0,0 1\npl 0,0,5 0,0,1 9,9,9\n{} 255,255,255", shell));
+    EXPECT_EQ(count_lit(outside), 0) << shell;
+  }
+}
+
+TEST(HardGeometry, AnOpenCylinderShowsItsInside) {
+  // Looking down the axis, the ray with slope 1/4 meets the wall at depth 4, level with the light.
+  const std::string tube =
+      " 0,0,0 0,0,1 90\nR 8 1\nL 0,0,4 1\nbg 0,0,255\n"
+      "set cylinder-origin base\ncy 0,0,2 0,0,1 3 5 255,0,0\n";
+  const Photo open = photograph("c" + tube);
+  EXPECT_TRUE(is_near(open.at(5, 0), {1, 0, 0}));
+  EXPECT_TRUE(is_near(open.at(4, 0), {0, 0, 1}));
+  EXPECT_TRUE(is_near(photograph("C" + tube).at(4, 0), {0, 0, 0}));
+}
+
+TEST(HardGeometry, RaysAlongAnAxisMeetTheCap) {
+  for (const char* way : {"0,1,0", "0,-1,0", "1,0,0", "0,0,-1"}) {
+    const Photo photo = photograph(
+        fmt::format("R 1 1\nC 0,0,0 {0} 60\nL 0,0,0 1\ncy 0,0,0 {0} 1 2 255,255,255", way));
+    EXPECT_TRUE(is_near(photo.middle(), grey(1))) << way;
+  }
+}
+
+TEST(HardGeometry, NoLightLeaksThroughAPlaneOrIntoACorner) {
+  const Photo photo = photograph(
+      "R 301 301\nC 0,1,0 1,-0.4,1 100\nL 0,-0.001,0 1\nL 3.001,1,0 1\nL 0,1,3.001 1\n"
+      "pl 0,0,0 0,1,0 255,255,255\npl 3,0,0 1,0,0 255,255,255\npl 0,0,3 0,0,1 255,255,255\n");
+  EXPECT_EQ(count_lit(photo), 0);
+}
+
+TEST(HardGeometry, NoRayPassesBetweenTriangles) {
+  // Rays run exactly through the corners and edges of a bumpy grid.
+  constexpr int kCells = 32;
+  Random random(2);
+  std::vector<Vec3> corners;
+  for (int y = -1; y <= kCells + 1; ++y) {
+    for (int x = -1; x <= kCells + 1; ++x) {
+      corners.push_back(Vec3{2.0 * x / kCells - 1, 2.0 * y / kCells - 1, 1} *
+                        random.between(3, 3.3));
+    }
+  }
+  Scene scene = scene_of("R 129 129\nC 0,0,0 0,0,1 90.44588151\nbg 255,255,255");
+  constexpr std::size_t kRow = kCells + 3;
+  for (std::size_t i = 0; i + kRow + 1 < corners.size(); ++i) {
+    if (i % kRow == kRow - 1) continue;
+    scene.add(Triangle{{corners[i], corners[i + 1], corners[i + kRow + 1]}}, {});
+    scene.add(Triangle{{corners[i], corners[i + kRow + 1], corners[i + kRow]}}, {});
+  }
+  for (const Isa isa : available_isas()) EXPECT_EQ(count_lit(photograph(scene, isa)), 0);
+}
+
+struct Viewing {
+  const char* name;
+  double scale;
+  Vec3 shift;
+  double distance;
+};
+
+// A light at the eye reaches all that the eye sees, so any dark spot is acne.
+TEST(HardGeometry, SurfacesNeverShadowThemselves) {
+  for (const auto& [name, scale, shift, distance] :
+       {Viewing{"plain", 1, {}, 8}, Viewing{"tiny", 1e-9, {}, 8}, Viewing{"vast", 1e9, {}, 8},
+        Viewing{"distant", 1, {}, 1e5}, Viewing{"far from the origin", 1, {1e8, -3e7, 5e7}, 8}}) {
+    const auto at = [scale = scale, shift = shift](Vec3 point) {
+      return typed(point * scale + shift);
+    };
+    const std::string eye = at(unit({0, 0.5, -1}) * distance);
+    const Photo photo = photograph(fmt::format(
+        "R 201 201\nC {0} 0,-0.5,1 {1}\nL {0} 1\nbg 255,0,0\npl {2} 0.01,1,0.02 255,9,9\n"
+        "sp {3} {7} 255,9,9\ncy {4} 1,2,0 {7} {7} 255,9,9\nco {5} 0,-1,0 {7} {7} 255,9,9\n"
+        "cu {6} 1,1,1 {7} 255,9,9\n",
+        eye, 2 * std::atan(4 / distance) / radians(1), at({0, -1, 0}), at({-2, 0, 0}), at({}),
+        at({2, 1, 0}), at({0, 0, 3}), 1.5 * scale));
+    // A ray that only grazes an outline may be dark.
+    EXPECT_GE(count_lit(photo), photo.size() - 4) << name;
+  }
+}
+
+TEST(HardGeometry, AHugeSphereIsAsCleanAGroundAsAPlane) {
+  const std::string rest = "R 200 100\nC 0,2,-5 0,-1,1 60\nL 30,3,0 1\nsp 0,0.5,-3 1 255,255,255\n";
+  const Photo flat = photograph(rest + "pl 0,0,0 0,1,0 255,255,255");
+  for (const double radius : {1e5, 1e7, 1e10}) {
+    const Photo round =
+        photograph(rest + fmt::format("sp 0,{},0 {} 255,255,255", -radius, 2 * radius));
+    EXPECT_LE(count_differences(round, flat, 1e-3), 2) << radius;
+  }
+}
+
+TEST(HardGeometry, OfTwoShapesInOnePlaceTheFirstIsSeen) {
+  const Photo photo = photograph(
+      "R 64 64\nC 0,0,0 0,0,1 20\nset renderer flat\n"
+      "sq 0,0,5 0,0,1 9 255,0,0\npl 0,0,5 0,0,1 0,255,0\ndi 0,0,5 0,0,1 9 0,0,255");
+  EXPECT_EQ(count_lit(photo), photo.size());
+}
+
+}  // namespace
+}  // namespace mpitrace
