@@ -4,7 +4,8 @@ include(GoogleTest)
 
 # A folder's files are compiled as one: GoogleTest's headers cost more than the tests themselves.
 add_executable(unit_tests)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 foreach(folder IN ITEMS support common master worker)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(unit_tests PRIVATE ${sources})

@@ -38,7 +38,7 @@ class Tokenizer {
   void skip_line();
 
   // An empty place just after the last token.
-  Place here() const { return {at_, 0}; }
+  Place here() const { return {at_, at_}; }
 
   // Goes back, so that `token` comes next.
   void return_to(Place token) { at_ = token.data(); }

@@ -30,7 +30,7 @@ std::size_t set_aside_large_items(ItemRange& range, std::size_t most) {
   const auto is_small = [&](const BvhItem& item) { return item.box().half_area() < large; };
   const std::size_t count = range.items.size() - std::ranges::count_if(range.items, is_small);
   if (count == 0 || count > most) return 0;
-  std::ranges::partition(range.items, is_small);
+  std::partition(range.items.begin(), range.items.end(), is_small);
   range = enclose(range.items.first(range.items.size() - count));
   return count;
 }

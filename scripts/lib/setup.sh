@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# Sourced by the scripts that install packages and build.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build_dir=$root/build
+
+build_packages=(g++ cmake make libopenmpi-dev openmpi-bin libboost-serialization-dev libopenexr-dev
+  libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev)
+
+# Installs those of the named Debian packages that are missing, as root or through sudo.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed; docs/install.md lists what is needed." >&2
+    return
+  fi
+  local package missing=() elevate=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing missing packages: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "That takes root or sudo. docs/install.md shows how to build without." >&2
+      exit 1
+    fi
+    elevate=(sudo)
+  fi
+  "${elevate[@]}" apt-get -qq update >&2
+  "${elevate[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2
+}
+
+# build TARGET [CMAKE_OPTION...]
+build() {
+  cmake -S "$root" -B "$build_dir" --log-level=WARNING "${@:2}" >&2
+  cmake --build "$build_dir" --parallel "$(nproc)" --target "$1" >&2
+}
+
+# Open MPI refuses root, which is the only user in many containers.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
