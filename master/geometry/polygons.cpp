@@ -24,9 +24,10 @@ class EarClipper {
     std::vector<CornerNumbers> triangles;
     while (ranking_.size() > 2) {
       const std::size_t tip = std::get<std::size_t>(*ranking_.begin());
-      const auto [before, after, tip_rank] = links_[tip];
+      const std::size_t before = links_[tip].before;
+      const std::size_t after = links_[tip].after;
       if (is_convex(tip)) triangles.push_back({before, tip, after});
-      ranking_.erase(tip_rank);
+      ranking_.erase(links_[tip].rank);
       links_[before].after = after;
       links_[after].before = before;
       std::erase_if(dents_, [&](std::size_t dent) {

@@ -108,7 +108,7 @@ ItemRange enclose(std::span<BvhItem> items) {
 
 std::pair<ItemRange, ItemRange> split_in_half(const ItemRange& range) {
   const Corner size = range.box.high - range.box.low;
-  const int axis = std::ranges::max({0, 1, 2}, {}, [&](int each) { return size[each]; });
+  const int axis = std::max({0, 1, 2}, [&](int a, int b) { return size[a] < size[b]; });
   const std::size_t half = range.items.size() / 2;
   std::ranges::nth_element(range.items, range.items.begin() + static_cast<std::ptrdiff_t>(half), {},
                            [&](const BvhItem& item) { return centre_of(item)[axis]; });
