@@ -3,6 +3,7 @@ project(mpitrace VERSION 0.1.0 DESCRIPTION "A Whitted ray tracer for clusters" L
 
 option(MPITRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(MPITRACE_TESTS "Build the tests (needs GoogleTest)" OFF)
+option(MPITRACE_BENCHMARKS "Build the benchmark's Embree peer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -46,4 +47,7 @@ install(DIRECTORY docs TYPE DOC)
 if(MPITRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(MPITRACE_BENCHMARKS)
+  add_subdirectory(tests/benchmarks)
 endif()

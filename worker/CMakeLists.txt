@@ -1,13 +1,25 @@
 add_library(mpitrace_worker STATIC
   kernel/bvh.cpp
   kernel/bvh_split.cpp
+  kernel/footprint.cpp
   kernel/frame.cpp
-  render/coarse_tracer.cpp
-  render/screen_extent.cpp
+  kernel/hull.cpp
+  kernel/screen_extent.cpp
+  kernel/sight_grid.cpp
+  render/build_stage.cpp
+  render/kernels.cpp
   render/threaded_renderer.cpp
   render/tracer.cpp
   worker.cpp)
 target_link_libraries(mpitrace_worker PUBLIC mpitrace_common hwy::hwy)
+
+# Left alone, GCC copies structs of vectors through memory in 16-byte pieces, and every wider load
+# of the copy stalls. With these the kernel is an eighth faster. None enables an instruction set.
+set(kernel_options "" CACHE INTERNAL "")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(kernel_options -mprefer-vector-width=512 --param=sra-max-scalarization-size-Ospeed=4096
+      -fno-tree-vectorize -fschedule-insns -fsched-pressure CACHE INTERNAL "")
+endif()
 
 # Compiles `source` for one of Highway's targets. Highway marks just the kernel's functions with
 # the instruction set: a flag such as -mavx2 would leak into library code that all targets share.
@@ -15,6 +27,7 @@ function(mpitrace_add_kernel owner source target)
   add_library(${owner}_${target} OBJECT ${source})
   target_compile_definitions(${owner}_${target}
     PRIVATE HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target})
+  target_compile_options(${owner}_${target} PRIVATE ${kernel_options})
   target_link_libraries(${owner}_${target} PRIVATE mpitrace_common hwy::hwy ${ARGN})
   target_sources(${owner} PRIVATE $<TARGET_OBJECTS:${owner}_${target}>)
 endfunction()
@@ -24,5 +37,5 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND kernel_targets SSE4 AVX2 AVX3)
 endif()
 foreach(target IN LISTS kernel_targets)
-  mpitrace_add_kernel(mpitrace_worker render/lane_tracer.cpp ${target})
+  mpitrace_add_kernel(mpitrace_worker render/lane_kernel.cpp ${target})
 endforeach()

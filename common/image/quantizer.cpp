@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 
 namespace mpitrace {
@@ -18,13 +19,30 @@ double to_linear(double encoded, Gamma gamma) {
 // NaN gives 0.
 float clamp_to_unit(float value) { return std::min(1.0F, std::max(0.0F, value)); }
 
+using FourFloats = float __attribute__((vector_size(16)));
+using FourInts = std::int32_t __attribute__((vector_size(16)));
+
+FourInts linear_levels(const float* values, std::size_t count) {
+  FourFloats four{};
+  std::memcpy(&four, values, count * sizeof(float));
+  four = four > 0 ? four : 0;
+  return __builtin_convertvector((four < 1 ? four : 1) * 255 + 0.5F, FourInts);
+}
+
+// Writes one byte beyond the last pixel.
 void quantize_linear(const float* row, std::size_t width, char* bytes) {
-  for (std::size_t x = 0; x < width; ++x) {
-    for (std::size_t channel = 0; channel < kChannels; ++channel) {
-      const float raised = clamp_to_unit(row[channel * width + x]) * 255 + 0.5F;
-      bytes[x * kChannels + channel] = static_cast<char>(static_cast<int>(raised));
+  static_assert(std::endian::native == std::endian::little);
+  const auto quantize = [&](std::size_t x, std::size_t count) {
+    const FourInts pixels = linear_levels(row + x, count) |
+                            linear_levels(row + width + x, count) << 8 |
+                            linear_levels(row + 2 * width + x, count) << 16;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::int32_t pixel = pixels[i];
+      std::memcpy(bytes + (x + i) * kChannels, &pixel, sizeof pixel);
     }
-  }
+  };
+  for (std::size_t x = 0; x + 4 <= width; x += 4) quantize(x, 4);
+  quantize(width - width % 4, width % 4);
 }
 
 }  // namespace
@@ -53,7 +71,7 @@ std::uint8_t Quantizer::look_up(float value) const {
 
 std::string Quantizer::to_bytes(const PixelRows& pixels, Rows rows) const {
   const auto width = static_cast<std::size_t>(pixels.width);
-  std::string bytes(pixels.row_size() * rows.count, '\0');
+  std::string bytes(pixels.row_size() * rows.count + 1, '\0');
   for (int y = rows.first; y < rows.end(); ++y) {
     const float* row = pixels.row(y);
     char* out = &bytes[pixels.row_size() * (y - rows.first)];
@@ -67,6 +85,7 @@ std::string Quantizer::to_bytes(const PixelRows& pixels, Rows rows) const {
       }
     }
   }
+  bytes.pop_back();
   return bytes;
 }
 

@@ -1,7 +1,8 @@
 #include "tests/support/pictures.h"
 
 #include "tests/support/scenes.h"
-#include "worker/render/tracer.h"
+#include "worker/render/build_stage.h"
+#include "worker/render/kernels.h"
 
 namespace mpitrace {
 
@@ -17,12 +18,12 @@ int Photo::count(const std::function<bool(int, int)>& holds) const {
   return found;
 }
 
-Photo photograph(const Scene& scene, Isa isa) {
+Photo photograph(const Scene& scene, Isa isa, double share) {
   const auto [width, height] = scene.resolution;
   Photo photo;
   photo.pixels.reshape(width, {0, height});
-  const std::unique_ptr<Tracer> tracer = make_tracer(scene, scene.cameras.at(0), isa, 1);
-  photo.rays = tracer->make_context()->render({0, width, {0, height}}, photo.pixels);
+  const Stage stage = build_stage(scene, scene.cameras.at(0), {isa, 1, share});
+  photo.rays = make_tracer(stage, isa)->render({0, width, {0, height}}, photo.pixels);
   return photo;
 }
 

@@ -20,8 +20,8 @@ struct Photo {
   int size() const { return pixels.width * pixels.rows.count; }
 };
 
-// From the first camera, on one thread.
-Photo photograph(const Scene& scene, Isa isa = Isa::kAuto);
+// From the first camera, on one thread. `share` is the BuildPlan's.
+Photo photograph(const Scene& scene, Isa isa = Isa::kAuto, double share = 1);
 Photo photograph(std::string_view text, std::string_view extension = ".rt");
 
 // Those that this processor has.

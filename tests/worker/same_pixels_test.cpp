@@ -4,6 +4,7 @@
 #include "tests/support/pictures.h"
 #include "tests/support/random.h"
 #include "tests/support/scenes.h"
+#include "worker/render/build_stage.h"
 #include "worker/render/tracer.h"
 
 namespace mpitrace {
@@ -22,11 +23,33 @@ TEST(SamePixels, OnEveryInstructionSet) {
   }
 }
 
+TEST(SamePixels, WithAndWithoutSightGrids) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    Scene scene = jumble(seed, 1 << seed % 10, {120, 80});
+    // Lights inside, on and just off shapes, and very far away.
+    const Triangle triangle = scene.all<Triangle>()[0];
+    const Sphere sphere = scene.all<Sphere>()[0];
+    for (const Vec3 place :
+         {triangle.corners[1], sphere.centre, sphere.centre + Vec3{sphere.radius * 1.001, 0, 0},
+          Vec3{1e6, 3e6, -2e6}}) {
+      scene.lights.push_back(Light::point(place, Rgb::grey(0.1F)));
+    }
+    const double ample = 1000;
+    const Stage stage = build_stage(scene, scene.cameras[0], {Isa::kAuto, 1, ample});
+    ASSERT_NE(stage.eye_grid.kind, SightGrid::Kind::kNone);
+    ASSERT_NE(stage.light_grids[1].kind, SightGrid::Kind::kNone);
+    const Photo plain = photograph(scene, Isa::kAuto, 0);
+    for (const Isa isa : {Isa::kScalar, Isa::kAuto}) {
+      EXPECT_EQ(count_differences(photograph(scene, isa, ample), plain), 0) << "seed " << seed;
+    }
+  }
+}
+
 TEST(SamePixels, HoweverThePictureIsCut) {
   const Scene scene = jumble(3, 100, {150, 70});
   const Photo whole = photograph(scene);
-  const auto tracer = make_tracer(scene, scene.cameras[0], Isa::kAuto, 2);
-  const auto context = tracer->make_context();
+  const Stage stage = build_stage(scene, scene.cameras[0], {Isa::kAuto, 2});
+  const auto context = make_tracer(stage, Isa::kAuto);
   Random random(4);
   Photo pieced;
   pieced.pixels.reshape(150, {0, 70});

@@ -4,15 +4,19 @@
 #include <cmath>
 
 #include "worker/kernel/geometry.h"
+#include "worker/kernel/shapes/kinds.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// A node's children are tested together, one in each lane.
+inline constexpr int kNodeWidth = std::max(kLanes, 4);
+
 // Below this a slope counts as level; its reciprocal times any coordinate is still finite.
 inline constexpr float kLevelSlope = 0x1p-60F;
 
-HWY_INLINE const float* node_at(const Bvh& bvh, Ref ref) {
-  return bvh.nodes() + static_cast<std::size_t>(ref >> kKindBits) * Bvh::kNodeArrays * kNodeWidth;
+HWY_INLINE const float* node_at(const float* nodes, Ref ref) {
+  return nodes + static_cast<std::size_t>(ref >> kKindBits) * Bvh::kNodeArrays * kNodeWidth;
 }
 
 // A box that holds all of a packet's rays as it moves and changes size along them. Each of its six
@@ -36,6 +40,7 @@ class Beam {
     const std::array<float, Bvh::kBoxPlanes> starts = origins.faces();
     const std::array<float, Bvh::kBoxPlanes> aims = targets.faces();
     float padding = 0;
+    spread = toward_ends ? 0 : std::max({aims[0] - aims[1], aims[2] - aims[3], aims[4] - aims[5]});
     for (const float start : starts) padding = std::max(padding, std::abs(start) * kBoxPadding);
     for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
       set_face(face, starts[face], toward_ends ? aims[face] - starts[face] : aims[face], padding);
@@ -55,6 +60,8 @@ class Beam {
   }
 
   float limit;
+  // How far the rays' directions differ in any coordinate; 0 toward ends.
+  float spread;
 
  private:
   struct Span {

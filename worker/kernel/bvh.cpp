@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/container/static_vector.hpp>
 #include <deque>
-#include <new>
 
 #include "common/base/parallel_for.h"
 
@@ -113,22 +112,22 @@ void write_node(const std::deque<Draft>& drafts, const Draft& draft, std::size_t
 
 }  // namespace
 
-Bvh::Bvh(std::vector<BvhItem> items, int width, int threads) {
-  if (items.empty()) return;
+Bvh build_bvh(Bulk<BvhItem> items, int width, int threads) {
+  if (items.empty()) return {};
+  int depth = 0;
   std::deque<Draft> drafts{{enclose(items)}};
-  for (std::size_t first = 0; first < drafts.size(); ++depth_) {
+  for (std::size_t first = 0; first < drafts.size(); ++depth) {
     const std::size_t next_first = drafts.size();
-    draft_next_level(drafts, first, width, depth_ < kMaxHeuristicDepth, threads);
+    draft_next_level(drafts, first, width, depth < kMaxHeuristicDepth, threads);
     first = next_first;
   }
 
-  const std::size_t node_size = static_cast<std::size_t>(width) * kNodeArrays;
-  nodes_ = hwy::AllocateAligned<float>(drafts.size() * node_size);
-  if (!nodes_) throw std::bad_alloc();
+  const std::size_t node_size = static_cast<std::size_t>(width) * Bvh::kNodeArrays;
+  Bulk<float> nodes(drafts.size() * node_size);
   constexpr std::size_t kGrain = 4096;
-  parallel_for(threads, drafts.size(), kGrain, [&](std::size_t i) {
-    write_node(drafts, drafts[i], width, &nodes_[i * node_size]);
-  });
+  parallel_for(threads, drafts.size(), kGrain,
+               [&](std::size_t i) { write_node(drafts, drafts[i], width, &nodes[i * node_size]); });
+  return {std::move(nodes), depth};
 }
 
 }  // namespace mpitrace

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
-#include <cstddef>
-#include <vector>
-
+#include "common/base/bulk.h"
+#include "common/base/table.h"
 #include "worker/kernel/bvh_split.h"
 
 namespace mpitrace {
@@ -13,24 +10,16 @@ namespace mpitrace {
 //
 // A node is seven arrays of `width` values: its children's low x, high x, low y, high y, low z and
 // high z, then the bits of their references. An unused child has an inverted box.
-class Bvh {
- public:
+struct Bvh {
   static constexpr int kBoxPlanes = 6;
   static constexpr int kNodeArrays = kBoxPlanes + 1;
   static constexpr int kMaxDepth = 48;
 
-  Bvh() = default;
-  Bvh(std::vector<BvhItem> items, int width, int threads);
-
-  bool empty() const { return depth_ == 0; }
-  const float* nodes() const { return nodes_.get(); }
-
+  Table<float> nodes;
   // Levels of nodes.
-  int depth() const { return depth_; }
-
- private:
-  hwy::AlignedFreeUniquePtr<float[]> nodes_;  // NOLINT(modernize-avoid-c-arrays)
-  int depth_ = 0;
+  int depth = 0;
 };
+
+Bvh build_bvh(Bulk<BvhItem> items, int width, int threads);
 
 }  // namespace mpitrace

@@ -31,6 +31,10 @@ HWY_INLINE Float3 operator*(const Float3& a, const Float3& b) {
 HWY_INLINE Float3 operator*(const Float3& a, Float s) { return {a.x * s, a.y * s, a.z * s}; }
 HWY_INLINE Float3 operator-(const Float3& a) { return {-a.x, -a.y, -a.z}; }
 HWY_INLINE Float dot(const Float3& a, const Float3& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+HWY_INLINE Float3 cross(const Float3& a, const Float3& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
 HWY_INLINE Float3 unit(const Float3& a) { return a * (1.0F / sqrt(dot(a, a))); }
 HWY_INLINE Float max_abs(const Float3& a) { return max(max(abs(a.x), abs(a.y)), abs(a.z)); }
 

@@ -13,12 +13,36 @@ namespace mpitrace::HWY_NAMESPACE {
 
 HWY_INLINE float lowest(Float a) { return hn::GetLane(hn::MinOfLanes(FloatTag(), a.raw)); }
 HWY_INLINE float highest(Float a) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), a.raw)); }
-HWY_INLINE std::uint32_t lowest(Uint a) { return hn::GetLane(hn::MinOfLanes(UintTag(), a.raw)); }
+HWY_INLINE Uint lowest_in_all(Uint a) { return Uint(hn::MinOfLanes(UintTag(), a.raw)); }
+HWY_INLINE std::uint32_t first_lane(Uint a) { return hn::GetLane(a.raw); }
+
+// For a value that is in memory anyway.
+HWY_INLINE std::uint32_t get_lane(const Uint& lanes, unsigned lane) {
+  std::uint32_t value = 0;
+  std::memcpy(&value, reinterpret_cast<const std::byte*>(&lanes) + lane * sizeof value,
+              sizeof value);
+  return value;
+}
 
 template <class Lanes, class Value>
 HWY_INLINE void set_lane(Lanes& lanes, unsigned lane, Value value) {
   static_assert(sizeof lanes == sizeof value * kLanes);
   std::memcpy(reinterpret_cast<std::byte*>(&lanes) + lane * sizeof value, &value, sizeof value);
+}
+
+struct alignas(sizeof(Uint)) LaneWords : std::array<std::uint32_t, kLanes> {};
+
+// Reading lanes back from memory is cheaper than the extractions that GCC would choose.
+HWY_INLINE LaneWords spilled(Uint a) {
+  LaneWords words;
+  store(a, words.data());
+  asm("" : "+m"(words));
+  return words;
+}
+
+// At least one lane must be chosen.
+HWY_INLINE std::uint32_t first_of(Uint a, Mask chosen) {
+  return spilled(a)[std::countr_zero(bits(chosen))];
 }
 
 // Removes the lowest set bit, and returns its number.

@@ -128,6 +128,11 @@ HWY_INLINE Float to_float(Uint a) {
   return Float(hn::ConvertTo(FloatTag(), hn::BitCast(hn::RebindToSigned<FloatTag>(), a.raw)));
 }
 
+// For values from 0 to 2^31.
+HWY_INLINE Uint truncate(Float a) {
+  return Uint(hn::BitCast(UintTag(), hn::ConvertTo(hn::RebindToSigned<FloatTag>(), a.raw)));
+}
+
 HWY_INLINE Uint lane_numbers() { return Uint(hn::Iota(UintTag(), 0)); }
 
 HWY_INLINE Float load(const float* from) { return Float(hn::LoadU(FloatTag(), from)); }

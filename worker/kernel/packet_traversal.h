@@ -15,10 +15,11 @@ class PacketTraversal {
   HWY_INLINE PacketTraversal(const Geometry& geometry, Rays* packet, GroupSet groups)
       : geometry_(geometry), packet_(packet), groups_(groups) {}
 
-  // Gives up after `budget` steps. Returns the groups that are then unfinished; what they have met
-  // so far stands.
+  // Gives up after `budget` steps, or at once if the rays fan out. Returns the groups that are then
+  // unfinished; what they have met so far stands.
   GroupSet run(int budget) {
     Beam beam(packet_, groups_, kGoal == Goal::kAny && all_end());
+    if (beam.spread > kWidestSpread) return groups_;
     std::array<Waiting, Bvh::kMaxDepth * kNodeWidth> stack;
     Waiting* top = stack.data();
     *top++ = {kRootNode, 0};
@@ -27,7 +28,7 @@ class PacketTraversal {
       if (kGoal == Goal::kNearest && next.distance > beam.limit) continue;
       if (--budget < 0) return groups_;
       if ((next.ref & kKindMask) == kNodeKind) {
-        top = push_children(beam, node_at(geometry_.bvh(), next.ref), top);
+        top = push_children(beam, node_at(geometry_.bvh.nodes.data(), next.ref), top);
       } else if (test_shape(next)) {
         if (groups_ == 0) break;
         if (kGoal == Goal::kNearest) beam.limit = farthest_limit();
@@ -37,6 +38,8 @@ class PacketTraversal {
   }
 
  private:
+  static constexpr float kWidestSpread = 0.4F;
+
   struct Waiting {
     Ref ref;
     float distance;
@@ -86,7 +89,7 @@ class PacketTraversal {
   template <class Shape>
   HWY_INLINE bool test(Waiting shape) {
     if (NeedsProjection<Shape> && !projected_) project();
-    const SharedRecord record(geometry_.rows(), shape.ref);
+    const SharedRecord record(geometry_.rows.data(), shape.ref);
     bool changed = false;
     for (GroupSet left = groups_; left != 0;) {
       const int group = take_lowest_bit(left);
@@ -95,12 +98,7 @@ class PacketTraversal {
                                  ? rays.limit >= shape.distance
                                  : and_not(rays.live(), equal(rays.skip, shape.ref));
       if (!any(concerned)) continue;
-      Crossing crossing;
-      if constexpr (NeedsProjection<Shape>) {
-        crossing = Shape::intersect(record, rays, projections_[group]);
-      } else {
-        crossing = Shape::intersect(record, rays);
-      }
+      const Crossing crossing = intersect<Shape>(record, rays, projections_[group]);
       if (!record_crossing<kGoal>(rays, crossing, shape.ref)) continue;
       changed = true;
       if (kGoal == Goal::kAny && !any(rays.live())) groups_ &= ~(GroupSet{1} << group);

@@ -58,7 +58,7 @@ HWY_INLINE Mask improves(const Rays& rays, const Crossing& crossing, Uint shapes
 
 // Returns whether any ray changed.
 template <Goal kGoal>
-HWY_INLINE bool record_crossing(Rays& rays, const Crossing& crossing, Ref shape) {
+HWY_INLINE bool record_crossing(Rays& rays, const Crossing& crossing, Uint shape) {
   if (!any(crossing.lanes)) return false;
   const Mask better = improves<kGoal>(rays, crossing, shape);
   if constexpr (kGoal == Goal::kAny) {
@@ -72,7 +72,7 @@ HWY_INLINE bool record_crossing(Rays& rays, const Crossing& crossing, Ref shape)
 
 // A packet is some neighbouring groups, and a tile some packets. A ray keeps its pixel's place in
 // the tile at every depth.
-inline constexpr int kPacketGroups = 4;
+inline constexpr int kPacketGroups = kLanes == 8 ? 8 : 4;
 inline constexpr int kTileGroups = 64;
 
 template <class Group>

@@ -20,22 +20,31 @@ struct RowLanes {
 // The same record in every lane.
 class SharedRecord {
  public:
-  HWY_INLINE SharedRecord(const Row* table, Ref ref) : first_(table + (ref >> kKindBits)) {}
+  HWY_INLINE SharedRecord(const Row* table, Ref ref)
+      : first_(table + (ref >> kKindBits)), ref_(ref) {}
+
+  HWY_INLINE Uint refs() const { return ref_; }
 
   HWY_INLINE RowLanes row(int number) const { return {splat(first_[number]), first_[number].w}; }
 
  private:
   const Row* first_;
+  Ref ref_;
 };
+
+// Lane i gets the row that starts offsets[i] bytes into the table.
+HWY_INLINE RowLanes gather_row(const void* table, const Uint& offsets) {
+  const Float4 row = gather4(static_cast<const std::byte*>(table), spilled(offsets).data());
+  return {{row.x, row.y, row.z}, row.w};
+}
 
 // A record of its own in each lane. All must be valid.
 class LaneRecords {
  public:
-  HWY_INLINE LaneRecords(const Row* table, Uint refs) : table_(table) {
-    store(refs & ~kKindMask, offsets_.data());
-    // Reading the offsets back from memory is cheaper than the extractions that GCC would choose.
-    asm("" : "+m"(offsets_));
-  }
+  HWY_INLINE LaneRecords(const Row* table, Uint refs)
+      : refs_(refs), offsets_(spilled(refs & ~kKindMask)), table_(table) {}
+
+  HWY_INLINE Uint refs() const { return refs_; }
 
   HWY_INLINE RowLanes row(int number) const {
     const Float4 row =
@@ -44,17 +53,16 @@ class LaneRecords {
   }
 
  private:
+  Uint refs_;
+  LaneWords offsets_;
   const Row* table_;
-  alignas(sizeof(Uint)) std::array<std::uint32_t, kLanes> offsets_;
 };
 
 // Calls use(records) with the cheaper way to read `refs`. At least one lane must be `wanted`; the
 // rest get a copy of one that is.
 template <class Use>
 HWY_INLINE void with_records(const Row* table, const Uint& refs, Mask wanted, const Use& use) {
-  std::array<Ref, kLanes> each;
-  store(refs, each.data());
-  const Ref first = each[std::countr_zero(bits(wanted))];
+  const Ref first = first_of(refs, wanted);
   if (any(and_not(wanted, equal(refs, first)))) {
     use(LaneRecords(table, select(wanted, refs, first)));
   } else {

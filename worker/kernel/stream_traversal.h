@@ -18,7 +18,7 @@ class StreamTraversal {
   explicit StreamTraversal(const Geometry& geometry)
       : geometry_(geometry),
         // An odd number of cache lines spreads the stacks over the cache's sets.
-        stack_size_(((geometry.bvh().depth() + 2) * kNodeWidth / 16 + 1) * 16 | 16),
+        stack_size_(((geometry.bvh.depth + 2) * kNodeWidth / 16 + 1) * 16 | 16),
         stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNothing),
         stack_distances_(stack_refs_.size(), 0) {}
 
@@ -47,7 +47,8 @@ class StreamTraversal {
 
  private:
   static constexpr int kTileRays = kTileGroups * kLanes;
-  static constexpr unsigned kWalkersWanted = 64;
+  static constexpr unsigned kWalkersWanted = 256;
+  static constexpr unsigned kBatch = 32;
   static constexpr std::uint32_t kPlaneBytes = kNodeWidth * sizeof(float);
 
   // One axis of a ray's box test: distance = plane * scale + bias.
@@ -77,12 +78,6 @@ class StreamTraversal {
     std::array<std::uint32_t, kTileRays + kLanes> walkers;
     std::array<Ref, kTileRays + kLanes> refs;
     unsigned size = 0;
-
-    HWY_INLINE void push(Uint new_walkers, Uint new_refs, Mask lanes) {
-      store(pack(new_walkers, lanes), &walkers[size]);
-      store(pack(new_refs, lanes), &refs[size]);
-      size += count(lanes);
-    }
   };
 
   HWY_INLINE std::byte* walker_bytes() { return reinterpret_cast<std::byte*>(walkers_.data()); }
@@ -118,47 +113,83 @@ class StreamTraversal {
     write(slab_along(1, from.y, along.y, padding));
     write(slab_along(2, from.z, along.z, padding));
     write({from_bits(rays.hit), from_bits(bottoms + 1U), from_bits(bottoms), from_bits(slots)});
-    queues_[kNodeKind].push(slots * std::uint32_t{sizeof(Walker)}, kRootNode, rays.live());
+    Queue& queue = queues_[kNodeKind];
+    store(pack(slots * std::uint32_t{sizeof(Walker)}, rays.live()), &queue.walkers[queue.size]);
+    store(Uint(kRootNode), &queue.refs[queue.size]);
+    queue.size += count(rays.live());
   }
 
   // Sends each walker to the queue for its next reference; one with kNothing is finished.
-  HWY_INLINE void distribute(Uint walkers, Uint refs, Mask lanes) {
-    const Uint kinds = refs & kKindMask;
-    queues_[kNodeKind].push(walkers, refs, lanes & equal(kinds, kNodeKind));
-    for (unsigned left = geometry_.bounded_kinds(); left != 0;) {
-      const Ref kind = take_lowest_bit(left);
-      queues_[kind].push(walkers, refs, lanes & equal(kinds, kind));
-    }
+  // The two lists may be the node queue's own.
+  HWY_INLINE void distribute(const std::uint32_t* walkers, const Ref* refs, unsigned size) {
+    const auto sift = [&](Ref kind) MPITRACE_INLINE_LAMBDA {
+      Queue& queue = queues_[kind];
+      unsigned end = queue.size;
+      for (unsigned i = 0; i < size; i += kLanes) {
+        const Uint next = load(refs + i);
+        const Mask lanes = equal(next & kKindMask, kind) & (lane_numbers() < size - i);
+        store(pack(load(walkers + i), lanes), &queue.walkers[end]);
+        store(pack(next, lanes), &queue.refs[end]);
+        end += count(lanes);
+      }
+      queue.size = end;
+    };
+    for (unsigned left = geometry_.bounded_kinds; left != 0;) sift(take_lowest_bit(left));
+    sift(kNodeKind);
   }
 
+  // What a walker has found in a node.
+  struct Visit {
+    Uint children;
+    Float distances;
+    Mask touched;
+  };
+
+  // Each stage is a loop of its own over a batch of walkers: the processor overlaps short chains of
+  // dependent instructions far better than long ones.
   template <Goal kGoal>
   void visit_nodes() {
     Queue& queue = queues_[kNodeKind];
     const unsigned size = queue.size;
-    const float* nodes = geometry_.bvh().nodes();
+    const float* nodes = geometry_.bvh.nodes.data();
     Ref* stack_refs = stack_refs_.data();
     float* stack_distances = stack_distances_.data();
-    for (unsigned i = 0; i < size; ++i) {
-      Walker& walker = walker_at(queue.walkers[i]);
-      const float* node =
-          nodes + std::size_t{queue.refs[i] >> kKindBits} * Bvh::kNodeArrays * kNodeWidth;
-      const std::uint32_t top = walker.top;
-      const unsigned added =
-          push_children<kGoal>(walker, node, stack_refs + top, stack_distances + top);
-      walker.top = top + added - 1;
-      queue.refs[i] = stack_refs[top + added - 1];
+    for (unsigned first = 0; first < size; first += kBatch) {
+      const unsigned batch = std::min(kBatch, size - first);
+      const std::uint32_t* walkers = &queue.walkers[first];
+      Ref* refs = &queue.refs[first];
+      std::array<Visit, kBatch> visits;
+      for (unsigned i = 0; i < batch; ++i) {
+        visits[i] = test_children(walker_at(walkers[i]), node_at(nodes, refs[i]));
+      }
+      if constexpr (kGoal == Goal::kNearest) {
+        for (unsigned i = 0; i < batch; ++i) refs[i] = take_nearest(visits[i]);
+      }
+      for (unsigned i = 0; i < batch; ++i) {
+        Walker& walker = walker_at(walkers[i]);
+        const Visit& visit = visits[i];
+        const std::uint32_t top = walker.top;
+        if constexpr (kGoal == Goal::kNearest) {
+          // Without a nearest child, none was touched.
+          const Ref below = stack_refs[top - 1];
+          const std::uint32_t pops = refs[i] == kNothing ? ~0U : 0U;
+          refs[i] &= below | ~pops;
+          walker.top = top + count(visit.touched) + pops;
+          store(pack(visit.distances, visit.touched), stack_distances + top);
+        } else {
+          refs[i] = walker.top = top + count(visit.touched) - 1;
+        }
+        store(pack(visit.children, visit.touched), stack_refs + top);
+      }
+      if constexpr (kGoal == Goal::kAny) {
+        for (unsigned i = 0; i < batch; ++i) refs[i] = stack_refs[refs[i]];
+      }
     }
     queue.size = 0;
-    for (unsigned i = 0; i < size; i += kLanes) {
-      distribute(load(&queue.walkers[i]), load(&queue.refs[i]),
-                 first_lanes(static_cast<int>(std::min<unsigned>(size - i, kLanes))));
-    }
+    distribute(queue.walkers.data(), queue.refs.data(), size);
   }
 
-  // Returns how many it pushed. For the nearest hit, the nearest child ends on top.
-  template <Goal kGoal>
-  HWY_INLINE static unsigned push_children(const Walker& walker, const float* node, Ref* refs,
-                                           float* distances) {
+  HWY_INLINE static Visit test_children(const Walker& walker, const float* node) {
     const auto plane = [&](std::uint32_t offset) MPITRACE_INLINE_LAMBDA {
       return load(
           reinterpret_cast<const float*>(reinterpret_cast<const std::byte*>(node) + offset));
@@ -172,52 +203,53 @@ class StreamTraversal {
                  last);
     }
     const Uint children = as_bits(plane(Bvh::kBoxPlanes * kPlaneBytes));
-    const Mask touched = and_not(first <= last, equal(children, walker.skip));
-    if constexpr (kGoal == Goal::kAny) {
-      store(pack(children, touched), refs);
-    } else {
-      // A key is a distance, rounded down, with the lane's number in its last bits.
-      constexpr std::uint32_t kLaneBits = kLanes - 1;
-      const Uint keys = (as_bits(first) & ~kLaneBits) | lane_numbers();
-      const std::uint32_t nearest = lowest(select(touched, keys, kNothing));
-      const Mask others = and_not(touched, equal(keys, nearest));
-      store(pack(children, others), refs);
-      store(pack(first, others), distances);
-      refs[count(others)] =
-          std::bit_cast<Ref>(node[Bvh::kBoxPlanes * kNodeWidth + (nearest & kLaneBits)]);
-    }
-    return count(touched);
+    return {children, first, and_not(first <= last, equal(children, walker.skip))};
+  }
+
+  // Takes the nearest child out of the touched ones. Returns kNothing if there are none.
+  HWY_INLINE static Ref take_nearest(Visit& visit) {
+    // A key is a distance, rounded down, with the lane's number in its last bits.
+    constexpr std::uint32_t kLaneBits = kLanes - 1;
+    const Uint keys = (as_bits(visit.distances) & ~kLaneBits) | lane_numbers();
+    const Uint nearest = lowest_in_all(select(visit.touched, keys, kNothing));
+    visit.touched = and_not(visit.touched, equal(keys, nearest));
+    const std::uint32_t key = first_lane(nearest);
+    return get_lane(visit.children, key & kLaneBits) | (0 - (key >> 31U));
   }
 
   template <Goal kGoal, class Shape>
   void test_shapes(Tile<Rays>& tile, Queue& queue, unsigned enough) {
-    while (queue.size >= enough) {
-      const unsigned taken = std::min<unsigned>(queue.size, kLanes);
-      queue.size -= taken;
-      const Mask lanes = first_lanes(static_cast<int>(taken));
-      const Uint walkers =
-          select(lanes, load(&queue.walkers[queue.size]), queue.walkers[queue.size]);
-      const Uint shapes = select(lanes, load(&queue.refs[queue.size]), queue.refs[queue.size]);
+    const unsigned kept = enough == 1 ? 0 : queue.size % kLanes;
+    const unsigned size = queue.size - kept;
+    std::uint32_t* walkers = &queue.walkers[kept];
+    const Ref* shapes = &queue.refs[kept];
+    store(Uint(walkers[0]), walkers + size);
+    store(Uint(shapes[0]), &queue.refs[kept + size]);
+    queue.size = kept;
 
-      const LaneRecords walker_rows(reinterpret_cast<const Row*>(walker_bytes()), walkers);
+    unsigned hits = 0;
+    for (unsigned i = 0; i < size; i += kLanes) {
+      const LaneRecords walker_rows(reinterpret_cast<const Row*>(walker_bytes()),
+                                    load(walkers + i));
       const auto [origin, limit] = walker_rows.row(0);
       const Rays rays{origin, walker_rows.row(1).xyz, limit, kNothing, kNothing};
-      const Crossing crossing = intersect_once<Shape>(LaneRecords(geometry_.rows(), shapes), rays);
-      const Mask met = lanes & improves<kGoal>(rays, crossing, shapes);
-
-      std::array<float, kLanes> distances;
-      store(crossing.distance, distances.data());
-      const std::uint32_t* offsets = &queue.walkers[queue.size];
-      Ref* refs = &queue.refs[queue.size];
-      for (unsigned left = bits(met); left != 0;) {
-        const int lane = take_lowest_bit(left);
-        record<kGoal>(tile, walker_at(offsets[lane]), refs[lane], distances[lane]);
-      }
-      for (unsigned lane = 0; lane < taken; ++lane) {
-        refs[lane] = stack_refs_[--walker_at(offsets[lane]).top];
-      }
-      distribute(walkers, load(refs), lanes);
+      const Uint refs = load(shapes + i);
+      const Crossing crossing =
+          intersect_once<Shape>(LaneRecords(geometry_.rows.data(), refs), rays);
+      const Mask met = improves<kGoal>(rays, crossing, refs) & (lane_numbers() < size - i);
+      store(pack(lane_numbers() + i, met), &hit_places_[hits]);
+      store(crossing.distance, &hit_distances_[i]);
+      hits += count(met);
     }
+    for (unsigned hit = 0; hit < hits; ++hit) {
+      const std::uint32_t i = hit_places_[hit];
+      record<kGoal>(tile, walker_at(walkers[i]), shapes[i], hit_distances_[i]);
+    }
+    for (unsigned i = 0; i < size; ++i) {
+      moving_.walkers[i] = walkers[i];
+      moving_.refs[i] = stack_refs_[--walker_at(walkers[i]).top];
+    }
+    distribute(moving_.walkers.data(), moving_.refs.data(), size);
   }
 
   template <Goal kGoal>
@@ -258,6 +290,10 @@ class StreamTraversal {
   std::vector<float> stack_distances_;
   std::array<Walker, kTileRays> walkers_;
   std::array<Queue, kLastKind + 1> queues_;
+  // For test_shapes().
+  Queue moving_;
+  std::array<std::uint32_t, kTileRays + kLanes> hit_places_;
+  std::array<float, kTileRays + kLanes> hit_distances_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

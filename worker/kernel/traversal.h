@@ -2,59 +2,64 @@
 
 #include <limits>
 
+#include "worker/kernel/grid_traversal.h"
 #include "worker/kernel/packet_traversal.h"
+#include "worker/kernel/ray_finder.h"
 #include "worker/kernel/stream_traversal.h"
+#include "worker/kernel/unbounded.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// These two return the groups that still have rays.
-template <Goal kGoal, class Shape>
-GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSet groups) {
-  const SharedRecord record(geometry.rows(), ref);
-  for (GroupSet left = groups; left != 0;) {
-    const int group = take_lowest_bit(left);
-    Rays& rays = tile[group];
-    const bool changed = record_crossing<kGoal>(rays, intersect_once<Shape>(record, rays), ref);
-    if (kGoal == Goal::kAny && changed && !any(rays.live())) groups &= ~(GroupSet{1} << group);
-  }
-  return groups;
-}
-
-template <Goal kGoal>
-GroupSet test_unbounded(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
-  for (const Ref ref : geometry.unbounded()) {
-    visit_kind(ref & kKindMask, [&]<class Shape>(Shape) {
-      if constexpr (!Shape::kBounded)
-        groups = test_shape<kGoal, Shape>(geometry, ref, tile, groups);
-    });
-  }
-  return groups;
-}
-
-// Finds what a tile's rays meet. Packets go first, and hand over to the stream when they prove
-// too scattered. Either way finds the same shapes at the same distances. One for each thread.
-class Traversal {
+// Each way hands on the rays that it is bad at: the grid to packets, and packets to the stream.
+// All find the same shapes at the same distances.
+class Traversal final : public RayFinder {
  public:
-  explicit Traversal(const Geometry& geometry) : geometry_(geometry), stream_(geometry) {}
+  explicit Traversal(const Geometry& geometry)
+      : geometry_(geometry), grid_(geometry), stream_(geometry) {}
 
-  template <Goal kGoal>
-  void trace(Tile<Rays>& tile, GroupSet groups) {
-    groups = test_unbounded<kGoal>(geometry_, tile, groups);
-    if (geometry_.bvh().empty()) return;
+  void find_nearest(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) override {
+    trace<Goal::kNearest>(tile, groups, grid);
+  }
 
-    GroupSet scattered = 0;
-    for (int first = 0; first < kTileGroups; first += kPacketGroups) {
-      const GroupSet packet = groups >> first & ((GroupSet{1} << kPacketGroups) - 1);
-      if (packet == 0) continue;
-      scattered |= PacketTraversal<kGoal>(geometry_, &tile[first], packet).run(kPacketBudget)
-                   << first;
-    }
-    if (scattered != 0) trace_scattered<kGoal>(tile, scattered);
+  void find_any(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) override {
+    trace<Goal::kAny>(tile, groups, grid);
   }
 
  private:
-  static constexpr int kPacketBudget = 12 + kLanes * 2;
+  // A packet's step costs about as much as a whole ray in the stream. It gets somewhat fewer steps
+  // than it has rays, and none if those would hardly reach a shape.
+  static int budget_for(int rays) {
+    constexpr int kFewestSteps = 12;
+    const int steps = rays * 5 / 8;
+    if constexpr (kLanes < 8) return rays < 2 * kLanes ? 0 : kFewestSteps + steps;
+    return steps < kFewestSteps ? 0 : steps;
+  }
+
+  template <Goal kGoal>
+  void trace(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) {
+    groups = test_unbounded<kGoal>(geometry_, tile, groups);
+    if (geometry_.bvh.nodes.empty()) return;
+    if (grid.kind != SightGrid::Kind::kNone) groups = grid_.run<kGoal>(grid, tile, groups);
+    if (groups != 0) groups = trace_packets<kGoal>(tile, groups);
+    if (groups != 0) trace_scattered<kGoal>(tile, groups);
+  }
+
+  template <Goal kGoal>
+  GroupSet trace_packets(Tile<Rays>& tile, GroupSet groups) {
+    GroupSet scattered = 0;
+    for (int first = 0; first < kTileGroups; first += kPacketGroups) {
+      GroupSet packet = groups >> first & ((GroupSet{1} << kPacketGroups) - 1);
+      int rays = 0;
+      for (GroupSet left = packet; left != 0;)
+        rays += count(tile[first + take_lowest_bit(left)].live());
+      if (const int budget = budget_for(rays); budget > 0) {
+        packet = PacketTraversal<kGoal>(geometry_, &tile[first], packet).run(budget);
+      }
+      scattered |= packet << first;
+    }
+    return scattered;
+  }
 
   template <Goal kGoal>
   void trace_scattered(Tile<Rays>& tile, GroupSet groups) {
@@ -70,6 +75,7 @@ class Traversal {
   }
 
   const Geometry& geometry_;
+  GridTraversal grid_;
   StreamTraversal stream_;
 };
 

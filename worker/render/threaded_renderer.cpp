@@ -10,7 +10,8 @@
 #include "common/base/process.h"
 #include "common/base/time.h"
 #include "common/image/encode.h"
-#include "worker/render/tracer.h"
+#include "worker/render/build_stage.h"
+#include "worker/render/kernels.h"
 
 namespace mpitrace {
 namespace {
@@ -27,8 +28,8 @@ class ThreadedRenderer final : public BlockRenderer {
         width_(job.scene.resolution.width),
         band_rows_(std::max(kBandRows, strip_alignment(job.encoding))),
         encoder_(job.encoding),
-        tracer_(make_tracer(job.scene, job.scene.cameras.at(camera), job.isa, threads)),
-        own_context_(tracer_->make_context()) {
+        stage_(build_stage(job.scene, job.scene.cameras.at(camera), {job.isa, threads})),
+        own_tracer_(make_tracer(stage_, job.isa)) {
     for (int i = 1; i < threads; ++i) {
       helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });
     }
@@ -46,7 +47,7 @@ class ThreadedRenderer final : public BlockRenderer {
     work_added_.notify_all();
   }
 
-  bool work() override { return render_patch(*own_context_); }
+  bool work() override { return render_patch(*own_tracer_); }
 
   std::optional<Rendered> take_finished() override {
     const std::scoped_lock lock(mutex_);
@@ -83,9 +84,9 @@ class ThreadedRenderer final : public BlockRenderer {
 
   void help(const std::stop_token& stop) {
     try {
-      const std::unique_ptr<TraceContext> context = tracer_->make_context();
+      const std::unique_ptr<Tracer> tracer = make_tracer(stage_, equipment_.isa);
       while (!stop.stop_requested()) {
-        if (render_patch(*context)) continue;
+        if (render_patch(*tracer)) continue;
         std::unique_lock lock(mutex_);
         work_added_.wait(lock, stop, [&] { return !waiting_bands_.empty(); });
       }
@@ -95,7 +96,7 @@ class ThreadedRenderer final : public BlockRenderer {
     }
   }
 
-  bool render_patch(TraceContext& context) {
+  bool render_patch(Tracer& tracer) {
     std::unique_lock lock(mutex_);
     if (waiting_bands_.empty()) return false;
     const Stopwatch clock;
@@ -103,7 +104,7 @@ class ThreadedRenderer final : public BlockRenderer {
     const Rect patch = start_patch(band);
     lock.unlock();
 
-    const RayCounts rays = context.render(patch, band.pixels);
+    const RayCounts rays = tracer.render(patch, band.pixels);
     const double busy_s = clock.seconds();
 
     lock.lock();
@@ -150,8 +151,8 @@ class ThreadedRenderer final : public BlockRenderer {
   const int width_;
   const int band_rows_;
   const StripEncoder encoder_;
-  const std::unique_ptr<Tracer> tracer_;
-  const std::unique_ptr<TraceContext> own_context_;
+  const Stage stage_;
+  const std::unique_ptr<Tracer> own_tracer_;
 
   std::mutex mutex_;
   std::condition_variable_any work_added_;

@@ -3,32 +3,21 @@
 #include <memory>
 
 #include "common/image/pixel_rows.h"
-#include "common/protocol/job.h"
 #include "common/protocol/timings.h"
+#include "worker/shade/stage.h"
 
 namespace mpitrace {
 
-// One thread's means of rendering. It must not outlive the Tracer that made it.
-class TraceContext {
+// One thread's means of rendering a stage, which must outlive it.
+class Tracer {
  public:
-  virtual ~TraceContext() = default;
+  virtual ~Tracer() = default;
 
   // `out` must hold the rectangle.
   virtual RayCounts render(const Rect& rect, PixelRows& out) = 0;
 };
 
-// One camera's view of a scene, built for one instruction set. The scene must outlive it.
-class Tracer {
- public:
-  virtual ~Tracer() = default;
-  virtual std::unique_ptr<TraceContext> make_context() const = 0;
-};
-
-bool is_supported(Isa isa);
-
-// Turns kAuto into this processor's widest. Throws InputError for one that it lacks.
-Isa resolve_isa(Isa requested);
-
-std::unique_ptr<Tracer> make_tracer(const Scene& scene, const Camera& camera, Isa isa, int threads);
+// The stage must have been built for that instruction set.
+std::unique_ptr<Tracer> make_tracer(const Stage& stage, Isa isa);
 
 }  // namespace mpitrace

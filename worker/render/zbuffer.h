@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "worker/kernel/traversal.h"
-#include "worker/render/screen_extent.h"
+#include "worker/kernel/screen_extent.h"
+#include "worker/kernel/unbounded.h"
 #include "worker/render/tile_layout.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -14,7 +14,7 @@ namespace mpitrace::HWY_NAMESPACE {
 // extent, and the eye rays' limits are the depth buffer. One for each thread.
 class ZBuffer {
  public:
-  ZBuffer(const Geometry& geometry, const std::vector<ScreenExtent>& extents, bool sorted)
+  ZBuffer(const Geometry& geometry, std::span<const ScreenExtent> extents, bool sorted)
       : geometry_(geometry), extents_(extents), sorted_(sorted) {}
 
   void draw(const TileLayout& layout, const Rect& rect, Tile<Rays>& tile, GroupSet groups) {
@@ -55,7 +55,7 @@ class ZBuffer {
 
   template <class Shape>
   HWY_INLINE void draw_shape(const ScreenExtent& extent, Tile<Rays>& tile, GroupSet groups) const {
-    const SharedRecord record(geometry_.rows(), extent.ref);
+    const SharedRecord record(geometry_.rows.data(), extent.ref);
     while (groups != 0) {
       Rays& rays = tile[take_lowest_bit(groups)];
       if (!any(rays.limit >= extent.nearest)) continue;
@@ -64,7 +64,7 @@ class ZBuffer {
   }
 
   const Geometry& geometry_;
-  const std::vector<ScreenExtent>& extents_;
+  std::span<const ScreenExtent> extents_;
   bool sorted_;
   Rows band_;
   std::vector<ScreenExtent> in_band_;

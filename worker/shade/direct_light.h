@@ -1,8 +1,9 @@
 #pragma once
 
 #include "common/protocol/timings.h"
-#include "worker/kernel/traversal.h"
+#include "worker/kernel/ray_finder.h"
 #include "worker/shade/hits.h"
+#include "worker/shade/light.h"
 #include "worker/shade/power.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -11,14 +12,17 @@ namespace mpitrace::HWY_NAMESPACE {
 // The colour that surfaces get straight from the lights. One for each thread.
 class DirectLight {
  public:
-  DirectLight(const Stage& stage, Traversal& traversal) : stage_(stage), traversal_(traversal) {}
+  DirectLight(const Stage& stage, RayFinder& finder) : stage_(stage), finder_(finder) {
+    for (const Light& light : stage.lights) lights_.emplace_back(light, stage.frame);
+  }
 
   void gather(const Tile<Hits>& hits, GroupSet groups, RayCounts& counts) {
     for (GroupSet left = groups; left != 0;)
       sums_[take_lowest_bit(left)] = {all3(0.0F), all3(0.0F)};
-    for (const PlacedLight& light : stage_.lights) {
+    for (std::size_t i = 0; i < lights_.size(); ++i) {
+      const PlacedLight& light = lights_[i];
       const auto [facing, tested] = aim_at(light, hits, groups, counts);
-      traversal_.trace<Goal::kAny>(shadow_rays_, tested);
+      if (tested != 0) finder_.find_any(shadow_rays_, tested, stage_.light_grids[i]);
       for (GroupSet left = facing; left != 0;) {
         const int group = take_lowest_bit(left);
         const Rays& rays = shadow_rays_[group];
@@ -87,7 +91,8 @@ class DirectLight {
   Tile<Sums> sums_;
   Tile<Mask> lit_anyway_;
   const Stage& stage_;
-  Traversal& traversal_;
+  RayFinder& finder_;
+  std::vector<PlacedLight> lights_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

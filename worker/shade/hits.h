@@ -1,5 +1,7 @@
 #pragma once
 
+#include "worker/kernel/shapes/kinds.h"
+#include "worker/shade/materials.h"
 #include "worker/shade/stage.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -31,17 +33,11 @@ struct ShapesMet {
 HWY_INLINE ShapesMet read_shapes(const Geometry& geometry, const Rays& rays, Mask lanes,
                                  const Float3& point) {
   ShapesMet met{{all3(0.0F), 0.0F}, all3(0.0F), no_lanes(), {all3(0.0F), 0.0F}};
-  const Uint kinds = rays.hit & kKindMask;
-  std::array<Ref, kLanes> each_kind;
-  store(kinds, each_kind.data());
-  while (any(lanes)) {
-    const Ref kind = each_kind[std::countr_zero(bits(lanes))];
-    const Mask same = lanes & equal(kinds, kind);
-    lanes = and_not(lanes, same);
-    with_records(geometry.rows(), rays.hit, same, [&](const auto& record) MPITRACE_INLINE_LAMBDA {
-      const RowLanes paint = record.row(kPaintRow);
-      met.paint = {select(same, paint.xyz, met.paint.xyz), select(same, paint.w, met.paint.w)};
-      visit_kind(kind, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
+  for_each_kind(
+      geometry.rows.data(), rays.hit, lanes,
+      [&]<class Shape>(Shape, const auto& record, Mask same) MPITRACE_INLINE_LAMBDA {
+        const RowLanes paint = record.row(kPaintRow);
+        met.paint = {select(same, paint.xyz, met.paint.xyz), select(same, paint.w, met.paint.w)};
         const Surface surface = Shape::surface(record, point);
         met.surface = {select(same, surface.normal, met.surface.normal),
                        select(same, surface.size, met.surface.size)};
@@ -50,8 +46,6 @@ HWY_INLINE ShapesMet read_shapes(const Geometry& geometry, const Rays& rays, Mas
         met.shading_normal = select(same, shading_normal, met.shading_normal);
         if (Shape::kFlat) met.flat = met.flat | same;
       });
-    });
-  }
   return met;
 }
 
@@ -79,7 +73,7 @@ HWY_INLINE void describe_hits(const Stage& stage, const Rays& rays, Mask lanes, 
   hits.back_skip = select(~hits.from_outside | met.flat, rays.hit, kNothing);
 
   hits.colour = met.paint.xyz;
-  stage.materials.read(as_bits(met.paint.w), lanes, hits.material);
+  read_materials(stage.materials.data(), as_bits(met.paint.w), lanes, hits.material);
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

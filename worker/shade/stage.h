@@ -2,31 +2,30 @@
 
 #include <vector>
 
+#include "common/base/table.h"
 #include "common/scene/scene.h"
+#include "worker/kernel/frame.h"
 #include "worker/kernel/geometry.h"
-#include "worker/shade/light.h"
-#include "worker/shade/materials.h"
+#include "worker/kernel/screen_extent.h"
+#include "worker/kernel/sight_grid.h"
 
-HWY_BEFORE_NAMESPACE();
-namespace mpitrace::HWY_NAMESPACE {
+namespace mpitrace {
 
-// A scene made ready for one camera. Threads share it, and only read it.
+// A scene made ready for one camera and one instruction set. It is all that tracing reads, and
+// threads and ranks share it.
 struct Stage {
-  Stage(const Scene& scene, const Camera& camera, Resolution size, int threads)
-      : rules(scene.rules),
-        frame(choose_frame(scene, camera, size)),
-        geometry(scene, frame, threads),
-        materials(scene) {
-    if (rules.renderer == Renderer::kFlat) return;
-    for (const Light& light : scene.lights) lights.emplace_back(light, frame);
-  }
-
   TraceRules rules;
+  Camera camera;
   Frame frame;
   Geometry geometry;
-  MaterialTable materials;
-  std::vector<PlacedLight> lights;
+  // From pack_materials().
+  Table<Row> materials;
+  Table<Light> lights;
+  // One for each light.
+  std::vector<SightGrid> light_grids;
+  SightGrid eye_grid;
+  // For the z-buffer, which has these in place of a BVH.
+  Table<ScreenExtent> extents;
 };
 
-}  // namespace mpitrace::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+}  // namespace mpitrace

@@ -12,8 +12,8 @@ namespace mpitrace::HWY_NAMESPACE {
 // same order, mirror branch first, whichever pixels share its tile. One for each thread.
 class Whitted {
  public:
-  Whitted(const Stage& stage, Traversal& traversal)
-      : direct_light_(stage, traversal), traversal_(traversal), stage_(stage) {}
+  Whitted(const Stage& stage, RayFinder& finder)
+      : direct_light_(stage, finder), finder_(finder), stage_(stage) {}
 
   // For the caller to fill, and to find the hits of.
   Tile<Rays>& eye_rays() { return level(0).rays; }
@@ -49,7 +49,7 @@ class Whitted {
 
   void trace_level(int number, GroupSet groups, RayCounts& counts) {
     if (groups == 0) return;
-    traversal_.trace<Goal::kNearest>(level(number).rays, groups);
+    finder_.find_nearest(level(number).rays, groups, no_grid_);
     shade_level(number, groups, counts);
   }
 
@@ -160,7 +160,8 @@ class Whitted {
 
   DirectLight direct_light_;
   Float3* colours_ = nullptr;
-  Traversal& traversal_;
+  RayFinder& finder_;
+  const SightGrid no_grid_;
   const Stage& stage_;
   std::vector<std::unique_ptr<Level>> levels_;
 };

@@ -1,6 +1,6 @@
 #include "master/formats/sff/arguments.h"
 
-#include <optional>
+#include <cstdint>
 
 #include "master/text/words.h"
 
@@ -8,7 +8,9 @@ namespace mpitrace {
 
 SffArguments::SffArguments(Tokenizer& tokens, Place keyword) : keyword_(keyword) {
   std::vector<Place> open;
-  std::optional<std::size_t> group_start;
+  // The first field of the innermost open group; past the end once a group has closed.
+  constexpr std::size_t kClosed = SIZE_MAX;
+  std::size_t group_start = kClosed;
   Place previous = keyword;
   while (true) {
     const Place token = tokens.peek();
@@ -24,10 +26,9 @@ SffArguments::SffArguments(Tokenizer& tokens, Place keyword) : keyword_(keyword)
     } else if (token == ")") {
       if (open.empty()) throw SyntaxError(token, "this ')' closes nothing");
       open.pop_back();
-      if (group_start && *group_start < fields_.size()) {
-        fields_[*group_start].group_size = fields_.size() - *group_start;
-      }
-      group_start.reset();
+      if (group_start < fields_.size())
+        fields_[group_start].group_size = fields_.size() - group_start;
+      group_start = kClosed;
     } else if (token != ",") {
       fields_.push_back({token});
     } else if (previous == "," || previous == "(") {

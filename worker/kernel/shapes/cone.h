@@ -1,14 +1,11 @@
 #pragma once
 
-#include <limits>
-
-#include "worker/kernel/shapes/shape.h"
+#include "worker/kernel/shapes/cylinder.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// In its own space: x^2 + y^2 = (1 + slope z)^2 for z in 0..1. A ray is inside it where it is both
-// inside that surface and between the ends, which leaves no seam at the rim for light to pass.
+// In its own space: x^2 + y^2 = (1 + slope z)^2 for z in 0..1.
 struct ConeShape : SolidShape {
   using Source = Cone;
 
@@ -20,6 +17,13 @@ struct ConeShape : SolidShape {
     const double size = radius + std::abs(cone.top_radius - 1) * radius;
     return {x, y, z,
             make_row(Vec3{cone.top_radius - 1, cone.ends == Ends::kCapped ? 1. : 0., size})};
+  }
+
+  static Hull hull(const Cone& cone) {
+    const auto& [x, y, z, base] = cone.placement;
+    // At least the longer half-axis of the base, which shear may have turned away from x and y.
+    const double radius = std::sqrt(std::max(dot(x, x), dot(y, y)) + std::abs(dot(x, y)));
+    return {{base, base + z}, radius * std::max(1.0, cone.top_radius)};
   }
 
   template <class Record>
@@ -40,17 +44,7 @@ struct ConeShape : SolidShape {
     if (!any(met)) return no_crossing();
 
     const Roots side = span_inside_side(from, step, radius, widening, discriminant);
-    const Float per_z = 1.0F / step.z;
-    const Float at_base = -from.z * per_z;
-    const Float at_top = (1.0F - from.z) * per_z;
-    const Float enter = max(min(at_base, at_top), side.lower);
-    const Float leave = min(max(at_base, at_top), side.upper);
-    const Mask inside = met & (enter <= leave) & (side.lower <= side.upper);
-
-    const Mask capped = form.y > 0.0F;
-    const Mask enters = (enter > 0.0F) & (capped | equal(enter, side.lower));
-    const Mask leaves = (leave > 0.0F) & (capped | equal(leave, side.upper));
-    return {inside & (enters | leaves), select(enters, enter, leave)};
+    return cross_between_ends(met, side, from.z, step.z, 1.0F, form.y > 0.0F);
   }
 
   template <class Record>
@@ -73,9 +67,6 @@ struct ConeShape : SolidShape {
   }
 
  private:
-  static constexpr float kTiny = 1e-18F;
-  static constexpr float kForever = std::numeric_limits<float>::infinity();
-
   // The distances between which a ray is inside the endless side; lower > upper if it never is.
   HWY_INLINE static Roots span_inside_side(const Float3& from, const Float3& step, Float radius,
                                            Float widening, Float discriminant) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "worker/kernel/shapes/cone.h"
+#include "worker/kernel/shapes/cylinder.h"
 #include "worker/kernel/shapes/disc.h"
 #include "worker/kernel/shapes/ellipsoid.h"
 #include "worker/kernel/shapes/plane.h"
@@ -16,8 +17,8 @@ namespace mpitrace::HWY_NAMESPACE {
 
 // A shape's kind is its place here, from 1.
 using ShapeKinds =
-    std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, ConeShape, SmoothTriangleShape,
-               EllipsoidShape, DiscShape, PlaneShape, VastSphereShape>;
+    std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape, SmoothTriangleShape,
+               ConeShape, EllipsoidShape, DiscShape, PlaneShape, VastSphereShape>;
 
 inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
 static_assert(kLastKind < (kNothing & kKindMask));
@@ -34,6 +35,21 @@ HWY_INLINE void visit_kind(Ref kind, const Visit& visit) {
   visit(ShapeOfKind<kFirst>());
 }
 
+// Calls use(shape, records, lanes) for each kind among the chosen lanes' shapes. Other lanes of the
+// records repeat one of those shapes.
+template <class Use>
+HWY_INLINE void for_each_kind(const Row* table, const Uint& refs, Mask chosen, const Use& use) {
+  const Uint kinds = refs & kKindMask;
+  while (any(chosen)) {
+    const Ref kind = first_of(refs, chosen) & kKindMask;
+    const Mask same = chosen & equal(kinds, kind);
+    chosen = and_not(chosen, same);
+    with_records(table, refs, same, [&](const auto& record) MPITRACE_INLINE_LAMBDA {
+      visit_kind(kind, [&](auto shape) MPITRACE_INLINE_LAMBDA { use(shape, record, same); });
+    });
+  }
+}
+
 // Some shapes' tests take the rays' Projection, which is worth keeping from shape to shape.
 template <class Shape>
 concept NeedsProjection = requires(const SharedRecord& shape, const Rays& rays,
@@ -42,12 +58,17 @@ concept NeedsProjection = requires(const SharedRecord& shape, const Rays& rays,
 };
 
 template <class Shape, class Record>
-HWY_INLINE Crossing intersect_once(const Record& shape, const Rays& rays) {
+HWY_INLINE Crossing intersect(const Record& shape, const Rays& rays, const Projection& projection) {
   if constexpr (NeedsProjection<Shape>) {
-    return Shape::intersect(shape, rays, Projection(rays));
+    return Shape::intersect(shape, rays, projection);
   } else {
     return Shape::intersect(shape, rays);
   }
+}
+
+template <class Shape, class Record>
+HWY_INLINE Crossing intersect_once(const Record& shape, const Rays& rays) {
+  return intersect<Shape>(shape, rays, Projection(rays));
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

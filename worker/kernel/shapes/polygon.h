@@ -19,6 +19,10 @@ struct PolygonShape : FlatShape {
             make_row(frame.point(corners[2]), last.z)};
   }
 
+  static Hull hull(const Source& polygon) {
+    return {{polygon.corners.begin(), polygon.corners.end()}};
+  }
+
   // Rounding can turn an edge's sign to zero but never reverse it, and zero counts as inside.
   template <class Record>
   HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays,

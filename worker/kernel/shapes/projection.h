@@ -5,6 +5,26 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// The axis along which a vector is longest. The two across it keep the order x, y, z.
+class MainAxis {
+ public:
+  MainAxis() = default;
+
+  HWY_INLINE explicit MainAxis(const Float3& v)
+      : is_z_(abs(v.z) >= max(abs(v.x), abs(v.y))), is_x_(and_not(abs(v.x) >= abs(v.y), is_z_)) {}
+
+  HWY_INLINE Uint number() const { return select(is_z_, 2U, select(is_x_, Uint(0), 1U)); }
+  HWY_INLINE Float along(const Float3& v) const {
+    return select(is_z_, v.z, select(is_x_, v.x, v.y));
+  }
+  HWY_INLINE Float first_across(const Float3& v) const { return select(is_x_, v.y, v.x); }
+  HWY_INLINE Float second_across(const Float3& v) const { return select(is_z_, v.y, v.z); }
+
+ private:
+  Mask is_z_;
+  Mask is_x_;
+};
+
 // Shears space along each ray, so that the ray becomes the point (0, 0) of a plane. A corner lands
 // on the same spot whichever polygon it belongs to, so no ray slips between two that share it.
 class Projection {
@@ -15,12 +35,10 @@ class Projection {
 
   Projection() = default;
 
-  HWY_INLINE explicit Projection(const Rays& rays) {
+  HWY_INLINE explicit Projection(const Rays& rays) : axis_(rays.direction) {
     const Float3& d = rays.direction;
-    along_z_ = abs(d.z) >= max(abs(d.x), abs(d.y));
-    along_x_ = and_not(abs(d.x) >= abs(d.y), along_z_);
     const Float per_depth = 1.0F / depth(d);
-    shear_ = {select(along_x_, d.y, d.x) * per_depth, select(along_z_, d.y, d.z) * per_depth};
+    shear_ = {axis_.first_across(d) * per_depth, axis_.second_across(d) * per_depth};
     origin_ = sheared(rays.origin);
   }
 
@@ -30,21 +48,17 @@ class Projection {
   }
 
   // The coordinate in which the ray moves fastest.
-  HWY_INLINE Float depth(const Float3& v) const {
-    return select(along_z_, v.z, select(along_x_, v.x, v.y));
-  }
+  HWY_INLINE Float depth(const Float3& v) const { return axis_.along(v); }
 
  private:
   HWY_INLINE Spot sheared(const Float3& v) const {
     const Float deep = depth(v);
-    return {select(along_x_, v.y, v.x) - shear_.x * deep,
-            select(along_z_, v.y, v.z) - shear_.y * deep};
+    return {axis_.first_across(v) - shear_.x * deep, axis_.second_across(v) - shear_.y * deep};
   }
 
   Spot shear_;
   Spot origin_;
-  Mask along_x_;
-  Mask along_z_;
+  MainAxis axis_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

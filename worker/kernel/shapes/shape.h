@@ -4,6 +4,7 @@
 
 #include "common/scene/bounds.h"
 #include "worker/kernel/frame.h"
+#include "worker/kernel/hull.h"
 #include "worker/kernel/rays.h"
 #include "worker/kernel/records.h"
 
@@ -14,6 +15,7 @@
 //   kBounded                             false if every ray is to be tested against it
 //   kSmooth                              true if it has a shading_normal(record, point) too
 //   pack(source, frame)                  its record, as an array of rows
+//   hull(source)                         a Hull, if a ball around its box is too loose a one
 //   intersect(record, rays)              the first crossing of each ray
 //   surface(record, point)               its Surface there
 //
@@ -35,10 +37,16 @@ struct SolidShape {
   static constexpr bool kBounded = true;
   static constexpr bool kSmooth = false;
 
-  // Where several structs have one Source, each takes some of the shapes.
+  // Where several structs have one Source, a shape goes to the first that takes it.
   template <class Source>
   static bool takes(const Source& /*source*/, const Frame& /*frame*/) {
     return true;
+  }
+
+  template <class Source>
+  static Hull hull(const Source& source) {
+    const Box box = bounds(source);
+    return {{box.centre()}, length(box.size()) / 2};
   }
 };
 

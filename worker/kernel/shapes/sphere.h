@@ -22,6 +22,8 @@ struct SphereShape : SolidShape {
     return {make_row(frame.point(sphere.centre), sphere.radius * frame.scale)};
   }
 
+  static Hull hull(const Sphere& sphere) { return {{sphere.centre}, sphere.radius}; }
+
   // Works from the ray's closest point to the centre, which keeps a small, distant sphere round.
   template <class Record>
   HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {

@@ -1,4 +1,4 @@
-#include "worker/render/screen_extent.h"
+#include "worker/kernel/screen_extent.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,7 @@
-// Compiled once for each instruction set.
+#pragma once
+
+#include <memory>
+
 #include "worker/render/eye.h"
 #include "worker/render/tile_layout.h"
 #include "worker/render/tracer.h"
@@ -7,16 +10,16 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
-namespace {
-
-class LaneContext final : public TraceContext {
+// Renders a rectangle tile by tile.
+class TileTracer final : public Tracer {
  public:
-  LaneContext(const Stage& stage, const Eye& eye, const std::vector<ScreenExtent>& extents)
-      : traversal_(stage.geometry),
-        whitted_(stage, traversal_),
-        zbuffer_(stage.geometry, extents, stage.rules.zbuffer_sort == Toggle::kOn),
-        eye_(eye),
-        rules_(stage.rules) {}
+  TileTracer(const Stage& stage, std::unique_ptr<RayFinder> finder)
+      : finder_(std::move(finder)),
+        whitted_(stage, *finder_),
+        zbuffer_(stage.geometry, stage.extents, stage.rules.zbuffer_sort == Toggle::kOn),
+        eye_(stage.camera, stage.frame),
+        rules_(stage.rules),
+        eye_grid_(stage.eye_grid) {}
 
   RayCounts render(const Rect& rect, PixelRows& out) override {
     RayCounts counts;
@@ -41,7 +44,7 @@ class LaneContext final : public TraceContext {
       if (rules_.renderer == Renderer::kZbuffer) {
         zbuffer_.draw(layout, rect, whitted_.eye_rays(), groups);
       } else {
-        traversal_.trace<Goal::kNearest>(whitted_.eye_rays(), groups);
+        finder_->find_nearest(whitted_.eye_rays(), groups, eye_grid_);
       }
       counts.eye += static_cast<std::uint64_t>(rect.width) * rect.rows.count;
       whitted_.shade(groups, colours_, counts);
@@ -73,41 +76,13 @@ class LaneContext final : public TraceContext {
   }
 
   Tile<Float3> colours_{};
-  Traversal traversal_;
+  std::unique_ptr<RayFinder> finder_;
   Whitted whitted_;
   ZBuffer zbuffer_;
   Eye eye_;
   TraceRules rules_;
+  const SightGrid& eye_grid_;
 };
-
-class LaneTracer final : public Tracer {
- public:
-  LaneTracer(const Scene& scene, const Camera& camera, Resolution size, int threads)
-      : stage_(scene, camera, size, threads), eye_(camera, stage_.frame) {
-    if (scene.rules.renderer == Renderer::kZbuffer) {
-      extents_ = project_extents(stage_.geometry.take_items(), stage_.frame, camera, size,
-                                 scene.rules.zbuffer_sort == Toggle::kOn);
-    } else {
-      stage_.geometry.build_bvh(threads);
-    }
-  }
-
-  std::unique_ptr<TraceContext> make_context() const override {
-    return std::make_unique<LaneContext>(stage_, eye_, extents_);
-  }
-
- private:
-  Stage stage_;
-  Eye eye_;
-  std::vector<ScreenExtent> extents_;
-};
-
-}  // namespace
-
-std::unique_ptr<Tracer> make_lane_tracer(const Scene& scene, const Camera& camera, Resolution size,
-                                         int threads) {
-  return std::make_unique<LaneTracer>(scene, camera, size, threads);
-}
 
 }  // namespace mpitrace::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,0 +1,91 @@
+// Renders a scene on one thread with our camera and shading, and Embree's traversal in place of
+// ours. Tries each of Embree's modes, writes a PPM, and prints the best times as JSON.
+//
+//   embree_peer SCENE SIDE OUT.ppm
+#include <fmt/core.h>
+
+#include <fstream>
+#include <iostream>
+
+#include "common/base/time.h"
+#include "common/image/quantizer.h"
+#include "master/formats/read_scene.h"
+#include "tests/benchmarks/embree_finder.h"
+#include "worker/render/build_stage.h"
+#include "worker/render/kernels.h"
+#include "worker/render/tile_tracer.h"
+
+namespace mpitrace {
+namespace {
+
+using namespace HWY_NAMESPACE;
+
+struct Run {
+  double trace_s = 1e9;
+  std::string mode;
+  RayCounts rays;
+  std::string bytes;
+};
+
+Run render(const EmbreeScene& embree, const Stage& stage, int side, EmbreeMode mode) {
+  constexpr int kBandRows = 8;
+  constexpr std::array kCalls = {"single rays", "packets", "streams"};
+  const auto tracer =
+      std::make_unique<TileTracer>(stage, std::make_unique<EmbreeFinder>(embree, stage, mode));
+  const Quantizer quantizer({});
+  Run run{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
+  PixelRows band;
+  const Stopwatch clock;
+  for (int y = 0; y < side; y += kBandRows) {
+    band.reshape(side, {y, std::min(kBandRows, side - y)});
+    run.rays += tracer->render({0, side, band.rows}, band);
+    run.bytes += quantizer.to_bytes(band, band.rows);
+  }
+  run.trace_s = clock.seconds();
+  return run;
+}
+
+void race_modes(const char* path, int side, const char* out) {
+  ReadOptions options;
+  options.flags = {{&*std::ranges::find(all_settings(), "resolution", &Setting::name),
+                    fmt::format("{0}x{0}", side)}};
+  Reading reading(options);
+  read_scene(path, std::nullopt, reading);
+  if (reading.diagnostics.failed()) throw InputError(reading.diagnostics.to_text(reading.sources));
+  const Scene& scene = reading.builder.scene;
+  const Stage stage = build_stage(scene, scene.cameras[0], {.share = 0});
+  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, stage.frame, 1, false);
+
+  Run best;
+  double build_s = 1e9;
+  for (const RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
+    EmbreeScene embree(scene, stage.frame, packed);
+    const Stopwatch clock;
+    embree.build(quality);
+    build_s = std::min(build_s, clock.seconds());
+    for (const EmbreeCall call :
+         {EmbreeCall::kSingleRays, EmbreeCall::kPackets, EmbreeCall::kStreams}) {
+      for (const Coherent coherent : {Coherent::kNone, Coherent::kEyeRays, Coherent::kAll}) {
+        if (call == EmbreeCall::kSingleRays && coherent != Coherent::kNone) continue;
+        Run run = render(embree, stage, side, {call, coherent});
+        if (run.trace_s < best.trace_s) best = std::move(run);
+      }
+    }
+  }
+  std::ofstream(out, std::ios::binary) << fmt::format("P6\n{0} {0}\n255\n", side) << best.bytes;
+  fmt::print(R"({{"build_s": {}, "trace_s": {}, "mode": "{}", "rays": {}}})", build_s, best.trace_s,
+             best.mode, best.rays.total());
+}
+
+}  // namespace
+}  // namespace mpitrace
+
+int main(int argc, char** argv) {
+  try {
+    if (argc != 4) throw std::runtime_error("usage: embree_peer SCENE SIDE OUT.ppm");
+    mpitrace::race_modes(argv[1], std::stoi(argv[2]), argv[3]);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
+}

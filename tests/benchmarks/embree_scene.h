@@ -1,0 +1,110 @@
+#pragma once
+
+#include <embree3/rtcore.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <vector>
+
+#include "worker/kernel/packed_shapes.h"
+
+namespace mpitrace {
+
+// A scene's shapes as Embree's own kinds, in the kernel's frame.
+class EmbreeScene {
+ public:
+  EmbreeScene(const Scene& scene, const Frame& frame, const PackedShapes& packed)
+      : frame_(frame),
+        packed_(packed),
+        device_(rtcNewDevice("threads=1")),
+        scene_(rtcNewScene(device_)) {
+    if (!scene.all<Ellipsoid>().empty() || !scene.all<Disc>().empty()) {
+      throw std::runtime_error("Embree is not given ellipsoids or discs");
+    }
+    add(scene.all<Sphere>(), RTC_GEOMETRY_TYPE_SPHERE_POINT, 1);
+    add(scene.all<Cone>(), RTC_GEOMETRY_TYPE_CONE_LINEAR_CURVE, 2);
+    add(scene.all<Triangle>(), RTC_GEOMETRY_TYPE_TRIANGLE, 3);
+    add(scene.all<SmoothTriangle>(), RTC_GEOMETRY_TYPE_TRIANGLE, 3);
+    add(scene.all<Quad>(), RTC_GEOMETRY_TYPE_QUAD, 4);
+  }
+
+  ~EmbreeScene() {
+    rtcReleaseScene(scene_);
+    rtcReleaseDevice(device_);
+  }
+
+  EmbreeScene(const EmbreeScene&) = delete;
+  EmbreeScene& operator=(const EmbreeScene&) = delete;
+
+  void build(RTCBuildQuality quality) {
+    rtcSetSceneBuildQuality(scene_, quality);
+    rtcCommitScene(scene_);
+    if (rtcGetDeviceError(device_) != RTC_ERROR_NONE) throw std::runtime_error("Embree failed");
+  }
+
+  RTCScene handle() const { return scene_; }
+  Ref ref(unsigned geometry, unsigned primitive) const { return refs_[geometry][primitive]; }
+
+ private:
+  void place(const Sphere& sphere, Row* out) const {
+    out[0] = make_row(frame_.point(sphere.centre), sphere.radius * frame_.scale);
+  }
+
+  void place(const Cone& cone, Row* out) const {
+    const Affine& map = cone.placement;
+    place(Sphere{map.origin, length(map.x)}, out);
+    place(Sphere{map.origin + map.z, length(map.x) * cone.top_radius}, out + 1);
+  }
+
+  template <std::size_t N>
+  void place(const Polygon<N>& polygon, Row* out) const {
+    for (const Vec3& corner : polygon.corners) *out++ = make_row(frame_.point(corner));
+  }
+
+  template <class Shape>
+  void add(const std::vector<Shape>& shapes, RTCGeometryType type, unsigned corners) {
+    if (shapes.empty()) return;
+    RTCGeometry geometry = rtcNewGeometry(device_, type);
+    const auto buffer = [&](RTCBufferType use, RTCFormat format, std::size_t size,
+                            std::size_t count) {
+      return rtcSetNewGeometryBuffer(geometry, use, 0, format, size, count * shapes.size());
+    };
+    const bool round = corners <= 2;
+    auto* vertices = static_cast<Row*>(buffer(RTC_BUFFER_TYPE_VERTEX,
+                                              round ? RTC_FORMAT_FLOAT4 : RTC_FORMAT_FLOAT3,
+                                              sizeof(Row), corners));
+    std::vector<Ref>& refs = refs_.emplace_back();
+    for (const Shape& shape : shapes) {
+      place(shape, vertices + refs.size() * corners);
+      refs.push_back(packed_.refs[shape.id]);
+    }
+    if (corners > 1) {
+      const unsigned each = round ? 1 : corners;
+      const auto format = static_cast<RTCFormat>(RTC_FORMAT_UINT + each - 1);
+      auto* indices =
+          static_cast<unsigned*>(buffer(RTC_BUFFER_TYPE_INDEX, format, each * sizeof(unsigned), 1));
+      for (unsigned i = 0; i < shapes.size() * each; ++i) indices[i] = i * corners / each;
+    }
+    if constexpr (std::is_same_v<Shape, Cone>) {
+      // An end with a neighbour has no cap.
+      auto* flags =
+          static_cast<unsigned char*>(buffer(RTC_BUFFER_TYPE_FLAGS, RTC_FORMAT_UCHAR, 1, 1));
+      std::ranges::transform(shapes, flags, [](const Cone& cone) {
+        return cone.ends == Ends::kOpen
+                   ? RTC_CURVE_FLAG_NEIGHBOR_LEFT | RTC_CURVE_FLAG_NEIGHBOR_RIGHT
+                   : 0;
+      });
+    }
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometry(scene_, geometry);
+    rtcReleaseGeometry(geometry);
+  }
+
+  const Frame& frame_;
+  const PackedShapes& packed_;
+  RTCDevice device_;
+  RTCScene scene_;
+  std::vector<std::vector<Ref>> refs_;
+};
+
+}  // namespace mpitrace

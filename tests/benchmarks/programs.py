@@ -1,0 +1,86 @@
+"""Runs mpitrace and its peers on one core, and takes each one's own figure for its trace time."""
+
+import json
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy
+from numpy.typing import NDArray
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / "build"
+
+
+@dataclass
+class Result:
+    trace_s: float
+    picture: Path
+    # Where the program tells them.
+    rays: int = 0
+    build_s: float = 0
+    mode: str = ""
+
+
+def output_of(*command: object) -> str:
+    done = subprocess.run([str(word) for word in command], stdin=subprocess.DEVNULL, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace")
+    if done.returncode != 0:
+        raise SystemExit(f"{command[0]} failed:\n{done.stdout[-2000:]}")
+    return done.stdout
+
+
+def figure(pattern: str, text: str) -> float:
+    found = re.search(pattern, text, re.S)
+    if not found:
+        raise SystemExit(f"found no /{pattern}/ in:\n{text[-2000:]}")
+    return float(found[1])
+
+
+def timings(scene: Path, size: str, *flags: object, ranks: int = 0, picture: str = "ours.ppm") -> Any:
+    """mpitrace's timings file. It has one thread a rank unless the flags say otherwise."""
+    launcher = ["mpirun", "-n", ranks] if ranks else []
+    output_of(*launcher, BUILD / "mpitrace", scene, "--resolution", size, "--threads", 1, *flags,
+              "-o", picture, "--timings", "timings.json")
+    return json.loads(Path("timings.json").read_text())
+
+
+def mpitrace(scene: Path, side: int, isa: str = "auto") -> Result:
+    report = timings(scene, f"{side}x{side}", "--isa", isa, picture=f"{isa}.ppm")
+    rank = report["ranks"][0]
+    return Result(report["phases"]["trace_s"], Path(f"{isa}.ppm"), rank["rays"],
+                  report["phases"]["build_s"], rank["isa"])
+
+
+def tachyon(scene: Path, side: int) -> Result:
+    text = output_of("tachyon-nox", scene.with_suffix(".dat"), "-numthreads", 1, "-res", side, side,
+                     "-shade_phong", "-format", "PPM", "-o", "tachyon.ppm")
+    return Result(figure(r"Ray Tracing Time:\s*([\d.]+)", text), Path("tachyon.ppm"))
+
+
+def povray(scene: Path, side: int) -> Result:
+    # It may read only below the current folder, and takes no spaces in a name.
+    Path("scene.pov").write_bytes(scene.with_suffix(".pov").read_bytes())
+    text = output_of("povray", "scene.pov", f"+W{side}", f"+H{side}", "-A", "-D", "+WT1", "+FP",
+                     "+Opovray.ppm")
+    return Result(figure(r"Trace Time:.*?([\d.]+) CPU-seconds", text), Path("povray.ppm"))
+
+
+def embree(scene: Path, side: int) -> Result:
+    text = output_of(BUILD / "tests/benchmarks/embree_peer", scene, side, "embree.ppm")
+    return Result(picture=Path("embree.ppm"), **json.loads(text))
+
+
+def likeness(one: Path, other: Path, side: int) -> float:
+    """The correlation of two PPM files' detail, which shading models change little."""
+
+    def detail(path: Path) -> NDArray[numpy.float64]:
+        levels = numpy.frombuffer(path.read_bytes()[-3 * side * side:], numpy.uint8)
+        cells = side // 8
+        cropped = levels.reshape(side, side, 3)[:8 * cells, :8 * cells]
+        coarse = cropped.reshape(cells, 8, cells, 8, 3).mean(axis=(1, 3))
+        return numpy.concatenate([numpy.diff(coarse, axis=axis).ravel() for axis in (0, 1)])
+
+    return float(numpy.corrcoef(detail(one), detail(other))[0, 1])

@@ -1,0 +1,139 @@
+"""One scene, written for mpitrace, Tachyon and POV-Ray."""
+
+import math
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Iterator, Sequence
+
+Point = Sequence[float]
+AMBIENT = 0.2
+SKY = (0.2, 0.4, 0.6)
+
+
+@dataclass(frozen=True)
+class Finish:
+    colour: Point
+    mirror: float = 0
+    highlight: float = 0
+
+
+@dataclass
+class Scene:
+    eye: Point
+    target: Point
+    degrees: float
+    lights: list[Point]
+    spheres: list[tuple[Point, float, Finish]] = field(default_factory=list)
+    # Open at both ends.
+    rods: list[tuple[Point, Point, float, Finish]] = field(default_factory=list)
+    triangles: list[tuple[Point, Point, Point, Finish]] = field(default_factory=list)
+    planes: list[tuple[Point, Point, Finish]] = field(default_factory=list)
+
+    @property
+    def view(self) -> Point:
+        return between(self.eye, self.target)
+
+    @property
+    def brightness(self) -> float:
+        return 0.9 / len(self.lights)
+
+    def finishes(self) -> dict[Finish, str]:
+        shapes = [*self.spheres, *self.rods, *self.triangles, *self.planes]
+        used = dict.fromkeys(shape[-1] for shape in shapes)
+        return {finish: f"m{number}" for number, finish in enumerate(used)}
+
+
+def between(start: Point, end: Point) -> Point:
+    return [b - a for a, b in zip(start, end)]
+
+
+def commas(point: Point) -> str:
+    return "%.7g,%.7g,%.7g" % tuple(point)
+
+
+def spaces(point: Point) -> str:
+    return "%.7g %.7g %.7g" % tuple(point)
+
+
+def rt_lines(scene: Scene) -> Iterator[str]:
+    def levels(colour: Point) -> str:
+        return commas([round(255 * part) for part in colour])
+
+    looks = {finish: levels(finish.colour) for finish in scene.finishes()}
+    for finish, name in scene.finishes().items():
+        if finish.mirror or finish.highlight:
+            looks[finish] += f" material={name}"
+            yield f"material {name} reflect={finish.mirror} specular={finish.highlight}"
+    yield f"A {AMBIENT} 255,255,255\nbg {levels(SKY)}"
+    yield f"c {commas(scene.eye)} {commas(scene.view)} {scene.degrees}"
+    for light in scene.lights:
+        yield f"l {commas(light)} {scene.brightness}"
+    for centre, radius, finish in scene.spheres:
+        yield f"sp {commas(centre)} {2 * radius:.7g} {looks[finish]}"
+    for start, end, radius, finish in scene.rods:
+        yield (f"cy {commas(start)} {commas(between(start, end))} {2 * radius:.7g} "
+               f"{math.dist(start, end):.7g} {looks[finish]}")
+    for a, b, c, finish in scene.triangles:
+        yield f"tr {commas(a)} {commas(b)} {commas(c)} {looks[finish]}"
+    for point, normal, finish in scene.planes:
+        yield f"pl {commas(point)} {commas(normal)} {looks[finish]}"
+
+
+def tachyon_lines(scene: Scene) -> Iterator[str]:
+    names = scene.finishes()
+    zoom = 0.5 / math.tan(math.radians(scene.degrees / 2))
+    yield (f"BEGIN_SCENE RESOLUTION 512 512\nCAMERA ZOOM {zoom} ASPECTRATIO 1 ANTIALIASING 0 "
+           f"RAYDEPTH 5 CENTER {spaces(scene.eye)} VIEWDIR {spaces(scene.view)} UPDIR 0 1 0 "
+           f"END_CAMERA\nBACKGROUND {spaces(SKY)}")
+    for light in scene.lights:
+        yield f"LIGHT CENTER {spaces(light)} RAD 0 COLOR {spaces([scene.brightness] * 3)}"
+    for finish, name in names.items():
+        yield (f"TEXDEF {name} AMBIENT {AMBIENT} DIFFUSE 1 SPECULAR {finish.mirror} OPACITY 1 "
+               f"PHONG PLASTIC {finish.highlight} PHONG_SIZE 32 COLOR {spaces(finish.colour)} "
+               "TEXFUNC 0")
+    for centre, radius, finish in scene.spheres:
+        yield f"SPHERE CENTER {spaces(centre)} RAD {radius:.7g} {names[finish]}"
+    for start, end, radius, finish in scene.rods:
+        yield f"FCYLINDER BASE {spaces(start)} APEX {spaces(end)} RAD {radius} {names[finish]}"
+    for a, b, c, finish in scene.triangles:
+        yield f"TRI V0 {spaces(a)} V1 {spaces(b)} V2 {spaces(c)} {names[finish]}"
+    for point, normal, finish in scene.planes:
+        yield f"PLANE CENTER {spaces(point)} NORMAL {spaces(normal)} {names[finish]}"
+    yield "END_SCENE"
+
+
+def povray_lines(scene: Scene) -> Iterator[str]:
+    looks = {finish: f"texture{{{name}}}" for finish, name in scene.finishes().items()}
+    yield "#version 3.1;\nglobal_settings{max_trace_level 5 adc_bailout 0}"
+    yield f"background{{rgb<{commas(SKY)}>}}"
+    yield (f"camera{{location<{commas(scene.eye)}> right x up y angle {scene.degrees} "
+           f"look_at<{commas(scene.target)}>}}")
+    for light in scene.lights:
+        yield f"light_source{{<{commas(light)}> rgb {scene.brightness}}}"
+    for finish, name in scene.finishes().items():
+        yield (f"#declare {name}=texture{{pigment{{rgb<{commas(finish.colour)}>}} "
+               f"finish{{ambient {AMBIENT} diffuse 1 reflection {finish.mirror} "
+               f"phong {finish.highlight} phong_size 32}}}}")
+    for centre, radius, finish in scene.spheres:
+        yield f"sphere{{<{commas(centre)}>,{radius:.7g} {looks[finish]}}}"
+    for start, end, radius, finish in scene.rods:
+        yield f"cylinder{{<{commas(start)}>,<{commas(end)}>,{radius} open {looks[finish]}}}"
+    # A mesh is its fast form for many triangles.
+    for shared in {triangle[-1] for triangle in scene.triangles}:
+        yield "mesh{"
+        for a, b, c, finish in scene.triangles:
+            if finish == shared:
+                yield f"triangle{{<{commas(a)}>,<{commas(b)}>,<{commas(c)}>}}"
+        yield looks[shared] + "}"
+    for point, normal, finish in scene.planes:
+        yield f"plane{{<{commas(normal)}>,0 translate<{commas(point)}> {looks[finish]}}}"
+
+
+WRITERS = {".rt": rt_lines, ".dat": tachyon_lines, ".pov": povray_lines}
+
+
+def write(scene: Scene, path: Path) -> Path:
+    """In the format that the extension names."""
+    with path.open("w") as file:
+        file.writelines(line + "\n" for line in WRITERS[path.suffix](scene))
+    return path

@@ -1,0 +1,94 @@
+#include "worker/kernel/hull.h"
+
+#include <algorithm>
+
+namespace mpitrace {
+namespace {
+
+constexpr int kMostHalvings = 3;
+// A split must save these shares of a typical box's area, and of its own box's.
+constexpr float kLeastGain = 0.05F;
+constexpr float kLeastOwnGain = 0.2F;
+
+BvhItem item_within(const BvhItem& whole, const Hull& part) {
+  const auto point = [](Corner corner) { return Vec3{corner[0], corner[1], corner[2]}; };
+  const Box box = part.box();
+  return {{max(box.low, point(whole.box().low)), min(box.high, point(whole.box().high))},
+          whole.ref()};
+}
+
+void split(const BvhItem& item, const Hull& hull, int halvings, float least_gain,
+           Bulk<BvhItem>& out) {
+  const float area = item.box().half_area();
+  if (halvings == 0 || hull.corners.size() < 2 || area < least_gain) return out.push_back(item);
+  const Box box = hull.box();
+  const Vec3 size = box.size();
+  const Vec3 axis = size.x == max_abs(size)   ? Vec3{1, 0, 0}
+                    : size.y == max_abs(size) ? Vec3{0, 1, 0}
+                                              : Vec3{0, 0, 1};
+  const Hull upper = hull.cut(axis, dot(axis, box.centre()));
+  const Hull lower = hull.cut(-axis, -dot(axis, box.centre()));
+  if (upper.corners.empty() || lower.corners.empty()) return out.push_back(item);
+  const BvhItem upper_item = item_within(item, upper);
+  const BvhItem lower_item = item_within(item, lower);
+  const float gain = area - upper_item.box().half_area() - lower_item.box().half_area();
+  if (!(gain > std::max(least_gain, area * kLeastOwnGain))) return out.push_back(item);
+  split(upper_item, upper, halvings - 1, least_gain, out);
+  split(lower_item, lower, halvings - 1, least_gain, out);
+}
+
+}  // namespace
+
+Box Hull::box() const {
+  Box box{corners[0], corners[0]};
+  for (const Vec3& corner : corners) box = merge(box, {corner, corner});
+  const Vec3 reach{radius, radius, radius};
+  return {box.low - reach, box.high + reach};
+}
+
+Hull Hull::cut(Vec3 normal, double offset) const {
+  Hull part{{}, radius};
+  const std::size_t count = corners.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    // Only rounding in a figure with no area can make so many corners.
+    if (part.corners.size() + 2 > Corners::static_capacity) return *this;
+    const Vec3 from = corners[i];
+    const Vec3 to = corners[i + 1 == count ? 0 : i + 1];
+    const double from_height = dot(normal, from) - offset;
+    const double to_height = dot(normal, to) - offset;
+    if (from_height >= 0) part.corners.push_back(from);
+    const bool is_edge = count > 2 || i == 0;
+    if (is_edge && from_height * to_height < 0) {
+      part.corners.push_back(from + (to - from) * (from_height / (from_height - to_height)));
+    }
+  }
+  return part;
+}
+
+ShapeHull::ShapeHull(Hull in_scene, const Frame& frame, Ref shape)
+    : hull(std::move(in_scene)), ref(shape) {
+  for (Vec3& corner : hull.corners) corner = frame.point(corner);
+  hull.radius *= frame.scale;
+  const Box box = hull.box();
+  const double padding = kBoxPadding * std::max(max_abs(box.low), max_abs(box.high));
+  hull.radius += padding;
+  centre = box.centre();
+  reach = length(box.size()) / 2 + padding;
+}
+
+Bulk<BvhItem> split_loose_items(std::span<const BvhItem> items, std::span<const ShapeHull> hulls) {
+  if (items.empty()) return {};
+  std::vector<float> areas(items.size());
+  std::ranges::transform(items, areas.begin(),
+                         [](const BvhItem& item) { return item.box().half_area(); });
+  const auto typical = areas.begin() + std::ssize(areas) * 3 / 4;
+  std::nth_element(areas.begin(), typical, areas.end());
+
+  Bulk<BvhItem> pieces;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    split(items[i], hulls[i].hull, kMostHalvings, *typical * kLeastGain, pieces);
+  }
+  return pieces;
+}
+
+}  // namespace mpitrace

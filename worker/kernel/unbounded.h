@@ -1,0 +1,34 @@
+#pragma once
+
+#include "worker/kernel/geometry.h"
+#include "worker/kernel/shapes/kinds.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// These two return the groups that still have rays.
+template <Goal kGoal, class Shape>
+GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSet groups) {
+  const SharedRecord record(geometry.rows.data(), ref);
+  for (GroupSet left = groups; left != 0;) {
+    const int group = take_lowest_bit(left);
+    Rays& rays = tile[group];
+    const bool changed = record_crossing<kGoal>(rays, intersect_once<Shape>(record, rays), ref);
+    if (kGoal == Goal::kAny && changed && !any(rays.live())) groups &= ~(GroupSet{1} << group);
+  }
+  return groups;
+}
+
+template <Goal kGoal>
+GroupSet test_unbounded(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
+  for (const Ref ref : geometry.unbounded) {
+    visit_kind(ref & kKindMask, [&]<class Shape>(Shape) {
+      if constexpr (!Shape::kBounded)
+        groups = test_shape<kGoal, Shape>(geometry, ref, tile, groups);
+    });
+  }
+  return groups;
+}
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "common/protocol/job.h"
+#include "worker/kernel/packed_shapes.h"
+#include "worker/render/tracer.h"
+
+namespace mpitrace {
+
+// What is compiled once for each instruction set.
+struct Kernel {
+  // Of the BVH's nodes.
+  int node_width;
+  PackedShapes (*pack)(const Scene& scene, const Frame& frame, int threads, bool with_hulls);
+  std::unique_ptr<Tracer> (*make_tracer)(const Stage& stage);
+};
+
+bool is_supported(Isa isa);
+
+// These two turn kAuto into this processor's widest, and throw InputError for one that it lacks.
+Isa resolve_isa(Isa requested);
+const Kernel& kernel_for(Isa requested);
+
+}  // namespace mpitrace

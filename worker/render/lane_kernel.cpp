@@ -1,0 +1,24 @@
+// Compiled once for each instruction set.
+#include "worker/kernel/pack_shapes.h"
+#include "worker/kernel/traversal.h"
+#include "worker/render/kernels.h"
+#include "worker/render/tile_tracer.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+namespace {
+
+PackedShapes pack_shapes(const Scene& scene, const Frame& frame, int threads, bool with_hulls) {
+  return ShapePacker(scene, frame, threads).pack(with_hulls);
+}
+
+std::unique_ptr<Tracer> make_tile_tracer(const Stage& stage) {
+  return std::make_unique<TileTracer>(stage, std::make_unique<Traversal>(stage.geometry));
+}
+
+}  // namespace
+
+extern const Kernel kKernel{kNodeWidth, pack_shapes, make_tile_tracer};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
