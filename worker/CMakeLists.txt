@@ -16,8 +16,9 @@ target_link_libraries(mpitrace_worker PUBLIC mpitrace_common hwy::hwy)
 # Left alone, GCC copies structs of vectors through memory in 16-byte pieces, and every wider load
 # of the copy stalls. With these the kernel is an eighth faster. None enables an instruction set.
 set(kernel_options "" CACHE INTERNAL "")
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(kernel_options -mprefer-vector-width=512 --param=sra-max-scalarization-size-Ospeed=4096
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12
+   AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(kernel_options -mmove-max=512 -mstore-max=512 --param=sra-max-scalarization-size-Ospeed=4096
       -fno-tree-vectorize -fschedule-insns -fsched-pressure CACHE INTERNAL "")
 endif()
 

@@ -51,7 +51,8 @@ void race_modes(const char* path, int side, const char* out) {
                     fmt::format("{0}x{0}", side)}};
   Reading reading(options);
   read_scene(path, std::nullopt, reading);
-  if (reading.diagnostics.failed()) throw InputError(reading.diagnostics.to_text(reading.sources));
+  if (reading.diagnostics.failed())
+    throw std::runtime_error(reading.diagnostics.to_text(reading.sources));
   const Scene& scene = reading.builder.scene;
   const Stage stage = build_stage(scene, scene.cameras[0], {.share = 0});
   const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, stage.frame, 1, false);

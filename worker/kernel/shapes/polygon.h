@@ -52,7 +52,8 @@ struct PolygonShape : FlatShape {
     const Mask doubtful = inside & (edge_on | equal(least, 0.0F) | equal(most, 0.0F));
     if (any(doubtful)) {
       inside = and_not(inside, doubtful & (outside_extent(spots) | equal(least, most)));
-      const Float kept = within_depths(distance, corners, rays, project);
+      const Float kept =
+          within_depths(within_edges(distance, corners, normal, rays), corners, rays, project);
       distance = select(edge_on & (distance > 0.0F), kept, distance);
     }
     return {inside & (distance > 0.0F), distance};
@@ -72,7 +73,7 @@ struct PolygonShape : FlatShape {
   }
 
  private:
-  static constexpr float kEdgeOnCosine = 0x1p-12F;
+  static constexpr float kEdgeOnCosine = 0x1p-5F;
 
   // Zero signs also come from a sliver that only points at the ray.
   HWY_INLINE static Mask outside_extent(const std::array<Projection::Spot, N>& spots) {
@@ -85,7 +86,23 @@ struct PolygonShape : FlatShape {
     return (max(low.x, low.y) > 0.0F) | (min(high.x, high.y) < 0.0F);
   }
 
-  // Seen edge-on, the plane's distance is mostly rounding error; this keeps it on the polygon.
+  // Seen edge-on, the plane's distance has a large error. These two keep it on the polygon, and
+  // leave one that is there already as it is.
+  HWY_INLINE static Float within_edges(Float distance, const std::array<Float3, N>& corners,
+                                       const Float3& normal, const Rays& rays) {
+    constexpr float kSlack = 0x1p-21F;
+    const Float slack = (max(max(max_abs(corners[0]), max_abs(corners[1])), max_abs(corners[2])) +
+                         max_abs(rays.origin)) *
+                        kSlack;
+    for (std::size_t i = 0; i < N; ++i) {
+      const Float3 inward = cross(normal, corners[(i + 1) % N] - corners[i]);
+      const Float rate = dot(inward, rays.direction);
+      const Float bound = (dot(inward, corners[i] - rays.origin) - slack * max_abs(inward)) / rate;
+      distance = select(rate > 0.0F, max(bound, distance),
+                        select(rate < 0.0F, min(bound, distance), distance));
+    }
+    return distance;
+  }
   HWY_INLINE static Float within_depths(Float distance, const std::array<Float3, N>& corners,
                                         const Rays& rays, const Projection& project) {
     const Float per_depth = 1.0F / project.depth(rays.direction);
