@@ -13,8 +13,8 @@ import scenes
 from programs import Result, timings
 from scene_files import WRITERS, write
 
-# The same scene scores above 0.8 under any of the shading models, and a mirrored one below 0.5.
-LEAST_LIKENESS = 0.7
+# Another shading model leaves above 0.8, or 0.6 with unbent glass. Another view leaves about 0.
+LEAST_LIKENESS = 0.5
 LESS_WORK = """Tachyon does not bend refracted rays, so glass costs it less. POV-Ray's time leaves out
 its idling. Embree has the best of its call styles, coherence hints and build qualities."""
 

@@ -15,6 +15,10 @@ inline constexpr int kNodeWidth = std::max(kLanes, 4);
 // Below this a slope counts as level; its reciprocal times any coordinate is still finite.
 inline constexpr float kLevelSlope = 0x1p-60F;
 
+HWY_INLINE Float per_slope(Float slope) {
+  return 1.0F / with_sign_of(max(abs(slope), kLevelSlope), slope);
+}
+
 HWY_INLINE const float* node_at(const float* nodes, Ref ref) {
   return nodes + static_cast<std::size_t>(ref >> kKindBits) * Bvh::kNodeArrays * kNodeWidth;
 }
@@ -42,9 +46,13 @@ class Beam {
     float padding = 0;
     spread = toward_ends ? 0 : std::max({aims[0] - aims[1], aims[2] - aims[3], aims[4] - aims[5]});
     for (const float start : starts) padding = std::max(padding, std::abs(start) * kBoxPadding);
+    std::array<float, Bvh::kBoxPlanes> slopes;
     for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
-      set_face(face, starts[face], toward_ends ? aims[face] - starts[face] : aims[face], padding);
+      slopes[face] = toward_ends ? aims[face] - starts[face] : aims[face];
+      set_face(face, starts[face], slopes[face], padding);
     }
+    for (int axis = 0; axis < 3; ++axis)
+      ways[axis] = std::copysign(1.0F, slopes[2 * axis] + slopes[2 * axis + 1]);
   }
 
   // Where the beam first touches each of kLanes children, whose planes start at `planes`.
@@ -62,6 +70,8 @@ class Beam {
   float limit;
   // How far the rays' directions differ in any coordinate; 0 toward ends.
   float spread;
+  // 1 or -1: which way most of the beam runs along each axis.
+  std::array<float, 3> ways;
 
  private:
   struct Span {

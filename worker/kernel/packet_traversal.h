@@ -7,8 +7,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Takes a packet through the BVH as one beam, and tests each shape that the beam touches against
-// all its rays. Very fast while the rays keep together.
+// Takes a packet through the BVH as one beam. Each box that the beam touches sorts out the groups
+// that really meet it, and only they go on into it. Very fast while the rays keep together.
 template <Goal kGoal>
 class PacketTraversal {
  public:
@@ -18,21 +18,26 @@ class PacketTraversal {
   // Gives up after `budget` steps, or at once if the rays fan out. Returns the groups that are then
   // unfinished; what they have met so far stands.
   GroupSet run(int budget) {
-    Beam beam(packet_, groups_, kGoal == Goal::kAny && all_end());
+    const Beam beam(packet_, groups_, kGoal == Goal::kAny && all_end());
     if (beam.spread > kWidestSpread) return groups_;
     std::array<Waiting, Bvh::kMaxDepth * kNodeWidth> stack;
-    Waiting* top = stack.data();
-    *top++ = {kRootNode, 0};
+    Waiting* top = push_children(beam, kRootNode, groups_, stack.data());
+    if (top == stack.data()) return 0;
+    prepare_slabs(beam);
     while (top != stack.data()) {
       const Waiting next = *--top;
-      if (kGoal == Goal::kNearest && next.distance > beam.limit) continue;
+      const GroupSet inside = groups_inside(next.planes, next.groups & groups_);
       if (--budget < 0) return groups_;
-      if ((next.ref & kKindMask) == kNodeKind) {
-        top = push_children(beam, node_at(geometry_.bvh.nodes.data(), next.ref), top);
-      } else if (test_shape(next)) {
-        if (groups_ == 0) break;
-        if (kGoal == Goal::kNearest) beam.limit = farthest_limit();
+      if (inside == 0) continue;
+      const auto ref = std::bit_cast<Ref>(next.planes[Bvh::kBoxPlanes * kNodeWidth]);
+      if ((ref & kKindMask) == kNodeKind) {
+        top = push_children(beam, ref, inside, top);
+        continue;
       }
+      visit_kind(ref & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
+        if constexpr (Shape::kBounded) test<Shape>(ref, inside);
+      });
+      if (groups_ == 0) break;
     }
     return 0;
   }
@@ -41,21 +46,88 @@ class PacketTraversal {
   static constexpr float kWidestSpread = 0.4F;
 
   struct Waiting {
-    Ref ref;
+    // The child's place in its node's first array.
+    const float* planes;
+    std::uint32_t groups;
     float distance;
   };
 
-  HWY_INLINE bool all_end() const { return farthest_limit() < kNoLimit; }
+  // One axis of a group's box test: distance = plane * scale + bias. The whole packet takes the
+  // same plane for the near one, so a ray that runs the other way goes without this axis.
+  struct Slab {
+    Float scale;
+    Float near_bias;
+    Float far_bias;
 
-  HWY_INLINE float farthest_limit() const {
+    Slab() = default;
+
+    HWY_INLINE Slab(Float origin, Float direction, Float padding, float way) {
+      const Float per_unit = per_slope(direction);
+      const Mask agrees = per_unit * way > 0.0F;
+      scale = select(agrees, per_unit, 0.0F);
+      near_bias = select(agrees, -(origin + padding * way) * per_unit, 0.0F);
+      far_bias = select(agrees, (padding * way - origin) * per_unit, 2 * kNoLimit);
+    }
+  };
+
+  HWY_INLINE void prepare_slabs(const Beam& beam) {
+    for (int axis = 0; axis < 3; ++axis)
+      near_planes_[axis] = (2 * axis + (beam.ways[axis] < 0 ? 1 : 0)) * kNodeWidth;
+    for (GroupSet left = groups_; left != 0;) {
+      const int group = take_lowest_bit(left);
+      const Float3& from = packet_[group].origin;
+      const Float3& along = packet_[group].direction;
+      const Float padding = max_abs(from) * kBoxPadding;
+      slabs_[group] = {Slab(from.x, along.x, padding, beam.ways[0]),
+                       Slab(from.y, along.y, padding, beam.ways[1]),
+                       Slab(from.z, along.z, padding, beam.ways[2])};
+    }
+  }
+
+  HWY_INLINE bool all_end() const {
     Float limits = 0.0F;
     for (GroupSet left = groups_; left != 0;)
       limits = max(limits, packet_[take_lowest_bit(left)].limit);
-    return highest(limits);
+    return !any(limits >= kNoLimit);
+  }
+
+  HWY_INLINE GroupSet groups_inside(const float* planes, GroupSet groups) const {
+    std::array<Float, 3> near;
+    std::array<Float, 3> far;
+    for (int axis = 0; axis < 3; ++axis) {
+      near[axis] = planes[near_planes_[axis]];
+      far[axis] = planes[near_planes_[axis] ^ kNodeWidth];
+    }
+    GroupSet inside = 0;
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      Float first = 0.0F;
+      Float last = packet_[group].limit;
+      for (int axis = 0; axis < 3; ++axis) {
+        const Slab& slab = slabs_[group][axis];
+        first = max(first, inexact_multiply_add(near[axis], slab.scale, slab.near_bias));
+        last = min(last, inexact_multiply_add(far[axis], slab.scale, slab.far_bias));
+      }
+      inside |= GroupSet{any(first <= last)} << group;
+    }
+    return inside;
+  }
+
+  HWY_INLINE void prefetch(Ref ref) const {
+    const void* node = node_at(geometry_.bvh.nodes.data(), ref);
+    const void* record = geometry_.rows.data() + (ref >> kKindBits);
+    const auto* first =
+        static_cast<const std::byte*>((ref & kKindMask) == kNodeKind ? node : record);
+    constexpr std::size_t kCacheLine = 64;
+    for (std::size_t at = 0; at < sizeof(float) * Bvh::kNodeArrays * kNodeWidth; at += kCacheLine) {
+      __builtin_prefetch(first + at);
+    }
   }
 
   // The nearest child ends on top.
-  HWY_INLINE static Waiting* push_children(const Beam& beam, const float* node, Waiting* top) {
+  HWY_INLINE Waiting* push_children(const Beam& beam, Ref ref, GroupSet groups,
+                                    Waiting* top) const {
+    const float* node = node_at(geometry_.bvh.nodes.data(), ref);
     std::array<float, kNodeWidth> distances;
     unsigned touched = 0;
     for (int first = 0; first < kNodeWidth; first += kLanes) {
@@ -66,8 +138,8 @@ class PacketTraversal {
     const Waiting* bottom = top;
     while (touched != 0) {
       const int child = take_lowest_bit(touched);
-      const Waiting added{std::bit_cast<Ref>(node[Bvh::kBoxPlanes * kNodeWidth + child]),
-                          distances[child]};
+      const Waiting added{node + child, static_cast<std::uint32_t>(groups), distances[child]};
+      prefetch(std::bit_cast<Ref>(added.planes[Bvh::kBoxPlanes * kNodeWidth]));
       Waiting* place = top++;
       if constexpr (kGoal == Goal::kNearest) {
         for (; place != bottom && place[-1].distance < added.distance; --place) *place = place[-1];
@@ -77,33 +149,17 @@ class PacketTraversal {
     return top;
   }
 
-  // Returns whether any ray changed.
-  HWY_INLINE bool test_shape(Waiting shape) {
-    bool changed = false;
-    visit_kind(shape.ref & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
-      if constexpr (Shape::kBounded) changed = test<Shape>(shape);
-    });
-    return changed;
-  }
-
   template <class Shape>
-  HWY_INLINE bool test(Waiting shape) {
+  HWY_INLINE void test(Ref shape, GroupSet groups) {
     if (NeedsProjection<Shape> && !projected_) project();
-    const SharedRecord record(geometry_.rows.data(), shape.ref);
-    bool changed = false;
-    for (GroupSet left = groups_; left != 0;) {
-      const int group = take_lowest_bit(left);
+    const SharedRecord record(geometry_.rows.data(), shape);
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
       Rays& rays = packet_[group];
-      const Mask concerned = kGoal == Goal::kNearest
-                                 ? rays.limit >= shape.distance
-                                 : and_not(rays.live(), equal(rays.skip, shape.ref));
-      if (!any(concerned)) continue;
-      const Crossing crossing = intersect<Shape>(record, rays, projections_[group]);
-      if (!record_crossing<kGoal>(rays, crossing, shape.ref)) continue;
-      changed = true;
-      if (kGoal == Goal::kAny && !any(rays.live())) groups_ &= ~(GroupSet{1} << group);
+      if (!any(and_not(rays.live(), equal(rays.skip, shape)))) continue;
+      record_crossing<kGoal>(rays, intersect<Shape>(record, rays, projections_[group]), shape);
+      if constexpr (kGoal == Goal::kAny) groups_ &= ~(GroupSet{!any(rays.live())} << group);
     }
-    return changed;
   }
 
   void project() {
@@ -114,6 +170,8 @@ class PacketTraversal {
     projected_ = true;
   }
 
+  std::array<std::array<Slab, 3>, kPacketGroups> slabs_;
+  std::array<int, 3> near_planes_;
   std::array<Projection, kPacketGroups> projections_;
   const Geometry& geometry_;
   Rays* packet_;

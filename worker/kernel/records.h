@@ -20,16 +20,16 @@ struct RowLanes {
 // The same record in every lane.
 class SharedRecord {
  public:
-  HWY_INLINE SharedRecord(const Row* table, Ref ref)
-      : first_(table + (ref >> kKindBits)), ref_(ref) {}
+  HWY_INLINE SharedRecord(const Row* table, Ref ref) : first_(table + (ref >> kKindBits)) {}
 
-  HWY_INLINE Uint refs() const { return ref_; }
+  HWY_INLINE const float* values(int row) const {
+    return reinterpret_cast<const float*>(first_ + row);
+  }
 
   HWY_INLINE RowLanes row(int number) const { return {splat(first_[number]), first_[number].w}; }
 
  private:
   const Row* first_;
-  Ref ref_;
 };
 
 // Lane i gets the row that starts offsets[i] bytes into the table.
@@ -42,9 +42,7 @@ HWY_INLINE RowLanes gather_row(const void* table, const Uint& offsets) {
 class LaneRecords {
  public:
   HWY_INLINE LaneRecords(const Row* table, Uint refs)
-      : refs_(refs), offsets_(spilled(refs & ~kKindMask)), table_(table) {}
-
-  HWY_INLINE Uint refs() const { return refs_; }
+      : offsets_(spilled(refs & ~kKindMask)), table_(table) {}
 
   HWY_INLINE RowLanes row(int number) const {
     const Float4 row =
@@ -53,7 +51,6 @@ class LaneRecords {
   }
 
  private:
-  Uint refs_;
   LaneWords offsets_;
   const Row* table_;
 };

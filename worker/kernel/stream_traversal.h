@@ -88,7 +88,7 @@ class StreamTraversal {
 
   HWY_INLINE static Float4 slab_along(std::uint32_t axis, Float origin, Float direction,
                                       Float padding) {
-    const Float scale = 1.0F / with_sign_of(max(abs(direction), kLevelSlope), direction);
+    const Float scale = per_slope(direction);
     const Float slack = abs(padding * scale);
     const Float bias = -origin * scale;
     const Uint low_plane = 2 * axis * kPlaneBytes;

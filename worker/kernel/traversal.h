@@ -27,13 +27,10 @@ class Traversal final : public RayFinder {
   }
 
  private:
-  // A packet's step costs about as much as a whole ray in the stream. It gets somewhat fewer steps
-  // than it has rays, and none if those would hardly reach a shape.
-  static int budget_for(int rays) {
-    constexpr int kFewestSteps = 12;
-    const int steps = rays * 5 / 8;
-    if constexpr (kLanes < 8) return rays < 2 * kLanes ? 0 : kFewestSteps + steps;
-    return steps < kFewestSteps ? 0 : steps;
+  // In as many steps as this, a packet spends about what the stream would on its rays. One with
+  // few rays is not worth its set-up.
+  int budget_for(int rays) const {
+    return 2 * rays < 5 * kLanes ? 0 : rays * geometry_.bvh.depth * 3 / 4;
   }
 
   template <Goal kGoal>
@@ -48,13 +45,16 @@ class Traversal final : public RayFinder {
   template <Goal kGoal>
   GroupSet trace_packets(Tile<Rays>& tile, GroupSet groups) {
     GroupSet scattered = 0;
+    // Neighbours fare alike, so once most have failed the rest do not try.
+    int lead = 0;
     for (int first = 0; first < kTileGroups; first += kPacketGroups) {
       GroupSet packet = groups >> first & ((GroupSet{1} << kPacketGroups) - 1);
       int rays = 0;
       for (GroupSet left = packet; left != 0;)
         rays += count(tile[first + take_lowest_bit(left)].live());
-      if (const int budget = budget_for(rays); budget > 0) {
+      if (const int budget = budget_for(rays); budget > 0 && lead >= 0) {
         packet = PacketTraversal<kGoal>(geometry_, &tile[first], packet).run(budget);
+        lead += packet == 0 ? 1 : -1;
       }
       scattered |= packet << first;
     }

@@ -27,9 +27,7 @@ struct PolygonShape : FlatShape {
   template <class Record>
   HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays,
                                        const Projection& project) {
-    const std::array<Float3, N> corners = read_corners(shape);
-    std::array<Projection::Spot, N> spots;
-    for (std::size_t i = 0; i < N; ++i) spots[i] = project(corners[i]);
+    const std::array<Projection::Spot, N> spots = project_corners(shape, project);
     std::array<Float, N> edges;
     for (std::size_t i = 0; i < N; ++i) {
       const Projection::Spot& next = spots[(i + 1) % N];
@@ -51,6 +49,7 @@ struct PolygonShape : FlatShape {
     const Mask edge_on = abs(cosine) < kEdgeOnCosine;
     const Mask doubtful = inside & (edge_on | equal(least, 0.0F) | equal(most, 0.0F));
     if (any(doubtful)) {
+      const std::array<Float3, N> corners = read_corners(shape);
       inside = and_not(inside, doubtful & (outside_extent(spots) | equal(least, most)));
       const Float kept =
           within_depths(within_edges(distance, corners, normal, rays), corners, rays, project);
@@ -74,6 +73,22 @@ struct PolygonShape : FlatShape {
 
  private:
   static constexpr float kEdgeOnCosine = 0x1p-5F;
+
+  template <class Record>
+  HWY_INLINE static std::array<Projection::Spot, N> project_corners(const Record& shape,
+                                                                    const Projection& project) {
+    std::array<Projection::Spot, N> spots;
+    if constexpr (std::is_same_v<Record, SharedRecord>) {
+      if (project.shares_axis()) {
+        for (int i = 0; i < 3; ++i) spots[i] = project.shared<1>(shape.values(i + 1));
+        if constexpr (N == 4) spots[3] = project.shared<4>(shape.values(1) + 3);
+        return spots;
+      }
+    }
+    const std::array<Float3, N> corners = read_corners(shape);
+    for (std::size_t i = 0; i < N; ++i) spots[i] = project(corners[i]);
+    return spots;
+  }
 
   // Zero signs also come from a sliver that only points at the ray.
   HWY_INLINE static Mask outside_extent(const std::array<Projection::Spot, N>& spots) {

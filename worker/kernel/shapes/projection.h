@@ -13,6 +13,8 @@ class MainAxis {
   HWY_INLINE explicit MainAxis(const Float3& v)
       : is_z_(abs(v.z) >= max(abs(v.x), abs(v.y))), is_x_(and_not(abs(v.x) >= abs(v.y), is_z_)) {}
 
+  HWY_INLINE Mask is_x() const { return is_x_; }
+  HWY_INLINE Mask is_z() const { return is_z_; }
   HWY_INLINE Uint number() const { return select(is_z_, 2U, select(is_x_, Uint(0), 1U)); }
   HWY_INLINE Float along(const Float3& v) const {
     return select(is_z_, v.z, select(is_x_, v.x, v.y));
@@ -40,11 +42,27 @@ class Projection {
     const Float per_depth = 1.0F / depth(d);
     shear_ = {axis_.first_across(d) * per_depth, axis_.second_across(d) * per_depth};
     origin_ = sheared(rays.origin);
+    const unsigned live = bits(rays.live());
+    const unsigned is_x = bits(axis_.is_x()) & live;
+    const unsigned is_z = bits(axis_.is_z()) & live;
+    shares_axis_ = is_x == live || is_z == live || (is_x | is_z) == 0;
+    order_ = {is_x != 0 ? 1U : 0U, is_z != 0 ? 1U : 2U, is_z != 0 ? 2U : is_x != 0 ? 0U : 1U};
   }
 
   HWY_INLINE Spot operator()(const Float3& point) const {
     const Spot spot = sheared(point);
     return {spot.x - origin_.x, spot.y - origin_.y};
+  }
+
+  // Whether the live rays have the same main axis.
+  HWY_INLINE bool shares_axis() const { return shares_axis_; }
+
+  // If so, this gives the same for one point in all lanes, with no selecting.
+  template <int kStride>
+  HWY_INLINE Spot shared(const float* coordinates) const {
+    const Float deep = coordinates[order_[2] * kStride];
+    return {(coordinates[order_[0] * kStride] - shear_.x * deep) - origin_.x,
+            (coordinates[order_[1] * kStride] - shear_.y * deep) - origin_.y};
   }
 
   // The coordinate in which the ray moves fastest.
@@ -59,6 +77,9 @@ class Projection {
   Spot shear_;
   Spot origin_;
   MainAxis axis_;
+  // The two axes across the shared one, then that one.
+  std::array<unsigned, 3> order_;
+  bool shares_axis_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE
