@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <new>
 #include <utility>
@@ -10,7 +8,7 @@
 namespace mpitrace {
 
 // For arrays of millions. Elements start uninitialised, so that the threads that fill them also
-// take the page faults, and lie in huge pages where the system has them.
+// take the page faults, and the array starts a cache line.
 template <class Element>
 struct BulkAllocator {
   using value_type = Element;
@@ -20,27 +18,17 @@ struct BulkAllocator {
   BulkAllocator(const BulkAllocator<Other>& /*other*/) {}
 
   Element* allocate(std::size_t count) {
-    const std::size_t bytes = count * sizeof(Element);
-    void* memory = ::operator new(bytes, alignment(count));
-    if (bytes >= kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
-    return static_cast<Element*>(memory);
+    return static_cast<Element*>(::operator new(count * sizeof(Element), kCacheLine));
   }
 
-  void deallocate(Element* memory, std::size_t count) {
-    ::operator delete(memory, alignment(count));
-  }
+  void deallocate(Element* memory, std::size_t /*count*/) { ::operator delete(memory, kCacheLine); }
 
   void construct(Element* /*place*/) {}
 
   bool operator==(const BulkAllocator&) const = default;
 
  private:
-  static constexpr std::size_t kCacheLine = 64;
-  static constexpr std::size_t kHugePage = std::size_t{2} << 20U;
-
-  static std::align_val_t alignment(std::size_t count) {
-    return std::align_val_t{count * sizeof(Element) >= kHugePage ? kHugePage : kCacheLine};
-  }
+  static constexpr std::align_val_t kCacheLine{64};
 };
 
 template <class Element>

@@ -86,6 +86,8 @@ const char* Tokenizer::after_word(const char* from) const {
   while (true) {
     while (at != end_ && kind_of(*at) <= Kind::kJoiner) ++at;
     if (at == end_ || kind_of(*at) == Kind::kLineEnd || kind_of(*at) == Kind::kPunctuation) break;
+    const bool plain_gap = *at == ' ' && at + 1 != end_ && kind_of(at[1]) == Kind::kWord;
+    if (plain_gap && kind_of(at[-1]) == Kind::kWord) break;
     if (after_gap(at) == at) {
       ++at;
       continue;

@@ -36,6 +36,7 @@ class Tokenizer {
   Place peek();
 
   void skip_line();
+  const char* line_end(const char* from) const;
 
   // An empty place just after the last token.
   Place here() const { return {at_, at_}; }
@@ -47,7 +48,7 @@ class Tokenizer {
   enum class Kind : std::uint8_t { kWord, kJoiner, kBlank, kLineEnd, kPunctuation, kDepends };
 
   Kind kind_of(char letter) const { return kinds_[static_cast<unsigned char>(letter)]; }
-  const char* line_end(const char* from) const;
+
   // The end of the blank or comment that starts there, or `from` itself.
   const char* after_gap(const char* from) const;
   const char* after_remark(const char* from) const;

@@ -23,6 +23,12 @@ class RtLine {
   Place peek() const { return next_; }
   Place take();
 
+  // From the next field to the end of the line.
+  Place rest() const {
+    return next_.empty() ? next_ : Place(next_.data(), tokens_.line_end(next_.data()));
+  }
+  void skip_rest() { next_ = next_.substr(0, 0); }
+
   bool next_is_list() const { return is_list(next_); }
   bool next_is_number() const { return looks_numeric(next_) && !is_list(next_); }
 

@@ -71,6 +71,14 @@ void RtMaterials::define(RtLine& line) {
 }
 
 Paint RtMaterials::read_paint(RtLine& line, std::optional<Rgb> colour) {
+  if (!colour && could_be_colour(line.peek())) colour = line.colour();
+  // Neighbouring lines mostly end alike, and then need not be understood again.
+  const Place ending = line.rest();
+  if (colour && ending == last_ending_) {
+    line.skip_rest();
+    return {*colour, last_number_};
+  }
+  const bool ending_is_pairs = colour.has_value();
   MaterialPairs pairs;
   bool has_pairs = false;
   std::vector<Place> extras;
@@ -92,8 +100,11 @@ Paint RtMaterials::read_paint(RtLine& line, std::optional<Rgb> colour) {
     colour = RtLine::colour_of(blamed == extras.end() ? line.peek() : *blamed);
   }
   if (!extras.empty()) line.ignore(extras[0]);
-  if (!has_pairs) return {*colour, 0};
-  return {*colour, numbers_.try_emplace(pairs, numbers_.size() + 1).first->second};
+  const std::uint32_t number =
+      has_pairs ? numbers_.try_emplace(pairs, numbers_.size() + 1).first->second : 0;
+  if (ending_is_pairs && extras.empty())
+    std::tie(last_ending_, last_number_) = std::tie(ending, number);
+  return {*colour, number};
 }
 
 std::vector<Material> RtMaterials::resolve(Diagnostics& diagnostics) const {

@@ -37,6 +37,8 @@ class RtMaterials {
   std::vector<Material> resolve(Diagnostics& diagnostics) const;
 
  private:
+  Place last_ending_;
+  std::uint32_t last_number_ = 0;
   std::map<std::string_view, MaterialPairs> named_;
   // The plain material, which has no pairs, is number 0 and is not in here.
   std::map<MaterialPairs, std::uint32_t> numbers_;
