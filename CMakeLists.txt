@@ -5,6 +5,8 @@ option(MPITRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(MPITRACE_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(MPITRACE_BENCHMARKS "Build the benchmark's Embree peer" OFF)
 
+option(MPITRACE_SIMULATOR "Build the program for simulated clusters too (needs SimGrid)" OFF)
+
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -12,6 +14,9 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The simulator loads the program as a library.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 # Libraries loaded as modules are then found without the modules.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
@@ -30,16 +35,23 @@ find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 add_subdirectory(common)
 add_subdirectory(worker)
 add_subdirectory(master)
 
 add_executable(mpitrace master/main.cpp)
-target_link_libraries(mpitrace PRIVATE mpitrace_master mpitrace_worker)
+target_link_libraries(mpitrace PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi)
 
 include(GNUInstallDirs)
 install(TARGETS mpitrace)
+if(MPITRACE_SIMULATOR)
+  add_library(mpitrace_simulated MODULE master/main.cpp)
+  set_target_properties(mpitrace_simulated PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET default)
+  target_link_libraries(mpitrace_simulated PRIVATE mpitrace_master mpitrace_worker mpitrace_smpi)
+endif()
 install(DIRECTORY scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/mpitrace)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -25,18 +25,24 @@ add_library(mpitrace_master STATIC
   geometry/convex_hull.cpp
   geometry/polygons.cpp
   master.cpp
+  output/checkpoint.cpp
+  output/checkpoint_format.cpp
+  output/disk_file.cpp
   output/exr_writer.cpp
   output/image_writer.cpp
   output/output_file.cpp
   output/output_names.cpp
   output/picture.cpp
   report/progress.cpp
+  report/run_record.cpp
   report/summary.cpp
   report/timings_file.cpp
+  report/trace_file.cpp
   run/crew.cpp
+  run/describe_settings.cpp
   run/load_scene.cpp
   run/render_run.cpp
-  run/stop_signals.cpp
+  run/shoot.cpp
   schedule/schedule.cpp
   settings/settings.cpp
   text/numbers.cpp

@@ -22,7 +22,8 @@ ExitStatus reporting_failure(const Action& action) {
 
 }  // namespace
 
-ExitStatus run_master(const World& world, int argument_count, const char* const* arguments,
+ExitStatus run_master(const World& world, Lifeline& lifeline,
+                      const std::vector<const char*>& arguments,
                       const RendererFactory& make_renderer, const Stopwatch& since_start) {
   // A closed pipe or a limit on file size then fails a write, and does not kill the process.
   std::signal(SIGPIPE, SIG_IGN);
@@ -30,29 +31,32 @@ ExitStatus run_master(const World& world, int argument_count, const char* const*
 
   std::optional<Options> options;
   std::optional<RenderRun> run;
-  Crew crew(world, make_renderer);
-  const ExitStatus status = reporting_failure([&] {
-    options = parse_command_line(argument_count, arguments);
+  Crew crew(world, lifeline, make_renderer);
+  ExitStatus status = reporting_failure([&] {
+    options = parse_command_line(static_cast<int>(arguments.size()), arguments.data());
     if (!options) return ExitStatus::kSuccess;
+    lifeline.set_timeout(options->worker_timeout_s);
     Phases phases{.startup_s = since_start.seconds()};
     std::optional<LoadedScene> loaded = load_scene(*options, make_renderer);
     phases.parse_s = since_start.seconds() - phases.startup_s;
     if (!loaded) return ExitStatus::kBadInput;
-    if (options->reading.check) {
-      Console(options->quiet ? nullptr : stdout)
-          .print(describe_scene(options->scene, loaded->scene) + "; no errors\n");
-    } else {
-      run.emplace(world, *options, std::move(*loaded), phases).render(crew);
-    }
+    if (!options->reading.check)
+      return run.emplace(world, *options, std::move(*loaded), phases, since_start).render(crew);
+    Console(options->quiet ? nullptr : stdout)
+        .print(describe_scene(options->scene, loaded->scene) + "; no errors\n");
     return ExitStatus::kSuccess;
   });
-
-  crew.dismiss(status);
-  if (status != ExitStatus::kSuccess || !run) return status;
-  return reporting_failure([&] {
-    run->report(crew.records(), since_start);
-    return ExitStatus::kSuccess;
-  });
+  crew.dismiss();
+  if (run && (status == ExitStatus::kSuccess || status == ExitStatus::kStoppedEarly)) {
+    status = reporting_failure([&] {
+      run->report(crew.records());
+      return status;
+    });
+  }
+  // Another job may then have the checkpoint, however long this one takes to end.
+  run.reset();
+  crew.release(status);
+  return status;
 }
 
 }  // namespace mpitrace

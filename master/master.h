@@ -1,14 +1,15 @@
 #pragma once
 
-#include "common/base/error.h"
-#include "common/base/time.h"
-#include "common/mpi/world.h"
-#include "common/protocol/block_renderer.h"
+#include <vector>
+
+#include "common/mpi/lifeline.h"
+#include "common/protocol/renderer.h"
 
 namespace mpitrace {
 
-// The life of rank 0. It prints any rank's failure, and gives all ranks the status that it returns.
-ExitStatus run_master(const World& world, int argument_count, const char* const* arguments,
+// The life of rank 0, up to MPI_Finalize. `make_renderer` lets it render too.
+ExitStatus run_master(const World& world, Lifeline& lifeline,
+                      const std::vector<const char*>& arguments,
                       const RendererFactory& make_renderer, const Stopwatch& since_start);
 
 }  // namespace mpitrace

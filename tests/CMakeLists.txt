@@ -13,7 +13,7 @@ foreach(folder IN ITEMS support common master worker)
 endforeach()
 target_compile_options(unit_tests PRIVATE -O1)
 target_compile_definitions(unit_tests PRIVATE MPITRACE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
-target_link_libraries(unit_tests PRIVATE mpitrace_master mpitrace_worker GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi GTest::gmock_main)
 gtest_discover_tests(unit_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
 file(GLOB end_to_end CONFIGURE_DEPENDS end_to_end/test_*.py)

@@ -7,9 +7,12 @@ add_library(mpitrace_worker STATIC
   kernel/screen_extent.cpp
   kernel/sight_grid.cpp
   render/build_stage.cpp
+  render/collector.cpp
   render/kernels.cpp
+  render/stage_image.cpp
   render/threaded_renderer.cpp
   render/tracer.cpp
+  set_up.cpp
   worker.cpp)
 target_link_libraries(mpitrace_worker PUBLIC mpitrace_common hwy::hwy)
 

@@ -2,50 +2,50 @@
 
 #include <optional>
 
-#include "common/base/time.h"
+#include "common/base/overloaded.h"
+#include "common/base/stop_signals.h"
 #include "common/mpi/broadcast.h"
 #include "common/mpi/mailbox.h"
 #include "common/protocol/wire.h"
-#include "worker/render/threaded_renderer.h"
+#include "worker/set_up.h"
 
 namespace mpitrace {
 namespace {
 
 class Worker {
  public:
-  explicit Worker(const World& world) : world_(world) {}
+  explicit Worker(const World& world) : world_(world), mailbox_(world), memory_(world) {}
 
-  ExitStatus run() {
-    guarded([&] { receive_job(); });
+  ExitStatus run(Lifeline& lifeline) {
+    if (world_.node().leads) guarded([&] { receive_scene(); });
     IdleWait idle;
-    while (!status_) {
+    while (!leave_) {
       bool progressed = false;
       guarded([&] { progressed = step(); });
       progressed ? idle.reset() : idle.pause();
     }
-    renderer_.reset();
-    send(Farewell{mailbox_.usage()});
-    mailbox_.flush();
-    return *status_;
+    lifeline.start_leaving(leave_->status);
+    mailbox_.close(leave_->together);
+    return leave_->status;
   }
 
  private:
-  // After a failure the worker has no job, and so only waits to be told to stop.
+  // After a failure the worker has no renderer, and so only waits to be told to stop.
   template <class Action>
   void guarded(const Action& action) {
     try {
       action();
     } catch (const std::exception& error) {
       renderer_.reset();
-      job_.reset();
-      send(describe_failure(error));
+      scene_.reset();
+      send({kMasterRank, describe_failure(error)});
     }
   }
 
-  void receive_job() {
-    BroadcastReceiver receiver;
+  void receive_scene() {
+    BroadcastReceiver receiver(world_);
     try {
-      if (!receiver.is_empty()) job_ = load_job(receiver);
+      if (!receiver.is_empty()) scene_ = std::make_shared<const Scene>(load_scene(receiver));
     } catch (...) {
       receiver.close();
       throw;
@@ -54,42 +54,67 @@ class Worker {
   }
 
   bool step() {
-    if (const std::optional<Letter> letter = mailbox_.poll()) {
-      std::visit([&](const auto& order) { obey(order); }, unpack_to_worker(letter->bytes));
-      return true;
+    if (received_stop_signal() != 0 && !std::exchange(signal_passed_on_, true)) {
+      send({kMasterRank, Signalled{received_stop_signal()}});
     }
-    if (!renderer_) return false;
-    const bool worked = renderer_->work();
-    while (std::optional<Rendered> rendered = renderer_->take_finished())
-      send(std::move(*rendered));
-    return worked;
+    const std::optional<Letter> letter = mailbox_.poll();
+    if (letter) obey(unpack(letter->bytes));
+    // A master that cannot keep up with the strips must not fill this rank's memory.
+    constexpr std::uint64_t kMostBacklog = std::uint64_t{128} << 20U;
+    if (mailbox_.backlog() > kMostBacklog) return letter.has_value();
+    const bool worked = !letter && renderer_ && renderer_->work();
+    while (std::optional<Addressed> next = renderer_ ? renderer_->next_message() : std::nullopt) {
+      next->rank == world_.rank() ? obey(std::move(next->message)) : send(*next);
+    }
+    return letter || worked;
   }
 
-  void obey(const Prepare& prepare) {
-    if (!job_) return;
+  void obey(Message message) {
+    std::visit(Overloaded{[&](const Job& job) { prepare(job); },
+                          [&](const Block& block) {
+                            if (renderer_) renderer_->take(block);
+                          },
+                          [&](Piece& piece) {
+                            if (renderer_) renderer_->take(std::move(piece));
+                          },
+                          [&](const Stop&) { stop(); }, [&](const Leave& leave) { leave_ = leave; },
+                          [](const auto&) {
+                            throw std::logic_error("a worker got the master's message");
+                          }},
+               message);
+  }
+
+  void prepare(const Job& job) {
     const Stopwatch clock;
     renderer_.reset();
-    renderer_ = make_block_renderer(*job_, prepare.camera, world_.cores().threads);
-    send(Ready{renderer_->equipment(), clock.seconds()});
+    const RankPlace place{world_, memory_};
+    renderer_ = set_up_renderer(job, job.is_last ? std::move(scene_) : scene_, &place);
+    if (!renderer_) return;
+    if (ready_cpu_s_ == 0) ready_cpu_s_ = process_cpu_seconds();
+    send({kMasterRank, Ready{renderer_->equipment(), clock.seconds()}});
   }
 
-  void obey(const Block& block) {
-    if (renderer_) renderer_->submit(block);
+  void stop() {
+    renderer_.reset();
+    send({kMasterRank, Farewell{measure_usage(ready_cpu_s_, mailbox_.bytes_sent())}});
   }
 
-  void obey(const Stop& stop) { status_ = stop.status; }
-
-  void send(const ToMaster& message) { mailbox_.send(kMasterRank, pack(message)); }
+  void send(const Addressed& letter) { mailbox_.send(letter.rank, pack(letter.message)); }
 
   const World& world_;
   Mailbox mailbox_;
-  std::optional<Job> job_;
+  NodeMemory memory_;
+  std::shared_ptr<const Scene> scene_;
   std::unique_ptr<BlockRenderer> renderer_;
-  std::optional<ExitStatus> status_;
+  double ready_cpu_s_ = 0;
+  bool signal_passed_on_ = false;
+  std::optional<Leave> leave_;
 };
 
 }  // namespace
 
-ExitStatus run_worker(const World& world) { return Worker(world).run(); }
+ExitStatus run_worker(const World& world, Lifeline& lifeline) {
+  return Worker(world).run(lifeline);
+}
 
 }  // namespace mpitrace

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "common/base/error.h"
-#include "common/mpi/world.h"
+#include "common/mpi/lifeline.h"
 
 namespace mpitrace {
 
-// The life of every rank but the master. It reports its own failures to the master, and returns
-// the status that the master gives.
-ExitStatus run_worker(const World& world);
+// The life of every rank but the master, up to MPI_Finalize.
+ExitStatus run_worker(const World& world, Lifeline& lifeline);
 
 }  // namespace mpitrace

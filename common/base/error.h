@@ -6,7 +6,12 @@
 
 namespace mpitrace {
 
-enum class ExitStatus : std::uint8_t { kSuccess = 0, kFailure = 1, kBadInput = 2 };
+enum class ExitStatus : std::uint8_t {
+  kSuccess = 0,
+  kFailure = 1,
+  kBadInput = 2,
+  kStoppedEarly = 75
+};
 
 // Bad usage or a bad scene. Every other exception is a failure while running.
 class InputError : public std::runtime_error {

@@ -1,5 +1,6 @@
 #include "common/base/process.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -8,6 +9,8 @@
 #include <cstring>
 #include <ctime>
 #include <future>
+
+#include "common/base/platform.h"
 
 namespace mpitrace {
 namespace {
@@ -39,6 +42,18 @@ CoreList bound_cores() {
     if (CPU_ISSET_S(core, sizeof mask, mask.data())) cores.push_back(core);
   }
   return cores;
+}
+
+void bind_thread(const CoreList& cores) {
+  CoreMask mask{};
+  for (const int core : cores) CPU_SET_S(core, sizeof mask, mask.data());
+  sched_setaffinity(0, sizeof mask, mask.data());
+}
+
+void release_free_memory() {
+#ifdef __GLIBC__
+  if (!is_simulated()) malloc_trim(0);
+#endif
 }
 
 CoreList permitted_cores() {

@@ -15,6 +15,12 @@ std::uint64_t peak_resident_bytes();
 // The cores that this process is bound to.
 CoreList bound_cores();
 
+// Binds the calling thread, and those that it starts, as far as the system permits.
+void bind_thread(const CoreList& cores);
+
+// Gives the system what the heap no longer uses.
+void release_free_memory();
+
 // The cores that it could be bound to: the machine's, or its batch allocation's.
 CoreList permitted_cores();
 

@@ -1,43 +1,51 @@
 #pragma once
 
-#include <chrono>
-#include <thread>
+#include <algorithm>
+#include <utility>
+
+#include "common/base/platform.h"
 
 namespace mpitrace {
 
 class Stopwatch {
  public:
-  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+  double seconds() const { return read_clock() - start_; }
 
   // Returns the seconds so far and starts again.
   double lap() {
-    const Clock::time_point previous = start_;
-    start_ = Clock::now();
-    return std::chrono::duration<double>(start_ - previous).count();
+    const double previous = start_;
+    start_ = read_clock();
+    return start_ - previous;
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
+  double start_ = read_clock();
 };
 
 // Paces a polling loop. MPI's blocking calls spin, which takes a core from whoever shares it.
 class IdleWait {
  public:
-  void reset() { idle_polls_ = 0; }
+  static constexpr double kLongestNap = 2e-3;
+
+  // Naps grow while nothing happens and shrink when something does, so that they follow the pace of
+  // the messages: each costs a few microseconds of processor time.
+  void reset() {
+    nap_ = std::max(nap_ / 4, kShortestNap);
+    eager_ = true;
+  }
 
   void pause() {
-    using std::chrono::microseconds;
-    ++idle_polls_;
-    if (idle_polls_ > kEagerPolls) {
-      std::this_thread::sleep_for(microseconds(idle_polls_ > kShortNaps ? 1000 : 100));
-    }
+    // MPI may need a second call to notice a message.
+    if (std::exchange(eager_, false)) return;
+    rest(nap_);
+    nap_ = std::min(nap_ * 2, kLongestNap);
   }
 
  private:
-  static constexpr long kEagerPolls = 16;
-  static constexpr long kShortNaps = 200;
-  long idle_polls_ = 0;
+  static constexpr double kShortestNap = 25e-6;
+
+  double nap_ = kShortestNap;
+  bool eager_ = true;
 };
 
 }  // namespace mpitrace

@@ -46,10 +46,32 @@ struct Chunk {
   std::uint32_t checksum = 0;
 };
 
+// A picture is compressed, stored and checkpointed in strips of `rows` scanlines, from the top.
+struct StripLayout {
+  int width = 0;
+  int height = 0;
+  // A power of two, and a multiple of strip_alignment().
+  int rows = 1;
+
+  int count() const { return (height + rows - 1) / rows; }
+  int strip_at(int y) const { return y / rows; }
+  Rect rect_of(int strip) const {
+    return {0, width, {strip * rows, std::min(rows, height - strip * rows)}};
+  }
+};
+
 // Scanlines that are ready to store: chunks[i] holds them in Encoding::formats[i].
 struct Strip {
   Rows rows;
   std::vector<std::vector<Chunk>> chunks;
+
+  std::size_t bytes() const {
+    std::size_t sum = 0;
+    for (const std::vector<Chunk>& format : chunks) {
+      for (const Chunk& chunk : format) sum += chunk.bytes.size();
+    }
+    return sum;
+  }
 };
 
 }  // namespace mpitrace

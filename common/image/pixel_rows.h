@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 namespace mpitrace {
@@ -14,24 +16,39 @@ struct Rows {
   bool operator==(const Rows&) const = default;
 };
 
+inline Rows overlap(Rows a, Rows b) {
+  const int first = std::max(a.first, b.first);
+  return {first, std::min(a.end(), b.end()) - first};
+}
+
 struct Rect {
   int left = 0;
   int width = 0;
   Rows rows;
+
+  std::int64_t pixels() const { return std::int64_t{width} * rows.count; }
+  bool operator==(const Rect&) const = default;
 };
+
+// The kernel's packets are this high; thinner blocks trace more slowly.
+inline constexpr int kEfficientRows = 8;
 
 inline constexpr int kChannels = 3;
 
-// The tracer's values for some scanlines. Each holds its reds, then its greens, then its blues.
+// The tracer's values for a rectangle. Each row holds its reds, then its greens, then its blues.
 struct PixelRows {
   int width = 0;
   Rows rows;
   std::vector<float> values;
+  int left = 0;
+
+  Rect rect() const { return {left, width, rows}; }
 
   // Keeps the storage, and leaves the values unspecified.
-  void reshape(int new_width, Rows new_rows) {
-    width = new_width;
-    rows = new_rows;
+  void reshape(const Rect& to) {
+    left = to.left;
+    width = to.width;
+    rows = to.rows;
     values.resize(row_size() * rows.count);
   }
 
@@ -41,5 +58,16 @@ struct PixelRows {
   float* row(int y) { return values.data() + row_size() * (y - rows.first); }
   const float* row(int y) const { return values.data() + row_size() * (y - rows.first); }
 };
+
+// `to` must have all of `from`'s columns.
+inline void copy_overlap(const PixelRows& from, PixelRows& to) {
+  const Rows rows = overlap(from.rows, to.rows);
+  for (int y = rows.first; y < rows.end(); ++y) {
+    for (std::ptrdiff_t channel = 0; channel < kChannels; ++channel) {
+      std::copy_n(from.row(y) + channel * from.width, from.width,
+                  to.row(y) + channel * to.width + (from.left - to.left));
+    }
+  }
+}
 
 }  // namespace mpitrace

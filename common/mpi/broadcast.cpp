@@ -1,32 +1,21 @@
 #include "common/mpi/broadcast.h"
 
-#include <mpi.h>
-
 #include <algorithm>
 
-#include "common/base/time.h"
-#include "common/mpi/world.h"
+#include "common/mpi/calls.h"
 
 namespace mpitrace {
 namespace {
 
-// Workers wait here while the master reads the scene, so this one sleeps where MPI would spin.
-int broadcast_size(int size) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibcast(&size, 1, MPI_INT, kMasterRank, MPI_COMM_WORLD, &request);
-  IdleWait idle;
-  int done = 0;
-  for (MPI_Test(&request, &done, MPI_STATUS_IGNORE); done == 0;
-       MPI_Test(&request, &done, MPI_STATUS_IGNORE)) {
-    idle.pause();
-  }
-  return size;
-}
-
 // `size` counts on the master only. Returns it on every rank; 0 ends the stream.
-int broadcast_chunk(char* data, int size) {
-  size = broadcast_size(size);
-  if (size > 0) MPI_Bcast(data, size, MPI_BYTE, kMasterRank, MPI_COMM_WORLD);
+int broadcast_chunk(const World& world, char* data, int size) {
+  const auto broadcast = [&](void* values, int count, MPI_Datatype type) {
+    run_collective(world, [&](MPI_Request* request) {
+      return MPI_Ibcast(values, count, type, kMasterRank, world.shared().leaders, request);
+    });
+  };
+  broadcast(&size, 1, MPI_INT);
+  if (size > 0) broadcast(data, size, MPI_BYTE);
   return size;
 }
 
@@ -34,16 +23,16 @@ int broadcast_chunk(char* data, int size) {
 
 std::streamsize BroadcastSender::xsputn(const char* data, std::streamsize size) {
   for (const char* end = data + size; data != end;) {
-    const std::size_t taken = std::min<std::size_t>(end - data, chunk_bytes_ - chunk_.size());
+    const std::size_t taken = std::min<std::size_t>(end - data, kChunkBytes - chunk_.size());
     chunk_.insert(chunk_.end(), data, data + taken);
     data += taken;
-    if (chunk_.size() == chunk_bytes_) send_chunk();
+    if (chunk_.size() == kChunkBytes) send_chunk();
   }
   return size;
 }
 
 void BroadcastSender::send_chunk() {
-  bytes_sent_ += broadcast_chunk(chunk_.data(), static_cast<int>(chunk_.size()));
+  bytes_sent_ += broadcast_chunk(world_, chunk_.data(), static_cast<int>(chunk_.size()));
   chunk_.clear();
 }
 
@@ -51,12 +40,12 @@ void BroadcastSender::close() {
   if (closed_) return;
   closed_ = true;
   if (!chunk_.empty()) send_chunk();
-  broadcast_chunk(nullptr, 0);
+  broadcast_chunk(world_, nullptr, 0);
   chunk_.shrink_to_fit();
 }
 
 BroadcastReceiver::int_type BroadcastReceiver::underflow() {
-  const int size = ended_ ? 0 : broadcast_chunk(chunk_.data(), 0);
+  const int size = ended_ ? 0 : broadcast_chunk(world_, chunk_.data(), 0);
   ended_ = size == 0;
   setg(chunk_.data(), chunk_.data(), chunk_.data() + size);
   return ended_ ? traits_type::eof() : traits_type::to_int_type(chunk_[0]);

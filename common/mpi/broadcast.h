@@ -3,19 +3,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <streambuf>
-#include <vector>
 
-// A stream of any length from the master to all other ranks. It goes in chunks, since MPI counts
-// in `int`, and so that no rank holds the whole of it. The master makes one sender, and every
-// other rank one receiver; each must call close() whatever else happens.
+#include "common/base/bulk.h"
+#include "common/mpi/world.h"
+
+// A stream of any length from the master to the other nodes' leaders. It goes in chunks, since MPI
+// counts in `int`, and so that no rank holds the whole of it. The master makes one sender, and
+// every other leader one receiver; each must call close() whatever else happens.
 namespace mpitrace {
 
 class BroadcastSender : public std::streambuf {
  public:
-  static constexpr std::size_t kDefaultChunkBytes = std::size_t{4} << 20U;
+  static constexpr std::size_t kChunkBytes = std::size_t{4} << 20U;
 
-  explicit BroadcastSender(std::size_t chunk_bytes = kDefaultChunkBytes)
-      : chunk_bytes_(chunk_bytes) {}
+  explicit BroadcastSender(const World& world) : world_(world) {}
 
   // Ends the stream, once.
   void close();
@@ -26,7 +27,7 @@ class BroadcastSender : public std::streambuf {
   std::streamsize xsputn(const char* data, std::streamsize size) override;
   void send_chunk();
 
-  std::size_t chunk_bytes_;
+  const World& world_;
   std::vector<char> chunk_;
   std::uint64_t bytes_sent_ = 0;
   bool closed_ = false;
@@ -35,7 +36,8 @@ class BroadcastSender : public std::streambuf {
 class BroadcastReceiver : public std::streambuf {
  public:
   // Its buffer is taken now, so that it can still drain the stream when memory has run out.
-  BroadcastReceiver() : chunk_(BroadcastSender::kDefaultChunkBytes) {}
+  explicit BroadcastReceiver(const World& world)
+      : world_(world), chunk_(BroadcastSender::kChunkBytes) {}
 
   // Waits for the first chunk.
   bool is_empty() { return sgetc() == traits_type::eof(); }
@@ -46,7 +48,8 @@ class BroadcastReceiver : public std::streambuf {
  private:
   int_type underflow() override;
 
-  std::vector<char> chunk_;
+  const World& world_;
+  Bulk<char> chunk_;
   bool ended_ = false;
 };
 

@@ -1,17 +1,20 @@
 #include "common/mpi/mailbox.h"
 
-#include <mpi.h>
+#include <cstring>
 
-#include <algorithm>
-#include <vector>
+#include "common/mpi/calls.h"
 
-#include "common/base/process.h"
-#include "common/base/time.h"
-
+// A message is an envelope, which a waiting receive takes at once: its bytes if they fit, and then
+// their count. If they do not, they follow as a body. Probing instead would search a long queue.
 namespace mpitrace {
 namespace {
 
-constexpr int kTag = 1;
+using Count = std::uint32_t;
+constexpr std::size_t kEnvelopeBytes = 256;
+constexpr std::size_t kEnvelopesAwaited = 32;
+// Senders keep their bodies until there is room. Those of frozen ranks must not take all of it.
+constexpr std::size_t kMostBytesArriving = std::size_t{48} << 20U;
+constexpr double kStalledAfter = 2;
 
 }  // namespace
 
@@ -19,64 +22,137 @@ struct Mailbox::Transfer {
   int peer = 0;
   std::string bytes;
   MPI_Request request = MPI_REQUEST_NULL;
-
-  bool is_complete() {
-    int done = 0;
-    MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    return done != 0;
-  }
+  // Of a body: its size, and when its receive was started.
+  Count size = 0;
+  double started = 0;
 };
 
-Mailbox::Mailbox() = default;
+Mailbox::Mailbox(const World& world) : world_(world) {
+  if (world.size() == 1) return;
+  const std::scoped_lock lock(world.shared().mutex);
+  envelopes_.resize(kEnvelopesAwaited);
+  for (Transfer& slot : envelopes_) await_envelope(slot);
+}
+
 Mailbox::~Mailbox() = default;
 
 void Mailbox::send(int rank, std::string bytes) {
+  const std::scoped_lock lock(world_.shared().mutex);
   bytes_sent_ += bytes.size();
-  Transfer& transfer = outgoing_.emplace_back(Transfer{rank, std::move(bytes)});
-  MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE, rank, kTag,
-            MPI_COMM_WORLD, &transfer.request);
+  const auto size = static_cast<Count>(bytes.size());
+  const bool fits = size + sizeof size <= kEnvelopeBytes;
+  std::string envelope = fits ? bytes : "";
+  start_send(rank, kEnvelopeTag,
+             envelope.append(reinterpret_cast<const char*>(&size), sizeof size));
+  if (!fits) start_send(rank, kBodyTag, std::move(bytes));
 }
 
-void Mailbox::start_receives() {
+void Mailbox::start_send(int rank, int tag, std::string bytes) {
+  Transfer& transfer = outgoing_.emplace_back(Transfer{rank, std::move(bytes)});
+  const int code = MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()),
+                             MPI_BYTE, rank, tag, MPI_COMM_WORLD, &transfer.request);
+  if (code != MPI_SUCCESS) transfer.request = MPI_REQUEST_NULL;
+  backlog_ += transfer.bytes.size();
+}
+
+void Mailbox::await_envelope(Transfer& slot) {
+  slot.bytes.resize(kEnvelopeBytes);
+  succeeded(MPI_Irecv(slot.bytes.data(), kEnvelopeBytes, MPI_BYTE, MPI_ANY_SOURCE, kEnvelopeTag,
+                      MPI_COMM_WORLD, &slot.request));
+}
+
+// Receives match in the order in which they were started.
+std::optional<Letter> Mailbox::open_envelope() {
   while (true) {
-    int found = 0;
+    Transfer& slot = envelopes_[next_envelope_];
+    int done = 0;
     MPI_Status status;
-    MPI_Iprobe(MPI_ANY_SOURCE, kTag, MPI_COMM_WORLD, &found, &status);
-    if (found == 0) return;
-    int size = 0;
-    MPI_Get_count(&status, MPI_BYTE, &size);
-    Transfer& transfer =
-        incoming_.emplace_back(Transfer{status.MPI_SOURCE, std::string(size, '\0')});
-    MPI_Irecv(transfer.bytes.data(), size, MPI_BYTE, transfer.peer, kTag, MPI_COMM_WORLD,
-              &transfer.request);
+    const bool sound = succeeded(MPI_Test(&slot.request, &done, &status));
+    if (slot.request != MPI_REQUEST_NULL) return std::nullopt;
+
+    std::optional<Letter> letter;
+    int length = 0;
+    if (sound && done != 0) MPI_Get_count(&status, MPI_BYTE, &length);
+    if (length > 0) {
+      Count size = 0;
+      std::memcpy(&size, &slot.bytes[length - sizeof size], sizeof size);
+      if (size + sizeof size <= kEnvelopeBytes) {
+        letter = {status.MPI_SOURCE, slot.bytes.substr(0, size)};
+      } else {
+        bodies_.push_back({status.MPI_SOURCE, {}, MPI_REQUEST_NULL, size});
+      }
+    }
+    await_envelope(slot);
+    next_envelope_ = (next_envelope_ + 1) % envelopes_.size();
+    if (letter || length == 0) return letter;
   }
 }
 
-void Mailbox::finish_sends() {
-  outgoing_.remove_if([](Transfer& transfer) { return transfer.is_complete(); });
-}
-
-std::optional<Letter> Mailbox::poll() {
-  finish_sends();
-  start_receives();
-  std::vector<int> still_arriving;
-  for (auto transfer = incoming_.begin(); transfer != incoming_.end(); ++transfer) {
-    if (std::ranges::count(still_arriving, transfer->peer) > 0) continue;
-    if (transfer->is_complete()) {
-      Letter letter{transfer->peer, std::move(transfer->bytes)};
-      incoming_.erase(transfer);
-      return letter;
+std::optional<Letter> Mailbox::advance_bodies() {
+  if (bodies_.empty()) return std::nullopt;
+  const double now = read_clock();
+  std::size_t arriving = 0;
+  for (auto body = bodies_.begin(); body != bodies_.end() && arriving < kMostBytesArriving;) {
+    int code = MPI_SUCCESS;
+    if (body->bytes.empty()) {
+      body->bytes.resize(body->size);
+      body->started = now;
+      code = MPI_Irecv(body->bytes.data(), static_cast<int>(body->size), MPI_BYTE, body->peer,
+                       kBodyTag, MPI_COMM_WORLD, &body->request);
     }
-    still_arriving.push_back(transfer->peer);
+    int done = 0;
+    if (code == MPI_SUCCESS) code = MPI_Test(&body->request, &done, MPI_STATUS_IGNORE);
+    if (code != MPI_SUCCESS) {
+      body = bodies_.erase(body);
+    } else if (done != 0) {
+      Letter letter{body->peer, std::move(body->bytes)};
+      bodies_.erase(body);
+      return letter;
+    } else {
+      if (now - body->started < kStalledAfter) arriving += body->size;
+      ++body;
+    }
   }
   return std::nullopt;
 }
 
-void Mailbox::flush() {
-  IdleWait idle;
-  for (finish_sends(); !outgoing_.empty(); finish_sends()) idle.pause();
+std::optional<Letter> Mailbox::poll() {
+  if (envelopes_.empty()) return std::nullopt;
+  const std::scoped_lock lock(world_.shared().mutex);
+  // One that is still going moves to the back, so that a poll takes the same time however many are.
+  while (!outgoing_.empty() && is_over(outgoing_.front().request)) {
+    backlog_ -= outgoing_.front().bytes.size();
+    outgoing_.pop_front();
+  }
+  if (!outgoing_.empty()) outgoing_.splice(outgoing_.end(), outgoing_, outgoing_.begin());
+  std::optional<Letter> letter = open_envelope();
+  return letter ? letter : advance_bodies();
 }
 
-Usage Mailbox::usage() const { return {process_cpu_seconds(), bytes_sent_, peak_resident_bytes()}; }
+void Mailbox::close(bool together) {
+  if (envelopes_.empty()) return;
+  IdleWait idle;
+  const auto poll_until = [&](const auto& is_done) {
+    while (!is_done()) poll() ? idle.reset() : idle.pause();
+  };
+  // Without the others, sends get a moment only.
+  constexpr double kMoment = 0.5;
+  const Stopwatch clock;
+  poll_until([&] { return outgoing_.empty() || (!together && clock.seconds() > kMoment); });
+  std::unique_lock lock(world_.shared().mutex);
+  if (MPI_Request barrier = MPI_REQUEST_NULL;
+      together && succeeded(MPI_Ibarrier(MPI_COMM_WORLD, &barrier))) {
+    lock.unlock();
+    poll_until([&] {
+      const std::scoped_lock inner(world_.shared().mutex);
+      return is_over(barrier) && bodies_.empty();
+    });
+    lock.lock();
+  }
+  for (Transfer& slot : envelopes_) {
+    MPI_Cancel(&slot.request);
+    MPI_Wait(&slot.request, MPI_STATUS_IGNORE);
+  }
+}
 
 }  // namespace mpitrace

@@ -4,8 +4,9 @@
 #include <list>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "common/protocol/timings.h"
+#include "common/mpi/world.h"
 
 namespace mpitrace {
 
@@ -14,36 +15,44 @@ struct Letter {
   std::string bytes;
 };
 
-// Messages between ranks, each under 2 GiB. Only flush() ever waits for another rank.
+// Messages between ranks, each under 2 GiB. A short one may overtake a long one. Nothing here but
+// close() waits for another rank, and a message to or from a dead one is dropped.
 class Mailbox {
  public:
-  Mailbox();
+  explicit Mailbox(const World& world);
   ~Mailbox();
   Mailbox(const Mailbox&) = delete;
   Mailbox& operator=(const Mailbox&) = delete;
 
   void send(int rank, std::string bytes);
 
-  // Moves sends along, and returns a message that has fully arrived. One rank's messages come in
-  // the order in which it sent them.
+  // Moves sends along, and returns a message that has fully arrived.
   std::optional<Letter> poll();
 
-  // Returns when all that was sent has left.
-  void flush();
+  // Discards what still comes. If `together`, it is collective, and waits until every rank's
+  // messages have left.
+  void close(bool together);
 
-  // What this process has used so far.
-  Usage usage() const;
+  std::uint64_t bytes_sent() const { return bytes_sent_; }
+  // Of those, the ones that have yet to leave.
+  std::uint64_t backlog() const { return backlog_; }
 
  private:
   struct Transfer;
 
-  void start_receives();
-  void finish_sends();
+  void start_send(int rank, int tag, std::string bytes);
+  void await_envelope(Transfer& slot);
+  std::optional<Letter> open_envelope();
+  std::optional<Letter> advance_bodies();
 
+  const World& world_;
   // MPI holds pointers into these, so they must not move.
+  std::vector<Transfer> envelopes_;
+  std::list<Transfer> bodies_;
   std::list<Transfer> outgoing_;
-  std::list<Transfer> incoming_;
+  std::size_t next_envelope_ = 0;
   std::uint64_t bytes_sent_ = 0;
+  std::uint64_t backlog_ = 0;
 };
 
 }  // namespace mpitrace

@@ -1,18 +1,30 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "common/base/error.h"
+#include "common/base/time.h"
 #include "common/mpi/core_share.h"
 
 namespace mpitrace {
 
 inline constexpr int kMasterRank = 0;
 
-// MPI's lifetime. Only the thread that makes it may use anything in this folder. MPI's own errors
-// keep their default handling, which ends the whole job.
+// This rank's node. Its first rank is its leader; the master is one.
+struct Node {
+  bool leads = true;
+  int ranks = 1;
+  // This rank's part of the cores, and all that any of the node's ranks is bound to.
+  CoreShare share;
+  CoreList cores;
+};
+
+// MPI's lifetime.
 class World {
  public:
+  struct Shared;
+
   // Collective.
   World();
   ~World();
@@ -21,19 +33,28 @@ class World {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
+  const Node& node() const { return node_; }
 
-  // This rank's part of its node's cores.
-  const CoreShare& cores() const { return cores_; }
+  // Whether a second thread may call MPI.
+  bool is_threaded() const { return threaded_; }
+  Shared& shared() const { return *shared_; }
+
+  // Collective, and the last call.
+  void finalize() const;
+
+  // Ends all ranks, where they can no longer end together.
+  [[noreturn]] void abort(ExitStatus status) const;
 
   static std::string library_version();
 
-  // The last resort, for when the ranks can no longer be told to stop.
-  [[noreturn]] static void abort(ExitStatus status);
-
  private:
+  void find_node();
+
+  std::unique_ptr<Shared> shared_;
   int rank_ = 0;
   int size_ = 1;
-  CoreShare cores_;
+  bool threaded_ = false;
+  Node node_;
 };
 
 }  // namespace mpitrace

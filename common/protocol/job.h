@@ -5,7 +5,6 @@
 
 #include "common/base/names.h"
 #include "common/image/encoding.h"
-#include "common/scene/scene.h"
 
 namespace mpitrace {
 
@@ -13,13 +12,25 @@ enum class Isa : std::uint8_t { kAuto, kScalar, kSse4, kAvx2, kAvx512 };
 template <>
 inline constexpr std::array kNames<Isa> = {"auto", "scalar", "sse4", "avx2", "avx512"};
 
-// What the master broadcasts, once.
+// Whether a node's ranks share one copy of the built scene. kAuto does unless it is small.
+enum class Sharing : std::uint8_t { kAuto, kOn, kOff };
+template <>
+inline constexpr std::array kNames<Sharing> = {"auto", "on", "off"};
+
+// One picture's work: all that a rank must know beside the scene.
 struct Job {
-  Scene scene;
+  // Indexes Scene::cameras.
+  int camera = 0;
+  // Whether the scene is needed no more after this picture.
+  bool is_last = true;
+  StripLayout strips;
   Encoding encoding;
   Isa isa = Isa::kAuto;
   // 0 gives each rank its share of the cores.
   int threads = 0;
+  Sharing sharing = Sharing::kAuto;
+  // Whether to report a Span for every patch.
+  bool timeline = false;
 };
 
 }  // namespace mpitrace

@@ -7,44 +7,80 @@
 #include "common/image/encoding.h"
 #include "common/protocol/timings.h"
 
-// After the job's broadcast, for each picture: Prepare, Ready, then Block and Rendered until it is
-// whole. Stop may come at any time, and a worker's last message is always its Farewell.
+// After the scene's broadcast, for each picture: Job and Ready; then Block, Want, Piece and
+// Finished until it is whole. Stop may come at any time. A worker answers Farewell, and exits on
+// Leave.
 namespace mpitrace {
 
-struct Prepare {
-  // Indexes Scene::cameras.
-  int camera = 0;
-};
+// From the master.
 
 struct Block {
-  Rows rows;
-  // False for a block that is only part of a strip, and so cannot be compressed alone.
-  bool encode = true;
+  // Indexes Scene::cameras, as in the three other messages that can outlast their picture.
+  int camera = 0;
+  Rect rect;
+  // Pieces of a strip go together only if they are of the same attempt.
+  int attempt = 0;
+  // The ranks on which the first and the last of its strips meet, if it has only part of them.
+  int first_collector = 0;
+  int last_collector = 0;
+  // On the clock of the timeline.
+  double dealt_s = 0;
 };
 
-struct Stop {
+struct Stop {};
+
+struct Leave {
   ExitStatus status = ExitStatus::kSuccess;
+  // False if a rank is lost, so that nothing may wait for all.
+  bool together = true;
 };
 
-using ToWorker = std::variant<Prepare, Block, Stop>;
+// Between the ranks that render.
+
+struct Piece {
+  int camera = 0;
+  int attempt = 0;
+  PixelRows pixels;
+  Work work;
+};
+
+// To the master.
 
 struct Ready {
   Equipment equipment;
   double build_s = 0;
 };
 
-// Holds strips or raw pixels, as Block::encode asked.
-struct Rendered {
-  Rows rows;
-  std::vector<Strip> strips;
-  std::vector<PixelRows> pixels;
-  Effort effort;
+// Asks for one more block. A rank has one such request at a time, but may repeat it once idle.
+struct Want {
+  int camera = 0;
+  int blocks_received = 0;
+  bool idle = false;
+  // What a pixel has lately cost one thread.
+  double pixel_s = 0;
+};
+
+struct Finished {
+  int camera = 0;
+  Strip strip;
+  Work work;
+};
+
+// The worker has had a signal to stop.
+struct Signalled {
+  int number = 0;
 };
 
 struct Farewell {
   Usage usage;
 };
 
-using ToMaster = std::variant<Ready, Rendered, Failure, Farewell>;
+using Message = std::variant<Job, Block, Stop, Leave, Piece, Ready, Want, Finished, Signalled,
+                             Failure, Farewell>;
+
+struct Addressed {
+  int rank = 0;
+  Message message;
+};
 
 }  // namespace mpitrace

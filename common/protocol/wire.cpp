@@ -1,8 +1,5 @@
 #include "common/protocol/wire.h"
 
-#include <fmt/core.h>
-#include <zlib.h>
-
 #include <boost/archive/binary_iarchive.hpp>
 #include <boost/archive/binary_oarchive.hpp>
 #include <boost/iostreams/device/array.hpp>
@@ -12,6 +9,7 @@
 #include <boost/serialization/vector.hpp>
 #include <sstream>
 
+#include "common/base/hash.h"
 #include "common/scene/serialization.h"
 
 namespace mpitrace {
@@ -23,7 +21,8 @@ void serialize(Archive& archive, Encoding& encoding, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, Job& job, unsigned /*version*/) {
-  transfer(archive, job.scene, job.encoding, job.isa, job.threads);
+  transfer(archive, job.camera, job.is_last, job.strips, job.encoding, job.isa, job.threads,
+           job.sharing, job.timeline);
 }
 
 template <class Archive>
@@ -38,18 +37,25 @@ void serialize(Archive& archive, Strip& strip, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, PixelRows& pixels, unsigned /*version*/) {
-  transfer(archive, pixels.width, pixels.rows, pixels.values);
+  transfer(archive, pixels.width, pixels.rows, pixels.values, pixels.left);
 }
 
 template <class Archive>
 void serialize(Archive& archive, Ready& ready, unsigned /*version*/) {
   Equipment& equipment = ready.equipment;
-  transfer(archive, equipment.host, equipment.threads, equipment.isa, ready.build_s);
+  transfer(archive, equipment.host, equipment.threads, equipment.isa, equipment.shares_scene,
+           equipment.node_cores, ready.build_s);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Rendered& rendered, unsigned /*version*/) {
-  transfer(archive, rendered.rows, rendered.strips, rendered.pixels, rendered.effort);
+void serialize(Archive& archive, Piece& piece, unsigned /*version*/) {
+  transfer(archive, piece.camera, piece.attempt, piece.pixels, piece.work.credits,
+           piece.work.spans);
+}
+
+template <class Archive>
+void serialize(Archive& archive, Finished& finished, unsigned /*version*/) {
+  transfer(archive, finished.camera, finished.strip, finished.work.credits, finished.work.spans);
 }
 
 template <class Archive>
@@ -62,12 +68,24 @@ namespace {
 using boost::archive::binary_iarchive;
 using boost::archive::binary_oarchive;
 
-// The job's archive has a header, which shows that the ranks agree on the format. The rest need
+// The scene's archive has a header, which shows that the ranks agree on the format. The rest need
 // none.
 constexpr unsigned kBare = boost::archive::no_header | boost::archive::no_codecvt;
 
-template <class Message>
-std::string pack_variant(const Message& message) {
+class HashingSink : public std::streambuf {
+ public:
+  RunningHash hash;
+
+ private:
+  std::streamsize xsputn(const char* data, std::streamsize size) override {
+    hash.add({data, static_cast<std::size_t>(size)});
+    return size;
+  }
+};
+
+}  // namespace
+
+std::string pack(const Message& message) {
   std::stringbuf sink;
   binary_oarchive archive(sink, kBare);
   archive << static_cast<std::uint8_t>(message.index());
@@ -75,8 +93,7 @@ std::string pack_variant(const Message& message) {
   return std::move(sink).str();
 }
 
-template <class Message>
-Message unpack_variant(std::string_view bytes) {
+Message unpack(std::string_view bytes) {
   boost::iostreams::stream_buffer<boost::iostreams::array_source> source(bytes.data(),
                                                                          bytes.size());
   binary_iarchive archive(source, kBare);
@@ -90,45 +107,20 @@ Message unpack_variant(std::string_view bytes) {
   return message;
 }
 
-class ChecksumSink : public std::streambuf {
- public:
-  std::string hex() const { return fmt::format("{:08x}{:08x}", crc_, adler_); }
-
- private:
-  std::streamsize xsputn(const char* data, std::streamsize size) override {
-    // zlib takes a null pointer, as an empty list gives, for a request to start again.
-    if (size == 0) return 0;
-    const auto* bytes = reinterpret_cast<const Bytef*>(data);
-    crc_ = crc32_z(crc_, bytes, size);
-    adler_ = adler32_z(adler_, bytes, size);
-    return size;
-  }
-
-  uLong crc_ = 0;
-  uLong adler_ = 1;
-};
-
-}  // namespace
-
-void save_job(const Job& job, std::streambuf& sink) {
-  binary_oarchive(sink, boost::archive::no_codecvt) << job;
+void save_scene(const Scene& scene, std::streambuf& sink) {
+  binary_oarchive(sink, boost::archive::no_codecvt) << scene;
 }
 
-Job load_job(std::streambuf& source) {
-  Job job;
-  binary_iarchive(source, boost::archive::no_codecvt) >> job;
-  return job;
+Scene load_scene(std::streambuf& source) {
+  Scene scene;
+  binary_iarchive(source, boost::archive::no_codecvt) >> scene;
+  return scene;
 }
-
-std::string pack(const ToWorker& message) { return pack_variant(message); }
-std::string pack(const ToMaster& message) { return pack_variant(message); }
-ToWorker unpack_to_worker(std::string_view bytes) { return unpack_variant<ToWorker>(bytes); }
-ToMaster unpack_to_master(std::string_view bytes) { return unpack_variant<ToMaster>(bytes); }
 
 std::string fingerprint(const Scene& scene) {
-  ChecksumSink sink;
+  HashingSink sink;
   binary_oarchive(sink, kBare) << scene;
-  return sink.hex();
+  return sink.hash.hex();
 }
 
 }  // namespace mpitrace

@@ -4,19 +4,17 @@
 #include <string>
 #include <string_view>
 
-#include "common/protocol/job.h"
 #include "common/protocol/messages.h"
+#include "common/scene/scene.h"
 
 // Boost binary archives: all ranks must have the same byte order and word size.
 namespace mpitrace {
 
-void save_job(const Job& job, std::streambuf& sink);
-Job load_job(std::streambuf& source);
+void save_scene(const Scene& scene, std::streambuf& sink);
+Scene load_scene(std::streambuf& source);
 
-std::string pack(const ToWorker& message);
-std::string pack(const ToMaster& message);
-ToWorker unpack_to_worker(std::string_view bytes);
-ToMaster unpack_to_master(std::string_view bytes);
+std::string pack(const Message& message);
+Message unpack(std::string_view bytes);
 
 // Sixteen hexadecimal digits, which change with anything that decides a pixel.
 std::string fingerprint(const Scene& scene);

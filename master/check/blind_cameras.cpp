@@ -16,13 +16,14 @@ void thin_out_pixels(Scene& scene) {
   for (Camera& camera : scene.cameras) camera = camera.coarsened(stride);
 }
 
-bool sees_anything(BlockRenderer& renderer, int height) {
-  constexpr int kRows = 8;
-  for (int y = 0; y < height; y += kRows) {
-    renderer.submit({{y, std::min(kRows, height - y)}});
+bool sees_anything(BlockRenderer& renderer, StripLayout strips) {
+  for (int strip = 0; strip < strips.count(); ++strip) {
+    renderer.take(Block{0, strips.rect_of(strip)});
     while (renderer.work()) continue;
-    const std::optional<Rendered> rendered = renderer.take_finished();
-    if (rendered && rendered->effort.rays.eye_hits > 0) return true;
+    while (const std::optional<Addressed> next = renderer.next_message()) {
+      const auto* finished = std::get_if<Finished>(&next->message);
+      if (finished != nullptr && finished->work.credits[0].effort.rays.eye_hits > 0) return true;
+    }
   }
   return false;
 }
@@ -31,12 +32,15 @@ bool sees_anything(BlockRenderer& renderer, int height) {
 
 void warn_of_blind_cameras(Reading& reading, const std::vector<int>& cameras,
                            const RendererFactory& make_renderer) {
-  Job probe{reading.builder.scene, {}, Isa::kAuto, 1};
-  probe.scene.rules = {};
-  probe.scene.rules.renderer = Renderer::kFlat;
-  thin_out_pixels(probe.scene);
+  const auto probe = std::make_shared<Scene>(reading.builder.scene);
+  probe->rules = {};
+  probe->rules.renderer = Renderer::kFlat;
+  thin_out_pixels(*probe);
+  Job job;
+  job.strips = {probe->resolution.width, probe->resolution.height, kEfficientRows};
   for (const int camera : cameras) {
-    if (sees_anything(*make_renderer(probe, camera, 1), probe.scene.resolution.height)) continue;
+    job.camera = camera;
+    if (sees_anything(*make_renderer(job, probe, nullptr), job.strips)) continue;
     reading.diagnostics.warn(reading.builder.provenance.cameras[camera],
                              "this camera sees nothing: no shape is in its view");
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/protocol/block_renderer.h"
+#include "common/protocol/renderer.h"
 #include "master/formats/reading.h"
 
 // What --check adds to reading: the two usual causes of a blank picture.

@@ -3,7 +3,6 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <limits>
 
 #include "master/limits.h"
 #include "master/text/extension.h"
@@ -46,6 +45,28 @@ class FlagGroup {
     });
   }
 
+  void seconds(const std::string& name, double& field, double least, std::string_view help) {
+    value(name, "SECONDS", help, [&field, least](const std::string& text) {
+      field = equal_ignoring_case(text, "off") ? Options::kNever : to_number(text).value_or(-1);
+      if (field < least) {
+        throw InputError(
+            fmt::format("must be seconds from {}, or off, not {}", least, in_quotes(text)));
+      }
+    });
+  }
+
+  void path(const std::string& name, std::string& field, std::string_view help) {
+    value(name, "FILE", help, [&field](const std::string& text) {
+      if (text.empty() || text == "-") throw InputError("must name a file");
+      field = text;
+    });
+  }
+
+  CLI::Option* action(const std::string& name, const std::string& help,
+                      const std::function<void()>& act) {
+    return app_.add_flag_callback(name, act, help)->group(heading_);
+  }
+
   void flag(const std::string& name, bool& field, const std::string& help) {
     app_.add_flag(name, field, help)->group(heading_);
   }
@@ -85,10 +106,30 @@ void add_run_flags(CLI::App& app, Options& options) {
                  "Threads of each rank (default: its share of the cores that it may use)");
   parallel.choice<Switch>("--master-renders", options.master_renders,
                           "Whether rank 0 renders too (auto: up to 32 ranks)");
-  parallel.count("--block-rows", options.block_rows, std::numeric_limits<int>::max(),
+  parallel.choice<ScheduleKind>("--schedule", options.schedule.kind,
+                                "Who gets which rows (default dynamic)");
+  parallel.choice<Sharing>("--share-scene", options.sharing,
+                           "One copy for a node's ranks (auto: unless it is small)");
+  parallel.count("--block-rows", options.schedule.block_rows, kMaxPictureSide * 1024,
                  "Scanlines in a block (default: shrinking from 64 toward the end)");
 
+  FlagGroup surviving(app, "Surviving");
+  CLI::Option* resume = surviving.action("--resume", "Go on from the checkpoint, if there is one",
+                                         [&] { options.earlier = Earlier::kResume; });
+  surviving
+      .action("--restart", "Discard the checkpoint, if there is one",
+              [&] { options.earlier = Earlier::kDiscard; })
+      ->excludes(resume);
+  surviving.path("--checkpoint", options.checkpoint,
+                 "Its name (default: the first output's, and .checkpoint)");
+  surviving.seconds("--checkpoint-every", options.checkpoint_every_s, 0, "Or off (default 10)");
+  surviving.seconds("--time-limit", options.time_limit_s, 0,
+                    "Save and exit with 75 after this long");
+  surviving.seconds("--worker-timeout", options.worker_timeout_s, 0.01,
+                    "A rank that is silent so long is lost (default 30)");
+
   FlagGroup reporting(app, "Reporting");
+  reporting.path("--trace", options.trace, "Write a timeline of all ranks, for Perfetto");
   reporting.value("--timings", "FILE", "Write the timings as .json or .csv. May be repeated",
                   [&](const std::string& path) {
                     const auto format = named_by_extension<TimingsFormat>(path);
@@ -125,7 +166,8 @@ std::optional<Options> parse_command_line(int count, const char* const* argument
                "mpitrace");
   app.set_version_flag("--version", "mpitrace " MPITRACE_VERSION);
   app.footer(
-      "Exit status: 0 every file written, 1 failure while running, 2 bad usage or bad scene.");
+      "Exit status: 0 every file written, 1 failure while running, 2 bad usage or bad scene,\n"
+      "75 stopped early with a checkpoint.");
   app.allow_extras();
   app.add_option("SCENE", options.scene, "The scene's file")->type_name("");
   add_picture_flags(app, options);

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "common/mpi/lifeline.h"
 #include "common/protocol/job.h"
 #include "master/formats/read_scene.h"
+#include "master/output/checkpoint.h"
 #include "master/report/progress.h"
 #include "master/report/summary.h"
 #include "master/report/timings_file.h"
+#include "master/schedule/plan.h"
 
 namespace mpitrace {
 
@@ -19,18 +23,28 @@ struct TimingsPath {
 
 // What the command line asks for.
 struct Options {
+  static constexpr double kNever = std::numeric_limits<double>::infinity();
   std::string scene;
   std::optional<SceneFormat> format;
   ReadOptions reading;
   std::vector<std::string> outputs;
 
   Isa isa = Isa::kAuto;
-  // For these two, 0 is automatic.
+  // 0 is automatic.
   int threads = 0;
-  int block_rows = 0;
+  SchedulePlan schedule;
+  Sharing sharing = Sharing::kAuto;
   Switch master_renders = Switch::kAuto;
 
+  Earlier earlier = Earlier::kRefuse;
+  // Empty for the usual name.
+  std::string checkpoint;
+  double checkpoint_every_s = 10;
+  double time_limit_s = kNever;
+  double worker_timeout_s = kDefaultTimeout;
+
   std::vector<TimingsPath> timings;
+  std::string trace;
   ProgressStyle progress = ProgressStyle::kAuto;
   RankTable rank_table = RankTable::kAuto;
   bool quiet = false;

@@ -5,7 +5,6 @@
 
 #include <cerrno>
 #include <cstring>
-#include <utility>
 
 #include "master/text/words.h"
 
@@ -14,100 +13,103 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kTailBytes = std::size_t{64} << 10U;
+constexpr std::size_t kTailBytes = std::size_t{16} << 10U;
 
-mode_t mode_for_new_files() {
+[[noreturn]] void refuse(const fs::path& path, std::string_view cause) {
+  throw InputError(fmt::format("cannot write {}: {}", printable(path.string()), cause));
+}
+
+fs::perms permissions_for_new_files() {
   static const mode_t mask = [] {
     const mode_t current = umask(0);
     umask(current);
     return current;
   }();
-  return DEFFILEMODE & ~mask;
+  return static_cast<fs::perms>(DEFFILEMODE & ~mask);
 }
 
 // Unlike fs::weakly_canonical, it also follows a link to a file that is not there yet.
-fs::path follow_links(fs::path path, std::error_code& error) {
-  path = fs::weakly_canonical(fs::absolute(path), error);
+fs::path follow_links(const fs::path& given) {
+  std::error_code error;
+  fs::path path = fs::weakly_canonical(fs::absolute(given), error);
   std::error_code missing;
   while (!error && fs::is_symlink(path, missing)) {
     path = fs::weakly_canonical(path.parent_path() / fs::read_symlink(path), error);
   }
+  if (error) refuse(given, error.message());
   return path;
+}
+
+DiskFile open_part(const fs::path& given, const fs::path& target) {
+  struct stat older {};
+  const bool replaces = stat(target.c_str(), &older) == 0;
+  if (!replaces && errno != ENOENT) refuse(given, std::strerror(errno));
+  if (replaces && !S_ISREG(older.st_mode)) refuse(given, "it is a folder or a device, not a file");
+  if (replaces && access(target.c_str(), W_OK) != 0) refuse(given, std::strerror(errno));
+
+  // A fixed name lets a job take over what a killed one left. That is safe only under a lock.
+  constexpr std::size_t kLongestName = 240;
+  const std::string name = printable(given.string());
+  const std::string file_name = target.filename();
+  const fs::path part = target.parent_path() / ('.' + file_name.substr(0, kLongestName) + ".part");
+  std::optional<DiskFile> file;
+  if (file_name.size() <= kLongestName)
+    file = DiskFile::open_locked(part, DiskFile::Opening::kAny, name);
+  if (file && !file->is_locked()) file->remove();
+  if (!file || !file->is_locked()) file = DiskFile::create_unique(part, name);
+  file->truncate(0);
+  file->set_permissions(replaces ? static_cast<fs::perms>(older.st_mode & ACCESSPERMS)
+                                 : permissions_for_new_files());
+  return std::move(*file);
 }
 
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path) : name_(printable(path.string())), target_(path) {
-  if (path == kStandardOutput) {
-    name_ = "standard output";
-    descriptor_ = dup(STDOUT_FILENO);
-    return;
-  }
-  const auto refuse = [&](std::string_view cause) {
-    throw InputError(fmt::format("cannot write {}: {}", name_, cause));
-  };
-  std::error_code error;
-  target_ = follow_links(path, error);
-  if (error) refuse(error.message());
-
-  struct stat older {};
-  const bool replaces = stat(target_.c_str(), &older) == 0;
-  if (!replaces && errno != ENOENT) refuse(std::strerror(errno));
-  if (replaces && !S_ISREG(older.st_mode)) refuse("it is a folder or a device, not a file");
-  if (replaces && access(target_.c_str(), W_OK) != 0) refuse(std::strerror(errno));
-
-  std::string pattern = target_.parent_path() / ".mpitrace-part-XXXXXX";
-  descriptor_ = mkstemp(pattern.data());
-  if (descriptor_ < 0) refuse(errno == ENOENT ? "its folder does not exist" : std::strerror(errno));
-  temporary_ = std::move(pattern);
-  fchmod(descriptor_, replaces ? older.st_mode & ACCESSPERMS : mode_for_new_files());
-}
+OutputFile::OutputFile(const fs::path& path)
+    : target_(path == kStandardOutput ? path : follow_links(path)),
+      file_(path == kStandardOutput ? DiskFile::standard_output() : open_part(path, target_)),
+      is_part_(path != kStandardOutput) {}
 
 OutputFile::~OutputFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+  if (is_part_) file_.remove();
 }
 
 void OutputFile::write_at(std::uint64_t offset, std::string_view bytes) {
   if (offset == size_ && bytes.size() < kTailBytes) {
-    if (tail_.size() >= kTailBytes) flush();
+    if (tail_.size() >= 4 * kTailBytes) flush();
     tail_ += bytes;
   } else {
     flush();
-    write_fully(offset, bytes);
+    file_.write(offset, bytes);
   }
   size_ = std::max(size_, offset + bytes.size());
 }
 
+std::string OutputFile::read(std::uint64_t offset, std::size_t count) {
+  flush();
+  return file_.read(offset, count);
+}
+
 void OutputFile::flush() {
-  write_fully(size_ - tail_.size(), tail_);
+  file_.write(size_ - tail_.size(), tail_);
   tail_.clear();
 }
 
-void OutputFile::write_fully(std::uint64_t offset, std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = temporary_.empty() ? write(descriptor_, bytes.data(), bytes.size())
-                                               : pwrite(descriptor_, bytes.data(), bytes.size(),
-                                                        static_cast<off_t>(offset));
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) fail();
-    offset += written;
-    bytes.remove_prefix(written);
-  }
-}
-
-void OutputFile::close() {
+void OutputFile::settle(bool durably) {
   flush();
-  if (::close(std::exchange(descriptor_, -1)) != 0) fail();
+  file_.settle(durably && is_part_);
 }
 
 void OutputFile::publish() {
-  if (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
+  if (is_part_) file_.rename(target_);
+  is_part_ = false;
 }
 
-void OutputFile::fail() const {
-  throw std::runtime_error(fmt::format("cannot write {}: {}", name_, std::strerror(errno)));
+void write_whole_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.append(bytes);
+  file.settle(false);
+  file.publish();
 }
 
 }  // namespace mpitrace

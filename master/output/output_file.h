@@ -5,15 +5,17 @@
 #include <string>
 #include <string_view>
 
+#include "master/output/disk_file.h"
+
 namespace mpitrace {
 
 inline constexpr std::string_view kStandardOutput = "-";
 
-// A file that appears under its name only on publish(). Until then it has a temporary name in the
-// same folder, and an older file stays as it was. Failures to write throw std::runtime_error.
+// A file that appears under its name only on publish(). Until then it is `.NAME.part` in the same
+// folder, and an older file stays as it was. Failures to write throw std::runtime_error.
 class OutputFile {
  public:
-  // Throws InputError if the path cannot be written.
+  // Throws InputError if the path cannot be written, or another job is writing it.
   explicit OutputFile(const std::filesystem::path& path);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
@@ -21,29 +23,29 @@ class OutputFile {
 
   // With symbolic links followed.
   const std::filesystem::path& target() const { return target_; }
+  std::uint64_t size() const { return size_; }
 
   void append(std::string_view bytes) { write_at(size_, bytes); }
-  // Standard output can only be appended to.
+  // These two are not for standard output.
   void write_at(std::uint64_t offset, std::string_view bytes);
+  std::string read(std::uint64_t offset, std::size_t count);
 
-  // Some file systems report a full disk only here.
-  void close();
-  // After close().
+  // As DiskFile::settle().
+  void settle(bool durably);
+  // After settle().
   void publish();
 
  private:
   void flush();
-  void write_fully(std::uint64_t offset, std::string_view bytes) const;
-  [[noreturn]] void fail() const;
 
-  std::string name_;
   std::filesystem::path target_;
-  // Empty for standard output, and once published.
-  std::string temporary_;
-  int descriptor_ = -1;
+  DiskFile file_;
+  bool is_part_;
   std::uint64_t size_ = 0;
   // The file's last bytes, not yet written.
   std::string tail_;
 };
+
+void write_whole_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace mpitrace

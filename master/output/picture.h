@@ -4,21 +4,34 @@
 #include <map>
 #include <vector>
 
-#include "common/image/encode.h"
-#include "common/protocol/messages.h"
+#include "common/base/hash.h"
+#include "master/output/checkpoint.h"
 #include "master/output/image_writer.h"
 #include "master/output/output_names.h"
 
 namespace mpitrace {
 
-// One picture on its way into its files. Blocks may come in any order.
+// One picture on its way into its files, which take strips from the top. One that comes early waits
+// in memory, or in the checkpoint if too many do.
 class Picture {
  public:
-  Picture(const std::vector<ImagePath>& images, Resolution size, const Encoding& encoding);
+  static constexpr std::size_t kMostBytesWaiting = std::size_t{32} << 20U;
 
-  void add(Rendered block);
+  // It starts with the checkpoint's strips. If `hash` is given, it gets what the first file stores.
+  Picture(const std::vector<ImagePath>& images, StripLayout layout, const Encoding& encoding,
+          Checkpoint& checkpoint, RunningHash* hash = nullptr,
+          std::size_t most_bytes_waiting = kMostBytesWaiting);
 
-  // Once every row is in. No file appears until all are whole.
+  // Each strip once.
+  void add(Strip strip);
+
+  // Writes the next strip. Returns false if it has not come.
+  bool write_next();
+
+  // Puts all strips so far into the checkpoint. Later ones then go there as they come.
+  void start_saving();
+
+  // Once every strip is in. No file appears until all are whole.
   void publish();
 
  private:
@@ -31,22 +44,29 @@ class Picture {
     std::size_t format_number = 0;
   };
 
-  struct PartStrip {
-    PixelRows pixels;
-    int rows_in = 0;
+  // Where a chunk lies in a file, from which a late first checkpoint can take it.
+  struct WrittenChunk {
+    Destination* destination;
+    Rows rows;
+    std::uint32_t checksum;
+    std::uint64_t offset;
+    std::size_t size;
   };
 
-  void add(const PixelRows& pixels);
-  void add(Strip strip);
+  void write(const Strip& strip);
 
-  Resolution size_;
-  int alignment_;
-  StripEncoder encoder_;
+  StripLayout layout_;
+  std::size_t formats_;
+  Checkpoint& checkpoint_;
+  RunningHash* hash_;
   std::list<Destination> destinations_;
-  // Both by first row.
-  std::map<int, PartStrip> part_strips_;
-  std::map<int, Strip> early_strips_;
   int rows_written_ = 0;
+  std::vector<WrittenChunk> unsaved_;
+  bool saving_;
+
+  // By first row.
+  std::map<int, Strip> waiting_;
+  std::size_t room_;
 };
 
 }  // namespace mpitrace

@@ -21,8 +21,8 @@ std::string clock_time(double seconds) {
   return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
-std::string status(double done, double seconds) {
-  const std::string left = done > 0 ? clock_time(seconds * (1 - done) / done) : "?";
+std::string status(double done, double gained, double seconds) {
+  const std::string left = gained > 0 ? clock_time(seconds * (1 - done) / gained) : "?";
   return fmt::format("{:3}%  {} elapsed, {} left", static_cast<int>(done * 100),
                      clock_time(seconds), left);
 }
@@ -36,6 +36,11 @@ Progress::Progress(ProgressStyle style, int columns)
 }
 
 std::string Progress::update(double done, double seconds) {
+  if (first_done_ < 0) {
+    first_done_ = shown_done_ = done;
+    first_seconds_ = seconds;
+  }
+  seconds -= first_seconds_;
   const double since = seconds - shown_at_;
   const bool line_due = since >= kLongestLineInterval ||
                         (since >= kShortestLineInterval && done >= shown_done_ + kLineStep);
@@ -43,13 +48,13 @@ std::string Progress::update(double done, double seconds) {
   if (style_ == ProgressStyle::kNone || !due) return "";
   shown_done_ = done;
   shown_at_ = seconds;
-  if (style_ == ProgressStyle::kLines) return status(done, seconds) + '\n';
+  if (style_ == ProgressStyle::kLines) return status(done, done - first_done_, seconds) + '\n';
 
   constexpr int kStatusWidth = 36;
   const int width = std::clamp(columns_ - kStatusWidth - 4, 0, 50);
   const std::string filled(static_cast<std::size_t>(done * width), '#');
-  const std::string line =
-      fmt::format("[{:.<{}}] {:<{}}", filled, width, status(done, seconds), kStatusWidth);
+  const std::string line = fmt::format("[{:.<{}}] {:<{}}", filled, width,
+                                       status(done, done - first_done_, seconds), kStatusWidth);
   line_open_ = done < 1;
   return '\r' + line.substr(0, columns_ - 1) + (line_open_ ? "" : "\n");
 }

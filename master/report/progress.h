@@ -12,7 +12,7 @@ enum class ProgressStyle : std::uint8_t { kAuto, kBar, kLines, kNone };
 template <>
 inline constexpr std::array kNames<ProgressStyle> = {"auto", "bar", "lines", "none"};
 
-// Says what to print as a render goes on. Times are seconds from its start.
+// Says what to print as a render goes on. Times are seconds from any moment.
 class Progress {
  public:
   // `columns` is 0 where the output is not a terminal.
@@ -27,6 +27,9 @@ class Progress {
  private:
   ProgressStyle style_;
   int columns_;
+  // At the first call, which a resumed render makes with some done.
+  double first_done_ = -1;
+  double first_seconds_ = 0;
   double shown_done_ = 0;
   double shown_at_ = 0;
   bool line_open_ = false;

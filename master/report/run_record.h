@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "common/protocol/timings.h"
-#include "common/scene/scene.h"
 
 namespace mpitrace {
 
@@ -19,33 +19,82 @@ struct Phases {
   double write_s = 0;
 };
 
+struct NamedPhase {
+  const char* name;
+  double Phases::*seconds;
+};
+
+inline constexpr std::array<NamedPhase, 6> kPhases = {{{"startup", &Phases::startup_s},
+                                                       {"parse", &Phases::parse_s},
+                                                       {"broadcast", &Phases::broadcast_s},
+                                                       {"build", &Phases::build_s},
+                                                       {"trace", &Phases::trace_s},
+                                                       {"write", &Phases::write_s}}};
+
 struct RankRecord {
   // A master that does not render has no threads.
   Equipment equipment;
+  std::uint64_t blocks = 0;
+  // Blocks of overdue strips.
+  std::uint64_t blocks_again = 0;
   Effort effort;
   Usage usage;
   double build_s = 0;
   // The part of the trace phase in which it neither traced, nor encoded, nor wrote.
   double wait_s = 0;
+  bool lost = false;
+};
+
+// The POP project's measures, over the trace phase and the ranks that render. Useful time is
+// tracing and encoding.
+struct Efficiency {
+  // Mean useful time over the greatest.
+  double load_balance = 1;
+  // The greatest useful time over the phase's.
+  double communication = 1;
+
+  double parallel() const { return load_balance * communication; }
 };
 
 // All that the reports say of a run.
 struct RunRecord {
+  struct Stretch {
+    double Phases::*phase;
+    double start_s;
+    double seconds;
+  };
+
   std::string scene;
   std::string fingerprint;
+  std::string picture_checksum;
   std::string mpi_library;
   // Names and values, as flags take them.
   std::vector<std::pair<std::string, std::string>> settings;
+  bool complete = false;
+  bool simulated = false;
+  std::uint64_t resumed_pixels = 0;
+
   double wall_s = 0;
+  // From the first block handed out to the files under their names.
+  double frame_s = 0;
+  double writing_while_tracing_s = 0;
   Phases phases;
   // By rank.
   std::vector<RankRecord> ranks;
+  // The timeline.
+  std::vector<Stretch> stretches;
+  std::vector<Span> spans;
 
-  RayCounts rays() const {
-    RayCounts sum;
-    for (const RankRecord& rank : ranks) sum += rank.effort.rays;
-    return sum;
-  }
+  void note_phase(double Phases::*phase, double end_s, double seconds);
+  // Takes the ranks' records, and completes the times.
+  void close(std::vector<RankRecord> records, double now);
+
+  RayCounts rays() const;
+  Efficiency efficiency() const;
+  // The one that took longest.
+  const NamedPhase& limiting_phase() const;
+  // Whether any node had more threads at work than cores.
+  bool is_oversubscribed() const;
 };
 
 }  // namespace mpitrace

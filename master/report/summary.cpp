@@ -20,7 +20,7 @@ struct Column {
 };
 
 constexpr std::array<Column, 8> kColumns = {{
-    {"blocks", 0, [](const RankRecord& r) { return static_cast<double>(r.effort.blocks); }},
+    {"blocks", 0, [](const RankRecord& r) { return static_cast<double>(r.blocks); }},
     {"Mpixels", 2, [](const RankRecord& r) { return static_cast<double>(r.effort.pixels) / 1e6; }},
     {"Mrays", 2,
      [](const RankRecord& r) { return static_cast<double>(r.effort.rays.total()) / 1e6; }},
@@ -83,8 +83,11 @@ std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
   text += '\n';
   const std::set<std::size_t> rows = choose_rows(ranks, table);
   for (const std::size_t i : rows) {
-    const auto& [host, threads, isa] = ranks[i].equipment;
-    text += label(i, host, threads, threads == 0 ? "-" : name_of(isa));
+    const Equipment& has = ranks[i].equipment;
+    text += label(i, has.host, has.threads,
+                  ranks[i].lost      ? "lost"
+                  : has.threads == 0 ? "-"
+                                     : name_of(has.isa));
     text += cells([&](const Column& column) { return column.value(ranks[i]); });
   }
   if (rows.size() < ranks.size()) {
@@ -95,17 +98,35 @@ std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
   return text + spread_rows(ranks, label_width);
 }
 
+std::string efficiency_lines(const RunRecord& run) {
+  std::string text;
+  if (run.ranks.size() > 1) {
+    const Efficiency efficiency = run.efficiency();
+    text = fmt::format(
+        "load balance {:.1f}%, communication efficiency {:.1f}%, parallel efficiency {:.1f}%{}\n",
+        100 * efficiency.load_balance, 100 * efficiency.communication, 100 * efficiency.parallel(),
+        run.is_oversubscribed() ? " (oversubscribed)" : "");
+  }
+  for (std::size_t rank = 0; rank < run.ranks.size(); ++rank) {
+    if (run.ranks[rank].lost)
+      text += fmt::format("rank {} on {} was lost\n", rank, run.ranks[rank].equipment.host);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string summary_text(const RunRecord& run, RankTable table) {
-  const Phases& phases = run.phases;
+  std::string phases;
+  for (const auto& [name, seconds] : kPhases) {
+    phases += fmt::format("{}{} {:.3f} s", phases.empty() ? "" : ", ", name, run.phases.*seconds);
+  }
   const double mega_rays = static_cast<double>(run.rays().total()) / 1e6;
-  return (table == RankTable::kNone ? "" : rank_table(run.ranks, table)) +
-         fmt::format(
-             "start {:.3f} s, parse {:.3f} s, broadcast {:.3f} s, build {:.3f} s, trace {:.3f} s, "
-             "write {:.3f} s\n{:.2f} Mrays at {:.1f} Mrays/s; wall time {:.3f} s\n",
-             phases.startup_s, phases.parse_s, phases.broadcast_s, phases.build_s, phases.trace_s,
-             phases.write_s, mega_rays, mega_rays / phases.trace_s, run.wall_s);
+  return fmt::format(
+      "{}{}{}\n{:.2f} Mrays at {:.1f} Mrays/s; {} time {:.3f} s, limited by the {} phase\n",
+      table == RankTable::kNone ? "" : rank_table(run.ranks, table), efficiency_lines(run), phases,
+      mega_rays, mega_rays / run.phases.trace_s, run.simulated ? "simulated" : "wall", run.wall_s,
+      run.limiting_phase().name);
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

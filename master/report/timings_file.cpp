@@ -19,7 +19,7 @@ Json describe(std::size_t number, const RankRecord& rank) {
           {"host", rank.equipment.host},
           {"threads", rank.equipment.threads},
           {"isa", rank.equipment.threads == 0 ? "none" : name_of(rank.equipment.isa)},
-          {"blocks", rank.effort.blocks},
+          {"blocks", rank.blocks},
           {"pixels", rank.effort.pixels},
           {"rays", rank.effort.rays.total()},
           {"busy_s", rank.effort.busy_s},
@@ -28,21 +28,25 @@ Json describe(std::size_t number, const RankRecord& rank) {
           {"wait_s", rank.wait_s},
           {"bytes_sent", rank.usage.bytes_sent},
           {"peak_rss_bytes", rank.usage.peak_rss_bytes},
-          {"rank_build_s", rank.build_s}};
+          {"rank_build_s", rank.build_s},
+          {"process_cpu_s", rank.usage.process_cpu_s},
+          {"blocks_again", rank.blocks_again},
+          {"shares_scene", rank.equipment.shares_scene},
+          {"lost", rank.lost}};
 }
 
 Json describe(const RunRecord& run) {
-  const Phases& phases = run.phases;
+  const Efficiency efficiency = run.efficiency();
   const RayCounts rays = run.rays();
   Json json = {{"schema", kSchema},
                {"wall_s", run.wall_s},
-               {"phases",
-                {{"startup_s", phases.startup_s},
-                 {"parse_s", phases.parse_s},
-                 {"broadcast_s", phases.broadcast_s},
-                 {"build_s", phases.build_s},
-                 {"trace_s", phases.trace_s},
-                 {"write_s", phases.write_s}}},
+               {"frame_s", run.frame_s},
+               {"phases", Json::object()},
+               {"limiting_phase", run.limiting_phase().name},
+               {"efficiency",
+                {{"load_balance", efficiency.load_balance},
+                 {"communication", efficiency.communication},
+                 {"parallel", efficiency.parallel()}}},
                {"rays",
                 {{"eye", rays.eye},
                  {"eye_hits", rays.eye_hits},
@@ -52,7 +56,14 @@ Json describe(const RunRecord& run) {
                {"version", MPITRACE_VERSION},
                {"scene", run.scene},
                {"fingerprint", run.fingerprint},
+               {"picture_checksum", run.picture_checksum},
+               {"complete", run.complete},
+               {"resumed_pixels", run.resumed_pixels},
+               {"simulated", run.simulated},
+               {"oversubscribed", run.is_oversubscribed()},
                {"mpi_library", run.mpi_library}};
+  for (const auto& [name, seconds] : kPhases)
+    json["phases"][name + std::string("_s")] = run.phases.*seconds;
   for (const auto& [name, value] : run.settings) json["settings"][name] = value;
   for (std::size_t i = 0; i < run.ranks.size(); ++i)
     json["ranks"].push_back(describe(i, run.ranks[i]));
@@ -75,8 +86,13 @@ std::string to_csv(const Json& run) {
     row["ranks"] = run["ranks"].size();
     row["wall_s"] = run["wall_s"];
     row.update(run["phases"]);
+    row["load_balance"] = run["efficiency"]["load_balance"];
+    row["communication_efficiency"] = run["efficiency"]["communication"];
+    row["parallel_efficiency"] = run["efficiency"]["parallel"];
     row["resolution"] = run["settings"]["resolution"];
-    for (const char* key : {"scene", "fingerprint", "version", "schema"}) row[key] = run[key];
+    for (const char* key :
+         {"limiting_phase", "simulated", "scene", "fingerprint", "version", "schema"})
+      row[key] = run[key];
 
     std::vector<std::string> names;
     std::vector<std::string> fields;

@@ -4,60 +4,71 @@
 #include <optional>
 #include <vector>
 
-#include "common/base/time.h"
 #include "common/mpi/broadcast.h"
+#include "common/mpi/lifeline.h"
 #include "common/mpi/mailbox.h"
-#include "common/mpi/world.h"
-#include "common/protocol/block_renderer.h"
+#include "common/protocol/renderer.h"
 #include "master/report/run_record.h"
 #include "master/schedule/schedule.h"
 
 namespace mpitrace {
 
 // The ranks that render, as the master sees them; it may be one itself. A worker's failure is
-// thrown here. Whatever happens, dismiss() must be the last call.
+// thrown here. Whatever happens, dismiss() and release() must be the last calls.
 class Crew {
  public:
-  struct Delivery {
-    int rank = 0;
-    Rendered block;
-  };
+  Crew(const World& world, Lifeline& lifeline, RendererFactory make_renderer);
 
-  Crew(const World& world, RendererFactory make_renderer);
+  void share(const Scene& scene);
 
-  // The job must last until the last prepare().
-  void share(const Job& job, bool master_renders);
+  // Returns when all are ready for that job's blocks. The master is among them if it `renders`.
+  std::vector<Renderers> prepare(const Job& job, std::shared_ptr<const Scene> scene, bool renders);
 
-  // Returns when all are ready for that camera's blocks.
-  std::vector<Renderers> prepare(int camera);
+  // Lets the master render after all.
+  Renderers enlist_master();
 
   void assign(const Deal& deal);
 
-  // Returns a finished block, or else renders a little, or else rests a little.
-  std::optional<Delivery> advance();
+  // A Want or a Finished, with its sender.
+  std::optional<Addressed> receive();
 
-  // Tells the workers to exit with that status, and waits for their last words.
-  void dismiss(ExitStatus status);
+  // Lets the master render a little. Returns false if it has nothing to render.
+  bool work() { return own_renderer_->work(); }
 
-  // By rank. Whole after dismiss(), but for RankRecord::wait_s.
-  const std::vector<RankRecord>& records() const { return records_; }
+  // The ranks that have been lost since the last call.
+  std::vector<int> take_losses();
+  bool has_workers() const { return std::ssize(lost_) < world_.size() - 1; }
+  bool is_whole() const { return lost_.empty(); }
+
+  // A signal to stop that any rank has had, or 0.
+  int stop_signal() const;
+
+  // Tells the workers to stop, and waits for their last words.
+  void dismiss();
+
+  // Lets them exit with that status. If one is frozen, it ends the job instead of returning.
+  void release(ExitStatus status);
+
+  // By rank. The caller adds the efforts.
+  std::vector<RankRecord>& records() { return records_; }
 
  private:
-  void tell_workers(const ToWorker& message);
-  void note_ready(int rank, const Ready& ready);
-  // Throws if it is a Failure.
-  static ToMaster open(const Letter& letter);
-  Letter await_letter();
+  void tell_workers(const Message& message);
+  // The next message from a worker, but for those that are dealt with here.
+  std::optional<Addressed> poll_workers();
 
   const World& world_;
+  Lifeline& lifeline_;
   RendererFactory make_renderer_;
   BroadcastSender broadcast_;
   Mailbox mailbox_;
-  IdleWait idle_;
-  std::vector<RankRecord> records_;
-  // Null unless the master renders.
-  const Job* own_job_ = nullptr;
+  NodeMemory memory_;
   std::unique_ptr<BlockRenderer> own_renderer_;
+  std::vector<RankRecord> records_;
+  std::vector<LostRank> lost_;
+  int camera_ = 0;
+  int workers_signal_ = 0;
+  double ready_cpu_s_ = 0;
 };
 
 }  // namespace mpitrace

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "common/protocol/block_renderer.h"
+#include "common/protocol/renderer.h"
 #include "master/cli/options.h"
 
 namespace mpitrace {

@@ -2,24 +2,25 @@
 
 #include <vector>
 
-#include "master/cli/options.h"
-#include "master/output/output_names.h"
 #include "master/report/console.h"
-#include "master/run/crew.h"
 #include "master/run/load_scene.h"
+#include "master/run/shoot.h"
 
 namespace mpitrace {
 
 // From a loaded scene to its files and reports.
 class RenderRun {
  public:
-  // Throws InputError if any of the files cannot be written. `phases` has those that are over.
-  RenderRun(const World& world, const Options& options, LoadedScene loaded, const Phases& phases);
+  // Throws InputError if any of the files cannot be written, or a checkpoint is in the way.
+  // `phases` has those that are over.
+  RenderRun(const World& world, const Options& options, LoadedScene loaded, const Phases& phases,
+            const Stopwatch& since_start);
 
-  void render(Crew& crew);
+  // Returns kSuccess or kStoppedEarly.
+  ExitStatus render(Crew& crew);
 
   // Takes the dismissed crew's records.
-  void report(const std::vector<RankRecord>& ranks, const Stopwatch& since_start);
+  void report(const std::vector<RankRecord>& ranks);
 
  private:
   struct Shot {
@@ -27,21 +28,23 @@ class RenderRun {
     std::vector<ImagePath> images;
   };
 
+  void open_checkpoint(const std::filesystem::path& first_image, const Identity& identity);
   void announce() const;
-  void render(const Shot& shot, Crew& crew, Progress& progress);
-  void describe_settings(RunRecord& run) const;
+  void render_shots(Crew& crew, Progress& progress);
+  void render_shot(Production& production);
 
   const World& world_;
   const Options& options_;
-  Settings settings_;
+  const Stopwatch& since_start_;
+  std::shared_ptr<const Scene> scene_;
   Job job_;
   std::vector<Shot> shots_;
   bool master_renders_;
   Console console_;
+  std::optional<Checkpoint> checkpoint_;
 
-  Phases phases_;
-  double writing_while_tracing_s_ = 0;
-  Stopwatch since_first_shot_;
+  RunRecord record_;
+  RunningHash picture_hash_;
   std::size_t shots_done_ = 0;
 };
 

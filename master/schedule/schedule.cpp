@@ -1,67 +1,214 @@
 #include "master/schedule/schedule.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 namespace mpitrace {
 namespace {
 
-// The kernel's packets are this high; thinner blocks trace more slowly.
-constexpr int kEfficientRows = 8;
 constexpr int kMostDefaultRows = 64;
-constexpr int kFewestBlocksEach = 4;
-// A block takes this share of a rank's part of what is left.
-constexpr int kSharesOfTheRest = 8;
-// Keeps a block's message far below 2 GiB.
-constexpr int kMostBlockPixels = 1 << 24;
-constexpr int kPixelsThatOccupyAThread = 8192;
+// A block takes this share of a rank's part of what is left, so that one several times dearer than
+// the average still ends in time.
+constexpr int kSharesOfTheRest = 6;
+// Blocks must last long enough for the master to serve all ranks meanwhile.
+constexpr double kMasterSecondsABlock = 10e-6;
+constexpr double kShortestBlock = 0.5e-3;
+constexpr int kNarrowestBlock = 8;
 
-// Two, or more where its threads would run out of pixels.
-int blocks_to_hold(const Renderers& rank, int block_pixels) {
-  return std::max(2, rank.threads * kPixelsThatOccupyAThread / block_pixels);
+// A strip is overdue after this many times its expected time, and this long besides.
+constexpr double kPatience = 3;
+constexpr double kLeastPatience = 0.1;
+constexpr double kSearchInterval = 5e-3;
+
+// Takes whole rows from the front.
+Rect take_rows(std::deque<Rect>& lots, int count) {
+  Rect& lot = lots.front();
+  const Rect taken{0, lot.width, {lot.rows.first, std::min(count, lot.rows.count)}};
+  lot.rows = {taken.rows.end(), lot.rows.count - taken.rows.count};
+  if (lot.rows.count == 0) lots.pop_front();
+  return taken;
 }
 
 }  // namespace
 
-Schedule::Schedule(Resolution size, int block_rows, int alignment,
-                   const std::vector<Renderers>& ranks)
-    : height_(size.height),
-      alignment_(alignment),
-      rank_count_(static_cast<int>(ranks.size())),
-      least_rows_(std::min(block_rows, kMostBlockPixels / size.width)),
-      most_rows_(least_rows_) {
-  if (block_rows == 0) {
-    least_rows_ = std::max(kEfficientRows, alignment);
-    while (least_rows_ > 1 && height_ / least_rows_ < kFewestBlocksEach * rank_count_)
-      least_rows_ /= 2;
-    most_rows_ = kMostDefaultRows;
-  }
-  for (int round = 0; std::ssize(wanting_) < height_; ++round) {
-    const std::size_t before = wanting_.size();
-    for (const Renderers& rank : ranks) {
-      if (round < blocks_to_hold(rank, least_rows_ * size.width)) wanting_.push_back(rank.rank);
+Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Renderers>& ranks,
+                   const std::vector<bool>& stored)
+    : layout_(strips),
+      plan_(plan),
+      strips_(strips.count()),
+      deals_again_(plan.kind == ScheduleKind::kDynamic) {
+  for (int strip = 0; strip < layout_.count(); ++strip) {
+    strips_[strip].stored = stored[strip];
+    if (stored[strip]) continue;
+    const Rect rect = layout_.rect_of(strip);
+    ++missing_;
+    strips_[strip].undealt_pixels = rect.pixels();
+    common_pixels_ += rect.pixels();
+    if (!common_.empty() && common_.back().rows.end() == rect.rows.first) {
+      common_.back().rows.count += rect.rows.count;
+    } else {
+      common_.push_back(rect);
     }
-    if (wanting_.size() == before) break;
+  }
+  for (const Renderers& rank : ranks) enlist(rank);
+  if (plan.kind != ScheduleKind::kDynamic) divide_among(ranks);
+}
+
+void Schedule::enlist(Renderers rank) {
+  hands_[rank.rank] = {rank.threads, 0, true, true, {}};
+  threads_ += rank.threads;
+  wanting_.push_back(rank.rank);
+  idle_.push_back(rank.rank);
+}
+
+void Schedule::divide_among(const std::vector<Renderers>& ranks) {
+  const std::int64_t count = std::ssize(ranks);
+  const std::int64_t rows = std::exchange(common_pixels_, 0) / layout_.width;
+  // Shares are of whole strips where those are many.
+  const int unit = rows / layout_.rows >= 8 * count ? layout_.rows : 1;
+  std::int64_t taken = 0;
+  for (std::int64_t turn = 0; !common_.empty(); ++turn) {
+    std::int64_t end = turn + 1 == count ? rows : rows * (turn + 1) / count / unit * unit;
+    if (plan_.kind == ScheduleKind::kCyclic)
+      end = taken + (plan_.block_rows > 0 ? plan_.block_rows : unit);
+    Lots& own = hands_[ranks[turn % count].rank].own;
+    while (taken < end && !common_.empty()) {
+      taken += own.emplace_back(take_rows(common_, static_cast<int>(end - taken))).rows.count;
+    }
   }
 }
 
-std::optional<Deal> Schedule::deal() {
-  const int left = height_ - rows_dealt_;
-  if (left == 0 || wanting_.empty()) return std::nullopt;
-  const int share = left / (kSharesOfTheRest * rank_count_);
-  const int wanted = std::clamp(share, least_rows_, most_rows_) / least_rows_ * least_rows_;
-  const Rows rows{rows_dealt_, std::min(wanted, left)};
-  rows_dealt_ = rows.end();
-
-  const bool whole_strips =
-      rows.first % alignment_ == 0 && (rows.end() % alignment_ == 0 || rows.end() == height_);
-  const Deal next{wanting_.front(), {rows, whole_strips}};
-  wanting_.pop_front();
-  return next;
+void Schedule::want(int rank, const Want& want) {
+  Hand& hand = hands_.at(rank);
+  // It crossed with a block.
+  if (want.blocks_received != hand.blocks_dealt) return;
+  const double weight =
+      pixel_s_ == 0 ? 1 : std::max(1.0 / 64, 1.0 / static_cast<double>(hands_.size()));
+  pixel_s_ += want.pixel_s > 0 ? (want.pixel_s - pixel_s_) * weight : 0;
+  if (!std::exchange(hand.wants, true)) wanting_.push_back(rank);
+  if (want.idle && !std::exchange(hand.idle, true)) idle_.push_back(rank);
 }
 
-void Schedule::finished(int rank, Rows rows) {
-  rows_finished_ += rows.count;
-  wanting_.push_back(rank);
+std::int64_t Schedule::block_pixels(const Hand& hand, std::int64_t share) const {
+  const std::int64_t row = layout_.width;
+  const std::int64_t most = row * std::max(kMostDefaultRows, layout_.rows);
+  if (hands_.size() == 1) return most;
+  const double shortest =
+      std::max(kShortestBlock, kMasterSecondsABlock * static_cast<double>(hands_.size()));
+  const double least = pixel_s_ > 0 ? shortest / pixel_s_ * hand.threads : 0;
+  return std::min(most,
+                  std::max(share * hand.threads, static_cast<std::int64_t>(std::min(least, 1e15))));
+}
+
+Rect Schedule::cut(Lots& lots, std::int64_t pixels, int fixed_rows) const {
+  Rect& lot = lots.front();
+  if (lot.left == 0 && fixed_rows > 0) return take_rows(lots, fixed_rows);
+  const Rows first_strip =
+      overlap(lot.rows, layout_.rect_of(layout_.strip_at(lot.rows.first)).rows);
+  const auto columns =
+      std::max<std::int64_t>(1, pixels / first_strip.count / kNarrowestBlock) * kNarrowestBlock;
+  if (lot.left == 0 && 3 * columns >= 2 * lot.width) {
+    const auto more_strips =
+        static_cast<int>(std::max<std::int64_t>(0, pixels / lot.width / layout_.rows - 1));
+    return take_rows(lots, first_strip.count + more_strips * layout_.rows);
+  }
+
+  Rect rest = lot.left == 0 ? take_rows(lots, first_strip.count) : lot;
+  if (rest.left != 0) lots.pop_front();
+  // A small remainder goes along.
+  if (3 * columns >= 2 * rest.width) return rest;
+  const Rect piece{rest.left, static_cast<int>(columns), rest.rows};
+  lots.push_front({piece.left + piece.width, rest.width - piece.width, rest.rows});
+  return piece;
+}
+
+std::optional<Deal> Schedule::deal(double now) {
+  std::optional<Deal> next = deal_fresh(now);
+  return next || !common_.empty() ? next : deal_again(now);
+}
+
+std::optional<Deal> Schedule::deal_fresh(double now) {
+  while (!wanting_.empty()) {
+    const int rank = wanting_.front();
+    wanting_.pop_front();
+    Hand& hand = hands_[rank];
+    if (!hand.wants) continue;
+    if (!hand.own.empty()) {
+      const int rows = plan_.block_rows > 0 ? plan_.block_rows : kMostDefaultRows;
+      return hand_out(rank, take_rows(hand.own, rows), now);
+    }
+    if (common_.empty()) continue;
+    const std::int64_t share = common_pixels_ / (std::int64_t{kSharesOfTheRest} * threads_);
+
+    const Rect rect = cut(common_, block_pixels(hand, share), plan_.block_rows);
+    common_pixels_ -= rect.pixels();
+    return hand_out(rank, rect, now);
+  }
+  return std::nullopt;
+}
+
+std::optional<Deal> Schedule::deal_again(double now) {
+  while (!idle_.empty() && !hands_[idle_.front()].idle) idle_.pop_front();
+  if (!again_.empty() && strips_[layout_.strip_at(again_.front().rows.first)].stored)
+    again_.clear();
+  if (idle_.empty() || (again_.empty() && !queue_overdue_strip(now))) return std::nullopt;
+  const int rank = idle_.front();
+  const std::int64_t share = again_.front().pixels() / std::ssize(idle_) / hands_[rank].threads;
+  return hand_out(rank, cut(again_, block_pixels(hands_[rank], share), 0), now);
+}
+
+// From the bottom, since a slow rank works from the top.
+bool Schedule::queue_overdue_strip(double now) {
+  if (!deals_again_ || now < next_search_) return false;
+  for (int strip = layout_.count() - 1; strip >= 0; --strip) {
+    StripState& state = strips_[strip];
+    if (state.stored || state.undealt_pixels > 0 || now < state.due) continue;
+    again_.push_back(layout_.rect_of(strip));
+    state = {false, state.attempt + 1, -1, again_.back().pixels(), 0};
+    return true;
+  }
+  next_search_ = now + kSearchInterval;
+  return false;
+}
+
+Deal Schedule::hand_out(int rank, const Rect& rect, double now) {
+  Hand& hand = hands_[rank];
+  ++hand.blocks_dealt;
+  hand.wants = hand.idle = false;
+  const int first = layout_.strip_at(rect.rows.first);
+  const int last = layout_.strip_at(rect.rows.end() - 1);
+  const int attempt = strips_[first].attempt;
+  const double expected = static_cast<double>(rect.pixels()) * pixel_s_ / hand.threads;
+  // Waiting twice as long at each attempt lets even the dearest strip finish.
+  const double due = now + std::ldexp(kPatience * expected + kLeastPatience, std::min(attempt, 10));
+  for (int strip = first; strip <= last; ++strip) {
+    StripState& state = strips_[strip];
+    state.undealt_pixels -=
+        std::int64_t{rect.width} * overlap(rect.rows, layout_.rect_of(strip).rows).count;
+    state.due = std::max(state.due, due);
+    if (state.collector < 0) state.collector = rank;
+  }
+  return {rank, {0, rect, attempt, strips_[first].collector, strips_[last].collector, now}};
+}
+
+bool Schedule::store(int strip) {
+  if (std::exchange(strips_.at(strip).stored, true)) return false;
+  --missing_;
+  return true;
+}
+
+void Schedule::lose(int rank) {
+  deals_again_ = true;
+  Hand& lost = hands_.at(rank);
+  lost.wants = lost.idle = false;
+  for (const Rect& lot : std::exchange(lost.own, {})) {
+    common_.push_back(lot);
+    common_pixels_ += lot.pixels();
+  }
+  for (const auto& [other, hand] : hands_) {
+    if (hand.wants) wanting_.push_back(other);
+  }
 }
 
 }  // namespace mpitrace

@@ -1,51 +1,95 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <vector>
 
 #include "common/protocol/messages.h"
-#include "common/scene/scene.h"
+#include "master/schedule/plan.h"
 
 namespace mpitrace {
-
-struct Renderers {
-  int rank = 0;
-  int threads = 1;
-};
 
 struct Deal {
   int rank = 0;
   Block block;
 };
 
-// Hands out a picture's scanlines on demand, from the top. Each rank is kept a block ahead, and
-// ranks are served in the order in which they fell short. It knows no MPI and no clock.
+// Who renders what. It knows no MPI and no clock: times are seconds from any moment.
+//
+// Dynamic blocks shrink toward the end, from many rows down to some columns of one strip. Strips
+// that are overdue are dealt again to ranks with nothing to do, and the first copy to come counts.
 class Schedule {
  public:
-  // `block_rows` of 0 lets blocks start large and shrink toward the end.
-  // `alignment` is that of the strips.
-  Schedule(Resolution size, int block_rows, int alignment, const std::vector<Renderers>& ranks);
+  // `stored` says which strips need no rendering. Every rank starts out wanting a block.
+  Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Renderers>& ranks,
+           const std::vector<bool>& stored);
 
-  // Empty while every rank has enough, and when all rows are out.
-  std::optional<Deal> deal();
+  void want(int rank, const Want& want);
 
-  void finished(int rank, Rows rows);
+  // Empty when no rank can be given anything now.
+  std::optional<Deal> deal(double now);
 
-  int rows_finished() const { return rows_finished_; }
-  bool is_done() const { return rows_finished_ == height_; }
+  // Returns false if that strip has come before.
+  bool store(int strip);
+
+  // Its share goes to the others. It is served again if it asks again.
+  void lose(int rank);
+  // A rank that starts to render late.
+  void enlist(Renderers rank);
+
+  double share_stored() const {
+    return 1 - static_cast<double>(missing_) / static_cast<double>(strips_.size());
+  }
+  bool is_done() const { return missing_ == 0; }
 
  private:
-  int height_;
-  int alignment_;
-  int rank_count_;
-  // Blocks are multiples of the least, but for the last.
-  int least_rows_;
-  int most_rows_;
-  // A rank stands here once for each block that it could take.
+  // Whole rows, or the rest of one strip's columns.
+  using Lots = std::deque<Rect>;
+
+  struct Hand {
+    int threads = 1;
+    int blocks_dealt = 0;
+    bool wants = false;
+    bool idle = false;
+    // Under the static and cyclic schedules.
+    Lots own;
+  };
+
+  struct StripState {
+    bool stored = false;
+    int attempt = 0;
+    int collector = -1;
+    std::int64_t undealt_pixels = 0;
+    // When it should have come, once it is all dealt.
+    double due = 0;
+  };
+
+  void divide_among(const std::vector<Renderers>& ranks);
+  std::int64_t block_pixels(const Hand& hand, std::int64_t share) const;
+  Rect cut(Lots& lots, std::int64_t pixels, int fixed_rows) const;
+  std::optional<Deal> deal_fresh(double now);
+  std::optional<Deal> deal_again(double now);
+  bool queue_overdue_strip(double now);
+  Deal hand_out(int rank, const Rect& rect, double now);
+
+  StripLayout layout_;
+  SchedulePlan plan_;
+  std::vector<StripState> strips_;
+  int missing_ = 0;
+  std::map<int, Hand> hands_;
+  int threads_ = 0;
+
+  Lots common_;
+  std::int64_t common_pixels_ = 0;
+  Lots again_;
+  // In the order in which they asked. Entries that no longer hold are passed over.
   std::deque<int> wanting_;
-  int rows_dealt_ = 0;
-  int rows_finished_ = 0;
+  std::deque<int> idle_;
+
+  double pixel_s_ = 0;
+  bool deals_again_;
+  double next_search_ = 0;
 };
 
 }  // namespace mpitrace

@@ -37,7 +37,7 @@ Run render(const EmbreeScene& embree, const Stage& stage, int side, EmbreeMode m
   PixelRows band;
   const Stopwatch clock;
   for (int y = 0; y < side; y += kBandRows) {
-    band.reshape(side, {y, std::min(kBandRows, side - y)});
+    band.reshape({0, side, {y, std::min(kBandRows, side - y)}});
     run.rays += tracer->render({0, side, band.rows}, band);
     run.bytes += quantizer.to_bytes(band, band.rows);
   }

@@ -41,7 +41,7 @@ TEST(Quantizer, ClampsWhatIsOutOfRange) {
 TEST(Quantizer, InterleavesTheChannelsAtEveryWidth) {
   for (int width = 1; width < 70; ++width) {
     PixelRows pixels;
-    pixels.reshape(width, {0, 1});
+    pixels.reshape({0, width, {0, 1}});
     std::string expected(pixels.row_size(), '\0');
     for (int i = 0; i < 3 * width; ++i) {
       pixels.values[i] = static_cast<float>(i) / 255;

@@ -10,25 +10,20 @@
 namespace mpitrace {
 namespace {
 
-TEST(Wire, AJobArrivesAsItWasSent) {
+TEST(Wire, ASceneArrivesAsItWasSent) {
   for (unsigned seed = 0; seed < 10; ++seed) {
-    Job sent{jumble(seed, 1 + 3 * static_cast<int>(seed), {40, 30}), {}, Isa::kSse4, 3};
-    sent.encoding.formats = {ImageFormat::kPng, ImageFormat::kAp};
+    const Scene sent = jumble(seed, 1 + 3 * static_cast<int>(seed), {40, 30});
     std::stringbuf bytes;
-    save_job(sent, bytes);
-    const Job received = load_job(bytes);
-    EXPECT_EQ(received.isa, sent.isa);
-    EXPECT_EQ(received.threads, sent.threads);
-    EXPECT_EQ(received.encoding.formats, sent.encoding.formats);
-    EXPECT_EQ(count_differences(photograph(received.scene), photograph(sent.scene)), 0);
+    save_scene(sent, bytes);
+    EXPECT_EQ(count_differences(photograph(load_scene(bytes)), photograph(sent)), 0);
   }
 }
 
-TEST(Wire, AJobCutShortIsRefused) {
+TEST(Wire, ASceneCutShortIsRefused) {
   std::stringbuf whole;
-  save_job({jumble(1, 5, {}), {}}, whole);
+  save_scene(jumble(1, 5, {}), whole);
   std::stringbuf cut(whole.str().substr(0, whole.str().size() / 2));
-  EXPECT_ANY_THROW(load_job(cut));
+  EXPECT_ANY_THROW(load_scene(cut));
 }
 
 TEST(Wire, TheFingerprintFollowsWhatDecidesAPixel) {

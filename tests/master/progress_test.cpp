@@ -6,7 +6,9 @@ namespace mpitrace {
 namespace {
 
 TEST(Progress, ATerminalGetsABarWithTheTimeLeft) {
-  const std::string bar = Progress(ProgressStyle::kAuto, 80).update(0.25, 30);
+  Progress progress(ProgressStyle::kAuto, 80);
+  progress.update(0, 7);
+  const std::string bar = progress.update(0.25, 37);
   EXPECT_THAT(bar, testing::StartsWith("\r[##########."));
   EXPECT_THAT(bar, testing::HasSubstr("1:30 left"));
   EXPECT_LE(bar.size(), 80U);

@@ -21,7 +21,7 @@ int Photo::count(const std::function<bool(int, int)>& holds) const {
 Photo photograph(const Scene& scene, Isa isa, double share) {
   const auto [width, height] = scene.resolution;
   Photo photo;
-  photo.pixels.reshape(width, {0, height});
+  photo.pixels.reshape({0, width, {0, height}});
   const Stage stage = build_stage(scene, scene.cameras.at(0), {isa, 1, share});
   photo.rays = make_tracer(stage, isa)->render({0, width, {0, height}}, photo.pixels);
   return photo;

@@ -52,7 +52,7 @@ TEST(SamePixels, HoweverThePictureIsCut) {
   const auto context = make_tracer(stage, Isa::kAuto);
   Random random(4);
   Photo pieced;
-  pieced.pixels.reshape(150, {0, 70});
+  pieced.pixels.reshape({0, 150, {0, 70}});
   for (Rows rows; rows.end() < 70;) {
     rows = {rows.end(), std::min(random.whole(1, 12), 70 - rows.end())};
     const int cut = random.whole(1, 149);

@@ -34,24 +34,25 @@ void add_grids(Stage& stage, std::span<const ShapeHull> hulls, Resolution size, 
 
 }  // namespace
 
-Stage build_stage(const Scene& scene, const Camera& camera, const BuildPlan& plan) {
-  const TraceRules& rules = scene.rules;
-  const Resolution size = scene.resolution.coarsened(rules.pixels_across);
+Stage build_stage(std::shared_ptr<const Scene> scene, const Camera& camera, const BuildPlan& plan) {
+  const TraceRules rules = scene->rules;
+  const Resolution size = scene->resolution.coarsened(rules.pixels_across);
   Stage stage;
   stage.rules = rules;
   stage.camera = camera.coarsened(rules.pixels_across);
-  stage.frame = choose_frame(scene, stage.camera, size);
-  stage.materials = pack_materials(scene);
-  if (rules.renderer != Renderer::kFlat) stage.lights = std::vector(scene.lights);
+  stage.frame = choose_frame(*scene, stage.camera, size);
+  stage.materials = pack_materials(*scene);
+  if (rules.renderer != Renderer::kFlat) stage.lights = std::vector(scene->lights);
   stage.light_grids.resize(stage.lights.size());
 
   const double rays =
       plan.share * size.width * size.height * rules.samples_across * rules.samples_across;
-  const std::size_t shapes = scene.paints.size();
+  const std::size_t shapes = scene->paints.size();
   const bool with_hulls = rules.renderer != Renderer::kZbuffer && shapes <= kMostHulls &&
                           rays >= kRaysThatRepayAShape * static_cast<double>(shapes);
   const Kernel& kernel = kernel_for(plan.isa);
-  PackedShapes packed = kernel.pack(scene, stage.frame, plan.threads, with_hulls);
+  PackedShapes packed = kernel.pack(*scene, stage.frame, plan.threads, with_hulls);
+  scene.reset();
   packed.refs = std::vector<Ref>();
   stage.geometry = std::move(packed.geometry);
   if (rules.renderer == Renderer::kZbuffer) {

@@ -13,6 +13,11 @@ struct BuildPlan {
   double share = 1;
 };
 
-Stage build_stage(const Scene& scene, const Camera& camera, const BuildPlan& plan);
+// It lets go of the scene before it needs most memory.
+Stage build_stage(std::shared_ptr<const Scene> scene, const Camera& camera, const BuildPlan& plan);
+
+inline Stage build_stage(const Scene& scene, const Camera& camera, const BuildPlan& plan) {
+  return build_stage({std::shared_ptr<void>(), &scene}, camera, plan);
+}
 
 }  // namespace mpitrace

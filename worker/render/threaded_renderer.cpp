@@ -1,94 +1,74 @@
 #include "worker/render/threaded_renderer.h"
 
-#include <algorithm>
 #include <condition_variable>
-#include <deque>
-#include <list>
 #include <mutex>
 #include <thread>
 
-#include "common/base/process.h"
-#include "common/base/time.h"
 #include "common/image/encode.h"
-#include "worker/render/build_stage.h"
-#include "worker/render/kernels.h"
+#include "worker/render/collector.h"
+#include "worker/render/patch_queue.h"
+#include "worker/render/tracer.h"
 
 namespace mpitrace {
 namespace {
 
-// A block is cut into bands, and a band into patches. Threads take patches in order, and whichever
-// finishes a band's last one encodes the band while it is still in the cache.
-constexpr int kBandRows = 8;
-constexpr int kPatchPixels = 2048;
-
+// Threads take patches in order. Whichever finishes a band's last one passes the band on, while it
+// is still in the cache.
 class ThreadedRenderer final : public BlockRenderer {
  public:
-  ThreadedRenderer(const Job& job, int camera, int threads)
-      : equipment_{host_name(), threads, resolve_isa(job.isa)},
-        width_(job.scene.resolution.width),
-        band_rows_(std::max(kBandRows, strip_alignment(job.encoding))),
-        encoder_(job.encoding),
-        stage_(build_stage(job.scene, job.scene.cameras.at(camera), {job.isa, threads})),
-        own_tracer_(make_tracer(stage_, job.isa)) {
-    for (int i = 1; i < threads; ++i) {
-      helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });
+  ThreadedRenderer(Job job, Stage stage, int rank, Equipment equipment)
+      : job_(std::move(job)),
+        stage_(std::move(stage)),
+        rank_(rank),
+        equipment_(std::move(equipment)),
+        encoder_(job_.encoding),
+        own_tracer_(make_tracer(stage_, job_.isa)),
+        queue_(job_.strips, equipment_.threads),
+        collector_(job_.strips) {
+    for (int thread = 1; thread < equipment_.threads; ++thread) {
+      helpers_.emplace_back([this, thread](const std::stop_token& stop) { help(thread, stop); });
     }
   }
 
   Equipment equipment() const override { return equipment_; }
 
-  void submit(Block block) override {
+  void take(const Block& block) override {
     const std::scoped_lock lock(mutex_);
-    OpenBlock& open = open_blocks_.emplace_back(OpenBlock{block, {block.rows, {}, {}, {}}, {}});
-    for (int y = block.rows.first; y < block.rows.end(); y += band_rows_) {
-      const Rows rows{y, std::min(band_rows_, block.rows.end() - y)};
-      waiting_bands_.push_back(&open.bands.emplace_back(Band{&open, rows, {}, 0, 0}));
-    }
+    // No block arrives before it is dealt, which brings this rank's clock close to the master's.
+    if (job_.timeline) clock_offset_ = std::max(clock_offset_, block.dealt_s - read_clock());
+    queue_.add(block);
     work_added_.notify_all();
   }
 
-  bool work() override { return render_patch(*own_tracer_); }
+  void take(Piece piece) override {
+    if (piece.camera != job_.camera) return;
+    std::unique_lock lock(mutex_);
+    std::optional<Piece> whole = collector_.add(std::move(piece));
+    lock.unlock();
+    if (whole) encode(whole->pixels, std::move(whole->work), 0);
+  }
 
-  std::optional<Rendered> take_finished() override {
+  bool work() override { return render_patch(*own_tracer_, 0); }
+
+  std::optional<Addressed> next_message() override {
     const std::scoped_lock lock(mutex_);
     if (failure_) std::rethrow_exception(failure_);
-    const auto finished = std::ranges::find_if(
-        open_blocks_, [](const OpenBlock& open) { return open.bands.empty(); });
-    if (finished == open_blocks_.end()) return std::nullopt;
-    Rendered rendered = std::move(finished->rendered);
-    open_blocks_.erase(finished);
-    rendered.effort.blocks = 1;
-    rendered.effort.pixels = static_cast<std::uint64_t>(width_) * rendered.rows.count;
-    rendered.effort.busy_s /= equipment_.threads;
-    rendered.effort.encode_s /= equipment_.threads;
-    return rendered;
+    if (const std::optional<Want> want = queue_.next_want(job_.camera))
+      return Addressed{kMasterRank, *want};
+    if (outbox_.empty()) return std::nullopt;
+    std::optional<Addressed> next = std::move(outbox_.front());
+    outbox_.pop_front();
+    return next;
   }
 
  private:
-  struct OpenBlock;
-
-  struct Band {
-    OpenBlock* block;
-    Rows rows;
-    PixelRows pixels;
-    int columns_started;
-    int columns_finished;
-  };
-
-  struct OpenBlock {
-    Block block;
-    Rendered rendered;
-    // The unfinished ones.
-    std::list<Band> bands;
-  };
-
-  void help(const std::stop_token& stop) {
+  void help(int thread, const std::stop_token& stop) {
     try {
-      const std::unique_ptr<Tracer> tracer = make_tracer(stage_, equipment_.isa);
+      const std::unique_ptr<Tracer> tracer = make_tracer(stage_, job_.isa);
       while (!stop.stop_requested()) {
-        if (render_patch(*tracer)) continue;
+        if (render_patch(*tracer, thread)) continue;
         std::unique_lock lock(mutex_);
-        work_added_.wait(lock, stop, [&] { return !waiting_bands_.empty(); });
+        work_added_.wait(lock, stop, [&] { return !queue_.empty(); });
       }
     } catch (...) {
       const std::scoped_lock lock(mutex_);
@@ -96,70 +76,94 @@ class ThreadedRenderer final : public BlockRenderer {
     }
   }
 
-  bool render_patch(Tracer& tracer) {
+  bool render_patch(Tracer& tracer, int thread) {
     std::unique_lock lock(mutex_);
-    if (waiting_bands_.empty()) return false;
-    const Stopwatch clock;
-    Band& band = *waiting_bands_.front();
-    const Rect patch = start_patch(band);
+    if (queue_.empty()) return false;
+    const double start = read_clock();
+    const auto [band, patch] = queue_.start();
+    if (patch.left == band->rect.left) {
+      if (!spare_pixels_.empty()) {
+        band->pixels = std::move(spare_pixels_.back());
+        spare_pixels_.pop_back();
+      }
+      band->pixels.reshape(band->rect);
+    }
     lock.unlock();
 
-    const RayCounts rays = tracer.render(patch, band.pixels);
-    const double busy_s = clock.seconds();
+    const RayCounts rays = tracer.render(patch, band->pixels);
+    account_for_rays(rays.total());
+    const double seconds = read_clock() - start;
 
     lock.lock();
-    band.block->rendered.effort += {0, 0, rays, busy_s, 0};
-    band.columns_finished += patch.width;
-    if (band.columns_finished == width_) finish_band(band, lock);
+    queue_.finish(patch, seconds);
+    band->work.credit(rank_) += {0, rays, seconds / equipment_.threads, 0};
+    if (job_.timeline)
+      band->work.spans.push_back(
+          {rank_, thread, band->block_number, patch, start + clock_offset_, seconds});
+    band->columns_finished += patch.width;
+    if (band->columns_finished < band->rect.width) return true;
+    lock.unlock();
+    pass_on(*band, thread);
+    lock.lock();
+    spare_pixels_.push_back(std::move(band->pixels));
     return true;
   }
 
-  Rect start_patch(Band& band) {
-    if (band.columns_started == 0) {
-      if (!spare_pixels_.empty()) {
-        band.pixels = std::move(spare_pixels_.back());
-        spare_pixels_.pop_back();
+  // The first of a band's strips takes the credit for its rays and its time.
+  void pass_on(Band& band, int thread) {
+    const StripLayout& strips = job_.strips;
+    const Rect& rect = band.rect;
+    for (int strip = strips.strip_at(rect.rows.first);
+         strip <= strips.strip_at(rect.rows.end() - 1); ++strip) {
+      const Rect whole = strips.rect_of(strip);
+      const Rect part{rect.left, rect.width, overlap(whole.rows, rect.rows)};
+      Piece piece{job_.camera, band.block.attempt, {}, std::exchange(band.work, {})};
+      piece.work.credit(rank_).pixels += part.pixels();
+      if (part != rect || part != whole) {
+        piece.pixels.reshape(part);
+        copy_overlap(band.pixels, piece.pixels);
       }
-      band.pixels.reshape(width_, band.rows);
+      if (part == whole) {
+        encode(part == rect ? band.pixels : piece.pixels, std::move(piece.work), thread);
+        continue;
+      }
+      const bool is_first = strip == strips.strip_at(band.block.rect.rows.first);
+      post({is_first ? band.block.first_collector : band.block.last_collector, std::move(piece)});
     }
-    const int columns = kPatchPixels / static_cast<int>(std::bit_ceil<unsigned>(band.rows.count));
-    const Rect patch{band.columns_started, std::min(columns, width_ - band.columns_started),
-                     band.rows};
-    band.columns_started += patch.width;
-    if (band.columns_started == width_) waiting_bands_.pop_front();
-    return patch;
   }
 
-  void finish_band(Band& band, std::unique_lock<std::mutex>& lock) {
-    OpenBlock& open = *band.block;
-    if (open.block.encode) {
-      lock.unlock();
-      const Stopwatch clock;
-      Strip strip = encoder_.encode(band.pixels);
-      const double encode_s = clock.seconds();
-      lock.lock();
-      open.rendered.strips.push_back(std::move(strip));
-      open.rendered.effort.encode_s += encode_s;
-      spare_pixels_.push_back(std::move(band.pixels));
-    } else {
-      open.rendered.pixels.push_back(std::move(band.pixels));
+  void encode(const PixelRows& pixels, Work work, int thread) {
+    const double start = read_clock();
+    Strip strip = encoder_.encode(pixels);
+    const double seconds = read_clock() - start;
+    work.credit(rank_).encode_s += seconds / equipment_.threads;
+    if (job_.timeline) {
+      const std::scoped_lock lock(mutex_);
+      work.spans.push_back(
+          {rank_, thread, Span::kEncoding, pixels.rect(), start + clock_offset_, seconds});
     }
-    open.bands.remove_if([&](const Band& other) { return &other == &band; });
+    post({kMasterRank, Finished{job_.camera, std::move(strip), std::move(work)}});
   }
 
-  const Equipment equipment_;
-  const int width_;
-  const int band_rows_;
-  const StripEncoder encoder_;
+  void post(Addressed message) {
+    const std::scoped_lock lock(mutex_);
+    outbox_.push_back(std::move(message));
+  }
+
+  const Job job_;
   const Stage stage_;
+  const int rank_;
+  const Equipment equipment_;
+  const StripEncoder encoder_;
   const std::unique_ptr<Tracer> own_tracer_;
 
   std::mutex mutex_;
   std::condition_variable_any work_added_;
-  std::list<OpenBlock> open_blocks_;
-  // Those with patches that no thread has started.
-  std::deque<Band*> waiting_bands_;
+  PatchQueue queue_;
+  Collector collector_;
+  std::deque<Addressed> outbox_;
   std::vector<PixelRows> spare_pixels_;
+  double clock_offset_ = std::numeric_limits<double>::lowest();
   std::exception_ptr failure_;
 
   // Last, so that they stop before the rest is destroyed.
@@ -168,9 +172,9 @@ class ThreadedRenderer final : public BlockRenderer {
 
 }  // namespace
 
-std::unique_ptr<BlockRenderer> make_block_renderer(const Job& job, int camera, int fair_threads) {
-  return std::make_unique<ThreadedRenderer>(job, camera,
-                                            job.threads > 0 ? job.threads : fair_threads);
+std::unique_ptr<BlockRenderer> make_threaded_renderer(const Job& job, Stage stage, int rank,
+                                                      Equipment equipment) {
+  return std::make_unique<ThreadedRenderer>(job, std::move(stage), rank, std::move(equipment));
 }
 
 }  // namespace mpitrace

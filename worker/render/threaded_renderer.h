@@ -1,12 +1,11 @@
 #pragma once
 
-#include <memory>
-
-#include "common/protocol/block_renderer.h"
+#include "common/protocol/renderer.h"
+#include "worker/shade/stage.h"
 
 namespace mpitrace {
 
-// A RendererFactory.
-std::unique_ptr<BlockRenderer> make_block_renderer(const Job& job, int camera, int fair_threads);
+std::unique_ptr<BlockRenderer> make_threaded_renderer(const Job& job, Stage stage, int rank,
+                                                      Equipment equipment);
 
 }  // namespace mpitrace

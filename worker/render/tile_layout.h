@@ -58,7 +58,8 @@ class TileLayout {
       const int group = take_lowest_bit(groups);
       const int columns = std::min(group_width_, rect.width - left_of(group));
 
-      float* corner = out.row(rect.rows.first + top_of(group)) + rect.left + left_of(group);
+      float* corner =
+          out.row(rect.rows.first + top_of(group)) + (rect.left - out.left) + left_of(group);
       if (columns == kUsualWidth && group_width_ == kUsualWidth && group_height_ == kUsualHeight) {
         write_group(colours[group], kUsualWidth, kUsualWidth, kUsualHeight, corner, out.width);
       } else {

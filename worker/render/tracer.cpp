@@ -18,13 +18,14 @@ class CoarseTracer final : public Tracer {
     const Rect cells{rect.left / across_,
                      cells_from(rect.left, rect.width),
                      {rect.rows.first / across_, cells_from(rect.rows.first, rect.rows.count)}};
-    colours_.reshape(cells.left + cells.width, cells.rows);
+    colours_.reshape(cells);
     const RayCounts counts = cells_->render(cells, colours_);
     for (int y = rect.rows.first; y < rect.rows.end(); ++y) {
       for (std::ptrdiff_t channel = 0; channel < kChannels; ++channel) {
         const float* from = colours_.row(y / across_) + channel * colours_.width;
         float* to = out.row(y) + channel * out.width;
-        for (int x = rect.left; x < rect.left + rect.width; ++x) to[x] = from[x / across_];
+        for (int x = rect.left; x < rect.left + rect.width; ++x)
+          to[x - out.left] = from[x / across_ - cells.left];
       }
     }
     return counts;

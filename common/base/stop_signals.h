@@ -1,0 +1,12 @@
+#pragma once
+
+namespace mpitrace {
+
+// From now on SIGUSR1, SIGTERM, SIGHUP and a first SIGINT are only noted, so that work can be
+// saved.
+void catch_stop_signals();
+
+// The last one's number, or 0.
+int received_stop_signal();
+
+}  // namespace mpitrace

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <mutex>
+
+#include "common/mpi/world.h"
+
+// For this folder alone.
+namespace mpitrace {
+
+inline constexpr int kEnvelopeTag = 1;
+inline constexpr int kBodyTag = 2;
+inline constexpr int kPulseTag = 3;
+
+// What the threads of a rank share. Each takes the lock around its MPI calls.
+struct World::Shared {
+  std::timed_mutex mutex;
+  MPI_Comm node = MPI_COMM_NULL;
+  // The first rank of each node. Null on the others.
+  MPI_Comm leaders = MPI_COMM_NULL;
+};
+
+// Throws for an error, unless it only says that some rank has died. Returns whether there was none.
+bool succeeded(int code);
+
+// Whether the request is over, well or badly.
+bool is_over(MPI_Request& request);
+
+// Calls start(&request), and sleeps until that is complete. Throws if it fails.
+template <class Start>
+void run_collective(const World& world, const Start& start) {
+  std::unique_lock lock(world.shared().mutex);
+  MPI_Request request = MPI_REQUEST_NULL;
+  int code = start(&request);
+  IdleWait idle;
+  for (int done = 0; code == MPI_SUCCESS;) {
+    code = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) break;
+    lock.unlock();
+    idle.pause();
+    lock.lock();
+  }
+  if (!succeeded(code)) throw std::runtime_error("a rank was lost during set-up");
+}
+
+// The ranks that MPI knows to have died: none, without ULFM.
+std::vector<int> acknowledge_deaths();
+
+}  // namespace mpitrace

@@ -1,0 +1,112 @@
+#include "common/mpi/node_memory.h"
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <filesystem>
+
+#include "common/base/bulk.h"
+#include "common/mpi/calls.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr std::size_t kCacheLine = 64;
+
+// Open MPI's ranks do not all return if one finds the window too large, so this is asked first.
+bool has_room_for_window(std::size_t size) {
+  const char* folder = std::getenv("OMPI_MCA_osc_sm_backing_directory");
+  std::error_code error;
+  const auto space = std::filesystem::space(folder != nullptr ? folder : "/dev/shm", error);
+  return !error && space.available > size + size / 4;
+}
+
+}  // namespace
+
+struct NodeMemory::Holding {
+  MPI_Win window = MPI_WIN_NULL;
+  Bulk<std::byte> copy;
+};
+
+NodeMemory::NodeMemory(const World& world) : world_(world), holding_(std::make_unique<Holding>()) {}
+NodeMemory::~NodeMemory() = default;
+
+bool NodeMemory::is_shared() const { return holding_->window != MPI_WIN_NULL; }
+
+bool NodeMemory::all_agree(bool mine) const {
+  int verdict = mine ? 1 : 0;
+  run_collective(world_, [&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, &verdict, 1, MPI_INT, MPI_MIN, world_.shared().node,
+                          request);
+  });
+  return verdict == 1;
+}
+
+// Returns null on all ranks, or on none.
+std::byte* NodeMemory::open_window(std::size_t size) {
+  void* base = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  {
+    const std::scoped_lock lock(world_.shared().mutex);
+    auto bytes = static_cast<MPI_Aint>(world_.node().leads ? size + kCacheLine : 0);
+    int unit = 1;
+    if (MPI_Win_allocate_shared(bytes, unit, MPI_INFO_NULL, world_.shared().node, &base, &window) !=
+            MPI_SUCCESS ||
+        MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN) != MPI_SUCCESS ||
+        MPI_Win_shared_query(window, 0, &bytes, &unit, &base) != MPI_SUCCESS) {
+      base = nullptr;
+    }
+  }
+  if (!all_agree(base != nullptr)) return nullptr;
+  holding_->window = window;
+  // Every rank maps it at the same place within a page.
+  std::size_t room = size + kCacheLine;
+  return static_cast<std::byte*>(std::align(kCacheLine, size, base, room));
+}
+
+std::byte* NodeMemory::allocate_copy(std::size_t size) {
+  try {
+    holding_->copy.resize(size);
+  } catch (const std::bad_alloc&) {
+    holding_->copy.clear();
+  }
+  if (!all_agree(!holding_->copy.empty())) throw std::bad_alloc();
+  return holding_->copy.data();
+}
+
+std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window,
+                                               const std::function<void(std::byte*)>& write) {
+  const bool leads = world_.node().leads;
+  MPI_Comm node = world_.shared().node;
+  std::array<std::uint64_t, 2> plan = {size, leads && try_window && has_room_for_window(size)};
+  run_collective(world_, [&](MPI_Request* request) {
+    return MPI_Ibcast(plan.data(), plan.size(), MPI_UINT64_T, 0, node, request);
+  });
+  size = plan[0];
+  holding_->copy = Bulk<std::byte>();
+  if (is_shared()) {
+    const std::scoped_lock lock(world_.shared().mutex);
+    MPI_Win_free(&holding_->window);
+  }
+  if (size == 0) return {};
+
+  std::byte* bytes = plan[1] != 0 ? open_window(size) : nullptr;
+  if (bytes == nullptr) bytes = allocate_copy(size);
+  if (leads) write(bytes);
+  if (is_shared()) {
+    std::atomic_thread_fence(std::memory_order_release);
+    all_agree(true);
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return {bytes, size};
+  }
+  constexpr std::size_t kChunk = std::size_t{64} << 20U;
+  for (std::size_t first = 0; first < size; first += kChunk) {
+    run_collective(world_, [&](MPI_Request* request) {
+      return MPI_Ibcast(bytes + first, static_cast<int>(std::min(kChunk, size - first)), MPI_BYTE,
+                        0, node, request);
+    });
+  }
+  return {bytes, size};
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <future>
+#include <map>
+
+#include "master/output/checkpoint_format.h"
+#include "master/output/disk_file.h"
+
+namespace mpitrace {
+
+// What to do about a checkpoint that is already there.
+enum class Earlier : std::uint8_t { kRefuse, kResume, kDiscard };
+
+// The finished strips of a run's current picture, in a file that outlasts the job. The file is made
+// only when the first is appended, so a short render has none.
+class Checkpoint {
+ public:
+  // One that is not `kept` is a nameless file, which serves only to hold strips that wait.
+  // Throws InputError if an earlier one is in the way, or cannot be resumed.
+  Checkpoint(std::filesystem::path path, bool kept, Earlier earlier, CheckpointHeader header,
+             int height);
+
+  // That of the earlier one, if it is resumed.
+  const CheckpointHeader& header() const { return header_; }
+  const std::filesystem::path& path() const { return path_; }
+  bool is_kept() const { return kept_; }
+  bool exists() const { return kept_ && file_.has_value(); }
+  // Whether the earlier one had a torn or damaged tail.
+  bool was_cut() const { return was_cut_; }
+
+  // Strips are named by their first rows.
+  bool has(int first_row) const { return places_.contains(first_row); }
+  Strip read(int first_row) const;
+  void append(const Strip& strip);
+
+  // Makes the file if there is none, and starts it on its way to the disk.
+  void sync(bool wait);
+
+  // Drops the strips, and notes that so many pictures are whole.
+  void start_picture(int pictures_done);
+  void remove();
+
+ private:
+  struct Place {
+    std::uint64_t offset;
+    std::uint64_t size;
+  };
+
+  void resume(int height);
+  void check_identity(const CheckpointHeader& saved) const;
+  void find_strips(int height);
+  void create();
+  void write_header();
+
+  std::filesystem::path path_;
+  std::string name_;
+  bool kept_;
+  CheckpointHeader header_;
+  std::optional<DiskFile> file_;
+  std::uint64_t seed_ = 0;
+  std::uint64_t end_ = 0;
+  std::map<int, Place> places_;
+  bool was_cut_ = false;
+  // Last, so that it ends before the file closes.
+  std::future<void> syncing_;
+};
+
+}  // namespace mpitrace

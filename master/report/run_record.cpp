@@ -1,0 +1,68 @@
+#include "master/report/run_record.h"
+
+#include <algorithm>
+#include <map>
+
+namespace mpitrace {
+
+void RunRecord::note_phase(double Phases::*phase, double end_s, double seconds) {
+  phases.*phase += seconds;
+  stretches.push_back({phase, end_s - seconds, seconds});
+}
+
+void RunRecord::close(std::vector<RankRecord> records, double now) {
+  ranks = std::move(records);
+  wall_s = now;
+  phases.write_s += writing_while_tracing_s;
+  for (RankRecord& rank : ranks) {
+    const double writing_s = &rank == ranks.data() ? writing_while_tracing_s : 0;
+    rank.wait_s =
+        std::max(0.0, phases.trace_s - rank.effort.busy_s - rank.effort.encode_s - writing_s);
+  }
+}
+
+RayCounts RunRecord::rays() const {
+  RayCounts sum;
+  for (const RankRecord& rank : ranks) sum += rank.effort.rays;
+  return sum;
+}
+
+Efficiency RunRecord::efficiency() const {
+  double sum = 0;
+  double most = 0;
+  int count = 0;
+  for (const RankRecord& rank : ranks) {
+    if (rank.equipment.threads == 0) continue;
+    const double useful = rank.effort.busy_s + rank.effort.encode_s;
+    sum += useful;
+    most = std::max(most, useful);
+    ++count;
+  }
+  if (most == 0) return {};
+  return {sum / count / most, std::min(1.0, most / phases.trace_s)};
+}
+
+const NamedPhase& RunRecord::limiting_phase() const {
+  // A master that writes for most of the trace phase is what the workers wait for.
+  if (2 * writing_while_tracing_s > phases.trace_s && efficiency().communication < 0.5) {
+    if (phases.trace_s >=
+        std::max({phases.startup_s, phases.parse_s, phases.broadcast_s, phases.build_s}))
+      return kPhases.back();
+  }
+  return *std::ranges::max_element(kPhases, {},
+                                   [&](const NamedPhase& phase) { return phases.*phase.seconds; });
+}
+
+bool RunRecord::is_oversubscribed() const {
+  std::map<std::string, std::pair<int, int>> threads_and_cores;
+  for (const RankRecord& rank : ranks) {
+    auto& [threads, cores] = threads_and_cores[rank.equipment.host];
+    threads += rank.equipment.threads;
+    cores = std::max(cores, rank.equipment.node_cores);
+  }
+  return !simulated && std::ranges::any_of(threads_and_cores, [](const auto& node) {
+    return node.second.first > node.second.second;
+  });
+}
+
+}  // namespace mpitrace

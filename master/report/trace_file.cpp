@@ -1,0 +1,110 @@
+#include "master/report/trace_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <tuple>
+
+namespace mpitrace {
+namespace {
+
+// A rank is a process. Its first track has its phases, and the others its threads.
+class EventWriter {
+ public:
+  void name_process(std::size_t rank, const std::string& host) {
+    const std::string name = nlohmann::json(fmt::format("rank {} on {}", rank, host))
+                                 .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", rank, name));
+  }
+
+  void name_track(std::size_t rank, int track) {
+    add(fmt::format(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}})",
+                    rank, track_id(rank, track),
+                    track == 0 ? "phases" : fmt::format("thread {}", track - 1)));
+  }
+
+  void slice(std::size_t rank, int track, std::string_view kind, std::string_view name,
+             double start_s, double seconds, std::string_view arguments = "") {
+    // Whole microseconds keep neighbours from overlapping by rounding.
+    const auto start = std::llround(start_s * 1e6);
+    add(fmt::format(
+        R"("ph":"X","cat":"{}","name":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}})", kind,
+        name, rank, track_id(rank, track), start, std::llround((start_s + seconds) * 1e6) - start,
+        arguments));
+  }
+
+  std::string text;
+
+ private:
+  // Perfetto wants them to differ between processes too.
+  static std::size_t track_id(std::size_t rank, int track) { return (rank + 1) * 2048 + track; }
+
+  void add(std::string_view fields) {
+    text += fmt::format("{}{{{}}}", text.empty() ? "" : ",\n", fields);
+  }
+};
+
+void add_phases(const RunRecord& run, std::size_t rank, EventWriter& events) {
+  events.slice(rank, 0, "phase", "startup", 0, run.phases.startup_s);
+  events.slice(rank, 0, "phase", rank == 0 ? "parse" : "wait", run.phases.startup_s,
+               run.phases.parse_s);
+  for (const auto& [phase, start_s, seconds] : run.stretches) {
+    const bool waits = rank != 0 && phase == &Phases::write_s;
+    const char* name =
+        waits ? "wait" : std::ranges::find(kPhases, phase, &NamedPhase::seconds)->name;
+    events.slice(rank, 0, "phase", name, start_s, seconds);
+  }
+}
+
+// A thread's patches that follow each other in one block make one slice.
+void add_blocks(std::vector<Span> spans, EventWriter& events) {
+  std::ranges::sort(
+      spans, {}, [](const Span& span) { return std::tuple(span.rank, span.thread, span.start_s); });
+  double free_from = 0;
+  for (auto next = spans.begin(); next != spans.end();) {
+    const Span first = *next;
+    const auto on_track = [&](const Span& span) {
+      return span.rank == first.rank && span.thread == first.thread;
+    };
+    if (next == spans.begin() || !on_track(next[-1])) free_from = 0;
+    // A rank's clock is corrected as it goes, which can move a span a little.
+    const double start_s = std::max(free_from, first.start_s);
+    std::int64_t pixels = 0;
+    for (; next != spans.end() && on_track(*next) && next->block == first.block; ++next) {
+      pixels += next->rect.pixels();
+      free_from = std::max(start_s, next->start_s + next->seconds);
+    }
+    const bool encodes = first.block == Span::kEncoding;
+    events.slice(first.rank, first.thread + 1, encodes ? "encode" : "block",
+                 encodes ? "encode" : fmt::format("block {}", first.block), start_s,
+                 free_from - start_s,
+                 fmt::format(R"("x":{},"y":{},"pixels":{})", first.rect.left, first.rect.rows.first,
+                             pixels));
+  }
+}
+
+}  // namespace
+
+std::string trace_text(const RunRecord& run) {
+  EventWriter events;
+  for (std::size_t rank = 0; rank < run.ranks.size(); ++rank) {
+    events.name_process(rank, run.ranks[rank].equipment.host);
+    for (int track = 0; track <= run.ranks[rank].equipment.threads; ++track)
+      events.name_track(rank, track);
+    add_phases(run, rank, events);
+  }
+  add_blocks(run.spans, events);
+
+  std::string patches;
+  for (const auto& [rank, thread, block, rect, start_s, seconds] : run.spans) {
+    if (block == Span::kEncoding) continue;
+    patches += fmt::format("{}[{},{},{},{},{},{:.4g}]", patches.empty() ? "" : ",\n", rect.left,
+                           rect.rows.first, rect.width, rect.rows.count, rank, seconds);
+  }
+  return fmt::format(
+      "{{\"traceEvents\":[\n{}],\n\"displayTimeUnit\":\"ms\",\n\"patches\":[\n{}]}}\n", events.text,
+      patches);
+}
+
+}  // namespace mpitrace

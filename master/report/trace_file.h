@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "master/report/run_record.h"
+
+namespace mpitrace {
+
+// The timeline in the Trace Event Format, which Perfetto opens.
+std::string trace_text(const RunRecord& run);
+
+}  // namespace mpitrace

@@ -1,0 +1,26 @@
+#include "master/run/describe_settings.h"
+
+namespace mpitrace {
+
+Identity picture_settings(const Settings& settings, const Encoding& encoding) {
+  Identity named;
+  for (const Setting& setting : all_settings())
+    named.emplace_back(setting.name, setting.show(settings));
+  std::string formats;
+  for (const ImageFormat format : encoding.formats)
+    formats.append(formats.empty() ? "" : ",").append(name_of(format));
+  named.emplace_back("output-formats", formats);
+  return named;
+}
+
+Identity run_settings(const Options& options, bool master_renders) {
+  const auto count_or_auto = [](int count) { return count == 0 ? "auto" : std::to_string(count); };
+  return {{"isa", std::string(name_of(options.isa))},
+          {"threads", count_or_auto(options.threads)},
+          {"schedule", std::string(name_of(options.schedule.kind))},
+          {"block-rows", count_or_auto(options.schedule.block_rows)},
+          {"master-renders", master_renders ? "on" : "off"},
+          {"share-scene", std::string(name_of(options.sharing))}};
+}
+
+}  // namespace mpitrace

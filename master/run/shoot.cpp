@@ -1,0 +1,125 @@
+#include "master/run/shoot.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "master/report/console.h"
+
+namespace mpitrace {
+namespace {
+
+std::vector<bool> strips_in(const Checkpoint& checkpoint, StripLayout layout, RunRecord& record) {
+  std::vector<bool> stored(layout.count());
+  for (int strip = 0; strip < layout.count(); ++strip) {
+    stored[strip] = checkpoint.has(layout.rect_of(strip).rows.first);
+    if (stored[strip]) record.resumed_pixels += layout.rect_of(strip).pixels();
+  }
+  return stored;
+}
+
+class Shoot {
+ public:
+  Shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks,
+        Picture& picture)
+      : production_(production),
+        crew_(production.crew),
+        job_(job),
+        picture_(picture),
+        schedule_(job.strips, production.options.schedule, ranks,
+                  strips_in(production.checkpoint, job.strips, production.record)),
+        master_renders_(ranks.back().rank == kMasterRank) {}
+
+  void run() {
+    IdleWait idle;
+    while (!schedule_.is_done()) {
+      const double now = production_.since_start.seconds();
+      while (std::optional<Deal> deal = schedule_.deal(now)) {
+        deal->block.camera = job_.camera;
+        crew_.assign(*deal);
+      }
+      if (now >= next_chores_s_) do_chores(now);
+      std::optional<Addressed> news = crew_.receive();
+      if (news) take(news->rank, news->message);
+      // A rank that waits for a block comes before the files.
+      const bool wanted = news && std::holds_alternative<Want>(news->message);
+      const bool wrote = !wanted && writing([&] { return picture_.write_next(); });
+      news || wrote || crew_.work() ? idle.reset() : idle.pause();
+    }
+  }
+
+ private:
+  template <class Write>
+  bool writing(const Write& write) {
+    const Stopwatch clock;
+    const bool wrote = write();
+    if (wrote) production_.record.writing_while_tracing_s += clock.seconds();
+    return wrote;
+  }
+
+  void take(int rank, Message& message) {
+    if (const auto* want = std::get_if<Want>(&message)) return schedule_.want(rank, *want);
+    auto& finished = std::get<Finished>(message);
+    if (!schedule_.store(job_.strips.strip_at(finished.strip.rows.first))) return;
+    for (const auto& [worker, effort] : finished.work.credits)
+      crew_.records()[worker].effort += effort;
+    std::ranges::copy(finished.work.spans, std::back_inserter(production_.record.spans));
+    writing([&] { return picture_.add(std::move(finished.strip)), true; });
+    has_advanced_ = true;
+  }
+
+  void do_chores(double now) {
+    constexpr double kInterval = 5e-3;
+    next_chores_s_ = now + kInterval;
+    production_.show_progress(schedule_.share_stored());
+    for (const int rank : crew_.take_losses()) {
+      Console(stderr).print(
+          fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));
+      schedule_.lose(rank);
+    }
+    if (!crew_.has_workers() && !std::exchange(master_renders_, true))
+      schedule_.enlist(crew_.enlist_master());
+
+    const Options& options = production_.options;
+    if (const int signal = crew_.stop_signal(); signal != 0)
+      stop(fmt::format("a signal ({})", strsignal(signal)));
+    // Even a limit that set-up has used up must leave a job that is started again some progress.
+    if (now >= options.time_limit_s && has_advanced_) stop("the time limit");
+    if (now >= production_.next_save_s) {
+      production_.next_save_s = now + options.checkpoint_every_s;
+      save(false);
+    }
+  }
+
+  void save(bool wait) {
+    if (!production_.checkpoint.is_kept()) return;
+    const Stopwatch clock;
+    picture_.start_saving();
+    production_.checkpoint.sync(wait);
+    production_.record.writing_while_tracing_s += clock.seconds();
+  }
+
+  [[noreturn]] void stop(const std::string& cause) {
+    save(true);
+    throw StoppedEarly(fmt::format("stopped by {} at {}%", cause,
+                                   static_cast<int>(100 * schedule_.share_stored())));
+  }
+
+  Production& production_;
+  Crew& crew_;
+  const Job& job_;
+  Picture& picture_;
+  Schedule schedule_;
+  bool master_renders_;
+  bool has_advanced_ = false;
+  double next_chores_s_ = 0;
+};
+
+}  // namespace
+
+void shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks,
+           Picture& picture) {
+  Shoot(production, job, ranks, picture).run();
+}
+
+}  // namespace mpitrace

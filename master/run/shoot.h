@@ -1,0 +1,33 @@
+#pragma once
+
+#include "master/cli/options.h"
+#include "master/output/picture.h"
+#include "master/report/progress.h"
+#include "master/run/crew.h"
+
+namespace mpitrace {
+
+// A signal or the time limit has ended the run early.
+class StoppedEarly : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// What a run's pictures have in common.
+struct Production {
+  const Options& options;
+  Crew& crew;
+  Checkpoint& checkpoint;
+  RunRecord& record;
+  const Stopwatch& since_start;
+  // Called often, with the share of this picture that is stored.
+  std::function<void(double)> show_progress;
+  double next_save_s;
+};
+
+// Deals one picture's blocks to the ranks, and stores what comes back until it is whole.
+// Throws StoppedEarly once the work so far is saved.
+void shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks,
+           Picture& picture);
+
+}  // namespace mpitrace

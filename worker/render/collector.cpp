@@ -1,0 +1,17 @@
+#include "worker/render/collector.h"
+
+namespace mpitrace {
+
+std::optional<Piece> Collector::add(Piece piece) {
+  const int strip = strips_.strip_at(piece.pixels.rows.first);
+  const auto [place, is_new] = meetings_.try_emplace({strip, piece.attempt});
+  Meeting& meeting = place->second;
+  if (is_new) meeting.whole.pixels.reshape(strips_.rect_of(strip));
+  copy_overlap(piece.pixels, meeting.whole.pixels);
+  meeting.whole.work += piece.work;
+  meeting.values_in += piece.pixels.values.size();
+  if (meeting.values_in < meeting.whole.pixels.values.size()) return std::nullopt;
+  return std::move(meetings_.extract(place).mapped().whole);
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "common/protocol/messages.h"
+
+namespace mpitrace {
+
+// Joins the pieces of strips, wherever they were rendered.
+class Collector {
+ public:
+  explicit Collector(StripLayout strips) : strips_(strips) {}
+
+  // The piece lies within one strip. Returns that strip once it is whole.
+  std::optional<Piece> add(Piece piece);
+
+ private:
+  struct Meeting {
+    Piece whole;
+    std::size_t values_in = 0;
+  };
+
+  StripLayout strips_;
+  // By strip and attempt.
+  std::map<std::pair<int, int>, Meeting> meetings_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/protocol/renderer.h"
+
+namespace mpitrace {
+
+// A RendererFactory: builds the stage once for the node, and starts this rank's threads on it.
+std::unique_ptr<BlockRenderer> set_up_renderer(const Job& job, std::shared_ptr<const Scene> scene,
+                                               const RankPlace* place);
+
+}  // namespace mpitrace
