@@ -16,14 +16,24 @@ target_compile_definitions(unit_tests PRIVATE MPITRACE_SCENES="${PROJECT_SOURCE_
 target_link_libraries(unit_tests PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi GTest::gmock_main)
 gtest_discover_tests(unit_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
-file(GLOB end_to_end CONFIGURE_DEPENDS end_to_end/test_*.py)
-foreach(file IN LISTS end_to_end)
+# Further arguments are a command that pytest runs within.
+function(add_end_to_end file)
   get_filename_component(name ${file} NAME_WE)
   add_test(NAME end_to_end.${name}
-           COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${file})
+           COMMAND ${ARGN} ${Python3_EXECUTABLE} -B -m pytest -q -rfs -p no:cacheprovider ${file})
   set_tests_properties(end_to_end.${name} PROPERTIES
     ENVIRONMENT "MPITRACE_BUILD=${PROJECT_BINARY_DIR};MPITRACE_MPIRUN=${MPIEXEC_EXECUTABLE}"
     # pytest's last line names any failures first.
     SKIP_REGULAR_EXPRESSION "\n([0-9]+ passed, )?[0-9]+ skipped in"
+    SKIP_RETURN_CODE 77
+    # They start many ranks.
+    RUN_SERIAL ON
     TIMEOUT 900)
+endfunction()
+
+file(GLOB end_to_end CONFIGURE_DEPENDS end_to_end/test_*.py)
+foreach(file IN LISTS end_to_end)
+  add_end_to_end(${file})
 endforeach()
+add_end_to_end(${CMAKE_CURRENT_SOURCE_DIR}/end_to_end/slurm_jobs.py
+               ${CMAKE_CURRENT_SOURCE_DIR}/clusters/with_slurm.sh)

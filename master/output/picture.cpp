@@ -1,6 +1,9 @@
 #include "master/output/picture.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "common/base/platform.h"
 
 namespace mpitrace {
 

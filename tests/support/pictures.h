@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "common/protocol/timings.h"
+#include "common/scene/scene.h"
 
 namespace mpitrace {
 

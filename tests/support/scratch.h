@@ -28,6 +28,11 @@ class Scratch {
     return path;
   }
 
+  std::string read(std::string_view name) const {
+    std::ifstream file(folder_ / name, std::ios::binary);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
  private:
   std::filesystem::path folder_;
 };

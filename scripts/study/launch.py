@@ -1,0 +1,116 @@
+"""Makes the runs of a study that its folder does not hold yet."""
+
+import argparse
+import itertools
+import json
+import math
+import os
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any, Sequence
+
+from errors import StudyError, UsageError
+
+# Every host, the master's too, works at this machine's true speed, however briefly. A message costs
+# its sender and its receiver a microsecond each, and the network is exactly as described.
+SIMULATION = ["smpi/host-speed:1Gf", "smpi/cpu-threshold:0", "smpi/privatization:no",
+              "smpi/ois:0:1e-6:0", "smpi/or:0:1e-6:0", "smpi/test:0", "network/model:CM02",
+              "contexts/stack-size:1024"]
+
+
+def execute(command: Sequence[object], **environment: str) -> None:
+    words = [str(word) for word in command]
+    done = subprocess.run(words, env={**os.environ, **environment}, stdin=subprocess.DEVNULL,
+                          capture_output=True, text=True, errors="replace")
+    if done.returncode != 0:
+        kind = UsageError if done.returncode == 2 else StudyError
+        raise kind(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")
+
+
+def probe(options: argparse.Namespace, picture: Path, *flags: str) -> Any:
+    """The timings of a render without a launcher."""
+    with tempfile.TemporaryDirectory() as scratch:
+        timings = Path(scratch, "timings.json")
+        size = ["--resolution", options.resolution] if options.resolution else []
+        execute([options.program, options.scene, *size, *options.flags, *flags, "-o", picture,
+                 "--checkpoint-every", "off", "--timings", timings])
+        return json.loads(timings.read_text())
+
+
+def claim_folder(options: argparse.Namespace, sketch: Any) -> None:
+    """Keeps runs of another scene or other flags out of the study."""
+    plan = {name: getattr(options, name) for name in
+            ("flags", "weak", "simulate", "work", "gigabits", "microseconds", "launcher")}
+    plan["scene"] = sketch["fingerprint"]
+    if options.weak:
+        plan["fewest cores"] = fewest_cores(options)
+    path = options.out / "plan.txt"
+    earlier = json.loads(path.read_text()) if path.exists() else plan
+    for name, value in plan.items():
+        if earlier.get(name) != value:
+            raise UsageError(f"the study in {options.out} differs in its {name}; give another --out")
+    path.write_text(json.dumps(plan))
+
+
+def fewest_cores(options: argparse.Namespace) -> int:
+    return min(map(int, options.ranks)) * min(map(int, options.threads))
+
+
+def simulated(options: argparse.Namespace, ranks: int, flags: list[object], rays: int) -> None:
+    module = options.program.with_name("mpitrace_simulated.so").resolve()
+    if not module.exists():
+        raise UsageError(f"there is no {module}; build with -DMPITRACE_SIMULATOR=ON")
+    with tempfile.TemporaryDirectory() as scratch:
+        platform = Path(scratch, "platform.xml")
+        platform.write_text(
+            '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
+            f'<platform version="4.1"><cluster id="cluster" prefix="node" suffix="" '
+            f'radical="0-{ranks - 1}" speed="1Gf" bw="{options.gigabits}Gbps" '
+            f'lat="{options.microseconds / 2}us"/></platform>\n')
+        hosts = Path(scratch, "hosts")
+        hosts.write_text("".join(f"node{rank}\n" for rank in range(ranks)))
+        execute(["smpirun", "-np", ranks, "-platform", platform, "-hostfile", hosts,
+                 *(f"--cfg={setting}" for setting in SIMULATION), module, *flags],
+                MPITRACE_SIMULATED_SECONDS_PER_RAY=repr(options.work / rays))
+
+
+def run_study(options: argparse.Namespace) -> list[Path]:
+    """Returns the timing files."""
+    if not options.ranks:
+        most = 64 if options.simulate else len(os.sched_getaffinity(0))
+        options.ranks = [str(2 ** power) for power in range(most.bit_length())]
+    folder = options.out / "runs"
+    folder.mkdir(exist_ok=True)
+    picture = folder / "picture.exr"
+    sketch = probe(options, picture, "--fast", "16", "--exr-compression", "none")
+    claim_folder(options, sketch)
+    width, height = map(int, sketch["settings"]["resolution"].split("x"))
+    probe(options, options.out / "picture.png", "--resolution",
+          f"640x{max(1, min(2000, round(640 * height / width)))}")
+    rays = sum(rank["rays"] for rank in probe(options, picture)["ranks"]) if options.work else 1
+
+    # Repeats come last, so that a drift in the machine's speed falls on all points alike.
+    plan = list(itertools.product(range(1, options.repeats + 1), map(int, options.ranks),
+                                  map(int, options.threads), options.schedules, options.block_rows))
+    paths = []
+    for number, (repeat, ranks, threads, schedule, rows) in enumerate(plan, 1):
+        path = folder / f"n{ranks}-t{threads}-{schedule}-{rows}-{repeat}.json"
+        paths.append(path)
+        if path.exists() and json.loads(path.read_text())["complete"]:
+            continue
+        print(f"run {number} of {len(plan)}: {path.stem}", flush=True)
+        growth = math.sqrt(ranks * threads / fewest_cores(options)) if options.weak else 1
+        flags = [options.scene, *options.flags, "--threads", threads, "--schedule", schedule,
+                 "--resolution", f"{round(width * growth)}x{round(height * growth)}",
+                 "--block-rows", rows, "-o", picture, "--checkpoint-every", "off", "--quiet",
+                 "--timings", path]
+        if repeat == 1:
+            flags += ["--trace", path.with_suffix(".trace.json")]
+        if options.simulate:
+            simulated(options, ranks, flags, rays)
+        else:
+            execute([*shlex.split(options.launcher), "-n", ranks, options.program, *flags])
+    picture.unlink()
+    return paths

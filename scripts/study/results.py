@@ -1,0 +1,156 @@
+"""Timing files, and the figures that follow from comparing them."""
+
+import csv
+import json
+import sys
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any, Callable, Iterable, Optional, TypeVar
+
+from errors import StudyError, UsageError
+
+PHASES = ["startup", "parse", "broadcast", "build", "trace", "write"]
+# Besides the fingerprint, these decide the bytes that a run's checksum covers.
+ENCODING = ["camera", "gamma", "exr-type", "exr-compression", "output-formats"]
+Key = TypeVar("Key")
+
+
+@dataclass
+class Run:
+    path: Path
+    report: Any
+    # Cores that the work per second is worth, by the measure of the runs on fewest cores.
+    speed_up: float = 0
+    base_cores: int = 1
+
+    @property
+    def ranks(self) -> int:
+        return len(self.report["ranks"])
+
+    @property
+    def threads(self) -> int:
+        return int(max(rank["threads"] for rank in self.report["ranks"]))
+
+    @property
+    def cores(self) -> int:
+        """A master that does not render still takes one."""
+        return sum(max(1, rank["threads"]) for rank in self.report["ranks"])
+
+    @property
+    def resolution(self) -> str:
+        return str(self.report["settings"]["resolution"])
+
+    @property
+    def size(self) -> tuple[int, int]:
+        width, height = self.resolution.split("x")
+        return int(width), int(height)
+
+    @property
+    def seconds(self) -> float:
+        return float(self.report["frame_s"])
+
+    @property
+    def pixel_rate(self) -> float:
+        return self.size[0] * self.size[1] / self.seconds
+
+    @property
+    def efficiency(self) -> float:
+        return self.speed_up / self.cores
+
+    @property
+    def karp_flatt(self) -> Optional[float]:
+        ratio = self.cores / self.base_cores
+        return (self.base_cores / self.speed_up - 1 / ratio) / (1 - 1 / ratio) if ratio > 1 else None
+
+    @property
+    def kind(self) -> str:
+        marks = (mark for mark in ("simulated", "oversubscribed") if self.report[mark])
+        return next(marks, "measured")
+
+    @property
+    def series(self) -> str:
+        settings = self.report["settings"]
+        parts = [settings["schedule"]]
+        if settings["block-rows"] != "auto":
+            parts.append(f"{settings['block-rows']} rows")
+        if self.threads > 1:
+            parts.append(f"{self.threads} threads")
+        if self.report["simulated"]:
+            parts.append("simulated")
+        return ", ".join(parts)
+
+    def row(self) -> dict[str, object]:
+        report = self.report
+        return {
+            "ranks": self.ranks, "threads": self.threads, "cores": self.cores,
+            "schedule": report["settings"]["schedule"],
+            "block_rows": report["settings"]["block-rows"], "resolution": self.resolution,
+            "seconds": self.seconds, "speed_up": self.speed_up, "efficiency": self.efficiency,
+            "karp_flatt": self.karp_flatt,
+            **{f"pop_{name}": value for name, value in report["efficiency"].items()},
+            **{f"{phase}_s": report["phases"][f"{phase}_s"] for phase in PHASES},
+            **{name: report[name] for name in ("wall_s", "limiting_phase", "oversubscribed",
+                                               "simulated", "picture_checksum", "scene")},
+            "file": self.path.name}
+
+
+def grouped(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
+    groups = defaultdict(list)
+    for run in runs:
+        groups[key(run)].append(run)
+    return groups
+
+
+def read_run(path: Path) -> Optional[Run]:
+    try:
+        run = Run(path, json.loads(path.read_bytes()), speed_up=1)
+        if "traceEvents" in run.report:
+            return None
+        if run.report["complete"] and run.report["resumed_pixels"] == 0 and run.row():
+            return run
+        print(f"study: {path} is left out: it is not of a whole render", file=sys.stderr)
+        return None
+    except (ValueError, KeyError, TypeError) as error:
+        raise UsageError(f"{path} is no .json timings file of mpitrace: {error!r}") from None
+
+
+def check_pixels(runs: list[Run]) -> None:
+    for first, *others in grouped(runs, lambda run: run.resolution).values():
+        for other in others:
+            ours, theirs = first.report, other.report
+            if ours["fingerprint"] != theirs["fingerprint"] or any(
+                    ours["settings"][name] != theirs["settings"][name] for name in ENCODING):
+                raise UsageError(f"{first.path} and {other.path} are of other scenes or settings")
+            if ours["picture_checksum"] != theirs["picture_checksum"]:
+                raise StudyError(f"the pixels of {first.path} and {other.path} differ")
+
+
+def load_runs(paths: list[Path]) -> list[Run]:
+    files = [file for path in paths for file in (sorted(path.rglob("*.json")) if path.is_dir()
+                                                 else [path])]
+    runs = [run for file in files
+            if not file.name.endswith(".trace.json") and (run := read_run(file))]
+    if not runs:
+        raise UsageError("there are no timing files of whole renders to report on")
+    check_pixels(runs)
+    for alike in grouped(runs, lambda run: run.report["simulated"]).values():
+        fewest = min(run.cores for run in alike)
+        bases = grouped((run for run in alike if run.cores == fewest), lambda run: run.series)
+        base_rate = max(median(run.pixel_rate for run in each) for each in bases.values())
+        for run in alike:
+            run.base_cores = fewest
+            run.speed_up = fewest * run.pixel_rate / base_rate
+    return sorted(runs, key=lambda run: (run.series, run.cores, run.path))
+
+
+def write_csv(runs: list[Run], path: Path) -> None:
+    def inert(value: object) -> object:
+        is_formula = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
+        return f"'{value}" if is_formula else value
+
+    with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
+        writer = csv.writer(file)
+        writer.writerow(runs[0].row())
+        writer.writerows(map(inert, run.row().values()) for run in runs)

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# One rank for each node, with a thread for each of its cores, or for CORES of them.
+#
+#   sbatch -p PARTITION -A ACCOUNT [-N NODES] [-c CORES] slurm/per-node.sbatch SCENE [FLAG...]
+#
+# LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
+#SBATCH --job-name=mpitrace
+#SBATCH --nodes=4
+#SBATCH --ntasks-per-node=1
+#SBATCH --exclusive
+#SBATCH --time=01:00:00
+#SBATCH --signal=B:USR1@120
+set -euo pipefail
+: "${1:?name a scene}"
+: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
+  sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
+
+# The list looks like 16(x3),8. The smallest node sets the count.
+fewest=$(tr , '\n' <<<"$SLURM_JOB_CPUS_PER_NODE" | sed 's/(.*//' | sort -n | sed -n 1p)
+cores=${SLURM_CPUS_PER_TASK:-$fewest}
+launch=(srun --mpi=pmix --cpus-per-task="$cores")
+[[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun --map-by ppr:1:node --bind-to none)
+# The launcher then gets the warning of the time limit, and passes it on.
+exec "${launch[@]}" "${MPITRACE:?}" --threads "$cores" "$@"

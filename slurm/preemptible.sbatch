@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Saves before its time limit and requeues itself, until the picture is done. After pre-emption or a
+# failed node SLURM requeues it, and it goes on from the checkpoint.
+#
+#   sbatch -p PARTITION -A ACCOUNT [-n RANKS] [-t TIME] slurm/preemptible.sbatch SCENE [FLAG...]
+#
+# The warning can come a minute early, so TIME must be well over three minutes.
+# LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
+#SBATCH --job-name=mpitrace
+#SBATCH --ntasks=64
+#SBATCH --time=00:30:00
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+#SBATCH --open-mode=append
+set -uo pipefail
+: "${1:?name a scene}"
+: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
+  sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
+
+launch=(srun --mpi=pmix)
+[[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
+"${launch[@]}" "${MPITRACE:?}" --threads 1 --resume "$@" &
+launcher=$!
+warned=false
+trap 'warned=true; kill -USR1 "$launcher"' USR1
+
+# A signal interrupts the wait.
+while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
+wait "$launcher"
+status=$?
+
+# A warning that comes before the ranks have started kills them, which is no failure either.
+if ((status == 75)) || { $warned && ((status > 128)); }; then
+  echo "requeueing job $SLURM_JOB_ID"
+  exec scontrol requeue "$SLURM_JOB_ID"
+fi
+exit "$status"

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# A strong scaling study on 1, 2, 4... ranks, up to the whole allocation.
+#
+#   sbatch -p PARTITION -A ACCOUNT [-n RANKS] slurm/study.sbatch SCENE [FLAG...]
+#   scripts/study.sh --report NAME-study
+#
+# It leaves timing files in NAME-study, or in STUDY, and skips those that are there already.
+# SCHEDULES (dynamic) is a list with spaces, and REPEATS (3) a number.
+# LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
+#SBATCH --job-name=mpitrace-study
+#SBATCH --ntasks=64
+#SBATCH --exclusive
+#SBATCH --time=02:00:00
+set -euo pipefail
+name=$(basename -- "${1:?name a scene}")
+: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
+  sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
+folder=${STUDY:-${name%.*}-study}
+mkdir -p -- "$folder"
+
+counts=()
+for ((ranks = 1; ranks < SLURM_NTASKS; ranks *= 2)); do counts+=("$ranks"); done
+for ((repeat = 1; repeat <= ${REPEATS:-3}; repeat++)); do
+  for ranks in "${counts[@]}" "$SLURM_NTASKS"; do
+    nodes=$(((ranks * SLURM_JOB_NUM_NODES + SLURM_NTASKS - 1) / SLURM_NTASKS))
+    launch=(srun --mpi=pmix --nodes="$nodes" --ntasks="$ranks")
+    [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$ranks" --bind-to none)
+    for schedule in ${SCHEDULES:-dynamic}; do
+      run=$folder/n$ranks-$schedule-$repeat
+      [[ -e $run.json ]] && continue
+      flags=(--threads 1 --schedule "$schedule" --checkpoint-every off --timings "$run.json")
+      ((repeat == 1)) && flags+=(--trace "$run.trace.json")
+      "${launch[@]}" "${MPITRACE:?}" "${flags[@]}" -o "$folder/picture.exr" --rank-table none "$@"
+    done
+  done
+done

@@ -1,0 +1,74 @@
+"""Jobs that run in the background, to be signalled."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from harness import MPIRUN, command
+
+VERSION = subprocess.run([MPIRUN, "--version"], capture_output=True, text=True).stdout
+HAS_ULFM = "(Open MPI) 5" in VERSION
+
+# Those of docs/surviving.md.
+TOLERANT = ("--with-ft ulfm --mca pml ob1 --mca btl self,sm,tcp" if HAS_ULFM
+            else "--mca orte_abort_on_non_zero_status 0").split()
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.005)
+    return result
+
+
+def descendants(pid):
+    with contextlib.suppress(OSError):
+        for children in Path(f"/proc/{pid}/task").glob("*/children"):
+            for child in map(int, children.read_text().split()):
+                yield child
+                yield from descendants(child)
+
+
+class Job:
+    def __init__(self, *arguments, ranks, launch_options=()):
+        words = command(*arguments, ranks=ranks)
+        self.process = subprocess.Popen([words[0], *launch_options, *words[1:]], text=True,
+                                        stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                                        stderr=subprocess.STDOUT)
+        self.ranks = ranks
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process.poll() is None:
+            for pid in [*descendants(self.process.pid), self.process.pid]:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+            self.process.wait()
+
+    def pid_of(self, rank):
+        if not self.ranks:
+            return self.process.pid
+        for pid in descendants(self.process.pid):
+            with contextlib.suppress(OSError):
+                variables = Path(f"/proc/{pid}/environ").read_text(errors="replace").split("\0")
+                if {f"PMIX_RANK={rank}", f"PMI_RANK={rank}"} & set(variables):
+                    return pid
+        return None
+
+    def signal(self, rank, number):
+        """Returns whether the rank was still there."""
+        with contextlib.suppress(ProcessLookupError):
+            if pid := self.pid_of(rank):
+                os.kill(pid, number)
+                return True
+        return False
+
+    def finish(self):
+        self.output = self.process.communicate(timeout=120)[0]
+        return self.process.returncode

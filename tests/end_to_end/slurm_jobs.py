@@ -1,0 +1,87 @@
+"""The job scripts under sbatch. It runs inside tests/clusters/with_slurm.sh."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BINARY, ROOT, SHOWPIECE, run
+from jobs import wait_until
+
+SCENE = "my scenes/a scene.rt"
+SMALL = ("--resolution", "320x180")
+launchers = pytest.mark.parametrize("launcher", ["srun", "mpirun"])
+
+
+@pytest.fixture(autouse=True)
+def scene_with_spaces(in_empty_folder):
+    Path(SCENE).parent.mkdir()
+    Path(SCENE).write_text(SHOWPIECE.read_text().replace("include", "#"))
+
+
+def slurm(*words, **options):
+    return subprocess.run([str(word) for word in words], check=True, stdout=subprocess.PIPE,
+                          text=True, **options).stdout.strip()
+
+
+def submit(script, options, launcher, *arguments):
+    return slurm("sbatch", "--parsable", "--output", "job.log", *options.split(),
+                 ROOT / "slurm" / script, SCENE, *arguments,
+                 env={**os.environ, "MPITRACE": str(BINARY), "LAUNCHER": launcher})
+
+
+def state(job):
+    return slurm("squeue", "--noheader", "--states", "all", "--format", "%T", "--jobs", job)
+
+
+def finish(job):
+    wait_until(lambda: state(job) in ("COMPLETED", "FAILED"), 300)
+    assert state(job) == "COMPLETED", Path("job.log").read_text()
+
+
+def assert_right_picture(*flags):
+    run(SCENE, *flags, "-o", "expected.exr")
+    assert Path("a scene.exr").read_bytes() == Path("expected.exr").read_bytes()
+
+
+@pytest.mark.parametrize("launcher, ranks", [("srun", 64), ("mpirun", 8)])
+def test_a_rank_for_each_core(launcher, ranks):
+    finish(submit("per-core.sbatch", f"--nodes 4 --ntasks {ranks}", launcher, *SMALL,
+                  "--timings", "t.json"))
+    assert [rank["threads"] for rank in json.load(open("t.json"))["ranks"][1:]] == [1] * (ranks - 1)
+    assert_right_picture(*SMALL)
+
+
+@launchers
+def test_a_rank_for_each_node(launcher):
+    finish(submit("per-node.sbatch", "--nodes 3 --cpus-per-task 5", launcher, *SMALL,
+                  "--timings", "t.json"))
+    assert [rank["threads"] for rank in json.load(open("t.json"))["ranks"]] == [5, 5, 5]
+    assert_right_picture(*SMALL)
+
+
+@launchers
+def test_a_signalled_job_requeues_itself_and_finishes(launcher):
+    flags = (*SMALL, "--antialias", 16)
+    job = submit("preemptible.sbatch", "--nodes 2 --ntasks 4", launcher, *flags,
+                 "--checkpoint-every", 0.1, "--timings", "t.json")
+    checkpoint = Path("a scene.exr.checkpoint")
+    wait_until(lambda: checkpoint.exists() and checkpoint.stat().st_size > 5000)
+    slurm("scancel", "--batch", "--signal", "USR1", job)
+    wait_until(lambda: state(job) not in ("RUNNING", "COMPLETING"))
+    assert state(job) == "PENDING", Path("job.log").read_text()
+    slurm("scontrol", "update", f"jobid={job}", "StartTime=now")
+    finish(job)
+    assert json.load(open("t.json"))["resumed_pixels"] > 0
+    assert_right_picture(*flags)
+
+
+@launchers
+def test_a_study_feeds_the_report(launcher, monkeypatch):
+    monkeypatch.setenv("REPEATS", "1")
+    finish(submit("study.sbatch", "--nodes 2 --ntasks 3", launcher, *SMALL))
+    slurm(ROOT / "scripts/study.sh", "--report", "a scene-study", "--out", "report")
+    assert [row["ranks"] for row in csv.DictReader(open("report/study.csv"))] == ["1", "2", "3"]

@@ -1,0 +1,118 @@
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "common/image/encode.h"
+#include "master/output/picture.h"
+#include "tests/support/random.h"
+#include "tests/support/scratch.h"
+
+namespace mpitrace {
+namespace {
+
+class CheckpointTest : public testing::Test {
+ protected:
+  static constexpr StripLayout kLayout{3, 70, 16};
+
+  static Strip strip(int number) {
+    PixelRows pixels;
+    pixels.reshape(kLayout.rect_of(number));
+    Random random(number);
+    for (float& value : pixels.values) value = static_cast<float>(random.between(0, 1));
+    return StripEncoder(encoding()).encode(pixels);
+  }
+
+  static Encoding encoding() {
+    return {{ImageFormat::kExr, ImageFormat::kPng}, {}, ExrType::kHalf, ExrCompression::kZip};
+  }
+
+  Checkpoint open(Earlier earlier, bool kept = true,
+                  const Identity& identity = {{"depth", "5"}}) const {
+    return {scratch_ / "a.checkpoint", kept, earlier, {0, kLayout.rows, identity}, kLayout.height};
+  }
+
+  std::vector<ImagePath> images() const {
+    return {{scratch_ / "a.exr", ImageFormat::kExr}, {scratch_ / "a.png", ImageFormat::kPng}};
+  }
+
+  // Adds those that the checkpoint lacks, in that order, and returns the files.
+  std::string finish(Checkpoint checkpoint, const std::vector<int>& order = {0, 1, 2, 3, 4},
+                     std::size_t room = Picture::kMostBytesWaiting) const {
+    Picture picture(images(), kLayout, encoding(), checkpoint, nullptr, room);
+    for (const int number : order) {
+      if (!checkpoint.has(number * kLayout.rows)) picture.add(strip(number));
+    }
+    picture.publish();
+    checkpoint.remove();
+    return scratch_.read("a.exr") + scratch_.read("a.png");
+  }
+
+  // One strip is already in the files, one waits, and one comes later.
+  std::string saved_bytes() const {
+    Checkpoint checkpoint = open(Earlier::kRefuse);
+    Picture picture(images(), kLayout, encoding(), checkpoint);
+    picture.add(strip(0));
+    picture.add(strip(4));
+    picture.start_saving();
+    picture.add(strip(2));
+    return scratch_.read("a.checkpoint");
+  }
+
+  Scratch scratch_;
+};
+
+TEST_F(CheckpointTest, StripsMayComeInAnyOrderWhereverTheyWait) {
+  const std::string expected = finish(open(Earlier::kRefuse));
+  std::vector<int> order = {0, 1, 2, 3, 4};
+  for (std::size_t turn = 0; std::ranges::next_permutation(order).found; ++turn) {
+    EXPECT_EQ(finish(open(Earlier::kRefuse, turn % 2 == 0), order, turn % 3 * 600), expected);
+  }
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch_ / ""), {}), 2);
+}
+
+TEST_F(CheckpointTest, HoldsAllThatWasFinished) {
+  saved_bytes();
+  const Checkpoint checkpoint = open(Earlier::kResume);
+  for (int number = 0; number < 5; ++number)
+    EXPECT_EQ(checkpoint.has(number * 16), number % 2 == 0);
+}
+
+TEST_F(CheckpointTest, CutAtAnyByteItResumesToTheSameFiles) {
+  const std::string expected = finish(open(Earlier::kRefuse));
+  const std::string bytes = saved_bytes();
+  for (std::size_t size = 0; size <= bytes.size(); ++size) {
+    scratch_.write("a.checkpoint", bytes.substr(0, size));
+    ASSERT_EQ(finish(open(Earlier::kResume)), expected) << size;
+  }
+}
+
+TEST_F(CheckpointTest, WithAnyByteFlippedItResumesOrIsRefused) {
+  const std::string expected = finish(open(Earlier::kRefuse));
+  const std::string bytes = saved_bytes();
+  const std::size_t header = bytes.find('\n', bytes.find("checksum")) + 1;
+  for (std::size_t place = 0; place < bytes.size(); ++place) {
+    std::string damaged = bytes;
+    damaged[place] = static_cast<char>(damaged[place] ^ 1 << place % 8);
+    scratch_.write("a.checkpoint", damaged);
+    if (place >= header) {
+      ASSERT_EQ(finish(open(Earlier::kResume)), expected) << place;
+    } else {
+      ASSERT_THROW(open(Earlier::kResume), InputError) << place;
+      ASSERT_EQ(scratch_.read("a.checkpoint"), damaged);
+    }
+  }
+}
+
+TEST_F(CheckpointTest, IsNeitherMisusedNorOverwrittenUnasked) {
+  const std::string bytes = saved_bytes();
+  const auto refusal = [](const char* cause) {
+    return testing::ThrowsMessage<InputError>(testing::HasSubstr(cause));
+  };
+  EXPECT_THAT([&] { open(Earlier::kRefuse); }, refusal("--resume"));
+  EXPECT_THAT([&] { open(Earlier::kResume, true, {{"depth", "6"}}); }, refusal("depth 5, not 6"));
+  EXPECT_EQ(scratch_.read("a.checkpoint"), bytes);
+  EXPECT_FALSE(open(Earlier::kDiscard).has(0));
+}
+
+}  // namespace
+}  // namespace mpitrace
