@@ -9,6 +9,8 @@ namespace {
 
 // `size` counts on the master only. Returns it on every rank; 0 ends the stream.
 int broadcast_chunk(const World& world, char* data, int size) {
+  // SimGrid never completes a collective call that has one rank.
+  if (world.size() == 1) return size;
   const auto broadcast = [&](void* values, int count, MPI_Datatype type) {
     run_collective(world, [&](MPI_Request* request) {
       return MPI_Ibcast(values, count, type, kMasterRank, world.shared().leaders, request);

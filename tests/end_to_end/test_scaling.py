@@ -54,7 +54,7 @@ def test_the_timeline_holds_every_pixel_once_and_no_overlap():
 
 
 def study(*arguments, status=0):
-    done = subprocess.run([ROOT / "scripts/study.sh", *map(str, arguments), "--program", BINARY],
+    done = subprocess.run([ROOT / "scripts/study.sh", "--program", BINARY, *map(str, arguments)],
                           capture_output=True, text=True, timeout=600)
     assert done.returncode == status, done.stdout + done.stderr
     return done

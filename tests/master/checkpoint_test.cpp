@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "common/base/error.h"
 #include "common/image/encode.h"
 #include "master/output/picture.h"
 #include "tests/support/random.h"
