@@ -51,6 +51,8 @@ if(MPITRACE_SIMULATOR)
   add_library(mpitrace_simulated MODULE master/main.cpp)
   set_target_properties(mpitrace_simulated PROPERTIES PREFIX "" CXX_VISIBILITY_PRESET default)
   target_link_libraries(mpitrace_simulated PRIVATE mpitrace_master mpitrace_worker mpitrace_smpi)
+  # Its own MPI functions must come before the simulator's.
+  target_link_options(mpitrace_simulated PRIVATE LINKER:-Bsymbolic-functions)
 endif()
 install(DIRECTORY scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/mpitrace)
 install(FILES README.md LICENSE TYPE DOC)

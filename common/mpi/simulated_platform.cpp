@@ -1,19 +1,51 @@
-// For SimGrid's SMPI, which runs every rank in one process and times their work as it goes.
+// For SimGrid's SMPI, which runs every rank in one process, each in turn.
+//
+// A rank's processor time is charged here, through MPI's profiling interface. SMPI 3.32 could do
+// it, but then searches a list of all the rank's past messages at each call.
 #include <mpi.h>
+#include <simgrid/actor.h>
+#include <simgrid/engine.h>
 
 #include <cstdlib>
+#include <ctime>
+#include <optional>
 
 #include "common/base/platform.h"
 
 namespace mpitrace {
+namespace {
 
-double read_clock() { return MPI_Wtime(); }
+// When the rank whose turn it is came back from the simulator, and what it owes besides its work.
+std::optional<double> turn_began;
+double debt = 0;
+
+double processor_seconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+double seconds_owed() { return debt + (turn_began ? processor_seconds() - *turn_began : 0); }
+
+// For every call that may let another rank run.
+template <class Call>
+int end_turn(const Call& call) {
+  const double owed = seconds_owed();
+  turn_began.reset();
+  debt = 0;
+  sg_actor_sleep_for(owed);
+  const int code = call();
+  turn_began = processor_seconds();
+  return code;
+}
+
+}  // namespace
+
+double read_clock() { return simgrid_get_clock() + seconds_owed(); }
 
 void rest(double seconds) {
-  constexpr long kBillion = 1'000'000'000;
-  const auto nanoseconds = static_cast<long>(seconds * kBillion);
-  const timespec length{nanoseconds / kBillion, nanoseconds % kBillion};
-  smpi_nanosleep(&length, nullptr);
+  debt += seconds;
+  end_turn([] { return MPI_SUCCESS; });
 }
 
 bool is_simulated() { return true; }
@@ -21,7 +53,34 @@ bool is_simulated() { return true; }
 void account_for_rays(std::uint64_t count) {
   static const char* const setting = std::getenv("MPITRACE_SIMULATED_SECONDS_PER_RAY");
   static const double seconds_per_ray = setting == nullptr ? 0 : std::strtod(setting, nullptr);
-  if (seconds_per_ray > 0) rest(seconds_per_ray * static_cast<double>(count));
+  debt += seconds_per_ray * static_cast<double>(count);
 }
 
 }  // namespace mpitrace
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
+#define MPITRACE_ENDS_TURN(name, parameters, arguments)           \
+  int name parameters {                                           \
+    return mpitrace::end_turn([&] { return P##name arguments; }); \
+  }
+MPITRACE_ENDS_TURN(MPI_Init_thread, (int* argc, char*** argv, int required, int* provided),
+                   (argc, argv, required, provided))
+MPITRACE_ENDS_TURN(MPI_Isend,
+                   (const void* buf, int count, MPI_Datatype datatype, int dst, int tag,
+                    MPI_Comm comm, MPI_Request* request),
+                   (buf, count, datatype, dst, tag, comm, request))
+MPITRACE_ENDS_TURN(MPI_Irecv,
+                   (void* buf, int count, MPI_Datatype datatype, int src, int tag, MPI_Comm comm,
+                    MPI_Request* request),
+                   (buf, count, datatype, src, tag, comm, request))
+MPITRACE_ENDS_TURN(MPI_Ibcast,
+                   (void* buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm,
+                    MPI_Request* request),
+                   (buf, count, datatype, root, comm, request))
+MPITRACE_ENDS_TURN(MPI_Ibarrier, (MPI_Comm comm, MPI_Request* request), (comm, request))
+MPITRACE_ENDS_TURN(MPI_Test, (MPI_Request * request, int* flag, MPI_Status* status),
+                   (request, flag, status))
+MPITRACE_ENDS_TURN(MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status))
+MPITRACE_ENDS_TURN(MPI_Cancel, (MPI_Request * request), (request))
+MPITRACE_ENDS_TURN(MPI_Finalize, (), ())
+// NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

@@ -73,7 +73,6 @@ def test_a_signalled_job_requeues_itself_and_finishes(launcher):
     slurm("scancel", "--batch", "--signal", "USR1", job)
     wait_until(lambda: state(job) not in ("RUNNING", "COMPLETING"))
     assert state(job) == "PENDING", Path("job.log").read_text()
-    slurm("scontrol", "update", f"jobid={job}", "StartTime=now")
     finish(job)
     assert json.load(open("t.json"))["resumed_pixels"] > 0
     assert_right_picture(*flags)
