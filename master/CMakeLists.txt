@@ -2,14 +2,24 @@ add_library(mpitrace_master STATIC
   check/blind_cameras.cpp
   check/shut_in_lights.cpp
   cli/options.cpp
+  formats/animate.cpp
+  formats/assets/decode_image.cpp
+  formats/assets/image_shelf.cpp
+  formats/assets/model.cpp
+  formats/assets/model_materials.cpp
+  formats/assets/ply_check.cpp
   formats/contest.cpp
   formats/diagnostics.cpp
   formats/fields.cpp
+  formats/file_stack.cpp
+  formats/lone_model.cpp
   formats/nff.cpp
   formats/read_scene.cpp
   formats/reading.cpp
+  formats/rt/cameras.cpp
   formats/rt/line.cpp
   formats/rt/materials.cpp
+  formats/rt/meshes.cpp
   formats/rt/reader.cpp
   formats/rt/shapes.cpp
   formats/rt/stagecraft.cpp
@@ -20,19 +30,26 @@ add_library(mpitrace_master STATIC
   formats/sff/surfaces.cpp
   formats/sff/transforms.cpp
   formats/sources.cpp
+  formats/tachyon/reader.cpp
+  formats/tachyon/shapes.cpp
+  formats/tachyon/stagecraft.cpp
+  formats/tachyon/textures.cpp
+  formats/tachyon/view.cpp
   formats/tokenizer.cpp
   formats/view.cpp
   geometry/convex_hull.cpp
+  geometry/facets.cpp
   geometry/polygons.cpp
   master.cpp
   output/checkpoint.cpp
   output/checkpoint_format.cpp
   output/disk_file.cpp
   output/exr_writer.cpp
+  output/film.cpp
   output/image_writer.cpp
   output/output_file.cpp
   output/output_names.cpp
-  output/picture.cpp
+  output/picture_files.cpp
   report/progress.cpp
   report/run_record.cpp
   report/summary.cpp
@@ -43,6 +60,7 @@ add_library(mpitrace_master STATIC
   run/load_scene.cpp
   run/render_run.cpp
   run/shoot.cpp
+  run/shot_list.cpp
   schedule/schedule.cpp
   settings/settings.cpp
   text/numbers.cpp
@@ -50,4 +68,5 @@ add_library(mpitrace_master STATIC
 target_compile_definitions(mpitrace_master PRIVATE MPITRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpitrace_master
   PUBLIC mpitrace_common
-  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json OpenEXR::OpenEXRCore ZLIB::ZLIB)
+  PRIVATE assimp::assimp Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json OpenEXR::OpenEXR
+          OpenEXR::OpenEXRCore PkgConfig::turbojpeg PNG::PNG ZLIB::ZLIB)

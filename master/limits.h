@@ -9,9 +9,24 @@ namespace mpitrace {
 inline constexpr int kMaxPictureSide = 65536;
 inline constexpr int kMaxDepth = 256;
 inline constexpr int kMaxSamplesAcross = 64;
+inline constexpr int kMaxSamples = 65536;
+// Toward one light, or the sky, from one surface.
+inline constexpr int kMaxRaysOfASample = 4096;
+inline constexpr int kMaxFrameNumber = 9'999'999;
+inline constexpr int kMaxFrames = 100'000;
+// Frames times their height, in one run.
+inline constexpr int kMaxAnimationRows = 1 << 26;
+inline constexpr int kMaxImageSide = 32768;
+// In all of a scene's images.
+inline constexpr std::size_t kMaxTexels = 250'000'000;
+// In one vertex array, strip or chain of cylinders.
+inline constexpr int kMaxListed = 100'000'000;
+inline constexpr int kMaxClipPlanes = 64;
 inline constexpr int kMaxThreads = 1024;
 inline constexpr double kMaxMagnitude = 1e15;
 inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{16} << 30U;
+// Of a model's file, or an image's.
+inline constexpr std::uintmax_t kMaxAssetBytes = std::uintmax_t{4} << 30U;
 inline constexpr std::size_t kMaxIncludeNesting = 32;
 inline constexpr std::size_t kMaxIncludes = 100'000;
 inline constexpr int kMaxPolygonCorners = 10'000;

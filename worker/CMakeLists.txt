@@ -6,6 +6,7 @@ add_library(mpitrace_worker STATIC
   kernel/hull.cpp
   kernel/screen_extent.cpp
   kernel/sight_grid.cpp
+  render/build_meshes.cpp
   render/build_stage.cpp
   render/collector.cpp
   render/kernels.cpp
@@ -13,6 +14,7 @@ add_library(mpitrace_worker STATIC
   render/threaded_renderer.cpp
   render/tracer.cpp
   set_up.cpp
+  shade/material_rows.cpp
   worker.cpp)
 target_link_libraries(mpitrace_worker PUBLIC mpitrace_common hwy::hwy)
 

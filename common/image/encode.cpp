@@ -16,6 +16,16 @@ std::vector<Chunk> encode_ppm(const PixelRows& pixels, const Quantizer& quantize
   return chunks;
 }
 
+std::vector<Chunk> encode_tga(const PixelRows& pixels, const Quantizer& quantizer,
+                              Channels channels) {
+  std::vector<Chunk> chunks(1);
+  chunks[0].rows = pixels.rows;
+  std::string& bytes = chunks[0].bytes = quantizer.to_display_bytes(pixels, pixels.rows, channels);
+  for (std::size_t red = 0; red < bytes.size(); red += channels.display_count())
+    std::swap(bytes[red], bytes[red + 2]);
+  return chunks;
+}
+
 }  // namespace
 
 int strip_alignment(const Encoding& encoding) {
@@ -46,7 +56,9 @@ std::vector<Chunk> StripEncoder::encode_as(ImageFormat format, const PixelRows& 
     case ImageFormat::kPpm:
       return encode_ppm(pixels, quantizer_);
     case ImageFormat::kPng:
-      return encode_png(pixels, quantizer_);
+      return encode_png(pixels, quantizer_, encoding_.channels);
+    case ImageFormat::kTga:
+      return encode_tga(pixels, quantizer_, encoding_.channels);
     case ImageFormat::kAp:
       return encode_ap(pixels);
   }

@@ -10,26 +10,32 @@
 
 #include <algorithm>
 
+#include "common/image/exr_channels.h"
+
 namespace mpitrace {
 namespace {
 
 constexpr int kNoThreads = 0;
-constexpr std::array kChannelNames = {"R", "G", "B"};
 constexpr std::array kCompressions = {Imf::NO_COMPRESSION, Imf::ZIPS_COMPRESSION,
                                       Imf::ZIP_COMPRESSION, Imf::PIZ_COMPRESSION};
 
-// `values` is laid out like pixels.values.
-template <class Value>
-std::string write_in_memory(const PixelRows& pixels, const Value* values, Imf::PixelType type,
-                            Imf::Compression compression) {
+std::string write_in_memory(const PixelRows& pixels, const Encoding& encoding) {
   Imf::Header header(pixels.width, pixels.rows.count);
-  header.compression() = compression;
+  header.compression() = kCompressions[static_cast<std::size_t>(encoding.exr_compression)];
+  std::vector<Imath::half> halves;
+  if (encoding.exr_type == ExrType::kHalf)
+    halves.assign(pixels.values.begin(), pixels.values.end());
   Imf::FrameBuffer buffer;
-  for (std::size_t channel = 0; channel < kChannels; ++channel) {
-    header.channels().insert(kChannelNames[channel], Imf::Channel(type));
-    buffer.insert(kChannelNames[channel],
-                  Imf::Slice::Make(type, values + channel * pixels.width, header.dataWindow(),
-                                   sizeof(Value), sizeof(Value) * pixels.row_size()));
+  std::size_t first = 0;
+  for (const ExrChannel& channel : exr_channels(encoding)) {
+    const auto type = static_cast<Imf::PixelType>(channel.type);
+    const auto slice = [&](const auto& values) {
+      return Imf::Slice::Make(type, &values[first], header.dataWindow(), sizeof values[0],
+                              sizeof values[0] * pixels.row_size());
+    };
+    header.channels().insert(channel.name, Imf::Channel(type));
+    buffer.insert(channel.name, type == Imf::HALF ? slice(halves) : slice(pixels.values));
+    first += pixels.width;
   }
   Imf::StdOSStream stream;
   {
@@ -38,15 +44,6 @@ std::string write_in_memory(const PixelRows& pixels, const Value* values, Imf::P
     file.writePixels(pixels.rows.count);
   }
   return stream.str();
-}
-
-std::string write_in_memory(const PixelRows& pixels, const Encoding& encoding) {
-  const auto compression = kCompressions[static_cast<std::size_t>(encoding.exr_compression)];
-  if (encoding.exr_type == ExrType::kFloat) {
-    return write_in_memory(pixels, pixels.values.data(), Imf::FLOAT, compression);
-  }
-  const std::vector<Imath::half> halves(pixels.values.begin(), pixels.values.end());
-  return write_in_memory(pixels, halves.data(), Imf::HALF, compression);
 }
 
 }  // namespace

@@ -14,12 +14,13 @@ constexpr char kFilterSub = 1;
 constexpr char kFilterUp = 2;
 
 // The first row must not depend on the row above, which another rank may hold.
-std::string filter_rows(std::string_view bytes, std::size_t row_size) {
+std::string filter_rows(std::string_view bytes, std::size_t width, std::size_t pixel_size) {
+  const std::size_t row_size = width * pixel_size;
   std::string filtered(bytes.size() + bytes.size() / row_size, '\0');
   char* out = filtered.data();
   *out++ = kFilterSub;
   for (std::size_t i = 0; i < row_size; ++i) {
-    *out++ = static_cast<char>(bytes[i] - (i < kChannels ? 0 : bytes[i - kChannels]));
+    *out++ = static_cast<char>(bytes[i] - (i < pixel_size ? 0 : bytes[i - pixel_size]));
   }
   for (std::size_t start = row_size; start < bytes.size(); start += row_size) {
     *out++ = kFilterUp;
@@ -67,11 +68,13 @@ std::string png_record(std::string_view type, std::string_view data) {
   return record;
 }
 
-std::vector<Chunk> encode_png(const PixelRows& pixels, const Quantizer& quantizer) {
+std::vector<Chunk> encode_png(const PixelRows& pixels, const Quantizer& quantizer,
+                              Channels channels) {
   std::vector<Chunk> chunks;
   for (int y = pixels.rows.first; y < pixels.rows.end(); y += kPngChunkRows) {
     const Rows rows{y, std::min(kPngChunkRows, pixels.rows.end() - y)};
-    std::string filtered = filter_rows(quantizer.to_bytes(pixels, rows), pixels.row_size());
+    std::string filtered = filter_rows(quantizer.to_display_bytes(pixels, rows, channels),
+                                       pixels.width, channels.display_count());
     const auto sum = static_cast<std::uint32_t>(adler32_z(1, as_bytes(filtered), filtered.size()));
     chunks.push_back({rows, png_record("IDAT", deflate_unfinished(filtered)), sum});
   }

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "common/image/channels.h"
+
 namespace mpitrace {
 
 // Whole scanlines, counted from the top.
@@ -33,37 +35,39 @@ struct Rect {
 // The kernel's packets are this high; thinner blocks trace more slowly.
 inline constexpr int kEfficientRows = 8;
 
-inline constexpr int kChannels = 3;
-
-// The tracer's values for a rectangle. Each row holds its reds, then its greens, then its blues.
+// The tracer's values for a rectangle. Each row holds its reds, then its greens, and so on in the
+// order of Channels. Ids are whole numbers' bits.
 struct PixelRows {
   int width = 0;
   Rows rows;
   std::vector<float> values;
   int left = 0;
+  int channels = kColourChannels;
 
   Rect rect() const { return {left, width, rows}; }
 
   // Keeps the storage, and leaves the values unspecified.
-  void reshape(const Rect& to) {
+  void reshape(const Rect& to, int channel_count = kColourChannels) {
+    channels = channel_count;
     left = to.left;
     width = to.width;
     rows = to.rows;
     values.resize(row_size() * rows.count);
   }
 
-  std::size_t row_size() const { return static_cast<std::size_t>(width) * kChannels; }
+  std::size_t row_size() const { return static_cast<std::size_t>(width) * channels; }
 
   // y counts from the top of the picture, not from rows.first.
   float* row(int y) { return values.data() + row_size() * (y - rows.first); }
   const float* row(int y) const { return values.data() + row_size() * (y - rows.first); }
+  float& at(int x, int y, int channel) { return row(y)[channel * width + (x - left)]; }
 };
 
 // `to` must have all of `from`'s columns.
 inline void copy_overlap(const PixelRows& from, PixelRows& to) {
   const Rows rows = overlap(from.rows, to.rows);
   for (int y = rows.first; y < rows.end(); ++y) {
-    for (std::ptrdiff_t channel = 0; channel < kChannels; ++channel) {
+    for (std::ptrdiff_t channel = 0; channel < from.channels; ++channel) {
       std::copy_n(from.row(y) + channel * from.width, from.width,
                   to.row(y) + channel * to.width + (from.left - to.left));
     }

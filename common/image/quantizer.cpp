@@ -11,13 +11,12 @@ namespace {
 
 constexpr int kIgnoredBits = 15;
 
-double to_linear(double encoded, Gamma gamma) {
-  if (!gamma.srgb) return std::pow(encoded, gamma.exponent);
-  return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
-}
-
 // NaN gives 0.
 float clamp_to_unit(float value) { return std::min(1.0F, std::max(0.0F, value)); }
+
+std::uint8_t linear_level(float value) {
+  return static_cast<std::uint8_t>(std::floor(clamp_to_unit(value) * 255 + 0.5F));
+}
 
 using FourFloats = float __attribute__((vector_size(16)));
 using FourInts = std::int32_t __attribute__((vector_size(16)));
@@ -38,7 +37,7 @@ void quantize_linear(const float* row, std::size_t width, char* bytes) {
                             linear_levels(row + 2 * width + x, count) << 16;
     for (std::size_t i = 0; i < count; ++i) {
       const std::int32_t pixel = pixels[i];
-      std::memcpy(bytes + (x + i) * kChannels, &pixel, sizeof pixel);
+      std::memcpy(bytes + (x + i) * kColourChannels, &pixel, sizeof pixel);
     }
   };
   for (std::size_t x = 0; x + 4 <= width; x += 4) quantize(x, 4);
@@ -46,6 +45,11 @@ void quantize_linear(const float* row, std::size_t width, char* bytes) {
 }
 
 }  // namespace
+
+double to_linear(double encoded, Gamma gamma) {
+  if (!gamma.srgb) return std::pow(encoded, gamma.exponent);
+  return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+}
 
 Quantizer::Quantizer(Gamma gamma) : linear_(gamma.is_linear()) {
   if (linear_) return;
@@ -71,21 +75,40 @@ std::uint8_t Quantizer::look_up(float value) const {
 
 std::string Quantizer::to_bytes(const PixelRows& pixels, Rows rows) const {
   const auto width = static_cast<std::size_t>(pixels.width);
-  std::string bytes(pixels.row_size() * rows.count + 1, '\0');
+  std::string bytes(width * kColourChannels * rows.count + 1, '\0');
   for (int y = rows.first; y < rows.end(); ++y) {
     const float* row = pixels.row(y);
-    char* out = &bytes[pixels.row_size() * (y - rows.first)];
+    char* out = &bytes[width * kColourChannels * (y - rows.first)];
     if (linear_) {
       quantize_linear(row, width, out);
       continue;
     }
     for (std::size_t x = 0; x < width; ++x) {
-      for (std::size_t channel = 0; channel < kChannels; ++channel) {
+      for (std::size_t channel = 0; channel < kColourChannels; ++channel) {
         *out++ = static_cast<char>(look_up(row[channel * width + x]));
       }
     }
   }
   bytes.pop_back();
+  return bytes;
+}
+
+std::string Quantizer::to_display_bytes(const PixelRows& pixels, Rows rows,
+                                        Channels channels) const {
+  if (!channels.has(Aov::kAlpha)) return to_bytes(pixels, rows);
+  const auto width = static_cast<std::size_t>(pixels.width);
+  std::string bytes;
+  for (int y = rows.first; y < rows.end(); ++y) {
+    const float* row = pixels.row(y);
+    for (std::size_t x = 0; x < width; ++x) {
+      const float alpha = row[kColourChannels * width + x];
+      for (std::size_t channel = 0; channel < kColourChannels; ++channel) {
+        const float value = alpha > 0 ? row[channel * width + x] / alpha : 0;
+        bytes += static_cast<char>(linear_ ? linear_level(value) : look_up(value));
+      }
+      bytes += static_cast<char>(linear_level(alpha));
+    }
+  }
   return bytes;
 }
 

@@ -9,6 +9,9 @@
 
 namespace mpitrace {
 
+// Undoes the gamma.
+double to_linear(double encoded, Gamma gamma);
+
 // Clamps values to 0..1, applies gamma and rounds to 0..255.
 class Quantizer {
  public:
@@ -16,6 +19,8 @@ class Quantizer {
 
   // Returns r, g, b for each pixel of `rows`.
   std::string to_bytes(const PixelRows& pixels, Rows rows) const;
+  // With alpha after them if the pixels have it, and the colours then divided by it.
+  std::string to_display_bytes(const PixelRows& pixels, Rows rows, Channels channels) const;
 
  private:
   std::uint8_t look_up(float value) const;

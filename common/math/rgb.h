@@ -1,5 +1,7 @@
 #pragma once
 
+#include <compare>
+
 #include "common/math/vec3.h"
 
 namespace mpitrace {
@@ -10,7 +12,7 @@ struct Rgb {
   float b = 0;
 
   static constexpr Rgb grey(float value) { return {value, value, value}; }
-  bool operator==(const Rgb&) const = default;
+  auto operator<=>(const Rgb&) const = default;
 };
 
 constexpr Rgb to_rgb(Vec3 v) {

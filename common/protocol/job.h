@@ -17,7 +17,7 @@ enum class Sharing : std::uint8_t { kAuto, kOn, kOff };
 template <>
 inline constexpr std::array kNames<Sharing> = {"auto", "on", "off"};
 
-// One picture's work: all that a rank must know beside the scene.
+// One picture's or one animation's work: all that a rank must know beside the scene.
 struct Job {
   // Indexes Scene::cameras.
   int camera = 0;

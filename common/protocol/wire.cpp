@@ -16,7 +16,8 @@ namespace mpitrace {
 
 template <class Archive>
 void serialize(Archive& archive, Encoding& encoding, unsigned /*version*/) {
-  transfer(archive, encoding.formats, encoding.gamma, encoding.exr_type, encoding.exr_compression);
+  transfer(archive, encoding.formats, encoding.gamma, encoding.exr_type, encoding.exr_compression,
+           encoding.channels);
 }
 
 template <class Archive>
@@ -37,7 +38,7 @@ void serialize(Archive& archive, Strip& strip, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, PixelRows& pixels, unsigned /*version*/) {
-  transfer(archive, pixels.width, pixels.rows, pixels.values, pixels.left);
+  transfer(archive, pixels.width, pixels.rows, pixels.values, pixels.left, pixels.channels);
 }
 
 template <class Archive>

@@ -3,11 +3,19 @@
 #include "common/math/box.h"
 #include "common/scene/shapes.h"
 
-// The tightest box around each kind of shape. A plane has none.
+// The tightest box around each kind of shape. Planes and tubes have none.
 namespace mpitrace {
 
 template <class Shape>
-concept Bounded = !std::is_same_v<Shape, Plane>;
+concept Bounded = !std::is_same_v<Shape, Plane> && !std::is_same_v<Shape, Tube>;
+
+// Of a box that has been mapped.
+inline Box bounds(const Box& box, const Affine& map) {
+  const Vec3 half = box.size() * 0.5;
+  const auto reach = [&](Vec3 row) { return dot(max(row, -row), half); };
+  return Box::around(map.point(box.centre()),
+                     {reach(map.row(0)), reach(map.row(1)), reach(map.row(2))});
+}
 
 // How far the ellipse with half-axes u and v reaches along x, y and z.
 inline Vec3 ellipse_reach(Vec3 u, Vec3 v) {

@@ -1,13 +1,26 @@
 #pragma once
 
+#include <cstdint>
 #include <limits>
 
 #include "common/math/vec3.h"
 
 namespace mpitrace {
 
+// Eye rays start all over it, and meet again at the depth `focus`.
+struct Lens {
+  enum class Shape : std::uint64_t { kRound, kRectangular };
+
+  // From its middle to its edge. Both are zero for a pinhole.
+  Vec3 right{};
+  Vec3 down{};
+  double focus = 1;
+  Shape shape = Shape::kRound;
+};
+
 // Field of view, handedness and pixel conventions are all folded into these numbers.
 struct Camera {
+  enum class Projection : std::uint64_t { kPerspective, kOrthographic };
   Vec3 eye;
   // Has unit length.
   Vec3 forward{0, 0, 1};
@@ -20,18 +33,22 @@ struct Camera {
   // Eye rays see only what lies between these depths along `forward`.
   double near = 0;
   double far = std::numeric_limits<double>::infinity();
+  Projection projection = Projection::kPerspective;
+  Lens lens{};
+
+  bool has_lens() const { return projection == Projection::kPerspective && lens.right != Vec3{}; }
+  // Whether all rays pass through the eye.
+  bool is_pinhole() const { return projection == Projection::kPerspective && !has_lens(); }
 
   // The same view, with one pixel for each square of `across` by `across`.
   Camera coarsened(int across) const {
     const double shift = (across - 1) / 2.0;
-    return {eye,
-            forward,
-            right * across,
-            down * across,
-            (centre_x - shift) / across,
-            (centre_y - shift) / across,
-            near,
-            far};
+    Camera coarse = *this;
+    coarse.right = right * across;
+    coarse.down = down * across;
+    coarse.centre_x = (centre_x - shift) / across;
+    coarse.centre_y = (centre_y - shift) / across;
+    return coarse;
   }
 
   Vec3 toward_pixel(double x, double y) const {

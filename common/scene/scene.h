@@ -3,11 +3,14 @@
 #include <tuple>
 #include <vector>
 
+#include "common/image/pixel_rows.h"
+#include "common/math/box.h"
 #include "common/scene/camera.h"
 #include "common/scene/light.h"
 #include "common/scene/material.h"
 #include "common/scene/rules.h"
 #include "common/scene/shapes.h"
+#include "common/scene/textures.h"
 
 namespace mpitrace {
 
@@ -21,15 +24,19 @@ struct Resolution {
   }
 };
 
-// All that decides a pixel's value.
-struct Scene {
-  Resolution resolution;
-  TraceRules rules;
-  std::vector<Camera> cameras;
-  std::vector<Light> lights;
-  std::vector<Material> materials;
+// Gives three values at each point of a shape.
+struct ShapeMap {
+  Affine map{};
+  ShapeId id = 0;
+};
+
+// Painted shapes.
+struct Shapes {
   std::vector<Paint> paints;
-  ShapeLists shapes;
+  ShapeLists lists;
+  // For some: u and v in place of those of charts.h, and a colour that multiplies the paint's.
+  std::vector<ShapeMap> charts;
+  std::vector<ShapeMap> blends;
 
   template <class Shape>
   void add(Shape shape, Paint paint) {
@@ -40,18 +47,63 @@ struct Scene {
 
   template <class Shape>
   std::vector<Shape>& all() {
-    return std::get<std::vector<Shape>>(shapes);
+    return std::get<std::vector<Shape>>(lists);
   }
 
   template <class Shape>
   const std::vector<Shape>& all() const {
-    return std::get<std::vector<Shape>>(shapes);
+    return std::get<std::vector<Shape>>(lists);
   }
 
   // Calls visit(list) with the list of each kind of shape.
   template <class Visit>
   void for_each_list(const Visit& visit) const {
-    std::apply([&](const auto&... lists) { (visit(lists), ...); }, shapes);
+    std::apply([&](const auto&... each) { (visit(each), ...); }, lists);
+  }
+};
+
+// Triangles in a space of their own, which are kept once however often they are placed.
+struct Mesh : Shapes {
+  Box box;
+  // Its paints' materials count from each placement's first.
+  std::uint32_t materials = 0;
+};
+
+struct Placement {
+  Affine map{};
+  std::uint64_t mesh = 0;
+  std::uint32_t first_material = 0;
+  // Multiplies the mesh's colours.
+  Rgb colour;
+};
+
+// The frames that a run renders, if they are no still pictures.
+struct Animation {
+  int first_frame = 0;
+  // A frame's pixels depend on its camera and its number, and not on the others.
+  std::vector<Camera> cameras;
+};
+
+// All that decides a pixel's value.
+struct Scene : Shapes {
+  Resolution resolution;
+  // The part of the picture to render; all of it if the width is 0.
+  Rect crop;
+  TraceRules rules;
+  std::vector<Camera> cameras;
+  Animation animation;
+  std::vector<Light> lights;
+  std::vector<Material> materials;
+  std::vector<Mesh> meshes;
+  std::vector<Placement> placements;
+  std::vector<Texture> textures;
+  std::vector<Texel> texels;
+  std::vector<Plane> clips;
+  // In order: the shapes that belong to one object with the shape before, as a cube's faces do.
+  std::vector<std::uint32_t> sequels;
+
+  Rect window() const {
+    return crop.width > 0 ? crop : Rect{0, resolution.width, {0, resolution.height}};
   }
 };
 

@@ -37,10 +37,24 @@ void transfer(Archive& archive, Fields&... fields) {
 }
 
 template <class Archive>
+void transfer_shapes(Archive& archive, Shapes& shapes) {
+  transfer(archive, shapes.paints, shapes.charts, shapes.blends);
+  std::apply([&](auto&... lists) { transfer(archive, lists...); }, shapes.lists);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Scene& scene, unsigned /*version*/) {
-  transfer(archive, scene.resolution, scene.rules, scene.cameras, scene.lights, scene.materials,
-           scene.paints);
-  std::apply([&](auto&... lists) { transfer(archive, lists...); }, scene.shapes);
+  transfer(archive, scene.resolution, scene.crop, scene.rules, scene.cameras,
+           scene.animation.first_frame, scene.animation.cameras, scene.lights, scene.materials,
+           scene.placements, scene.textures, scene.texels, scene.clips, scene.sequels);
+  transfer_shapes(archive, scene);
+  std::uint64_t meshes = scene.meshes.size();
+  transfer(archive, meshes);
+  if constexpr (Archive::is_loading::value) scene.meshes.resize(meshes);
+  for (Mesh& mesh : scene.meshes) {
+    transfer(archive, mesh.box, mesh.materials);
+    transfer_shapes(archive, mesh);
+  }
 }
 
 }  // namespace mpitrace

@@ -39,6 +39,7 @@ struct Disc {
   Vec3 centre;
   Vec3 normal;
   double radius = 0;
+  double hole_radius = 0;
   ShapeId id = 0;
 };
 
@@ -49,6 +50,14 @@ struct Cone {
   Affine placement;
   double top_radius = 1;
   Ends ends = Ends::kCapped;
+  ShapeId id = 0;
+};
+
+// An endless cylinder. The axis has unit length.
+struct Tube {
+  Vec3 point;
+  Vec3 axis;
+  double radius = 0;
   ShapeId id = 0;
 };
 
@@ -77,6 +86,6 @@ struct SmoothTriangle : Triangle {
 
 using ShapeLists = std::tuple<std::vector<Sphere>, std::vector<Ellipsoid>, std::vector<Plane>,
                               std::vector<Disc>, std::vector<Cone>, std::vector<Triangle>,
-                              std::vector<Quad>, std::vector<SmoothTriangle>>;
+                              std::vector<Quad>, std::vector<SmoothTriangle>, std::vector<Tube>>;
 
 }  // namespace mpitrace

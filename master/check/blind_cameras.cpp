@@ -33,6 +33,8 @@ bool sees_anything(BlockRenderer& renderer, StripLayout strips) {
 void warn_of_blind_cameras(Reading& reading, const std::vector<int>& cameras,
                            const RendererFactory& make_renderer) {
   const auto probe = std::make_shared<Scene>(reading.builder.scene);
+  probe->crop = {};
+  probe->animation = {};
   probe->rules = {};
   probe->rules.renderer = Renderer::kFlat;
   thin_out_pixels(*probe);

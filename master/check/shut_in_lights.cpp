@@ -35,6 +35,8 @@ std::optional<ShapeId> find_prison(const SceneBuilder& builder, const Light& lig
   const auto search = [&](const auto& solids) {
     for (const auto& solid : solids) {
       if (prison || !holds(solid, light.position)) continue;
+      const Material& material = scene.materials[scene.paints[solid.id].material];
+      if (material.passes != Rgb{} || material.finish.clips > 0) continue;
       const auto holds_eye = [&](int camera) { return holds(solid, scene.cameras[camera].eye); };
       if (std::ranges::none_of(cameras, holds_eye)) prison = solid.id;
     }

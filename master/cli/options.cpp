@@ -79,7 +79,7 @@ class FlagGroup {
 void add_picture_flags(CLI::App& app, Options& options) {
   FlagGroup(app, "Output")
       .value("-o,--output", "FILE",
-             "Write .exr, .ppm, .png or .ap; - is .ap on standard output. May be repeated "
+             "Write .exr, .ppm, .png, .tga or .ap; - is .ap on standard output. May be repeated "
              "(default: SCENE.exr and SCENE.ppm, here)",
              [&](const std::string& path) { options.outputs.push_back(path); });
   for (const Setting& setting : all_settings()) {
@@ -143,6 +143,23 @@ void add_run_flags(CLI::App& app, Options& options) {
   reporting.flag("-q,--quiet", options.quiet, "Print only warnings and errors");
 }
 
+// Backward, as CLI11 takes them. A setting that is on or off may stand alone, and is then on.
+std::vector<std::string> words_of(std::span<const char* const> arguments) {
+  std::vector<std::string> words;
+  for (std::size_t i = arguments.size() - 1; i > 0; --i) {
+    const std::string word = arguments[i];
+    const auto is_toggle = [&](const Setting& setting) {
+      return setting.form == "on|off" && word == "--" + std::string(setting.name);
+    };
+    // Any other plain word is a mistaken value, and not the scene.
+    const bool has_value = !words.empty() && !words.back().starts_with('-') &&
+                           words.back().find_first_of("./") == std::string::npos;
+    words.push_back(!has_value && std::ranges::any_of(all_settings(), is_toggle) ? word + "=on"
+                                                                                 : word);
+  }
+  return words;
+}
+
 [[noreturn]] void refuse_extra(const CLI::App& app, const std::string& extra) {
   if (!extra.starts_with('-')) {
     throw InputError(
@@ -169,11 +186,11 @@ std::optional<Options> parse_command_line(int count, const char* const* argument
       "Exit status: 0 every file written, 1 failure while running, 2 bad usage or bad scene,\n"
       "75 stopped early with a checkpoint.");
   app.allow_extras();
-  app.add_option("SCENE", options.scene, "The scene's file")->type_name("");
+  app.add_option("SCENE", options.scene, "The scene's file, or a model's")->type_name("");
   add_picture_flags(app, options);
   add_run_flags(app, options);
   try {
-    app.parse(count, arguments);
+    app.parse(words_of({arguments, static_cast<std::size_t>(count)}));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;

@@ -124,7 +124,7 @@ class ContestReader {
     const auto& [name, values] = find("AMBIENT");
     if (values.size() != 3) throw SyntaxError(name, "AMBIENT must have three numbers");
     TraceRules& rules = reading_.settings.rules;
-    rules.background = rules.ambient = colour_of(values);
+    rules.background.colour = rules.ambient = colour_of(values);
     rules.glass = GlassRule::kLosesTrapped;
   }
 

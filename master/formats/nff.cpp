@@ -90,7 +90,7 @@ class NffReader {
   void at() { at_ = vector("a coordinate of 'at'"); }
   void up() { up_ = vector("a coordinate of 'up'"); }
   void hither() { hither_ = std::max(0.0, number("the hither distance")); }
-  void background() { reading_.settings.rules.background = colour(); }
+  void background() { reading_.settings.rules.background.colour = colour(); }
 
   void angle() {
     const Place token = field();
@@ -178,6 +178,7 @@ class NffReader {
     const Vec3 eye = given(from_, "from");
     const Vec3 target = given(at_, "at");
     const View view = look_at(eye, target, given(up_, "up"), view_place_);
+    reading_.up = unit(given(up_, "up"));
     const Resolution size = reading_.settings.resolution;
     const double pixel =
         span_of_angle(radians(given(degrees_, "angle"))) / std::max(1, size.height - 1);

@@ -10,5 +10,8 @@ void read_rt(const SourceFile& file, Reading& reading);
 void read_sff(const SourceFile& file, Reading& reading);
 void read_contest(const SourceFile& file, Reading& reading);
 void read_nff(const SourceFile& file, Reading& reading);
+void read_tachyon(const SourceFile& file, Reading& reading);
+// Frames and lights a model. The file is a Sources::stand_in().
+void read_lone_model(const SourceFile& file, Reading& reading);
 
 }  // namespace mpitrace

@@ -4,6 +4,13 @@
 
 namespace mpitrace {
 
+void Reading::meet_unsupported(Place place, std::string_view what, std::string_view instead) {
+  if (options.skip_unknown)
+    return diagnostics.warn(place, fmt::format("{} is not supported; {}", what, instead));
+  diagnostics.error(place,
+                    fmt::format("{} is not supported; with --skip-unknown, {}", what, instead));
+}
+
 void Reading::meet_unknown(Place word, std::string_view kind,
                            const std::vector<std::string_view>& known) {
   if (options.skip_unknown) {

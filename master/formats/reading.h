@@ -3,6 +3,7 @@
 #include <string_view>
 #include <vector>
 
+#include "master/formats/assets/image_shelf.h"
 #include "master/formats/diagnostics.h"
 #include "master/formats/scene_builder.h"
 #include "master/formats/sources.h"
@@ -18,10 +19,19 @@ struct ReadOptions {
   std::vector<Assignment> flags;
 };
 
+struct CameraPath {
+  FrameRange frames;
+  // Takes any frame. Throws InputError.
+  std::function<Camera(int)> camera_at;
+};
+
 // All that a reader works on. It must not move, since Places point into it.
 struct Reading {
   explicit Reading(const ReadOptions& given)
-      : options(given), diagnostics(given.strict), builder(diagnostics, given.check) {}
+      : options(given),
+        diagnostics(given.strict),
+        builder(diagnostics, given.check),
+        images(builder.scene, sources) {}
 
   // Lays the file's assignments over the format's own values, and the flags over both. A reader
   // calls it when the text has ended, and before it makes its cameras.
@@ -45,10 +55,18 @@ struct Reading {
   // Throws SyntaxError, or only warns under --skip-unknown. `kind` is such as "identifier".
   void meet_unknown(Place word, std::string_view kind, const std::vector<std::string_view>& known);
 
+  // For what the format has and we lack: an error, or under --skip-unknown a warning that ends in
+  // `instead`.
+  void meet_unsupported(Place place, std::string_view what, std::string_view instead);
+
   const ReadOptions& options;
   Sources sources;
   Diagnostics diagnostics;
   SceneBuilder builder;
+  ImageShelf images;
+  std::optional<CameraPath> path;
+  // A turntable's axis, at unit length.
+  Vec3 up{0, 1, 0};
   Settings settings;
   std::vector<Assignment> assignments;
   // Where the file gives its picture's size; null if it does not.

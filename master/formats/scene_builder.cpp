@@ -58,9 +58,45 @@ void SceneBuilder::add_plane(Vec3 point, Vec3 unit_normal, const Styled& style) 
   add(Plane{point, unit_normal}, style);
 }
 
-void SceneBuilder::add_disc(Vec3 centre, Vec3 unit_normal, double radius, const Styled& style) {
+void SceneBuilder::add_disc(Vec3 centre, Vec3 unit_normal, double radius, const Styled& style,
+                            double hole_radius) {
+  if (radius <= hole_radius) return skip_empty(style);
+  add(Disc{centre, unit_normal, radius, hole_radius}, style);
+}
+
+void SceneBuilder::add_tube(Vec3 point, Vec3 unit_axis, double radius, const Styled& style) {
   if (radius == 0) return skip_empty(style);
-  add(Disc{centre, unit_normal, radius}, style);
+  add(Tube{point, unit_axis, radius}, style);
+}
+
+bool SceneBuilder::add_facet(const Facet& facet, const Styled& style) {
+  const bool added = mpitrace::add_facet(facet, style.paint, scene);
+  if (added && keep_shape_places_) provenance.shapes.push_back(style.place);
+  return added;
+}
+
+void SceneBuilder::add_mesh(Mesh mesh, const std::vector<TypedPlacement>& placements) {
+  if (placements.empty()) return;
+  const std::size_t extra = mesh.paints.size() * (placements.size() - 1);
+  if (extra > spare_triangles_) {
+    for (const TypedPlacement& typed : placements)
+      scene.placements.emplace_back(typed.placement).mesh = scene.meshes.size();
+    scene.meshes.push_back(std::move(mesh));
+    return;
+  }
+  spare_triangles_ -= extra;
+  for (const auto& [placement, place] : placements) {
+    const ShapeId first = scene.paints.size();
+    add_placed_copy(mesh, placement, scene);
+    join_from(first);
+    if (keep_shape_places_) provenance.shapes.resize(scene.paints.size(), place);
+  }
+}
+
+void SceneBuilder::join_from(ShapeId first) {
+  std::vector<std::uint32_t>& sequels = scene.sequels;
+  while (!sequels.empty() && sequels.back() > first) sequels.pop_back();
+  for (ShapeId id = first + 1; id < scene.paints.size(); ++id) sequels.push_back(id);
 }
 
 void SceneBuilder::add_cone(const Affine& placement, double top_radius, Ends ends,
@@ -86,6 +122,7 @@ void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Ve
     for (const CornerNumbers& triangle : triangulate(corners)) add_triangle(triangle);
   }
   if (scene.paints.size() == shapes_before) skip_empty(style);
+  join_from(shapes_before);
 }
 
 void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const Styled& style) {
@@ -96,6 +133,7 @@ void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const Styled& s
     add_polygon(face, {}, style);
     solid.faces.push_back({face[0], unit(area_vector(face))});
   }
+  join_from(solid.id);
   if (keep_shape_places_) provenance.polyhedra.push_back(std::move(solid));
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/scene/scene.h"
 #include "master/formats/diagnostics.h"
+#include "master/geometry/facets.h"
 
 namespace mpitrace {
 
@@ -30,6 +31,12 @@ struct Styled {
   Place place;
 };
 
+struct TypedPlacement {
+  // Its mesh is left open.
+  Placement placement;
+  Place place;
+};
+
 // Every reader's way to a Scene. It skips, with a warning, a shape that has no size, and picks the
 // simplest kind of shape that is exact.
 class SceneBuilder {
@@ -45,7 +52,9 @@ class SceneBuilder {
   // The unit sphere, placed.
   void add_ellipsoid(const Affine& placement, const Styled& style);
   void add_plane(Vec3 point, Vec3 unit_normal, const Styled& style);
-  void add_disc(Vec3 centre, Vec3 unit_normal, double radius, const Styled& style);
+  void add_disc(Vec3 centre, Vec3 unit_normal, double radius, const Styled& style,
+                double hole_radius = 0);
+  void add_tube(Vec3 point, Vec3 unit_axis, double radius, const Styled& style);
   void add_cone(const Affine& placement, double top_radius, Ends ends, const Styled& style);
 
   // May be concave. `normals` is empty, or has one for each corner.
@@ -55,7 +64,13 @@ class SceneBuilder {
   // The smallest convex solid that holds the points.
   void add_convex_hull(std::span<const Vec3> points, const Styled& style);
 
+  // Returns false, with no warning, if it has no area.
+  bool add_facet(const Facet& facet, const Styled& style);
+  // It is kept once, unless copies, which trace faster, take little more room.
+  void add_mesh(Mesh mesh, const std::vector<TypedPlacement>& placements);
   void skip_empty(const Styled& style);
+  // Makes one object of that shape and all after it.
+  void join_from(ShapeId first);
 
   Scene scene;
   Provenance provenance;
@@ -69,6 +84,8 @@ class SceneBuilder {
 
   Diagnostics& diagnostics_;
   bool keep_shape_places_;
+  // Triangles that may still go into second and later copies of meshes.
+  std::size_t spare_triangles_ = 100'000;
 };
 
 // For a cone or cylinder whose base is a circle of that radius, with its top `axis` away.

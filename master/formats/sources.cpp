@@ -13,31 +13,27 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-[[noreturn]] void refuse(const std::filesystem::path& path, std::string_view cause) {
-  throw InputError(fmt::format("cannot read {}: {}", printable(path.string()), cause));
-}
-
 // Reads in pieces, so that a pipe works, and so that a binary file is refused at its start.
 std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes) {
   const std::string too_large =
       fmt::format("a scene's files may hold {} GiB in all", kMaxSceneBytes >> 30U);
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  if (!no_size && size > most_bytes) refuse(path, too_large);
+  if (!no_size && size > most_bytes) refuse_file(path, too_large);
   std::ifstream file(path, std::ios::binary);
-  if (!file) refuse(path, std::strerror(errno));
+  if (!file) refuse_file(path, std::strerror(errno));
 
   std::string text;
   if (!no_size) text.reserve(size);
   std::string buffer(std::size_t{1} << 16U, '\0');
   while (file) {
     file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
-    if (file.bad()) refuse(path, std::strerror(errno));
+    if (file.bad()) refuse_file(path, std::strerror(errno));
     const std::string_view piece(buffer.data(), file.gcount());
     if (piece.find('\0') != std::string_view::npos) {
-      refuse(path, "it is binary or UTF-16; save it as UTF-8 text");
+      refuse_file(path, "it is binary or UTF-16; save it as UTF-8 text");
     }
-    if (text.size() + piece.size() > most_bytes) refuse(path, too_large);
+    if (text.size() + piece.size() > most_bytes) refuse_file(path, too_large);
     text += piece;
   }
   return text;
@@ -45,7 +41,38 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t most_byt
 
 }  // namespace
 
+void refuse_file(const std::filesystem::path& path, std::string_view cause) {
+  constexpr std::size_t kLongestCause = 400;
+  throw InputError(fmt::format("cannot read {}: {}", printable(path.string()),
+                               printable(cause.substr(0, kLongestCause))));
+}
+
+void Sources::note_change(const std::filesystem::path& path) {
+  std::error_code unknown;
+  last_change_ = std::max(last_change_, std::filesystem::last_write_time(path, unknown));
+}
+
+const SourceFile& Sources::stand_in(const std::filesystem::path& path) {
+  note_binary(path);
+  return files_.emplace_back(SourceFile{path, path.filename().string()});
+}
+
+std::filesystem::path Sources::note_binary(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::path real = std::filesystem::canonical(path, error);
+  if (error) refuse_file(path, error.message());
+  if (!std::filesystem::is_regular_file(real))
+    refuse_file(path, "it is a folder or a device, not a file");
+  if (!std::ifstream(real)) refuse_file(path, std::strerror(errno));
+  if (std::filesystem::file_size(real) > kMaxAssetBytes) {
+    refuse_file(path, fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U));
+  }
+  note_change(real);
+  return real;
+}
+
 const SourceFile& Sources::load(const std::filesystem::path& path) {
+  note_change(path);
   files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_)});
   total_bytes_ += files_.back().text.size();
   return files_.back();

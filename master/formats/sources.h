@@ -26,17 +26,30 @@ struct Location {
   std::string_view after;
 };
 
+// Throws InputError.
+[[noreturn]] void refuse_file(const std::filesystem::path& path, std::string_view cause);
+
 // The text of a scene's files, which all Places point into.
 class Sources {
  public:
   // Throws InputError if the file cannot be read, is too large, or is not text.
   const SourceFile& load(const std::filesystem::path& path);
 
+  // Stands for a file that is no text of ours. Its text is its name.
+  const SourceFile& stand_in(const std::filesystem::path& path);
+  // Notes a file that a library is to read, and returns its real path. Throws as load() does.
+  std::filesystem::path note_binary(const std::filesystem::path& path);
+  // When the newest of all these files was written.
+  std::filesystem::file_time_type last_change() const { return last_change_; }
+
   // Takes time in proportion to the file, so it is for messages only.
   Location locate(Place place) const;
 
  private:
+  void note_change(const std::filesystem::path& path);
+
   std::deque<SourceFile> files_;
+  std::filesystem::file_time_type last_change_ = std::filesystem::file_time_type::min();
   std::size_t total_bytes_ = 0;
 };
 

@@ -35,7 +35,7 @@ Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax)
   // The last is the end-of-file mark of DOS.
   mark(" \t\f\v\x1a", Kind::kBlank);
   mark("\r\n", Kind::kLineEnd);
-  mark("#/(", Kind::kDepends);
+  mark("#/(\"", Kind::kDepends);
   for (const std::string_view blank : kWideBlanks) mark(blank.substr(0, 1), Kind::kDepends);
   mark(syntax.joiners, Kind::kJoiner);
   mark(syntax.punctuation, Kind::kPunctuation);
@@ -81,6 +81,12 @@ const char* Tokenizer::after_blanks(const char* from) const {
   return trim_front({from, end_}).data();
 }
 
+const char* Tokenizer::after_quote(const char* from) const {
+  const char* const close = std::find_if(
+      from + 1, end_, [&](char each) { return each == '"' || kind_of(each) == Kind::kLineEnd; });
+  return close != end_ && *close == '"' ? close + 1 : close;
+}
+
 const char* Tokenizer::after_word(const char* from) const {
   const char* at = from;
   while (true) {
@@ -88,14 +94,16 @@ const char* Tokenizer::after_word(const char* from) const {
     if (at == end_ || kind_of(*at) == Kind::kLineEnd || kind_of(*at) == Kind::kPunctuation) break;
     const bool plain_gap = *at == ' ' && at + 1 != end_ && kind_of(at[1]) == Kind::kWord;
     if (plain_gap && kind_of(at[-1]) == Kind::kWord) break;
+    if (*at == '"' && std::find(from, at, '=') != at) return after_quote(at);
     if (after_gap(at) == at) {
       ++at;
       continue;
     }
     const char* beyond = after_blanks(at);
     if (beyond == at || beyond == end_) break;
-    const bool joined = kind_of(*beyond) == Kind::kJoiner ||
-                        (kind_of(at[-1]) == Kind::kJoiner && kind_of(*beyond) == Kind::kWord);
+    const bool joined =
+        kind_of(*beyond) == Kind::kJoiner ||
+        (kind_of(at[-1]) == Kind::kJoiner && (kind_of(*beyond) == Kind::kWord || *beyond == '"'));
     if (!joined) break;
     at = beyond;
   }
@@ -114,9 +122,7 @@ Place Tokenizer::next_on_line() {
   if (kind_of(*start) == Kind::kPunctuation) {
     at_ = start + 1;
   } else if (*start == '"') {
-    at_ = std::find_if(start + 1, end_,
-                       [&](char each) { return each == '"' || kind_of(each) == Kind::kLineEnd; });
-    if (at_ != end_ && *at_ == '"') ++at_;
+    at_ = after_quote(start);
   } else {
     at_ = after_word(start);
   }
@@ -145,6 +151,15 @@ Place Tokenizer::peek() {
   const Place token = next();
   at_ = before;
   return token;
+}
+
+bool Tokenizer::take_verbatim(std::string_view run) {
+  const std::string_view rest(at_, end_);
+  if (rest.size() <= run.size() || !rest.starts_with(run)) return false;
+  const Kind next = kind_of(rest[run.size()]);
+  if (next != Kind::kBlank && next != Kind::kLineEnd) return false;
+  at_ += run.size();
+  return true;
 }
 
 void Tokenizer::skip_line() { at_ = line_end(at_); }

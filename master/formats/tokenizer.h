@@ -22,7 +22,8 @@ struct Syntax {
 };
 
 // Tokens are views of the text, so each is its own Place. Lines end in LF, CRLF or CR. A byte order
-// mark and Unicode's spaces are blanks. A token that starts with a double quote runs to the next.
+// mark and Unicode's spaces are blanks. A double quote at a token's start, or after an =, runs to
+// the next.
 class Tokenizer {
  public:
   Tokenizer(std::string_view text, const Syntax& syntax);
@@ -41,6 +42,8 @@ class Tokenizer {
   // An empty place just after the last token.
   Place here() const { return {at_, at_}; }
 
+  // If the text goes on with exactly these tokens and blanks, passes them and returns true.
+  bool take_verbatim(std::string_view run);
   // Goes back, so that `token` comes next.
   void return_to(Place token) { at_ = token.data(); }
 
@@ -53,6 +56,7 @@ class Tokenizer {
   const char* after_gap(const char* from) const;
   const char* after_remark(const char* from) const;
   const char* after_blanks(const char* from) const;
+  const char* after_quote(const char* from) const;
   const char* after_word(const char* from) const;
 
   Syntax syntax_;

@@ -9,7 +9,7 @@
 namespace mpitrace {
 
 Checkpoint::Checkpoint(std::filesystem::path path, bool kept, Earlier earlier,
-                       CheckpointHeader header, int height)
+                       CheckpointHeader header, StripLayout layout)
     : path_(std::move(path)),
       name_(printable(path_.string())),
       kept_(kept),
@@ -28,14 +28,14 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, Earlier earlier,
   }
   kept_ = true;
   try {
-    resume(height);
+    resume(layout);
   } catch (const InputError& error) {
     throw InputError(
         fmt::format("cannot resume: {} {}; --restart discards it", name_, error.what()));
   }
 }
 
-void Checkpoint::resume(int height) {
+void Checkpoint::resume(StripLayout layout) {
   const std::string start = file_->read(0, CheckpointHeader::kMostBytes);
   std::string_view rest = start;
   const std::optional<CheckpointHeader> saved = CheckpointHeader::take_from(rest);
@@ -48,7 +48,8 @@ void Checkpoint::resume(int height) {
   header_.strip_rows = saved->strip_rows;
   end_ = start.size() - rest.size();
   seed_ = hash_of(std::string_view(start).substr(0, end_));
-  find_strips(height);
+  layout.rows = header_.strip_rows;
+  find_strips(layout);
 }
 
 void Checkpoint::check_identity(const CheckpointHeader& saved) const {
@@ -62,10 +63,9 @@ void Checkpoint::check_identity(const CheckpointHeader& saved) const {
   if (!std::has_single_bit<unsigned>(saved.strip_rows)) throw InputError("has a damaged header");
 }
 
-void Checkpoint::find_strips(int height) {
+void Checkpoint::find_strips(StripLayout layout) {
   // No strip of the widest picture, in all formats, is larger.
   constexpr std::uint64_t kLargestRecord = std::uint64_t{256} << 20U;
-  const StripLayout layout{0, height, header_.strip_rows};
   const std::uint64_t file_size = file_->size();
   while (true) {
     const std::uint64_t size = record_size(file_->read(end_, kRecordSizeBytes));

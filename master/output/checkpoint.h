@@ -16,9 +16,10 @@ enum class Earlier : std::uint8_t { kRefuse, kResume, kDiscard };
 class Checkpoint {
  public:
   // One that is not `kept` is a nameless file, which serves only to hold strips that wait.
+  // The header gives the layout's rows.
   // Throws InputError if an earlier one is in the way, or cannot be resumed.
   Checkpoint(std::filesystem::path path, bool kept, Earlier earlier, CheckpointHeader header,
-             int height);
+             StripLayout layout);
 
   // That of the earlier one, if it is resumed.
   const CheckpointHeader& header() const { return header_; }
@@ -30,6 +31,7 @@ class Checkpoint {
 
   // Strips are named by their first rows.
   bool has(int first_row) const { return places_.contains(first_row); }
+  std::size_t size() const { return places_.size(); }
   Strip read(int first_row) const;
   void append(const Strip& strip);
 
@@ -46,9 +48,9 @@ class Checkpoint {
     std::uint64_t size;
   };
 
-  void resume(int height);
+  void resume(StripLayout layout);
   void check_identity(const CheckpointHeader& saved) const;
-  void find_strips(int height);
+  void find_strips(StripLayout layout);
   void create();
   void write_header();
 

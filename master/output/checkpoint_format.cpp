@@ -48,7 +48,7 @@ struct WordReader {
 
   Rows rows() {
     const auto bounded = [&] {
-      return static_cast<int>(std::min<std::uint64_t>(word(), kMaxPictureSide));
+      return static_cast<int>(std::min<std::uint64_t>(word(), 2 * kMaxAnimationRows));
     };
     return {bounded(), bounded()};
   }

@@ -6,12 +6,45 @@
 #include <array>
 #include <exception>
 
+#include "common/image/exr_channels.h"
+
 namespace mpitrace {
 namespace {
 
 // By ExrCompression.
 constexpr std::array kCompressions = {EXR_COMPRESSION_NONE, EXR_COMPRESSION_ZIPS,
                                       EXR_COMPRESSION_ZIP, EXR_COMPRESSION_PIZ};
+
+// The four homogeneous coordinates of a point's image.
+struct Coordinate {
+  Vec3 along;
+  double offset = 0;
+};
+using Projective = std::array<Coordinate, 4>;
+
+Coordinate seen_from(const Camera& camera, Vec3 along) { return {along, -dot(along, camera.eye)}; }
+
+// x is right, y up and z forward.
+Projective world_to_camera(const Camera& camera) {
+  return {seen_from(camera, unit(camera.right)),
+          seen_from(camera, -unit(camera.down)),
+          seen_from(camera, camera.forward),
+          {{}, 1}};
+}
+
+// From 0,0 at the picture's top left corner to 1,1 at its bottom right.
+Projective world_to_ndc(const Camera& camera, Resolution size) {
+  const Coordinate depth = seen_from(camera, camera.forward);
+  const Coordinate weight =
+      camera.projection == Camera::Projection::kPerspective ? depth : Coordinate{{}, 1};
+  const auto across = [&](Vec3 step, double centre, int pixels) {
+    const Coordinate aside = seen_from(camera, step / dot(step, step) / pixels);
+    const double middle = (centre + 0.5) / pixels;
+    return Coordinate{aside.along + weight.along * middle, aside.offset + weight.offset * middle};
+  };
+  return {across(camera.right, camera.centre_x, size.width),
+          across(camera.down, camera.centre_y, size.height), depth, weight};
+}
 
 // OpenEXR's C core, which alone takes chunks that are compressed already.
 class ExrWriter final : public ImageWriter {
@@ -29,26 +62,58 @@ class ExrWriter final : public ImageWriter {
   ExrWriter(const ExrWriter&) = delete;
   ExrWriter& operator=(const ExrWriter&) = delete;
 
-  void write_header(Resolution size, const Encoding& encoding) {
+  void write_header(const ImageHeader& header, const Encoding& encoding) {
+    const auto box = [](const Rect& rect) {
+      exr_attr_box2i_t corners{};
+      corners.min.x = rect.left;
+      corners.min.y = rect.rows.first;
+      corners.max.x = rect.left + rect.width - 1;
+      corners.max.y = rect.rows.end() - 1;
+      return corners;
+    };
+    const exr_attr_box2i_t display = box({0, header.size.width, {0, header.size.height}});
+    const exr_attr_box2i_t data = box(header.window);
+    const exr_attr_v2f_t centre{};
+    next_row_ = header.window.rows.first;
     check(exr_add_part(context_, nullptr, EXR_STORAGE_SCANLINE, &part_));
-    check(exr_initialize_required_attr_simple(
-        context_, part_, size.width, size.height,
+    check(exr_initialize_required_attr(
+        context_, part_, &display, &data, 1, &centre, 1, EXR_LINEORDER_INCREASING_Y,
         kCompressions[static_cast<std::size_t>(encoding.exr_compression)]));
-    const auto type = encoding.exr_type == ExrType::kHalf ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT;
-    for (const char* name : {"B", "G", "R"}) {
-      check(exr_add_channel(context_, part_, name, type, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+    for (const auto& [name, type] : exr_channels(encoding)) {
+      check(exr_add_channel(context_, part_, name, static_cast<exr_pixel_type_t>(type),
+                            EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
     }
+    add_text("software", "mpitrace");
+    for (const auto& [name, value] : header.notes) add_text("mpitrace:" + name, value);
+    if (!header.stamp.empty()) add_text("comments", header.stamp);
+    add_matrix("worldToCamera", world_to_camera(header.camera));
+    add_matrix("worldToNDC", world_to_ndc(header.camera, header.size));
     check(exr_write_header(context_));
   }
 
   void append(const Chunk& chunk) override {
-    check(exr_write_scanline_chunk(context_, part_, chunk.rows.first, chunk.bytes.data(),
+    check(exr_write_scanline_chunk(context_, part_, next_row_, chunk.bytes.data(),
                                    chunk.bytes.size()));
+    next_row_ += chunk.rows.count;
   }
 
   void finish() override { check(exr_finish(&context_)); }
 
  private:
+  void add_text(const std::string& name, const std::string& text) {
+    check(exr_attr_set_string(context_, part_, name.c_str(), text.c_str()));
+  }
+
+  void add_matrix(const char* name, const Projective& map) {
+    exr_attr_m44f_t matrix{};
+    for (int column = 0; column < 4; ++column) {
+      const auto& [along, offset] = map[column];
+      for (int row = 0; row < 4; ++row)
+        matrix.m[4 * row + column] = static_cast<float>(row < 3 ? along[row] : offset);
+    }
+    check(exr_attr_set_m44f(context_, part_, name, &matrix));
+  }
+
   // An exception must not pass through C, so it waits in failure_.
   static std::int64_t write(exr_const_context_t /*context*/, void* user_data, const void* bytes,
                             std::uint64_t size, std::uint64_t offset,
@@ -72,15 +137,16 @@ class ExrWriter final : public ImageWriter {
   OutputFile& file_;
   exr_context_t context_ = nullptr;
   int part_ = 0;
+  int next_row_ = 0;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
-std::unique_ptr<ImageWriter> make_exr_writer(OutputFile& file, Resolution size,
+std::unique_ptr<ImageWriter> make_exr_writer(OutputFile& file, const ImageHeader& header,
                                              const Encoding& encoding) {
   auto writer = std::make_unique<ExrWriter>(file);
-  writer->write_header(size, encoding);
+  writer->write_header(header, encoding);
   return writer;
 }
 

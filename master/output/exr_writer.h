@@ -4,7 +4,7 @@
 
 namespace mpitrace {
 
-std::unique_ptr<ImageWriter> make_exr_writer(OutputFile& file, Resolution size,
+std::unique_ptr<ImageWriter> make_exr_writer(OutputFile& file, const ImageHeader& header,
                                              const Encoding& encoding);
 
 }  // namespace mpitrace

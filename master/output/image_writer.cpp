@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <zlib.h>
 
+#include "common/base/error.h"
 #include "common/image/encode_png.h"
 #include "master/output/exr_writer.h"
 
@@ -27,14 +28,19 @@ class HeaderAndRowsWriter final : public ImageWriter {
 // libpng cannot take rows that are compressed already.
 class PngWriter final : public ImageWriter {
  public:
-  PngWriter(OutputFile& file, Resolution size)
-      : file_(file), filtered_row_bytes_(z_off_t{size.width} * kChannels + 1) {
+  PngWriter(OutputFile& file, const ImageHeader& header, Channels channels)
+      : file_(file),
+        filtered_row_bytes_(z_off_t{header.window.width} * channels.display_count() + 1) {
     constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
     constexpr std::string_view kEightBitRgb = "\x08\x02\0\0\0"sv;
+    constexpr std::string_view kEightBitRgba = "\x08\x06\0\0\0"sv;
     constexpr std::string_view kZlibHeader = "\x78\x01";
+    const std::string size = big_endian(header.window.width) + big_endian(header.window.rows.count);
     file.append(kSignature);
     file.append(png_record(
-        "IHDR", (big_endian(size.width) + big_endian(size.height)).append(kEightBitRgb)));
+        "IHDR", size + std::string(channels.has(Aov::kAlpha) ? kEightBitRgba : kEightBitRgb)));
+    if (!header.stamp.empty())
+      file.append(png_record("tEXt", std::string("Comment\0"sv) + header.stamp));
     file.append(png_record("IDAT", kZlibHeader));
   }
 
@@ -55,22 +61,47 @@ class PngWriter final : public ImageWriter {
   uLong checksum_ = 1;
 };
 
+std::string text_header(ImageFormat format, const Rect& window) {
+  const std::string size = fmt::format("{} {}\n", window.width, window.rows.count);
+  return format == ImageFormat::kPpm ? "P6\n" + size + "255\n" : size;
+}
+
+std::string tga_header(const ImageHeader& header, Channels channels) {
+  constexpr std::string_view kPlainTrueColour = "\0\x02\0\0\0\0\0\0\0\0\0"sv;
+  constexpr int kFromTheTop = 0x20;
+  std::string bytes(1, static_cast<char>(header.stamp.size()));
+  bytes += kPlainTrueColour;
+  for (const int side : {header.window.width, header.window.rows.count}) {
+    if (side > UINT16_MAX) throw InputError("a .tga file holds at most 65535 pixels a side");
+    bytes += {static_cast<char>(side % 256), static_cast<char>(side / 256)};
+  }
+  bytes += static_cast<char>(8 * channels.display_count());
+  bytes += static_cast<char>(kFromTheTop + (channels.has(Aov::kAlpha) ? 8 : 0));
+  return bytes + header.stamp;
+}
+
 }  // namespace
 
 std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& file,
-                                               Resolution size, const Encoding& encoding) {
-  const std::string dimensions = fmt::format("{} {}\n", size.width, size.height);
+                                               const ImageHeader& header,
+                                               const Encoding& encoding) {
   switch (format) {
     case ImageFormat::kExr:
-      return make_exr_writer(file, size, encoding);
-    case ImageFormat::kPpm:
-      return std::make_unique<HeaderAndRowsWriter>(file, "P6\n" + dimensions + "255\n");
+      return make_exr_writer(file, header, encoding);
     case ImageFormat::kPng:
-      return std::make_unique<PngWriter>(file, size);
+      return std::make_unique<PngWriter>(file, header, encoding.channels);
+    case ImageFormat::kTga:
+      return std::make_unique<HeaderAndRowsWriter>(file, tga_header(header, encoding.channels));
+    case ImageFormat::kPpm:
     case ImageFormat::kAp:
-      return std::make_unique<HeaderAndRowsWriter>(file, dimensions);
+      return std::make_unique<HeaderAndRowsWriter>(file, text_header(format, header.window));
   }
   return nullptr;
+}
+
+bool starts_as(std::string_view bytes, ImageFormat format, const ImageHeader& header) {
+  return keeps_stamp(format) ? bytes.find(header.stamp) != std::string_view::npos
+                             : bytes.starts_with(text_header(format, header.window));
 }
 
 }  // namespace mpitrace

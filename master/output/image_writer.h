@@ -8,6 +8,18 @@
 
 namespace mpitrace {
 
+// What a file says of its picture, as far as its format can.
+struct ImageHeader {
+  Resolution size;
+  // The part that it holds.
+  Rect window;
+  Camera camera{};
+  // Names and values.
+  std::vector<std::pair<std::string, std::string>> notes{};
+  // Empty, or a short text that differs for any other picture.
+  std::string stamp{};
+};
+
 // Puts a format's header and trailer around chunks that were encoded elsewhere.
 class ImageWriter {
  public:
@@ -20,6 +32,12 @@ class ImageWriter {
 
 // The file must outlive the writer.
 std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& file,
-                                               Resolution size, const Encoding& encoding);
+                                               const ImageHeader& header, const Encoding& encoding);
+
+// Whether a file's first bytes have that header's stamp or, in a format without one, its size.
+bool starts_as(std::string_view bytes, ImageFormat format, const ImageHeader& header);
+inline bool keeps_stamp(ImageFormat format) {
+  return format != ImageFormat::kPpm && format != ImageFormat::kAp;
+}
 
 }  // namespace mpitrace

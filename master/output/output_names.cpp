@@ -32,6 +32,20 @@ std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int cam
   return images;
 }
 
+std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame) {
+  for (auto& [path, format] : images) {
+    if (path == kStandardOutput) throw InputError("-o - takes one picture, so no animation");
+    std::string stem = path.stem();
+    if (stem.find('#') == std::string::npos) stem += "-####";
+    const std::size_t last = stem.rfind('#');
+    const std::size_t first = stem.find_last_not_of('#', last) + 1;
+    const std::size_t digits = last + 1 - first;
+    path.replace_filename(stem.replace(first, digits, fmt::format("{:0{}}", frame, digits)) +
+                          path.extension().string());
+  }
+  return images;
+}
+
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images) {
   std::set<ImageFormat> formats;
   for (const ImagePath& image : images) formats.insert(image.format);

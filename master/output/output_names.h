@@ -20,6 +20,10 @@ std::vector<ImagePath> name_images(const std::vector<std::string>& given,
 // With -camN before each extension. `camera` indexes Scene::cameras.
 std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int camera);
 
+// With the number in place of each file name's last run of #, or else of -#### before its
+// extension.
+std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame);
+
 // Each once.
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
 

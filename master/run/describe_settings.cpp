@@ -2,15 +2,18 @@
 
 namespace mpitrace {
 
-Identity picture_settings(const Settings& settings, const Encoding& encoding) {
+Identity picture_settings(const Settings& settings) {
   Identity named;
   for (const Setting& setting : all_settings())
     named.emplace_back(setting.name, setting.show(settings));
-  std::string formats;
-  for (const ImageFormat format : encoding.formats)
-    formats.append(formats.empty() ? "" : ",").append(name_of(format));
-  named.emplace_back("output-formats", formats);
   return named;
+}
+
+std::string format_names(const std::vector<ImageFormat>& formats) {
+  std::string names;
+  for (const ImageFormat format : formats)
+    names.append(names.empty() ? "" : ",").append(name_of(format));
+  return names;
 }
 
 Identity run_settings(const Options& options, bool master_renders) {

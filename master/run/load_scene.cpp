@@ -20,14 +20,20 @@ std::optional<LoadedScene> load_scene(const Options& options,
   }
   Console(stderr).print(reading.diagnostics.to_text(reading.sources));
   if (reading.diagnostics.failed()) return std::nullopt;
-  return LoadedScene{std::move(reading.builder.scene), reading.settings, cameras};
+  return LoadedScene{std::move(reading.builder.scene), reading.settings, cameras,
+                     reading.sources.last_change()};
 }
 
 std::string describe_scene(const std::string& name, const Scene& scene) {
-  return fmt::format("{}: {}, {}, {}, {}x{}", printable(name),
-                     counted(scene.paints.size(), "shape"), counted(scene.lights.size(), "light"),
-                     counted(scene.cameras.size(), "camera"), scene.resolution.width,
-                     scene.resolution.height);
+  std::size_t shapes = scene.paints.size();
+  for (const Placement& placement : scene.placements)
+    shapes += scene.meshes[placement.mesh].paints.size();
+  const std::size_t frames = scene.animation.cameras.size();
+  return fmt::format(
+      "{}: {}, {}, {}, {}x{}", printable(name), counted(shapes, "shape"),
+      counted(scene.lights.size(), "light"),
+      frames > 0 ? counted(frames, "frame") : counted(scene.cameras.size(), "camera"),
+      scene.resolution.width, scene.resolution.height);
 }
 
 }  // namespace mpitrace

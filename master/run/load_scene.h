@@ -13,6 +13,8 @@ struct LoadedScene {
   Settings settings;
   // Indices into Scene::cameras, one for each picture.
   std::vector<int> cameras;
+  // When the newest of its files was written.
+  std::filesystem::file_time_type changed;
 };
 
 // Reads the scene, checks it if asked, and prints the diagnostics. Returns nothing if they failed.

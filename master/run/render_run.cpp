@@ -33,10 +33,11 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
     : world_(world),
       options_(options),
       since_start_(since_start),
+      shots_(options, loaded),
       scene_(std::make_shared<const Scene>(std::move(loaded.scene))),
       job_{0,
            true,
-           {scene_->resolution.width, scene_->resolution.height},
+           {scene_->window().width, scene_->window().rows.count, 1, shots_.frames()},
            loaded.settings.encoding,
            options.isa,
            options.threads,
@@ -44,15 +45,9 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
            !options.trace.empty()},
       master_renders_(should_master_render(options.master_renders, world.size())),
       console_(report_stream(options)) {
-  const std::vector<ImagePath> images = name_images(options.outputs, options.scene);
-  job_.encoding.formats = formats_of(images);
-  std::vector<std::filesystem::path> paths;
-  for (const int camera : loaded.cameras) {
-    shots_.push_back({camera, loaded.settings.camera == kAllCameras
-                                  ? with_camera_number(images, camera)
-                                  : images});
-    for (const ImagePath& image : shots_.back().images) paths.push_back(image.path);
-  }
+  job_.encoding.formats = shots_.formats();
+  job_.encoding.channels = scene_->rules.channels;
+  std::vector<std::filesystem::path> paths = shots_.first_paths();
   for (const TimingsPath& timings : options.timings) paths.push_back(timings.path);
   if (!options.trace.empty()) paths.emplace_back(options.trace);
   if (!options.checkpoint.empty()) paths.emplace_back(options.checkpoint);
@@ -61,34 +56,35 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   record_.scene = options.scene;
   record_.fingerprint = fingerprint(*scene_);
   record_.phases = phases;
-  Identity identity = picture_settings(loaded.settings, job_.encoding);
+  Identity identity = picture_settings(loaded.settings);
+  identity.emplace_back("output-formats", format_names(job_.encoding.formats));
   record_.settings = identity;
   std::ranges::copy(run_settings(options, master_renders_), std::back_inserter(record_.settings));
   identity.emplace_back("scene", record_.fingerprint);
-  open_checkpoint(images[0].path, identity);
+  open_checkpoint(identity);
 }
 
-void RenderRun::open_checkpoint(const std::filesystem::path& first_image,
-                                const Identity& identity) {
+void RenderRun::open_checkpoint(const Identity& identity) {
   // What has gone to standard output cannot be taken up again.
   const bool possible = !uses_standard_output(options_);
-  const int height = job_.strips.height;
+  const int alignment =
+      std::max(strip_alignment(job_.encoding), shots_.frames() > 1 ? kEfficientRows : 1);
   const int strip_rows =
-      choose_strip_rows(options_.schedule, strip_alignment(job_.encoding), height, world_.size());
-  checkpoint_.emplace(
-      options_.checkpoint.empty() ? first_image.string() + ".checkpoint" : options_.checkpoint,
-      possible && options_.checkpoint_every_s < Options::kNever,
-      possible ? options_.earlier : Earlier::kRefuse, CheckpointHeader{0, strip_rows, identity},
-      height);
+      choose_strip_rows(options_.schedule, alignment, job_.strips.height, world_.size());
+  checkpoint_.emplace(options_.checkpoint.empty() ? shots_.first_paths()[0].string() + ".checkpoint"
+                                                  : options_.checkpoint,
+                      possible && options_.checkpoint_every_s < Options::kNever,
+                      possible ? options_.earlier : Earlier::kRefuse,
+                      CheckpointHeader{0, strip_rows, identity}, job_.strips);
   job_.strips.rows = checkpoint_->header().strip_rows;
 
   const auto is_there = [](const ImagePath& image) { return std::filesystem::exists(image.path); };
-  const std::size_t done = checkpoint_->header().pictures_done;
-  while (shots_done_ < std::min(done, shots_.size() - 1) &&
-         std::ranges::all_of(shots_[shots_done_].images, is_there)) {
+  const int done = checkpoint_->header().pictures_done;
+  while (shots_done_ < std::min(done, shots_.count() - 1) &&
+         std::ranges::all_of(shots_.plan(shots_done_, 0).images, is_there)) {
     ++shots_done_;
   }
-  if (shots_done_ != done) checkpoint_->start_picture(static_cast<int>(shots_done_));
+  if (shots_done_ != done) checkpoint_->start_picture(shots_done_);
 }
 
 void RenderRun::announce() const {
@@ -98,6 +94,14 @@ void RenderRun::announce() const {
     console_.print(
         fmt::format("resuming from {}{}\n", printable(checkpoint_->path().string()),
                     checkpoint_->was_cut() ? "; its torn or damaged end is rendered again" : ""));
+  }
+  if (const auto finished = std::ranges::count(shots_.finished_frames(), true); finished > 0) {
+    console_.print(fmt::format("skipping {}\n", counted(finished, "finished frame")));
+  }
+  const Encoding& encoding = job_.encoding;
+  if (encoding.channels.count() > encoding.channels.display_count() &&
+      encoding.formats[0] != ImageFormat::kExr) {
+    Console(stderr).print("mpitrace: warning: only .exr files hold the channels of --aov\n");
   }
   if (options_.master_renders == Switch::kOff && master_renders_) {
     console_.print("note: the master renders, since it is the only rank\n");
@@ -139,20 +143,13 @@ ExitStatus RenderRun::render(Crew& crew) {
     throw;
   }
   record_.complete = true;
-  for (const Shot& shot : shots_) {
-    for (const ImagePath& image : shot.images) {
-      if (image.path != kStandardOutput)
-        console_.print("wrote " + printable(image.path.string()) + '\n');
-    }
-  }
+  for (const std::string& name : shots_.names()) console_.print("wrote " + printable(name) + '\n');
   return ExitStatus::kSuccess;
 }
 
 void RenderRun::render_shots(Crew& crew, Progress& progress) {
   const auto show_progress = [&](double share) {
-    const double done =
-        (static_cast<double>(shots_done_) + share) / static_cast<double>(shots_.size());
-    console_.print(progress.update(done, since_start_.seconds()));
+    console_.print(progress.update((shots_done_ + share) / shots_.count(), since_start_.seconds()));
   };
   Production production{options_,
                         crew,
@@ -163,8 +160,8 @@ void RenderRun::render_shots(Crew& crew, Progress& progress) {
                         since_start_.seconds() + options_.checkpoint_every_s};
   while (true) {
     render_shot(production);
-    if (++shots_done_ == shots_.size()) break;
-    checkpoint_->start_picture(static_cast<int>(shots_done_));
+    if (++shots_done_ == shots_.count()) break;
+    checkpoint_->start_picture(shots_done_);
     crew.take_losses();
     if (crew.is_whole()) continue;
     if (checkpoint_->is_kept()) checkpoint_->sync(true);
@@ -175,30 +172,31 @@ void RenderRun::render_shots(Crew& crew, Progress& progress) {
 }
 
 void RenderRun::render_shot(Production& production) {
-  const Shot& shot = shots_[shots_done_];
-  job_.camera = shot.camera;
-  job_.is_last = shots_done_ + 1 == shots_.size();
+  job_.camera = shots_.camera(shots_done_);
+  job_.is_last = shots_done_ + 1 == shots_.count();
   Stopwatch clock;
   const auto end_phase = [&](double Phases::*phase) {
     record_.note_phase(phase, since_start_.seconds(), clock.lap());
   };
 
-  Picture picture(shot.images, job_.strips, job_.encoding, *checkpoint_,
-                  options_.timings.empty() ? nullptr : &picture_hash_);
-  while (picture.write_next()) continue;
+  Film film(
+      {job_.strips, job_.encoding, [this](int frame) { return shots_.plan(shots_done_, frame); },
+       shots_.finished_frames()},
+      *checkpoint_, options_.timings.empty() ? nullptr : &picture_hash_);
+  while (film.write_next()) continue;
   end_phase(&Phases::write_s);
   const std::vector<Renderers> ranks =
       production.crew.prepare(job_, job_.is_last ? std::move(scene_) : scene_, master_renders_);
   end_phase(&Phases::build_s);
   const Stopwatch frame_clock;
   try {
-    shoot(production, job_, ranks, picture);
+    shoot(production, job_, ranks, film);
   } catch (const StoppedEarly&) {
     end_phase(&Phases::trace_s);
     throw;
   }
   end_phase(&Phases::trace_s);
-  picture.publish();
+  film.publish();
   end_phase(&Phases::write_s);
   record_.frame_s += frame_clock.seconds();
 }

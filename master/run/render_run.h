@@ -5,6 +5,7 @@
 #include "master/report/console.h"
 #include "master/run/load_scene.h"
 #include "master/run/shoot.h"
+#include "master/run/shot_list.h"
 
 namespace mpitrace {
 
@@ -23,12 +24,7 @@ class RenderRun {
   void report(const std::vector<RankRecord>& ranks);
 
  private:
-  struct Shot {
-    int camera = 0;
-    std::vector<ImagePath> images;
-  };
-
-  void open_checkpoint(const std::filesystem::path& first_image, const Identity& identity);
+  void open_checkpoint(const Identity& identity);
   void announce() const;
   void render_shots(Crew& crew, Progress& progress);
   void render_shot(Production& production);
@@ -36,16 +32,16 @@ class RenderRun {
   const World& world_;
   const Options& options_;
   const Stopwatch& since_start_;
+  ShotList shots_;
   std::shared_ptr<const Scene> scene_;
   Job job_;
-  std::vector<Shot> shots_;
   bool master_renders_;
   Console console_;
   std::optional<Checkpoint> checkpoint_;
 
   RunRecord record_;
   RunningHash picture_hash_;
-  std::size_t shots_done_ = 0;
+  int shots_done_ = 0;
 };
 
 }  // namespace mpitrace

@@ -9,10 +9,10 @@
 namespace mpitrace {
 namespace {
 
-std::vector<bool> strips_in(const Checkpoint& checkpoint, StripLayout layout, RunRecord& record) {
+std::vector<bool> strips_in(const Film& film, StripLayout layout, RunRecord& record) {
   std::vector<bool> stored(layout.count());
   for (int strip = 0; strip < layout.count(); ++strip) {
-    stored[strip] = checkpoint.has(layout.rect_of(strip).rows.first);
+    stored[strip] = film.has(strip);
     if (stored[strip]) record.resumed_pixels += layout.rect_of(strip).pixels();
   }
   return stored;
@@ -20,14 +20,13 @@ std::vector<bool> strips_in(const Checkpoint& checkpoint, StripLayout layout, Ru
 
 class Shoot {
  public:
-  Shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks,
-        Picture& picture)
+  Shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks, Film& film)
       : production_(production),
         crew_(production.crew),
         job_(job),
-        picture_(picture),
+        film_(film),
         schedule_(job.strips, production.options.schedule, ranks,
-                  strips_in(production.checkpoint, job.strips, production.record)),
+                  strips_in(film, job.strips, production.record)),
         master_renders_(ranks.back().rank == kMasterRank) {}
 
   void run() {
@@ -43,7 +42,7 @@ class Shoot {
       if (news) take(news->rank, news->message);
       // A rank that waits for a block comes before the files.
       const bool wanted = news && std::holds_alternative<Want>(news->message);
-      const bool wrote = !wanted && writing([&] { return picture_.write_next(); });
+      const bool wrote = !wanted && writing([&] { return film_.write_next(); });
       news || wrote || crew_.work() ? idle.reset() : idle.pause();
     }
   }
@@ -64,7 +63,7 @@ class Shoot {
     for (const auto& [worker, effort] : finished.work.credits)
       crew_.records()[worker].effort += effort;
     std::ranges::copy(finished.work.spans, std::back_inserter(production_.record.spans));
-    writing([&] { return picture_.add(std::move(finished.strip)), true; });
+    writing([&] { return film_.add(std::move(finished.strip)), true; });
     has_advanced_ = true;
   }
 
@@ -94,7 +93,7 @@ class Shoot {
   void save(bool wait) {
     if (!production_.checkpoint.is_kept()) return;
     const Stopwatch clock;
-    picture_.start_saving();
+    film_.start_saving();
     production_.checkpoint.sync(wait);
     production_.record.writing_while_tracing_s += clock.seconds();
   }
@@ -108,7 +107,7 @@ class Shoot {
   Production& production_;
   Crew& crew_;
   const Job& job_;
-  Picture& picture_;
+  Film& film_;
   Schedule schedule_;
   bool master_renders_;
   bool has_advanced_ = false;
@@ -118,8 +117,8 @@ class Shoot {
 }  // namespace
 
 void shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks,
-           Picture& picture) {
-  Shoot(production, job, ranks, picture).run();
+           Film& film) {
+  Shoot(production, job, ranks, film).run();
 }
 
 }  // namespace mpitrace

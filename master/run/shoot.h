@@ -1,7 +1,7 @@
 #pragma once
 
 #include "master/cli/options.h"
-#include "master/output/picture.h"
+#include "master/output/film.h"
 #include "master/report/progress.h"
 #include "master/run/crew.h"
 
@@ -20,14 +20,13 @@ struct Production {
   Checkpoint& checkpoint;
   RunRecord& record;
   const Stopwatch& since_start;
-  // Called often, with the share of this picture that is stored.
+  // Called often, with the share of this job that is stored.
   std::function<void(double)> show_progress;
   double next_save_s;
 };
 
-// Deals one picture's blocks to the ranks, and stores what comes back until it is whole.
+// Deals one job's blocks to the ranks, and stores what comes back until it is whole.
 // Throws StoppedEarly once the work so far is saved.
-void shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks,
-           Picture& picture);
+void shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks, Film& film);
 
 }  // namespace mpitrace

@@ -46,7 +46,8 @@ Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Rend
     ++missing_;
     strips_[strip].undealt_pixels = rect.pixels();
     common_pixels_ += rect.pixels();
-    if (!common_.empty() && common_.back().rows.end() == rect.rows.first) {
+    const bool starts_frame = strip % layout_.per_frame() == 0;
+    if (!starts_frame && !common_.empty() && common_.back().rows.end() == rect.rows.first) {
       common_.back().rows.count += rect.rows.count;
     } else {
       common_.push_back(rect);
@@ -162,7 +163,8 @@ std::optional<Deal> Schedule::deal_again(double now) {
 // From the bottom, since a slow rank works from the top.
 bool Schedule::queue_overdue_strip(double now) {
   if (!deals_again_ || now < next_search_) return false;
-  for (int strip = layout_.count() - 1; strip >= 0; --strip) {
+  while (first_missing_ < layout_.count() && strips_[first_missing_].stored) ++first_missing_;
+  for (int strip = layout_.count() - 1; strip >= first_missing_; --strip) {
     StripState& state = strips_[strip];
     if (state.stored || state.undealt_pixels > 0 || now < state.due) continue;
     again_.push_back(layout_.rect_of(strip));
@@ -206,6 +208,14 @@ void Schedule::lose(int rank) {
   for (const Rect& lot : std::exchange(lost.own, {})) {
     common_.push_back(lot);
     common_pixels_ += lot.pixels();
+  }
+  // Frames are written in order, so what it held cannot wait until the end of the animation.
+  for (int strip = layout_.count() - layout_.per_frame() - 1; strip >= 0; --strip) {
+    StripState& state = strips_[strip];
+    if (state.stored || state.undealt_pixels > 0) continue;
+    common_.push_front(layout_.rect_of(strip));
+    common_pixels_ += common_.front().pixels();
+    state = {false, state.attempt + 1, -1, common_.front().pixels(), 0};
   }
   for (const auto& [other, hand] : hands_) {
     if (hand.wants) wanting_.push_back(other);

@@ -77,6 +77,8 @@ class Schedule {
   SchedulePlan plan_;
   std::vector<StripState> strips_;
   int missing_ = 0;
+  // All before it are stored.
+  int first_missing_ = 0;
   std::map<int, Hand> hands_;
   int threads_ = 0;
 

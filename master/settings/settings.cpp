@@ -1,7 +1,11 @@
 #include "master/settings/settings.h"
 
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/split.hpp>
 #include <limits>
 
+#include "common/base/error.h"
 #include "master/limits.h"
 #include "master/text/numbers.h"
 #include "master/text/words.h"
@@ -11,54 +15,91 @@ namespace {
 
 constexpr int kAnyCount = std::numeric_limits<int>::max();
 
-// The parts of Settings that hold a setting's field.
-template <class Value>
-Value& field_in(Settings& settings, Value Settings::*field) {
-  return settings.*field;
+// A setting's field, by the members that lead to it.
+template <auto... kPath>
+constexpr auto kField = [](auto& settings) -> auto& {
+  return (settings.*....*kPath);
+};
+template <auto... kPath>
+constexpr auto kRule = kField<&Settings::rules, kPath...>;
+
+// Makes the settings that stand under one heading.
+struct Group {
+  std::string_view heading;
+
+  template <class Field>
+  Setting choice(std::string_view name, Field field, std::string_view help) const {
+    using Enum = std::remove_reference_t<std::invoke_result_t<Field, Settings&>>;
+    return {name,
+            heading,
+            joined(kNames<Enum>, "|"),
+            help,
+            [=](Settings& settings, std::string_view text) {
+              field(settings) =
+                  parse_choice<Enum>(equal_ignoring_case(text, "center") ? "centre" : text);
+            },
+            [=](const Settings& settings) { return std::string(name_of(field(settings))); }};
+  }
+
+  template <class Field>
+  Setting count(std::string_view name, Field field, int least, int most,
+                std::string_view help) const {
+    return {name,
+            heading,
+            "N",
+            help,
+            [=](Settings& settings, std::string_view text) {
+              field(settings) = parse_whole(text, least, most);
+            },
+            [=](const Settings& settings) { return std::to_string(field(settings)); }};
+  }
+
+  template <class Field>
+  Setting amount(std::string_view name, Field field, std::string_view help) const {
+    return {
+        name,
+        heading,
+        "X",
+        help,
+        [=](Settings& settings, std::string_view text) { field(settings) = parse_amount(text); },
+        [=](const Settings& settings) { return fmt::format("{}", field(settings)); }};
+  }
+
+  static float parse_amount(std::string_view text) {
+    const double value = to_number(text).value_or(-1);
+    if (value < 0 || value > kMaxMagnitude) {
+      throw InputError(
+          fmt::format("must be a number from 0 to {:g}, not {}", kMaxMagnitude, in_quotes(text)));
+    }
+    return static_cast<float>(value);
+  }
+};
+
+// The setting, with more to do after it is applied.
+Setting also(Setting setting, void (*then)(Settings&)) {
+  setting.apply = [apply = setting.apply, then](Settings& settings, std::string_view text) {
+    apply(settings, text);
+    then(settings);
+  };
+  return setting;
 }
 
-template <class Value>
-Value& field_in(Settings& settings, Value TraceRules::*field) {
-  return settings.rules.*field;
-}
-
-template <class Value>
-Value& field_in(Settings& settings, Value Encoding::*field) {
-  return settings.encoding.*field;
-}
-
-template <class Enum, class Owner>
-Setting choice(std::string_view name, std::string_view group, Enum Owner::*field,
-               std::string_view help) {
-  return {name,
-          group,
-          joined(kNames<Enum>, "|"),
-          help,
-          [=](Settings& settings, std::string_view text) {
-            const bool american = equal_ignoring_case(text, "center");
-            field_in(settings, field) = parse_choice<Enum>(american ? "centre" : text);
-          },
-          [=](Settings settings) { return std::string(name_of(field_in(settings, field))); }};
-}
-
-Setting count(std::string_view name, int TraceRules::*field, int most, std::string_view help) {
-  return {name,
-          "Tracing",
-          "N",
-          help,
-          [=](Settings& settings, std::string_view text) {
-            settings.rules.*field = parse_whole(text, 1, most);
-          },
-          [=](const Settings& settings) { return std::to_string(settings.rules.*field); }};
+// Throws unless there are `count` of them; 0 takes any.
+std::vector<std::string> parts_of(std::string_view text, std::string_view separators,
+                                  std::size_t count, std::string_view form) {
+  std::vector<std::string> parts;
+  boost::split(parts, text,
+               [&](char letter) { return separators.find(letter) != std::string_view::npos; });
+  for (std::string& part : parts)
+    std::erase_if(part, [](char letter) { return letter == ' ' || letter == '\t'; });
+  if (count > 0 && parts.size() != count)
+    throw InputError(fmt::format("must be {}, not {}", form, in_quotes(text)));
+  return parts;
 }
 
 void apply_resolution(Settings& settings, std::string_view text) {
-  const std::size_t cross = text.find_first_of("xX");
-  if (cross == std::string_view::npos) {
-    throw InputError(fmt::format("must be WIDTHxHEIGHT, such as 800x600, not {}", in_quotes(text)));
-  }
-  settings.resolution = {parse_whole(text.substr(0, cross), 1, kAnyCount),
-                         parse_whole(text.substr(cross + 1), 1, kAnyCount)};
+  const auto sides = parts_of(text, "xX", 2, "WIDTHxHEIGHT, such as 800x600");
+  settings.resolution = {parse_whole(sides[0], 1, kAnyCount), parse_whole(sides[1], 1, kAnyCount)};
 }
 
 std::string show_resolution(const Settings& settings) {
@@ -88,43 +129,182 @@ std::string show_gamma(const Settings& settings) {
   return gamma.srgb ? "srgb" : fmt::format("{}", gamma.exponent);
 }
 
+void apply_crop(Settings& settings, std::string_view text) {
+  settings.crop = {};
+  if (equal_ignoring_case(text, "off")) return;
+  const auto parts = parts_of(text, ",", 4, "X,Y,WIDTH,HEIGHT, such as 100,50,640,480");
+  const auto whole = [&](int part, int least) {
+    return parse_whole(parts[part], least, kMaxPictureSide);
+  };
+  settings.crop = {whole(0, 0), whole(2, 1), {whole(1, 0), whole(3, 1)}};
+}
+
+std::string show_crop(const Settings& settings) {
+  const auto& [left, width, rows] = settings.crop;
+  return width == 0 ? "off" : fmt::format("{},{},{},{}", left, rows.first, width, rows.count);
+}
+
+constexpr std::array kExtraAovs = {Aov::kDepth, Aov::kNormal, Aov::kAlbedo, Aov::kId};
+
+void apply_aov(Settings& settings, std::string_view text) {
+  for (const Aov aov : kExtraAovs) settings.rules.channels.set(aov, false);
+  if (equal_ignoring_case(text, "off")) return;
+  for (const std::string& name : parts_of(text, ",", 0, {}))
+    settings.rules.channels.set(parse_choice<Aov>(name), true);
+}
+
+std::string show_aov(const Settings& settings) {
+  std::vector<std::string_view> names;
+  for (const Aov aov : kExtraAovs) {
+    if (settings.rules.channels.has(aov)) names.push_back(name_of(aov));
+  }
+  return names.empty() ? "off" : fmt::to_string(fmt::join(names, ","));
+}
+
+void apply_alpha(Settings& settings, std::string_view text) {
+  settings.rules.channels.set(Aov::kAlpha, parse_choice<Toggle>(text) == Toggle::kOn);
+}
+
+std::string show_alpha(const Settings& settings) {
+  return settings.rules.channels.has(Aov::kAlpha) ? "on" : "off";
+}
+
+void apply_frames(Settings& settings, std::string_view text) {
+  settings.frames.reset();
+  if (equal_ignoring_case(text, "all")) return;
+  const bool is_single = text.find('-') == std::string_view::npos;
+  const auto ends = parts_of(text, "-", is_single ? 1 : 2, "FIRST-LAST, such as 1-100");
+  const int first = parse_whole(ends.front(), 0, kMaxFrameNumber);
+  settings.frames = {first, parse_whole(ends.back(), first, kMaxFrameNumber)};
+}
+
+std::string show_frames(const Settings& settings) {
+  return settings.frames ? fmt::format("{}-{}", settings.frames->first, settings.frames->last)
+                         : "all";
+}
+
+void apply_pivot(Settings& settings, std::string_view text) {
+  settings.pivot.reset();
+  if (equal_ignoring_case(text, "auto")) return;
+  const auto parts = parts_of(text, ",", 3, "X,Y,Z");
+  const auto coordinate = [&](int axis) {
+    const std::optional<double> value = to_number(parts[axis]);
+    if (!value || std::abs(*value) > kMaxMagnitude)
+      throw InputError(fmt::format("must be X,Y,Z, not {}", in_quotes(text)));
+    return *value;
+  };
+  settings.pivot = {coordinate(0), coordinate(1), coordinate(2)};
+}
+
+std::string show_pivot(const Settings& settings) {
+  return settings.pivot
+             ? fmt::format("{},{},{}", settings.pivot->x, settings.pivot->y, settings.pivot->z)
+             : "auto";
+}
+
+void apply_sky(Settings& settings, std::string_view text) {
+  const bool is_grey = text.find(',') == std::string_view::npos;
+  const auto parts = parts_of(text, ",", is_grey ? 1 : 3, "one number, or R,G,B");
+  const auto amount = [&](int part) { return Group::parse_amount(parts[is_grey ? 0 : part]); };
+  settings.rules.occlusion.sky = {amount(0), amount(1), amount(2)};
+}
+
+std::string show_sky(const Settings& settings) {
+  const Rgb sky = settings.rules.occlusion.sky;
+  return fmt::format("{},{},{}", sky.r, sky.g, sky.b);
+}
+
 }  // namespace
 
 const std::vector<Setting>& all_settings() {
-  constexpr std::string_view kConventions = "Conventions of .rt files";
+  constexpr Group kOutput{"Output"};
+  constexpr Group kTracing{"Tracing"};
+  constexpr Group kQuality{"Quality"};
+  constexpr Group kAnimation{"Animation"};
+  constexpr Group kRt{"Conventions of .rt files"};
+  constexpr Group kTachyon{"Tachyon's .dat files"};
   static const std::vector<Setting> settings = {
-      {"resolution", "Output", "WxH", "Picture size (default: the scene's, or 1920x1080)",
+      {"resolution", kOutput.heading, "WxH", "Picture size (default: the scene's, or 1920x1080)",
        apply_resolution, show_resolution},
-      {"camera", "Output", "N|all", "Which camera, from 1; all adds -camN to each name",
+      {"crop", kOutput.heading, "X,Y,W,H",
+       "Render only this part; X,Y is its top-left pixel, from 0", apply_crop, show_crop},
+      {"camera", kOutput.heading, "N|all", "Which camera, from 1; all adds -camN to each name",
        apply_camera, show_camera},
-      {"gamma", "Output", "G|srgb", "Gamma of PPM and PNG files (default 1)", apply_gamma,
-       show_gamma},
-      choice("exr-type", "Output", &Encoding::exr_type, "EXR sample type (default half)"),
-      choice("exr-compression", "Output", &Encoding::exr_compression,
-             "EXR compression, all lossless (default zips)"),
+      {"gamma", kOutput.heading, "G|srgb", "Gamma of PPM, PNG and TGA files (default 1)",
+       apply_gamma, show_gamma},
+      {"alpha", kOutput.heading, "on|off", "Leave the background transparent (default off)",
+       apply_alpha, show_alpha},
+      {"aov", kOutput.heading, "LIST", "More EXR channels, of depth,normal,albedo,id", apply_aov,
+       show_aov},
+      kOutput.choice("exr-type", kField<&Settings::encoding, &Encoding::exr_type>,
+                     "EXR sample type (default half)"),
+      kOutput.choice("exr-compression", kField<&Settings::encoding, &Encoding::exr_compression>,
+                     "EXR compression, all lossless (default zips)"),
 
-      count("depth", &TraceRules::depth, kMaxDepth,
-            "Levels of rays; 1 is eye rays only (default: the scene's, or 5)"),
-      choice("renderer", "Tracing", &TraceRules::renderer,
-             "whitted has shadows and recursion, the others do not (default whitted)"),
-      choice("zbuffer-sort", "Tracing", &TraceRules::zbuffer_sort,
-             "Whether the z-buffer draws front to back (default on)"),
-      choice("saturate", "Tracing", &TraceRules::saturate,
-             "Cap ambient plus diffuse light at 1 before the surface colour (default off)"),
-      count("antialias", &TraceRules::samples_across, kMaxSamplesAcross,
-            "Take NxN samples in each pixel (default 1)"),
-      count("fast", &TraceRules::pixels_across, kMaxPictureSide,
-            "Take one sample for NxN pixels (default 1)"),
+      kTracing.count("depth", kRule<&TraceRules::depth>, 1, kMaxDepth,
+                     "Levels of rays; 1 is eye rays only (default: the scene's, or 5)"),
+      kTracing.choice("renderer", kRule<&TraceRules::renderer>,
+                      "whitted has shadows and recursion, the others do not (default whitted)"),
+      kTracing.choice("zbuffer-sort", kRule<&TraceRules::zbuffer_sort>,
+                      "Whether the z-buffer draws front to back (default on)"),
+      kTracing.choice(
+          "saturate", kRule<&TraceRules::saturate>,
+          "Cap ambient plus diffuse light at 1 before the surface colour (default off)"),
+      kTracing.choice("shadows", kRule<&TraceRules::shadows>, "Shadows and occlusion (default on)"),
+      kTracing.choice("highlights", kRule<&TraceRules::highlights>,
+                      "Their model (default phong; blinn in .dat files)"),
 
-      choice("fov-axis", kConventions, &Settings::fov_axis,
-             "What the field of view spans (default horizontal)"),
-      choice("handedness", kConventions, &Settings::handedness,
-             "left has +x on the right when looking along +z (default left)"),
-      choice("cylinder-origin", kConventions, &Settings::cylinder_origin,
-             "A cylinder's point (auto: base if the first camera is c, centre if C)"),
-      choice("cylinder-caps", kConventions, &Settings::cylinder_caps,
-             "A cylinder's ends (auto: off if the first camera is c, on if C)"),
-      choice("cone-origin", kConventions, &Settings::cone_origin, "A cone's point (default apex)"),
+      also(kQuality.count("samples", kRule<&TraceRules::sampling, &Sampling::samples>, 1,
+                          kMaxSamples,
+                          "Stratified samples in each pixel (default: the scene's, or 1)"),
+           [](Settings& changed) { changed.rules.samples_across = 1; }),
+      kQuality.amount("adaptive", kRule<&TraceRules::sampling, &Sampling::adaptive>,
+                      "Stop sampling a pixel whose error is below about X, such as 0.01"),
+      kQuality.count("seed", kRule<&TraceRules::sampling, &Sampling::seed>, 0, kAnyCount,
+                     "Of the samples' places (default 0)"),
+      kQuality.count("light-samples", kRule<&TraceRules::sampling, &Sampling::light_rays>, 1,
+                     kMaxRaysOfASample,
+                     "Rays to a soft light, for each sample (default: 32 a pixel, and 2 at least)"),
+      kQuality.count("ao-samples", kRule<&TraceRules::occlusion, &Occlusion::rays>, 0,
+                     kMaxRaysOfASample, "Rays of ambient occlusion, for each sample (default 0)"),
+      kQuality.amount("ao-distance", kRule<&TraceRules::occlusion, &Occlusion::reach>,
+                      "How far they look (default: without end)"),
+      {"sky-light", kQuality.heading, "X|R,G,B",
+       "Light from the open sky, in place of dimming the ambient light", apply_sky, show_sky},
+      also(kQuality.count("antialias", kRule<&TraceRules::samples_across>, 1, kMaxSamplesAcross,
+                          "An even grid of NxN samples in each pixel, in place of --samples"),
+           [](Settings& changed) { changed.rules.sampling.samples = 1; }),
+      kQuality.count("fast", kRule<&TraceRules::pixels_across>, 1, kMaxPictureSide,
+                     "Take one sample for NxN pixels (default 1)"),
+
+      {"frames", kAnimation.heading, "A-B",
+       "Which frames; #### in a file's name is the number (default: all)", apply_frames,
+       show_frames},
+      kAnimation.count("turntable", kField<&Settings::turntable>, 0, kMaxFrameNumber,
+                       "Take the camera once around in N frames"),
+      {"pivot", kAnimation.heading, "X,Y,Z",
+       "What it goes around (default: the middle of the shapes)", apply_pivot, show_pivot},
+
+      kRt.choice("fov-axis", kField<&Settings::fov_axis>,
+                 "What the field of view spans (default horizontal)"),
+      kRt.choice("handedness", kField<&Settings::handedness>,
+                 "left has +x on the right when looking along +z (default left)"),
+      kRt.choice("cylinder-origin", kField<&Settings::cylinder_origin>,
+                 "A cylinder's point (auto: base if the first camera is c, centre if C)"),
+      kRt.choice("cylinder-caps", kField<&Settings::cylinder_caps>,
+                 "A cylinder's ends (auto: off if the first camera is c, on if C)"),
+      kRt.choice("cone-origin", kField<&Settings::cone_origin>, "A cone's point (default apex)"),
+
+      kTachyon.choice("transparency", kField<&Settings::transparency>,
+                      "How opacity is shaded (default: the file's, or plain)"),
+      kTachyon.count("max-surfaces", kRule<&TraceRules::most_sheer_surfaces>, 0, kAnyCount,
+                     "Transparent surfaces shown along a ray (default: all)"),
+      kTachyon.choice("shadow-filter", kField<&Settings::shadow_filter>,
+                      "Whether transparent surfaces dim the light (default on)"),
+      kTachyon.choice("planar-fog", kRule<&TraceRules::fog, &Fog::planar>,
+                      "Fog by depth, as in VMD's window, and not by distance"),
+      kTachyon.amount("light-scale", kField<&Settings::light_scale>,
+                      "Multiplies the lights (default: the file's, or 1)"),
   };
   return settings;
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,16 @@ enum class ConeOrigin : std::uint8_t { kApex, kCentre, kBase };
 template <>
 inline constexpr std::array kNames<ConeOrigin> = {"apex", "centre", "base"};
 
+// kVmd dims a sheer surface by its opacity, and kRaster3d makes it more opaque toward its rim.
+enum class Transparency : std::uint8_t { kPlain, kVmd, kRaster3d };
+template <>
+inline constexpr std::array kNames<Transparency> = {"plain", "vmd", "raster3d"};
+
+struct FrameRange {
+  int first = 0;
+  int last = 0;
+};
+
 inline constexpr int kAllCameras = 0;
 
 // What changes the picture, and so can come from a flag or from the scene's file.
@@ -40,8 +51,19 @@ struct Settings {
   Resolution resolution;
   // From 1, or kAllCameras.
   int camera = 1;
+  Rect crop;
   TraceRules rules;
   Encoding encoding;
+
+  // All of them, if it is empty.
+  std::optional<FrameRange> frames;
+  // Frames in a turn; 0 is none.
+  int turntable = 0;
+  std::optional<Vec3> pivot;
+
+  Transparency transparency = Transparency::kPlain;
+  Toggle shadow_filter = Toggle::kOn;
+  float light_scale = 1;
 
   FovAxis fov_axis = FovAxis::kHorizontal;
   Handedness handedness = Handedness::kLeft;
@@ -58,7 +80,7 @@ struct Setting {
   std::string_view help;
   // Throws InputError, with a message that follows the setting's name.
   std::function<void(Settings&, std::string_view)> apply;
-  std::function<std::string(Settings)> show;
+  std::function<std::string(const Settings&)> show;
 };
 
 // The one declaration of each, for the flags, the `set` lines and the timings file.

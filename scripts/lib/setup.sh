@@ -5,7 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=$root/build
 
 build_packages=(g++ cmake make libopenmpi-dev openmpi-bin libboost-serialization-dev libopenexr-dev
-  libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev libxxhash-dev pkgconf)
+  libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev libxxhash-dev pkgconf
+  libassimp-dev libpng-dev libturbojpeg0-dev)
 
 # Installs those of the named Debian packages that are missing, as root or through sudo.
 install_packages() {

@@ -41,7 +41,7 @@ class EmbreeFinder final : public RayFinder {
 
   template <Goal kGoal>
   void trace(Tile<Rays>& tile, GroupSet groups, bool from_eye) {
-    groups = test_unbounded<kGoal>(stage_.geometry, tile, groups);
+    groups = test_unbounded<kGoal>(stage_.solids.shapes, tile, groups);
     RTCIntersectContext context;
     rtcInitIntersectContext(&context);
     if (mode_.coherent == Coherent::kAll || (from_eye && mode_.coherent == Coherent::kEyeRays)) {

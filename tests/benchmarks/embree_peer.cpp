@@ -38,7 +38,7 @@ Run render(const EmbreeScene& embree, const Stage& stage, int side, EmbreeMode m
   const Stopwatch clock;
   for (int y = 0; y < side; y += kBandRows) {
     band.reshape({0, side, {y, std::min(kBandRows, side - y)}});
-    run.rays += tracer->render({0, side, band.rows}, band);
+    run.rays += tracer->render({0, side, band.rows}, band, 0);
     run.bytes += quantizer.to_bytes(band, band.rows);
   }
   run.trace_s = clock.seconds();
@@ -55,7 +55,7 @@ void race_modes(const char* path, int side, const char* out) {
     throw std::runtime_error(reading.diagnostics.to_text(reading.sources));
   const Scene& scene = reading.builder.scene;
   const Stage stage = build_stage(scene, scene.cameras[0], {.share = 0});
-  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, stage.frame, 1, false);
+  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, stage.frame, {});
 
   Run best;
   double build_s = 1e9;

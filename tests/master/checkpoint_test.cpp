@@ -4,7 +4,7 @@
 
 #include "common/base/error.h"
 #include "common/image/encode.h"
-#include "master/output/picture.h"
+#include "master/output/film.h"
 #include "tests/support/random.h"
 #include "tests/support/scratch.h"
 
@@ -29,21 +29,24 @@ class CheckpointTest : public testing::Test {
 
   Checkpoint open(Earlier earlier, bool kept = true,
                   const Identity& identity = {{"depth", "5"}}) const {
-    return {scratch_ / "a.checkpoint", kept, earlier, {0, kLayout.rows, identity}, kLayout.height};
+    return {scratch_ / "a.checkpoint", kept, earlier, {0, kLayout.rows, identity}, kLayout};
   }
 
-  std::vector<ImagePath> images() const {
-    return {{scratch_ / "a.exr", ImageFormat::kExr}, {scratch_ / "a.png", ImageFormat::kPng}};
+  FilmPlan plan() const {
+    const PicturePlan picture{
+        {{scratch_ / "a.exr", ImageFormat::kExr}, {scratch_ / "a.png", ImageFormat::kPng}},
+        {{kLayout.width, kLayout.height}, {0, kLayout.width, {0, kLayout.height}}}};
+    return {kLayout, encoding(), [=](int /*frame*/) { return picture; }, {false}};
   }
 
   // Adds those that the checkpoint lacks, in that order, and returns the files.
   std::string finish(Checkpoint checkpoint, const std::vector<int>& order = {0, 1, 2, 3, 4},
-                     std::size_t room = Picture::kMostBytesWaiting) const {
-    Picture picture(images(), kLayout, encoding(), checkpoint, nullptr, room);
+                     std::size_t room = Film::kMostBytesWaiting) const {
+    Film film(plan(), checkpoint, nullptr, room);
     for (const int number : order) {
-      if (!checkpoint.has(number * kLayout.rows)) picture.add(strip(number));
+      if (!checkpoint.has(number * kLayout.rows)) film.add(strip(number));
     }
-    picture.publish();
+    film.publish();
     checkpoint.remove();
     return scratch_.read("a.exr") + scratch_.read("a.png");
   }
@@ -51,11 +54,11 @@ class CheckpointTest : public testing::Test {
   // One strip is already in the files, one waits, and one comes later.
   std::string saved_bytes() const {
     Checkpoint checkpoint = open(Earlier::kRefuse);
-    Picture picture(images(), kLayout, encoding(), checkpoint);
-    picture.add(strip(0));
-    picture.add(strip(4));
-    picture.start_saving();
-    picture.add(strip(2));
+    Film film(plan(), checkpoint);
+    film.add(strip(0));
+    film.add(strip(4));
+    film.start_saving();
+    film.add(strip(2));
     return scratch_.read("a.checkpoint");
   }
 

@@ -11,7 +11,7 @@ Scene jumble(unsigned seed, int count, Resolution size) {
   Scene scene;
   scene.resolution = size;
   scene.rules.ambient = Rgb::grey(0.2F);
-  scene.rules.background = {0.1F, 0.2F, 0.3F};
+  scene.rules.background.colour = {0.1F, 0.2F, 0.3F};
   const double pixel = 1.6 / size.width;
   const View view = look_at(random.within(1), random.direction() * 10, {0, 1, 0}, {});
   scene.cameras = {centred_camera(view, pixel, pixel, size)};

@@ -19,11 +19,10 @@ int Photo::count(const std::function<bool(int, int)>& holds) const {
 }
 
 Photo photograph(const Scene& scene, Isa isa, double share) {
-  const auto [width, height] = scene.resolution;
   Photo photo;
-  photo.pixels.reshape({0, width, {0, height}});
+  photo.pixels.reshape(scene.window(), scene.rules.channels.count());
   const Stage stage = build_stage(scene, scene.cameras.at(0), {isa, 1, share});
-  photo.rays = make_tracer(stage, isa)->render({0, width, {0, height}}, photo.pixels);
+  photo.rays = make_tracer(stage, isa)->render(scene.window(), photo.pixels, 0);
   return photo;
 }
 

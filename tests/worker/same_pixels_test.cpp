@@ -56,8 +56,8 @@ TEST(SamePixels, HoweverThePictureIsCut) {
   for (Rows rows; rows.end() < 70;) {
     rows = {rows.end(), std::min(random.whole(1, 12), 70 - rows.end())};
     const int cut = random.whole(1, 149);
-    context->render({cut, 150 - cut, rows}, pieced.pixels);
-    context->render({0, cut, rows}, pieced.pixels);
+    context->render({cut, 150 - cut, rows}, pieced.pixels, 0);
+    context->render({0, cut, rows}, pieced.pixels, 0);
   }
   EXPECT_EQ(count_differences(pieced, whole), 0);
 }

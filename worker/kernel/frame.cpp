@@ -53,6 +53,8 @@ class ViewCone {
     return depth;
   }
 
+  static double empty_depth(const Tube& /*tube*/) { return 0; }
+
   template <class Shape>
   double empty_depth(const Shape& shape) const {
     const Box box = bounds(shape);
@@ -70,7 +72,9 @@ class ViewCone {
 double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution size) {
   constexpr double kLongLensSlope = 1.0 / 32;
   const ViewCone view(camera, size);
-  if (view.slope() > kLongLensSlope) return 0;
+  const bool is_simple =
+      camera.is_pinhole() && scene.animation.cameras.empty() && scene.placements.empty();
+  if (!is_simple || view.slope() > kLongLensSlope) return 0;
   double depth = kNever;
   scene.for_each_list([&](const auto& shapes) {
     for (const auto& shape : shapes) depth = std::min(depth, view.empty_depth(shape));
@@ -82,15 +86,18 @@ double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution 
 std::vector<double> sample_reaches(const Scene& scene, Vec3 origin) {
   constexpr std::size_t kSamplesOfAKind = 256;
   std::vector<double> reaches;
-  scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
-    if constexpr (Bounded<Shape>) {
-      for (std::size_t i = 0; i < shapes.size(); i += shapes.size() / kSamplesOfAKind + 1) {
-        const Box box = bounds(shapes[i]);
-        const double reach = std::max(max_abs(box.low - origin), max_abs(box.high - origin));
-        if (reach > 0) reaches.push_back(reach);
-      }
+  const auto sample = [&](const auto& list, const auto& box_of) {
+    for (std::size_t i = 0; i < list.size(); i += list.size() / kSamplesOfAKind + 1) {
+      const Box box = box_of(list[i]);
+      const double reach = std::max(max_abs(box.low - origin), max_abs(box.high - origin));
+      if (reach > 0) reaches.push_back(reach);
     }
+  };
+  scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
+    if constexpr (Bounded<Shape>) sample(shapes, [](const Shape& shape) { return bounds(shape); });
   });
+  sample(scene.placements,
+         [&](const Placement& each) { return bounds(scene.meshes[each.mesh].box, each.map); });
   std::ranges::sort(reaches);
   return reaches;
 }
@@ -115,8 +122,11 @@ Row Frame::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
 }
 
 std::array<Row, 3> Frame::into(const Affine& placement) const {
-  const Affine map = inverse(
-      {placement.x * scale, placement.y * scale, placement.z * scale, point(placement.origin)});
+  return map_rows(inverse(
+      {placement.x * scale, placement.y * scale, placement.z * scale, point(placement.origin)}));
+}
+
+std::array<Row, 3> map_rows(const Affine& map) {
   return {make_row(map.row(0), map.origin.x), make_row(map.row(1), map.origin.y),
           make_row(map.row(2), map.origin.z)};
 }

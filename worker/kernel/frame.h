@@ -19,12 +19,19 @@ struct Frame {
   Vec3 point(Vec3 in_scene) const { return (in_scene - origin) * scale; }
   Box box(const Box& in_scene) const { return {point(in_scene.low), point(in_scene.high)}; }
 
+  Affine to_scene() const {
+    return {{1 / scale, 0, 0}, {0, 1 / scale, 0}, {0, 0, 1 / scale}, origin};
+  }
+
   // The row (n, d) of the plane n.x = d.
   Row plane(Vec3 unit_normal, Vec3 point_in_scene) const;
 
   // The three rows of the map from this frame into a shape's own space.
   std::array<Row, 3> into(const Affine& placement) const;
 };
+
+// The rows of a map, for an OwnSpace.
+std::array<Row, 3> map_rows(const Affine& map);
 
 Frame choose_frame(const Scene& scene, const Camera& camera, Resolution size);
 

@@ -24,6 +24,13 @@ HWY_INLINE std::uint32_t get_lane(const Uint& lanes, unsigned lane) {
   return value;
 }
 
+HWY_INLINE float get_lane(const Float& lanes, unsigned lane) {
+  float value = 0;
+  std::memcpy(&value, reinterpret_cast<const std::byte*>(&lanes) + lane * sizeof value,
+              sizeof value);
+  return value;
+}
+
 template <class Lanes, class Value>
 HWY_INLINE void set_lane(Lanes& lanes, unsigned lane, Value value) {
   static_assert(sizeof lanes == sizeof value * kLanes);
@@ -89,7 +96,8 @@ struct Float4 {
 #if HWY_TARGET == HWY_SCALAR
 
 HWY_INLINE Float4 gather4(const std::byte* base, const std::uint32_t* offsets) {
-  const auto* from = reinterpret_cast<const float*>(base + offsets[0]);
+  std::array<float, 4> from;
+  std::memcpy(from.data(), base + offsets[0], sizeof from);
   return {from[0], from[1], from[2], from[3]};
 }
 

@@ -100,6 +100,7 @@ HWY_INLINE Uint operator-(Uint a, Uint b) { return Uint(hn::Sub(a.raw, b.raw)); 
 HWY_INLINE Uint operator*(Uint a, Uint b) { return Uint(hn::Mul(a.raw, b.raw)); }
 HWY_INLINE Uint operator&(Uint a, Uint b) { return Uint(hn::And(a.raw, b.raw)); }
 HWY_INLINE Uint operator|(Uint a, Uint b) { return Uint(hn::Or(a.raw, b.raw)); }
+HWY_INLINE Uint operator^(Uint a, Uint b) { return Uint(hn::Xor(a.raw, b.raw)); }
 
 template <int kBits>
 HWY_INLINE Uint shift_left(Uint a) {

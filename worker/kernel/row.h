@@ -26,6 +26,7 @@ using Ref = std::uint32_t;
 inline constexpr unsigned kKindBits = 4;
 inline constexpr Ref kKindMask = (1U << kKindBits) - 1;
 inline constexpr Ref kNodeKind = 0;
+inline constexpr Ref kSphereKind = 1;
 inline constexpr Ref kRootNode = 0;
 inline constexpr Ref kNothing = ~Ref{0};
 static_assert(sizeof(Row) == 1U << kKindBits);

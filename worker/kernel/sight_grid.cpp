@@ -246,7 +246,7 @@ SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const Frame& frame, c
 SightGrid grid_from_light(std::span<const ShapeHull> shapes, const Frame& frame, const Light& light,
                           double cells) {
   // From inside a light's body, shadow rays pass beyond its centre.
-  if (light.radius > 0) return {};
+  if (light.radius > 0 || light.is_soft()) return {};
   GridDraft grid;
   if (light.kind == Light::Kind::kDirectional) {
     const Vec3 along = -light.position;

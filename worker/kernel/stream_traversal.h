@@ -15,15 +15,15 @@ namespace mpitrace::HWY_NAMESPACE {
 // single ray's fate, and one ray's cache misses overlap the others' work.
 class StreamTraversal {
  public:
-  explicit StreamTraversal(const Geometry& geometry)
-      : geometry_(geometry),
-        // An odd number of cache lines spreads the stacks over the cache's sets.
-        stack_size_(((geometry.bvh.depth + 2) * kNodeWidth / 16 + 1) * 16 | 16),
+  explicit StreamTraversal(int most_depth)
+      :  // An odd number of cache lines spreads the stacks over the cache's sets.
+        stack_size_(((most_depth + 2) * kNodeWidth / 16 + 1) * 16 | 16),
         stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNothing),
         stack_distances_(stack_refs_.size(), 0) {}
 
   template <Goal kGoal>
-  void run(Tile<Rays>& tile, GroupSet groups) {
+  void run(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
+    geometry_ = &geometry;
     Queue& at_nodes = queues_[kNodeKind];
     bool busy = true;
     while (busy || groups != 0) {
@@ -134,7 +134,7 @@ class StreamTraversal {
       }
       queue.size = end;
     };
-    for (unsigned left = geometry_.bounded_kinds; left != 0;) sift(take_lowest_bit(left));
+    for (unsigned left = geometry_->bounded_kinds; left != 0;) sift(take_lowest_bit(left));
     sift(kNodeKind);
   }
 
@@ -151,7 +151,7 @@ class StreamTraversal {
   void visit_nodes() {
     Queue& queue = queues_[kNodeKind];
     const unsigned size = queue.size;
-    const float* nodes = geometry_.bvh.nodes.data();
+    const float* nodes = geometry_->bvh.nodes.data();
     Ref* stack_refs = stack_refs_.data();
     float* stack_distances = stack_distances_.data();
     for (unsigned first = 0; first < size; first += kBatch) {
@@ -235,7 +235,7 @@ class StreamTraversal {
       const Rays rays{origin, walker_rows.row(1).xyz, limit, kNothing, kNothing};
       const Uint refs = load(shapes + i);
       const Crossing crossing =
-          intersect_once<Shape>(LaneRecords(geometry_.rows.data(), refs), rays);
+          intersect_once<Shape>(LaneRecords(geometry_->rows.data(), refs), rays);
       const Mask met = improves<kGoal>(rays, crossing, refs) & (lane_numbers() < size - i);
       store(pack(lane_numbers() + i, met), &hit_places_[hits]);
       store(crossing.distance, &hit_distances_[i]);
@@ -284,7 +284,7 @@ class StreamTraversal {
     walker.top = kept;
   }
 
-  const Geometry& geometry_;
+  const Geometry* geometry_ = nullptr;
   std::uint32_t stack_size_;
   std::vector<Ref> stack_refs_;
   std::vector<float> stack_distances_;

@@ -16,7 +16,10 @@ namespace mpitrace::HWY_NAMESPACE {
 class Traversal final : public RayFinder {
  public:
   explicit Traversal(const Geometry& geometry)
-      : geometry_(geometry), grid_(geometry), stream_(geometry) {}
+      : geometry_(&geometry), grid_(geometry), stream_(geometry.bvh.depth) {}
+
+  // To a geometry that is no deeper than the first, and is used without grids.
+  void turn_to(const Geometry& geometry) { geometry_ = &geometry; }
 
   void find_nearest(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) override {
     trace<Goal::kNearest>(tile, groups, grid);
@@ -30,13 +33,13 @@ class Traversal final : public RayFinder {
   // In as many steps as this, a packet spends about what the stream would on its rays. One with
   // few rays is not worth its set-up.
   int budget_for(int rays) const {
-    return 2 * rays < 5 * kLanes ? 0 : rays * geometry_.bvh.depth * 3 / 4;
+    return 2 * rays < 5 * kLanes ? 0 : rays * geometry_->bvh.depth * 3 / 4;
   }
 
   template <Goal kGoal>
   void trace(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) {
-    groups = test_unbounded<kGoal>(geometry_, tile, groups);
-    if (geometry_.bvh.nodes.empty()) return;
+    groups = test_unbounded<kGoal>(*geometry_, tile, groups);
+    if (geometry_->bvh.nodes.empty()) return;
     if (grid.kind != SightGrid::Kind::kNone) groups = grid_.run<kGoal>(grid, tile, groups);
     if (groups != 0) groups = trace_packets<kGoal>(tile, groups);
     if (groups != 0) trace_scattered<kGoal>(tile, groups);
@@ -53,7 +56,7 @@ class Traversal final : public RayFinder {
       for (GroupSet left = packet; left != 0;)
         rays += count(tile[first + take_lowest_bit(left)].live());
       if (const int budget = budget_for(rays); budget > 0 && lead >= 0) {
-        packet = PacketTraversal<kGoal>(geometry_, &tile[first], packet).run(budget);
+        packet = PacketTraversal<kGoal>(*geometry_, &tile[first], packet).run(budget);
         lead += packet == 0 ? 1 : -1;
       }
       scattered |= packet << first;
@@ -64,17 +67,17 @@ class Traversal final : public RayFinder {
   template <Goal kGoal>
   void trace_scattered(Tile<Rays>& tile, GroupSet groups) {
     if constexpr (kLanes == kNodeWidth) {
-      stream_.run<kGoal>(tile, groups);
+      stream_.run<kGoal>(*geometry_, tile, groups);
     } else {
       // With one lane, a group is a single ray, and its beam is exact.
       while (groups != 0) {
-        PacketTraversal<kGoal>(geometry_, &tile[take_lowest_bit(groups)], 1)
+        PacketTraversal<kGoal>(*geometry_, &tile[take_lowest_bit(groups)], 1)
             .run(std::numeric_limits<int>::max());
       }
     }
   }
 
-  const Geometry& geometry_;
+  const Geometry* geometry_;
   GridTraversal grid_;
   StreamTraversal stream_;
 };

@@ -23,7 +23,7 @@ template <Goal kGoal>
 GroupSet test_unbounded(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
   for (const Ref ref : geometry.unbounded) {
     visit_kind(ref & kKindMask, [&]<class Shape>(Shape) {
-      if constexpr (!Shape::kBounded)
+      if constexpr (!Shape::kBounded || std::is_same_v<Shape, SphereShape>)
         groups = test_shape<kGoal, Shape>(geometry, ref, tile, groups);
     });
   }

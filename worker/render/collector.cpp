@@ -6,7 +6,7 @@ std::optional<Piece> Collector::add(Piece piece) {
   const int strip = strips_.strip_at(piece.pixels.rows.first);
   const auto [place, is_new] = meetings_.try_emplace({strip, piece.attempt});
   Meeting& meeting = place->second;
-  if (is_new) meeting.whole.pixels.reshape(strips_.rect_of(strip));
+  if (is_new) meeting.whole.pixels.reshape(strips_.rect_of(strip), piece.pixels.channels);
   copy_overlap(piece.pixels, meeting.whole.pixels);
   meeting.whole.work += piece.work;
   meeting.values_in += piece.pixels.values.size();

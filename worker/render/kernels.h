@@ -12,7 +12,7 @@ namespace mpitrace {
 struct Kernel {
   // Of the BVH's nodes.
   int node_width;
-  PackedShapes (*pack)(const Scene& scene, const Frame& frame, int threads, bool with_hulls);
+  PackedShapes (*pack)(const Shapes& shapes, const Frame& frame, const PackPlan& plan);
   std::unique_ptr<Tracer> (*make_tracer)(const Stage& stage);
 };
 

@@ -8,12 +8,12 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 namespace {
 
-PackedShapes pack_shapes(const Scene& scene, const Frame& frame, int threads, bool with_hulls) {
-  return ShapePacker(scene, frame, threads).pack(with_hulls);
+PackedShapes pack_shapes(const Shapes& shapes, const Frame& frame, const PackPlan& plan) {
+  return ShapePacker(shapes, frame, plan).pack();
 }
 
 std::unique_ptr<Tracer> make_tile_tracer(const Stage& stage) {
-  return std::make_unique<TileTracer>(stage, std::make_unique<Traversal>(stage.geometry));
+  return std::make_unique<TileTracer>(stage, std::make_unique<Traversal>(stage.solids.shapes));
 }
 
 }  // namespace

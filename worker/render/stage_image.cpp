@@ -5,7 +5,7 @@
 namespace mpitrace {
 namespace {
 
-// These three list what there is to transfer. `Self` is const for writing.
+// These list what there is to transfer. `Self` is const for writing.
 template <class Cursor, class Self>
 void transfer_grid(Cursor& cursor, Self& grid) {
   cursor.values(grid.kind, grid.axes, grid.start_depth, grid.faces);
@@ -13,16 +13,27 @@ void transfer_grid(Cursor& cursor, Self& grid) {
 }
 
 template <class Cursor, class Self>
-void transfer_geometry(Cursor& cursor, Self& geometry) {
+void transfer_geometry(Cursor& cursor, Self& geometry, const Table<Row>& rows) {
   cursor.values(geometry.bvh.depth, geometry.bounded_kinds);
-  cursor.tables(geometry.rows, geometry.bvh.nodes, geometry.unbounded);
+  cursor.tables(geometry.bvh.nodes, geometry.unbounded);
+  if constexpr (!std::is_const_v<Self>) geometry.rows = rows;
 }
 
 template <class Cursor, class Self>
 void transfer_stage(Cursor& cursor, Self& stage) {
-  cursor.values(stage.rules, stage.camera, stage.frame);
-  cursor.tables(stage.materials, stage.lights, stage.extents);
-  transfer_geometry(cursor, stage.geometry);
+  std::size_t meshes = stage.placed.meshes.size();
+  auto& rows = stage.solids.shapes.rows;
+  cursor.values(stage.rules, stage.needs, stage.frame, stage.first_frame, stage.crop_left,
+                stage.crop_top, stage.background_image, meshes);
+  cursor.tables(stage.cameras, rows, stage.placed.rows, stage.objects, stage.materials,
+                stage.finishes, stage.clips, stage.texels, stage.lights, stage.extents);
+  for (auto* layer : {&stage.solids, &stage.veils}) {
+    transfer_geometry(cursor, layer->shapes, rows);
+    cursor.values(layer->placements.depth);
+    cursor.tables(layer->placements.nodes);
+  }
+  if constexpr (!std::is_const_v<Self>) stage.placed.meshes.resize(meshes);
+  for (auto& mesh : stage.placed.meshes) transfer_geometry(cursor, mesh, rows);
   transfer_grid(cursor, stage.eye_grid);
   if constexpr (!std::is_const_v<Self>) stage.light_grids.resize(stage.lights.size());
   for (auto& grid : stage.light_grids) transfer_grid(cursor, grid);

@@ -86,11 +86,12 @@ class ThreadedRenderer final : public BlockRenderer {
         band->pixels = std::move(spare_pixels_.back());
         spare_pixels_.pop_back();
       }
-      band->pixels.reshape(band->rect);
+      band->pixels.reshape(job_.strips.in_frame(band->rect), stage_.rules.channels.count());
     }
     lock.unlock();
 
-    const RayCounts rays = tracer.render(patch, band->pixels);
+    const RayCounts rays = tracer.render(job_.strips.in_frame(patch), band->pixels,
+                                         job_.strips.frame_at(patch.rows.first));
     account_for_rays(rays.total());
     const double seconds = read_clock() - start;
 
@@ -98,8 +99,8 @@ class ThreadedRenderer final : public BlockRenderer {
     queue_.finish(patch, seconds);
     band->work.credit(rank_) += {0, rays, seconds / equipment_.threads, 0};
     if (job_.timeline)
-      band->work.spans.push_back(
-          {rank_, thread, band->block_number, patch, start + clock_offset_, seconds});
+      band->work.spans.push_back({rank_, thread, band->block_number, job_.strips.in_frame(patch),
+                                  start + clock_offset_, seconds});
     band->columns_finished += patch.width;
     if (band->columns_finished < band->rect.width) return true;
     lock.unlock();
@@ -113,6 +114,7 @@ class ThreadedRenderer final : public BlockRenderer {
   void pass_on(Band& band, int thread) {
     const StripLayout& strips = job_.strips;
     const Rect& rect = band.rect;
+    band.pixels.rows = rect.rows;
     for (int strip = strips.strip_at(rect.rows.first);
          strip <= strips.strip_at(rect.rows.end() - 1); ++strip) {
       const Rect whole = strips.rect_of(strip);
@@ -120,7 +122,7 @@ class ThreadedRenderer final : public BlockRenderer {
       Piece piece{job_.camera, band.block.attempt, {}, std::exchange(band.work, {})};
       piece.work.credit(rank_).pixels += part.pixels();
       if (part != rect || part != whole) {
-        piece.pixels.reshape(part);
+        piece.pixels.reshape(part, band.pixels.channels);
         copy_overlap(band.pixels, piece.pixels);
       }
       if (part == whole) {

@@ -53,17 +53,20 @@ class TileLayout {
   HWY_INLINE Float x_of(int group) const { return lane_x_ + static_cast<float>(left_of(group)); }
   HWY_INLINE Float y_of(int group) const { return lane_y_ + static_cast<float>(top_of(group)); }
 
-  void write(const Tile<Float3>& colours, GroupSet groups, const Rect& rect, PixelRows& out) const {
+  // Values are a Float, or a Float3 for three channels.
+  template <class Values>
+  void write(const Tile<Values>& values, GroupSet groups, const Rect& rect, int channel,
+             PixelRows& out) const {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const int columns = std::min(group_width_, rect.width - left_of(group));
-
-      float* corner =
-          out.row(rect.rows.first + top_of(group)) + (rect.left - out.left) + left_of(group);
+      float* corner = &out.at(rect.left + left_of(group), rect.rows.first + top_of(group), channel);
       if (columns == kUsualWidth && group_width_ == kUsualWidth && group_height_ == kUsualHeight) {
-        write_group(colours[group], kUsualWidth, kUsualWidth, kUsualHeight, corner, out.width);
+        write_group(values[group], kUsualWidth, kUsualWidth, kUsualHeight, corner, out.width,
+                    out.channels);
       } else {
-        write_group(colours[group], group_width_, columns, group_height_, corner, out.width);
+        write_group(values[group], group_width_, columns, group_height_, corner, out.width,
+                    out.channels);
       }
     }
   }
@@ -77,12 +80,15 @@ class TileLayout {
   static constexpr int kUsualHeight = 1 << (std::countr_zero(static_cast<unsigned>(kLanes)) / 2);
   static constexpr int kUsualWidth = kLanes / kUsualHeight;
 
-  HWY_INLINE static void write_group(const Float3& colours, std::size_t stride, std::size_t columns,
-                                     std::size_t rows, float* corner, std::size_t picture_width) {
-    const auto* lanes = reinterpret_cast<const std::byte*>(&colours);
+  template <class Values>
+  HWY_INLINE static void write_group(const Values& values, std::size_t stride, std::size_t columns,
+                                     std::size_t rows, float* corner, std::size_t picture_width,
+                                     std::size_t picture_channels) {
+    const auto* lanes = reinterpret_cast<const std::byte*>(&values);
     for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t channel = 0; channel < kChannels; ++channel) {
-        std::memcpy(corner + (row * kChannels + channel) * picture_width,
+      for (std::size_t channel = 0; channel < sizeof values / (kLanes * sizeof *corner);
+           ++channel) {
+        std::memcpy(corner + (row * picture_channels + channel) * picture_width,
                     lanes + (channel * kLanes + row * stride) * sizeof(float),
                     columns * sizeof(float));
       }

@@ -5,27 +5,23 @@
 namespace mpitrace {
 namespace {
 
-// Gives each pixel of a square the colour of that square's cell.
-class CoarseTracer final : public Tracer {
+// Moves a crop to its place in the picture, and gives each pixel of a square its cell's values.
+class RemappingTracer final : public Tracer {
  public:
-  CoarseTracer(std::unique_ptr<Tracer> cells, int across)
-      : cells_(std::move(cells)), across_(across) {}
+  RemappingTracer(std::unique_ptr<Tracer> cells, const Stage& stage)
+      : cells_(std::move(cells)), stage_(stage) {}
 
-  RayCounts render(const Rect& rect, PixelRows& out) override {
-    const auto cells_from = [&](int first, int count) {
-      return (first + count - 1) / across_ - first / across_ + 1;
-    };
-    const Rect cells{rect.left / across_,
-                     cells_from(rect.left, rect.width),
-                     {rect.rows.first / across_, cells_from(rect.rows.first, rect.rows.count)}};
-    colours_.reshape(cells);
-    const RayCounts counts = cells_->render(cells, colours_);
+  RayCounts render(const Rect& rect, PixelRows& out, int frame) override {
+    const auto column = [&](int x) { return (x + stage_.crop_left) / stage_.rules.pixels_across; };
+    const auto row = [&](int y) { return (y + stage_.crop_top) / stage_.rules.pixels_across; };
+    const Rect cells{column(rect.left),
+                     column(rect.left + rect.width - 1) - column(rect.left) + 1,
+                     {row(rect.rows.first), row(rect.rows.end() - 1) - row(rect.rows.first) + 1}};
+    values_.reshape(cells, out.channels);
+    const RayCounts counts = cells_->render(cells, values_, frame);
     for (int y = rect.rows.first; y < rect.rows.end(); ++y) {
-      for (std::ptrdiff_t channel = 0; channel < kChannels; ++channel) {
-        const float* from = colours_.row(y / across_) + channel * colours_.width;
-        float* to = out.row(y) + channel * out.width;
-        for (int x = rect.left; x < rect.left + rect.width; ++x)
-          to[x - out.left] = from[x / across_ - cells.left];
+      for (int x = rect.left; x < rect.left + rect.width; ++x) {
+        for (int i = 0; i < out.channels; ++i) out.at(x, y, i) = values_.at(column(x), row(y), i);
       }
     }
     return counts;
@@ -33,16 +29,16 @@ class CoarseTracer final : public Tracer {
 
  private:
   std::unique_ptr<Tracer> cells_;
-  int across_;
-  PixelRows colours_;
+  const Stage& stage_;
+  PixelRows values_;
 };
 
 }  // namespace
 
 std::unique_ptr<Tracer> make_tracer(const Stage& stage, Isa isa) {
   std::unique_ptr<Tracer> cells = kernel_for(isa).make_tracer(stage);
-  if (stage.rules.pixels_across == 1) return cells;
-  return std::make_unique<CoarseTracer>(std::move(cells), stage.rules.pixels_across);
+  if (stage.rules.pixels_across == 1 && stage.crop_left == 0 && stage.crop_top == 0) return cells;
+  return std::make_unique<RemappingTracer>(std::move(cells), stage);
 }
 
 }  // namespace mpitrace

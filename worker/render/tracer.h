@@ -13,8 +13,8 @@ class Tracer {
  public:
   virtual ~Tracer() = default;
 
-  // `out` must hold the rectangle.
-  virtual RayCounts render(const Rect& rect, PixelRows& out) = 0;
+  // `out` must hold the rectangle, with the stage's channels. `frame` indexes Stage::cameras.
+  virtual RayCounts render(const Rect& rect, PixelRows& out, int frame) = 0;
 };
 
 // The stage must have been built for that instruction set.

@@ -1,34 +1,42 @@
 #pragma once
 
+#include <vector>
+
 #include "common/protocol/timings.h"
-#include "worker/kernel/ray_finder.h"
-#include "worker/shade/hits.h"
+#include "worker/shade/dice.h"
+#include "worker/shade/layers.h"
 #include "worker/shade/light.h"
 #include "worker/shade/power.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// The colour that surfaces get straight from the lights. One for each thread.
+// The colour that surfaces get straight from the lights and the open sky. One for each thread.
 class DirectLight {
  public:
-  DirectLight(const Stage& stage, RayFinder& finder) : stage_(stage), finder_(finder) {
+  DirectLight(const Stage& stage, Layers& layers, const Dice& dice)
+      : stage_(stage), layers_(layers), dice_(dice) {
     for (const Light& light : stage.lights) lights_.emplace_back(light, stage.frame);
   }
 
-  void gather(const Tile<Hits>& hits, GroupSet groups, RayCounts& counts) {
+  void gather(Tile<Hits>& hits, GroupSet groups, Purpose purpose, RayCounts& counts) {
     for (GroupSet left = groups; left != 0;)
       sums_[take_lowest_bit(left)] = {all3(0.0F), all3(0.0F)};
-    for (std::size_t i = 0; i < lights_.size(); ++i) {
+    for (std::uint32_t i = 0; i < lights_.size(); ++i) {
       const PlacedLight& light = lights_[i];
-      const auto [facing, tested] = aim_at(light, hits, groups, counts);
-      if (tested != 0) finder_.find_any(shadow_rays_, tested, stage_.light_grids[i]);
-      for (GroupSet left = facing; left != 0;) {
-        const int group = take_lowest_bit(left);
-        const Rays& rays = shadow_rays_[group];
-        add(light, hits[group], rays.direction, rays.live() | lit_anyway_[group], sums_[group]);
+      if (!light.is_soft && !light.varies && !stage_.needs.dimming) {
+        add_light<false>(i, {}, hits, groups, counts);
+        continue;
+      }
+      const int parts = light.is_soft ? stage_.rules.sampling.light_rays : 1;
+      for (int part = 0; part < parts; ++part) {
+        add_light<true>(i,
+                        {dice_.roll(purpose.then(i), part, parts), 1 / static_cast<float>(parts)},
+                        hits, groups, counts);
       }
     }
+    if (stage_.rules.occlusion.rays > 0)
+      add_sky(hits, groups, purpose.then(lights_.size()), counts);
   }
 
   // After gather(): all of a surface's colour but what it reflects and transmits.
@@ -46,52 +54,136 @@ class DirectLight {
     Float3 highlight;
   };
 
-  // The groups in which any surface faces the light, and those in which any has a shadow ray.
-  struct Aimed {
-    GroupSet facing = 0;
-    GroupSet tested = 0;
+  // Of a light.
+  struct Part {
+    Dice::Throw thrown;
+    float share;
   };
 
-  Aimed aim_at(const PlacedLight& light, const Tile<Hits>& tile, GroupSet groups,
-               RayCounts& counts) {
-    Aimed aimed;
+  // Without kDimmed, the whole light arrives or none of it.
+  template <bool kDimmed>
+  void add_light(std::uint32_t number, const Part& part, const Tile<Hits>& tile, GroupSet groups,
+                 RayCounts& counts) {
+    const PlacedLight& light = lights_[number];
+    GroupSet facing = 0;
+    GroupSet tested = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Hits& hits = tile[group];
-      const PlacedLight::Path path = light.path_from(hits.front);
-      const Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.limit > 0.0F);
-      Rays& rays = shadow_rays_[group];
-      rays.origin = hits.front;
-      rays.direction = path.direction;
-      const Mask tested = lit & hits.material.shadowed;
-      rays.limit = select(tested, path.limit, kRetired);
-      rays.skip = hits.front_skip;
-      lit_anyway_[group] = and_not(lit, tested);
-      counts.shadow += count(tested);
-      aimed.facing |= GroupSet{any(lit)} << group;
-      aimed.tested |= GroupSet{any(tested)} << group;
+      const PlacedLight::Path path =
+          kDimmed && light.is_soft ? light.path_from(hits.front, dice_.point(part.thrown, group))
+                                   : light.path_from(hits.front);
+      Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.limit > 0.0F);
+      if constexpr (kDimmed) {
+        kept_[group] = all3(1.0F);
+        strengths_[group] = light.varies ? light.strength(path) : 1.0F;
+        lit = lit & (strengths_[group] > 0.0F);
+      }
+      tested |= aim(group, hits, path, lit, counts);
+      facing |= GroupSet{any(lit)} << group;
     }
-    return aimed;
+    if (tested != 0) layers_.find_shadows(shadow_rays_, tested, stage_.light_grids[number], kept_);
+    while (facing != 0) {
+      const int group = take_lowest_bit(facing);
+      add<kDimmed>(light, part.share, tile[group], group);
+    }
   }
 
-  HWY_INLINE static void add(const PlacedLight& light, const Hits& hits, const Float3& direction,
-                             Mask lit, Sums& sums) {
-    if (!any(lit)) return;
-    const Float cosine = select(lit, dot(hits.normal, direction), 0.0F);
-    sums.diffuse = sums.diffuse + splat(light.colour) * cosine;
+  // Returns the group, if it has any shadow ray.
+  HWY_INLINE GroupSet aim(int group, const Hits& hits, const PlacedLight::Path& path, Mask lit,
+                          RayCounts& counts) {
+    const Mask tested = lit & hits.material.shadowed;
+    Rays& rays = shadow_rays_[group];
+    rays.origin = hits.front;
+    rays.direction = path.direction;
+    rays.limit = select(tested, path.limit, kRetired);
+    rays.skip = hits.front_skip;
+    lit_anyway_[group] = and_not(lit, tested);
+    counts.shadow += count(tested);
+    return GroupSet{any(tested)} << group;
+  }
 
-    const Float alignment = dot(hits.mirror_direction, direction);
-    const Mask shiny = lit & (alignment > 0.0F) & (max_abs(hits.material.specular) > 0.0F);
+  HWY_INLINE Mask arrived(int group) const {
+    return shadow_rays_[group].live() | lit_anyway_[group];
+  }
+
+  // The cosine that a highlight is a power of.
+  HWY_INLINE Float alignment(const Hits& hits, const Float3& direction, Float cosine) const {
+    const Float with_mirror = dot(hits.mirror_direction, direction);
+    if (stage_.rules.highlights == Highlights::kPhong) return with_mirror;
+    const Float view_cosine = dot(hits.mirror_direction, hits.normal);
+    const Float with_view = 2.0F * view_cosine * cosine - with_mirror;
+    return (cosine + view_cosine) / sqrt(max(2.0F + 2.0F * with_view, 1e-12F));
+  }
+
+  template <bool kDimmed>
+  HWY_INLINE void add(const PlacedLight& light, float share, const Hits& hits, int group) {
+    const Mask lit = arrived(group);
+    if (!any(lit)) return;
+    const Float3& direction = shadow_rays_[group].direction;
+    Sums& sums = sums_[group];
+    const Float cosine = select(lit, dot(hits.normal, direction), 0.0F);
+    const Float3 left =
+        kDimmed ? kept_[group] * select(lit, strengths_[group] * share, 0.0F) : Float3{};
+    sums.diffuse =
+        sums.diffuse + (kDimmed ? splat(light.colour) * left : splat(light.colour)) * cosine;
+
+    Mask shiny = lit & (max_abs(hits.material.specular) > 0.0F);
     if (!any(shiny)) return;
-    const Float highlight = select(shiny, power(alignment, hits.material.shininess), 0.0F);
-    sums.highlight = sums.highlight + splat(light.highlight) * highlight;
+    const Float base = alignment(hits, direction, cosine);
+    shiny = shiny & (base > 0.0F);
+    if (!any(shiny)) return;
+    Float3 colour = splat(light.highlight);
+    if (stage_.needs.finishing) colour = select(hits.white_lights, all3(1.0F), colour);
+    if (kDimmed)
+      colour = colour * (stage_.rules.dims_highlights == Toggle::kOn ? left : all3(share));
+    sums.highlight =
+        sums.highlight + colour * select(shiny, power(base, hits.material.shininess), 0.0F);
+  }
+
+  void add_sky(Tile<Hits>& tile, GroupSet groups, Purpose purpose, RayCounts& counts) {
+    const Occlusion& occlusion = stage_.rules.occlusion;
+    const bool dims_ambient = occlusion.sky == Rgb{};
+    const auto reach =
+        static_cast<float>(std::min<double>(occlusion.reach * stage_.frame.scale, kNoLimit));
+    Tile<Float3> open;
+    for (GroupSet left = groups; left != 0;) open[take_lowest_bit(left)] = all3(0.0F);
+    for (int ray = 0; ray < occlusion.rays; ++ray) {
+      const Dice::Throw thrown = dice_.roll(purpose, ray, occlusion.rays);
+      GroupSet tested = 0;
+      for (GroupSet left = groups; left != 0;) {
+        const int group = take_lowest_bit(left);
+        const Hits& hits = tile[group];
+        // From the foot of a ball, its points lie with the density of the cosine.
+        const Float3 direction =
+            unit(hits.normal + on_sphere(dice_.point(thrown, group)) * 0.9999F);
+        const Float answer = dims_ambient ? max_abs(hits.material.ambient) : hits.material.diffuse;
+        kept_[group] = all3(1.0F);
+        tested |= aim(group, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
+      }
+      if (tested != 0) layers_.find_shadows(shadow_rays_, tested, no_grid_, kept_);
+      for (GroupSet left = groups; left != 0;) {
+        const int group = take_lowest_bit(left);
+        open[group] = select(arrived(group), open[group] + kept_[group], open[group]);
+      }
+    }
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const Float3 share = open[group] * (1 / static_cast<float>(occlusion.rays));
+      if (dims_ambient) tile[group].material.ambient = tile[group].material.ambient * share;
+      sums_[group].diffuse = sums_[group].diffuse + splat(occlusion.sky) * share;
+    }
   }
 
   Tile<Rays> shadow_rays_{};
   Tile<Sums> sums_;
   Tile<Mask> lit_anyway_;
+  Tile<Float3> kept_;
+  Tile<Float> strengths_;
+  const SightGrid no_grid_;
   const Stage& stage_;
-  RayFinder& finder_;
+  Layers& layers_;
+  const Dice& dice_;
   std::vector<PlacedLight> lights_;
 };
 

@@ -21,6 +21,13 @@ struct Hits {
   Uint back_skip;
   Float3 colour;
   MaterialLanes material;
+  // With the paint's flags above it.
+  Uint material_number;
+
+  // Only where the stage needs finishing.
+  Float3 mirror_tint;
+  Float3 transmit_tint;
+  Mask white_lights;
 };
 
 struct ShapesMet {
@@ -49,13 +56,12 @@ HWY_INLINE ShapesMet read_shapes(const Geometry& geometry, const Rays& rays, Mas
   return met;
 }
 
-// At least one of `lanes` must be set.
-HWY_INLINE void describe_hits(const Stage& stage, const Rays& rays, Mask lanes, Hits& hits) {
-  const Float3 point = rays.at(select(lanes, rays.limit, 0.0F));
-  const ShapesMet met = read_shapes(stage.geometry, rays, lanes, point);
+HWY_INLINE void complete_hits(const Stage& stage, const Rays& rays, Mask lanes, const Float3& point,
+                              const ShapesMet& met, Hits& hits) {
   const Float cosine = dot(met.shading_normal, rays.direction);
+  const Mask meets_face = dot(met.surface.normal, rays.direction) < 0.0F;
   hits.lanes = lanes;
-  hits.from_outside = cosine < 0.0F;
+  hits.from_outside = stage.rules.sides_by_winding == Toggle::kOn ? meets_face : cosine < 0.0F;
   hits.normal = select(hits.from_outside, met.shading_normal, -met.shading_normal);
   hits.mirror_direction = rays.direction - met.shading_normal * (cosine + cosine);
 
@@ -65,15 +71,22 @@ HWY_INLINE void describe_hits(const Stage& stage, const Rays& rays, Mask lanes, 
   constexpr float kRetreat = 3;
   const Float clearance = (max_abs(point) + max_abs(rays.origin) + met.surface.size) * kClearance;
   const Float retreat = min(clearance * kRetreat, rays.limit * 0.5F);
-  const Float3 lift = met.surface.normal *
-                      select(dot(met.surface.normal, rays.direction) < 0.0F, clearance, -clearance);
+  const Float3 lift = met.surface.normal * select(meets_face, clearance, -clearance);
   hits.front = point + (lift - rays.direction * retreat);
   hits.back = point - lift;
   hits.front_skip = select(hits.from_outside | met.flat, rays.hit, kNothing);
   hits.back_skip = select(~hits.from_outside | met.flat, rays.hit, kNothing);
 
   hits.colour = met.paint.xyz;
-  read_materials(stage.materials.data(), as_bits(met.paint.w), lanes, hits.material);
+  hits.material_number = as_bits(met.paint.w);
+  read_materials(stage.materials.data(), hits.material_number, lanes, hits.material);
+}
+
+// At least one of `lanes` must be set.
+HWY_INLINE void describe_hits(const Stage& stage, const Rays& rays, Mask lanes, Hits& hits) {
+  const Float3 point = rays.at(select(lanes, rays.limit, 0.0F));
+  complete_hits(stage, rays, lanes, point, read_shapes(stage.solids.shapes, rays, lanes, point),
+                hits);
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -3,6 +3,7 @@
 #include "common/scene/light.h"
 #include "worker/kernel/frame.h"
 #include "worker/kernel/rays.h"
+#include "worker/shade/angles.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -19,16 +20,61 @@ class PlacedLight {
   PlacedLight(const Light& light, const Frame& frame)
       : colour(light.colour),
         highlight(light.highlight),
+        is_soft(light.is_soft()),
+        varies(light.falloff != Light().falloff || light.soft_edge > 0),
         kind_(light.kind),
         position_(make_row(
             kind_ == Light::Kind::kDirectional ? light.position : frame.point(light.position),
             light.radius * frame.scale)),
         beam_(make_row(light.axis, light.chord * light.chord)),
+        width_(make_row(light.width * frame.scale,
+                        light.spread * (kind_ == Light::Kind::kDirectional ? 1 : frame.scale))),
+        height_(make_row(light.height * frame.scale)),
+        falloff_(make_row(Vec3{light.falloff.x, light.falloff.y / frame.scale,
+                               light.falloff.z / frame.scale / frame.scale},
+                          light.soft_edge)),
+        edge_(static_cast<float>(light.edge)),
         margin_(kMargin * static_cast<float>(max_abs(frame.point(light.position)))) {}
 
   HWY_INLINE Path path_from(const Float3& point) const {
     if (kind_ == Light::Kind::kDirectional) return {splat(position_), kNoLimit};
-    const Float3 offset = splat(position_) - point;
+    return path_along(splat(position_) - point);
+  }
+
+  // To the part of a soft light that a point of the unit square stands for.
+  HWY_INLINE Path path_from(const Float3& point, const Float2& part) const {
+    const bool is_far = kind_ == Light::Kind::kDirectional;
+    Float3 offset = is_far ? splat(position_) : splat(position_) - point;
+    if (width_.w > 0) {
+      offset = offset + across(unit(offset), in_disc(part)) * width_.w;
+    } else {
+      offset = offset + splat(width_) * (part.x - 0.5F) + splat(height_) * (part.y - 0.5F);
+    }
+    return is_far ? Path{unit(offset), kNoLimit} : path_along(offset);
+  }
+
+  // The share of one that `varies` which is left at the path's start.
+  HWY_INLINE Float strength(const Path& path) const {
+    const Float strength =
+        1.0F / (falloff_.x + path.limit * (falloff_.y + path.limit * falloff_.z));
+    if (falloff_.w == 0) return strength;
+    const Float3 aside = cross(path.direction, splat(beam_));
+    const Float angle = turns_of(-dot(path.direction, splat(beam_)), sqrt(dot(aside, aside))) *
+                        (2 * std::numbers::pi_v<float>);
+    return strength * min(max((edge_ - angle) / falloff_.w, 0.0F), 1.0F);
+  }
+
+  Rgb colour;
+  Rgb highlight;
+  bool is_soft;
+  bool varies;
+
+ private:
+  // Shadow rays stop just short, so that a light typed on a wall shines, free of speckles.
+  static constexpr float kMargin = 0x1p-18F;
+  static constexpr float kShortest = 0x1p-40F;
+
+  HWY_INLINE Path path_along(const Float3& offset) const {
     const Float distance = sqrt(dot(offset, offset));
     Path path{offset * (1.0F / distance), distance * (1 - kMargin) - margin_};
     if (const float radius = position_.w; radius > 0) {
@@ -44,19 +90,17 @@ class PlacedLight {
     return path;
   }
 
-  Rgb colour;
-  Rgb highlight;
-
- private:
-  // Shadow rays stop just short, so that a light typed on a wall shines, free of speckles.
-  static constexpr float kMargin = 0x1p-18F;
-  static constexpr float kShortest = 0x1p-40F;
-
   Light::Kind kind_;
   // With the body's radius.
   Row position_;
   // The axis, and the square of the chord.
   Row beam_;
+  // With the spread.
+  Row width_;
+  Row height_;
+  // With the soft edge.
+  Row falloff_;
+  float edge_;
   float margin_;
 };
 

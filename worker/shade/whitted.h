@@ -3,7 +3,10 @@
 #include <memory>
 #include <vector>
 
+#include "worker/shade/atmosphere.h"
 #include "worker/shade/direct_light.h"
+#include "worker/shade/eye.h"
+#include "worker/shade/onward.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -12,17 +15,28 @@ namespace mpitrace::HWY_NAMESPACE {
 // same order, mirror branch first, whichever pixels share its tile. One for each thread.
 class Whitted {
  public:
-  Whitted(const Stage& stage, RayFinder& finder)
-      : direct_light_(stage, finder), finder_(finder), stage_(stage) {}
+  struct Level {
+    Tile<Rays> rays;
+    // Each ray's share in its pixel.
+    Tile<Float3> weights;
+    Tile<Hits> hits;
+    Tile<Uint> placements{};
+    // Kept only for fog.
+    Tile<Float3> origins;
+  };
 
-  // For the caller to fill, and to find the hits of.
-  Tile<Rays>& eye_rays() { return level(0).rays; }
+  Whitted(const Stage& stage, Layers& layers, const Dice& dice, const Eye& eye)
+      : direct_light_(stage, layers, dice), layers_(layers), stage_(stage), eye_(eye) {}
+
+  // For the caller to fill, and to find the hits of. shade() describes those, in the groups with
+  // any.
+  Level& eye_level() { return level(0); }
 
   // Adds each eye ray's colour to `colours`.
-  void shade(GroupSet groups, Tile<Float3>& colours, RayCounts& counts) {
-    for (GroupSet left = groups; left != 0;) level(0).weights[take_lowest_bit(left)] = 1.0F;
+  void shade(GroupSet groups, Purpose purpose, Tile<Float3>& colours, RayCounts& counts) {
+    for (GroupSet left = groups; left != 0;) level(0).weights[take_lowest_bit(left)] = all3(1.0F);
     colours_ = colours.data();
-    shade_level(0, groups, counts);
+    shade_level({0, 0, purpose}, groups, counts);
   }
 
  private:
@@ -30,14 +44,14 @@ class Whitted {
   static constexpr int kFirstPrunedLevel = 8;
   static constexpr float kFaintWeight = 0x1p-12F;
 
-  struct Level {
-    Tile<Rays> rays;
-    // Each ray's share in its pixel.
-    Tile<Float> weights;
-    Tile<Hits> hits;
+  // Where in their trees a tile's rays are.
+  struct Branch {
+    int level;
+    int transmissions;
+    Purpose purpose;
   };
 
-  struct Onward {
+  struct Sending {
     GroupSet reflecting = 0;
     GroupSet transmitting = 0;
   };
@@ -47,122 +61,146 @@ class Whitted {
     return *levels_[number];
   }
 
-  void trace_level(int number, GroupSet groups, RayCounts& counts) {
+  bool has_fog() const { return stage_.rules.fog.kind != Fog::Kind::kNone; }
+
+  void trace_level(const Branch& branch, GroupSet groups, RayCounts& counts) {
     if (groups == 0) return;
-    finder_.find_nearest(level(number).rays, groups, no_grid_);
-    shade_level(number, groups, counts);
+    Level& here = level(branch.level);
+    for (GroupSet left = has_fog() ? groups : 0; left != 0;) {
+      const int group = take_lowest_bit(left);
+      here.origins[group] = here.rays[group].origin;
+    }
+    layers_.find_nearest(here.rays, groups, no_grid_, here.placements);
+    shade_level(branch, groups, counts);
   }
 
-  void shade_level(int number, GroupSet groups, RayCounts& counts) {
-    Level& here = level(number);
-    std::uint64_t hit_count = 0;
-    groups = find_surfaces(here, groups, hit_count);
-    if (number == 0) counts.eye_hits += hit_count;
+  void shade_level(const Branch& branch, GroupSet groups, RayCounts& counts) {
+    const TraceRules& rules = stage_.rules;
+    Level& here = level(branch.level);
+    groups = find_surfaces(branch, groups, counts);
+    if (has_fog()) add_fog(branch.level, groups);
+    direct_light_.gather(here.hits, groups, branch.purpose.then(0), counts);
+    const Sending sending = add_surface_colours(here, groups);
+    const GroupSet mirrored = sending.reflecting | sending.transmitting;
+    if (mirrored == 0) return;
 
-    direct_light_.gather(here.hits, groups, counts);
-    const Onward onward = add_surface_colours(here, groups);
-    if (number + 1 >= stage_.rules.depth || (onward.reflecting | onward.transmitting) == 0) return;
+    const int deeper = branch.level + 1;
+    if (deeper >= rules.depth) {
+      if (rules.background_beyond_depth == Toggle::kOn) add_background_for_unsent(here, mirrored);
+      return;
+    }
+    Level& next = level(deeper);
+    const Onward onward{rules.glass, deeper < kFirstPrunedLevel ? 0 : kFaintWeight,
+                        stage_.needs.finishing};
+    const auto send = [&](GroupSet from, std::uint64_t& sent_rays,
+                          const auto& make) MPITRACE_INLINE_LAMBDA {
+      GroupSet sent = 0;
+      while (from != 0) {
+        const int group = take_lowest_bit(from);
+        next.weights[group] = here.weights[group];
+        next.rays[group] = make(here.rays[group], here.hits[group], next.weights[group]);
+        sent_rays += count(next.rays[group].live());
+        sent |= GroupSet{any(next.rays[group].live())} << group;
+      }
+      return sent;
+    };
+    trace_level({deeper, branch.transmissions, branch.purpose.then(1)},
+                send(mirrored, counts.reflect,
+                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return onward.reflect(from...); }),
+                counts);
+    trace_level({deeper, branch.transmissions + 1, branch.purpose.then(2)},
+                send(sending.transmitting, counts.refract,
+                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return onward.refract(from...); }),
+                counts);
+  }
 
-    Level& next = level(number + 1);
-    const float faint = number + 1 < kFirstPrunedLevel ? 0 : kFaintWeight;
-    const GroupSet mirrored = onward.reflecting | onward.transmitting;
-    trace_level(number + 1, reflect(here, mirrored, faint, next, counts), counts);
-    trace_level(number + 1, refract(here, onward.transmitting, faint, next, counts), counts);
+  HWY_INLINE void add(int group, Mask lanes, const Float3& colour) {
+    colours_[group] = select(lanes, colours_[group] + colour, colours_[group]);
+  }
+
+  HWY_INLINE Float3 background(const Rays& rays) const {
+    const Background& background = stage_.rules.background;
+    return background.kind == Background::Kind::kPlain ? splat(background.colour)
+                                                       : background_of(stage_, rays);
   }
 
   // Rays that met nothing get the background. Returns the groups in which any met something.
-  GroupSet find_surfaces(Level& here, GroupSet groups, std::uint64_t& hit_count) {
+  GroupSet find_surfaces(const Branch& branch, GroupSet groups, RayCounts& counts) {
+    Level& here = level(branch.level);
+    const bool shows_background = branch.level > 0 || !stage_.rules.channels.has(Aov::kAlpha);
+    const bool hides_sheer = branch.transmissions >= stage_.rules.most_sheer_surfaces;
     GroupSet met = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Rays& rays = here.rays[group];
       const Mask missed = equal(rays.hit, kNothing);
-      const Float share = select(missed & rays.live(), here.weights[group], 0.0F);
-      colours_[group] = colours_[group] + splat(stage_.rules.background) * share;
+      if (shows_background && any(missed & rays.live()))
+        add(group, missed & rays.live(), background(rays) * here.weights[group]);
       if (!any(~missed)) continue;
-      describe_hits(stage_, rays, ~missed, here.hits[group]);
-      hit_count += count(~missed);
+      if (stage_.needs.finishing) {
+        describe_finished_hits(stage_, rays, here.placements[group], ~missed, hides_sheer,
+                               here.hits[group]);
+      } else {
+        describe_hits(stage_, rays, ~missed, here.hits[group]);
+      }
+      if (branch.level == 0) counts.eye_hits += count(~missed);
       met |= GroupSet{1} << group;
     }
     return met;
   }
 
-  Onward add_surface_colours(const Level& here, GroupSet groups) {
-    Onward onward;
+  void add_fog(int number, GroupSet groups) {
+    const Fog& fog = stage_.rules.fog;
+    Level& here = level(number);
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
+      const Rays& rays = here.rays[group];
       const Hits& hits = here.hits[group];
-      const Float3 added = direct_light_.colour(hits, group) * here.weights[group];
-      colours_[group] = select(hits.lanes, colours_[group] + added, colours_[group]);
-      onward.reflecting |= GroupSet{any(hits.material.reflect > 0.0F)} << group;
-      onward.transmitting |= GroupSet{any(hits.material.transmit > 0.0F)} << group;
-    }
-    return onward;
-  }
-
-  // Snell's law. `cosine_squared` is that of the refracted ray, and negative if there is none.
-  struct Bend {
-    Float ratio;
-    Float incoming_cosine;
-    Float cosine_squared;
-
-    HWY_INLINE Bend(const Rays& rays, const Hits& hits)
-        : ratio(select(hits.from_outside, 1.0F / hits.material.ior, hits.material.ior)),
-          incoming_cosine(-dot(hits.normal, rays.direction)),
-          cosine_squared((1.0F - ratio * ratio) +
-                         ratio * ratio * (incoming_cosine * incoming_cosine)) {}
-  };
-
-  GroupSet reflect(const Level& here, GroupSet groups, float faint, Level& next,
-                   RayCounts& counts) const {
-    const GlassRule rule = stage_.rules.glass;
-    GroupSet sent = 0;
-    while (groups != 0) {
-      const int group = take_lowest_bit(groups);
-      const Hits& hits = here.hits[group];
-      const Mask glass = hits.material.transmit > 0.0F;
-      Float share = hits.material.reflect;
-      if (rule == GlassRule::kReflectsTrapped && any(glass)) {
-        const Mask trapped = Bend(here.rays[group], hits).cosine_squared < 0.0F;
-        share = share + select(trapped, hits.material.transmit, 0.0F);
+      const Float3 point = rays.at(rays.limit);
+      Float distance = eye_.depth_of(point);
+      if (number > 0) {
+        distance = dot(point - here.origins[group], rays.direction) *
+                   static_cast<float>(1 / stage_.frame.scale);
+      } else if (fog.planar == Toggle::kOff) {
+        distance = distance / eye_.cosine_of(rays.direction);
       }
-      const Float weight = next.weights[group] = here.weights[group] * share;
-      const Mask reflects =
-          rule == GlassRule::kAlwaysReflects ? glass | (share > 0.0F) : share > 0.0F;
-      const Mask lanes = hits.lanes & reflects & (weight >= faint);
-      next.rays[group] = {hits.front, renormalized(hits.mirror_direction),
-                          select(lanes, kNoLimit, kRetired), hits.front_skip, kNothing};
-      counts.reflect += count(lanes);
-      sent |= GroupSet{any(lanes)} << group;
+      const Mask fogged =
+          hits.lanes &
+          (finishes_of(stage_, hits.material_number, hits.lanes).row(kOpacityRow).w > 0.0F);
+      const Float kept = select(fogged, clearness(fog, distance), 1.0F);
+      add(group, fogged, splat(fog.colour) * here.weights[group] * (1.0F - kept));
+      here.weights[group] = here.weights[group] * kept;
     }
-    return sent;
   }
 
-  static GroupSet refract(const Level& here, GroupSet groups, float faint, Level& next,
-                          RayCounts& counts) {
-    GroupSet sent = 0;
+  Sending add_surface_colours(const Level& here, GroupSet groups) {
+    Sending sending;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Hits& hits = here.hits[group];
-      const Bend bend(here.rays[group], hits);
-      const Float turn = bend.ratio * bend.incoming_cosine - sqrt(abs(bend.cosine_squared));
-      const Float3 direction = here.rays[group].direction * bend.ratio + hits.normal * turn;
-      const Float weight = next.weights[group] = here.weights[group] * hits.material.transmit;
-      const Mask lanes = hits.lanes & (hits.material.transmit > 0.0F) &
-                         (bend.cosine_squared >= 0.0F) & (weight >= faint);
-      next.rays[group] = {hits.back, unit(direction), select(lanes, kNoLimit, kRetired),
-                          hits.back_skip, kNothing};
-      counts.refract += count(lanes);
-      sent |= GroupSet{any(lanes)} << group;
+      add(group, hits.lanes, direct_light_.colour(hits, group) * here.weights[group]);
+      sending.reflecting |= GroupSet{any(hits.material.reflect > 0.0F)} << group;
+      sending.transmitting |= GroupSet{any(hits.material.transmit > 0.0F)} << group;
     }
-    return sent;
+    return sending;
+  }
+
+  void add_background_for_unsent(const Level& here, GroupSet groups) {
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const Hits& hits = here.hits[group];
+      const Float3 colour = background(here.rays[group]) * here.weights[group];
+      add(group, hits.lanes & (hits.material.reflect > 0.0F), colour);
+      add(group, hits.lanes & (hits.material.transmit > 0.0F), colour);
+    }
   }
 
   DirectLight direct_light_;
   Float3* colours_ = nullptr;
-  RayFinder& finder_;
+  Layers& layers_;
   const SightGrid no_grid_;
   const Stage& stage_;
+  const Eye& eye_;
   std::vector<std::unique_ptr<Level>> levels_;
 };
 

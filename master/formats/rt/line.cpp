@@ -2,9 +2,43 @@
 
 #include <utility>
 
-#include "master/text/words.h"
+#include "master/text/extension.h"
+#include "master/text/numbers.h"
 
 namespace mpitrace {
+
+bool Pair::has_key(std::string_view name) const { return equal_ignoring_case(key, name); }
+
+std::optional<Pair> pair_in(Place field) {
+  const std::size_t sign = field.find('=');
+  if (sign == Place::npos) return std::nullopt;
+  return Pair{field.substr(0, field.find_first_of(" \t=")), trim_front(field.substr(sign + 1))};
+}
+
+void RtLine::read_sizes(std::span<const std::string_view> keys, std::span<double> values) {
+  while (!peek().empty()) {
+    const Place field = take();
+    const Pair pair = pair_in(field).value_or(Pair{});
+    const auto key =
+        std::ranges::find_if(keys, [&](std::string_view name) { return pair.has_key(name); });
+    if (key != keys.end() && to_number(pair.value)) {
+      values[key - keys.begin()] = non_negative_field(pair.value, *key);
+    } else {
+      ignore(field);
+    }
+  }
+}
+
+std::optional<TextureNumber> RtLine::image_in(Place field, ImageUse use) {
+  if (field.empty()) return std::nullopt;
+  const std::filesystem::path path = path_in(field, "the image");
+  if (!named_by_extension<ImageKind>(path)) return std::nullopt;
+  try {
+    return reading_.images.load(path, use);
+  } catch (const InputError& error) {
+    throw SyntaxError(field, error.what());
+  }
+}
 
 Place RtLine::take() { return std::exchange(next_, tokens_.next_on_line()); }
 
@@ -18,7 +52,7 @@ Vec3 RtLine::direction(std::string_view what) {
 float RtLine::ratio() {
   const Place field = take();
   const double value = non_negative_field(field, "the ratio");
-  if (value > 1) diagnostics_.warn(field, "a ratio above 1 is used as it stands");
+  if (value > 1) reading_.diagnostics.warn(field, "a ratio above 1 is used as it stands");
   return static_cast<float>(value);
 }
 
@@ -28,7 +62,8 @@ void RtLine::finish() {
 
 void RtLine::ignore(Place extra) {
   if (std::exchange(has_extras_, true)) return;
-  diagnostics_.warn(extra, "extra fields on '" + lower_case(keyword_) + "' lines are ignored");
+  reading_.diagnostics.warn(extra,
+                            "extra fields on '" + lower_case(keyword_) + "' lines are ignored");
 }
 
 Rgb RtLine::colour_of(Place field) {

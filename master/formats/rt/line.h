@@ -4,16 +4,29 @@
 
 #include "common/math/rgb.h"
 #include "master/formats/fields.h"
+#include "master/formats/file_stack.h"
+#include "master/formats/reading.h"
 #include "master/formats/tokenizer.h"
 
 namespace mpitrace {
 
+struct Pair {
+  Place key;
+  Place value;
+
+  bool has_key(std::string_view name) const;
+};
+
+// If the field is key=value.
+std::optional<Pair> pair_in(Place field);
+
 // The fields of one line of a .rt file, in turn. Each getter throws SyntaxError.
 class RtLine {
  public:
-  RtLine(Tokenizer& tokens, Place keyword, Diagnostics& diagnostics)
+  RtLine(Tokenizer& tokens, Place keyword, Reading& reading, const FileStack& files)
       : tokens_(tokens),
-        diagnostics_(diagnostics),
+        reading_(reading),
+        files_(files),
         keyword_(keyword),
         next_(tokens.next_on_line()) {}
 
@@ -40,6 +53,21 @@ class RtLine {
   // Warns of one above 1.
   float ratio();
 
+  // Takes the rest of the line. Returns what its pairs give for those keys, or else 0.
+  template <std::size_t N>
+  std::array<double, N> sizes(const std::array<std::string_view, N>& keys) {
+    std::array<double, N> values{};
+    read_sizes(keys, values);
+    return values;
+  }
+
+  const SourceFile& file() const { return files_.top(); }
+  std::filesystem::path path_in(Place field, std::string_view what) const {
+    return files_.path_in(field, what);
+  }
+  // Returns nothing unless the field names a kind of image that we read.
+  std::optional<TextureNumber> image_in(Place field, ImageUse use);
+
   // Warns of any fields that are left.
   void finish();
   // One warning stands for all of a line's extra fields.
@@ -49,8 +77,11 @@ class RtLine {
   static Rgb colour_of(Place field);
 
  private:
+  void read_sizes(std::span<const std::string_view> keys, std::span<double> values);
+
   Tokenizer& tokens_;
-  Diagnostics& diagnostics_;
+  Reading& reading_;
+  const FileStack& files_;
   Place keyword_;
   Place next_;
   bool has_extras_ = false;

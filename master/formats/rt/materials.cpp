@@ -8,50 +8,102 @@
 namespace mpitrace {
 namespace {
 
-struct Key {
-  std::string_view name;
-  void (*apply)(Material&, float);
-};
-
-constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
-    {"diffuse", [](Material& to, float value) { to.ambient = to.diffuse = value; }},
-    {"specular", [](Material& to, float value) { to.specular = Rgb::grey(value); }},
-    {"shininess", [](Material& to, float value) { to.shininess = value; }},
-    {"reflect", [](Material& to, float value) { to.reflect = value; }},
-    {"transmit", [](Material& to, float value) { to.transmit = value; }},
-    {"ior", [](Material& to, float value) { to.ior = value; }},
-    {"emit", [](Material& to, float value) { to.emit = value; }},
-}};
-
-void apply(const MaterialPairs& pairs, Material& material) {
-  for (std::size_t i = 0; i < kKeys.size(); ++i) {
-    if (const std::optional<float> value = pairs.values[i]) kKeys[i].apply(material, *value);
-  }
-}
-
-bool is_pair(Place field) { return field.find('=') != Place::npos; }
-
 bool could_be_colour(Place field) {
   return looks_numeric(field) && std::ranges::count(field, ',') == 2;
 }
 
+enum class Takes : std::uint8_t { kNumber, kOneOrTwo, kColour, kTexture, kBump };
+
+struct Key {
+  std::string_view name;
+  void (*apply)(Material&, Rgb);
+  Takes takes = Takes::kNumber;
+};
+
+// Glass with more than the plain model's terms lets light through.
+void let_light_through(Material& material) {
+  material.passes = material.finish.tint * std::min(material.transmit, 1.0F);
+}
+
+// In the order in which they are applied.
+constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
+    {"diffuse", [](Material& to, Rgb value) { to.ambient = to.diffuse = value.r; }},
+    {"specular", [](Material& to, Rgb value) { to.specular = Rgb::grey(value.r); }},
+    {"shininess", [](Material& to, Rgb value) { to.shininess = value.r; }},
+    {"reflect", [](Material& to, Rgb value) { to.reflect = value.r; }},
+    {"transmit", [](Material& to, Rgb value) { to.transmit = value.r; }},
+    {"ior", [](Material& to, Rgb value) { to.ior = value.r; }},
+    {"emit", [](Material& to, Rgb value) { to.emit = value.r; }},
+    {"fresnel",
+     [](Material& to, Rgb value) {
+       to.finish.fresnel = std::min(value.r, 1.0F);
+       if (value.r > 0) let_light_through(to);
+     }},
+    {"tint",
+     [](Material& to, Rgb value) {
+       to.finish.tint = value;
+       let_light_through(to);
+     },
+     Takes::kColour},
+    {"shadow",
+     [](Material& to, Rgb value) { to.passes = to.finish.tint * (1 - std::min(value.r, 1.0F)); }},
+    {"metal",
+     [](Material& to, Rgb value) { to.finish.metal = value.r > 0 ? Metal::kWhole : Metal::kNone; }},
+    {"checks",
+     [](Material& to, Rgb value) {
+       to.finish.checked = Toggle::kOn;
+       to.finish.check_colour = value;
+     },
+     Takes::kColour},
+    {"texture",
+     [](Material& to, Rgb value) { to.finish.texture = static_cast<TextureNumber>(value.r); },
+     Takes::kTexture},
+    {"bump", [](Material& to, Rgb value) { to.finish.bump = static_cast<TextureNumber>(value.r); },
+     Takes::kBump},
+    {"relief", [](Material& to, Rgb value) { to.finish.relief = value.r; }},
+    {"tiles",
+     [](Material& to, Rgb value) {
+       to.finish.tiles = {value.r, value.g};
+     },
+     Takes::kOneOrTwo},
+}};
+
+// Returns nothing for what is not of the kind that the key takes.
+std::optional<Rgb> value_for(const Key& key, Place text, RtLine& line) {
+  const auto number = [&](Place part) {
+    return static_cast<float>(non_negative_field(part, key.name));
+  };
+  if (key.takes == Takes::kColour)
+    return could_be_colour(text) ? std::optional(RtLine::colour_of(text)) : std::nullopt;
+  if (key.takes == Takes::kTexture || key.takes == Takes::kBump) {
+    const auto image =
+        line.image_in(text, key.takes == Takes::kBump ? ImageUse::kHeights : ImageUse::kColours);
+    return image ? std::optional(Rgb::grey(static_cast<float>(*image))) : std::nullopt;
+  }
+  const std::size_t comma = key.takes == Takes::kOneOrTwo ? text.find(',') : Place::npos;
+  const Place first = comma == Place::npos ? text : text.substr(0, text.find_first_of(" \t,"));
+  const Place second = comma == Place::npos ? text : trim_front(text.substr(comma + 1));
+  if (!to_number(first) || !to_number(second) || (key.name == "ior" && number(first) == 0))
+    return std::nullopt;
+  return Rgb{number(first), number(second), 0};
+}
+
+bool is_pair(Place field) { return field.find('=') != Place::npos; }
+
 }  // namespace
 
-bool MaterialPairs::read(Place field) {
-  const std::size_t sign = field.find('=');
-  if (sign == Place::npos) return false;
-  const Place key = field.substr(0, std::min(sign, field.find_first_of(" \t")));
-  const Place value = trim_front(field.substr(sign + 1));
-  if (equal_ignoring_case(key, "material") && !value.empty()) {
-    name = value;
+bool MaterialPairs::read(Place field, RtLine& line) {
+  const Pair pair = pair_in(field).value_or(Pair{});
+  if (pair.has_key("material") && !pair.value.empty()) {
+    name = pair.value;
     return true;
   }
-  const auto* const known = std::ranges::find_if(
-      kKeys, [&](const Key& each) { return equal_ignoring_case(key, each.name); });
-  const std::optional<double> number = to_number(value);
-  if (known == kKeys.end() || !number || (known->name == "ior" && *number == 0)) return false;
-  values[known - kKeys.begin()] = static_cast<float>(non_negative_field(value, known->name));
-  return true;
+  const auto* const key =
+      std::ranges::find_if(kKeys, [&](const Key& each) { return pair.has_key(each.name); });
+  const std::optional<Rgb> value =
+      key == kKeys.end() ? std::nullopt : value_for(*key, pair.value, line);
+  if (value) values[key - kKeys.begin()] = value;
+  return value.has_value();
 }
 
 void RtMaterials::define(RtLine& line) {
@@ -60,7 +112,7 @@ void RtMaterials::define(RtLine& line) {
   MaterialPairs pairs;
   while (!line.peek().empty()) {
     const Place field = line.take();
-    if (!pairs.read(field)) line.ignore(field);
+    if (!pairs.read(field, line)) line.ignore(field);
     if (!pairs.name.empty()) throw SyntaxError(field, "a material cannot name another");
   }
   const auto [entry, is_new] = named_.emplace(name, pairs);
@@ -74,7 +126,7 @@ Paint RtMaterials::read_paint(RtLine& line, std::optional<Rgb> colour) {
   if (!colour && could_be_colour(line.peek())) colour = line.colour();
   // Neighbouring lines mostly end alike, and then need not be understood again.
   const Place ending = line.rest();
-  if (colour && ending == last_ending_) {
+  if (colour && ending == last_ending_ && &line.file() == last_file_) {
     line.skip_rest();
     return {*colour, last_number_};
   }
@@ -86,7 +138,7 @@ Paint RtMaterials::read_paint(RtLine& line, std::optional<Rgb> colour) {
     const Place field = line.take();
     if (!colour && could_be_colour(field)) {
       colour = RtLine::colour_of(field);
-    } else if (pairs.read(field)) {
+    } else if (pairs.read(field, line)) {
       has_pairs = true;
     } else {
       extras.push_back(field);
@@ -102,22 +154,31 @@ Paint RtMaterials::read_paint(RtLine& line, std::optional<Rgb> colour) {
   if (!extras.empty()) line.ignore(extras[0]);
   const std::uint32_t number =
       has_pairs ? numbers_.try_emplace(pairs, numbers_.size() + 1).first->second : 0;
-  if (ending_is_pairs && extras.empty())
-    std::tie(last_ending_, last_number_) = std::tie(ending, number);
+  if (ending_is_pairs && extras.empty()) {
+    last_file_ = &line.file();
+    last_ending_ = ending;
+    last_number_ = number;
+  }
   return {*colour, number};
 }
 
-std::vector<Material> RtMaterials::resolve(Diagnostics& diagnostics) const {
-  std::vector<Material> materials(numbers_.size() + 1);
-  for (const auto& [pairs, number] : numbers_) {
-    if (const auto named = named_.find(pairs.name); named != named_.end()) {
-      apply(named->second, materials[number]);
-    } else if (!pairs.name.empty()) {
-      diagnostics.warn(pairs.name, fmt::format("no material {} is defined, so the name is ignored",
-                                               in_quotes(pairs.name)));
-    }
-    apply(pairs, materials[number]);
+Material RtMaterials::applied(const MaterialPairs& pairs, Material material) const {
+  const auto named = named_.find(pairs.name);
+  if (named == named_.end() && !pairs.name.empty()) {
+    diagnostics_.warn(pairs.name, fmt::format("no material {} is defined, so the name is ignored",
+                                              in_quotes(pairs.name)));
   }
+  for (std::size_t i = 0; i < kKeys.size(); ++i) {
+    const std::optional<Rgb> value =
+        pairs.values[i] || named == named_.end() ? pairs.values[i] : named->second.values[i];
+    if (value) kKeys[i].apply(material, *value);
+  }
+  return material;
+}
+
+std::vector<Material> RtMaterials::resolve() const {
+  std::vector<Material> materials(numbers_.size() + 1);
+  for (const auto& [pairs, number] : numbers_) materials[number] = applied(pairs, {});
   return materials;
 }
 

@@ -13,13 +13,15 @@ namespace mpitrace {
 
 // The key=value pairs of one line.
 struct MaterialPairs {
-  static constexpr std::size_t kKeyCount = 7;
-  std::array<std::optional<float>, kKeyCount> values;
+  static constexpr std::size_t kKeyCount = 16;
+
+  // Each holds as many numbers as its key takes.
+  std::array<std::optional<Rgb>, kKeyCount> values;
   // After `material=`; empty without one.
   Place name;
 
   // Returns false, and changes nothing, if the field is not a pair of ours.
-  bool read(Place field);
+  bool read(Place field, RtLine& line);
 
   auto operator<=>(const MaterialPairs&) const = default;
 };
@@ -27,6 +29,8 @@ struct MaterialPairs {
 // The materials of a .rt file. A name may be used before its definition.
 class RtMaterials {
  public:
+  explicit RtMaterials(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
   // Reads the rest of a `material` line.
   void define(RtLine& line);
 
@@ -34,9 +38,13 @@ class RtMaterials {
   Paint read_paint(RtLine& line, std::optional<Rgb> colour);
 
   // By the numbers in the paints.
-  std::vector<Material> resolve(Diagnostics& diagnostics) const;
+  std::vector<Material> resolve() const;
+  // Once all names are defined.
+  Material applied(const MaterialPairs& pairs, Material material) const;
 
  private:
+  Diagnostics& diagnostics_;
+  const SourceFile* last_file_ = nullptr;
   Place last_ending_;
   std::uint32_t last_number_ = 0;
   std::map<std::string_view, MaterialPairs> named_;

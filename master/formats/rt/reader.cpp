@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "master/formats/readers.h"
+#include "master/formats/rt/meshes.h"
 #include "master/formats/rt/shapes.h"
 #include "master/formats/rt/stagecraft.h"
-#include "master/limits.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -13,14 +13,21 @@ constexpr Syntax kSyntax{.remarks = true, .joiners = ",="};
 
 class RtReader {
  public:
-  explicit RtReader(Reading& reading)
-      : reading_(reading), shapes_(reading.builder, materials_), stagecraft_(reading) {}
+  RtReader(const SourceFile& file, Reading& reading)
+      : reading_(reading),
+        files_(reading.sources, file),
+        materials_(reading.diagnostics),
+        shapes_(reading.builder, materials_),
+        meshes_(reading, materials_),
+        cameras_(reading),
+        stagecraft_(reading, cameras_) {}
 
-  void read(const SourceFile& file) {
-    read_lines(file);
-    stagecraft_.finish(Place(file.text).substr(0, 0));
+  void read() {
+    read_lines();
+    stagecraft_.finish(Place(files_.top().text).substr(0, 0));
+    reading_.builder.scene.materials = materials_.resolve();
     shapes_.apply_conventions(reading_.settings);
-    reading_.builder.scene.materials = materials_.resolve(reading_.diagnostics);
+    meshes_.finish();
   }
 
  private:
@@ -40,10 +47,13 @@ class RtReader {
   }
 
   static void material(RtReader& self, RtLine& line) { self.materials_.define(line); }
+  static void mesh(RtReader& self, RtLine& line) { self.meshes_.mesh(line); }
+  static void camera(RtReader& self, RtLine& line) { self.cameras_.camera(line); }
+  static void keyframe(RtReader& self, RtLine& line) { self.cameras_.keyframe(line); }
   static void inclusion(RtReader& self, RtLine& line) { self.include(line); }
 
   // Those that files have by the million come first.
-  static constexpr std::array<Element, 23> kElements = {{
+  static constexpr std::array<Element, 26> kElements = {{
       {"sp", shape<&RtShapes::sphere>},
       {"tr", shape<&RtShapes::triangle>},
       {"cy", shape<&RtShapes::cylinder>},
@@ -59,7 +69,10 @@ class RtReader {
       {"polyhedron", shape<&RtShapes::polyhedron>},
       {"R", stage<&RtStagecraft::resolution>},
       {"A", stage<&RtStagecraft::ambient>},
-      {"C", stage<&RtStagecraft::camera>},
+      {"C", camera},
+      {"keyframe", keyframe},
+      {"mesh", mesh},
+      {"area", stage<&RtStagecraft::area_light>},
       {"L", stage<&RtStagecraft::point_light>},
       {"dl", stage<&RtStagecraft::directional_light>},
       {"spot", stage<&RtStagecraft::spot_light>},
@@ -69,16 +82,14 @@ class RtReader {
       {"include", inclusion},
   }};
 
-  void read_lines(const SourceFile& file) {
-    open_files_.push_back(&file);
-    Tokenizer tokens(file.text, kSyntax);
+  void read_lines() {
+    Tokenizer tokens(files_.top().text, kSyntax);
     for (Place keyword = tokens.next(); !keyword.empty() && !reading_.diagnostics.is_full();
          keyword = tokens.next()) {
-      RtLine line(tokens, keyword, reading_.diagnostics);
+      RtLine line(tokens, keyword, reading_, files_);
       reading_.attempt([&] { read_line(line); });
       tokens.skip_line();
     }
-    open_files_.pop_back();
   }
 
   void read_line(RtLine& line) {
@@ -94,55 +105,23 @@ class RtReader {
 
   void include(RtLine& line) {
     const Place field = line.take();
-    Place name = field;
-    if (name.starts_with('"')) {
-      if (name.size() < 2 || !name.ends_with('"'))
-        throw SyntaxError(field, "the quote is never closed");
-      name = name.substr(1, name.size() - 2);
-    }
-    if (name.empty()) throw_expected(name, "the file to include", "a path");
-    const std::filesystem::path path = open_files_.back()->path.parent_path() / name;
-    check_inclusion(path, field);
-    const SourceFile* file = nullptr;
-    try {
-      file = &reading_.sources.load(path);
-    } catch (const InputError& error) {
-      const bool may_be_cut = name == field && !line.peek().empty();
-      throw SyntaxError(field,
-                        error.what() + std::string(may_be_cut ? "; quote a path with spaces" : ""));
-    }
-    read_lines(*file);
-  }
-
-  void check_inclusion(const std::filesystem::path& path, Place field) {
-    const auto is_same = [&](const SourceFile* open) {
-      std::error_code missing;
-      return std::filesystem::equivalent(open->path, path, missing);
-    };
-    if (std::ranges::any_of(open_files_, is_same)) {
-      throw SyntaxError(field,
-                        fmt::format("{} includes itself", in_quotes(path.filename().string())));
-    }
-    if (open_files_.size() > kMaxIncludeNesting) {
-      throw SyntaxError(field,
-                        fmt::format("includes nest beyond the limit of {}", kMaxIncludeNesting));
-    }
-    if (++includes_ > kMaxIncludes) {
-      throw SyntaxError(field,
-                        fmt::format("the scene is beyond the limit of {} includes", kMaxIncludes));
-    }
+    const bool may_be_cut = !field.starts_with('"') && !line.peek().empty();
+    files_.include(field, may_be_cut ? "; quote a path with spaces" : "");
+    read_lines();
+    files_.leave();
   }
 
   Reading& reading_;
+  FileStack files_;
   RtMaterials materials_;
   RtShapes shapes_;
+  RtMeshes meshes_;
+  RtCameras cameras_;
   RtStagecraft stagecraft_;
-  std::vector<const SourceFile*> open_files_;
-  std::size_t includes_ = 0;
 };
 
 }  // namespace
 
-void read_rt(const SourceFile& file, Reading& reading) { RtReader(reading).read(file); }
+void read_rt(const SourceFile& file, Reading& reading) { RtReader(file, reading).read(); }
 
 }  // namespace mpitrace

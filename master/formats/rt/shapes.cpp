@@ -106,6 +106,11 @@ void RtShapes::polyhedron(RtLine& line) {
 }
 
 void RtShapes::apply_conventions(const Settings& settings) {
+  // Seen from outside, images would be mirrored.
+  for (Material& material : builder_.scene.materials) {
+    if (settings.handedness == Handedness::kRight && material.finish.has_pattern())
+      material.finish.tiles[0] *= -1;
+  }
   // How far from the base toward the top the typed point lies, by ConeOrigin.
   constexpr std::array kConeShares = {1.0, 0.5, 0.0};
   for (Cone& shape : builder_.scene.all<Cone>()) {

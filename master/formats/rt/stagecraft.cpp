@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "master/text/numbers.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -12,12 +13,6 @@ Rgb light_colour(RtLine& line) {
   const bool coloured = looks_numeric(line.peek()) ||
                         (line.next_is_list() && line.peek().find_first_of("=:") == Place::npos);
   return (coloured ? line.colour() : Rgb::grey(1)) * ratio;
-}
-
-double angle_field(Place field, std::string_view what) {
-  const double degrees = number_field(field, what);
-  if (degrees < 0 || degrees > 180) throw_expected(field, what, "within 0..180");
-  return degrees;
 }
 
 }  // namespace
@@ -46,41 +41,60 @@ void RtStagecraft::ambient(RtLine& line) {
 
 void RtStagecraft::background(RtLine& line) {
   claim(background_, line.keyword());
-  reading_.settings.rules.background = line.colour();
+  if (!line.next_is_list() && !line.peek().empty() && !to_number(line.peek()))
+    return background_image(line);
+  Background& background = reading_.settings.rules.background;
+  background.colour = line.colour();
+  if (!looks_numeric(line.peek()) || !line.next_is_list()) return;
+  background.kind = Background::Kind::kGradientByDirection;
+  background.top_colour = line.colour();
+  const auto height = [&](std::string_view what, double usual) {
+    const Place field = line.peek();
+    const double degrees = line.next_is_number() ? number_field(line.take(), what) : usual;
+    if (std::abs(degrees) > 90) throw_expected(field, what, "within -90..90");
+    return static_cast<float>(std::sin(radians(degrees)));
+  };
+  background.bottom = height("the first colour's elevation", 0);
+  background.top = height("the second colour's elevation", 45);
+  if (background.top <= background.bottom)
+    throw SyntaxError(line.keyword(), "the second colour's elevation must be above the first's");
 }
 
-void RtStagecraft::camera(RtLine& line) {
-  if (first_camera_.empty()) first_camera_ = line.keyword();
-  const Vec3 eye = line.point("the position");
-  const Place direction_field = line.peek();
-  Vec3 forward = line.point("the direction");
-  const Place fov_field = line.take();
-  double degrees = angle_field(fov_field, "the field of view");
+void RtStagecraft::background_image(RtLine& line) {
+  const Place field = line.take();
+  const std::optional<TextureNumber> image = line.image_in(field, ImageUse::kColours);
+  if (!image) throw_expected(field, "the background", "a colour, or a .png, .jpg or .exr image");
+  Background& background = reading_.settings.rules.background;
+  background.kind = Background::Kind::kImage;
+  background.image = *image;
+  background.colour =
+      Rgb::grey(line.next_is_number() ? static_cast<float>(line.size("the brightness")) : 1);
+  background.turns = static_cast<float>(std::fmod(line.sizes<1>({"turn"})[0] / 360, 1));
+}
 
-  if (forward == Vec3{}) {
-    reading_.diagnostics.warn(direction_field, "the camera has no direction; it looks along +z");
-    forward = {0, 0, 1};
-  }
-  if (degrees == 0 || degrees == 180) {
-    degrees = degrees == 0 ? 0.01 : 179.99;
-    reading_.diagnostics.warn(
-        fov_field, fmt::format("this field of view cannot be drawn; {} is used", degrees));
-  }
-  forward = unit(forward);
-  const auto [right, up] = cross_axes(forward);
-  cameras_.push_back({{eye, forward, right, up}, degrees, line.keyword()});
+// `full_at` is the distance at which a light that falls off has its typed strength, or else 0.
+void RtStagecraft::add_light(Light light, double full_at, const RtLine& line) {
+  if (full_at > 0) light.falloff = {0, 0, 1 / (full_at * full_at)};
+  reading_.builder.add_light(light, line.keyword());
 }
 
 void RtStagecraft::point_light(RtLine& line) {
   first_light_ = line.keyword();
   const Vec3 position = line.point("the position");
-  reading_.builder.add_light(Light::point(position, light_colour(line)), line.keyword());
+  Light light = Light::point(position, light_colour(line));
+  const auto [radius, full_at] = line.sizes<2>({"radius", "falloff"});
+  light.spread = radius;
+  add_light(light, full_at, line);
 }
 
 void RtStagecraft::directional_light(RtLine& line) {
   first_light_ = line.keyword();
   const Vec3 toward = line.direction("the direction");
-  reading_.builder.add_light(Light::directional(toward, light_colour(line)), line.keyword());
+  Light light = Light::directional(toward, light_colour(line));
+  const double degrees = line.sizes<1>({"angle"})[0];
+  if (degrees >= 180) throw SyntaxError(line.keyword(), "the light's angle must be under 180");
+  light.spread = std::tan(radians(degrees) / 2);
+  add_light(light, 0, line);
 }
 
 void RtStagecraft::spot_light(RtLine& line) {
@@ -88,17 +102,32 @@ void RtStagecraft::spot_light(RtLine& line) {
   const Vec3 position = line.point("the position");
   const Vec3 axis = line.direction("the direction");
   const double degrees = angle_field(line.take(), "the angle");
-  reading_.builder.add_light(Light::spot(position, axis, radians(degrees), light_colour(line)),
-                             line.keyword());
+  Light light = Light::spot(position, axis, radians(degrees), light_colour(line));
+  const auto [radius, full_at, fade] = line.sizes<3>({"radius", "falloff", "fade"});
+  light.spread = radius;
+  light.soft_edge = radians(std::min(fade, degrees));
+  add_light(light, full_at, line);
+}
+
+void RtStagecraft::area_light(RtLine& line) {
+  first_light_ = line.keyword();
+  const Vec3 centre = line.point("the centre");
+  const CrossAxes axes = cross_axes(line.direction("the normal"));
+  const double width = line.size("the width");
+  const double height = line.size("the height");
+  Light light = Light::point(centre, light_colour(line));
+  light.width = axes.u * width;
+  light.height = axes.v * height;
+  add_light(light, line.sizes<1>({"falloff"})[0], line);
 }
 
 void RtStagecraft::set(RtLine& line) {
   Place name = line.take();
   if (name.empty()) throw_expected(name, "the setting", "a name and a value");
   Place value = line.peek();
-  if (const std::size_t sign = name.find('='); sign != Place::npos) {
-    value = trim_front(name.substr(sign + 1));
-    name = name.substr(0, name.find_first_of(" \t="));
+  if (const std::optional<Pair> pair = pair_in(name)) {
+    name = pair->key;
+    value = pair->value;
   } else {
     line.take();
   }
@@ -122,9 +151,13 @@ void RtStagecraft::set(RtLine& line) {
 }
 
 void RtStagecraft::finish(Place start) {
-  reading_.settle();
+  constexpr int kSamplesForALens = 32;
   Settings& settings = reading_.settings;
-  const bool first_edition = first_camera_ == "c";
+  if (cameras_.has_lens()) settings.rules.sampling.samples = kSamplesForALens;
+  reading_.settle();
+  settings.rules.sides_by_winding = Toggle::kOn;
+  settings.rules.background.winding = settings.handedness == Handedness::kRight ? -1 : 1;
+  const bool first_edition = cameras_.first() == "c";
   if (settings.cylinder_origin == CylinderOrigin::kAuto) {
     settings.cylinder_origin = first_edition ? CylinderOrigin::kBase : CylinderOrigin::kCentre;
   }
@@ -132,20 +165,15 @@ void RtStagecraft::finish(Place start) {
     settings.cylinder_caps = first_edition ? Switch::kOff : Switch::kOn;
   }
 
-  const Resolution size = settings.resolution;
-  for (TypedCamera typed : cameras_) {
-    if (settings.handedness == Handedness::kRight) typed.view.right = -typed.view.right;
-    const double pixel = span_of_angle(radians(typed.degrees)) /
-                         (settings.fov_axis == FovAxis::kHorizontal ? size.width : size.height);
-    reading_.builder.add_camera(centred_camera(typed.view, pixel, pixel, size), typed.place);
-  }
+  cameras_.finish();
 
   Diagnostics& diagnostics = reading_.diagnostics;
   if (diagnostics.is_full()) return;
-  if (first_camera_.empty()) {
+  if (cameras_.first().empty()) {
     return diagnostics.error(start,
                              "the scene has no camera; add a line such as C 0,0,-5 0,0,1 70");
   }
+  if (settings.rules.occlusion.sky != Rgb{}) return;
   if (ambient_.empty()) diagnostics.warn(start, "the scene has no ambient light (no A line)");
   if (first_light_.empty()) diagnostics.warn(start, "the scene has no light (no L line)");
 }

@@ -3,22 +3,22 @@
 #include <vector>
 
 #include "master/formats/reading.h"
+#include "master/formats/rt/cameras.h"
 #include "master/formats/rt/line.h"
-#include "master/formats/view.h"
 
 namespace mpitrace {
 
-// Reads the lines of a .rt file that are not shapes: size, cameras, lights, background, settings.
+// Reads the lines of a .rt file that are not shapes: size, lights, background, settings.
 class RtStagecraft {
  public:
-  explicit RtStagecraft(Reading& reading) : reading_(reading) {}
+  RtStagecraft(Reading& reading, RtCameras& cameras) : reading_(reading), cameras_(cameras) {}
 
   void resolution(RtLine& line);
   void ambient(RtLine& line);
-  void camera(RtLine& line);
   void point_light(RtLine& line);
   void directional_light(RtLine& line);
   void spot_light(RtLine& line);
+  void area_light(RtLine& line);
   void background(RtLine& line);
   void set(RtLine& line);
 
@@ -27,19 +27,15 @@ class RtStagecraft {
   void finish(Place start);
 
  private:
-  struct TypedCamera {
-    View view;
-    double degrees;
-    Place place;
-  };
+  void add_light(Light light, double full_at, const RtLine& line);
+  void background_image(RtLine& line);
 
   // Notes the keyword in `first`, and throws if an earlier line has.
   void claim(Place& first, Place keyword) const;
 
   Reading& reading_;
-  std::vector<TypedCamera> cameras_;
+  RtCameras& cameras_;
   // The first keyword of each kind, whether or not its line was sound.
-  Place first_camera_;
   Place first_light_;
   Place resolution_;
   Place ambient_;

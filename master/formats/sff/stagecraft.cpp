@@ -49,6 +49,7 @@ void SffStagecraft::camera(SffArguments& arguments) {
   const double aspect = within("aspectRatio", 0, kAny, "positive");
   const double near = non_negative_field(arguments.take(), "near");
   const double far = within("far", near, kAny, "beyond near");
+  if (cameras_.empty() && up != Vec3{}) reading_.up = unit(up);
   cameras_.push_back({look_at(eye, target, up, arguments.keyword()), angle, aspect, near, far,
                       arguments.keyword()});
 }

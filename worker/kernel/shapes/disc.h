@@ -8,9 +8,10 @@ namespace mpitrace::HWY_NAMESPACE {
 struct DiscShape : FlatShape {
   using Source = Disc;
 
-  static std::array<Row, 2> pack(const Disc& disc, const Frame& frame) {
+  static std::array<Row, 3> pack(const Disc& disc, const Frame& frame) {
     return {frame.plane(disc.normal, disc.centre),
-            make_row(frame.point(disc.centre), disc.radius * frame.scale)};
+            make_row(frame.point(disc.centre), disc.radius * frame.scale),
+            make_row(Vec3{}, disc.hole_radius * frame.scale)};
   }
 
   template <class Record>
@@ -18,7 +19,9 @@ struct DiscShape : FlatShape {
     const auto [ahead, distance] = cross_plane(shape, rays);
     const auto [centre, radius] = shape.row(1);
     const Float3 from_centre = rays.at(distance) - centre;
-    return {ahead & (dot(from_centre, from_centre) <= radius * radius), distance};
+    const Float square = dot(from_centre, from_centre);
+    const Float hole = shape.row(2).w;
+    return {ahead & (square <= radius * radius) & (square >= hole * hole), distance};
   }
 };
 

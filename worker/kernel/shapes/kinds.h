@@ -11,6 +11,7 @@
 #include "worker/kernel/shapes/polygon.h"
 #include "worker/kernel/shapes/smooth_triangle.h"
 #include "worker/kernel/shapes/sphere.h"
+#include "worker/kernel/shapes/tube.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -18,13 +19,14 @@ namespace mpitrace::HWY_NAMESPACE {
 // A shape's kind is its place here, from 1.
 using ShapeKinds =
     std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape, SmoothTriangleShape,
-               ConeShape, EllipsoidShape, DiscShape, PlaneShape, VastSphereShape>;
+               ConeShape, EllipsoidShape, DiscShape, PlaneShape, VastSphereShape, TubeShape>;
 
 inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
 static_assert(kLastKind < (kNothing & kKindMask));
 
 template <Ref kKind>
 using ShapeOfKind = std::tuple_element_t<kKind - 1, ShapeKinds>;
+static_assert(std::is_same_v<ShapeOfKind<kSphereKind>, SphereShape>);
 
 // Calls visit(shape) with the struct of that kind.
 template <Ref kFirst = 1, class Visit>

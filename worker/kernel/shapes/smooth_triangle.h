@@ -19,13 +19,8 @@ struct SmoothTriangleShape : PolygonShape<3> {
     const Affine map =
         Affine{normals[1] - normals[0], normals[2] - normals[0], {}, normals[0]} * to_weights;
     const auto [plane, first, second, third] = PolygonShape<3>::pack(triangle, frame);
-    return {plane,
-            first,
-            second,
-            third,
-            make_row(map.row(0), map.origin.x),
-            make_row(map.row(1), map.origin.y),
-            make_row(map.row(2), map.origin.z)};
+    const auto [x, y, z] = map_rows(map);
+    return {plane, first, second, third, x, y, z};
   }
 
   template <class Record>

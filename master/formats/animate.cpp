@@ -1,0 +1,88 @@
+#include "master/formats/animate.h"
+
+#include <fmt/core.h>
+
+#include <numbers>
+#include <optional>
+
+#include "common/base/error.h"
+#include "common/scene/bounds.h"
+#include "master/formats/read_scene.h"
+#include "master/limits.h"
+
+namespace mpitrace {
+namespace {
+
+// Floors and walls, which are larger than their distance, count only if there is nothing else.
+Vec3 middle_of_shapes(const Scene& scene, Vec3 eye) {
+  std::optional<Box> all;
+  std::optional<Box> small;
+  const auto widen = [&](const Box& box) {
+    all = merge(all.value_or(box), box);
+    if (max_abs(box.size()) < length(box.centre() - eye)) small = merge(small.value_or(box), box);
+  };
+  scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
+    if constexpr (Bounded<Shape>) {
+      for (const Shape& shape : shapes) {
+        // Such as a light's body.
+        const bool is_ghost =
+            scene.materials[scene.paints[shape.id].material].fogged == Toggle::kOff;
+        if (!is_ghost) widen(bounds(shape));
+      }
+    }
+  });
+  for (const Placement& each : scene.placements)
+    widen(bounds(scene.meshes[each.mesh].box, each.map));
+  return small.value_or(all.value_or(Box{})).centre();
+}
+
+Camera turned(Camera camera, const Affine& turn, Vec3 pivot) {
+  camera.eye = pivot + turn.vector(camera.eye - pivot);
+  for (Vec3* way :
+       {&camera.forward, &camera.right, &camera.down, &camera.lens.right, &camera.lens.down})
+    *way = turn.vector(*way);
+  return camera;
+}
+
+void check_length(int frames, const Scene& scene) {
+  const int most = std::min(kMaxFrames, kMaxAnimationRows / scene.window().rows.count);
+  if (frames <= most) return;
+  throw InputError(fmt::format(
+      "{} frames are beyond the limit of {} for one run at this height; give a range with --frames",
+      frames, most));
+}
+
+}  // namespace
+
+void animate(Reading& reading) {
+  const Settings& settings = reading.settings;
+  const std::optional<CameraPath>& path = reading.path;
+  if (!path && settings.turntable == 0) {
+    if (settings.frames)
+      throw InputError(
+          "--frames needs an animation: give --turntable N, or keyframe lines in a .rt file");
+    return;
+  }
+  if (settings.camera == kAllCameras)
+    throw InputError("an animation has one camera, so not --camera all");
+  Scene& scene = reading.builder.scene;
+  const Camera still = scene.cameras[chosen_cameras(settings, scene)[0]];
+  const auto [first, last] =
+      settings.frames.value_or(path ? path->frames : FrameRange{1, settings.turntable});
+  check_length(last - first + 1, scene);
+
+  const int turn = settings.turntable;
+  const Vec3 pivot = settings.pivot || turn == 0 ? settings.pivot.value_or(Vec3{})
+                                                 : middle_of_shapes(scene, still.eye);
+  scene.animation.first_frame = first;
+  for (int frame = first; frame <= last; ++frame) {
+    const Camera camera = path ? path->camera_at(frame) : still;
+    const int steps = turn == 0 ? 0 : (frame + turn - 1) % turn;
+    scene.animation.cameras.push_back(
+        steps == 0
+            ? camera
+            : turned(camera, rotation(reading.up, 2 * std::numbers::pi * steps / turn), pivot));
+  }
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,131 @@
+#include "master/formats/assets/model.h"
+
+#include <assimp/DefaultIOSystem.h>
+#include <assimp/postprocess.h>
+#include <assimp/scene.h>
+
+#include <assimp/Importer.hpp>
+
+#include "common/scene/bounds.h"
+#include "master/formats/assets/model_materials.h"
+#include "master/formats/assets/ply_check.h"
+#include "master/geometry/facets.h"
+#include "master/limits.h"
+#include "master/text/extension.h"
+
+namespace mpitrace {
+namespace {
+
+// For a file without normals.
+constexpr double kUsualCrease = 50;
+
+// Notes the files that a model is made of, and a library of materials that it lacks.
+class WatchedFiles final : public Assimp::DefaultIOSystem {
+ public:
+  WatchedFiles(Sources& sources, std::string& missing_library)
+      : sources_(sources), missing_library_(missing_library) {}
+
+  Assimp::IOStream* Open(const char* name, const char* mode) override {
+    const bool is_library =
+        equal_ignoring_case(std::filesystem::path(name).extension().string(), ".mtl");
+    try {
+      sources_.note_binary(name);
+    } catch (const InputError&) {
+      if (is_library && missing_library_.empty()) missing_library_ = name;
+      return nullptr;
+    }
+    if (is_library) missing_library_.clear();
+    return DefaultIOSystem::Open(name, mode);
+  }
+
+ private:
+  Sources& sources_;
+  std::string& missing_library_;
+};
+
+Vec3 to_vec3(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
+
+void add_faces(const aiMesh& part, Paint paint, Mesh& mesh) {
+  for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
+    if (face.mNumIndices != 3) continue;
+    const auto each = [&](const auto& value_at) {
+      return Facet::Values{value_at(face.mIndices[0]), value_at(face.mIndices[1]),
+                           value_at(face.mIndices[2])};
+    };
+    Facet facet{each([&](unsigned at) { return to_vec3(part.mVertices[at]); })};
+    for (const Vec3& corner : facet.corners) {
+      if (!(length(corner) <= kMaxMagnitude))
+        throw InputError(
+            fmt::format("a vertex is no number, or beyond the limit of {:g}", kMaxMagnitude));
+    }
+    if (part.HasNormals())
+      facet.normals = each([&](unsigned at) { return to_vec3(part.mNormals[at]); });
+    if (part.HasTextureCoords(0))
+      facet.chart = each([&](unsigned at) { return to_vec3(part.mTextureCoords[0][at]); });
+    if (part.HasVertexColors(0)) {
+      facet.colours = each([&](unsigned at) {
+        const aiColor4D& colour = part.mColors[0][at];
+        return Vec3{colour.r, colour.g, colour.b};
+      });
+    }
+    add_facet(tidied(facet), paint, mesh);
+  }
+}
+
+void measure(Mesh& mesh) {
+  std::optional<Box> box;
+  const auto widen = [&](const Triangle& triangle) {
+    box = merge(box.value_or(bounds(triangle)), bounds(triangle));
+  };
+  std::ranges::for_each(mesh.all<Triangle>(), widen);
+  std::ranges::for_each(mesh.all<SmoothTriangle>(), widen);
+  if (!box) throw InputError("it has no triangles");
+  mesh.box = *box;
+}
+
+Model import_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
+                   Reading& reading, Place place) {
+  if (named_by_extension<ModelKind>(path) == ModelKind::kPly) check_ply_is_whole(path);
+  std::string missing_library;
+  Assimp::Importer importer;
+  // The importer owns it.
+  importer.SetIOHandler(new WatchedFiles(reading.sources, missing_library));
+  importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
+                            static_cast<float>(crease_degrees.value_or(kUsualCrease)));
+  unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate |
+                   aiProcess_PreTransformVertices | aiProcess_SortByPType;
+  if (crease_degrees) steps |= aiProcess_DropNormals;
+  if (crease_degrees != 0) steps |= aiProcess_GenSmoothNormals;
+  const aiScene* source = importer.ReadFile(path.string(), steps);
+  if (source == nullptr) throw InputError(importer.GetErrorString());
+  if (!missing_library.empty()) {
+    reading.diagnostics.warn(place, fmt::format("{} is missing, so the model has no materials",
+                                                printable(missing_library)));
+  }
+
+  Model model;
+  ModelMaterials materials(*source, path.parent_path(), reading, place);
+  for (const aiMesh* part : std::span(source->mMeshes, source->mNumMeshes))
+    add_faces(*part, materials.paint_of(*part), model.mesh);
+  measure(model.mesh);
+  model.materials = materials.used();
+  model.mesh.materials = model.materials.size();
+  return model;
+}
+
+}  // namespace
+
+Model load_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
+                 Reading& reading, Place place) try {
+  if (!named_by_extension<ModelKind>(path)) throw InputError(unknown_extension<ModelKind>(path));
+  reading.sources.note_binary(path);
+  try {
+    return import_model(path, crease_degrees, reading, place);
+  } catch (const InputError& error) {
+    refuse_file(path, error.what());
+  }
+} catch (const InputError& error) {
+  throw SyntaxError(place, error.what());
+}
+
+}  // namespace mpitrace

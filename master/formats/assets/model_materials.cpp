@@ -1,0 +1,105 @@
+#include "master/formats/assets/model_materials.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "master/formats/file_stack.h"
+#include "master/text/extension.h"
+
+namespace mpitrace {
+namespace {
+
+// Whatever the file says, it is finite and not negative.
+float sane(float value, float most = 1e6F) { return value > 0 ? std::min(value, most) : 0; }
+
+float number_of(const aiMaterial& material, float otherwise, const char* key, unsigned type,
+                unsigned index) {
+  material.Get(key, type, index, otherwise);
+  return sane(otherwise);
+}
+
+Rgb colour_of(const aiMaterial& material, float otherwise, const char* key, unsigned type,
+              unsigned index) {
+  aiColor3D colour(otherwise);
+  material.Get(key, type, index, colour);
+  return {sane(colour.r), sane(colour.g), sane(colour.b)};
+}
+
+// Stands in for glTF's model with a highlight about as wide and as strong.
+void set_roughness(float roughness, Material& material) {
+  const float smoothness = 1 - std::min(roughness, 1.0F);
+  material.specular = Rgb::grey(0.6F * smoothness * smoothness);
+  material.shininess = std::clamp(0.5F / std::pow(std::max(roughness, 0.01F), 4.0F), 2.0F, 1000.0F);
+}
+
+}  // namespace
+
+Paint ModelMaterials::paint_of(const aiMesh& part) {
+  const auto known = paints_.find(part.mMaterialIndex);
+  if (known != paints_.end()) return known->second;
+  return paints_[part.mMaterialIndex] = convert(*source_.mMaterials[part.mMaterialIndex]);
+}
+
+Paint ModelMaterials::convert(const aiMaterial& source) {
+  Paint paint{Rgb::grey(1), static_cast<std::uint32_t>(used_.size())};
+  Material& material = used_.emplace_back();
+  aiString name;
+  source.Get(AI_MATKEY_NAME, name);
+  // The importer's stand-in for none.
+  if (name == aiString(AI_DEFAULT_MATERIAL_NAME) &&
+      source.GetTextureCount(aiTextureType_DIFFUSE) == 0) {
+    if (number_of(source, -1, AI_MATKEY_ROUGHNESS_FACTOR) == 0) return paint;
+  }
+  paint.colour = colour_of(source, 1, AI_MATKEY_COLOR_DIFFUSE);
+  Finish& finish = material.finish;
+  finish.texture = image(source, aiTextureType_DIFFUSE, ImageUse::kColours);
+  finish.bump = image(source, aiTextureType_HEIGHT, ImageUse::kHeights);
+  if (finish.texture != kNoTexture && paint.colour == Rgb{}) paint.colour = Rgb::grey(1);
+  if (source.GetTextureCount(aiTextureType_EMISSIVE) == 0)
+    material.glow = colour_of(source, 0, AI_MATKEY_COLOR_EMISSIVE);
+
+  aiString alpha_mode;
+  const bool is_gltf = source.Get("$mat.gltf.alphaMode", 0, 0, alpha_mode) == aiReturn_SUCCESS;
+  if (is_gltf) {
+    set_roughness(number_of(source, 1, AI_MATKEY_ROUGHNESS_FACTOR), material);
+  } else if (const float shininess = number_of(source, 0, AI_MATKEY_SHININESS); shininess >= 1) {
+    material.shininess = shininess;
+    material.specular = colour_of(source, 0, AI_MATKEY_COLOR_SPECULAR);
+  }
+  // Exporters disagree on whether 0 is clear or opaque, and nobody models what cannot be seen.
+  const float opacity = number_of(source, 1, AI_MATKEY_OPACITY);
+  if (opacity > 0 && opacity < 1 && (!is_gltf || alpha_mode == aiString("BLEND"))) {
+    finish.opacity = opacity;
+    finish.fades = Toggle::kOn;
+    material.passes = Rgb::grey(1 - opacity);
+  }
+  return paint;
+}
+
+TextureNumber ModelMaterials::image(const aiMaterial& material, aiTextureType type, ImageUse use) {
+  aiString name;
+  if (material.GetTexture(type, 0, &name) != aiReturn_SUCCESS || name.length == 0)
+    return kNoTexture;
+  if (const aiTexture* packed = source_.GetEmbeddedTexture(name.C_Str())) {
+    const auto [entry, is_new] = embedded_.try_emplace(packed, kNoTexture);
+    // Without a height, its width counts the bytes of an image file.
+    if (is_new && packed->mHeight == 0)
+      entry->second =
+          reading_.images.add({reinterpret_cast<const char*>(packed->pcData), packed->mWidth}, use);
+    return entry->second;
+  }
+  std::filesystem::path path = path_from(folder_, name.C_Str());
+  if (!named_by_extension<ImageKind>(path)) {
+    reading_.diagnostics.warn(place_, fmt::format("{} is left out: images must be PNG, JPEG or EXR",
+                                                  in_quotes(path.filename().string())));
+    return kNoTexture;
+  }
+  // Exporters write the paths of their own machines.
+  std::error_code missing;
+  if (!std::filesystem::exists(path, missing) &&
+      std::filesystem::exists(folder_ / path.filename(), missing))
+    path = folder_ / path.filename();
+  return reading_.images.load(path, use);
+}
+
+}  // namespace mpitrace

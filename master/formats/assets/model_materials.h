@@ -1,0 +1,36 @@
+#pragma once
+
+#include <assimp/scene.h>
+
+#include <filesystem>
+#include <map>
+#include <vector>
+
+#include "master/formats/reading.h"
+
+namespace mpitrace {
+
+// Turns an imported model's materials into ours, and loads their images.
+class ModelMaterials {
+ public:
+  ModelMaterials(const aiScene& source, std::filesystem::path folder, Reading& reading, Place place)
+      : source_(source), folder_(std::move(folder)), reading_(reading), place_(place) {}
+
+  // Its material indexes used(). Throws InputError for an image that cannot be read.
+  Paint paint_of(const aiMesh& part);
+  const std::vector<Material>& used() const { return used_; }
+
+ private:
+  Paint convert(const aiMaterial& source);
+  TextureNumber image(const aiMaterial& material, aiTextureType type, ImageUse use);
+
+  const aiScene& source_;
+  std::filesystem::path folder_;
+  Reading& reading_;
+  Place place_;
+  std::map<unsigned, Paint> paints_;
+  std::map<const aiTexture*, TextureNumber> embedded_;
+  std::vector<Material> used_;
+};
+
+}  // namespace mpitrace

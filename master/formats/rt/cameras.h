@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "master/formats/reading.h"
+#include "master/formats/rt/line.h"
+
+namespace mpitrace {
+
+// Reads the cameras and keyframes of a .rt file.
+class RtCameras {
+ public:
+  // What a camera or a keyframe says. The last three are 0 where it does not.
+  struct Pose {
+    Vec3 eye;
+    // A camera's direction, or a keyframe's target.
+    Vec3 aim;
+    double degrees = 0;
+    double aperture = 0;
+    double focus = 0;
+    double orthographic_span = 0;
+    Place place{};
+  };
+
+  explicit RtCameras(Reading& reading) : reading_(reading) {}
+
+  void camera(RtLine& line);
+  void keyframe(RtLine& line);
+
+  // The keyword of the first of these lines, whether or not it was sound.
+  Place first() const { return first_; }
+  bool has_lens() const { return has_lens_; }
+  // Once the settings are settled.
+  void finish();
+
+ private:
+  void read_optics(RtLine& line, Pose& pose);
+
+  Reading& reading_;
+  std::vector<Pose> cameras_;
+  std::map<int, Pose> keyframes_;
+  Place first_;
+  bool has_lens_ = false;
+};
+
+// From 0 to 180.
+double angle_field(Place field, std::string_view what);
+
+}  // namespace mpitrace

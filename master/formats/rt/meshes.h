@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "master/formats/assets/model.h"
+#include "master/formats/rt/materials.h"
+
+namespace mpitrace {
+
+// Reads the mesh lines of a .rt file. Each file is loaded once.
+class RtMeshes {
+ public:
+  RtMeshes(Reading& reading, const RtMaterials& materials)
+      : reading_(reading), materials_(materials) {}
+
+  void mesh(RtLine& line);
+  // Once the settings are settled, and the scene has the other shapes' materials.
+  void finish();
+
+ private:
+  struct Use {
+    Vec3 position;
+    Affine turn;
+    double scale = 1;
+    // The length that its longest side is to have; 0 leaves its size and its origin.
+    double fit = 0;
+    Rgb colour = Rgb::grey(1);
+    MaterialPairs pairs;
+    Place place;
+  };
+  struct Entry {
+    Model model;
+    std::vector<Use> uses;
+  };
+
+  Entry& entry_for(RtLine& line, Place field, std::optional<double> crease_degrees);
+  Affine map_of(const Use& use, const Box& box) const;
+
+  Reading& reading_;
+  const RtMaterials& materials_;
+  std::vector<Entry> entries_;
+  std::map<std::pair<std::filesystem::path, std::optional<double>>, std::size_t> numbers_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string_view>
+
+#include "common/math/rgb.h"
+#include "master/formats/fields.h"
+#include "master/formats/tokenizer.h"
+#include "master/text/words.h"
+
+namespace mpitrace {
+
+// One .dat file's words, whatever lines they are on. Each getter throws SyntaxError, and then
+// leaves the word at fault to be read again.
+class TachyonWords {
+ public:
+  explicit TachyonWords(std::string_view text) : tokens_(text, {.slash_comments = false}) {}
+
+  Tokenizer& tokens() { return tokens_; }
+
+  // Takes the next word if it is that keyword.
+  bool accept(std::string_view keyword) {
+    const Place before = tokens_.here();
+    if (equal_ignoring_case(tokens_.next(), keyword)) return true;
+    tokens_.return_to(before);
+    return false;
+  }
+
+  void expect(std::string_view keyword) {
+    if (!accept(keyword)) throw_expected(tokens_.peek(), "the next word", keyword);
+  }
+
+  double number(std::string_view what) { return number_field(numeric_word(), what); }
+  float share(std::string_view what) { return static_cast<float>(number(what)); }
+  int whole(std::string_view what, int least, int most) {
+    return whole_field(numeric_word(), what, least, most);
+  }
+  Vec3 vector(std::string_view what) { return {number(what), number(what), number(what)}; }
+
+  // These take the keyword, and then its value.
+  double number_after(std::string_view keyword) { return expect(keyword), number(keyword); }
+  float share_after(std::string_view keyword) { return expect(keyword), share(keyword); }
+  Vec3 vector_after(std::string_view keyword) { return expect(keyword), vector(keyword); }
+  Rgb colour_after(std::string_view keyword) { return to_rgb(vector_after(keyword)); }
+  // At unit length.
+  Vec3 direction_after(std::string_view keyword) {
+    const Place place = tokens_.peek();
+    const Vec3 way = vector_after(keyword);
+    if (way == Vec3{}) throw SyntaxError(place, fmt::format("{} must not be 0 0 0", keyword));
+    return unit(way);
+  }
+
+ private:
+  Place numeric_word() {
+    const Place word = tokens_.next();
+    if (!looks_numeric(word)) tokens_.return_to(word);
+    return word;
+  }
+
+  Tokenizer tokens_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,93 @@
+#include "master/run/shot_list.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <utility>
+
+#include "common/protocol/wire.h"
+#include "master/run/describe_settings.h"
+
+namespace mpitrace {
+namespace {
+
+bool is_written(const ImagePath& image, const ImageHeader& header,
+                std::filesystem::file_time_type scene_changed) {
+  constexpr std::streamsize kLongestHeader = 8192;
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(image.path, error)) return false;
+  if (!keeps_stamp(image.format) &&
+      std::filesystem::last_write_time(image.path, error) < scene_changed)
+    return false;
+  std::string start(kLongestHeader, '\0');
+  std::ifstream(image.path, std::ios::binary).read(start.data(), kLongestHeader);
+  return starts_as(start, image.format, header);
+}
+
+}  // namespace
+
+ShotList::ShotList(const Options& options, LoadedScene& loaded)
+    : images_(name_images(options.outputs, options.scene)),
+      camera_numbers_(loaded.cameras),
+      names_cameras_(loaded.settings.camera == kAllCameras),
+      cameras_(loaded.scene.cameras),
+      animation_(std::exchange(loaded.scene.animation, {})),
+      header_{
+          loaded.scene.resolution, loaded.scene.window(), {}, picture_settings(loaded.settings)},
+      finished_(std::max<std::size_t>(1, animation_.cameras.size())) {
+  // A picture's files are the same whichever others the run makes.
+  std::erase_if(header_.notes,
+                [](const auto& note) { return note.first == "frames" || note.first == "camera"; });
+  if (!is_animated()) return;
+  fingerprint_ = fingerprint(loaded.scene);
+  loaded.scene.animation = animation_;
+  // A stamp is a surer sign than a file's age.
+  const bool stamped = std::ranges::any_of(formats(), keeps_stamp);
+  const auto changed = stamped ? std::filesystem::file_time_type::min() : loaded.changed;
+  for (int frame = 0; options.earlier == Earlier::kResume && frame < frames(); ++frame) {
+    const PicturePlan files = plan(0, frame);
+    finished_[frame] = std::ranges::all_of(files.images, [&](const ImagePath& image) {
+      return is_written(image, files.header, changed);
+    });
+  }
+}
+
+PicturePlan ShotList::plan(int shot, int frame) const {
+  PicturePlan plan{names_cameras_ ? with_camera_number(images_, camera(shot)) : images_, header_};
+  ImageHeader& header = plan.header;
+  header.camera = is_animated() ? animation_.cameras[frame] : cameras_[camera(shot)];
+  header.notes.emplace_back("camera", std::to_string(camera(shot) + 1));
+  if (!is_animated()) return plan;
+
+  const int number = animation_.first_frame + frame;
+  plan.images = with_frame_number(images_, number);
+  header.notes.emplace_back("frame", std::to_string(number));
+  RunningHash hash;
+  hash.add(fingerprint_);
+  hash.add({reinterpret_cast<const char*>(&header.camera), sizeof header.camera});
+  for (const auto& [name, value] : header.notes) hash.add(value + '\n');
+  header.stamp = "mpitrace frame " + hash.hex();
+  return plan;
+}
+
+std::vector<std::filesystem::path> ShotList::first_paths() const {
+  std::vector<std::filesystem::path> paths;
+  for (int shot = 0; shot < count(); ++shot) {
+    for (const ImagePath& image : plan(shot, 0).images) paths.push_back(image.path);
+  }
+  return paths;
+}
+
+std::vector<std::string> ShotList::names() const {
+  const std::vector<std::filesystem::path> paths = first_paths();
+  std::vector<std::string> names(paths.begin(), paths.end());
+  if (frames() > 1) {
+    const std::vector<ImagePath> last = plan(0, frames() - 1).images;
+    for (std::size_t i = 0; i < names.size(); ++i) names[i] += " to " + last[i].path.string();
+  }
+  std::erase(names, kStandardOutput);
+  return names;
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "master/cli/options.h"
+#include "master/output/picture_files.h"
+#include "master/run/load_scene.h"
+
+namespace mpitrace {
+
+// The pictures of a run: a shot for each chosen camera, or one shot with all of an animation's
+// frames. Both count from 0.
+class ShotList {
+ public:
+  // Throws InputError for outputs that cannot take them. It leaves the scene as it was.
+  ShotList(const Options& options, LoadedScene& loaded);
+
+  int count() const { return static_cast<int>(camera_numbers_.size()); }
+  int frames() const { return static_cast<int>(finished_.size()); }
+  // Indexes Scene::cameras.
+  int camera(int shot) const { return camera_numbers_[shot]; }
+  PicturePlan plan(int shot, int frame) const;
+  // Under --resume, those whose files are there.
+  const std::vector<bool>& finished_frames() const { return finished_; }
+
+  std::vector<ImageFormat> formats() const { return formats_of(images_); }
+  // Of each shot's first frame.
+  std::vector<std::filesystem::path> first_paths() const;
+  // Of the files, for the user.
+  std::vector<std::string> names() const;
+
+ private:
+  bool is_animated() const { return !animation_.cameras.empty(); }
+
+  std::vector<ImagePath> images_;
+  std::vector<int> camera_numbers_;
+  bool names_cameras_;
+  std::vector<Camera> cameras_;
+  Animation animation_;
+  ImageHeader header_;
+  // Of what all frames have in common.
+  std::string fingerprint_;
+  std::vector<bool> finished_;
+};
+
+}  // namespace mpitrace

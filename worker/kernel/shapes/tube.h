@@ -1,0 +1,35 @@
+#pragma once
+
+#include "worker/kernel/shapes/cylinder.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// An open cylinder's record, with the base nearest to the frame's origin.
+struct TubeShape : CylinderShape {
+  using Source = Tube;
+  static constexpr bool kBounded = false;
+
+  static bool takes(const Tube& /*tube*/, const Frame& /*frame*/) { return true; }
+
+  static std::array<Row, 2> pack(const Tube& tube, const Frame& frame) {
+    const Vec3 point = frame.point(tube.point);
+    return {make_row(point - tube.axis * dot(point, tube.axis), tube.radius * frame.scale),
+            make_row(tube.axis, -1)};
+  }
+
+  template <class Record>
+  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+    const auto [base, radius] = shape.row(0);
+    const Float3 axis = shape.row(1).xyz;
+    const Float3 step = cross(rays.direction, axis);
+    const Float3 aside = cross(rays.origin - base, axis);
+    const Float per_square = 1.0F / dot(step, step);
+    const Float middle = -dot(aside, step) * per_square;
+    const Float3 closest = aside + step * middle;
+    return cross_chord(middle, (radius * radius - dot(closest, closest)) * per_square);
+  }
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "worker/kernel/rays.h"
+#include "worker/shade/images.h"
+#include "worker/shade/power.h"
+#include "worker/shade/stage.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// What rays that meet nothing see, unless it is plain.
+inline Float3 background_of(const Stage& stage, const Rays& rays) {
+  const Background& background = stage.rules.background;
+  if (background.kind == Background::Kind::kImage) {
+    const ImageLanes image(stage.texels.data(),
+                           {splat(stage.background_image), stage.background_image.w});
+    const Float3& way = rays.direction;
+    const Float2 at = on_globe({way.x * background.winding, way.y, -way.z});
+    const Float half_row = 0.5F / image.height();
+    return image.at(at.x - background.turns, min(max(at.y, half_row), 1.0F - half_row * 1.01F)) *
+           splat(background.colour);
+  }
+  const Vec3 up{background.up[0], background.up[1], background.up[2]};
+  const Float height = background.kind == Background::Kind::kGradientByDirection
+                           ? dot(rays.direction, splat(make_row(up)))
+                           : dot(rays.origin, splat(make_row(up / stage.frame.scale))) +
+                                 static_cast<float>(dot(up, stage.frame.origin));
+  const Float share = (height - background.bottom) / (background.top - background.bottom);
+  return mix(splat(background.colour), splat(background.top_colour), min(max(share, 0.0F), 1.0F));
+}
+
+// The share of its colour that a surface keeps at a distance, which is in the scene's units.
+HWY_INLINE Float clearness(const Fog& fog, Float distance) {
+  if (fog.kind == Fog::Kind::kLinear)
+    return min(max((fog.end - distance) / (fog.end - fog.start), 0.0F), 1.0F);
+  const Float thickness = (distance - fog.start) * fog.density;
+  const Float exponent = fog.kind == Fog::Kind::kSquared ? thickness * thickness : thickness;
+  return exp2(min(max(exponent * -std::numbers::log2e_v<float>, -40.0F), 0.0F));
+}
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

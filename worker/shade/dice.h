@@ -1,0 +1,78 @@
+#pragma once
+
+#include "worker/kernel/rays.h"
+#include "worker/shade/angles.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Spreads each bit of a word over all.
+HWY_INLINE Uint mixed(Uint x) {
+  x = (x ^ shift_right<16>(x)) * 0x85ebca6bU;
+  x = (x ^ shift_right<13>(x)) * 0xc2b2ae35U;
+  return x ^ shift_right<16>(x);
+}
+
+// Names one use of random numbers within a sample, by the way that led to it.
+struct Purpose {
+  std::uint32_t name = 0;
+
+  HWY_INLINE Purpose then(std::uint32_t step) const {
+    return {first_lane(mixed(Uint(name + step * 0x9e3779b9U + 1)))};
+  }
+};
+
+// Points in the unit square that depend only on the seed, the frame, the pixel, the sample and the
+// purpose. A pixel's points for one purpose are Sobol's (0,2)-sequence, so every power of two of
+// them is stratified in all ways. Each purpose shuffles it, and each pixel flips its own set of
+// digits.
+class Dice {
+ public:
+  struct Throw {
+    std::uint32_t x, y, salt;
+  };
+
+  void start_frame(std::uint32_t seed, int frame) { picture_ = Purpose().then(seed).then(frame); }
+  // x and y are whole, and not negative.
+  HWY_INLINE void place(int group, Float x, Float y) {
+    keys_[group] = mixed(mixed(truncate(x) + picture_.name) + truncate(y));
+  }
+  void start_sample(std::uint32_t sample) { sample_ = sample; }
+
+  // The current sample's point number `which`, of `count`.
+  Throw roll(Purpose purpose, std::uint32_t which = 0, std::uint32_t count = 1) const {
+    const std::uint32_t salt = purpose.then(picture_.name).name;
+    // Each bit of x comes to depend on the lower ones alone, which is Owen's shuffle of the index.
+    std::uint32_t x = reversed(sample_ * count + which) + salt;
+    for (const std::uint32_t even : {0x6c50b47cU, 0xb82f1e52U, 0xc7afe638U, 0x8d22f6e6U})
+      x ^= x * even;
+    // Pascal's triangle, modulo 2.
+    std::uint32_t y = x;
+    for (unsigned step = 1; step < 32; step *= 2) y ^= (y << step) & ~(~0U / ((1U << step) + 1));
+    return {x, y, salt};
+  }
+
+  HWY_INLINE Float2 point(const Throw& thrown, int group) const {
+    const Uint flips = mixed(keys_[group] ^ thrown.salt);
+    const auto to_unit = [](Uint digits) MPITRACE_INLINE_LAMBDA {
+      return (to_float(shift_right<9>(digits)) + 0.5F) * 0x1p-23F;
+    };
+    return {to_unit(flips ^ thrown.x), to_unit(mixed(flips + 1U) ^ thrown.y)};
+  }
+
+ private:
+  static std::uint32_t reversed(std::uint32_t bits) {
+    for (unsigned step = 1; step < 32; step *= 2) {
+      const std::uint32_t lower = ~0U / ((1U << step) + 1);
+      bits = (bits & lower) << step | (bits >> step & lower);
+    }
+    return bits;
+  }
+
+  Tile<Uint> keys_{};
+  Purpose picture_;
+  std::uint32_t sample_ = 0;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

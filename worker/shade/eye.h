@@ -1,0 +1,93 @@
+#pragma once
+
+#include <algorithm>
+
+#include "common/scene/camera.h"
+#include "worker/kernel/frame.h"
+#include "worker/kernel/rays.h"
+#include "worker/shade/angles.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// A camera in the kernel's frame.
+class Eye {
+ public:
+  Eye(const Camera& camera, const Frame& frame)
+      : forward_(make_row(camera.forward)),
+        right_(make_row(camera.right)),
+        down_(make_row(camera.down)),
+        lens_right_(make_row(camera.lens.right / camera.lens.focus)),
+        lens_down_(make_row(camera.lens.down / camera.lens.focus)),
+        start_(make_row((frame.origin_depth == 0 ? frame.point(camera.eye) : Vec3{}) +
+                        camera.forward * ((frame.start_depth - frame.origin_depth) * frame.scale))),
+        start_depth_(static_cast<float>(frame.start_depth * frame.scale)),
+        depth_of_view_(static_cast<float>(
+            std::clamp<double>((camera.far - frame.start_depth) * frame.scale, 1e-30, kNoLimit))),
+        centre_x_(static_cast<float>(camera.centre_x)),
+        centre_y_(static_cast<float>(camera.centre_y)),
+        focus_(static_cast<float>(camera.lens.focus * frame.scale)),
+        scale_(static_cast<float>(frame.scale)),
+        is_orthographic_(camera.projection == Camera::Projection::kOrthographic),
+        has_lens_(camera.has_lens()),
+        lens_is_round_(camera.lens.shape == Lens::Shape::kRound) {}
+
+  bool has_lens() const { return has_lens_; }
+
+  // x and y count pixels from the picture's corner.
+  HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes) const {
+    const Float3 aside = aside_at(x, y);
+    if (!is_orthographic_) return rays_from(splat(start_), aside, lanes);
+    return rays_from(splat(start_) + aside * scale_, all3(0.0F), lanes);
+  }
+
+  // From the part of the lens that a point of the unit square stands for.
+  HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes, const Float2& part) const {
+    const Float2 at =
+        lens_is_round_ ? in_disc(part) : Float2{2.0F * part.x - 1.0F, 2.0F * part.y - 1.0F};
+    const Float3 slant = splat(lens_right_) * at.x + splat(lens_down_) * at.y;
+    return rays_from(splat(start_) + slant * focus_, aside_at(x, y) - slant, lanes);
+  }
+
+  // From the camera's plane, in the scene's units.
+  HWY_INLINE Float depth_of(const Float3& point) const {
+    return (dot(point - splat(start_), splat(forward_)) + start_depth_) * (1 / scale_);
+  }
+  HWY_INLINE Float cosine_of(const Float3& direction) const {
+    return dot(direction, splat(forward_));
+  }
+
+ private:
+  HWY_INLINE Float3 aside_at(Float x, Float y) const {
+    return splat(right_) * (x - centre_x_) + splat(down_) * (y - centre_y_);
+  }
+
+  // `aside` is how far the rays go sideways in a unit of depth.
+  HWY_INLINE Rays rays_from(const Float3& start, const Float3& aside, Mask lanes) const {
+    const Float3 step = splat(forward_) + aside;
+    const Float stride = sqrt(dot(step, step));
+    return {start + aside * start_depth_, step * (1.0F / stride),
+            select(lanes, min(stride * depth_of_view_, kNoLimit), kRetired), kNothing, kNothing};
+  }
+
+  Row forward_;
+  Row right_;
+  Row down_;
+  // Over the focal distance.
+  Row lens_right_;
+  Row lens_down_;
+  // Where the central ray starts.
+  Row start_;
+  float start_depth_;
+  float depth_of_view_;
+  float centre_x_;
+  float centre_y_;
+  float focus_;
+  float scale_;
+  bool is_orthographic_;
+  bool has_lens_;
+  bool lens_is_round_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
