@@ -7,14 +7,23 @@ namespace mpitrace {
 void TachyonTextures::define(TachyonWords& words) {
   const Place name = words.tokens().next();
   if (name.empty()) throw_expected(name, "the texture's name", "a word");
-  // So that a fault in its body is the only message.
-  const auto entry = named_.insert_or_assign(name, Paint{{}, number_of({})}).first;
-  entry->second = read_body(words);
+  // It is named at once, so that a fault in its body is the only message.
+  Paint* const entry = claim(name);
+  const Paint paint = read_body(words);
+  if (entry != nullptr) *entry = paint;
 }
 
 void TachyonTextures::alias(TachyonWords& words) {
   const Place name = words.tokens().next();
-  named_.insert_or_assign(name, named(words.tokens().next()));
+  const Paint paint = named(words.tokens().next());
+  if (Paint* const entry = claim(name)) *entry = paint;
+}
+
+Paint* TachyonTextures::claim(Place name) {
+  const auto [entry, is_new] = named_.try_emplace(name, Paint{{}, number_of({})});
+  if (is_new) return &entry->second;
+  reading_.diagnostics.warn(name, "this name is taken; as in Tachyon, its first texture stays");
+  return nullptr;
 }
 
 Paint TachyonTextures::named(Place name) const {

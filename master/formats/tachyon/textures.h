@@ -46,6 +46,8 @@ class TachyonTextures {
     auto operator<=>(const Look&) const = default;
   };
 
+  // Null if the name is taken.
+  Paint* claim(Place name);
   Paint read_body(TachyonWords& words);
   Paint understand_body(TachyonWords& words, bool& is_plain);
   void pass_function(TachyonWords& words, Place place, int function);
