@@ -11,12 +11,12 @@ from typing import Any, Callable, Iterable
 import programs
 import scenes
 from programs import Result, timings
-from scene_files import WRITERS, write
+from scene_files import WRITERS, write, write_as_vmd
 
 # Another shading model leaves above 0.8, or 0.6 with unbent glass. Another view leaves about 0.
 LEAST_LIKENESS = 0.5
-LESS_WORK = """Tachyon does not bend refracted rays, so glass costs it less. POV-Ray's time leaves out
-its idling. Embree has the best of its call styles, coherence hints and build qualities."""
+LESS_WORK = """Tachyon does not bend refracted rays, so glass costs it less. POV-Ray's time leaves
+out its idling. Embree has the best of its call styles, coherence hints and build qualities."""
 
 
 def table(title: str, heading: list[str], rows: Iterable[list[object]]) -> None:
@@ -49,6 +49,13 @@ def own_scene(name: str, suffixes: Iterable[str] = (".rt",)) -> Path:
     return Path(name + ".rt")
 
 
+def check_pictures(scene: Path, results: dict[str, Result]) -> None:
+    for name, result in results.items():
+        likeness = programs.likeness(results["ours"].picture, result.picture)
+        if not likeness >= LEAST_LIKENESS:
+            raise SystemExit(f"{name}'s picture of {scene} is not ours: likeness {likeness:.2f}")
+
+
 def race(scene: Path, options: argparse.Namespace) -> dict[str, Result]:
     side = options.side
     runs = {"ours": lambda: programs.mpitrace(scene, side),
@@ -58,10 +65,7 @@ def race(scene: Path, options: argparse.Namespace) -> dict[str, Result]:
     if "avx2" in Path("/proc/cpuinfo").read_text():
         runs["avx2"] = lambda: programs.mpitrace(scene, side, "avx2")
     results = in_turn(runs, options.repeats)
-    for name, result in results.items():
-        likeness = programs.likeness(results["ours"].picture, result.picture, side)
-        if not likeness >= LEAST_LIKENESS:
-            raise SystemExit(f"{name}'s picture of {scene} is not ours: likeness {likeness:.2f}")
+    check_pictures(scene, results)
     if abs(results["Embree"].rays / results["ours"].rays - 1) > 0.02:
         raise SystemExit(f"Embree traced {results['Embree'].rays} rays of {scene}, "
                          f"and we {results['ours'].rays}")
@@ -89,6 +93,27 @@ def peers(options: argparse.Namespace) -> None:
           ["Scene", "Ours", "Build ms", "Trace ms", "Tachyon", "POV-Ray", "Embree",
            "Tachyon / avx2", "Embree's mode"], rows())
     print(f"\nAll pictures agree, and Embree's ray counts are ours within 2%.\n{LESS_WORK}")
+
+
+def tachyon(options: argparse.Namespace) -> None:
+    def race_on(path: Path, repeats: int) -> list[object]:
+        results = in_turn({"ours": lambda: programs.mpitrace(path),
+                           "Tachyon": lambda: programs.tachyon(path)}, repeats)
+        check_pictures(path, results)
+        ours, theirs = results.values()
+        ratios.append(theirs.trace_s / ours.trace_s)
+        return [path.stem, ours.trace_s * 1e3, ratios[-1], theirs.whole_s / ours.whole_s]
+
+    def rows() -> Iterable[list[object]]:
+        for path in options.tachyon_files:
+            if programs.can_read(path):
+                yield race_on(path, options.repeats)
+        yield race_on(write_as_vmd(scenes.protein(), Path("million-atoms.dat")), 1)
+        yield ["geometric mean", "", geometric_mean(ratios), ""]
+
+    ratios: list[float] = []
+    table("Tachyon's time over ours on its own files, one core",
+          ["File", "Our trace ms", "Trace", "Start to exit"], rows())
 
 
 def setup(options: argparse.Namespace) -> None:
@@ -148,7 +173,7 @@ def zbuffer(options: argparse.Namespace) -> None:
            for count in (10, 100, 1000, 10_000, 100_000, 1_000_000)))
 
 
-PARTS = {part.__name__: part for part in (peers, setup, parallel, zbuffer)}
+PARTS = {part.__name__: part for part in (peers, tachyon, setup, parallel, zbuffer)}
 
 
 def main() -> None:
@@ -156,11 +181,16 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path,
                         help="holds NAME.nff, NAME.dat and NAME.pov for each scene to race the "
                              "peers on (default: generated scenes)")
+    parser.add_argument("--tachyon", type=Path, metavar="FOLDER",
+                        help="holds .dat files for both programs to render as they are")
     parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
     parser.add_argument("--side", type=int, default=1024, help="of the square pictures")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     options.scenes = options.folder and sorted(options.folder.resolve().glob("*.nff"))
+    options.tachyon_files = sorted(options.tachyon.resolve().glob("*.dat")) if options.tachyon else []
+    if options.tachyon and not options.tachyon_files:
+        parser.error(f"{options.tachyon} holds no .dat files")
     if options.folder and not options.scenes:
         parser.error(f"{options.folder} holds no .nff files")
     if options.repeats < 1 or options.side < 64:

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ class Result:
     rays: int = 0
     build_s: float = 0
     mode: str = ""
+    # From the program's start to its exit.
+    whole_s: float = 0
 
 
 def output_of(*command: object) -> str:
@@ -39,25 +42,38 @@ def figure(pattern: str, text: str) -> float:
     return float(found[1])
 
 
-def timings(scene: Path, size: str, *flags: object, ranks: int = 0, picture: str = "ours.ppm") -> Any:
+def can_read(scene: Path) -> bool:
+    """Whether mpitrace has all that the file asks for."""
+    return subprocess.run([BUILD / "mpitrace", scene, "--check"],
+                          capture_output=True).returncode == 0
+
+
+def timings(scene: Path, size: str, *flags: object, ranks: int = 0,
+            picture: str = "ours.ppm") -> Any:
     """mpitrace's timings file. It has one thread a rank unless the flags say otherwise."""
     launcher = ["mpirun", "-n", ranks] if ranks else []
-    output_of(*launcher, BUILD / "mpitrace", scene, "--resolution", size, "--threads", 1, *flags,
+    output_of(*launcher, BUILD / "mpitrace", scene, *(["--resolution", size] if size else []),
+              *([] if "--threads" in flags else ["--threads", 1]), *flags,
               "-o", picture, "--timings", "timings.json")
     return json.loads(Path("timings.json").read_text())
 
 
-def mpitrace(scene: Path, side: int, isa: str = "auto") -> Result:
-    report = timings(scene, f"{side}x{side}", "--isa", isa, picture=f"{isa}.ppm")
+def mpitrace(scene: Path, side: int = 0, isa: str = "auto") -> Result:
+    """Without a side, this and tachyon() render the file as it is."""
+    start = time.perf_counter()
+    report = timings(scene, f"{side}x{side}" if side else "", "--isa", isa, picture=f"{isa}.ppm")
     rank = report["ranks"][0]
     return Result(report["phases"]["trace_s"], Path(f"{isa}.ppm"), rank["rays"],
-                  report["phases"]["build_s"], rank["isa"])
+                  report["phases"]["build_s"], rank["isa"], time.perf_counter() - start)
 
 
-def tachyon(scene: Path, side: int) -> Result:
-    text = output_of("tachyon-nox", scene.with_suffix(".dat"), "-numthreads", 1, "-res", side, side,
-                     "-shade_phong", "-format", "PPM", "-o", "tachyon.ppm")
-    return Result(figure(r"Ray Tracing Time:\s*([\d.]+)", text), Path("tachyon.ppm"))
+def tachyon(scene: Path, side: int = 0) -> Result:
+    start = time.perf_counter()
+    text = output_of("tachyon-nox", scene.with_suffix(".dat"), "-numthreads", 1,
+                     *(["-res", side, side, "-shade_phong"] if side else []),
+                     "-format", "PPM", "-o", "tachyon.ppm")
+    return Result(figure(r"Ray Tracing Time:\s*([\d.]+)", text), Path("tachyon.ppm"),
+                  whole_s=time.perf_counter() - start)
 
 
 def povray(scene: Path, side: int) -> Result:
@@ -73,14 +89,15 @@ def embree(scene: Path, side: int) -> Result:
     return Result(picture=Path("embree.ppm"), **json.loads(text))
 
 
-def likeness(one: Path, other: Path, side: int) -> float:
+def likeness(one: Path, other: Path) -> float:
     """The correlation of two PPM files' detail, which shading models change little."""
 
     def detail(path: Path) -> NDArray[numpy.float64]:
-        levels = numpy.frombuffer(path.read_bytes()[-3 * side * side:], numpy.uint8)
-        cells = side // 8
-        cropped = levels.reshape(side, side, 3)[:8 * cells, :8 * cells]
-        coarse = cropped.reshape(cells, 8, cells, 8, 3).mean(axis=(1, 3))
+        data = path.read_bytes()
+        width, height = map(int, re.sub(rb"#.*", b"", data[:500]).split()[1:3])
+        levels = numpy.frombuffer(data[-3 * width * height:], numpy.uint8)
+        cropped = levels.reshape(height, width, 3)[:height // 8 * 8, :width // 8 * 8]
+        coarse = cropped.reshape(height // 8, 8, width // 8, 8, 3).mean(axis=(1, 3))
         return numpy.concatenate([numpy.diff(coarse, axis=axis).ravel() for axis in (0, 1)])
 
     return float(numpy.corrcoef(detail(one), detail(other))[0, 1])

@@ -57,6 +57,24 @@ def molecule(shapes: int = 1_000_000) -> Scene:
     return scene
 
 
+def protein(atoms: int = 1_000_000) -> Scene:
+    """Space-filling atoms, in globules of 2,000 that form a shell, as a virus's coat does."""
+    chance = random.Random(3)
+    globules = atoms // 2000
+    radius = 11 * math.sqrt(globules)
+    scene = Scene((0, 0, -3.2 * radius), (0, 0, 0), 42, [(-0.1, 0.1, -1), (1, 2, -0.5)])
+    for number in range(globules):
+        height, turn = 1 - (2 * number + 1) / globules, number * 2.399963
+        ring = radius * math.sqrt(1 - height * height)
+        centre = (ring * math.cos(turn), radius * height, ring * math.sin(turn))
+        finish = Finish(COLOURS[number % 4], 0, 0.3)
+        for _ in range(2000):
+            direction = [chance.gauss(0, 1) for _ in range(3)]
+            atom = moved(centre, direction, 19 * chance.random() ** (1 / 3))
+            scene.spheres.append((atom, chance.choice((1.2, 1.55, 1.7)), finish))
+    return scene
+
+
 def terrain(triangles: int = 1_000_000) -> Scene:
     cells = math.ceil(math.sqrt(triangles / 2))
 
