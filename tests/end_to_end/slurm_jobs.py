@@ -84,3 +84,14 @@ def test_a_study_feeds_the_report(launcher, monkeypatch):
     finish(submit("study.sbatch", "--nodes 2 --ntasks 3", launcher, *SMALL))
     slurm(ROOT / "scripts/study.sh", "--report", "a scene-study", "--out", "report")
     assert [row["ranks"] for row in csv.DictReader(open("report/study.csv"))] == ["1", "2", "3"]
+
+
+@launchers
+def test_an_array_shares_out_the_frames(launcher):
+    flags = (*SMALL, "--turntable", 10)
+    job = submit("frames.sbatch", "--array 1-3 --ntasks 2", launcher, "3-9", *flags, "-o", "#.ppm")
+    wait_until(lambda: set(state(job).split()) <= {"COMPLETED", "FAILED"}, 300)
+    assert state(job).split() == ["COMPLETED"] * 3, Path("job.log").read_text()
+    assert sorted(map(str, Path().glob("*.ppm"))) == [f"{frame}.ppm" for frame in range(3, 10)]
+    run(SCENE, *flags, "--frames", 6, "-o", "expected#.ppm")
+    assert Path("6.ppm").read_bytes() == Path("expected6.ppm").read_bytes()

@@ -55,6 +55,27 @@ class LaneRecords {
   const Row* table_;
 };
 
+// Whichever of the two is cheaper, chosen as it runs: for long code that reads few rows. At least
+// one lane must be `wanted`; the rest get a copy of one that is.
+class AnyRecords {
+ public:
+  HWY_INLINE AnyRecords(const Row* table, const Uint& refs, Mask wanted)
+      : first_(first_of(refs, wanted)),
+        differ_(any(and_not(wanted, equal(refs, first_)))),
+        shared_(table, first_),
+        each_(table, select(wanted, refs, first_)) {}
+
+  HWY_INLINE RowLanes row(int number) const {
+    return differ_ ? each_.row(number) : shared_.row(number);
+  }
+
+ private:
+  Ref first_;
+  bool differ_;
+  SharedRecord shared_;
+  LaneRecords each_;
+};
+
 // Calls use(records) with the cheaper way to read `refs`. At least one lane must be `wanted`; the
 // rest get a copy of one that is.
 template <class Use>

@@ -22,12 +22,13 @@ bool has_fixed_eye(const Scene& scene, const Camera& camera) {
 
 Needs needs_of(const Scene& scene, const Camera& camera) {
   const TraceRules& rules = scene.rules;
-  Needs needs{!scene.blends.empty() || !scene.placements.empty(), false,
+  Needs needs{!scene.blends.empty() || !scene.placements.empty(), !scene.blends.empty(), false,
               rules.sampling.samples > 1 || rules.occlusion.rays > 0 || camera.has_lens() ||
                   std::ranges::any_of(scene.lights, &Light::is_soft) ||
                   std::ranges::any_of(scene.animation.cameras, &Camera::has_lens)};
   for (const Material& material : scene.materials) {
     needs.finishing |= material.finish != Finish{};
+    needs.patterns |= material.finish.has_pattern();
     needs.dimming |= is_veil(material, rules) && material.passes != Rgb::grey(1);
   }
   return needs;

@@ -141,36 +141,50 @@ class DirectLight {
         sums.highlight + colour * select(shiny, power(base, hits.material.shininess), 0.0F);
   }
 
+  bool sky_dims_ambient() const { return stage_.rules.occlusion.sky == Rgb{}; }
+
+  // Each group's rays go side by side in the tile, since they meet the same nodes.
   void add_sky(Tile<Hits>& tile, GroupSet groups, Purpose purpose, RayCounts& counts) {
     const Occlusion& occlusion = stage_.rules.occlusion;
-    const bool dims_ambient = occlusion.sky == Rgb{};
     const auto reach =
         static_cast<float>(std::min<double>(occlusion.reach * stage_.frame.scale, kNoLimit));
     Tile<Float3> open;
-    for (GroupSet left = groups; left != 0;) open[take_lowest_bit(left)] = all3(0.0F);
-    for (int ray = 0; ray < occlusion.rays; ++ray) {
-      const Dice::Throw thrown = dice_.roll(purpose, ray, occlusion.rays);
-      GroupSet tested = 0;
-      for (GroupSet left = groups; left != 0;) {
-        const int group = take_lowest_bit(left);
-        const Hits& hits = tile[group];
+    Tile<int> owners;
+    int filled = 0;
+    GroupSet tested = 0;
+    const auto trace = [&]() MPITRACE_INLINE_LAMBDA {
+      if (tested != 0)
+        layers_.find_shadows(shadow_rays_, std::exchange(tested, 0), no_grid_, kept_);
+      for (int slot = 0; slot < filled; ++slot) {
+        Float3& sum = open[owners[slot]];
+        sum = select(arrived(slot), sum + kept_[slot], sum);
+      }
+      filled = 0;
+    };
+    throws_.resize(occlusion.rays);
+    for (int ray = 0; ray < occlusion.rays; ++ray)
+      throws_[ray] = dice_.roll(purpose, ray, occlusion.rays);
+    for (GroupSet left = groups; left != 0;) {
+      const int group = take_lowest_bit(left);
+      const Hits& hits = tile[group];
+      const Float answer =
+          sky_dims_ambient() ? max_abs(hits.material.ambient) : hits.material.diffuse;
+      open[group] = all3(0.0F);
+      for (const Dice::Throw& thrown : throws_) {
         // From the foot of a ball, its points lie with the density of the cosine.
         const Float3 direction =
             unit(hits.normal + on_sphere(dice_.point(thrown, group)) * 0.9999F);
-        const Float answer = dims_ambient ? max_abs(hits.material.ambient) : hits.material.diffuse;
-        kept_[group] = all3(1.0F);
-        tested |= aim(group, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
-      }
-      if (tested != 0) layers_.find_shadows(shadow_rays_, tested, no_grid_, kept_);
-      for (GroupSet left = groups; left != 0;) {
-        const int group = take_lowest_bit(left);
-        open[group] = select(arrived(group), open[group] + kept_[group], open[group]);
+        owners[filled] = group;
+        kept_[filled] = all3(1.0F);
+        tested |= aim(filled, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
+        if (++filled == kTileGroups) trace();
       }
     }
+    trace();
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Float3 share = open[group] * (1 / static_cast<float>(occlusion.rays));
-      if (dims_ambient) tile[group].material.ambient = tile[group].material.ambient * share;
+      if (sky_dims_ambient()) tile[group].material.ambient = tile[group].material.ambient * share;
       sums_[group].diffuse = sums_[group].diffuse + splat(occlusion.sky) * share;
     }
   }
@@ -185,6 +199,7 @@ class DirectLight {
   Layers& layers_;
   const Dice& dice_;
   std::vector<PlacedLight> lights_;
+  std::vector<Dice::Throw> throws_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

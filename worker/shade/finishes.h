@@ -7,9 +7,8 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // At least one of `lanes` must be set.
-HWY_INLINE LaneRecords finishes_of(const Stage& stage, const Uint& materials, Mask lanes) {
-  const Uint refs = shift_left<kKindBits + kFinishRowsLog2>(materials);
-  return {stage.finishes.data(), select(lanes, refs, first_of(refs, lanes))};
+HWY_INLINE AnyRecords finishes_of(const Stage& stage, const Uint& materials, Mask lanes) {
+  return {stage.finishes.data(), shift_left<kKindBits + kFinishRowsLog2>(materials), lanes};
 }
 
 // Of unpolarised light. `ratio` is the index of refraction before the surface over that behind it.
@@ -25,8 +24,11 @@ HWY_INLINE void apply_opacity(const RowLanes& row, Float cosine, bool hides_shee
                               MaterialLanes& material) {
   const Mask sheer = row.xyz.x < 1.0F;
   if (!any(sheer)) return;
-  const Float rim = 0.5F + 0.5F * on_circle(0.5F * (1.0F - row.xyz.x) * cosine).x;
-  const Float opacity = hides_sheer ? 0.0F : select(row.xyz.z > 0.0F, rim * rim, row.xyz.x);
+  Float opacity = hides_sheer ? 0.0F : row.xyz.x;
+  if (const Mask rimmed = sheer & (row.xyz.z > 0.0F); !hides_sheer && any(rimmed)) {
+    const Float rim = 0.5F + 0.5F * on_circle(0.5F * (1.0F - opacity) * cosine).x;
+    opacity = select(rimmed, rim * rim, opacity);
+  }
   const Float kept = select(hides_sheer ? sheer : sheer & (row.xyz.y > 0.0F), opacity, 1.0F);
   material.transmit = select(sheer, 1.0F - opacity, material.transmit);
   material.ambient = material.ambient * kept;
@@ -38,7 +40,7 @@ HWY_INLINE void apply_opacity(const RowLanes& row, Float cosine, bool hides_shee
 }
 
 // The terms that vary with the view.
-HWY_INLINE void apply_finish(const LaneRecords& finish, const Rays& rays, bool hides_sheer,
+HWY_INLINE void apply_finish(const AnyRecords& finish, const Rays& rays, bool hides_sheer,
                              Hits& hits) {
   MaterialLanes& material = hits.material;
   const Float cosine = min(abs(dot(hits.normal, rays.direction)), 1.0F);
@@ -65,35 +67,59 @@ HWY_INLINE void apply_finish(const LaneRecords& finish, const Rays& rays, bool h
   material.transmit = material.transmit * (1.0F - share);
 }
 
-// describe_hits() for a stage that needs finishing.
+// describe_hits() where shapes may be placed. decorate(point, met) works in their own space.
+template <class Decorate>
+HWY_INLINE void describe_placed_hits(const Stage& stage, const Rays& rays, const Uint& placements,
+                                     Mask lanes, Hits& hits, const Decorate& decorate) {
+  const Float3 point = rays.at(select(lanes, rays.limit, 0.0F));
+  const Mask placed = and_not(lanes, equal(placements, kNotPlaced));
+  if (!any(placed)) {
+    ShapesMet met = read_shapes(stage.solids.shapes, rays, lanes, point);
+    decorate(point, met);
+    return complete_hits(stage, rays, lanes, point, met, hits);
+  }
+  const AnyRecords placement(stage.placed.rows.data(), placements, placed);
+  const OwnSpace space(placement);
+  const Float3 own_point = select(placed, space.point(point), point);
+  ShapesMet met = read_shapes(stage.solids.shapes, rays, lanes, own_point);
+  const auto [colour, first_material] = placement.row(kPlacementPaintRow);
+  met.paint = {select(placed, met.paint.xyz * colour, met.paint.xyz),
+               from_bits(as_bits(met.paint.w) + select(placed, as_bits(first_material), 0U))};
+  decorate(own_point, met);
+  for (Float3* normal : {&met.surface.normal, &met.shading_normal}) {
+    *normal = select(placed, unit(space.normal_in_frame(*normal)), *normal);
+  }
+  met.surface.size = select(placed, placement.row(kPlacementNumbersRow).xyz.z, met.surface.size);
+  complete_hits(stage, rays, lanes, point, met, hits);
+}
+
+// For a stage that needs finishing.
 HWY_NOINLINE inline void describe_finished_hits(const Stage& stage, const Rays& rays,
                                                 const Uint& placements, Mask lanes,
                                                 bool hides_sheer, Hits& hits) {
-  const Float3 point = rays.at(select(lanes, rays.limit, 0.0F));
-  const Mask placed = and_not(lanes, equal(placements, kNotPlaced));
-  const LaneRecords placement(
-      stage.placed.rows.data(),
-      any(placed) ? select(placed, placements, first_of(placements, placed)) : placements);
-  const Float3 own_point =
-      any(placed) ? select(placed, OwnSpace(placement).point(point), point) : point;
+  describe_placed_hits(stage, rays, placements, lanes, hits,
+                       [&](const Float3& point, ShapesMet& met) MPITRACE_INLINE_LAMBDA {
+                         if (stage.needs.patterns)
+                           apply_patterns(stage, rays.hit,
+                                          finishes_of(stage, as_bits(met.paint.w), lanes), lanes,
+                                          point, met);
+                       });
+  apply_finish(finishes_of(stage, hits.material_number, lanes), rays, hides_sheer, hits);
+}
 
-  ShapesMet met = read_shapes(stage.solids.shapes, rays, lanes, own_point);
-  if (any(placed)) {
-    const auto [colour, first_material] = placement.row(kPlacementPaintRow);
-    met.paint = {select(placed, met.paint.xyz * colour, met.paint.xyz),
-                 from_bits(as_bits(met.paint.w) + select(placed, as_bits(first_material), 0U))};
-  }
-  const LaneRecords finish = finishes_of(stage, as_bits(met.paint.w), lanes);
-  apply_patterns(stage, rays.hit, finish, lanes, own_point, met);
-  if (any(placed)) {
-    const OwnSpace space(placement);
-    for (Float3* normal : {&met.surface.normal, &met.shading_normal}) {
-      *normal = select(placed, unit(space.normal_in_frame(*normal)), *normal);
-    }
-    met.surface.size = select(placed, placement.row(kPlacementNumbersRow).xyz.z, met.surface.size);
-  }
-  complete_hits(stage, rays, lanes, point, met, hits);
-  apply_finish(finish, rays, hides_sheer, hits);
+// Where rays go on behind the surfaces that they have met, and those surfaces' materials.
+struct Passage {
+  Float3 start;
+  Uint skip;
+  Uint material;
+};
+
+HWY_NOINLINE inline Passage describe_passage(const Stage& stage, const Rays& rays,
+                                             const Uint& placements, Mask lanes) {
+  Hits hits;
+  describe_placed_hits(stage, rays, placements, lanes, hits,
+                       [](const Float3&, const ShapesMet&) {});
+  return {hits.back, hits.back_skip, hits.material_number};
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -36,7 +36,8 @@ class Layers {
     finder_.find_any(tile, groups, grid);
     if (!more_) return;
     more_->placed.run<Goal::kAny>(stage_.solids.placements, tile, groups, more_->placements);
-    if (stage_.needs.dimming) pass_veils(tile, groups, kept);
+    if (!stage_.needs.dimming) return;
+    more_->has_only_spheres ? pass_spheres(tile, groups, kept) : pass_veils(tile, groups, kept);
   }
 
  private:
@@ -46,7 +47,17 @@ class Layers {
 
   struct More {
     explicit More(const Stage& stage)
-        : traversal(deepest(stage)), placed(stage.placed, traversal) {}
+        : traversal(deepest(stage)),
+          placed(stage.placed, traversal),
+          has_only_spheres(only_spheres_in(stage)) {}
+
+    static bool only_spheres_in(const Stage& stage) {
+      const Layer& veils = stage.veils;
+      const auto is_sphere = [](Ref ref) { return (ref & kKindMask) == kSphereKind; };
+      return stage.clips.empty() && veils.shapes.bvh.nodes.empty() &&
+             veils.placements.nodes.empty() &&
+             std::ranges::all_of(veils.shapes.unbounded, is_sphere);
+    }
 
     static const Geometry& deepest(const Stage& stage) {
       const Geometry* found = &stage.veils.shapes;
@@ -57,9 +68,10 @@ class Layers {
 
     Traversal traversal;
     PlacementTraversal placed;
+    // Whether the veils are a few whole spheres, whose crossings can be counted at once.
+    bool has_only_spheres;
     Tile<Rays> probes{};
     Tile<Uint> placements{};
-    Hits hits;
     const SightGrid no_grid;
   };
 
@@ -71,7 +83,7 @@ class Layers {
     more_->placed.run<Goal::kNearest>(stage_.veils.placements, tile, groups, placements);
   }
 
-  Mask clipped(const Float3& point, const LaneRecords& finish, Mask lanes) const {
+  Mask clipped(const Float3& point, const AnyRecords& finish, Mask lanes) const {
     const RowLanes run = finish.row(kOutlineRow);
     Mask outside = no_lanes();
     for (std::uint32_t i = 0; any(lanes = lanes & (Uint(i) < as_bits(run.w))); ++i) {
@@ -102,20 +114,19 @@ class Layers {
         Rays& probe = probes[group];
         const Mask met = ~equal(probe.hit, kNothing);
         if (!any(met)) continue;
-        Hits& hits = more_->hits;
-        describe_finished_hits(stage_, probe, more_->placements[group], met, false, hits);
-        const LaneRecords finish = finishes_of(stage_, hits.material_number, met);
+        const Passage passage = describe_passage(stage_, probe, more_->placements[group], met);
+        const AnyRecords finish = finishes_of(stage_, passage.material, met);
         const Mask onward =
             meet(group, probe, met, clipped(probe.at(probe.limit), finish, met), finish);
         limits[group] = select(onward, limits[group] - probe.limit, kRetired);
-        probe = {hits.back, probe.direction, limits[group], hits.back_skip, kNothing};
+        probe = {passage.start, probe.direction, limits[group], passage.skip, kNothing};
         groups |= GroupSet{any(probe.live())} << group;
       }
     }
   }
 
   void find_unclipped_veil(Tile<Rays>& tile, GroupSet groups) {
-    march(tile, groups, [&](int group, const Rays& probe, Mask met, Mask cut, const LaneRecords&) {
+    march(tile, groups, [&](int group, const Rays& probe, Mask met, Mask cut, const AnyRecords&) {
       const Mask seen = and_not(met, cut);
       Rays& rays = tile[group];
       rays.origin = select(seen, probe.origin, rays.origin);
@@ -126,13 +137,35 @@ class Layers {
   }
 
   void pass_veils(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& kept) {
-    march(tile, groups, [&](int group, const Rays&, Mask met, Mask cut, const LaneRecords& finish) {
+    march(tile, groups, [&](int group, const Rays&, Mask met, Mask cut, const AnyRecords& finish) {
       kept[group] =
           select(and_not(met, cut), kept[group] * finish.row(kPassesRow).xyz, kept[group]);
       const Mask stopped = met & (max_abs(kept[group]) < kFaint);
       tile[group].limit = select(stopped, kRetired, tile[group].limit);
       return and_not(met, stopped);
     });
+  }
+
+  void pass_spheres(const Tile<Rays>& tile, GroupSet groups, Tile<Float3>& kept) const {
+    for (const Ref ref : stage_.veils.shapes.unbounded) {
+      const Row& paint = stage_.veils.shapes.rows[(ref >> kKindBits) + kPaintRow];
+      const std::uint32_t material = std::bit_cast<std::uint32_t>(paint.w) & kMaterialMask;
+      const Row& passes = stage_.finishes[(material << kFinishRowsLog2) + kPassesRow];
+      if (passes.x == 1 && passes.y == 1 && passes.z == 1) continue;
+      const SharedRecord sphere(stage_.veils.shapes.rows.data(), ref);
+      for (GroupSet left = groups; left != 0;) {
+        const int group = take_lowest_bit(left);
+        const Rays& rays = tile[group];
+        const auto [middle, square] = SphereShape::chord(sphere, rays);
+        const Mask met = and_not(square > 0.0F, equal(rays.skip, ref));
+        if (!any(met)) continue;
+        const Float half = sqrt(abs(square));
+        for (const Float distance : {middle - half, middle + half}) {
+          kept[group] = select(met & (distance > 0.0F) & (distance < rays.limit),
+                               kept[group] * splat(passes), kept[group]);
+        }
+      }
+    }
   }
 
   const Stage& stage_;

@@ -54,14 +54,13 @@ HWY_INLINE Float3 bumped(const Float3& normal, const Charted& chart, const Float
 }
 
 // Puts blends, checks and textures into the paint, and bumps into the shading normal.
-inline void apply_patterns(const Stage& stage, const Uint& shapes, const LaneRecords& finish,
+inline void apply_patterns(const Stage& stage, const Uint& shapes, const AnyRecords& finish,
                            Mask lanes, const Float3& point, ShapesMet& met) {
   constexpr std::uint32_t kMapBytes = kMapRows * sizeof(Row);
   const Row* rows = stage.solids.shapes.rows.data();
   const Uint first_map = shapes - (kMapBytes + std::uint32_t{sizeof(Row)});
-  const auto maps_of = [&](const Uint& refs, Mask chosen) MPITRACE_INLINE_LAMBDA {
-    return LaneRecords(rows, select(chosen, refs, first_of(refs, chosen)));
-  };
+  const auto maps_of = [&](const Uint& refs, Mask chosen)
+                           MPITRACE_INLINE_LAMBDA { return AnyRecords(rows, refs, chosen); };
   Float3& colour = met.paint.xyz;
 
   const Mask blended = and_not(lanes, as_bits(met.paint.w) < kBlendedBit);

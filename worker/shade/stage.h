@@ -24,6 +24,8 @@ struct Layer {
 struct Needs {
   // Some hit has a Finish, a blend or a placement.
   bool finishing = false;
+  // Some has a blend, checks or an image.
+  bool patterns = false;
   // Some veil stops any light.
   bool dimming = false;
   // Something is sampled at random.
@@ -46,6 +48,7 @@ struct Stage {
   // What stops a shadow ray wherever it is met, and what does not.
   Layer solids;
   Layer veils;
+
   PlacedMeshes placed;
   // The first shape of each object, if the picture has ids.
   Table<Ref> objects;

@@ -24,14 +24,25 @@ struct SphereShape : SolidShape {
 
   static Hull hull(const Sphere& sphere) { return {{sphere.centre}, sphere.radius}; }
 
+  struct Chord {
+    Float middle;
+    Float half_squared;
+  };
+
   // Works from the ray's closest point to the centre, which keeps a small, distant sphere round.
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+  HWY_INLINE static Chord chord(const Record& shape, const Rays& rays) {
     const auto [centre, radius] = shape.row(0);
     const Float3 to_centre = centre - rays.origin;
     const Float middle = dot(to_centre, rays.direction);
     const Float3 closest = to_centre - rays.direction * middle;
-    return cross_chord(middle, radius * radius - dot(closest, closest));
+    return {middle, radius * radius - dot(closest, closest)};
+  }
+
+  template <class Record>
+  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+    const auto [middle, half_squared] = chord(shape, rays);
+    return cross_chord(middle, half_squared);
   }
 
   template <class Record>

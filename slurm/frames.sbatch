@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# An animation as a job array: each task renders its own run of the frames.
+#
+#   sbatch -p PARTITION -A ACCOUNT [--array 0-9] [-n RANKS] slurm/frames.sbatch SCENE FIRST-LAST [FLAG...]
+#
+# Submitted again with the same array, it renders only what is missing.
+# LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
+#SBATCH --job-name=mpitrace
+#SBATCH --array=0-9
+#SBATCH --ntasks=16
+#SBATCH --time=01:00:00
+#SBATCH --signal=B:USR1@120
+#SBATCH --requeue
+set -euo pipefail
+: "${1:?name a scene}"
+if [[ ! ${2:-} =~ ^([0-9]+)-([0-9]+)$ ]] || ((10#${BASH_REMATCH[1]} > 10#${BASH_REMATCH[2]})); then
+  echo "give the frames after the scene, such as 1-100" >&2
+  exit 2
+fi
+first=$((10#${BASH_REMATCH[1]}))
+count=$((10#${BASH_REMATCH[2]} - first + 1))
+: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
+  sed -n '0,\|^ *Command=\(.*\)/slurm/.*|s||\1/build/mpitrace|p')}"
+
+step=${SLURM_ARRAY_TASK_STEP:-1}
+if ((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN != (SLURM_ARRAY_TASK_COUNT - 1) * step)); then
+  echo "--array must be one range, such as 0-9" >&2
+  exit 2
+fi
+task=$(((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN) / step))
+from=$((first + count * task / SLURM_ARRAY_TASK_COUNT))
+to=$((first + count * (task + 1) / SLURM_ARRAY_TASK_COUNT - 1))
+((from <= to)) || exit 0
+
+launch=(srun --mpi=pmix)
+[[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
+exec "${launch[@]}" "${MPITRACE:?}" --threads 1 --resume --frames "$from-$to" "$1" "${@:3}"
