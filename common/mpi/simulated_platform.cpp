@@ -6,8 +6,8 @@
 #include <simgrid/actor.h>
 #include <simgrid/engine.h>
 
+#include <chrono>
 #include <cstdlib>
-#include <ctime>
 #include <optional>
 
 #include "common/base/platform.h"
@@ -19,13 +19,12 @@ namespace {
 std::optional<double> turn_began;
 double debt = 0;
 
-double processor_seconds() {
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+// The clock of processor time takes a system call, which would be charged to the ranks too.
+double real_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-double seconds_owed() { return debt + (turn_began ? processor_seconds() - *turn_began : 0); }
+double seconds_owed() { return debt + (turn_began ? real_seconds() - *turn_began : 0); }
 
 // For every call that may let another rank run.
 template <class Call>
@@ -35,7 +34,7 @@ int end_turn(const Call& call) {
   debt = 0;
   sg_actor_sleep_for(owed);
   const int code = call();
-  turn_began = processor_seconds();
+  turn_began = real_seconds();
   return code;
 }
 

@@ -86,25 +86,43 @@ class HashingSink : public std::streambuf {
 
 }  // namespace
 
+// A message is a byte for its kind, and its content. Plain ones go without an archive, whose set-up
+// would be most of the master's work for a block.
 std::string pack(const Message& message) {
-  std::stringbuf sink;
-  binary_oarchive archive(sink, kBare);
-  archive << static_cast<std::uint8_t>(message.index());
-  std::visit([&](const auto& content) { transfer(archive, content); }, message);
-  return std::move(sink).str();
+  std::string bytes(1, static_cast<char>(message.index()));
+  std::visit(
+      [&]<class Content>(const Content& content) {
+        if constexpr (std::is_trivially_copyable_v<Content>) {
+          if (!std::is_empty_v<Content>)
+            bytes.append(reinterpret_cast<const char*>(&content), sizeof content);
+        } else {
+          std::stringbuf sink(bytes, std::ios::out | std::ios::ate);
+          binary_oarchive archive(sink, kBare);
+          transfer(archive, content);
+          bytes = std::move(sink).str();
+        }
+      },
+      message);
+  return bytes;
 }
 
 Message unpack(std::string_view bytes) {
-  boost::iostreams::stream_buffer<boost::iostreams::array_source> source(bytes.data(),
-                                                                         bytes.size());
-  binary_iarchive archive(source, kBare);
-  std::uint8_t index = 0;
-  archive >> index;
   constexpr std::size_t kKinds = std::variant_size_v<Message>;
+  const auto index = static_cast<std::uint8_t>(bytes.at(0));
   if (index >= kKinds) throw std::runtime_error("a message of an unknown kind arrived");
+  bytes.remove_prefix(1);
   Message message;
-  boost::mp11::mp_with_index<kKinds>(
-      index, [&](auto kind) { transfer(archive, message.template emplace<kind()>()); });
+  boost::mp11::mp_with_index<kKinds>(index, [&](auto kind) {
+    auto& content = message.template emplace<kind()>();
+    if constexpr (std::is_trivially_copyable_v<std::remove_reference_t<decltype(content)>>) {
+      bytes.copy(reinterpret_cast<char*>(&content), sizeof content);
+    } else {
+      boost::iostreams::stream_buffer<boost::iostreams::array_source> source(bytes.data(),
+                                                                             bytes.size());
+      binary_iarchive archive(source, kBare);
+      transfer(archive, content);
+    }
+  });
   return message;
 }
 

@@ -32,7 +32,7 @@ def assert_quarters(levels):
 
 
 def spec_of(path):
-    return OpenImageIO.ImageBuf(path).spec()
+    return OpenImageIO.ImageInput.open(path).spec()
 
 
 def channels_of(path):

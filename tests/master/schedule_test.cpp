@@ -140,7 +140,8 @@ TEST(Schedule, StoresEveryPixelOnceAndEnds) {
     const int height = random.whole(1, 200);
     const StripLayout layout{
         random.whole(1, 300), height,
-        choose_strip_rows(plan, 1 << random.whole(0, 5), height, static_cast<int>(players.size()))};
+        choose_strip_rows(plan, 1 << random.whole(0, 5), height, static_cast<int>(players.size())),
+        seed % 5 == 0 ? random.whole(2, 4) : 1};
     std::vector<bool> resumed(layout.count());
     for (auto&& strip : resumed) strip = seed % 4 == 0 && random.whole(0, 2) == 0;
 

@@ -52,7 +52,11 @@ class PatchQueue {
   Patch start() {
     std::shared_ptr<Band> band = bands_.front();
     const Rect& rect = band->rect;
-    const int columns = patch_pixels() / static_cast<int>(std::bit_ceil<unsigned>(rect.rows.count));
+    std::int64_t pixels = patch_pixels();
+    if (reserve() < pixels && waiting_pixels_ > reserve())
+      pixels = std::min(pixels, waiting_pixels_ - reserve());
+    const auto rows = static_cast<int>(std::bit_ceil<unsigned>(rect.rows.count));
+    const auto columns = static_cast<int>((pixels + rows - 1) / rows);
     const Rect patch{rect.left + band->columns_started,
                      std::min(columns, rect.width - band->columns_started), rect.rows};
     band->columns_started += patch.width;
@@ -79,6 +83,9 @@ class PatchQueue {
   }
 
  private:
+  // A master that naps or renders takes about this long to answer.
+  static constexpr double kLead = 2 * IdleWait::kLongestNap;
+
   enum class Request : std::uint8_t { kNone, kMade, kIdle };
 
   double pixel_s() const { return recent_pixels_ == 0 ? 0 : recent_s_ / recent_pixels_; }
@@ -91,12 +98,17 @@ class PatchQueue {
     return pixel_s() > 0 && pixel_s() * kMost < kLongestPatch ? kMost : kFewest;
   }
 
+  // The pixels that each thread should still have when the rank asks. A lone thread with very dear
+  // ones keeps only a packet's worth: a whole patch would bind it to the next block too early.
+  int reserve() const {
+    constexpr int kPacket = 64;
+    return threads_ == 1 && pixel_s() * kPacket > kLead / 2 ? kPacket : patch_pixels();
+  }
+
   bool runs_low() const {
-    // A master that naps or renders takes about this long to answer.
-    constexpr double kLead = 2 * IdleWait::kLongestNap;
     constexpr int kMostBlocksAhead = 4;
     const double pixels_each = static_cast<double>(waiting_pixels_) / threads_;
-    if (pixels_each <= patch_pixels()) return true;
+    if (pixels_each <= reserve()) return true;
     return pixel_s() > 0 && pixels_each * pixel_s() < kLead &&
            blocks_ - bands_.front()->block_number < kMostBlocksAhead;
   }

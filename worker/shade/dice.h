@@ -24,10 +24,10 @@ struct Purpose {
 
 // Points in the unit square that depend only on the seed, the frame, the pixel, the sample and the
 // purpose. A pixel's points for one purpose are Sobol's (0,2)-sequence, so every power of two of
-// them is stratified in all ways. Each purpose shuffles it, and each pixel flips its own set of
-// digits.
+// them is stratified in all ways. Each purpose shuffles it, and each pixel scrambles it.
 class Dice {
  public:
+  // The first binary digits of x and y are their lowest bits.
   struct Throw {
     std::uint32_t x, y, salt;
   };
@@ -42,31 +42,42 @@ class Dice {
   // The current sample's point number `which`, of `count`.
   Throw roll(Purpose purpose, std::uint32_t which = 0, std::uint32_t count = 1) const {
     const std::uint32_t salt = purpose.then(picture_.name).name;
-    // Each bit of x comes to depend on the lower ones alone, which is Owen's shuffle of the index.
-    std::uint32_t x = reversed(sample_ * count + which) + salt;
-    for (const std::uint32_t even : {0x6c50b47cU, 0xb82f1e52U, 0xc7afe638U, 0x8d22f6e6U})
-      x ^= x * even;
+    const std::uint32_t x = scrambled(reversed(sample_ * count + which), salt);
     // Pascal's triangle, modulo 2.
     std::uint32_t y = x;
     for (unsigned step = 1; step < 32; step *= 2) y ^= (y << step) & ~(~0U / ((1U << step) + 1));
-    return {x, y, salt};
+    return {reversed(x), reversed(y), salt};
   }
 
   HWY_INLINE Float2 point(const Throw& thrown, int group) const {
     const Uint flips = mixed(keys_[group] ^ thrown.salt);
     const auto to_unit = [](Uint digits) MPITRACE_INLINE_LAMBDA {
-      return (to_float(shift_right<9>(digits)) + 0.5F) * 0x1p-23F;
+      return (to_float(shift_right<9>(reversed(digits))) + 0.5F) * 0x1p-23F;
     };
-    return {to_unit(flips ^ thrown.x), to_unit(mixed(flips + 1U) ^ thrown.y)};
+    return {to_unit(scrambled<Uint>(thrown.x, flips)),
+            to_unit(scrambled<Uint>(thrown.y, mixed(flips + 1U)))};
   }
 
  private:
-  static std::uint32_t reversed(std::uint32_t bits) {
-    for (unsigned step = 1; step < 32; step *= 2) {
-      const std::uint32_t lower = ~0U / ((1U << step) + 1);
-      bits = (bits & lower) << step | (bits >> step & lower);
-    }
+  // Owen's scramble, after Laine and Karras: each bit is flipped or not by the lower ones alone.
+  template <class Word>
+  HWY_INLINE static Word scrambled(Word bits, const Word& seed) {
+    bits = bits + seed;
+    for (const std::uint32_t even : {0x6c50b47cU, 0xb82f1e52U, 0xc7afe638U, 0x8d22f6e6U})
+      bits = bits ^ bits * even;
     return bits;
+  }
+
+  template <int kStep = 16>
+  HWY_INLINE static Uint reversed(const Uint& bits) {
+    constexpr std::uint32_t kLower = ~0U / ((1U << kStep) + 1);
+    const Uint swapped = shift_left<kStep>(bits & kLower) | (shift_right<kStep>(bits) & kLower);
+    if constexpr (kStep > 1) return reversed<kStep / 2>(swapped);
+    return swapped;
+  }
+
+  HWY_INLINE static std::uint32_t reversed(std::uint32_t bits) {
+    return first_lane(reversed(Uint(bits)));
   }
 
   Tile<Uint> keys_{};
