@@ -9,6 +9,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <optional>
+#include <utility>
 
 #include "common/base/platform.h"
 
@@ -26,14 +27,21 @@ double real_seconds() {
 
 double seconds_owed() { return debt + (turn_began ? real_seconds() - *turn_began : 0); }
 
+// Others run whenever a rank pays, and leave its caches colder than a processor of its own would.
+// So it may run this far ahead of the simulated clock.
+constexpr double kMostDebt = 50e-6;
+// What a real MPI library takes to send a message, and again to receive it.
+constexpr double kMessageSeconds = 1e-6;
+
 // For every call that may let another rank run.
 template <class Call>
-int end_turn(const Call& call) {
-  const double owed = seconds_owed();
+int end_turn(double price, const Call& call) {
+  double owed = seconds_owed() + price;
   turn_began.reset();
   debt = 0;
-  sg_actor_sleep_for(owed);
+  if (owed >= kMostDebt || price > kMessageSeconds) sg_actor_sleep_for(std::exchange(owed, 0));
   const int code = call();
+  debt = owed;
   turn_began = real_seconds();
   return code;
 }
@@ -43,8 +51,7 @@ int end_turn(const Call& call) {
 double read_clock() { return simgrid_get_clock() + seconds_owed(); }
 
 void rest(double seconds) {
-  debt += seconds;
-  end_turn([] { return MPI_SUCCESS; });
+  end_turn(seconds, [] { return MPI_SUCCESS; });
 }
 
 bool is_simulated() { return true; }
@@ -58,28 +65,29 @@ void account_for_rays(std::uint64_t count) {
 }  // namespace mpitrace
 
 // NOLINTBEGIN(readability-identifier-naming, bugprone-macro-parentheses)
-#define MPITRACE_ENDS_TURN(name, parameters, arguments)           \
-  int name parameters {                                           \
-    return mpitrace::end_turn([&] { return P##name arguments; }); \
+#define MPITRACE_ENDS_TURN(price, name, parameters, arguments)           \
+  int name parameters {                                                  \
+    return mpitrace::end_turn(price, [&] { return P##name arguments; }); \
   }
-MPITRACE_ENDS_TURN(MPI_Init_thread, (int* argc, char*** argv, int required, int* provided),
+MPITRACE_ENDS_TURN(0, MPI_Init_thread, (int* argc, char*** argv, int required, int* provided),
                    (argc, argv, required, provided))
-MPITRACE_ENDS_TURN(MPI_Isend,
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Isend,
                    (const void* buf, int count, MPI_Datatype datatype, int dst, int tag,
                     MPI_Comm comm, MPI_Request* request),
                    (buf, count, datatype, dst, tag, comm, request))
-MPITRACE_ENDS_TURN(MPI_Irecv,
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Irecv,
                    (void* buf, int count, MPI_Datatype datatype, int src, int tag, MPI_Comm comm,
                     MPI_Request* request),
                    (buf, count, datatype, src, tag, comm, request))
-MPITRACE_ENDS_TURN(MPI_Ibcast,
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ibcast,
                    (void* buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm,
                     MPI_Request* request),
                    (buf, count, datatype, root, comm, request))
-MPITRACE_ENDS_TURN(MPI_Ibarrier, (MPI_Comm comm, MPI_Request* request), (comm, request))
-MPITRACE_ENDS_TURN(MPI_Test, (MPI_Request * request, int* flag, MPI_Status* status),
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ibarrier, (MPI_Comm comm, MPI_Request* request),
+                   (comm, request))
+MPITRACE_ENDS_TURN(0, MPI_Test, (MPI_Request * request, int* flag, MPI_Status* status),
                    (request, flag, status))
-MPITRACE_ENDS_TURN(MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status))
-MPITRACE_ENDS_TURN(MPI_Cancel, (MPI_Request * request), (request))
-MPITRACE_ENDS_TURN(MPI_Finalize, (), ())
+MPITRACE_ENDS_TURN(0, MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status))
+MPITRACE_ENDS_TURN(0, MPI_Cancel, (MPI_Request * request), (request))
+MPITRACE_ENDS_TURN(0, MPI_Finalize, (), ())
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

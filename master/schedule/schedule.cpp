@@ -53,6 +53,7 @@ Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Rend
       common_.push_back(rect);
     }
   }
+  first_pixels_ = common_pixels_;
   for (const Renderers& rank : ranks) enlist(rank);
   if (plan.kind != ScheduleKind::kDynamic) divide_among(ranks);
 }
@@ -99,8 +100,11 @@ std::int64_t Schedule::block_pixels(const Hand& hand, std::int64_t share) const 
   const double shortest =
       std::max(kShortestBlock, kMasterSecondsABlock * static_cast<double>(hands_.size()));
   const double least = pixel_s_ > 0 ? shortest / pixel_s_ * hand.threads : 0;
-  return std::min(most,
-                  std::max(share * hand.threads, static_cast<std::int64_t>(std::min(least, 1e15))));
+  // Cheap pixels so far say little of the next ones, so no block outgrows the first.
+  const auto first =
+      static_cast<double>(first_pixels_) * hand.threads / kSharesOfTheRest / threads_;
+  return std::min(
+      most, std::max(share * hand.threads, static_cast<std::int64_t>(std::min(least, first))));
 }
 
 Rect Schedule::cut(Lots& lots, std::int64_t pixels, int fixed_rows) const {

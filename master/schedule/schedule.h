@@ -1,8 +1,8 @@
 #pragma once
 
 #include <deque>
-#include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "common/protocol/messages.h"
@@ -79,11 +79,12 @@ class Schedule {
   int missing_ = 0;
   // All before it are stored.
   int first_missing_ = 0;
-  std::map<int, Hand> hands_;
+  std::unordered_map<int, Hand> hands_;
   int threads_ = 0;
 
   Lots common_;
   std::int64_t common_pixels_ = 0;
+  std::int64_t first_pixels_ = 0;
   Lots again_;
   // In the order in which they asked. Entries that no longer hold are passed over.
   std::deque<int> wanting_;

@@ -13,10 +13,9 @@ from typing import Any, Sequence
 
 from errors import StudyError, UsageError
 
-# The program itself charges every host, the master's too, its work at this machine's true speed. A
-# message costs its sender and its receiver a microsecond each, and the network is as described.
-SIMULATION = ["smpi/simulate-computation:no", "smpi/privatization:no", "smpi/ois:0:1e-6:0",
-              "smpi/or:0:1e-6:0", "smpi/test:0", "network/model:CM02", "contexts/stack-size:1024"]
+# The program itself charges every host, the master's too, for its work and its messages.
+SIMULATION = ["smpi/simulate-computation:no", "smpi/privatization:no", "smpi/test:0",
+              "network/model:CM02", "contexts/stack-size:1024"]
 
 
 def execute(command: Sequence[object], **environment: str) -> None:

@@ -13,6 +13,10 @@ class RayFinder {
   virtual ~RayFinder() = default;
   virtual void find_nearest(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) = 0;
   virtual void find_any(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) = 0;
+
+  virtual void find_any_in_fans(Tile<Rays>& tile, GroupSet groups, const Fans& /*fans*/) {
+    find_any(tile, groups, SightGrid());
+  }
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

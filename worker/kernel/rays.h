@@ -81,5 +81,13 @@ using Tile = std::array<Group, kTileGroups>;
 // Bit i stands for group i of a tile or packet.
 using GroupSet = std::uint64_t;
 
+// A fan is a run of a tile's groups whose rays, lane by lane, leave one point of a surface.
+struct Fans {
+  // The first group of each.
+  GroupSet starts = 0;
+  // At those groups. No ray points behind its surface.
+  Tile<Float3> normals;
+};
+
 }  // namespace mpitrace::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "worker/kernel/beam.h"
+#include "worker/kernel/surroundings.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -17,32 +18,27 @@ class StreamTraversal {
  public:
   explicit StreamTraversal(int most_depth)
       :  // An odd number of cache lines spreads the stacks over the cache's sets.
-        stack_size_(((most_depth + 2) * kNodeWidth / 16 + 1) * 16 | 16),
+        stack_size_((((most_depth + 2) * kNodeWidth + Surroundings::kMost) / 16 + 1) * 16 | 16),
         stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNothing),
         stack_distances_(stack_refs_.size(), 0) {}
 
   template <Goal kGoal>
   void run(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
-    geometry_ = &geometry;
-    Queue& at_nodes = queues_[kNodeKind];
-    bool busy = true;
-    while (busy || groups != 0) {
-      while (groups != 0 && at_nodes.size < kWalkersWanted) {
-        const int group = take_lowest_bit(groups);
-        admit(tile[group], group);
-      }
-      visit_nodes<kGoal>();
-      // Shapes wait for enough rays to fill the lanes, until nothing else is left to do.
-      const unsigned enough = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
-      for (Ref kind = 1; kind <= kLastKind; ++kind) {
-        if (queues_[kind].size < enough) continue;
-        visit_kind(kind, [&]<class Shape>(Shape) {
-          if constexpr (Shape::kBounded) test_shapes<kGoal, Shape>(tile, queues_[kind], enough);
-        });
-      }
-      busy = false;
-      for (const Queue& queue : queues_) busy |= queue.size > 0;
-    }
+    flow<kGoal>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
+      const int group = take_lowest_bit(groups);
+      admit(tile[group], group);
+    });
+  }
+
+  // For Goal::kAny.
+  void run_fans(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups, const Fans& fans) {
+    GroupSet starts = fans.starts;
+    flow<Goal::kAny>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
+      const int first = take_lowest_bit(starts);
+      const GroupSet fan = groups & ~starts & (starts - 1);
+      groups &= ~fan;
+      admit_fan(tile, fan, tile[first].origin, fans.normals[first]);
+    });
   }
 
  private:
@@ -80,6 +76,29 @@ class StreamTraversal {
     unsigned size = 0;
   };
 
+  // admit_more() takes some out of `groups`.
+  template <Goal kGoal, class Admit>
+  HWY_INLINE void flow(const Geometry& geometry, Tile<Rays>& tile, const GroupSet& groups,
+                       const Admit& admit_more) {
+    geometry_ = &geometry;
+    Queue& at_nodes = queues_[kNodeKind];
+    bool busy = true;
+    while (busy || groups != 0) {
+      while (groups != 0 && at_nodes.size < kWalkersWanted) admit_more();
+      visit_nodes<kGoal>();
+      // Shapes wait for enough rays to fill the lanes, until nothing else is left to do.
+      const unsigned enough = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
+      for (Ref kind = 1; kind <= kLastKind; ++kind) {
+        if (queues_[kind].size < enough) continue;
+        visit_kind(kind, [&]<class Shape>(Shape) {
+          if constexpr (Shape::kBounded) test_shapes<kGoal, Shape>(tile, queues_[kind], enough);
+        });
+      }
+      busy = false;
+      for (const Queue& queue : queues_) busy |= queue.size > 0;
+    }
+  }
+
   HWY_INLINE std::byte* walker_bytes() { return reinterpret_cast<std::byte*>(walkers_.data()); }
 
   HWY_INLINE Walker& walker_at(std::uint32_t offset) {
@@ -96,7 +115,8 @@ class StreamTraversal {
             from_bits(select(scale < 0.0F, low_plane + kPlaneBytes, low_plane))};
   }
 
-  void admit(const Rays& rays, int group) {
+  // Returns their offsets.
+  HWY_INLINE Uint write_walkers(const Rays& rays, int group) {
     const Uint slots = lane_numbers() + static_cast<std::uint32_t>(group * kLanes);
     const Uint bottoms = slots * stack_size_;
     const Float padding = max_abs(rays.origin) * kBoxPadding;
@@ -113,10 +133,60 @@ class StreamTraversal {
     write(slab_along(1, from.y, along.y, padding));
     write(slab_along(2, from.z, along.z, padding));
     write({from_bits(rays.hit), from_bits(bottoms + 1U), from_bits(bottoms), from_bits(slots)});
+    return slots * std::uint32_t{sizeof(Walker)};
+  }
+
+  void admit(const Rays& rays, int group) {
     Queue& queue = queues_[kNodeKind];
-    store(pack(slots * std::uint32_t{sizeof(Walker)}, rays.live()), &queue.walkers[queue.size]);
+    store(pack(write_walkers(rays, group), rays.live()), &queue.walkers[queue.size]);
     store(Uint(kRootNode), &queue.refs[queue.size]);
     queue.size += count(rays.live());
+  }
+
+  void admit_fan(const Tile<Rays>& tile, GroupSet groups, const Float3& origins,
+                 const Float3& normals) {
+    unsigned lanes = 0;
+    for (GroupSet left = groups; left != 0;) {
+      const int group = take_lowest_bit(left);
+      write_walkers(tile[group], group);
+      lanes |= bits(tile[group].live());
+    }
+    unsigned size = 0;
+    while (lanes != 0) {
+      const int lane = take_lowest_bit(lanes);
+      const auto in_lane = [&](const Float3& each) MPITRACE_INLINE_LAMBDA {
+        return std::array{get_lane(each.x, lane), get_lane(each.y, lane), get_lane(each.z, lane)};
+      };
+      surroundings_.gather(geometry_->bvh, in_lane(origins), in_lane(normals));
+      for (GroupSet left = groups; left != 0;)
+        moving_.walkers[size++] = stack_surroundings(take_lowest_bit(left) * kLanes + lane);
+    }
+    pop_and_distribute(moving_.walkers.data(), size);
+  }
+
+  // Returns the walker's offset. A retired one touches nothing.
+  HWY_INLINE std::uint32_t stack_surroundings(unsigned slot) {
+    const Walker walker = walkers_[slot];
+    const unsigned boxes = surroundings_.size();
+    Ref* stack_refs = stack_refs_.data();
+    std::uint32_t top = walker.top;
+    for (unsigned first = 0; first < boxes; first += kLanes) {
+      const Visit visit =
+          test_children<Surroundings::kMost>(walker, surroundings_.arrays() + first);
+      const Mask touched = visit.touched & (lane_numbers() < boxes - first);
+      store(pack(visit.children, touched), stack_refs + top);
+      top += count(touched);
+    }
+    walkers_[slot].top = top;
+    return slot * sizeof(Walker);
+  }
+
+  HWY_INLINE void pop_and_distribute(const std::uint32_t* walkers, unsigned size) {
+    for (unsigned i = 0; i < size; ++i) {
+      moving_.walkers[i] = walkers[i];
+      moving_.refs[i] = stack_refs_[--walker_at(walkers[i]).top];
+    }
+    distribute(moving_.walkers.data(), moving_.refs.data(), size);
   }
 
   // Sends each walker to the queue for its next reference; one with kNothing is finished.
@@ -189,10 +259,12 @@ class StreamTraversal {
     distribute(queue.walkers.data(), queue.refs.data(), size);
   }
 
+  template <unsigned kArrayLength = kNodeWidth>
   HWY_INLINE static Visit test_children(const Walker& walker, const float* node) {
     const auto plane = [&](std::uint32_t offset) MPITRACE_INLINE_LAMBDA {
       return load(
-          reinterpret_cast<const float*>(reinterpret_cast<const std::byte*>(node) + offset));
+          reinterpret_cast<const float*>(reinterpret_cast<const std::byte*>(node) +
+                                         std::size_t{offset} * (kArrayLength / kNodeWidth)));
     };
     Float first = 0.0F;
     Float last = walker.limit;
@@ -245,11 +317,7 @@ class StreamTraversal {
       const std::uint32_t i = hit_places_[hit];
       record<kGoal>(tile, walker_at(walkers[i]), shapes[i], hit_distances_[i]);
     }
-    for (unsigned i = 0; i < size; ++i) {
-      moving_.walkers[i] = walkers[i];
-      moving_.refs[i] = stack_refs_[--walker_at(walkers[i]).top];
-    }
-    distribute(moving_.walkers.data(), moving_.refs.data(), size);
+    pop_and_distribute(walkers, size);
   }
 
   template <Goal kGoal>
@@ -290,7 +358,8 @@ class StreamTraversal {
   std::vector<float> stack_distances_;
   std::array<Walker, kTileRays> walkers_;
   std::array<Queue, kLastKind + 1> queues_;
-  // For test_shapes().
+  Surroundings surroundings_;
+  // Between queues.
   Queue moving_;
   std::array<std::uint32_t, kTileRays + kLanes> hit_places_;
   std::array<float, kTileRays + kLanes> hit_distances_;

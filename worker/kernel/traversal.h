@@ -29,6 +29,12 @@ class Traversal final : public RayFinder {
     trace<Goal::kAny>(tile, groups, grid);
   }
 
+  void find_any_in_fans(Tile<Rays>& tile, GroupSet groups, const Fans& fans) override {
+    if (kLanes != kNodeWidth || geometry_->bvh.nodes.empty())
+      return RayFinder::find_any_in_fans(tile, groups, fans);
+    stream_.run_fans(*geometry_, tile, test_unbounded<Goal::kAny>(*geometry_, tile, groups), fans);
+  }
+
  private:
   // In as many steps as this, a packet spends about what the stream would on its rays. One with
   // few rays is not worth its set-up.

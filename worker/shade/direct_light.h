@@ -49,6 +49,9 @@ class DirectLight {
   }
 
  private:
+  // Fewer rays from one point do not repay a look at its surroundings.
+  static constexpr int kFewestForAFan = 2;
+
   struct Sums {
     Float3 diffuse;
     Float3 highlight;
@@ -143,7 +146,6 @@ class DirectLight {
 
   bool sky_dims_ambient() const { return stage_.rules.occlusion.sky == Rgb{}; }
 
-  // Each group's rays go side by side in the tile, since they meet the same nodes.
   void add_sky(Tile<Hits>& tile, GroupSet groups, Purpose purpose, RayCounts& counts) {
     const Occlusion& occlusion = stage_.rules.occlusion;
     const auto reach =
@@ -152,9 +154,14 @@ class DirectLight {
     Tile<int> owners;
     int filled = 0;
     GroupSet tested = 0;
+    Fans fans;
     const auto trace = [&]() MPITRACE_INLINE_LAMBDA {
-      if (tested != 0)
-        layers_.find_shadows(shadow_rays_, std::exchange(tested, 0), no_grid_, kept_);
+      if (tested != 0 && occlusion.rays >= kFewestForAFan) {
+        layers_.find_shadows(shadow_rays_, tested, fans, kept_);
+      } else if (tested != 0) {
+        layers_.find_shadows(shadow_rays_, tested, no_grid_, kept_);
+      }
+      tested = fans.starts = 0;
       for (int slot = 0; slot < filled; ++slot) {
         Float3& sum = open[owners[slot]];
         sum = select(arrived(slot), sum + kept_[slot], sum);
@@ -174,6 +181,10 @@ class DirectLight {
         // From the foot of a ball, its points lie with the density of the cosine.
         const Float3 direction =
             unit(hits.normal + on_sphere(dice_.point(thrown, group)) * 0.9999F);
+        if (filled == 0 || owners[filled - 1] != group) {
+          fans.starts |= GroupSet{1} << filled;
+          fans.normals[filled] = hits.normal;
+        }
         owners[filled] = group;
         kept_[filled] = all3(1.0F);
         tested |= aim(filled, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);

@@ -34,10 +34,12 @@ class Layers {
   // share of the others that gets through.
   void find_shadows(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid, Tile<Float3>& kept) {
     finder_.find_any(tile, groups, grid);
-    if (!more_) return;
-    more_->placed.run<Goal::kAny>(stage_.solids.placements, tile, groups, more_->placements);
-    if (!stage_.needs.dimming) return;
-    more_->has_only_spheres ? pass_spheres(tile, groups, kept) : pass_veils(tile, groups, kept);
+    if (more_) find_more_shadows(tile, groups, kept);
+  }
+
+  void find_shadows(Tile<Rays>& tile, GroupSet groups, const Fans& fans, Tile<Float3>& kept) {
+    finder_.find_any_in_fans(tile, groups, fans);
+    if (more_) find_more_shadows(tile, groups, kept);
   }
 
  private:
@@ -74,6 +76,12 @@ class Layers {
     Tile<Uint> placements{};
     const SightGrid no_grid;
   };
+
+  void find_more_shadows(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& kept) {
+    more_->placed.run<Goal::kAny>(stage_.solids.placements, tile, groups, more_->placements);
+    if (!stage_.needs.dimming) return;
+    more_->has_only_spheres ? pass_spheres(tile, groups, kept) : pass_veils(tile, groups, kept);
+  }
 
   void find_nearest_veil(Tile<Rays>& tile, GroupSet groups, Tile<Uint>& placements) {
     more_->traversal.turn_to(stage_.veils.shapes);
