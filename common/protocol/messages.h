@@ -56,8 +56,9 @@ struct Want {
   int camera = 0;
   int blocks_received = 0;
   bool idle = false;
-  // What a pixel has lately cost one thread.
-  double pixel_s = 0;
+  // The patch that it traced last, if any, and one thread's time for that.
+  Rect patch{};
+  double patch_s = 0;
 };
 
 struct Finished {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace mpitrace {
@@ -11,7 +12,7 @@ namespace {
 constexpr int kMostDefaultRows = 64;
 // A block takes this share of a rank's part of what is left, so that one several times dearer than
 // the average still ends in time.
-constexpr int kSharesOfTheRest = 6;
+constexpr int kSharesOfTheRest = 8;
 // Blocks must last long enough for the master to serve all ranks meanwhile.
 constexpr double kMasterSecondsABlock = 10e-6;
 constexpr double kShortestBlock = 0.5e-3;
@@ -38,8 +39,15 @@ Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Rend
     : layout_(strips),
       plan_(plan),
       strips_(strips.count()),
+      // Only where the ranks outnumber the strips are the last blocks long enough to matter.
+      costs_(strips, plan.kind == ScheduleKind::kDynamic && plan.block_rows == 0 &&
+                         std::ssize(ranks) > strips.count()),
       deals_again_(plan.kind == ScheduleKind::kDynamic) {
-  for (int strip = 0; strip < layout_.count(); ++strip) {
+  std::vector<int> order(layout_.count());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_partition(order.begin() + costs_.first_scout(), order.end(),
+                        [&](int strip) { return costs_.is_scout(strip); });
+  for (const int strip : order) {
     strips_[strip].stored = stored[strip];
     if (stored[strip]) continue;
     const Rect rect = layout_.rect_of(strip);
@@ -84,11 +92,9 @@ void Schedule::divide_among(const std::vector<Renderers>& ranks) {
 
 void Schedule::want(int rank, const Want& want) {
   Hand& hand = hands_.at(rank);
+  costs_.note(want.patch, want.patch_s, std::clamp(static_cast<int>(hands_.size()), 4, 512));
   // It crossed with a block.
   if (want.blocks_received != hand.blocks_dealt) return;
-  const double weight =
-      pixel_s_ == 0 ? 1 : std::max(1.0 / 64, 1.0 / static_cast<double>(hands_.size()));
-  pixel_s_ += want.pixel_s > 0 ? (want.pixel_s - pixel_s_) * weight : 0;
   if (!std::exchange(hand.wants, true)) wanting_.push_back(rank);
   if (want.idle && !std::exchange(hand.idle, true)) idle_.push_back(rank);
 }
@@ -99,7 +105,7 @@ std::int64_t Schedule::block_pixels(const Hand& hand, std::int64_t share) const 
   if (hands_.size() == 1) return most;
   const double shortest =
       std::max(kShortestBlock, kMasterSecondsABlock * static_cast<double>(hands_.size()));
-  const double least = pixel_s_ > 0 ? shortest / pixel_s_ * hand.threads : 0;
+  const double least = costs_.mean() > 0 ? shortest / costs_.mean() * hand.threads : 0;
   // Cheap pixels so far say little of the next ones, so no block outgrows the first.
   const auto first =
       static_cast<double>(first_pixels_) * hand.threads / kSharesOfTheRest / threads_;
@@ -122,9 +128,11 @@ Rect Schedule::cut(Lots& lots, std::int64_t pixels, int fixed_rows) const {
 
   Rect rest = lot.left == 0 ? take_rows(lots, first_strip.count) : lot;
   if (rest.left != 0) lots.pop_front();
+  const int width = costs_.equal_columns(
+      rest, static_cast<int>(std::min<std::int64_t>(columns, layout_.width)), kNarrowestBlock);
   // A small remainder goes along.
-  if (3 * columns >= 2 * rest.width) return rest;
-  const Rect piece{rest.left, static_cast<int>(columns), rest.rows};
+  if (4 * width >= 3 * rest.width) return rest;
+  const Rect piece{rest.left, width, rest.rows};
   lots.push_front({piece.left + piece.width, rest.width - piece.width, rest.rows});
   return piece;
 }
@@ -173,6 +181,11 @@ bool Schedule::queue_overdue_strip(double now) {
     if (state.stored || state.undealt_pixels > 0 || now < state.due) continue;
     again_.push_back(layout_.rect_of(strip));
     state = {false, state.attempt + 1, -1, again_.back().pixels(), 0};
+    // Copies are a gamble, so they must leave the master time for the strips that are coming.
+    constexpr double kSlack = 8;
+    const auto blocks = std::min<std::int64_t>(
+        std::ssize(idle_), again_.back().pixels() / block_pixels(hands_[idle_.front()], 1));
+    next_search_ = now + kSlack * kMasterSecondsABlock * static_cast<double>(blocks);
     return true;
   }
   next_search_ = now + kSearchInterval;
@@ -186,7 +199,7 @@ Deal Schedule::hand_out(int rank, const Rect& rect, double now) {
   const int first = layout_.strip_at(rect.rows.first);
   const int last = layout_.strip_at(rect.rows.end() - 1);
   const int attempt = strips_[first].attempt;
-  const double expected = static_cast<double>(rect.pixels()) * pixel_s_ / hand.threads;
+  const double expected = static_cast<double>(rect.pixels()) * costs_.mean() / hand.threads;
   // Waiting twice as long at each attempt lets even the dearest strip finish.
   const double due = now + std::ldexp(kPatience * expected + kLeastPatience, std::min(attempt, 10));
   for (int strip = first; strip <= last; ++strip) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/protocol/messages.h"
+#include "master/schedule/pixel_costs.h"
 #include "master/schedule/plan.h"
 
 namespace mpitrace {
@@ -90,7 +91,7 @@ class Schedule {
   std::deque<int> wanting_;
   std::deque<int> idle_;
 
-  double pixel_s_ = 0;
+  PixelCosts costs_;
   bool deals_again_;
   double next_search_ = 0;
 };

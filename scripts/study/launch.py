@@ -106,6 +106,8 @@ def run_study(options: argparse.Namespace) -> list[Path]:
                  "--timings", path]
         if repeat == 1:
             flags += ["--trace", path.with_suffix(".trace.json")]
+        # Replacing a large file takes a time of its own.
+        picture.unlink(missing_ok=True)
         if options.simulate:
             simulated(options, ranks, flags, rays)
         else:

@@ -70,6 +70,8 @@ class PatchQueue {
     constexpr double kMemory = 0.75;
     recent_s_ = recent_s_ * kMemory + seconds;
     recent_pixels_ = recent_pixels_ * kMemory + static_cast<double>(patch.pixels());
+    last_patch_ = patch;
+    last_patch_s_ = seconds;
     --running_;
   }
 
@@ -79,7 +81,7 @@ class PatchQueue {
     const bool idle = empty() && running_ == 0;
     if (!idle && (request_ == Request::kMade || !runs_low())) return std::nullopt;
     request_ = idle ? Request::kIdle : Request::kMade;
-    return Want{camera, blocks_, idle, pixel_s()};
+    return Want{camera, blocks_, idle, std::exchange(last_patch_, {}), last_patch_s_};
   }
 
  private:
@@ -120,6 +122,8 @@ class PatchQueue {
   int running_ = 0;
   int blocks_ = 0;
   Request request_ = Request::kIdle;
+  Rect last_patch_;
+  double last_patch_s_ = 0;
   double recent_s_ = 0;
   double recent_pixels_ = 0;
 };

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "common/image/encoding.h"
+
+namespace mpitrace {
+
+// What pixels cost one thread: lately, and along the scouts. Those are every few strips of the
+// picture's end. Dealt early, they tell what the strips between them will cost, so that the very
+// last blocks can all take the same time.
+class PixelCosts {
+ public:
+  PixelCosts(StripLayout layout, bool has_scouts)
+      : layout_(layout),
+        first_scout_(layout.count() -
+                     (has_scouts ? layout.per_frame() / 3 / kSpacing * kSpacing : 0)),
+        bins_((layout.width + kBinWidth - 1) / kBinWidth),
+        scouted_(static_cast<std::size_t>(layout.count() - first_scout_) / kSpacing * bins_) {}
+
+  // The number of strips, if there are no scouts.
+  int first_scout() const { return first_scout_; }
+  bool is_scout(int strip) const {
+    return strip >= first_scout_ && (strip - first_scout_) % kSpacing == 0;
+  }
+
+  // The mean remembers about `memory` patches.
+  void note(const Rect& patch, double seconds, int memory) {
+    if (patch.pixels() == 0) return;
+    const auto pixels = static_cast<double>(patch.pixels());
+    const double kept = 1 - 1.0 / memory;
+    recent_s_ = recent_s_ * kept + seconds;
+    recent_pixels_ = recent_pixels_ * kept + pixels;
+    const int strip = layout_.strip_at(patch.rows.first);
+    if (!is_scout(strip)) return;
+    for (int bin = patch.left / kBinWidth; bin * kBinWidth < patch.left + patch.width; ++bin) {
+      float& cost = scouted_[place_of(strip, bin)];
+      cost = std::max(cost, static_cast<float>(seconds / pixels));
+    }
+  }
+
+  // 0 while nothing is known.
+  double mean() const { return recent_pixels_ == 0 ? 0 : recent_s_ / recent_pixels_; }
+
+  // How many of the columns of a part of a strip, in whole steps, cost what `columns` mean ones do.
+  int equal_columns(const Rect& part, int columns, int step) const {
+    const int strip = layout_.strip_at(part.rows.first);
+    if (strip < first_scout_ || is_scout(strip) || mean() == 0) return columns;
+    int taken = 0;
+    for (double worth = 0;
+         worth + step / 2.0 < columns && taken < std::min(part.width, 2 * columns); taken += step) {
+      const std::size_t above = place_of(strip, (part.left + taken) / kBinWidth);
+      const float cost =
+          std::max(scouted_[above], above + bins_ < scouted_.size() ? scouted_[above + bins_] : 0);
+      worth += step * (cost == 0 ? 1 : cost / mean());
+    }
+    return taken;
+  }
+
+ private:
+  static constexpr int kSpacing = 4;
+  static constexpr int kBinWidth = 32;
+
+  // In the scout at that strip or before it.
+  std::size_t place_of(int strip, int bin) const {
+    return (strip - first_scout_) / kSpacing * bins_ + bin;
+  }
+
+  StripLayout layout_;
+  int first_scout_;
+  std::size_t bins_;
+  std::vector<float> scouted_;
+  double recent_s_ = 0;
+  double recent_pixels_ = 0;
+};
+
+}  // namespace mpitrace
