@@ -83,11 +83,13 @@ def write_helix(pairs: int = 24) -> None:
             base = "base" + "ATGC"[(pair * pair // 3 % 2) * 2 + (pair // 2 + strand) % 2]
             beads = [(end, 0.27, "sugar"), (end * 1.15 + [0.17 - 0.15 * height, 0, 0], 0.2, "link"),
                      *((end + (other - end) * share, 0.19, base) for share in (0.16, 0.3, 0.43))]
-            lines += ["Sphere Center {:.3f} {:.3f} {:.3f} Rad {} {}\n".format(*centre, radius, name)
-                      for centre, radius, name in beads]
+            lines += [f"Sphere Center {x:.3f} {y:.3f} {z:.3f} Rad {radius} {name}\n"
+                      for (x, y, z), radius, name in beads]
     (PARTS / "helix-atoms.dat").write_text("".join(lines))
 
 
 if __name__ == "__main__":
-    for write in (write_knot, write_images, write_crowd, write_helix):
-        write()
+    write_knot()
+    write_images()
+    write_crowd()
+    write_helix()

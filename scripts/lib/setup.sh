@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=$root/build
 
+# shellcheck disable=SC2034 # The scripts that source this use it.
 build_packages=(g++ cmake make libopenmpi-dev openmpi-bin libboost-serialization-dev libopenexr-dev
   libhwy-dev libcli11-dev libfmt-dev nlohmann-json3-dev zlib1g-dev libxxhash-dev pkgconf
   libassimp-dev libpng-dev libturbojpeg0-dev)

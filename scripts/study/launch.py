@@ -48,7 +48,7 @@ def claim_folder(options: argparse.Namespace, sketch: Any) -> None:
     earlier = json.loads(path.read_text()) if path.exists() else plan
     for name, value in plan.items():
         if earlier.get(name) != value:
-            raise UsageError(f"the study in {options.out} differs in its {name}; give another --out")
+            raise UsageError(f"the study in {options.out} differs in {name}; give another --out")
     path.write_text(json.dumps(plan))
 
 

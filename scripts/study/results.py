@@ -62,7 +62,9 @@ class Run:
     @property
     def karp_flatt(self) -> Optional[float]:
         ratio = self.cores / self.base_cores
-        return (self.base_cores / self.speed_up - 1 / ratio) / (1 - 1 / ratio) if ratio > 1 else None
+        if ratio <= 1:
+            return None
+        return (self.base_cores / self.speed_up - 1 / ratio) / (1 - 1 / ratio)
 
     @property
     def kind(self) -> str:
@@ -135,7 +137,7 @@ def load_runs(paths: list[Path]) -> list[Run]:
     if not runs:
         raise UsageError("there are no timing files of whole renders to report on")
     check_pixels(runs)
-    for alike in grouped(runs, lambda run: run.report["simulated"]).values():
+    for alike in grouped(runs, lambda run: bool(run.report["simulated"])).values():
         fewest = min(run.cores for run in alike)
         bases = grouped((run for run in alike if run.cores == fewest), lambda run: run.series)
         base_rate = max(median(run.pixel_rate for run in each) for each in bases.values())

@@ -30,7 +30,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("scene", nargs="?", type=Path)
     add("--report", nargs="+", type=Path, metavar="PATH",
         help="run nothing, and report on these timing files or folders of them")
-    add("--out", type=Path, metavar="FOLDER", help="default: SCENE-study, or the folder reported on")
+    add("--out", type=Path, metavar="FOLDER",
+        help="default: SCENE-study, or the folder reported on")
     add("--ranks", type=listed(count, "1,2,4"), help="default: 1, 2, 4... up to the cores")
     add("--threads", type=listed(count, "1,2,4"), default=["1"], help="of each rank (default 1)")
     add("--schedules", type=listed("dynamic|cyclic|static", "dynamic,cyclic,static"),

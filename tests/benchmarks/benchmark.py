@@ -188,7 +188,9 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     options.scenes = options.folder and sorted(options.folder.resolve().glob("*.nff"))
-    options.tachyon_files = sorted(options.tachyon.resolve().glob("*.dat")) if options.tachyon else []
+    options.tachyon_files = []
+    if options.tachyon:
+        options.tachyon_files = sorted(options.tachyon.resolve().glob("*.dat"))
     if options.tachyon and not options.tachyon_files:
         parser.error(f"{options.tachyon} holds no .dat files")
     if options.folder and not options.scenes:

@@ -38,8 +38,9 @@ class Scene:
         return 0.9 / len(self.lights)
 
     def finishes(self) -> dict[Finish, str]:
-        shapes = [*self.spheres, *self.rods, *self.triangles, *self.planes]
-        used = dict.fromkeys(shape[-1] for shape in shapes)
+        used = dict.fromkeys([each[2] for each in self.spheres] + [each[3] for each in self.rods]
+                             + [each[3] for each in self.triangles]
+                             + [each[2] for each in self.planes])
         return {finish: f"m{number}" for number, finish in enumerate(used)}
 
 

@@ -84,7 +84,8 @@ def test_a_stopped_animation_resumes(number):
 
 
 def test_an_animation_outlives_a_worker():
-    with Job(*TURN, "-o", "f##.exr", "--worker-timeout", 2, ranks=3, launch_options=TOLERANT) as job:
+    with Job(*TURN, "-o", "f##.exr", "--worker-timeout", 2, ranks=3,
+             launch_options=TOLERANT) as job:
         wait_until(Path("f02.exr").exists)
         assert job.signal(1, signal.SIGKILL)
         job.finish()

@@ -62,7 +62,8 @@ def test_checks_alternate():
 def test_a_bump_tilts_the_normal_by_its_slope():
     ramp = numpy.tile(numpy.arange(256, dtype="float32")[None, :, None] / 256, (4, 1, 3))
     assert OpenImageIO.ImageBuf(ramp).write("ramp.exr")
-    run(write("a.rt", f"{FLAT}sq 0,0,0 0,0,-1 2 9,9,9 bump=ramp.exr relief=0.75"), "--aov", "normal")
+    run(write("a.rt", f"{FLAT}sq 0,0,0 0,0,-1 2 9,9,9 bump=ramp.exr relief=0.75"),
+        "--aov", "normal")
     channels = channels_of("a.exr")
     assert [channels[f"N.{axis}"][20, 20] for axis in "XYZ"] == pytest.approx([-0.6, 0, -0.8], 0.01)
 
@@ -79,7 +80,8 @@ def test_a_model_brings_its_materials_from_its_own_folder(camera):
 
 def test_placements_look_like_copies():
     def knots(count):
-        near = [f"{3 * i - 3},0,{i} {40 * i},{70 * i},10 0.{3 + i} 255,{90 * i},0" for i in range(3)]
+        near = [f"{3 * i - 3},0,{i} {40 * i},{70 * i},10 0.{3 + i} 255,{90 * i},0"
+                for i in range(3)]
         hidden = [f"{i},1e3,-1e3" for i in range(count - 3)]
         return picture("R 160 90\nA 0.2 255,255,255\nC 0,1,-8 0,0,1 70\nL 4,9,-9 0.8\n"
                        "pl 0,-2,0 0,1,0 200,200,200\n" + "".join(
@@ -163,8 +165,7 @@ def test_a_crop_is_that_part_of_the_picture(flags):
 def test_png_and_tga_hold_the_same_straight_alpha():
     run(write("a.rt", FLAT + "sp 0,0,0 1.5 255,128,0"), "--alpha", "--samples", 16,
         "-o", "a.png", "-o", "a.tga", "-o", "a.exr")
-    for kind in ("png", "tga"):
-        assert read_image(f"a.{kind}")[..., 3] == pytest.approx(read_image("a.exr")[..., 3], abs=0.01)
+    assert read_image("a.png")[..., 3] == pytest.approx(read_image("a.exr")[..., 3], abs=0.01)
     assert read_image("a.tga") == pytest.approx(read_image("a.exr"), abs=0.01)
 
 

@@ -59,7 +59,8 @@ def test_an_unwritable_path_is_refused_before_the_render(flag, path):
 @pytest.mark.parametrize("name", ["a.ppm", "a.exr", "a.png"])
 def test_a_failed_write_leaves_the_older_file(name):
     write(name, "older")
-    done = run(SHOWPIECE, "--resolution", "2400x1600", "--renderer", "raycast", "-o", name, status=1,
+    done = run(SHOWPIECE, "--resolution", "2400x1600", "--renderer", "raycast", "-o", name,
+               status=1,
                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)))
     assert f"cannot write {name}" in done.stderr
     assert files_here() == [name] and Path(name).read_text() == "older"

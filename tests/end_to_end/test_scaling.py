@@ -14,12 +14,13 @@ SMALL = (SHOWPIECE, "--resolution", "203x131")
 @pytest.mark.parametrize("schedule", ["static", "cyclic"])
 @pytest.mark.parametrize("flags", [[], ["--exr-compression", "piz", "--block-rows", 3]])
 def test_schedules_give_the_same_pixels(schedule, flags):
-    assert exact_bytes(*SMALL, *flags, "--schedule", schedule, ranks=5) == exact_bytes(*SMALL, *flags)
+    expected = exact_bytes(*SMALL, *flags)
+    assert exact_bytes(*SMALL, *flags, "--schedule", schedule, ranks=5) == expected
 
 
 def test_few_rows_feed_many_ranks_and_meet_on_workers():
-    ranks = timings(SHOWPIECE, "--resolution", "2000x4", "--antialias", 4, "--master-renders", "off",
-                    ranks=7)["ranks"]
+    ranks = timings(SHOWPIECE, "--resolution", "2000x4", "--antialias", 4,
+                    "--master-renders", "off", ranks=7)["ranks"]
     assert all(rank["blocks"] > 0 for rank in ranks[1:])
     assert ranks[0]["encode_s"] == 0 < sum(rank["encode_s"] for rank in ranks)
 
@@ -98,8 +99,8 @@ def test_a_report_on_timing_files_has_the_textbook_figures():
 
 @pytest.mark.skipif(not (BUILD / "mpitrace_simulated.so").exists(), reason="built without SimGrid")
 def test_a_simulated_weak_study():
-    study(SHOWPIECE, "--simulate", "--weak", "--work", 5, "--resolution", "64x36", "--ranks", "1,49",
-          "--repeats", 1, "--out", "out")
+    study(SHOWPIECE, "--simulate", "--weak", "--work", 5, "--resolution", "64x36",
+          "--ranks", "1,49", "--repeats", 1, "--out", "out")
     one, many = rows_of("out")
     assert many["resolution"] == "448x252" and many["simulated"] == "True"
     assert float(one["seconds"]) == pytest.approx(5, rel=0.05)

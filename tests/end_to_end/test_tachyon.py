@@ -133,7 +133,8 @@ def test_each_sampled_feature_agrees(name):
     "820spheres", "attenuation", "balls", "dna", "janbadoutput", "lattice", "polycyl", "smallballs",
     "spotlight", "teapot", "tetra", "transtest", "trypsin4pti"])
 def test_its_samples_agree(name):
-    assert share_within(*both_pictures(CORPUS / "tachyon" / f"{name}.dat", sampled=False), 3) >= 0.99
+    ours, theirs = both_pictures(CORPUS / "tachyon" / f"{name}.dat", sampled=False)
+    assert share_within(ours, theirs, 3) >= 0.99
 
 
 @needs_corpus

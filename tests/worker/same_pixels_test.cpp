@@ -45,6 +45,23 @@ TEST(SamePixels, WithAndWithoutSightGrids) {
   }
 }
 
+// Vector kernels start these rays among their point's surroundings; the scalar one, at the root.
+TEST(SamePixels, WithManyOcclusionRays) {
+  for (unsigned seed = 0; seed < 11; ++seed) {
+    Scene scene = jumble(seed, 1 << seed, {41, 23});
+    scene.rules.depth = 2;
+    scene.rules.occlusion.rays = seed % 4 == 0 ? 70 : 7;
+    // So many boxes around every point that they cannot all be opened.
+    for (int i = 0; seed == 5 && i < 600; ++i)
+      scene.add(Sphere{{0, 0, i * 1e-3}, 30}, {Rgb::grey(1), 0});
+    if (seed == 5) scene.rules.occlusion.reach = 5;
+    const Photo scalar = photograph(scene, Isa::kScalar);
+    for (const Isa isa : available_isas())
+      EXPECT_EQ(count_differences(photograph(scene, isa), scalar), 0)
+          << name_of(isa) << ", seed " << seed;
+  }
+}
+
 TEST(SamePixels, HoweverThePictureIsCut) {
   const Scene scene = jumble(3, 100, {150, 70});
   const Photo whole = photograph(scene);

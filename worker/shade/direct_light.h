@@ -50,7 +50,7 @@ class DirectLight {
 
  private:
   // Fewer rays from one point do not repay a look at its surroundings.
-  static constexpr int kFewestForAFan = 2;
+  static constexpr int kFewestForAFan = 4;
 
   struct Sums {
     Float3 diffuse;

@@ -116,7 +116,8 @@ TEST(Sff, AntialiasAveragesAGridAndFastSharesASample) {
     return !is_near(smooth.at(x, y), sum / 4);
   }),
             0);
-  EXPECT_GT(smooth.count([&](int x, int y) { return is_near(smooth.at(x, y), grey(0.1), 0.06); }), 0);
+  EXPECT_GT(smooth.count([&](int x, int y) { return is_near(smooth.at(x, y), grey(0.1), 0.06); }),
+            0);
 }
 
 TEST(Sff, GivesTheSamePictureAsItsRtTwin) {
