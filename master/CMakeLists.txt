@@ -6,6 +6,7 @@ add_library(mpitrace_master STATIC
   formats/assets/decode_image.cpp
   formats/assets/image_shelf.cpp
   formats/assets/model.cpp
+  formats/assets/model_files.cpp
   formats/assets/model_materials.cpp
   formats/assets/ply_check.cpp
   formats/contest.cpp

@@ -64,18 +64,18 @@ class Worker {
     if (mailbox_.backlog() > kMostBacklog) return letter.has_value();
     const bool worked = !letter && renderer_ && renderer_->work();
     while (std::optional<Addressed> next = renderer_ ? renderer_->next_message() : std::nullopt) {
-      next->rank == world_.rank() ? obey(std::move(next->message)) : send(*next);
+      next->rank == world_.rank() ? obey(next->message) : send(*next);
     }
     return letter || worked;
   }
 
-  void obey(Message message) {
+  void obey(const Message& message) {
     std::visit(Overloaded{[&](const Job& job) { prepare(job); },
                           [&](const Block& block) {
                             if (renderer_) renderer_->take(block);
                           },
-                          [&](Piece& piece) {
-                            if (renderer_) renderer_->take(std::move(piece));
+                          [&](const Piece& piece) {
+                            if (renderer_) renderer_->take(piece);
                           },
                           [&](const Stop&) { stop(); }, [&](const Leave& leave) { leave_ = leave; },
                           [](const auto&) {

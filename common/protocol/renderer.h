@@ -18,7 +18,7 @@ class BlockRenderer {
 
   virtual Equipment equipment() const = 0;
   virtual void take(const Block& block) = 0;
-  virtual void take(Piece piece) = 0;
+  virtual void take(const Piece& piece) = 0;
 
   // Renders a small part of the oldest block. Returns false if there was nothing to start.
   virtual bool work() = 0;

@@ -11,8 +11,6 @@
 namespace mpitrace {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
 // Reads in pieces, so that a pipe works, and so that a binary file is refused at its start.
 std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes) {
   const std::string too_large =

@@ -16,6 +16,8 @@ struct SourceFile {
   std::string text;
 };
 
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 struct Location {
   // In the order in which the files were loaded.
   std::size_t file_number = 0;

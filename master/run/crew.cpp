@@ -79,7 +79,7 @@ std::optional<Addressed> Crew::poll_workers() {
     if (const auto* signalled = std::get_if<Signalled>(&message)) {
       workers_signal_ = signalled->number;
     } else if (auto* piece = std::get_if<Piece>(&message)) {
-      own_renderer_->take(std::move(*piece));
+      own_renderer_->take(*piece);
     } else {
       return Addressed{letter->sender, std::move(message)};
     }
@@ -91,7 +91,7 @@ std::optional<Addressed> Crew::receive() {
   while (std::optional<Addressed> own = own_renderer_->next_message()) {
     auto* piece = std::get_if<Piece>(&own->message);
     if (piece == nullptr) return own;
-    own->rank == kMasterRank ? own_renderer_->take(std::move(*piece))
+    own->rank == kMasterRank ? own_renderer_->take(*piece)
                              : mailbox_.send(own->rank, pack(own->message));
   }
   while (std::optional<Addressed> letter = poll_workers()) {

@@ -1,5 +1,6 @@
 """Meshes, images and channels: what they show, and that no sharing of the work changes it."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -76,6 +77,51 @@ def test_a_model_brings_its_materials_from_its_own_folder(camera):
     write("my models/m.mtl", "newmtl paint\nKd 1 1 1\nmap_Kd q.png\n")
     write("my models/m.obj", f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1/1 2/2 3/3 4/4\n")
     assert_quarters(picture(camera + 'mesh "my models/m.obj"'))
+
+
+@pytest.mark.parametrize("change", [
+    lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    lambda text: text.replace("\n", "\n\t "),
+    lambda text: text.replace(" 0\n", " 0 # a remark\n").replace("4/4", "4/4 # a quad"),
+    lambda text: text.replace("4/4\n", "4/4\nf 1/1 2/2\nl 1 2\n"),
+    lambda text: text.replace("paint", "paint #2"),
+])
+def test_obj_files_as_people_save_them(change):
+    write_quarters("q.png")
+    write("m.mtl", change("newmtl paint\nmap_Kd q.png\n"))
+    write("m.obj", change(f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1/1 2/2 3/3 4/4\n"))
+    assert_quarters(picture(FLAT + "mesh m.obj"))
+
+
+def test_a_ply_file_may_have_empty_faces():
+    write("m.ply", "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+          "property float z\nelement face 2\nproperty list uchar int vertex_indices\nend_header\n"
+          "-1 -1 0\n1 -1 0\n-1 1 0\n0\n3 0 1 2\n")
+    assert (picture(FLAT + "mesh m.ply") > 0).mean() == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_gltf_file_names_its_image_by_uri():
+    write_quarters("my q.png")
+    Path("m.bin").write_bytes(numpy.array([-1, 1, 0, -1, -3, 0, 3, 1, 0, 0, 0, 0, 2, 2, 0], "<f4"))
+    write("m.gltf", json.dumps({
+        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1},
+                                    "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "textures": [{"source": 0}], "images": [{"uri": "my%20q.png"}],
+        "buffers": [{"uri": "m.bin", "byteLength": 60}],
+        "bufferViews": [{"buffer": 0, "byteLength": 60}],
+        "accessors": [{"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 3,
+                       "type": kind} for offset, kind in ((0, "VEC3"), (36, "VEC2"))]}))
+    assert_quarters(picture(FLAT + "mesh m.gltf"))
+
+
+def test_opacity_goes_into_alpha_and_pairs_win_over_it():
+    write("m.mtl", "newmtl film\nKd 1 0 0\nKe 0 1 0\nd 0.25\n")
+    write("m.obj", f"mtllib m.mtl\n{QUAD}usemtl film\nf 1 2 3 4\n")
+    for pairs, expected in (("", [0.25, 0.25, 0, 0.25]), ("transmit=0 emit=0", [1, 0, 0, 1])):
+        run(write("a.rt", f"{FLAT}bg 0,0,255\nmesh m.obj {pairs}"), "--alpha")
+        assert list(read_image("a.exr")[9, 20]) == expected
 
 
 def test_placements_look_like_copies():

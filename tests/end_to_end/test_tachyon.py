@@ -79,6 +79,8 @@ EXACT = {
     "box": scene(f"Box Min -2 -0.4 -1 Max -0.7 0.9 0.3 {texture()}"),
     "smooth_triangle": scene(f"STri {CORNERS} {NORMALS} {texture()}"),
     "flipped_normals": scene(f"STri {CORNERS} {FLIPPED} {texture()}"),
+    "no_normal": scene("STri V0 0 0 0 V1 0 0 0 V2 1 1 1 N0 -nan -nan -nan N1 nan nan nan N2 0 0 1 "
+                       + texture()),
     "coloured_triangle": scene(
         f"VCSTri {CORNERS} {NORMALS} C0 1 0 0 C1 0 1 0 C2 0 0 1 "
         "Ambient 0.1 Diffuse 0.7 Specular 0 Opacity 1 VCST"),

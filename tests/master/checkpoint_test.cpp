@@ -36,7 +36,7 @@ class CheckpointTest : public testing::Test {
     const PicturePlan picture{
         {{scratch_ / "a.exr", ImageFormat::kExr}, {scratch_ / "a.png", ImageFormat::kPng}},
         {{kLayout.width, kLayout.height}, {0, kLayout.width, {0, kLayout.height}}}};
-    return {kLayout, encoding(), [=](int /*frame*/) { return picture; }, {false}};
+    return {kLayout, encoding(), [=](int /*frame*/) { return PicturePlan(picture); }, {false}};
   }
 
   // Adds those that the checkpoint lacks, in that order, and returns the files.

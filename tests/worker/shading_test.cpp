@@ -21,6 +21,14 @@ TEST(Shading, APlainSurfaceSumsAmbientAndUnshadowedLights) {
   EXPECT_TRUE(is_near(axis_pixel(wall + "L 0,0,9 1"), {0.7, 0.14, 0.5}));
 }
 
+TEST(Shading, GlassThatGivesMoreThanItGetsStillHasFewRays) {
+  std::string panes = "R 1 1\nC 0,0,0 0,0,1 60\nset depth 256\n";
+  for (int z = -20; z <= 20; ++z)
+    panes += fmt::format("pl 0,0,{}.5 0,0,1 9,9,9 reflect=1 transmit=1\n", z);
+  const RayCounts rays = photograph(panes).rays;
+  EXPECT_LE(rays.reflect + rays.refract, 256U * 4096);
+}
+
 TEST(Shading, AHighlightFollowsPhongsPower) {
   for (const double exponent : {0.5, 1.0, 7.0, 300.0, 20000.0}) {
     for (const double aside : {0.01, 0.3, 3.0}) {

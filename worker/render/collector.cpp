@@ -2,7 +2,7 @@
 
 namespace mpitrace {
 
-std::optional<Piece> Collector::add(Piece piece) {
+std::optional<Piece> Collector::add(const Piece& piece) {
   const int strip = strips_.strip_at(piece.pixels.rows.first);
   const auto [place, is_new] = meetings_.try_emplace({strip, piece.attempt});
   Meeting& meeting = place->second;

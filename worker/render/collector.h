@@ -14,7 +14,7 @@ class Collector {
   explicit Collector(StripLayout strips) : strips_(strips) {}
 
   // The piece lies within one strip. Returns that strip once it is whole.
-  std::optional<Piece> add(Piece piece);
+  std::optional<Piece> add(const Piece& piece);
 
  private:
   struct Meeting {

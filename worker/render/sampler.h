@@ -148,7 +148,8 @@ class Sampler {
       const int group = take_lowest_bit(left);
       const Mask met = ~equal(level.rays[group].hit, kNothing);
       if (!any(met)) continue;
-      sums.alpha[group] = sums.alpha[group] + select(met, 1.0F, 0.0F);
+      sums.alpha[group] =
+          sums.alpha[group] + select(met, 1.0F - whitted_.clearness_of(group), 0.0F);
       sums.normal[group] = sums.normal[group] + select(met, level.hits[group].normal, all3(0.0F));
       sums.albedo[group] = sums.albedo[group] + select(met, level.hits[group].colour, all3(0.0F));
     }

@@ -40,10 +40,10 @@ class ThreadedRenderer final : public BlockRenderer {
     work_added_.notify_all();
   }
 
-  void take(Piece piece) override {
+  void take(const Piece& piece) override {
     if (piece.camera != job_.camera) return;
     std::unique_lock lock(mutex_);
-    std::optional<Piece> whole = collector_.add(std::move(piece));
+    std::optional<Piece> whole = collector_.add(piece);
     lock.unlock();
     if (whole) encode(whole->pixels, std::move(whole->work), 0);
   }

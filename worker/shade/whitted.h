@@ -17,8 +17,7 @@ class Whitted {
  public:
   struct Level {
     Tile<Rays> rays;
-    // Each ray's share in its pixel.
-    Tile<Float3> weights;
+    Tile<Weights> weights;
     Tile<Hits> hits;
     Tile<Uint> placements{};
     // Kept only for fog.
@@ -32,9 +31,14 @@ class Whitted {
   // any.
   Level& eye_level() { return level(0); }
 
+  // After shade(), in a picture with alpha: the share of the background behind each eye ray's
+  // surfaces, which is left out of its colour.
+  Float clearness_of(int group) const { return clear_[group]; }
+
   // Adds each eye ray's colour to `colours`.
   void shade(GroupSet groups, Purpose purpose, Tile<Float3>& colours, RayCounts& counts) {
-    for (GroupSet left = groups; left != 0;) level(0).weights[take_lowest_bit(left)] = all3(1.0F);
+    for (GroupSet left = groups; left != 0;)
+      level(0).weights[take_lowest_bit(left)] = {all3(1.0F), 1.0F};
     colours_ = colours.data();
     shade_level({0, 0, purpose}, groups, counts);
   }
@@ -127,7 +131,8 @@ class Whitted {
   // Rays that met nothing get the background. Returns the groups in which any met something.
   GroupSet find_surfaces(const Branch& branch, GroupSet groups, RayCounts& counts) {
     Level& here = level(branch.level);
-    const bool shows_background = branch.level > 0 || !stage_.rules.channels.has(Aov::kAlpha);
+    const bool shows_background =
+        branch.level > branch.transmissions || !stage_.rules.channels.has(Aov::kAlpha);
     const bool hides_sheer = branch.transmissions >= stage_.rules.most_sheer_surfaces;
     GroupSet met = 0;
     while (groups != 0) {
@@ -135,7 +140,8 @@ class Whitted {
       const Rays& rays = here.rays[group];
       const Mask missed = equal(rays.hit, kNothing);
       if (shows_background && any(missed & rays.live()))
-        add(group, missed & rays.live(), background(rays) * here.weights[group]);
+        add(group, missed & rays.live(), background(rays) * here.weights[group].colour);
+      if (!shows_background) note_clearness(branch.level, group, missed & rays.live());
       if (!any(~missed)) continue;
       if (stage_.needs.finishing) {
         describe_finished_hits(stage_, rays, here.placements[group], ~missed, hides_sheer,
@@ -147,6 +153,12 @@ class Whitted {
       met |= GroupSet{1} << group;
     }
     return met;
+  }
+
+  void note_clearness(int number, int group, Mask missed) {
+    const Float3& weight = level(number).weights[group].colour;
+    const Float share = min((weight.x + weight.y + weight.z) / 3.0F, 1.0F);
+    clear_[group] = select(missed, share, number == 0 ? Float(0.0F) : clear_[group]);
   }
 
   void add_fog(int number, GroupSet groups) {
@@ -168,8 +180,8 @@ class Whitted {
           hits.lanes &
           (finishes_of(stage_, hits.material_number, hits.lanes).row(kOpacityRow).w > 0.0F);
       const Float kept = select(fogged, clearness(fog, distance), 1.0F);
-      add(group, fogged, splat(fog.colour) * here.weights[group] * (1.0F - kept));
-      here.weights[group] = here.weights[group] * kept;
+      add(group, fogged, splat(fog.colour) * here.weights[group].colour * (1.0F - kept));
+      here.weights[group].colour = here.weights[group].colour * kept;
     }
   }
 
@@ -178,7 +190,7 @@ class Whitted {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Hits& hits = here.hits[group];
-      add(group, hits.lanes, direct_light_.colour(hits, group) * here.weights[group]);
+      add(group, hits.lanes, direct_light_.colour(hits, group) * here.weights[group].colour);
       sending.reflecting |= GroupSet{any(hits.material.reflect > 0.0F)} << group;
       sending.transmitting |= GroupSet{any(hits.material.transmit > 0.0F)} << group;
     }
@@ -189,13 +201,14 @@ class Whitted {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Hits& hits = here.hits[group];
-      const Float3 colour = background(here.rays[group]) * here.weights[group];
+      const Float3 colour = background(here.rays[group]) * here.weights[group].colour;
       add(group, hits.lanes & (hits.material.reflect > 0.0F), colour);
       add(group, hits.lanes & (hits.material.transmit > 0.0F), colour);
     }
   }
 
   DirectLight direct_light_;
+  Tile<Float> clear_{};
   Float3* colours_ = nullptr;
   Layers& layers_;
   const SightGrid no_grid_;

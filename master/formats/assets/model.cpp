@@ -1,12 +1,13 @@
 #include "master/formats/assets/model.h"
 
-#include <assimp/DefaultIOSystem.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
 #include <assimp/Importer.hpp>
+#include <utility>
 
 #include "common/scene/bounds.h"
+#include "master/formats/assets/model_files.h"
 #include "master/formats/assets/model_materials.h"
 #include "master/formats/assets/ply_check.h"
 #include "master/geometry/facets.h"
@@ -19,33 +20,30 @@ namespace {
 // For a file without normals.
 constexpr double kUsualCrease = 50;
 
-// Notes the files that a model is made of, and a library of materials that it lacks.
-class WatchedFiles final : public Assimp::DefaultIOSystem {
- public:
-  WatchedFiles(Sources& sources, std::string& missing_library)
-      : sources_(sources), missing_library_(missing_library) {}
-
-  Assimp::IOStream* Open(const char* name, const char* mode) override {
-    const bool is_library =
-        equal_ignoring_case(std::filesystem::path(name).extension().string(), ".mtl");
-    try {
-      sources_.note_binary(name);
-    } catch (const InputError&) {
-      if (is_library && missing_library_.empty()) missing_library_ = name;
-      return nullptr;
-    }
-    if (is_library) missing_library_.clear();
-    return DefaultIOSystem::Open(name, mode);
+// Points, lines and empty faces can trip Assimp's steps. A part with nothing else keeps one point.
+void drop_all_but_polygons(aiMesh& part) {
+  unsigned kept = 0;
+  part.mPrimitiveTypes = 0;
+  for (aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
+    if (face.mNumIndices < 3) continue;
+    part.mPrimitiveTypes |=
+        face.mNumIndices == 3 ? aiPrimitiveType_TRIANGLE : aiPrimitiveType_POLYGON;
+    std::swap(part.mFaces[kept].mIndices, face.mIndices);
+    std::swap(part.mFaces[kept++].mNumIndices, face.mNumIndices);
   }
-
- private:
-  Sources& sources_;
-  std::string& missing_library_;
-};
+  if (kept == 0 && part.mNumFaces > 0) {
+    aiFace& point = part.mFaces[kept++];
+    delete[] std::exchange(point.mIndices, new unsigned[1]{});
+    point.mNumIndices = 1;
+    part.mPrimitiveTypes = aiPrimitiveType_POINT;
+  }
+  part.mNumFaces = kept;
+}
 
 Vec3 to_vec3(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
 
-void add_faces(const aiMesh& part, Paint paint, Mesh& mesh) {
+// `chart` is which set of texture coordinates to take.
+void add_faces(const aiMesh& part, Paint paint, unsigned chart, Mesh& mesh) {
   for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
     if (face.mNumIndices != 3) continue;
     const auto each = [&](const auto& value_at) {
@@ -60,8 +58,8 @@ void add_faces(const aiMesh& part, Paint paint, Mesh& mesh) {
     }
     if (part.HasNormals())
       facet.normals = each([&](unsigned at) { return to_vec3(part.mNormals[at]); });
-    if (part.HasTextureCoords(0))
-      facet.chart = each([&](unsigned at) { return to_vec3(part.mTextureCoords[0][at]); });
+    if (part.HasTextureCoords(chart))
+      facet.chart = each([&](unsigned at) { return to_vec3(part.mTextureCoords[chart][at]); });
     if (part.HasVertexColors(0)) {
       facet.colours = each([&](unsigned at) {
         const aiColor4D& colour = part.mColors[0][at];
@@ -86,19 +84,25 @@ void measure(Mesh& mesh) {
 Model import_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
                    Reading& reading, Place place) {
   if (named_by_extension<ModelKind>(path) == ModelKind::kPly) check_ply_is_whole(path);
-  std::string missing_library;
   Assimp::Importer importer;
   // The importer owns it.
-  importer.SetIOHandler(new WatchedFiles(reading.sources, missing_library));
+  auto* const files = new ModelFiles(reading.sources);
+  importer.SetIOHandler(files);
   importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
                             static_cast<float>(crease_degrees.value_or(kUsualCrease)));
   unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                   aiProcess_PreTransformVertices | aiProcess_SortByPType;
+                   aiProcess_PreTransformVertices | aiProcess_SortByPType |
+                   aiProcess_TransformUVCoords;
   if (crease_degrees) steps |= aiProcess_DropNormals;
   if (crease_degrees != 0) steps |= aiProcess_GenSmoothNormals;
-  const aiScene* source = importer.ReadFile(path.string(), steps);
+  const aiScene* source = importer.ReadFile(path.string(), 0);
+  if (source != nullptr) {
+    for (aiMesh* part : std::span(source->mMeshes, source->mNumMeshes))
+      drop_all_but_polygons(*part);
+    source = importer.ApplyPostProcessing(steps);
+  }
   if (source == nullptr) throw InputError(importer.GetErrorString());
-  if (!missing_library.empty()) {
+  if (const std::string& missing_library = files->missing_library(); !missing_library.empty()) {
     reading.diagnostics.warn(place, fmt::format("{} is missing, so the model has no materials",
                                                 printable(missing_library)));
   }
@@ -106,7 +110,7 @@ Model import_model(const std::filesystem::path& path, std::optional<double> crea
   Model model;
   ModelMaterials materials(*source, path.parent_path(), reading, place);
   for (const aiMesh* part : std::span(source->mMeshes, source->mNumMeshes))
-    add_faces(*part, materials.paint_of(*part), model.mesh);
+    add_faces(*part, materials.paint_of(*part), materials.chart_of(*part), model.mesh);
   measure(model.mesh);
   model.materials = materials.used();
   model.mesh.materials = model.materials.size();

@@ -1,6 +1,7 @@
 #include "master/formats/assets/model_materials.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "master/formats/file_stack.h"
@@ -25,6 +26,20 @@ Rgb colour_of(const aiMaterial& material, float otherwise, const char* key, unsi
   return {sane(colour.r), sane(colour.g), sane(colour.b)};
 }
 
+// glTF names its images with %20 for a space, and so on.
+std::string from_uri(std::string_view uri) {
+  std::string name;
+  for (std::size_t at = 0; at < uri.size(); ++at) {
+    unsigned char byte = 0;
+    const bool is_escape =
+        uri[at] == '%' && at + 2 < uri.size() &&
+        std::from_chars(&uri[at + 1], &uri[at + 1] + 2, byte, 16).ptr == &uri[at + 1] + 2;
+    name += is_escape ? static_cast<char>(byte) : uri[at];
+    if (is_escape) at += 2;
+  }
+  return name;
+}
+
 // Stands in for glTF's model with a highlight about as wide and as strong.
 void set_roughness(float roughness, Material& material) {
   const float smoothness = 1 - std::min(roughness, 1.0F);
@@ -38,6 +53,14 @@ Paint ModelMaterials::paint_of(const aiMesh& part) {
   const auto known = paints_.find(part.mMaterialIndex);
   if (known != paints_.end()) return known->second;
   return paints_[part.mMaterialIndex] = convert(*source_.mMaterials[part.mMaterialIndex]);
+}
+
+unsigned ModelMaterials::chart_of(const aiMesh& part) const {
+  aiString name;
+  unsigned chart = 0;
+  source_.mMaterials[part.mMaterialIndex]->GetTexture(aiTextureType_DIFFUSE, 0, &name, nullptr,
+                                                      &chart);
+  return part.HasTextureCoords(chart) ? chart : 0;
 }
 
 Paint ModelMaterials::convert(const aiMaterial& source) {
@@ -54,7 +77,9 @@ Paint ModelMaterials::convert(const aiMaterial& source) {
   Finish& finish = material.finish;
   finish.texture = image(source, aiTextureType_DIFFUSE, ImageUse::kColours);
   finish.bump = image(source, aiTextureType_HEIGHT, ImageUse::kHeights);
-  if (finish.texture != kNoTexture && paint.colour == Rgb{}) paint.colour = Rgb::grey(1);
+  // Beside an image, exporters write black or no colour, and Assimp's stand-in for none is grey.
+  const bool lacks_colour = paint.colour == Rgb{} || paint.colour == Rgb::grey(0.6F);
+  if (finish.texture != kNoTexture && lacks_colour) paint.colour = Rgb::grey(1);
   if (source.GetTextureCount(aiTextureType_EMISSIVE) == 0)
     material.glow = colour_of(source, 0, AI_MATKEY_COLOR_EMISSIVE);
 
@@ -94,8 +119,9 @@ TextureNumber ModelMaterials::image(const aiMaterial& material, aiTextureType ty
                                                   in_quotes(path.filename().string())));
     return kNoTexture;
   }
-  // Exporters write the paths of their own machines.
   std::error_code missing;
+  if (!std::filesystem::exists(path, missing)) path = path_from(folder_, from_uri(name.C_Str()));
+  // Exporters write the paths of their own machines.
   if (!std::filesystem::exists(path, missing) &&
       std::filesystem::exists(folder_ / path.filename(), missing))
     path = folder_ / path.filename();

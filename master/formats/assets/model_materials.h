@@ -18,6 +18,8 @@ class ModelMaterials {
 
   // Its material indexes used(). Throws InputError for an image that cannot be read.
   Paint paint_of(const aiMesh& part);
+  // Which set of texture coordinates its image takes.
+  unsigned chart_of(const aiMesh& part) const;
   const std::vector<Material>& used() const { return used_; }
 
  private:

@@ -31,9 +31,19 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
     {"specular", [](Material& to, Rgb value) { to.specular = Rgb::grey(value.r); }},
     {"shininess", [](Material& to, Rgb value) { to.shininess = value.r; }},
     {"reflect", [](Material& to, Rgb value) { to.reflect = value.r; }},
-    {"transmit", [](Material& to, Rgb value) { to.transmit = value.r; }},
+    {"transmit",
+     [](Material& to, Rgb value) {
+       to.transmit = value.r;
+       // In place of a model's own.
+       to.finish.opacity = 1;
+       to.passes = {};
+     }},
     {"ior", [](Material& to, Rgb value) { to.ior = value.r; }},
-    {"emit", [](Material& to, Rgb value) { to.emit = value.r; }},
+    {"emit",
+     [](Material& to, Rgb value) {
+       to.emit = value.r;
+       to.glow = {};
+     }},
     {"fresnel",
      [](Material& to, Rgb value) {
        to.finish.fresnel = std::min(value.r, 1.0F);

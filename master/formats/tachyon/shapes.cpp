@@ -19,10 +19,16 @@ Facet::Values three_after(TachyonWords& words, const std::array<std::string_view
           words.vector_after(keywords[2])};
 }
 
+Facet::Values three_normals(TachyonWords& words) {
+  return {words.normal_after("N0"), words.normal_after("N1"), words.normal_after("N2")};
+}
+
 // It grows as they come, since the count may be wrong.
-std::vector<Vec3> read_vectors(TachyonWords& words, int count, std::string_view what) {
+std::vector<Vec3> read_vectors(
+    TachyonWords& words, int count, std::string_view what,
+    Vec3 (TachyonWords::*read)(std::string_view) = &TachyonWords::vector) {
   std::vector<Vec3> vectors;
-  while (std::ssize(vectors) < count) vectors.push_back(words.vector(what));
+  while (std::ssize(vectors) < count) vectors.push_back((words.*read)(what));
   return vectors;
 }
 
@@ -112,7 +118,7 @@ void TachyonShapes::cylinder_chain(TachyonWords& words, Place place) {
 
 void TachyonShapes::ring(TachyonWords& words, Place place) {
   const Vec3 centre = words.vector_after("Center");
-  const Vec3 normal = words.vector_after("Normal");
+  const Vec3 normal = words.normal_after("Normal");
   const double inner = std::max(words.number_after("Inner"), 0.0);
   const double outer = words.number_after("Outer");
   const Styled style{textures_.read(words), place};
@@ -154,12 +160,12 @@ void TachyonShapes::triangle(TachyonWords& words, Place place) {
 }
 
 void TachyonShapes::smooth_triangle(TachyonWords& words, Place place) {
-  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_after(words, {"N0", "N1", "N2"})};
+  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_normals(words)};
   add_facet(facet, {textures_.read(words), place});
 }
 
 void TachyonShapes::coloured_triangle(TachyonWords& words, Place place) {
-  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_after(words, {"N0", "N1", "N2"}),
+  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_normals(words),
                     three_after(words, {"C0", "C1", "C2"})};
   add_facet(facet, {textures_.read(words), place});
 }
@@ -171,7 +177,7 @@ void TachyonShapes::vertex_array(TachyonWords& words, Place place) {
   words.expect("Coords");
   vertices.points = read_vectors(words, count, "a vertex's coordinate");
   words.expect("Normals");
-  vertices.normals = read_vectors(words, count, "a normal's coordinate");
+  vertices.normals = read_vectors(words, count, "a normal's coordinate", &TachyonWords::normal);
 
   const ShapeId first = builder_.scene.paints.size();
   std::optional<Paint> paint;

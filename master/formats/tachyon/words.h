@@ -36,6 +36,19 @@ class TachyonWords {
   }
   Vec3 vector(std::string_view what) { return {number(what), number(what), number(what)}; }
 
+  // An exporter that scales a normal of no length prints nan, which is taken for 0.
+  Vec3 normal(std::string_view what) {
+    const auto part = [&] {
+      const Place word = tokens_.next();
+      if (equal_ignoring_case(word.substr(word.starts_with('-') ? 1 : 0, 3), "nan")) return 0.0;
+      tokens_.return_to(word);
+      return number(what);
+    };
+    return {part(), part(), part()};
+  }
+
+  Vec3 normal_after(std::string_view keyword) { return expect(keyword), normal(keyword); }
+
   // These take the keyword, and then its value.
   double number_after(std::string_view keyword) { return expect(keyword), number(keyword); }
   float share_after(std::string_view keyword) { return expect(keyword), share(keyword); }

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Fuzzes parsers under ASan and UBSan, one on each core. Findings land in build-fuzz/runs/KIND/.
+#
+#   scripts/fuzz.sh [SECONDS_EACH [KIND...]]
+set -euo pipefail
+# shellcheck source=scripts/lib/setup.sh
+source "$(dirname "$0")/lib/setup.sh"
+build_dir=$root/build-fuzz
+seconds=${1:-600}
+kinds=("${@:2}")
+((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h ply checkpoint)
+
+install_packages "${build_packages[@]}" clang libclang-rt-dev
+flags="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
+build scene_fuzzer -DMPITRACE_FUZZERS=ON -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None \
+  -DCMAKE_CXX_FLAGS="$flags"
+build checkpoint_fuzzer
+
+fuzz() {
+  local program=scene_fuzzer
+  mkdir -p "$build_dir/runs/$1/corpus" && cd "$build_dir/runs/$1"
+  cp -r "$root/scenes/parts" .
+  find "$root/scenes" "$root/tests" -name "*.$1" -size -20k -exec cp {} corpus \;
+  if [[ $1 == checkpoint ]]; then
+    program=checkpoint_fuzzer
+    printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines
+  fi
+  MPITRACE_FUZZED=$1 "$build_dir/tests/fuzz/$program" corpus -max_total_time="$seconds" \
+    -max_len=4096 -timeout=20 >log 2>&1 || { tail -40 log && return 1; }
+  echo "$1: $(tail -1 log)"
+}
+
+export -f fuzz
+export root build_dir seconds
+# shellcheck disable=SC2016 # The inner shell expands it.
+printf '%s\n' "${kinds[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'fuzz "$0"'

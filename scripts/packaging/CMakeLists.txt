@@ -1,0 +1,32 @@
+# What is installed, and CPack's packages of it.
+include(GNUInstallDirs)
+set(data_dir ${CMAKE_INSTALL_DATADIR}/mpitrace)
+
+install(TARGETS mpitrace)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/slurm ../study
+        DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(FILES completion.bash RENAME mpitrace
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES mpitrace.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
+file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
+configure_file(mpitrace-study.sh mpitrace-study @ONLY)
+install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/mpitrace-study TYPE BIN)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The mpitrace authors" CACHE STRING "The package's maintainer")
+set(CPACK_PACKAGE_DESCRIPTION "Renders scenes and animations across MPI ranks, and reports their timings.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS python3-matplotlib)
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME mpitrace-${PROJECT_VERSION})
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/__pycache__/" "/\\.mypy_cache/"
+    "^${PROJECT_SOURCE_DIR}/(build[^/]*/|[^/]*-study/|[^/]*\\.(exr|ppm|png)$)")
+include(CPack)

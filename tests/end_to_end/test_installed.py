@@ -1,0 +1,56 @@
+"""What cmake --install leaves works from anywhere."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, MPIRUN, read_levels
+
+
+def output_of(*words):
+    return subprocess.run([str(word) for word in words], check=True, stdout=subprocess.PIPE,
+                          text=True, timeout=300).stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("a prefix")
+    output_of("cmake", "--install", BUILD, "--prefix", folder)
+    return folder
+
+
+def test_it_renders_its_scenes_under_mpirun(prefix):
+    output_of(MPIRUN, "-n", 2, prefix / "bin/mpitrace", prefix / "share/mpitrace/scenes/studio.rt",
+              "--resolution", "32x18")
+    assert read_levels("studio.ppm").std() > 10
+
+
+def test_it_runs_a_study(prefix, monkeypatch):
+    monkeypatch.setenv("PATH", "/usr/bin", prepend=":")
+    output_of(prefix / "bin/mpitrace-study", prefix / "share/mpitrace/scenes/room.rt",
+              "--resolution", "32x18", "--ranks", "1,2", "--repeats", 1,
+              "--launcher", f"{MPIRUN} --bind-to none")
+    assert len(Path("room-study/study.csv").read_text().splitlines()) == 3
+
+
+@pytest.mark.parametrize("previous, word, expected", [
+    ("a.rt", "--res", ["--resolution", "--resume", "--restart"]),
+    ("--schedule", "", ["dynamic", "cyclic", "static"]),
+    ("--output", "", []),
+])
+def test_completion(prefix, previous, word, expected):
+    script = 'source "$1"; _mpitrace "${@:2}"; echo "${COMPREPLY[@]}"'
+    assert output_of("bash", "-c", script, "-", prefix / "share/bash-completion/completions/mpitrace",
+                     prefix / "bin/mpitrace", word, previous).split() == expected
+
+
+def test_the_manual_has_every_flag_and_the_man_page_no_other(prefix):
+    def flags(text):
+        return set(re.findall(r"--[a-z][a-z-]+", text))
+
+    known = flags(output_of(prefix / "bin/mpitrace", "--help"))
+    pages = (prefix / "share/doc/mpitrace/docs").glob("*.md")
+    assert known <= flags("".join(page.read_text() for page in pages))
+    assert flags((prefix / "share/man/man1/mpitrace.1").read_text().replace("\\", "")) <= known

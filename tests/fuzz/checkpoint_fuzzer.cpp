@@ -1,0 +1,48 @@
+// Resumes from each input, and from its parts under right checksums, which chance would never find.
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "common/base/error.h"
+#include "common/base/hash.h"
+#include "master/output/checkpoint.h"
+
+namespace mpitrace {
+namespace {
+
+void resume_from(const std::string& bytes) try {
+  const std::filesystem::path path = "input.checkpoint";
+  std::filesystem::remove(path);
+  std::ofstream(path, std::ios::binary) << bytes;
+  const StripLayout layout{3, 70, 8, 2};
+  const Checkpoint checkpoint(path, true, Earlier::kResume, {0, layout.rows, {{"depth", "5"}}},
+                              layout);
+  for (int row = 0; row < layout.frames * layout.height; ++row) {
+    if (checkpoint.has(row)) checkpoint.read(row);
+  }
+} catch (const InputError&) {
+  // A refusal is a right answer.
+}
+
+std::string word(std::uint64_t value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+// A zero byte parts the header's lines from a record's content.
+std::string with_checksums(std::string_view input) {
+  const std::string_view lines = input.substr(0, input.find('\0'));
+  const std::string_view content = input.substr(std::min(input.size(), lines.size() + 1));
+  const std::string header = fmt::format("{}\nchecksum {:016x}\n", lines, hash_of(lines));
+  const std::string record = word(content.size() + 16).append(content);
+  return header + record + word(hash_of(record, hash_of(header)));
+}
+
+}  // namespace
+}  // namespace mpitrace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  mpitrace::resume_from({data, size});
+  mpitrace::resume_from(mpitrace::with_checksums({data, size}));
+  return 0;
+}

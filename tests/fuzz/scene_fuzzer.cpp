@@ -1,0 +1,57 @@
+// Reads each input as a file with the extension in MPITRACE_FUZZED, and renders a few pixels of it.
+// For .ply, only our own check runs; the rest is Assimp's.
+
+#include <cstdlib>
+#include <fstream>
+
+#include "common/base/error.h"
+#include "master/formats/assets/ply_check.h"
+#include "master/formats/read_scene.h"
+#include "worker/render/build_stage.h"
+#include "worker/render/tracer.h"
+
+namespace mpitrace {
+namespace {
+
+void render_a_little(Scene& scene) {
+  TraceRules& rules = scene.rules;
+  for (int* count : {&rules.depth, &rules.samples_across, &rules.sampling.samples,
+                     &rules.sampling.light_rays, &rules.occlusion.rays}) {
+    *count = std::min(*count, 4);
+  }
+  const Rect window = scene.window();
+  scene.crop = {window.left + window.width / 2,
+                std::min(4, (window.width + 1) / 2),
+                {window.rows.first + window.rows.count / 2, 1}};
+  // The share is ample for sight grids.
+  const Stage stage = build_stage(scene, scene.cameras.at(0), {Isa::kAuto, 1, 100});
+  PixelRows pixels;
+  pixels.reshape(scene.crop, rules.channels.count());
+  make_tracer(stage, Isa::kAuto)->render(scene.crop, pixels, 0);
+}
+
+void read_and_render(const std::filesystem::path& path) {
+  if (path.extension() == ".ply") return check_ply_is_whole(path);
+  const ReadOptions options;
+  Reading reading(options);
+  read_scene(path, std::nullopt, reading);
+  reading.diagnostics.to_text(reading.sources);
+  if (!reading.diagnostics.failed()) render_a_little(reading.builder.scene);
+}
+
+}  // namespace
+}  // namespace mpitrace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  const char* extension = std::getenv("MPITRACE_FUZZED");
+  const std::string path = std::string("input.") + (extension == nullptr ? "rt" : extension);
+  // Some file systems flush a file that is overwritten.
+  std::filesystem::remove(path);
+  std::ofstream(path, std::ios::binary).write(data, static_cast<std::streamsize>(size));
+  try {
+    mpitrace::read_and_render(path);
+  } catch (const mpitrace::InputError&) {
+    // A refusal is a right answer.
+  }
+  return 0;
+}
