@@ -30,15 +30,20 @@ class IdleWait {
   // Naps grow while nothing happens and shrink when something does, so that they follow the pace of
   // the messages: each costs a few microseconds of processor time.
   void reset() {
-    nap_ = std::max(nap_ / 4, kShortestNap);
+    nap_ = std::max(nap_ / 8, kShortestNap);
     eager_ = true;
   }
 
-  void pause() {
+  // After something that says nothing of the pace.
+  void keep_pace() { eager_ = true; }
+
+  // `leisure` is how long the next message may wait, if that is longer than usual.
+  void pause(double leisure = 0) {
     // MPI may need a second call to notice a message.
     if (std::exchange(eager_, false)) return;
+    nap_ = std::min(nap_, std::max(leisure, kLongestNap));
     rest(nap_);
-    nap_ = std::min(nap_ * 2, kLongestNap);
+    nap_ *= 2;
   }
 
  private:

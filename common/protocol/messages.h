@@ -12,6 +12,10 @@
 // Leave.
 namespace mpitrace {
 
+// A block of so many rows shows that the end is far. Its rank asks for more when halfway through,
+// so the master need not hurry.
+inline constexpr int kLeisurelyRows = 64;
+
 // From the master.
 
 struct Block {
@@ -51,14 +55,20 @@ struct Ready {
   double build_s = 0;
 };
 
+// Since a rank last asked. Times are summed over its threads.
+struct Traced {
+  std::int64_t pixels = 0;
+  double seconds = 0;
+  Rect last_patch{};
+  double last_patch_s = 0;
+};
+
 // Asks for one more block. A rank has one such request at a time, but may repeat it once idle.
 struct Want {
   int camera = 0;
   int blocks_received = 0;
   bool idle = false;
-  // The patch that it traced last, if any, and one thread's time for that.
-  Rect patch{};
-  double patch_s = 0;
+  Traced traced{};
 };
 
 struct Finished {

@@ -43,7 +43,11 @@ class Shoot {
       // A rank that waits for a block comes before the files.
       const bool wanted = news && std::holds_alternative<Want>(news->message);
       const bool wrote = !wanted && writing([&] { return film_.write_next(); });
-      news || wrote || crew_.work() ? idle.reset() : idle.pause();
+      if (wanted || (!news && !wrote && crew_.work())) {
+        idle.reset();
+      } else {
+        news || wrote ? idle.keep_pace() : idle.pause(schedule_.leisure());
+      }
     }
   }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/image/encoding.h"
+#include "common/protocol/messages.h"
 
 namespace mpitrace {
 
@@ -25,18 +25,19 @@ class PixelCosts {
     return strip >= first_scout_ && (strip - first_scout_) % kSpacing == 0;
   }
 
-  // The mean remembers about `memory` patches.
-  void note(const Rect& patch, double seconds, int memory) {
-    if (patch.pixels() == 0) return;
-    const auto pixels = static_cast<double>(patch.pixels());
+  // The mean remembers about `memory` reports.
+  void note(const Traced& traced, int memory) {
+    if (traced.pixels == 0) return;
     const double kept = 1 - 1.0 / memory;
-    recent_s_ = recent_s_ * kept + seconds;
-    recent_pixels_ = recent_pixels_ * kept + pixels;
+    recent_s_ = recent_s_ * kept + traced.seconds;
+    recent_pixels_ = recent_pixels_ * kept + static_cast<double>(traced.pixels);
+    const Rect& patch = traced.last_patch;
     const int strip = layout_.strip_at(patch.rows.first);
     if (!is_scout(strip)) return;
     for (int bin = patch.left / kBinWidth; bin * kBinWidth < patch.left + patch.width; ++bin) {
       float& cost = scouted_[place_of(strip, bin)];
-      cost = std::max(cost, static_cast<float>(seconds / pixels));
+      cost = std::max(
+          cost, static_cast<float>(traced.last_patch_s / static_cast<double>(patch.pixels())));
     }
   }
 

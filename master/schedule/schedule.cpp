@@ -9,7 +9,7 @@
 namespace mpitrace {
 namespace {
 
-constexpr int kMostDefaultRows = 64;
+constexpr int kMostDefaultRows = kLeisurelyRows;
 // A block takes this share of a rank's part of what is left, so that one several times dearer than
 // the average still ends in time.
 constexpr int kSharesOfTheRest = 8;
@@ -92,7 +92,7 @@ void Schedule::divide_among(const std::vector<Renderers>& ranks) {
 
 void Schedule::want(int rank, const Want& want) {
   Hand& hand = hands_.at(rank);
-  costs_.note(want.patch, want.patch_s, std::clamp(static_cast<int>(hands_.size()), 4, 512));
+  costs_.note(want.traced, std::clamp(static_cast<int>(hands_.size()), 4, 512));
   // It crossed with a block.
   if (want.blocks_received != hand.blocks_dealt) return;
   if (!std::exchange(hand.wants, true)) wanting_.push_back(rank);
@@ -200,6 +200,8 @@ Deal Schedule::hand_out(int rank, const Rect& rect, double now) {
   const int last = layout_.strip_at(rect.rows.end() - 1);
   const int attempt = strips_[first].attempt;
   const double expected = static_cast<double>(rect.pixels()) * costs_.mean() / hand.threads;
+  constexpr double kMostLeisure = 0.025;
+  leisure_ = rect.rows.count == kLeisurelyRows ? std::min(expected / 4, kMostLeisure) : 0;
   // Waiting twice as long at each attempt lets even the dearest strip finish.
   const double due = now + std::ldexp(kPatience * expected + kLeastPatience, std::min(attempt, 10));
   for (int strip = first; strip <= last; ++strip) {

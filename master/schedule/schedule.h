@@ -39,6 +39,8 @@ class Schedule {
   // A rank that starts to render late.
   void enlist(Renderers rank);
 
+  // How long a request may wait before its rank could run dry.
+  double leisure() const { return common_.empty() ? 0 : leisure_; }
   double share_stored() const {
     return 1 - static_cast<double>(missing_) / static_cast<double>(strips_.size());
   }
@@ -92,6 +94,7 @@ class Schedule {
   std::deque<int> idle_;
 
   PixelCosts costs_;
+  double leisure_ = 0;
   bool deals_again_;
   double next_search_ = 0;
 };

@@ -88,7 +88,8 @@ class Rehearsal {
     }
     const int blocks = ++player.blocks;
     for (const bool idle : {false, true}) {
-      const Want want{0, blocks, idle, rect, static_cast<double>(rect.pixels()) * player.pixel_s};
+      const double seconds = static_cast<double>(rect.pixels()) * player.pixel_s;
+      const Want want{0, blocks, idle, {rect.pixels(), seconds, rect, seconds}};
       send(rank, std::max(now_, player.free_at - (idle ? 0 : 1e-3)),
            [this, rank, want] { schedule_.want(rank, want); });
     }

@@ -70,8 +70,7 @@ class PatchQueue {
     constexpr double kMemory = 0.75;
     recent_s_ = recent_s_ * kMemory + seconds;
     recent_pixels_ = recent_pixels_ * kMemory + static_cast<double>(patch.pixels());
-    last_patch_ = patch;
-    last_patch_s_ = seconds;
+    traced_ = {traced_.pixels + patch.pixels(), traced_.seconds + seconds, patch, seconds};
     --running_;
   }
 
@@ -81,7 +80,7 @@ class PatchQueue {
     const bool idle = empty() && running_ == 0;
     if (!idle && (request_ == Request::kMade || !runs_low())) return std::nullopt;
     request_ = idle ? Request::kIdle : Request::kMade;
-    return Want{camera, blocks_, idle, std::exchange(last_patch_, {}), last_patch_s_};
+    return Want{camera, blocks_, idle, std::exchange(traced_, {})};
   }
 
  private:
@@ -111,6 +110,8 @@ class PatchQueue {
     constexpr int kMostBlocksAhead = 4;
     const double pixels_each = static_cast<double>(waiting_pixels_) / threads_;
     if (pixels_each <= reserve()) return true;
+    const Rect& last = bands_.back()->block.rect;
+    if (last.rows.count == kLeisurelyRows && 2 * waiting_pixels_ <= last.pixels()) return true;
     return pixel_s() > 0 && pixels_each * pixel_s() < kLead &&
            blocks_ - bands_.front()->block_number < kMostBlocksAhead;
   }
@@ -122,8 +123,7 @@ class PatchQueue {
   int running_ = 0;
   int blocks_ = 0;
   Request request_ = Request::kIdle;
-  Rect last_patch_;
-  double last_patch_s_ = 0;
+  Traced traced_;
   double recent_s_ = 0;
   double recent_pixels_ = 0;
 };

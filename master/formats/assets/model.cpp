@@ -42,8 +42,7 @@ void drop_all_but_polygons(aiMesh& part) {
 
 Vec3 to_vec3(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
 
-// `chart` is which set of texture coordinates to take.
-void add_faces(const aiMesh& part, Paint paint, unsigned chart, Mesh& mesh) {
+void add_faces(const aiMesh& part, Paint paint, const ModelChart& chart, Mesh& mesh) {
   for (const aiFace& face : std::span(part.mFaces, part.mNumFaces)) {
     if (face.mNumIndices != 3) continue;
     const auto each = [&](const auto& value_at) {
@@ -58,8 +57,10 @@ void add_faces(const aiMesh& part, Paint paint, unsigned chart, Mesh& mesh) {
     }
     if (part.HasNormals())
       facet.normals = each([&](unsigned at) { return to_vec3(part.mNormals[at]); });
-    if (part.HasTextureCoords(chart))
-      facet.chart = each([&](unsigned at) { return to_vec3(part.mTextureCoords[chart][at]); });
+    if (part.HasTextureCoords(chart.set))
+      facet.chart = each([&](unsigned at) {
+        return chart.map.point(to_vec3(part.mTextureCoords[chart.set][at]));
+      });
     if (part.HasVertexColors(0)) {
       facet.colours = each([&](unsigned at) {
         const aiColor4D& colour = part.mColors[0][at];
@@ -91,8 +92,7 @@ Model import_model(const std::filesystem::path& path, std::optional<double> crea
   importer.SetPropertyFloat(AI_CONFIG_PP_GSN_MAX_SMOOTHING_ANGLE,
                             static_cast<float>(crease_degrees.value_or(kUsualCrease)));
   unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate |
-                   aiProcess_PreTransformVertices | aiProcess_SortByPType |
-                   aiProcess_TransformUVCoords;
+                   aiProcess_PreTransformVertices | aiProcess_SortByPType;
   if (crease_degrees) steps |= aiProcess_DropNormals;
   if (crease_degrees != 0) steps |= aiProcess_GenSmoothNormals;
   const aiScene* source = importer.ReadFile(path.string(), 0);

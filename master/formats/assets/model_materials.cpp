@@ -55,12 +55,26 @@ Paint ModelMaterials::paint_of(const aiMesh& part) {
   return paints_[part.mMaterialIndex] = convert(*source_.mMaterials[part.mMaterialIndex]);
 }
 
-unsigned ModelMaterials::chart_of(const aiMesh& part) const {
+ModelChart ModelMaterials::chart_of(const aiMesh& part) const {
+  const aiMaterial& material = *source_.mMaterials[part.mMaterialIndex];
   aiString name;
-  unsigned chart = 0;
-  source_.mMaterials[part.mMaterialIndex]->GetTexture(aiTextureType_DIFFUSE, 0, &name, nullptr,
-                                                      &chart);
-  return part.HasTextureCoords(chart) ? chart : 0;
+  unsigned set = 0;
+  material.GetTexture(aiTextureType_DIFFUSE, 0, &name, nullptr, &set);
+  aiUVTransform move;
+  material.Get(AI_MATKEY_UVTRANSFORM(aiTextureType_DIFFUSE, 0), move);
+  // Assimp's own step misapplies glTF's transform, so the file's is worked back out of its numbers.
+  // The file's v runs down.
+  const double cosine = std::cos(move.mRotation);
+  const double sine = -std::sin(move.mRotation);
+  const double wide = move.mScaling.x;
+  const double high = move.mScaling.y;
+  const double left = move.mTranslation.x - wide / 2 * (sine - cosine + 1);
+  const double top = high / 2 * (sine + cosine - 1) + 1 - high - move.mTranslation.y;
+  const Affine map{{cosine * wide, sine * wide, 0},
+                   {-sine * high, cosine * high, 0},
+                   {0, 0, 1},
+                   {left + sine * high, 1 - top - cosine * high, 0}};
+  return {part.HasTextureCoords(set) ? set : 0, map};
 }
 
 Paint ModelMaterials::convert(const aiMaterial& source) {

@@ -10,6 +10,12 @@
 
 namespace mpitrace {
 
+// Which set of texture coordinates a part's image takes, and how it moves them.
+struct ModelChart {
+  unsigned set = 0;
+  Affine map{};
+};
+
 // Turns an imported model's materials into ours, and loads their images.
 class ModelMaterials {
  public:
@@ -18,8 +24,7 @@ class ModelMaterials {
 
   // Its material indexes used(). Throws InputError for an image that cannot be read.
   Paint paint_of(const aiMesh& part);
-  // Which set of texture coordinates its image takes.
-  unsigned chart_of(const aiMesh& part) const;
+  ModelChart chart_of(const aiMesh& part) const;
   const std::vector<Material>& used() const { return used_; }
 
  private:
