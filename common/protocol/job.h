@@ -31,6 +31,8 @@ struct Job {
   Sharing sharing = Sharing::kAuto;
   // Whether to report a Span for every patch.
   bool timeline = false;
+  int ranks = 1;
+  bool master_renders = true;
 };
 
 }  // namespace mpitrace

@@ -23,7 +23,7 @@ void serialize(Archive& archive, Encoding& encoding, unsigned /*version*/) {
 template <class Archive>
 void serialize(Archive& archive, Job& job, unsigned /*version*/) {
   transfer(archive, job.camera, job.is_last, job.strips, job.encoding, job.isa, job.threads,
-           job.sharing, job.timeline);
+           job.sharing, job.timeline, job.ranks, job.master_renders);
 }
 
 template <class Archive>

@@ -25,8 +25,7 @@ void Crew::share(const Scene& scene) {
   broadcast_.close();
 }
 
-std::vector<Renderers> Crew::prepare(const Job& job, std::shared_ptr<const Scene> scene,
-                                     bool renders) {
+std::vector<Renderers> Crew::prepare(const Job& job, std::shared_ptr<const Scene> scene) {
   lifeline_.tolerate_losses(false);
   camera_ = job.camera;
   tell_workers(job);
@@ -53,7 +52,7 @@ std::vector<Renderers> Crew::prepare(const Job& job, std::shared_ptr<const Scene
   std::vector<Renderers> ranks;
   for (int rank = 1; rank < world_.size(); ++rank)
     ranks.push_back({rank, records_[rank].equipment.threads});
-  if (renders) ranks.push_back(enlist_master());
+  if (job.master_renders) ranks.push_back(enlist_master());
   return ranks;
 }
 

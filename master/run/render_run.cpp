@@ -42,8 +42,9 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
            options.isa,
            options.threads,
            options.sharing,
-           !options.trace.empty()},
-      master_renders_(should_master_render(options.master_renders, world.size())),
+           !options.trace.empty(),
+           world.size(),
+           should_master_render(options.master_renders, world.size())},
       console_(report_stream(options)) {
   job_.encoding.formats = shots_.formats();
   job_.encoding.channels = scene_->rules.channels;
@@ -59,7 +60,8 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   Identity identity = picture_settings(loaded.settings);
   identity.emplace_back("output-formats", format_names(job_.encoding.formats));
   record_.settings = identity;
-  std::ranges::copy(run_settings(options, master_renders_), std::back_inserter(record_.settings));
+  std::ranges::copy(run_settings(options, job_.master_renders),
+                    std::back_inserter(record_.settings));
   identity.emplace_back("scene", record_.fingerprint);
   open_checkpoint(identity);
 }
@@ -103,7 +105,7 @@ void RenderRun::announce() const {
       encoding.formats[0] != ImageFormat::kExr) {
     Console(stderr).print("mpitrace: warning: only .exr files hold the channels of --aov\n");
   }
-  if (options_.master_renders == Switch::kOff && master_renders_) {
+  if (options_.master_renders == Switch::kOff && job_.master_renders) {
     console_.print("note: the master renders, since it is the only rank\n");
   }
   if (const CoreShare& cores = world_.node().share; cores.idle_cores > 0) {
@@ -186,7 +188,7 @@ void RenderRun::render_shot(Production& production) {
   while (film.write_next()) continue;
   end_phase(&Phases::write_s);
   const std::vector<Renderers> ranks =
-      production.crew.prepare(job_, job_.is_last ? std::move(scene_) : scene_, master_renders_);
+      production.crew.prepare(job_, job_.is_last ? std::move(scene_) : scene_);
   end_phase(&Phases::build_s);
   const Stopwatch frame_clock;
   try {

@@ -35,7 +35,6 @@ class RenderRun {
   ShotList shots_;
   std::shared_ptr<const Scene> scene_;
   Job job_;
-  bool master_renders_;
   Console console_;
   std::optional<Checkpoint> checkpoint_;
 

@@ -32,7 +32,10 @@ class PatchQueue {
     Rect rect;
   };
 
-  PatchQueue(StripLayout strips, int threads) : strips_(strips), threads_(threads) {}
+  PatchQueue(const Job& job, int threads)
+      : strips_(job.strips),
+        threads_(threads),
+        may_ask_late_(threads == 1 && !job.master_renders) {}
 
   void add(const Block& block) {
     const int band_rows = std::max(kEfficientRows, strips_.rows);
@@ -49,10 +52,13 @@ class PatchQueue {
 
   bool empty() const { return bands_.empty(); }
 
-  Patch start() {
+  // Others wait for a `brief` one, so it is cut shorter if its pixels are dear.
+  Patch start(bool brief) {
     std::shared_ptr<Band> band = bands_.front();
     const Rect& rect = band->rect;
+    constexpr int kBriefShare = 4;
     std::int64_t pixels = patch_pixels();
+    if (brief && pixel_s() * patch_pixels() > kLead) pixels /= kBriefShare;
     if (reserve() < pixels && waiting_pixels_ > reserve())
       pixels = std::min(pixels, waiting_pixels_ - reserve());
     const auto rows = static_cast<int>(std::bit_ceil<unsigned>(rect.rows.count));
@@ -103,7 +109,7 @@ class PatchQueue {
   // ones keeps only a packet's worth: a whole patch would bind it to the next block too early.
   int reserve() const {
     constexpr int kPacket = 64;
-    return threads_ == 1 && pixel_s() * kPacket > kLead / 2 ? kPacket : patch_pixels();
+    return may_ask_late_ && pixel_s() * kPacket > kLead / 2 ? kPacket : patch_pixels();
   }
 
   bool runs_low() const {
@@ -118,6 +124,8 @@ class PatchQueue {
 
   StripLayout strips_;
   int threads_;
+  // A master that renders answers only between its own patches.
+  bool may_ask_late_;
   std::deque<std::shared_ptr<Band>> bands_;
   std::int64_t waiting_pixels_ = 0;
   int running_ = 0;

@@ -12,6 +12,9 @@
 namespace mpitrace {
 namespace {
 
+// Short patches slow the master down, which costs more than the waiting of so few ranks.
+constexpr int kMostRanksThatMayWait = 3;
+
 // Threads take patches in order. Whichever finishes a band's last one passes the band on, while it
 // is still in the cache.
 class ThreadedRenderer final : public BlockRenderer {
@@ -23,7 +26,7 @@ class ThreadedRenderer final : public BlockRenderer {
         equipment_(std::move(equipment)),
         encoder_(job_.encoding),
         own_tracer_(make_tracer(stage_, job_.isa)),
-        queue_(job_.strips, equipment_.threads),
+        queue_(job_, equipment_.threads),
         collector_(job_.strips) {
     for (int thread = 1; thread < equipment_.threads; ++thread) {
       helpers_.emplace_back([this, thread](const std::stop_token& stop) { help(thread, stop); });
@@ -80,7 +83,7 @@ class ThreadedRenderer final : public BlockRenderer {
     std::unique_lock lock(mutex_);
     if (queue_.empty()) return false;
     const double start = read_clock();
-    const auto [band, patch] = queue_.start();
+    const auto [band, patch] = queue_.start(thread == 0 && serves_others_);
     if (patch.left == band->rect.left) {
       if (!spare_pixels_.empty()) {
         band->pixels = std::move(spare_pixels_.back());
@@ -156,6 +159,7 @@ class ThreadedRenderer final : public BlockRenderer {
   const Stage stage_;
   const int rank_;
   const Equipment equipment_;
+  const bool serves_others_ = rank_ == kMasterRank && job_.ranks > kMostRanksThatMayWait;
   const StripEncoder encoder_;
   const std::unique_ptr<Tracer> own_tracer_;
 

@@ -79,7 +79,7 @@ class DirectLight {
       Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.limit > 0.0F);
       if constexpr (kDimmed) {
         kept_[group] = all3(1.0F);
-        strengths_[group] = light.varies ? light.strength(path) : 1.0F;
+        strengths_[group] = light.varies && any(lit) ? light.strength(path) : 1.0F;
         lit = lit & (strengths_[group] > 0.0F);
       }
       tested |= aim(group, hits, path, lit, counts);
