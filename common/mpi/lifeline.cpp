@@ -82,8 +82,8 @@ class Lifeline::Keeper {
     // The other thread may have finalized MPI meanwhile.
     if (!lock || with_state([](State& state) { return state.leaving.has_value(); })) return false;
     for (Peer& peer : peers_) peer.silence += tick;
-    receive_pulses();
     dead_ = acknowledge_deaths();
+    receive_pulses();
     since_pulse_ += tick;
     if (since_pulse_ < timeout / kPulsesInATimeout && timeout == pulsed_timeout_) return true;
     since_pulse_ = 0;
@@ -103,16 +103,17 @@ class Lifeline::Keeper {
     for (int misses = 0; misses < 2;) {
       int found = 0;
       MPI_Status status;
-      const int code = MPI_Iprobe(MPI_ANY_SOURCE, kPulseTag, MPI_COMM_WORLD, &found, &status);
+      // A plain probe would find a dead rank's last pulse for ever, since no receive can take it.
+      MPI_Message pulse = MPI_MESSAGE_NULL;
+      const int code =
+          MPI_Improbe(MPI_ANY_SOURCE, kPulseTag, MPI_COMM_WORLD, &found, &pulse, &status);
       if (code != MPI_SUCCESS || found == 0) {
         ++misses;
         continue;
       }
       // A message this small has arrived whole.
       double timeout = 0;
-      if (MPI_Recv(&timeout, 1, MPI_DOUBLE, status.MPI_SOURCE, kPulseTag, MPI_COMM_WORLD,
-                   MPI_STATUS_IGNORE) != MPI_SUCCESS)
-        continue;
+      if (MPI_Mrecv(&timeout, 1, MPI_DOUBLE, &pulse, MPI_STATUS_IGNORE) != MPI_SUCCESS) continue;
       peers_[is_master() ? status.MPI_SOURCE - 1 : 0].silence = 0;
       if (!is_master()) with_state([&](State& state) { state.timeout = timeout; });
     }

@@ -66,13 +66,15 @@ std::optional<Letter> Mailbox::open_envelope() {
   while (true) {
     Transfer& slot = envelopes_[next_envelope_];
     int done = 0;
-    MPI_Status status;
-    const bool sound = succeeded(MPI_Test(&slot.request, &done, &status));
-    if (slot.request != MPI_REQUEST_NULL) return std::nullopt;
-
+    MPI_Status status{};
+    succeeded(MPI_Test(&slot.request, &done, &status));
+    if (done == 0 && slot.request != MPI_REQUEST_NULL) return std::nullopt;
+    // Once told of a death, Open MPI 5 reports it again with this receive's message, which is
+    // whole.
+    if (slot.request != MPI_REQUEST_NULL) MPI_Request_free(&slot.request);
     std::optional<Letter> letter;
     int length = 0;
-    if (sound && done != 0) MPI_Get_count(&status, MPI_BYTE, &length);
+    if (done != 0) MPI_Get_count(&status, MPI_BYTE, &length);
     if (length > 0) {
       Count size = 0;
       std::memcpy(&size, &slot.bytes[length - sizeof size], sizeof size);

@@ -14,7 +14,8 @@ from results import Run, grouped
 
 STYLE = """body { font: 16px/1.5 system-ui, sans-serif; max-width: 72em; margin: 2em auto;
 padding: 0 1em; color: #222 } img { width: 100% } table { border-collapse: collapse; width: 100% }
-th, td { padding: .2em .6em; text-align: right; border-bottom: 1px solid #ddd }
+th, td { padding: .2em .5em; font-size: 13px; text-align: right; border-bottom: 1px solid #ddd }
+td { white-space: nowrap }
 th:first-child, td:first-child { text-align: left }"""
 
 

@@ -13,8 +13,8 @@ VERSION = subprocess.run([MPIRUN, "--version"], capture_output=True, text=True).
 HAS_ULFM = "(Open MPI) 5" in VERSION
 
 # Those of docs/surviving.md.
-TOLERANT = ("--with-ft ulfm --mca pml ob1 --mca btl self,sm,tcp" if HAS_ULFM
-            else "--mca orte_abort_on_non_zero_status 0").split()
+TOLERANT = ("--with-ft ulfm --mca pml ob1 --mca btl self,sm,tcp --mca async_mpi_finalize 1"
+            if HAS_ULFM else "--mca orte_abort_on_non_zero_status 0").split()
 
 
 def wait_until(condition, seconds=120):
