@@ -16,6 +16,10 @@ target_compile_definitions(unit_tests PRIVATE MPITRACE_SCENES="${PROJECT_SOURCE_
 target_link_libraries(unit_tests PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi GTest::gmock_main)
 gtest_discover_tests(unit_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
+# So that they keep compiling, and are linted, without libFuzzer.
+add_library(fuzzers_unlinked OBJECT fuzz/checkpoint_fuzzer.cpp fuzz/scene_fuzzer.cpp)
+target_link_libraries(fuzzers_unlinked PRIVATE mpitrace_master mpitrace_worker)
+
 # Further arguments are a command that pytest runs within.
 function(add_end_to_end file)
   get_filename_component(name ${file} NAME_WE)

@@ -42,8 +42,10 @@ def test_it_runs_a_study(prefix, monkeypatch):
 ])
 def test_completion(prefix, previous, word, expected):
     script = 'source "$1"; _mpitrace "${@:2}"; echo "${COMPREPLY[@]}"'
-    assert output_of("bash", "-c", script, "-", prefix / "share/bash-completion/completions/mpitrace",
-                     prefix / "bin/mpitrace", word, previous).split() == expected
+    offered = output_of("bash", "-c", script, "-",
+                        prefix / "share/bash-completion/completions/mpitrace",
+                        prefix / "bin/mpitrace", word, previous)
+    assert offered.split() == expected
 
 
 def test_the_manual_has_every_flag_and_the_man_page_no_other(prefix):
