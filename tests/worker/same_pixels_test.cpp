@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "tests/support/jumble.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random.h"
@@ -24,7 +26,10 @@ TEST(SamePixels, OnEveryInstructionSet) {
 }
 
 TEST(SamePixels, WithAndWithoutSightGrids) {
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  // The last has an ellipsoid that is sheared almost flat.
+  std::vector<unsigned> seeds(41, 199);
+  std::iota(seeds.begin(), seeds.end() - 1, 0);
+  for (const unsigned seed : seeds) {
     Scene scene = jumble(seed, 1 << seed % 10, {120, 80});
     // Lights inside, on and just off shapes, and very far away.
     const Triangle triangle = scene.all<Triangle>()[0];

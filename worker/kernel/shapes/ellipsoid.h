@@ -5,12 +5,36 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// The same ellipsoid, with half-axes at right angles, by Jacobi's rotations. Those of a very flat
+// one would otherwise spread the rounding of its thin direction over all three, and give crossings
+// far outside it.
+inline Affine with_principal_axes(Affine map) {
+  const auto square_up = [](Vec3& a, Vec3& b) {
+    constexpr double kSquareEnough = 1e-3;
+    if (std::abs(dot(a, b)) <= kSquareEnough * length(a) * length(b)) return;
+    const double cotangent = (dot(b, b) - dot(a, a)) / (2 * dot(a, b));
+    const double tangent = std::copysign(1.0, cotangent) /
+                           (std::abs(cotangent) + std::sqrt(1 + cotangent * cotangent));
+    const double cosine = 1 / std::sqrt(1 + tangent * tangent);
+    const Vec3 turned = (a - b * tangent) * cosine;
+    b = (b + a * tangent) * cosine;
+    a = turned;
+  };
+  constexpr int kSweeps = 6;
+  for (int sweep = 0; sweep < kSweeps; ++sweep) {
+    square_up(map.x, map.y);
+    square_up(map.x, map.z);
+    square_up(map.y, map.z);
+  }
+  return map;
+}
+
 // In its own space: the unit sphere.
 struct EllipsoidShape : SolidShape {
   using Source = Ellipsoid;
 
   static std::array<Row, 4> pack(const Ellipsoid& ellipsoid, const Frame& frame) {
-    const auto [x, y, z] = frame.into(ellipsoid.placement);
+    const auto [x, y, z] = frame.into(with_principal_axes(ellipsoid.placement));
     return {x, y, z, make_row(Vec3{}, max_abs(bounds(ellipsoid).size()) / 2 * frame.scale)};
   }
 
