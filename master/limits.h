@@ -19,6 +19,9 @@ inline constexpr int kMaxAnimationRows = 1 << 26;
 inline constexpr int kMaxImageSide = 32768;
 // In all of a scene's images.
 inline constexpr std::size_t kMaxTexels = 250'000'000;
+// A model that is kept once counts once.
+inline constexpr std::size_t kMaxShapes = 100'000'000;
+inline constexpr std::size_t kMaxPlacements = 10'000'000;
 // In one vertex array, strip or chain of cylinders.
 inline constexpr int kMaxListed = 100'000'000;
 inline constexpr int kMaxClipPlanes = 64;
@@ -27,8 +30,12 @@ inline constexpr double kMaxMagnitude = 1e15;
 inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{16} << 30U;
 // Of a model's file, or an image's.
 inline constexpr std::uintmax_t kMaxAssetBytes = std::uintmax_t{4} << 30U;
+// Between one blank, comma or line end and the next.
+inline constexpr std::size_t kMaxWordBytes = 65'536;
 inline constexpr std::size_t kMaxIncludeNesting = 32;
-inline constexpr std::size_t kMaxIncludes = 100'000;
+// Of files that were included before. With these, a scene grows no faster than its files do.
+inline constexpr std::size_t kMaxRepeatedIncludes = 20'000;
+inline constexpr std::size_t kMaxRepeatedBytes = std::size_t{32} << 20U;
 inline constexpr int kMaxPolygonCorners = 10'000;
 inline constexpr int kMaxPolyhedronCorners = 256;
 

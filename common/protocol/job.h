@@ -8,9 +8,9 @@
 
 namespace mpitrace {
 
-enum class Isa : std::uint8_t { kAuto, kScalar, kSse4, kAvx2, kAvx512 };
+enum class Isa : std::uint8_t { kAuto, kScalar, kSse4, kAvx2, kAvx512, kNeon };
 template <>
-inline constexpr std::array kNames<Isa> = {"auto", "scalar", "sse4", "avx2", "avx512"};
+inline constexpr std::array kNames<Isa> = {"auto", "scalar", "sse4", "avx2", "avx512", "neon"};
 
 // Whether a node's ranks share one copy of the built scene. kAuto does unless it is small.
 enum class Sharing : std::uint8_t { kAuto, kOn, kOff };

@@ -31,6 +31,11 @@ void Diagnostics::error(Place place, std::string message) {
   if (!is_full()) errors_.push_back({place, std::move(message), 1, true});
 }
 
+void Diagnostics::last_error(Place place, std::string message) {
+  error(place, std::move(message));
+  closed_ = true;
+}
+
 void Diagnostics::warn(Place place, const std::string& message) {
   if (const auto known = warnings_.find(message); known != warnings_.end()) {
     ++known->second.count;

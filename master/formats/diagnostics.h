@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cstddef>
 #include <map>
 #include <stdexcept>
@@ -19,6 +21,13 @@ class SyntaxError : public std::runtime_error {
   Place place;
 };
 
+// Input beyond one of limits.h. It is the last error of its scene.
+class LimitError : public SyntaxError {
+ public:
+  LimitError(Place where, std::string_view what, const auto& limit)
+      : SyntaxError(where, fmt::format("{} is beyond the limit of {}", what, limit)) {}
+};
+
 // What a reader has to say about a scene.
 class Diagnostics {
  public:
@@ -28,6 +37,7 @@ class Diagnostics {
   explicit Diagnostics(bool strict) : strict_(strict) {}
 
   void error(Place place, std::string message);
+  void last_error(Place place, std::string message);
 
   // Warnings with one message are shown once, at the first place, with a count.
   void warn(Place place, const std::string& message);
@@ -36,7 +46,7 @@ class Diagnostics {
   bool failed() const { return has_errors() || (strict_ && !warnings_.empty()); }
 
   // Whether there is no point in reading on.
-  bool is_full() const { return errors_.size() > kMostShown; }
+  bool is_full() const { return closed_ || errors_.size() > kMostShown; }
 
   // Each as FILE:LINE:COLUMN: with its line and a caret, in the files' order.
   std::string to_text(const Sources& sources) const;
@@ -53,6 +63,7 @@ class Diagnostics {
   std::vector<Entry> errors_;
   std::map<std::string, Entry> warnings_;
   bool warnings_dropped_ = false;
+  bool closed_ = false;
 };
 
 }  // namespace mpitrace

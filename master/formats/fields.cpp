@@ -12,9 +12,8 @@ namespace mpitrace {
 namespace {
 
 double within_limit(double value, Place token, std::string_view what) {
-  if (std::abs(value) > kMaxMagnitude) {
-    throw SyntaxError(token, fmt::format("{} is beyond the limit of {:g}", what, kMaxMagnitude));
-  }
+  if (std::abs(value) > kMaxMagnitude)
+    throw LimitError(token, what, fmt::format("{:g}", kMaxMagnitude));
   return value;
 }
 
@@ -58,7 +57,7 @@ int whole_field(Place token, std::string_view what, int least) {
 int whole_field(Place token, std::string_view what, int least, int most) {
   const int value = whole_field(token, what, least);
   if (value > most)
-    throw SyntaxError(token, fmt::format("{} is beyond the limit of {}", what, most));
+    throw LimitError(token, what, most);
   return value;
 }
 

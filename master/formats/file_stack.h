@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,9 +13,9 @@ namespace mpitrace {
 // The scene's file and those that it includes, as far as they are being read.
 class FileStack {
  public:
-  FileStack(Sources& sources, const SourceFile& first) : sources_(sources), open_{&first} {}
+  FileStack(Sources& sources, const SourceFile& first);
 
-  const SourceFile& top() const { return *open_.back(); }
+  const SourceFile& top() const { return *open_.back().file; }
   // What a field names, perhaps in double quotes, from the top file's folder. Throws SyntaxError.
   std::filesystem::path path_in(Place field, std::string_view what) const;
   // Puts the file that the field names on top. Throws SyntaxError, which ends in `advice` if the
@@ -22,9 +24,18 @@ class FileStack {
   void leave() { open_.pop_back(); }
 
  private:
+  struct Open {
+    const SourceFile* file;
+    std::string real_path;
+  };
+
+  void count_repeat(Place field, const SourceFile& file);
+
   Sources& sources_;
-  std::vector<const SourceFile*> open_;
-  std::size_t includes_ = 0;
+  std::vector<Open> open_;
+  std::set<std::string> real_paths_;
+  std::size_t repeats_ = 0;
+  std::size_t repeated_bytes_ = 0;
 };
 
 // Where a path was typed on Windows, its backslashes become slashes.

@@ -46,10 +46,12 @@ struct Reading {
     try {
       read();
       return true;
+    } catch (const LimitError& error) {
+      diagnostics.last_error(error.place, error.what());
     } catch (const SyntaxError& error) {
       diagnostics.error(error.place, error.what());
-      return false;
     }
+    return false;
   }
 
   // Throws SyntaxError, or only warns under --skip-unknown. `kind` is such as "identifier".

@@ -2,6 +2,7 @@
 
 #include "master/geometry/convex_hull.h"
 #include "master/geometry/polygons.h"
+#include "master/limits.h"
 
 namespace mpitrace {
 namespace {
@@ -39,6 +40,11 @@ std::uint32_t SceneBuilder::add_material(const Material& material) {
   return static_cast<std::uint32_t>(scene.materials.size() - 1);
 }
 
+void SceneBuilder::note_shapes(Place place) {
+  if (keep_shape_places_) provenance.shapes.resize(scene.paints.size(), place);
+  if (scene.paints.size() > kMaxShapes) throw LimitError(place, "the number of shapes", kMaxShapes);
+}
+
 void SceneBuilder::skip_empty(const Styled& style) {
   diagnostics_.warn(style.place, "a shape with a size of 0 is skipped");
 }
@@ -71,7 +77,7 @@ void SceneBuilder::add_tube(Vec3 point, Vec3 unit_axis, double radius, const Sty
 
 bool SceneBuilder::add_facet(const Facet& facet, const Styled& style) {
   const bool added = mpitrace::add_facet(facet, style.paint, scene);
-  if (added && keep_shape_places_) provenance.shapes.push_back(style.place);
+  note_shapes(style.place);
   return added;
 }
 
@@ -89,7 +95,7 @@ void SceneBuilder::add_mesh(Mesh mesh, const std::vector<TypedPlacement>& placem
     const ShapeId first = scene.paints.size();
     add_placed_copy(mesh, placement, scene);
     join_from(first);
-    if (keep_shape_places_) provenance.shapes.resize(scene.paints.size(), place);
+    note_shapes(place);
   }
 }
 

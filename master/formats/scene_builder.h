@@ -79,8 +79,10 @@ class SceneBuilder {
   template <class Shape>
   void add(const Shape& shape, const Styled& style) {
     scene.add(shape, style.paint);
-    if (keep_shape_places_) provenance.shapes.push_back(style.place);
+    note_shapes(style.place);
   }
+  // Follows the adding of shapes. Throws LimitError.
+  void note_shapes(Place place);
 
   Diagnostics& diagnostics_;
   bool keep_shape_places_;

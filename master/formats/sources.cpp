@@ -5,16 +5,25 @@
 #include <cstring>
 #include <fstream>
 
+#include "common/base/bulk.h"
 #include "master/limits.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
 namespace {
 
-// Reads in pieces, so that a pipe works, and so that a binary file is refused at its start.
+// Whether the word that ends `text` and goes on in `piece` is too long. A piece is no longer than
+// the limit, so every such word crosses from one to the next.
+bool joins_long_word(std::string_view text, std::string_view piece) {
+  constexpr std::string_view kBetweenWords = " \t\r\n,";
+  const std::size_t before = text.size() - (text.find_last_of(kBetweenWords) + 1);
+  return before + std::min(piece.find_first_of(kBetweenWords), piece.size()) > kMaxWordBytes;
+}
+
+// Reads in pieces, so that a pipe works, and so that a file that is no scene is refused at its start.
 std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes) {
   const std::string too_large =
-      fmt::format("a scene's files may hold {} GiB in all", kMaxSceneBytes >> 30U);
+      fmt::format("the scene's text is beyond the limit of {} GiB", kMaxSceneBytes >> 30U);
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   if (!no_size && size > most_bytes) refuse_file(path, too_large);
@@ -22,8 +31,7 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t most_byt
   if (!file) refuse_file(path, std::strerror(errno));
 
   std::string text;
-  if (!no_size) text.reserve(size);
-  std::string buffer(std::size_t{1} << 16U, '\0');
+  Bulk<char> buffer(kMaxWordBytes);
   while (file) {
     file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
     if (file.bad()) refuse_file(path, std::strerror(errno));
@@ -32,6 +40,9 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t most_byt
       refuse_file(path, "it is binary or UTF-16; save it as UTF-8 text");
     }
     if (text.size() + piece.size() > most_bytes) refuse_file(path, too_large);
+    if (joins_long_word(text, piece))
+      refuse_file(path, fmt::format("a word is beyond the limit of {} characters", kMaxWordBytes));
+    if (!no_size && !text.empty()) text.reserve(size);
     text += piece;
   }
   return text;

@@ -1,6 +1,7 @@
 #include "master/formats/tokenizer.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "master/formats/diagnostics.h"
 
@@ -47,6 +48,7 @@ const char* Tokenizer::line_end(const char* from) const {
 
 const char* Tokenizer::after_remark(const char* from) const {
   constexpr std::ptrdiff_t kLongestRemark = 1000;
+  constexpr int kDeepestRemark = 8;
   const char* const stop = from + std::min(end_ - from, kLongestRemark);
   const char* at = from;
   for (int open = 0; at != stop && kind_of(*at) != Kind::kLineEnd; ++at) {
@@ -55,6 +57,7 @@ const char* Tokenizer::after_remark(const char* from) const {
       if (kind_of(*at) != Kind::kBlank) return from;
     }
     open += static_cast<int>(*at == '(') - static_cast<int>(*at == ')');
+    if (open > kDeepestRemark) return from;
     if (open > 0 && (at + 1 == stop || kind_of(at[1]) == Kind::kLineEnd)) return from;
   }
   return at;
@@ -89,12 +92,13 @@ const char* Tokenizer::after_quote(const char* from) const {
 
 const char* Tokenizer::after_word(const char* from) const {
   const char* at = from;
+  const char* searched = from;
   while (true) {
     while (at != end_ && kind_of(*at) <= Kind::kJoiner) ++at;
     if (at == end_ || kind_of(*at) == Kind::kLineEnd || kind_of(*at) == Kind::kPunctuation) break;
     const bool plain_gap = *at == ' ' && at + 1 != end_ && kind_of(at[1]) == Kind::kWord;
     if (plain_gap && kind_of(at[-1]) == Kind::kWord) break;
-    if (*at == '"' && std::find(from, at, '=') != at) return after_quote(at);
+    if (*at == '"' && std::find(std::exchange(searched, at), at, '=') != at) return after_quote(at);
     if (after_gap(at) == at) {
       ++at;
       continue;

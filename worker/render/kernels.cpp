@@ -19,6 +19,9 @@ extern const Kernel kKernel;
 namespace N_AVX2 {
 extern const Kernel kKernel;
 }
+namespace N_NEON {
+extern const Kernel kKernel;
+}
 namespace N_AVX3 {
 extern const Kernel kKernel;
 }
@@ -37,6 +40,8 @@ constexpr std::array kTargets = {
 #if HWY_ARCH_X86_64
     Target{Isa::kAvx512, HWY_AVX3, &N_AVX3::kKernel},
     Target{Isa::kAvx2, HWY_AVX2, &N_AVX2::kKernel}, Target{Isa::kSse4, HWY_SSE4, &N_SSE4::kKernel},
+#elif HWY_ARCH_ARM_A64
+    Target{Isa::kNeon, 0, &N_NEON::kKernel},
 #endif
     Target{Isa::kScalar, 0, &N_SCALAR::kKernel}};
 

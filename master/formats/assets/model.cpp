@@ -82,6 +82,16 @@ void measure(Mesh& mesh) {
   mesh.box = *box;
 }
 
+// A small file may place a part very often, and each time becomes a copy.
+double count_faces(const aiScene& source, const aiNode& node) {
+  double faces = 0;
+  for (const unsigned part : std::span(node.mMeshes, node.mNumMeshes))
+    faces += part < source.mNumMeshes ? source.mMeshes[part]->mNumFaces : 0;
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren))
+    faces += count_faces(source, *child);
+  return faces;
+}
+
 Model import_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
                    Reading& reading, Place place) {
   if (named_by_extension<ModelKind>(path) == ModelKind::kPly) check_ply_is_whole(path);
@@ -99,6 +109,8 @@ Model import_model(const std::filesystem::path& path, std::optional<double> crea
   if (source != nullptr) {
     for (aiMesh* part : std::span(source->mMeshes, source->mNumMeshes))
       drop_all_but_polygons(*part);
+    if (source->mRootNode != nullptr && count_faces(*source, *source->mRootNode) > kMaxShapes)
+      throw InputError(fmt::format("its faces are beyond the limit of {}", kMaxShapes));
     source = importer.ApplyPostProcessing(steps);
   }
   if (source == nullptr) throw InputError(importer.GetErrorString());

@@ -62,6 +62,7 @@ void RtMeshes::mesh(RtLine& line) {
                       fmt::format("the model's size is beyond the limits of {:g} and {:g}",
                                   1 / kMaxMagnitude, kMaxMagnitude));
   }
+  if (++uses_ > kMaxPlacements) throw LimitError(use.place, "the number of mesh lines", kMaxPlacements);
   entry.uses.push_back(use);
 }
 

@@ -41,6 +41,7 @@ class RtMeshes {
   Reading& reading_;
   const RtMaterials& materials_;
   std::vector<Entry> entries_;
+  std::size_t uses_ = 0;
   std::map<std::pair<std::filesystem::path, std::optional<double>>, std::size_t> numbers_;
 };
 

@@ -27,7 +27,7 @@ class RtReader {
     stagecraft_.finish(Place(files_.top().text).substr(0, 0));
     reading_.builder.scene.materials = materials_.resolve();
     shapes_.apply_conventions(reading_.settings);
-    meshes_.finish();
+    reading_.attempt([&] { meshes_.finish(); });
   }
 
  private:

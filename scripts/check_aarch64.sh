@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Cross-compiles mpitrace for aarch64, and checks under qemu-user that its NEON and scalar kernels
+# give the bits of this machine's build.
+#
+#   scripts/check_aarch64.sh [SCENE...]
+set -euo pipefail
+# shellcheck source=scripts/lib/setup.sh
+source "$(dirname "$0")/lib/setup.sh"
+(($# > 0)) || set -- "$root"/scenes/*.*
+
+install_packages "${build_packages[@]}" g++-aarch64-linux-gnu qemu-user mmdebstrap
+build mpitrace
+native=$build_dir/mpitrace
+
+build_dir=$root/build-aarch64
+sysroot=$build_dir/sysroot
+libraries=$sysroot/usr/lib/aarch64-linux-gnu
+if [[ ! -e $libraries/openmpi ]]; then
+  mkdir -p "$build_dir"
+  mmdebstrap --quiet --variant=extract --arch=arm64 \
+    --include="libstdc++-12-dev ${library_packages[*]}" bookworm "$sysroot"
+  # Absolute links would lead out of it.
+  find "$sysroot" -lname '/*' -printf '%l\0%p\0' |
+    while read -rd '' target && read -rd '' link; do ln -sfn "$sysroot$target" "$link"; done
+fi
+PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_SYSROOT_DIR=$sysroot build mpitrace \
+  -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_SYSROOT="$sysroot" \
+  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+  -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY -DMPITRACE_WERROR=ON \
+  -DMPI_CXX_HEADER_DIR="$libraries/openmpi/include" -DMPI_CXX_LIB_NAMES=mpi \
+  -DMPI_mpi_LIBRARY="$libraries/openmpi/lib/libmpi.so"
+
+flags=(--quiet --resolution 320x180 --exr-type float --exr-compression none --aov "depth,normal,id")
+for scene in "$@"; do
+  "$native" "$scene" "${flags[@]}" --camera 1 -o "$build_dir/native.exr"
+  for isa in neon scalar; do
+    qemu-aarch64 -L "$sysroot" "$build_dir/mpitrace" "$scene" "${flags[@]}" --camera 1 \
+      --isa "$isa" -o "$build_dir/$isa.exr"
+    cmp "$build_dir/native.exr" "$build_dir/$isa.exr"
+  done
+  echo "the same bits: $scene"
+done
