@@ -9,7 +9,9 @@ add_library(mpitrace_master STATIC
   formats/assets/model_files.cpp
   formats/assets/model_materials.cpp
   formats/assets/ply_check.cpp
+  formats/complete_scene.cpp
   formats/contest.cpp
+  formats/conventions.cpp
   formats/diagnostics.cpp
   formats/fields.cpp
   formats/file_stack.cpp
@@ -18,6 +20,7 @@ add_library(mpitrace_master STATIC
   formats/read_scene.cpp
   formats/reading.cpp
   formats/rt/cameras.cpp
+  formats/rt/lights.cpp
   formats/rt/line.cpp
   formats/rt/materials.cpp
   formats/rt/meshes.cpp
@@ -42,6 +45,7 @@ add_library(mpitrace_master STATIC
   geometry/facets.cpp
   geometry/polygons.cpp
   master.cpp
+  output/camera_matrices.cpp
   output/checkpoint.cpp
   output/checkpoint_format.cpp
   output/disk_file.cpp
@@ -51,6 +55,7 @@ add_library(mpitrace_master STATIC
   output/output_file.cpp
   output/output_names.cpp
   output/picture_files.cpp
+  output/png_writer.cpp
   report/progress.cpp
   report/run_record.cpp
   report/summary.cpp

@@ -1,6 +1,6 @@
 #include "master/master.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 

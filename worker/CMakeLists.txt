@@ -2,7 +2,7 @@ add_library(mpitrace_worker STATIC
   kernel/bvh.cpp
   kernel/bvh_split.cpp
   kernel/footprint.cpp
-  kernel/frame.cpp
+  kernel/kernel_space.cpp
   kernel/hull.cpp
   kernel/screen_extent.cpp
   kernel/sight_grid.cpp

@@ -42,12 +42,12 @@ std::optional<Stage> share_on_node(const Job& job, std::shared_ptr<const Scene> 
     failure = std::current_exception();
   }
   if (place.world.node().ranks > 1) {
-    const std::size_t size = own ? image_size(*own) : 0;
-    const bool window = job.sharing == Sharing::kOn ||
-                        (job.sharing == Sharing::kAuto && size >= kLeastBytesWorthSharing);
+    const std::size_t size = own ? stage_bytes(*own) : 0;
+    const bool window = job.sharing == Switch::kOn ||
+                        (job.sharing == Switch::kAuto && size >= kLeastBytesWorthSharing);
     const auto image =
-        place.memory.publish(size, window, [&](std::byte* bytes) { write_image(*own, bytes); });
-    if (!image.empty()) own = view_image(image.data());
+        place.memory.publish(size, window, [&](std::byte* bytes) { write_stage(*own, bytes); });
+    if (!image.empty()) own = view_stage(image.data());
   }
   if (failure) std::rethrow_exception(failure);
   return own;

@@ -7,6 +7,8 @@
 
 namespace mpitrace {
 
+inline constexpr std::size_t kCacheLine = 64;
+
 // For arrays of millions. Elements start uninitialised, so that the threads that fill them also
 // take the page faults, and the array starts a cache line.
 template <class Element>
@@ -18,17 +20,17 @@ struct BulkAllocator {
   BulkAllocator(const BulkAllocator<Other>& /*other*/) {}
 
   Element* allocate(std::size_t count) {
-    return static_cast<Element*>(::operator new(count * sizeof(Element), kCacheLine));
+    return static_cast<Element*>(::operator new(count * sizeof(Element), kAlignment));
   }
 
-  void deallocate(Element* memory, std::size_t /*count*/) { ::operator delete(memory, kCacheLine); }
+  void deallocate(Element* memory, std::size_t /*count*/) { ::operator delete(memory, kAlignment); }
 
   void construct(Element* /*place*/) {}
 
   bool operator==(const BulkAllocator&) const = default;
 
  private:
-  static constexpr std::align_val_t kCacheLine{64};
+  static constexpr std::align_val_t kAlignment{kCacheLine};
 };
 
 template <class Element>

@@ -47,29 +47,6 @@ struct Chunk {
   std::uint32_t checksum = 0;
 };
 
-// A picture is compressed, stored and checkpointed in strips of `rows` scanlines, from the top.
-// An animation's frames lie one below the other, as on a film, and each starts a strip.
-struct StripLayout {
-  int width = 0;
-  int height = 0;
-  // A power of two, and a multiple of strip_alignment().
-  int rows = 1;
-  int frames = 1;
-
-  int per_frame() const { return (height + rows - 1) / rows; }
-  int count() const { return frames * per_frame(); }
-  int strip_at(int y) const { return y / rows; }
-  int frame_at(int y) const { return strip_at(y) / per_frame(); }
-  Rect rect_of(int strip) const {
-    return {0, width, {strip * rows, std::min(rows, height - strip % per_frame() * rows)}};
-  }
-  // With its rows counted from the top of its own frame.
-  Rect in_frame(Rect rect) const {
-    rect.rows.first %= per_frame() * rows;
-    return rect;
-  }
-};
-
 // Scanlines that are ready to store: chunks[i] holds them in Encoding::formats[i].
 struct Strip {
   Rows rows;

@@ -10,7 +10,7 @@ struct CoreShare {
   // At least 1.
   int threads = 1;
   // The cores that the node's ranks could be bound to, and how many of them none is bound to.
-  int node_cores = 1;
+  int permitted_cores = 1;
   int idle_cores = 0;
 };
 

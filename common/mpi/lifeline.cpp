@@ -1,6 +1,6 @@
 #include "common/mpi/lifeline.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <condition_variable>

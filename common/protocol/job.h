@@ -5,17 +5,14 @@
 
 #include "common/base/names.h"
 #include "common/image/encoding.h"
+#include "common/base/switch.h"
+#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 
 enum class Isa : std::uint8_t { kAuto, kScalar, kSse4, kAvx2, kAvx512, kNeon };
 template <>
 inline constexpr std::array kNames<Isa> = {"auto", "scalar", "sse4", "avx2", "avx512", "neon"};
-
-// Whether a node's ranks share one copy of the built scene. kAuto does unless it is small.
-enum class Sharing : std::uint8_t { kAuto, kOn, kOff };
-template <>
-inline constexpr std::array kNames<Sharing> = {"auto", "on", "off"};
 
 // One picture's or one animation's work: all that a rank must know beside the scene.
 struct Job {
@@ -28,7 +25,8 @@ struct Job {
   Isa isa = Isa::kAuto;
   // 0 gives each rank its share of the cores.
   int threads = 0;
-  Sharing sharing = Sharing::kAuto;
+  // Whether a node's ranks share one copy of the built scene. kAuto does unless it is small.
+  Switch sharing = Switch::kAuto;
   // Whether to report a Span for every patch.
   bool timeline = false;
   int ranks = 1;

@@ -12,15 +12,9 @@
 // Leave.
 namespace mpitrace {
 
-// A block of so many rows shows that the end is far. Its rank asks for more when halfway through,
-// so the master need not hurry.
-inline constexpr int kLeisurelyRows = 64;
-
 // From the master.
 
 struct Block {
-  // Indexes Scene::cameras, as in the three other messages that can outlast their picture.
-  int camera = 0;
   Rect rect;
   // Pieces of a strip go together only if they are of the same attempt.
   int attempt = 0;
@@ -29,6 +23,8 @@ struct Block {
   int last_collector = 0;
   // On the clock of the timeline.
   double dealt_s = 0;
+  // The end is far. The rank asks for more when halfway through, so the master need not hurry.
+  bool leisurely = false;
 };
 
 struct Stop {};
@@ -42,6 +38,7 @@ struct Leave {
 // Between the ranks that render.
 
 struct Piece {
+  // Indexes Scene::cameras, as in the two other messages that can outlast their picture.
   int camera = 0;
   int attempt = 0;
   PixelRows pixels;

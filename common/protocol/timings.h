@@ -103,7 +103,7 @@ struct Equipment {
   Isa isa = Isa::kAuto;
   bool shares_scene = false;
   // Those that any rank of its node is bound to.
-  int node_cores = 1;
+  int bound_cores = 1;
 };
 
 }  // namespace mpitrace

@@ -45,7 +45,7 @@ template <class Archive>
 void serialize(Archive& archive, Ready& ready, unsigned /*version*/) {
   Equipment& equipment = ready.equipment;
   transfer(archive, equipment.host, equipment.threads, equipment.isa, equipment.shares_scene,
-           equipment.node_cores, ready.build_s);
+           equipment.bound_cores, ready.build_s);
 }
 
 template <class Archive>

@@ -31,7 +31,7 @@ struct Finish {
   float opacity = 1;
   // Whether all other terms are multiplied by the opacity.
   Toggle fades = Toggle::kOff;
-  // Whether the opacity is Raster3D's, (1 + cos(pi (1 - opacity) N.V))^2 / 4.
+  // Whether the opacity becomes (1 + cos(pi (1 - opacity) N.V))^2 / 4.
   Toggle opaque_at_rim = Toggle::kOff;
 
   // Patterns repeat so often in a unit of the shape's chart. A tile has two checks by two.

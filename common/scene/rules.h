@@ -117,6 +117,9 @@ struct TraceRules {
   Toggle background_beyond_depth = Toggle::kOff;
   // Along one path, surfaces with an opacity under 1 are invisible after this many.
   int most_sheer_surfaces = std::numeric_limits<int>::max();
+
+// Of a cell.
+int samples() const { return sampling.samples > 1 ? sampling.samples : samples_across * samples_across; }
 };
 
 }  // namespace mpitrace

@@ -18,7 +18,7 @@ void thin_out_pixels(Scene& scene) {
 
 bool sees_anything(BlockRenderer& renderer, StripLayout strips) {
   for (int strip = 0; strip < strips.count(); ++strip) {
-    renderer.take(Block{0, strips.rect_of(strip)});
+    renderer.take(Block{strips.rect_of(strip)});
     while (renderer.work()) continue;
     while (const std::optional<Addressed> next = renderer.next_message()) {
       const auto* finished = std::get_if<Finished>(&next->message);

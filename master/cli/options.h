@@ -33,7 +33,7 @@ struct Options {
   // 0 is automatic.
   int threads = 0;
   SchedulePlan schedule;
-  Sharing sharing = Sharing::kAuto;
+  Switch sharing = Switch::kAuto;
   Switch master_renders = Switch::kAuto;
 
   Earlier earlier = Earlier::kRefuse;

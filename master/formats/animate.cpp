@@ -1,13 +1,12 @@
 #include "master/formats/animate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 #include <optional>
 
 #include "common/base/error.h"
 #include "common/scene/bounds.h"
-#include "master/formats/read_scene.h"
 #include "master/limits.h"
 
 namespace mpitrace {

@@ -56,8 +56,7 @@ int whole_field(Place token, std::string_view what, int least) {
 
 int whole_field(Place token, std::string_view what, int least, int most) {
   const int value = whole_field(token, what, least);
-  if (value > most)
-    throw LimitError(token, what, most);
+  if (value > most) throw LimitError(token, what, most);
   return value;
 }
 
@@ -83,6 +82,12 @@ bool looks_numeric(Place token) {
   if (token.empty()) return false;
   const char first = token[0];
   return (first >= '0' && first <= '9') || first == '-' || first == '+' || first == '.';
+}
+
+double angle_field(Place field, std::string_view what) {
+  const double degrees = number_field(field, what);
+  if (degrees < 0 || degrees > 180) throw_expected(field, what, "within 0..180");
+  return degrees;
 }
 
 }  // namespace mpitrace

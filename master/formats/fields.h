@@ -23,4 +23,7 @@ Vec3 triple_field(Place token, std::string_view what);
 // Whether the token starts as a number does, however it goes on.
 bool looks_numeric(Place token);
 
+// From 0 to 180.
+double angle_field(Place field, std::string_view what);
+
 }  // namespace mpitrace

@@ -42,21 +42,15 @@ class NffReader {
 
   static const std::array<Record, 14> kRecords;
 
-  static const Record* find_record(Place word) {
-    const auto* const found = std::ranges::find_if(
-        kRecords, [&](const Record& each) { return equal_ignoring_case(each.keyword, word); });
-    return found == kRecords.end() ? nullptr : found;
-  }
+  
 
   void read_record(Place keyword) {
     style_.place = keyword;
-    if (const Record* record = find_record(keyword)) return (this->*record->read)();
+    if (const Record* record = find_keyword(kRecords, keyword)) return (this->*record->read)();
     if (looks_numeric(keyword))
       throw SyntaxError(keyword, "the record before has too many numbers");
-    std::vector<std::string_view> keywords;
-    std::ranges::transform(kRecords, std::back_inserter(keywords), &Record::keyword);
     tokens_.skip_line();
-    reading_.meet_unknown(keyword, "record", keywords);
+    reading_.meet_unknown(keyword, "record", keywords_of(kRecords));
     skip_record();
   }
 
@@ -68,7 +62,7 @@ class NffReader {
   Place field() {
     const Place end_of_last = tokens_.here();
     const Place token = tokens_.next();
-    if (token.empty() || looks_numeric(token) || find_record(token) == nullptr) return token;
+    if (token.empty() || looks_numeric(token) || find_keyword(kRecords, token) == nullptr) return token;
     tokens_.return_to(token);
     return end_of_last;
   }

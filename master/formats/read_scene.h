@@ -19,7 +19,4 @@ inline constexpr std::array kNames<SceneFormat> = {"rt", "sff", "h", "nff", "dat
 void read_scene(const std::filesystem::path& path, std::optional<SceneFormat> format,
                 Reading& reading);
 
-// The indices into Scene::cameras that the settings ask for.
-std::vector<int> chosen_cameras(const Settings& settings, const Scene& scene);
-
 }  // namespace mpitrace

@@ -115,10 +115,9 @@ void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Ve
                                const Styled& style) {
   const std::size_t shapes_before = scene.paints.size();
   const auto add_triangle = [&](const CornerNumbers& at) {
-    const Triangle triangle{{corners[at[0]], corners[at[1]], corners[at[2]]}};
-    if (triangle.area_vector() == Vec3{}) return;
-    if (normals.empty()) return add(triangle, style);
-    add(SmoothTriangle{triangle, {normals[at[0]], normals[at[1]], normals[at[2]]}}, style);
+    Facet facet{{corners[at[0]], corners[at[1]], corners[at[2]]}};
+    if (!normals.empty()) facet.normals = {normals[at[0]], normals[at[1]], normals[at[2]]};
+    add_facet(facet, style);
   };
   if (corners.size() == 3) {
     add_triangle({0, 1, 2});

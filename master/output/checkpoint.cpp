@@ -54,7 +54,7 @@ void Checkpoint::resume(StripLayout layout) {
 
 void Checkpoint::check_identity(const CheckpointHeader& saved) const {
   for (const auto& [name, value] : saved.identity) {
-    const auto ours = std::ranges::find(header_.identity, name, &Identity::value_type::first);
+    const auto ours = std::ranges::find(header_.identity, name, &NamedValues::value_type::first);
     if (ours == header_.identity.end() || ours->second == value) continue;
     if (name == "scene") throw InputError("is of another scene, or the scene has changed since");
     throw InputError(
@@ -117,6 +117,7 @@ void Checkpoint::append(const Strip& strip) {
 
 void Checkpoint::sync(bool wait) {
   if (!file_) create();
+  // A simulated rank has no threads.
   if (is_simulated()) return;
   if (syncing_.valid()) {
     if (!wait && syncing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;

@@ -5,6 +5,7 @@
 
 #include "master/output/checkpoint_format.h"
 #include "master/output/disk_file.h"
+#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 

@@ -1,6 +1,6 @@
 #include "master/output/checkpoint_format.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/endian/conversion.hpp>
 #include <sstream>

@@ -8,12 +8,10 @@
 #include <vector>
 
 #include "common/image/encoding.h"
+#include "master/text/named_values.h"
 
 // The bytes of a checkpoint, as docs/checkpoints.md gives them.
 namespace mpitrace {
-
-// Names and values of all that decides the stored bytes.
-using Identity = std::vector<std::pair<std::string, std::string>>;
 
 struct CheckpointHeader {
   static constexpr std::size_t kMostBytes = 4096;
@@ -21,7 +19,8 @@ struct CheckpointHeader {
   // Of a run with several: those before the one whose strips follow.
   int pictures_done = 0;
   int strip_rows = 0;
-  Identity identity;
+  // All that decides the stored bytes.
+  NamedValues identity;
 
   std::string to_text() const;
 

@@ -1,7 +1,7 @@
 #include "master/output/disk_file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +12,7 @@
 
 #include "common/base/error.h"
 #include "common/base/time.h"
+#include "common/base/platform.h"
 
 namespace mpitrace {
 namespace {
@@ -123,7 +124,7 @@ void DiskFile::set_permissions(std::filesystem::perms permissions) const {
 
 void DiskFile::settle(bool durably) const {
   // Closing a duplicate flushes, and keeps the lock.
-  if ((durably ? fdatasync(descriptor_) : close(dup(descriptor_))) != 0) fail();
+  if ((durably && !is_simulated() ? fdatasync(descriptor_) : close(dup(descriptor_))) != 0) fail();
 }
 
 void DiskFile::rename(const std::filesystem::path& to) {

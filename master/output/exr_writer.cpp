@@ -1,12 +1,13 @@
 #include "master/output/exr_writer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <openexr.h>
 
 #include <array>
 #include <exception>
 
 #include "common/image/exr_channels.h"
+#include "master/output/camera_matrices.h"
 
 namespace mpitrace {
 namespace {
@@ -14,37 +15,6 @@ namespace {
 // By ExrCompression.
 constexpr std::array kCompressions = {EXR_COMPRESSION_NONE, EXR_COMPRESSION_ZIPS,
                                       EXR_COMPRESSION_ZIP, EXR_COMPRESSION_PIZ};
-
-// The four homogeneous coordinates of a point's image.
-struct Coordinate {
-  Vec3 along;
-  double offset = 0;
-};
-using Projective = std::array<Coordinate, 4>;
-
-Coordinate seen_from(const Camera& camera, Vec3 along) { return {along, -dot(along, camera.eye)}; }
-
-// x is right, y up and z forward.
-Projective world_to_camera(const Camera& camera) {
-  return {seen_from(camera, unit(camera.right)),
-          seen_from(camera, -unit(camera.down)),
-          seen_from(camera, camera.forward),
-          {{}, 1}};
-}
-
-// From 0,0 at the picture's top left corner to 1,1 at its bottom right.
-Projective world_to_ndc(const Camera& camera, Resolution size) {
-  const Coordinate depth = seen_from(camera, camera.forward);
-  const Coordinate weight =
-      camera.projection == Camera::Projection::kPerspective ? depth : Coordinate{{}, 1};
-  const auto across = [&](Vec3 step, double centre, int pixels) {
-    const Coordinate aside = seen_from(camera, step / dot(step, step) / pixels);
-    const double middle = (centre + 0.5) / pixels;
-    return Coordinate{aside.along + weight.along * middle, aside.offset + weight.offset * middle};
-  };
-  return {across(camera.right, camera.centre_x, size.width),
-          across(camera.down, camera.centre_y, size.height), depth, weight};
-}
 
 // OpenEXR's C core, which alone takes chunks that are compressed already.
 class ExrWriter final : public ImageWriter {

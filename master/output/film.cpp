@@ -3,7 +3,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "common/base/platform.h"
 
 namespace mpitrace {
 
@@ -73,7 +72,7 @@ void Film::close_frame() {
   constexpr double kDearSeconds = 1;
   const bool guarded = saving_ && frame_clock_.seconds() >= kDearSeconds;
   frame_clock_.lap();
-  files_.value().publish(guarded && !is_simulated());
+  files_.value().publish(guarded);
   open_unfinished_frame();
   if (stowed_ > 0 || checkpoint_.size() == 0) return;
   checkpoint_.start_picture(0);
@@ -91,7 +90,7 @@ void Film::publish() {
   while (write_next()) continue;
   if (next_strip_ != plan_.layout.count()) throw std::logic_error("the picture has rows missing");
   // The checkpoint must not go before its work is safe elsewhere.
-  if (files_) files_->publish(checkpoint_.exists() && !is_simulated());
+  if (files_) files_->publish(checkpoint_.exists());
 }
 
 }  // namespace mpitrace

@@ -8,6 +8,7 @@
 #include "common/base/time.h"
 #include "master/output/checkpoint.h"
 #include "master/output/picture_files.h"
+#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 

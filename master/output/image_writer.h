@@ -5,6 +5,7 @@
 #include "common/image/encoding.h"
 #include "common/scene/scene.h"
 #include "master/output/output_file.h"
+#include "master/text/named_values.h"
 
 namespace mpitrace {
 
@@ -14,8 +15,7 @@ struct ImageHeader {
   // The part that it holds.
   Rect window;
   Camera camera{};
-  // Names and values.
-  std::vector<std::pair<std::string, std::string>> notes{};
+  NamedValues notes{};
   // Empty, or a short text that differs for any other picture.
   std::string stamp{};
 };

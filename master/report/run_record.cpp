@@ -58,7 +58,7 @@ bool RunRecord::is_oversubscribed() const {
   for (const RankRecord& rank : ranks) {
     auto& [threads, cores] = threads_and_cores[rank.equipment.host];
     threads += rank.equipment.threads;
-    cores = std::max(cores, rank.equipment.node_cores);
+    cores = std::max(cores, rank.equipment.bound_cores);
   }
   return !simulated && std::ranges::any_of(threads_and_cores, [](const auto& node) {
     return node.second.first > node.second.second;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/protocol/timings.h"
+#include "master/text/named_values.h"
 
 namespace mpitrace {
 
@@ -69,7 +70,7 @@ struct RunRecord {
   std::string picture_checksum;
   std::string mpi_library;
   // Names and values, as flags take them.
-  std::vector<std::pair<std::string, std::string>> settings;
+  NamedValues settings;
   bool complete = false;
   bool simulated = false;
   std::uint64_t resumed_pixels = 0;

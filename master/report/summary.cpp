@@ -1,6 +1,6 @@
 #include "master/report/summary.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
@@ -127,10 +127,6 @@ std::string summary_text(const RunRecord& run, RankTable table) {
       table == RankTable::kNone ? "" : rank_table(run.ranks, table), efficiency_lines(run), phases,
       mega_rays, mega_rays / run.phases.trace_s, run.simulated ? "simulated" : "wall", run.wall_s,
       run.limiting_phase().name);
-}
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace mpitrace

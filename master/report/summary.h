@@ -15,7 +15,5 @@ inline constexpr std::array kNames<RankTable> = {"auto", "all", "none"};
 // The per-rank table and the totals, as printed at the end of a run.
 std::string summary_text(const RunRecord& run, RankTable table);
 
-// "1 rank", "2 ranks".
-std::string counted(std::uint64_t count, std::string_view noun);
 
 }  // namespace mpitrace

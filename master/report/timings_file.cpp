@@ -1,6 +1,7 @@
 #include "master/report/timings_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>

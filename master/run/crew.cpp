@@ -1,6 +1,6 @@
 #include "master/run/crew.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -25,7 +25,7 @@ void Crew::share(const Scene& scene) {
   broadcast_.close();
 }
 
-std::vector<Renderers> Crew::prepare(const Job& job, std::shared_ptr<const Scene> scene) {
+std::vector<RankThreads> Crew::prepare(const Job& job, std::shared_ptr<const Scene> scene) {
   lifeline_.tolerate_losses(false);
   camera_ = job.camera;
   tell_workers(job);
@@ -49,14 +49,14 @@ std::vector<Renderers> Crew::prepare(const Job& job, std::shared_ptr<const Scene
   if (ready_cpu_s_ == 0) ready_cpu_s_ = process_cpu_seconds();
 
   // The master comes last, since it has other work too.
-  std::vector<Renderers> ranks;
+  std::vector<RankThreads> ranks;
   for (int rank = 1; rank < world_.size(); ++rank)
     ranks.push_back({rank, records_[rank].equipment.threads});
   if (job.master_renders) ranks.push_back(enlist_master());
   return ranks;
 }
 
-Renderers Crew::enlist_master() {
+RankThreads Crew::enlist_master() {
   records_[kMasterRank].equipment = own_renderer_->equipment();
   return {kMasterRank, records_[kMasterRank].equipment.threads};
 }

@@ -22,10 +22,10 @@ class Crew {
   void share(const Scene& scene);
 
   // Returns when all are ready for that job's blocks. The master is among them if it renders.
-  std::vector<Renderers> prepare(const Job& job, std::shared_ptr<const Scene> scene);
+  std::vector<RankThreads> prepare(const Job& job, std::shared_ptr<const Scene> scene);
 
   // Lets the master render after all.
-  Renderers enlist_master();
+  RankThreads enlist_master();
 
   void assign(const Deal& deal);
 

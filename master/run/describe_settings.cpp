@@ -2,21 +2,16 @@
 
 namespace mpitrace {
 
-Identity picture_settings(const Settings& settings) {
-  Identity named;
+NamedValues picture_settings(const Settings& settings) {
+  NamedValues named;
   for (const Setting& setting : all_settings())
     named.emplace_back(setting.name, setting.show(settings));
   return named;
 }
 
-std::string format_names(const std::vector<ImageFormat>& formats) {
-  std::string names;
-  for (const ImageFormat format : formats)
-    names.append(names.empty() ? "" : ",").append(name_of(format));
-  return names;
-}
 
-Identity run_settings(const Options& options, bool master_renders) {
+
+NamedValues run_settings(const Options& options, bool master_renders) {
   const auto count_or_auto = [](int count) { return count == 0 ? "auto" : std::to_string(count); };
   return {{"isa", std::string(name_of(options.isa))},
           {"threads", count_or_auto(options.threads)},

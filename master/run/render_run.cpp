@@ -57,8 +57,8 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   record_.scene = options.scene;
   record_.fingerprint = fingerprint(*scene_);
   record_.phases = phases;
-  Identity identity = picture_settings(loaded.settings);
-  identity.emplace_back("output-formats", format_names(job_.encoding.formats));
+  NamedValues identity = picture_settings(loaded.settings);
+  identity.emplace_back("output-formats", listed(job_.encoding.formats));
   record_.settings = identity;
   std::ranges::copy(run_settings(options, job_.master_renders),
                     std::back_inserter(record_.settings));
@@ -66,7 +66,7 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   open_checkpoint(identity);
 }
 
-void RenderRun::open_checkpoint(const Identity& identity) {
+void RenderRun::open_checkpoint(const NamedValues& identity) {
   // What has gone to standard output cannot be taken up again.
   const bool possible = !uses_standard_output(options_);
   const int alignment =
@@ -112,7 +112,7 @@ void RenderRun::announce() const {
     console_.print(
         fmt::format("note: binding leaves {} of the {} cores on rank 0's node idle; start more "
                     "ranks, or use mpirun --bind-to none\n",
-                    cores.idle_cores, cores.node_cores));
+                    cores.idle_cores, cores.permitted_cores));
   }
 }
 
@@ -187,7 +187,7 @@ void RenderRun::render_shot(Production& production) {
       *checkpoint_, options_.timings.empty() ? nullptr : &picture_hash_);
   while (film.write_next()) continue;
   end_phase(&Phases::write_s);
-  const std::vector<Renderers> ranks =
+  const std::vector<RankThreads> ranks =
       production.crew.prepare(job_, job_.is_last ? std::move(scene_) : scene_);
   end_phase(&Phases::build_s);
   const Stopwatch frame_clock;

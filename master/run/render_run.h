@@ -24,7 +24,7 @@ class RenderRun {
   void report(const std::vector<RankRecord>& ranks);
 
  private:
-  void open_checkpoint(const Identity& identity);
+  void open_checkpoint(const NamedValues& identity);
   void announce() const;
   void render_shots(Crew& crew, Progress& progress);
   void render_shot(Production& production);

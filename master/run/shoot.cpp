@@ -1,6 +1,6 @@
 #include "master/run/shoot.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 
@@ -20,23 +20,20 @@ std::vector<bool> strips_in(const Film& film, StripLayout layout, RunRecord& rec
 
 class Shoot {
  public:
-  Shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks, Film& film)
+  Shoot(Production& production, const Job& job, const std::vector<RankThreads>& ranks, Film& film)
       : production_(production),
         crew_(production.crew),
         job_(job),
         film_(film),
         schedule_(job.strips, production.options.schedule, ranks,
                   strips_in(film, job.strips, production.record)),
-        master_renders_(ranks.back().rank == kMasterRank) {}
+        master_renders_(job.master_renders) {}
 
   void run() {
     IdleWait idle;
     while (!schedule_.is_done()) {
       const double now = production_.since_start.seconds();
-      while (std::optional<Deal> deal = schedule_.deal(now)) {
-        deal->block.camera = job_.camera;
-        crew_.assign(*deal);
-      }
+      while (const std::optional<Deal> deal = schedule_.deal(now)) crew_.assign(*deal);
       if (now >= next_chores_s_) do_chores(now);
       std::optional<Addressed> news = crew_.receive();
       if (news) take(news->rank, news->message);
@@ -120,7 +117,7 @@ class Shoot {
 
 }  // namespace
 
-void shoot(Production& production, const Job& job, const std::vector<Renderers>& ranks,
+void shoot(Production& production, const Job& job, const std::vector<RankThreads>& ranks,
            Film& film) {
   Shoot(production, job, ranks, film).run();
 }

@@ -38,7 +38,7 @@ ShotList::ShotList(const Options& options, LoadedScene& loaded)
       finished_(std::max<std::size_t>(1, animation_.cameras.size())) {
   // A picture's files are the same whichever others the run makes.
   std::erase_if(header_.notes,
-                [](const auto& note) { return note.first == "frames" || note.first == "camera"; });
+                [](const auto& note) { return note.first == kFramesSetting || note.first == kCameraSetting; });
   if (!is_animated()) return;
   fingerprint_ = fingerprint(loaded.scene);
   loaded.scene.animation = animation_;
@@ -57,7 +57,7 @@ PicturePlan ShotList::plan(int shot, int frame) const {
   PicturePlan plan{names_cameras_ ? with_camera_number(images_, camera(shot)) : images_, header_};
   ImageHeader& header = plan.header;
   header.camera = is_animated() ? animation_.cameras[frame] : cameras_[camera(shot)];
-  header.notes.emplace_back("camera", std::to_string(camera(shot) + 1));
+  header.notes.emplace_back(kCameraSetting, std::to_string(camera(shot) + 1));
   if (!is_animated()) return plan;
 
   const int number = animation_.first_frame + frame;

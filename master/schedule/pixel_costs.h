@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "common/protocol/messages.h"
+#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 

@@ -20,7 +20,7 @@ struct SchedulePlan {
   int block_rows = 0;
 };
 
-struct Renderers {
+struct RankThreads {
   int rank = 0;
   int threads = 1;
 };

@@ -9,7 +9,7 @@
 namespace mpitrace {
 namespace {
 
-constexpr int kMostDefaultRows = kLeisurelyRows;
+constexpr int kMostDefaultRows = 64;
 // A block takes this share of a rank's part of what is left, so that one several times dearer than
 // the average still ends in time.
 constexpr int kSharesOfTheRest = 8;
@@ -34,7 +34,7 @@ Rect take_rows(std::deque<Rect>& lots, int count) {
 
 }  // namespace
 
-Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Renderers>& ranks,
+Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<RankThreads>& ranks,
                    const std::vector<bool>& stored)
     : layout_(strips),
       plan_(plan),
@@ -62,18 +62,18 @@ Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Rend
     }
   }
   first_pixels_ = common_pixels_;
-  for (const Renderers& rank : ranks) enlist(rank);
+  for (const RankThreads& rank : ranks) enlist(rank);
   if (plan.kind != ScheduleKind::kDynamic) divide_among(ranks);
 }
 
-void Schedule::enlist(Renderers rank) {
+void Schedule::enlist(RankThreads rank) {
   hands_[rank.rank] = {rank.threads, 0, true, true, {}};
   threads_ += rank.threads;
   wanting_.push_back(rank.rank);
   idle_.push_back(rank.rank);
 }
 
-void Schedule::divide_among(const std::vector<Renderers>& ranks) {
+void Schedule::divide_among(const std::vector<RankThreads>& ranks) {
   const std::int64_t count = std::ssize(ranks);
   const std::int64_t rows = std::exchange(common_pixels_, 0) / layout_.width;
   // Shares are of whole strips where those are many.
@@ -177,10 +177,8 @@ bool Schedule::queue_overdue_strip(double now) {
   if (!deals_again_ || now < next_search_) return false;
   while (first_missing_ < layout_.count() && strips_[first_missing_].stored) ++first_missing_;
   for (int strip = layout_.count() - 1; strip >= first_missing_; --strip) {
-    StripState& state = strips_[strip];
-    if (state.stored || state.undealt_pixels > 0 || now < state.due) continue;
-    again_.push_back(layout_.rect_of(strip));
-    state = {false, state.attempt + 1, -1, again_.back().pixels(), 0};
+    if (!strips_[strip].is_awaited() || now < strips_[strip].due) continue;
+    again_.push_back(start_over(strip));
     // Copies are a gamble, so they must leave the master time for the strips that are coming.
     constexpr double kSlack = 8;
     const auto blocks = std::min<std::int64_t>(
@@ -192,6 +190,12 @@ bool Schedule::queue_overdue_strip(double now) {
   return false;
 }
 
+Rect Schedule::start_over(int strip) {
+  const Rect rect = layout_.rect_of(strip);
+  strips_[strip] = {false, strips_[strip].attempt + 1, -1, rect.pixels(), 0};
+  return rect;
+}
+
 Deal Schedule::hand_out(int rank, const Rect& rect, double now) {
   Hand& hand = hands_[rank];
   ++hand.blocks_dealt;
@@ -201,7 +205,8 @@ Deal Schedule::hand_out(int rank, const Rect& rect, double now) {
   const int attempt = strips_[first].attempt;
   const double expected = static_cast<double>(rect.pixels()) * costs_.mean() / hand.threads;
   constexpr double kMostLeisure = 0.025;
-  leisure_ = rect.rows.count == kLeisurelyRows ? std::min(expected / 4, kMostLeisure) : 0;
+  const bool leisurely = rect.rows.count == kMostDefaultRows;
+  leisure_ = leisurely ? std::min(expected / 4, kMostLeisure) : 0;
   // Waiting twice as long at each attempt lets even the dearest strip finish.
   const double due = now + std::ldexp(kPatience * expected + kLeastPatience, std::min(attempt, 10));
   for (int strip = first; strip <= last; ++strip) {
@@ -211,7 +216,7 @@ Deal Schedule::hand_out(int rank, const Rect& rect, double now) {
     state.due = std::max(state.due, due);
     if (state.collector < 0) state.collector = rank;
   }
-  return {rank, {0, rect, attempt, strips_[first].collector, strips_[last].collector, now}};
+  return {rank, {rect, attempt, strips_[first].collector, strips_[last].collector, now, leisurely}};
 }
 
 bool Schedule::store(int strip) {
@@ -230,11 +235,9 @@ void Schedule::lose(int rank) {
   }
   // Frames are written in order, so what it held cannot wait until the end of the animation.
   for (int strip = layout_.count() - layout_.per_frame() - 1; strip >= 0; --strip) {
-    StripState& state = strips_[strip];
-    if (state.stored || state.undealt_pixels > 0) continue;
-    common_.push_front(layout_.rect_of(strip));
+    if (!strips_[strip].is_awaited()) continue;
+    common_.push_front(start_over(strip));
     common_pixels_ += common_.front().pixels();
-    state = {false, state.attempt + 1, -1, common_.front().pixels(), 0};
   }
   for (const auto& [other, hand] : hands_) {
     if (hand.wants) wanting_.push_back(other);

@@ -8,6 +8,7 @@
 #include "common/protocol/messages.h"
 #include "master/schedule/pixel_costs.h"
 #include "master/schedule/plan.h"
+#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 
@@ -23,7 +24,7 @@ struct Deal {
 class Schedule {
  public:
   // `stored` says which strips need no rendering. Every rank starts out wanting a block.
-  Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Renderers>& ranks,
+  Schedule(StripLayout strips, SchedulePlan plan, const std::vector<RankThreads>& ranks,
            const std::vector<bool>& stored);
 
   void want(int rank, const Want& want);
@@ -37,7 +38,7 @@ class Schedule {
   // Its share goes to the others. It is served again if it asks again.
   void lose(int rank);
   // A rank that starts to render late.
-  void enlist(Renderers rank);
+  void enlist(RankThreads rank);
 
   // How long a request may wait before its rank could run dry.
   double leisure() const { return common_.empty() ? 0 : leisure_; }
@@ -66,14 +67,18 @@ class Schedule {
     std::int64_t undealt_pixels = 0;
     // When it should have come, once it is all dealt.
     double due = 0;
+
+    bool is_awaited() const { return !stored && undealt_pixels <= 0; }
   };
 
-  void divide_among(const std::vector<Renderers>& ranks);
+  void divide_among(const std::vector<RankThreads>& ranks);
   std::int64_t block_pixels(const Hand& hand, std::int64_t share) const;
   Rect cut(Lots& lots, std::int64_t pixels, int fixed_rows) const;
   std::optional<Deal> deal_fresh(double now);
   std::optional<Deal> deal_again(double now);
   bool queue_overdue_strip(double now);
+  // Begins the strip's next attempt, and returns what is to be dealt.
+  Rect start_over(int strip);
   Deal hand_out(int rank, const Rect& rect, double now);
 
   StripLayout layout_;

@@ -3,77 +3,13 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/split.hpp>
-#include <limits>
 
-#include "common/base/error.h"
 #include "master/limits.h"
-#include "master/text/numbers.h"
-#include "master/text/words.h"
+#include "master/settings/group.h"
+#include <numeric>
 
 namespace mpitrace {
 namespace {
-
-constexpr int kAnyCount = std::numeric_limits<int>::max();
-
-// A setting's field, by the members that lead to it.
-template <auto... kPath>
-constexpr auto kField = [](auto& settings) -> auto& {
-  return (settings.*....*kPath);
-};
-template <auto... kPath>
-constexpr auto kRule = kField<&Settings::rules, kPath...>;
-
-// Makes the settings that stand under one heading.
-struct Group {
-  std::string_view heading;
-
-  template <class Field>
-  Setting choice(std::string_view name, Field field, std::string_view help) const {
-    using Enum = std::remove_reference_t<std::invoke_result_t<Field, Settings&>>;
-    return {name,
-            heading,
-            joined(kNames<Enum>, "|"),
-            help,
-            [=](Settings& settings, std::string_view text) {
-              field(settings) =
-                  parse_choice<Enum>(equal_ignoring_case(text, "center") ? "centre" : text);
-            },
-            [=](const Settings& settings) { return std::string(name_of(field(settings))); }};
-  }
-
-  template <class Field>
-  Setting count(std::string_view name, Field field, int least, int most,
-                std::string_view help) const {
-    return {name,
-            heading,
-            "N",
-            help,
-            [=](Settings& settings, std::string_view text) {
-              field(settings) = parse_whole(text, least, most);
-            },
-            [=](const Settings& settings) { return std::to_string(field(settings)); }};
-  }
-
-  template <class Field>
-  Setting amount(std::string_view name, Field field, std::string_view help) const {
-    return {
-        name,
-        heading,
-        "X",
-        help,
-        [=](Settings& settings, std::string_view text) { field(settings) = parse_amount(text); },
-        [=](const Settings& settings) { return fmt::format("{}", field(settings)); }};
-  }
-
-  static float parse_amount(std::string_view text) {
-    const double value = to_number(text).value_or(-1);
-    if (value < 0 || value > kMaxMagnitude) {
-      throw InputError(
-          fmt::format("must be a number from 0 to {:g}, not {}", kMaxMagnitude, in_quotes(text)));
-    }
-    return static_cast<float>(value);
-  }
-};
 
 // The setting, with more to do after it is applied.
 Setting also(Setting setting, void (*then)(Settings&)) {
@@ -149,16 +85,21 @@ constexpr std::array kExtraAovs = {Aov::kDepth, Aov::kNormal, Aov::kAlbedo, Aov:
 void apply_aov(Settings& settings, std::string_view text) {
   for (const Aov aov : kExtraAovs) settings.rules.channels.set(aov, false);
   if (equal_ignoring_case(text, "off")) return;
-  for (const std::string& name : parts_of(text, ",", 0, {}))
-    settings.rules.channels.set(parse_choice<Aov>(name), true);
+  for (const std::string& name : parts_of(text, ",", 0, {})) {
+    const std::optional<Aov> aov = find_named<Aov>(name);
+    if (!aov || *aov == Aov::kAlpha) {
+      throw InputError(fmt::format("must be of {}, not {}; alpha has a setting of its own",
+                                   listed(kExtraAovs), in_quotes(name)));
+    }
+    settings.rules.channels.set(*aov, true);
+  }
 }
 
 std::string show_aov(const Settings& settings) {
-  std::vector<std::string_view> names;
-  for (const Aov aov : kExtraAovs) {
-    if (settings.rules.channels.has(aov)) names.push_back(name_of(aov));
-  }
-  return names.empty() ? "off" : fmt::to_string(fmt::join(names, ","));
+  std::vector<Aov> chosen;
+  std::ranges::copy_if(kExtraAovs, std::back_inserter(chosen),
+                       [&](Aov aov) { return settings.rules.channels.has(aov); });
+  return chosen.empty() ? "off" : listed(chosen);
 }
 
 void apply_alpha(Settings& settings, std::string_view text) {
@@ -214,25 +155,21 @@ std::string show_sky(const Settings& settings) {
   return fmt::format("{},{},{}", sky.r, sky.g, sky.b);
 }
 
-}  // namespace
-
-const std::vector<Setting>& all_settings() {
+std::vector<Setting> list_settings() {
   constexpr Group kOutput{"Output"};
   constexpr Group kTracing{"Tracing"};
   constexpr Group kQuality{"Quality"};
   constexpr Group kAnimation{"Animation"};
-  constexpr Group kRt{"Conventions of .rt files"};
-  constexpr Group kTachyon{"Tachyon's .dat files"};
-  static const std::vector<Setting> settings = {
-      {"resolution", kOutput.heading, "WxH", "Picture size (default: the scene's, or 1920x1080)",
+  std::vector<Setting> settings = {
+      {kResolutionSetting, kOutput.heading, "WxH", "Picture size (default: the scene's, or 1920x1080)",
        apply_resolution, show_resolution},
       {"crop", kOutput.heading, "X,Y,W,H",
        "Render only this part; X,Y is its top-left pixel, from 0", apply_crop, show_crop},
-      {"camera", kOutput.heading, "N|all", "Which camera, from 1; all adds -camN to each name",
+      {kCameraSetting, kOutput.heading, "N|all", "Which camera, from 1; all adds -camN to each name",
        apply_camera, show_camera},
       {"gamma", kOutput.heading, "G|srgb", "Gamma of PPM, PNG and TGA files (default 1)",
        apply_gamma, show_gamma},
-      {"alpha", kOutput.heading, "on|off", "Leave the background transparent (default off)",
+      {"alpha", kOutput.heading, joined(kNames<Toggle>, "|"), "Leave the background transparent (default off)",
        apply_alpha, show_alpha},
       {"aov", kOutput.heading, "LIST", "More EXR channels, of depth,normal,albedo,id", apply_aov,
        show_aov},
@@ -262,11 +199,13 @@ const std::vector<Setting>& all_settings() {
                       "Stop sampling a pixel whose error is below about X, such as 0.01"),
       kQuality.count("seed", kRule<&TraceRules::sampling, &Sampling::seed>, 0, kAnyCount,
                      "Of the samples' places (default 0)"),
-      kQuality.count("light-samples", kRule<&TraceRules::sampling, &Sampling::light_rays>, 1,
+      also(kQuality.count("light-samples", kRule<&TraceRules::sampling, &Sampling::light_rays>, 1,
                      kMaxRaysOfASample,
                      "Rays to a soft light, for each sample (default: 32 a pixel, and 2 at least)"),
-      kQuality.count("ao-samples", kRule<&TraceRules::occlusion, &Occlusion::rays>, 0,
+           [](Settings& changed) { changed.counts_light_rays = true; }),
+      also(kQuality.count("ao-samples", kRule<&TraceRules::occlusion, &Occlusion::rays>, 0,
                      kMaxRaysOfASample, "Rays of ambient occlusion, for each sample (default 0)"),
+           [](Settings& changed) { changed.counts_occlusion_rays = true; }),
       kQuality.amount("ao-distance", kRule<&TraceRules::occlusion, &Occlusion::reach>,
                       "How far they look (default: without end)"),
       {"sky-light", kQuality.heading, "X|R,G,B",
@@ -277,35 +216,22 @@ const std::vector<Setting>& all_settings() {
       kQuality.count("fast", kRule<&TraceRules::pixels_across>, 1, kMaxPictureSide,
                      "Take one sample for NxN pixels (default 1)"),
 
-      {"frames", kAnimation.heading, "A-B",
+      {kFramesSetting, kAnimation.heading, "A-B",
        "Which frames; #### in a file's name is the number (default: all)", apply_frames,
        show_frames},
       kAnimation.count("turntable", kField<&Settings::turntable>, 0, kMaxFrameNumber,
                        "Take the camera once around in N frames"),
       {"pivot", kAnimation.heading, "X,Y,Z",
        "What it goes around (default: the middle of the shapes)", apply_pivot, show_pivot},
-
-      kRt.choice("fov-axis", kField<&Settings::fov_axis>,
-                 "What the field of view spans (default horizontal)"),
-      kRt.choice("handedness", kField<&Settings::handedness>,
-                 "left has +x on the right when looking along +z (default left)"),
-      kRt.choice("cylinder-origin", kField<&Settings::cylinder_origin>,
-                 "A cylinder's point (auto: base if the first camera is c, centre if C)"),
-      kRt.choice("cylinder-caps", kField<&Settings::cylinder_caps>,
-                 "A cylinder's ends (auto: off if the first camera is c, on if C)"),
-      kRt.choice("cone-origin", kField<&Settings::cone_origin>, "A cone's point (default apex)"),
-
-      kTachyon.choice("transparency", kField<&Settings::transparency>,
-                      "How opacity is shaded (default: the file's, or plain)"),
-      kTachyon.count("max-surfaces", kRule<&TraceRules::most_sheer_surfaces>, 0, kAnyCount,
-                     "Transparent surfaces shown along a ray (default: all)"),
-      kTachyon.choice("shadow-filter", kField<&Settings::shadow_filter>,
-                      "Whether transparent surfaces dim the light (default on)"),
-      kTachyon.choice("planar-fog", kRule<&TraceRules::fog, &Fog::planar>,
-                      "Fog by depth, as in VMD's window, and not by distance"),
-      kTachyon.amount("light-scale", kField<&Settings::light_scale>,
-                      "Multiplies the lights (default: the file's, or 1)"),
   };
+  std::ranges::move(convention_settings(), std::back_inserter(settings));
+  return settings;
+}
+
+}  // namespace
+
+const std::vector<Setting>& all_settings() {
+  static const std::vector<Setting> settings = list_settings();
   return settings;
 }
 
@@ -313,6 +239,18 @@ Assignment checked_assignment(const Setting& setting, std::string_view value) {
   Settings trial;
   setting.apply(trial, value);
   return {&setting, std::string(value)};
+}
+
+std::vector<int> chosen_cameras(const Settings& settings, const Scene& scene) {
+  const auto count = static_cast<int>(scene.cameras.size());
+  if (settings.camera > count) {
+    throw InputError(
+        fmt::format("there is no camera {}: the scene has {}", settings.camera, count));
+  }
+  if (settings.camera != kAllCameras) return {settings.camera - 1};
+  std::vector<int> all(count);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
 }
 
 }  // namespace mpitrace

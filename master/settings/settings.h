@@ -11,33 +11,9 @@
 #include "common/base/names.h"
 #include "common/image/encoding.h"
 #include "common/scene/scene.h"
+#include "master/formats/conventions.h"
 
 namespace mpitrace {
-
-enum class Switch : std::uint8_t { kAuto, kOn, kOff };
-template <>
-inline constexpr std::array kNames<Switch> = {"auto", "on", "off"};
-
-enum class FovAxis : std::uint8_t { kHorizontal, kVertical };
-template <>
-inline constexpr std::array kNames<FovAxis> = {"horizontal", "vertical"};
-
-enum class Handedness : std::uint8_t { kLeft, kRight };
-template <>
-inline constexpr std::array kNames<Handedness> = {"left", "right"};
-
-enum class CylinderOrigin : std::uint8_t { kAuto, kBase, kCentre };
-template <>
-inline constexpr std::array kNames<CylinderOrigin> = {"auto", "base", "centre"};
-
-enum class ConeOrigin : std::uint8_t { kApex, kCentre, kBase };
-template <>
-inline constexpr std::array kNames<ConeOrigin> = {"apex", "centre", "base"};
-
-// kVmd dims a sheer surface by its opacity, and kRaster3d makes it more opaque toward its rim.
-enum class Transparency : std::uint8_t { kPlain, kVmd, kRaster3d };
-template <>
-inline constexpr std::array kNames<Transparency> = {"plain", "vmd", "raster3d"};
 
 struct FrameRange {
   int first = 0;
@@ -54,6 +30,9 @@ struct Settings {
   Rect crop;
   TraceRules rules;
   Encoding encoding;
+  // Whether a flag or the file has given these numbers of the rules.
+  bool counts_light_rays = false;
+  bool counts_occlusion_rays = false;
 
   // All of them, if it is empty.
   std::optional<FrameRange> frames;
@@ -61,15 +40,7 @@ struct Settings {
   int turntable = 0;
   std::optional<Vec3> pivot;
 
-  Transparency transparency = Transparency::kPlain;
-  Toggle shadow_filter = Toggle::kOn;
-  float light_scale = 1;
-
-  FovAxis fov_axis = FovAxis::kHorizontal;
-  Handedness handedness = Handedness::kLeft;
-  CylinderOrigin cylinder_origin = CylinderOrigin::kAuto;
-  Switch cylinder_caps = Switch::kAuto;
-  ConeOrigin cone_origin = ConeOrigin::kApex;
+  Conventions conventions;
 };
 
 struct Setting {
@@ -83,6 +54,11 @@ struct Setting {
   std::function<std::string(const Settings&)> show;
 };
 
+// The names of those that other code singles out.
+inline constexpr std::string_view kResolutionSetting = "resolution";
+inline constexpr std::string_view kCameraSetting = "camera";
+inline constexpr std::string_view kFramesSetting = "frames";
+
 // The one declaration of each, for the flags, the `set` lines and the timings file.
 const std::vector<Setting>& all_settings();
 
@@ -94,5 +70,8 @@ struct Assignment {
 
 // Throws as Setting::apply does.
 Assignment checked_assignment(const Setting& setting, std::string_view value);
+
+// The indices into Scene::cameras that the settings ask for.
+std::vector<int> chosen_cameras(const Settings& settings, const Scene& scene);
 
 }  // namespace mpitrace

@@ -1,6 +1,7 @@
 #include "master/text/words.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/locale/encoding_utf.hpp>
 #include <numeric>
@@ -80,6 +81,10 @@ std::string_view nearest_name(std::string_view word, const std::vector<std::stri
 
 std::string joined(std::span<const char* const> names, std::string_view separator) {
   return fmt::format("{}", fmt::join(names, separator));
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace mpitrace

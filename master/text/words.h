@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -30,6 +30,33 @@ std::string in_quotes(std::string_view text);
 std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names);
 
 std::string joined(std::span<const char* const> names, std::string_view separator);
+
+// "1 rank", "2 ranks".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+// The names of some enumerators, with commas between.
+template <class Enums>
+std::string listed(const Enums& values) {
+  std::vector<const char*> names(values.size());
+  std::ranges::transform(values, names.begin(), [](auto value) { return name_of(value).data(); });
+  return joined(names, ",");
+}
+
+// Of a table whose entries have a `keyword`: the one for that word, or null.
+template <class Table>
+const typename Table::value_type* find_keyword(const Table& table, std::string_view word) {
+  for (const auto& entry : table) {
+    if (equal_ignoring_case(entry.keyword, word)) return &entry;
+  }
+  return nullptr;
+}
+
+template <class Table>
+std::vector<std::string_view> keywords_of(const Table& table) {
+  std::vector<std::string_view> keywords(table.size());
+  std::ranges::transform(table, keywords.begin(), &Table::value_type::keyword);
+  return keywords;
+}
 
 template <class Enum>
 std::optional<Enum> find_named(std::string_view word) {

@@ -2,7 +2,7 @@
 // ours. Tries each of Embree's modes, writes a PPM, and prints the best times as JSON.
 //
 //   embree_peer SCENE SIDE OUT.ppm
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <iostream>
@@ -55,12 +55,12 @@ void race_modes(const char* path, int side, const char* out) {
     throw std::runtime_error(reading.diagnostics.to_text(reading.sources));
   const Scene& scene = reading.builder.scene;
   const Stage stage = build_stage(scene, scene.cameras[0], {.share = 0});
-  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, stage.frame, {});
+  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, stage.space, {});
 
   Run best;
   double build_s = 1e9;
   for (const RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
-    EmbreeScene embree(scene, stage.frame, packed);
+    EmbreeScene embree(scene, stage.space, packed);
     const Stopwatch clock;
     embree.build(quality);
     build_s = std::min(build_s, clock.seconds());

@@ -10,11 +10,11 @@
 
 namespace mpitrace {
 
-// A scene's shapes as Embree's own kinds, in the kernel's frame.
+// A scene's shapes as Embree's own kinds, in the kernel's space.
 class EmbreeScene {
  public:
-  EmbreeScene(const Scene& scene, const Frame& frame, const PackedShapes& packed)
-      : frame_(frame),
+  EmbreeScene(const Scene& scene, const KernelSpace& space, const PackedShapes& packed)
+      : space_(space),
         packed_(packed),
         device_(rtcNewDevice("threads=1")),
         scene_(rtcNewScene(device_)) {
@@ -47,7 +47,7 @@ class EmbreeScene {
 
  private:
   void place(const Sphere& sphere, Row* out) const {
-    out[0] = make_row(frame_.point(sphere.centre), sphere.radius * frame_.scale);
+    out[0] = make_row(space_.point(sphere.centre), sphere.radius * space_.scale);
   }
 
   void place(const Cone& cone, Row* out) const {
@@ -58,7 +58,7 @@ class EmbreeScene {
 
   template <std::size_t N>
   void place(const Polygon<N>& polygon, Row* out) const {
-    for (const Vec3& corner : polygon.corners) *out++ = make_row(frame_.point(corner));
+    for (const Vec3& corner : polygon.corners) *out++ = make_row(space_.point(corner));
   }
 
   template <class Shape>
@@ -100,7 +100,7 @@ class EmbreeScene {
     rtcReleaseGeometry(geometry);
   }
 
-  const Frame& frame_;
+  const KernelSpace& space_;
   const PackedShapes& packed_;
   RTCDevice device_;
   RTCScene scene_;

@@ -28,7 +28,7 @@ TEST(CoreShare, GivesOversubscribedRanksOneThread) {
 TEST(CoreShare, CountsTheCoresThatBindingLeavesIdle) {
   const CoreShare share = share_cores({{0}, {1}}, 0, {0, 1, 2, 3, 4, 5});
   EXPECT_EQ(share.idle_cores, 4);
-  EXPECT_EQ(share.node_cores, 6);
+  EXPECT_EQ(share.permitted_cores, 6);
 }
 
 }  // namespace

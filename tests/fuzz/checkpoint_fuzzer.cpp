@@ -1,6 +1,6 @@
 // Resumes from each input, and from its parts under right checksums, which chance would never find.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

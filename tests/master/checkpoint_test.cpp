@@ -28,7 +28,7 @@ class CheckpointTest : public testing::Test {
   }
 
   Checkpoint open(Earlier earlier, bool kept = true,
-                  const Identity& identity = {{"depth", "5"}}) const {
+                  const NamedValues& identity = {{"depth", "5"}}) const {
     return {scratch_ / "a.checkpoint", kept, earlier, {0, kLayout.rows, identity}, kLayout};
   }
 

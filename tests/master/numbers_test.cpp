@@ -1,6 +1,6 @@
 #include "master/text/numbers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "tests/support/random.h"

@@ -55,8 +55,8 @@ class Rehearsal {
     std::vector<bool> has;
   };
 
-  std::vector<Renderers> ranks() const {
-    std::vector<Renderers> all(players.size());
+  std::vector<RankThreads> ranks() const {
+    std::vector<RankThreads> all(players.size());
     for (int rank = 0; rank < std::ssize(all); ++rank) all[rank] = {rank, 1};
     return all;
   }

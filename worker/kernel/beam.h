@@ -23,6 +23,11 @@ HWY_INLINE const float* node_at(const float* nodes, Ref ref) {
   return nodes + static_cast<std::size_t>(ref >> kKindBits) * Bvh::kNodeArrays * kNodeWidth;
 }
 
+// Of the child whose first plane that is.
+HWY_INLINE Ref ref_of(const float* planes) {
+  return std::bit_cast<Ref>(planes[Bvh::kBoxPlanes * kNodeWidth]);
+}
+
 // A box that holds all of a packet's rays as it moves and changes size along them. Each of its six
 // faces moves at a steady rate, so it may widen like a view or narrow toward a light.
 class Beam {

@@ -7,6 +7,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+struct Float2 {
+  Float x, y;
+};
+
 // A point, a direction or a colour in each lane.
 struct Float3 {
   Float x, y, z;

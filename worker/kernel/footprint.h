@@ -17,7 +17,7 @@ struct Interval {
 
 // A way of seeing the scene as a picture with coordinates u and v, and a depth.
 struct Outlook {
-  // A rigid map from the kernel's frame, to x and y across the view and depth along it.
+  // A rigid map from the kernel's space, to x and y across the view and depth along it.
   Affine into;
   // Then u and v are x and y. Otherwise they are x / depth and y / depth.
   bool parallel = false;

@@ -3,6 +3,7 @@
 #include "common/base/table.h"
 #include "worker/kernel/bvh.h"
 #include "worker/kernel/row.h"
+#include <bit>
 
 namespace mpitrace {
 
@@ -25,14 +26,15 @@ struct Geometry {
   Table<Ref> unbounded;
   // Bit k is set if the BVH may hold a shape of kind k.
   unsigned bounded_kinds = 0;
+
+std::uint32_t material_of(Ref shape) const { return std::bit_cast<std::uint32_t>(rows[(shape >> kKindBits) + kPaintRow].w) & kMaterialMask; }
 };
 
-// A placement's record: the map from the frame into its mesh's, then these two rows.
+// A placement's record: the map from the kernel's space into its mesh's, then these two rows.
 // Its colour, and the bits of its first material's number.
 inline constexpr int kPlacementPaintRow = 3;
 // The bits of its mesh's number and of its object's, then its Surface::size.
 inline constexpr int kPlacementNumbersRow = 4;
-inline constexpr int kPlacementRows = 5;
 // In the place of a placement's Ref.
 inline constexpr Ref kNotPlaced = 0;
 

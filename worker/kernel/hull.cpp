@@ -65,10 +65,10 @@ Hull Hull::cut(Vec3 normal, double offset) const {
   return part;
 }
 
-ShapeHull::ShapeHull(Hull in_scene, const Frame& frame, Ref shape)
+ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape)
     : hull(std::move(in_scene)), ref(shape) {
-  for (Vec3& corner : hull.corners) corner = frame.point(corner);
-  hull.radius *= frame.scale;
+  for (Vec3& corner : hull.corners) corner = space.point(corner);
+  hull.radius *= space.scale;
   const Box box = hull.box();
   const double padding = kBoxPadding * std::max(max_abs(box.low), max_abs(box.high));
   hull.radius += padding;

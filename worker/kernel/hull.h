@@ -4,7 +4,7 @@
 
 #include "common/base/bulk.h"
 #include "worker/kernel/bvh_split.h"
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 
 namespace mpitrace {
 
@@ -23,10 +23,10 @@ struct Hull {
   Hull cut(Vec3 normal, double offset) const;
 };
 
-// A shape's hull, in the kernel's frame.
+// A shape's hull, in the kernel's space.
 struct ShapeHull {
   // Pads it as a BvhItem is padded.
-  ShapeHull(Hull in_scene, const Frame& frame, Ref shape);
+  ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape);
 
   Hull hull;
   // Of a ball around the hull.

@@ -14,8 +14,8 @@ namespace mpitrace::HWY_NAMESPACE {
 
 class ShapePacker {
  public:
-  ShapePacker(const Shapes& shapes, const Frame& frame, const PackPlan& plan)
-      : shapes_(shapes), frame_(frame), plan_(plan) {}
+  ShapePacker(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan)
+      : shapes_(shapes), space_(space), plan_(plan) {}
 
   PackedShapes pack() && {
     lay_out();
@@ -44,7 +44,7 @@ class ShapePacker {
   }
   Row* record_of(ShapeId id) { return &rows_[(packed_.refs[id] >> kKindBits) - plan_.first_row]; }
   void put_map(const Affine& from_scene, Row* rows) const {
-    std::ranges::copy(map_rows(from_scene * frame_.to_scene()), rows);
+    std::ranges::copy(map_rows(from_scene * space_.to_scene()), rows);
   }
 
   // Gives each shape its kind and its place among the rows.
@@ -55,10 +55,10 @@ class ShapePacker {
     for (Ref kind = 1; kind <= kLastKind; ++kind) {
       visit_kind(kind, [&]<class Shape>(Shape) {
         const auto& sources = shapes_.all<typename Shape::Source>();
-        rows_of_kind[kind] = std::tuple_size_v<decltype(Shape::pack(sources[0], frame_))>;
+        rows_of_kind[kind] = std::tuple_size_v<decltype(Shape::pack(sources[0], space_))>;
         parallel_for(plan_.threads, sources.size(), kGrain, [&](std::size_t i) {
           Ref& ref = refs[sources[i].id];
-          if (ref == 0 && Shape::takes(sources[i], frame_)) ref = kind;
+          if (ref == 0 && Shape::takes(sources[i], space_)) ref = kind;
         });
       });
     }
@@ -85,7 +85,7 @@ class ShapePacker {
       taken.push_back(i);
       if (!Shape::kBounded) unbounded_.push_back(ref);
       if constexpr (Shape::kBounded) {
-        if (plan_.with_hulls) packed_.hulls.emplace_back(Shape::hull(sources[i]), frame_, ref);
+        if (plan_.with_hulls) packed_.hulls.emplace_back(Shape::hull(sources[i]), space_, ref);
       }
     }
     const std::size_t first_item = packed_.items.size();
@@ -106,15 +106,15 @@ class ShapePacker {
         bits |= static_cast<std::uint32_t>(chart.wrap) << kWrapShift;
       }
       record[kPaintRow] = make_row(paint.colour, std::bit_cast<float>(bits));
-      std::ranges::copy(Shape::pack(source, frame_), record);
+      std::ranges::copy(Shape::pack(source, space_), record);
       if constexpr (Shape::kBounded) {
-        packed_.items[first_item + i] = BvhItem(frame_.box(bounds(source)), ref);
+        packed_.items[first_item + i] = BvhItem(space_.box(bounds(source)), ref);
       }
     });
   }
 
   const Shapes& shapes_;
-  const Frame& frame_;
+  const KernelSpace& space_;
   const PackPlan& plan_;
   std::vector<bool> blended_;
   Bulk<Row> rows_;

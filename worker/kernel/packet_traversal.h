@@ -29,7 +29,7 @@ class PacketTraversal {
       const GroupSet inside = groups_inside(next.planes, next.groups & groups_);
       if (--budget < 0) return groups_;
       if (inside == 0) continue;
-      const auto ref = std::bit_cast<Ref>(next.planes[Bvh::kBoxPlanes * kNodeWidth]);
+      const auto ref = ref_of(next.planes);
       if ((ref & kKindMask) == kNodeKind) {
         top = push_children(beam, ref, inside, top);
         continue;
@@ -118,7 +118,6 @@ class PacketTraversal {
     const void* record = geometry_.rows.data() + (ref >> kKindBits);
     const auto* first =
         static_cast<const std::byte*>((ref & kKindMask) == kNodeKind ? node : record);
-    constexpr std::size_t kCacheLine = 64;
     for (std::size_t at = 0; at < sizeof(float) * Bvh::kNodeArrays * kNodeWidth; at += kCacheLine) {
       __builtin_prefetch(first + at);
     }
@@ -139,7 +138,7 @@ class PacketTraversal {
     while (touched != 0) {
       const int child = take_lowest_bit(touched);
       const Waiting added{node + child, static_cast<std::uint32_t>(groups), distances[child]};
-      prefetch(std::bit_cast<Ref>(added.planes[Bvh::kBoxPlanes * kNodeWidth]));
+      prefetch(ref_of(added.planes));
       Waiting* place = top++;
       if constexpr (kGoal == Goal::kNearest) {
         for (; place != bottom && place[-1].distance < added.distance; --place) *place = place[-1];

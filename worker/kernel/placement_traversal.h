@@ -79,16 +79,12 @@ class PlacementTraversal {
     }
 
     Float3 per_unit;
-    // In the current placement: the mesh's units in one of the frame's, along each ray.
+    // In the current placement: the mesh's units in one of the kernel's, along each ray.
     Float stretch;
     Ref placement = kNotPlaced;
     std::uint32_t mesh = 0;
     std::vector<Waiting> stack;
   };
-
-  static Ref ref_of(const float* planes) {
-    return std::bit_cast<Ref>(planes[Bvh::kBoxPlanes * kNodeWidth]);
-  }
 
   // Returns false if there is none.
   bool enter_next(const Bvh& boxes, const Rays& rays, int group) {

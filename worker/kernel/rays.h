@@ -4,9 +4,13 @@
 #include <cstdint>
 
 #include "worker/kernel/float3.h"
+#include <limits>
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
+
+inline constexpr float kTiny = 1e-18F;
+inline constexpr float kForever = std::numeric_limits<float>::infinity();
 
 inline constexpr float kNoLimit = 1e30F;
 inline constexpr float kRetired = -1;

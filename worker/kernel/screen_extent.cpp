@@ -2,14 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include "worker/kernel/footprint.h"
 
 namespace mpitrace {
 namespace {
-
-struct Interval {
-  double low;
-  double high;
-};
 
 // The range of dot(point, axis) over a box.
 Interval along(Vec3 axis, const Box& box) {
@@ -31,11 +27,11 @@ Interval pixels_along(Vec3 step, double centre, int count, const Box& box, Inter
 
 }  // namespace
 
-std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const Frame& frame,
+std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const KernelSpace& space,
                                           const Camera& camera, Resolution size, bool sorted) {
-  const Vec3 eye = frame.point(camera.eye);
+  const Vec3 eye = space.point(camera.eye);
   const auto from_eye = [&](Corner corner) { return Vec3{corner[0], corner[1], corner[2]} - eye; };
-  const double start = frame.start_depth * frame.scale;
+  const double start = space.start_depth * space.scale;
   std::vector<ScreenExtent> extents;
   for (const BvhItem& item : items) {
     const Box box{from_eye(item.box().low), from_eye(item.box().high)};

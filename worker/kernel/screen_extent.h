@@ -5,7 +5,7 @@
 
 #include "common/scene/scene.h"
 #include "worker/kernel/bvh_split.h"
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 
 namespace mpitrace {
 
@@ -18,7 +18,7 @@ struct ScreenExtent {
 
 // Leaves out the shapes that lie outside the picture or behind the eye. `sorted` orders the rest
 // front to back.
-std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const Frame& frame,
+std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const KernelSpace& space,
                                           const Camera& camera, Resolution size, bool sorted);
 
 }  // namespace mpitrace

@@ -211,7 +211,7 @@ Affine into_axes(Vec3 u, Vec3 v, Vec3 depth, Vec3 origin) { return inverse({u, v
 
 }  // namespace
 
-SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const Frame& frame, const Camera& camera,
+SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const KernelSpace& space, const Camera& camera,
                         Resolution size, double cells) {
   constexpr double kWidestSlope = 4;
   const double pixel = length(camera.right);
@@ -225,8 +225,8 @@ SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const Frame& frame, c
                         view(camera.centre_x, size.width, pixel),
                         view(camera.centre_y, size.height, pixel * stretch)};
   const bool too_wide = std::max(outlook.u.size(), outlook.v.size()) > 2 * kWidestSlope;
-  const double start_depth = frame.start_depth * frame.scale;
-  if (frame.origin_depth != 0 || too_wide || start_depth * kWidestSlope > SightGrid::kReach)
+  const double start_depth = space.start_depth * space.scale;
+  if (space.origin_depth != 0 || too_wide || start_depth * kWidestSlope > SightGrid::kReach)
     return {};
 
   // Cells of whole groups of pixels give all of a group's rays the same list.
@@ -243,7 +243,7 @@ SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const Frame& frame, c
   return grid.finish();
 }
 
-SightGrid grid_from_light(std::span<const ShapeHull> shapes, const Frame& frame, const Light& light,
+SightGrid grid_from_light(std::span<const ShapeHull> shapes, const KernelSpace& space, const Light& light,
                           double cells) {
   // From inside a light's body, shadow rays pass beyond its centre.
   if (light.radius > 0 || light.is_soft()) return {};
@@ -260,7 +260,7 @@ SightGrid grid_from_light(std::span<const ShapeHull> shapes, const Frame& frame,
   }
 
   grid.kind = SightGrid::Kind::kAllAround;
-  const Row at = grid.axes[0] = make_row(frame.point(light.position));
+  const Row at = grid.axes[0] = make_row(space.point(light.position));
   constexpr Vec3 kX{1, 0, 0};
   constexpr Vec3 kY{0, 1, 0};
   constexpr Vec3 kZ{0, 0, 1};

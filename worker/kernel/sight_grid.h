@@ -7,7 +7,7 @@
 
 #include "common/base/table.h"
 #include "common/scene/scene.h"
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/hull.h"
 
 namespace mpitrace {
@@ -27,7 +27,7 @@ struct SightGrid {
     kParallel,
   };
 
-  // Rays that start farther from the frame's origin have too much rounding error for the grid.
+  // Rays that start farther from the kernel's origin have too much rounding error for the grid.
   static constexpr float kReach = 16;
   // In place of a shape: the rest of the list is too long, and the ray must use the BVH.
   static constexpr Ref kCrowded = kNothing - 1;
@@ -64,9 +64,9 @@ struct SightGrid {
 };
 
 // These make about `cells` cells, or a grid of kind kNone where one would not serve.
-SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const Frame& frame, const Camera& camera,
+SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const KernelSpace& space, const Camera& camera,
                         Resolution size, double cells);
-SightGrid grid_from_light(std::span<const ShapeHull> shapes, const Frame& frame, const Light& light,
+SightGrid grid_from_light(std::span<const ShapeHull> shapes, const KernelSpace& space, const Light& light,
                           double cells);
 
 }  // namespace mpitrace

@@ -13,7 +13,7 @@ std::span<const Material> materials_of(const Scene& scene, const Placement& plac
   return {&scene.materials[placement.first_material], scene.meshes[placement.mesh].materials};
 }
 
-Frame frame_around(const Box& box) {
+KernelSpace space_around(const Box& box) {
   return {box.centre(), std::ldexp(1, -std::ilogb(max_abs(box.size())))};
 }
 
@@ -32,7 +32,7 @@ void add_geometries(const Scene& scene, const Kernel& kernel, int threads, Stage
   for (std::size_t i = 0; i < scene.meshes.size(); ++i) {
     const Mesh& mesh = scene.meshes[i];
     PackedShapes packed =
-        kernel.pack(mesh, frame_around(mesh.box), {threads, false, used, charted[i]});
+        kernel.pack(mesh, space_around(mesh.box), {threads, false, used, charted[i]});
     packed.geometry.bvh = build_bvh(std::move(packed.items), kernel.node_width, threads);
     used += parts.emplace_back(packed.geometry.rows).size();
     stage.placed.meshes.push_back(std::move(packed.geometry));
@@ -46,10 +46,6 @@ void add_geometries(const Scene& scene, const Kernel& kernel, int threads, Stage
 
 }  // namespace
 
-bool is_veil(const Material& material, const TraceRules& rules) {
-  return material.finish.clips > 0 || as_rendered(material, rules).passes != Rgb{};
-}
-
 void build_meshes(const Scene& scene, const Kernel& kernel, int threads, Stage& stage) {
   if (scene.placements.empty()) return;
   add_geometries(scene, kernel, threads, stage);
@@ -62,7 +58,7 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, Stage& 
     // Any kind but a node's will do.
     const Ref ref = static_cast<Ref>(rows.size() << kKindBits) | 1U;
     const Box own_box = scene.meshes[placement.mesh].box;
-    const Box tight = stage.frame.box(bounds(own_box, placement.map));
+    const Box tight = stage.space.box(bounds(own_box, placement.map));
     const double size = max_abs(tight.size());
     // Rays are rounded once more on their way into the mesh's space.
     const double padding = 4 * kBoxPadding * (size + max_abs(tight.centre()));
@@ -73,7 +69,7 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, Stage& 
         .push_back(
             {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref});
 
-    std::ranges::copy(stage.frame.into(placement.map * frame_around(own_box).to_scene()),
+    std::ranges::copy(stage.space.into(placement.map * space_around(own_box).to_scene()),
                       std::back_inserter(rows));
     rows.push_back(make_row(placement.colour, std::bit_cast<float>(placement.first_material)));
     rows.push_back({std::bit_cast<float>(static_cast<std::uint32_t>(placement.mesh)),

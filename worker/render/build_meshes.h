@@ -4,8 +4,6 @@
 
 namespace mpitrace {
 
-// Whether shadow rays must do more at a surface than stop.
-bool is_veil(const Material& material, const TraceRules& rules);
 
 // Gives the stage its meshes and placements. Their rows are added to those of the solids' shapes.
 void build_meshes(const Scene& scene, const Kernel& kernel, int threads, Stage& stage);

@@ -15,11 +15,6 @@ constexpr double kMostLightCells = 1 << 20;
 // Testing so many spheres costs less than entering a BVH.
 constexpr std::size_t kMostLooseSpheres = 8;
 
-// Whether all eye rays come from one point.
-bool has_fixed_eye(const Scene& scene, const Camera& camera) {
-  return scene.animation.cameras.empty() && camera.is_pinhole();
-}
-
 Needs needs_of(const Scene& scene, const Camera& camera) {
   const TraceRules& rules = scene.rules;
   Needs needs{!scene.blends.empty() || !scene.placements.empty(), !scene.blends.empty(), false,
@@ -45,7 +40,7 @@ Stage set_stage(const Scene& scene, const Camera& camera) {
        rules.sampling.adaptive > 0)) {
     rules.renderer = Renderer::kRaycast;
   }
-  stage.frame = choose_frame(scene, camera.coarsened(rules.pixels_across),
+  stage.space = choose_space(scene, camera.coarsened(rules.pixels_across),
                              scene.resolution.coarsened(rules.pixels_across));
   std::vector<Camera> cameras = scene.animation.cameras;
   if (cameras.empty()) cameras.push_back(camera);
@@ -56,10 +51,10 @@ Stage set_stage(const Scene& scene, const Camera& camera) {
   stage.crop_top = scene.window().rows.first;
 
   stage.materials = pack_materials(scene);
-  if (stage.needs.finishing || stage.needs.dimming || rules.fog.kind != Fog::Kind::kNone)
+  if (stage.needs.finishing || stage.needs.dimming || rules.fog.kind != Fog::Kind::kNone || !scene.clips.empty())
     stage.finishes = pack_finishes(scene);
   std::vector<Row> clips;
-  for (const Plane& clip : scene.clips) clips.push_back(stage.frame.plane(clip.normal, clip.point));
+  for (const Plane& clip : scene.clips) clips.push_back(stage.space.plane(clip.normal, clip.point));
   stage.clips = std::move(clips);
   stage.texels = std::vector(scene.texels);
   stage.background_image = image_row(scene, rules.background.image);
@@ -96,10 +91,7 @@ void separate_veils(const std::vector<bool>& veiled, int node_width, int threads
   Geometry& solids = stage.solids.shapes;
   stage.veils.shapes = {solids.rows, {}, {}, solids.bounded_kinds};
   if (veiled.empty()) return;
-  const auto is_veiled = [&](Ref ref) {
-    return veiled[std::bit_cast<std::uint32_t>(solids.rows[(ref >> kKindBits) + kPaintRow].w) &
-                  kMaterialMask];
-  };
+  const auto is_veiled = [&](Ref ref) { return veiled[solids.material_of(ref)]; };
   std::vector<Ref> loose_veils;
   std::vector<Ref> loose_solids;
   for (const Ref ref : solids.unbounded)
@@ -134,9 +126,9 @@ void add_grids(Stage& stage, std::span<const ShapeHull> hulls, Resolution size, 
   parallel_for(threads, lights_gain ? lights + 1 : 1, 1, [&](std::size_t i) {
     if (i > 0) {
       stage.light_grids[i - 1] =
-          grid_from_light(hulls, stage.frame, stage.lights[i - 1], light_cells);
+          grid_from_light(hulls, stage.space, stage.lights[i - 1], light_cells);
     } else if (for_eye) {
-      stage.eye_grid = grid_from_eye(hulls, stage.frame, stage.cameras[0], size,
+      stage.eye_grid = grid_from_eye(hulls, stage.space, stage.cameras[0], size,
                                      std::min(rays / 12, 2 * finest));
     }
   });
@@ -152,14 +144,14 @@ Stage build_stage(std::shared_ptr<const Scene> scene, const Camera& camera, cons
   const double cells =
       static_cast<double>(scene->window().pixels()) / rules.pixels_across / rules.pixels_across;
   const double rays = plan.share * cells * static_cast<double>(stage.cameras.size()) *
-                      std::max(rules.sampling.samples, rules.samples_across * rules.samples_across);
+                      rules.samples();
   const std::size_t shapes = scene->paints.size();
   const bool with_hulls = rules.renderer != Renderer::kZbuffer && shapes <= kMostHulls &&
                           rays >= kRaysThatRepayAShape * static_cast<double>(shapes);
   const Kernel& kernel = kernel_for(plan.isa);
   const auto has_pattern = [](const Material& each) { return each.finish.has_pattern(); };
   PackedShapes packed = kernel.pack(
-      *scene, stage.frame, {plan.threads, with_hulls, 0, by_material(*scene, has_pattern)});
+      *scene, stage.space, {plan.threads, with_hulls, 0, by_material(*scene, has_pattern)});
   stage.solids.shapes = std::move(packed.geometry);
   if (rules.channels.has(Aov::kId)) stage.objects = first_shapes(*scene, packed.refs);
   build_meshes(*scene, kernel, plan.threads, stage);
@@ -169,7 +161,7 @@ Stage build_stage(std::shared_ptr<const Scene> scene, const Camera& camera, cons
   packed.refs = std::vector<Ref>();
   separate_veils(veiled, kernel.node_width, plan.threads, packed, stage);
   if (rules.renderer == Renderer::kZbuffer) {
-    stage.extents = project_extents(packed.items, stage.frame, stage.cameras[0], size,
+    stage.extents = project_extents(packed.items, stage.space, stage.cameras[0], size,
                                     rules.zbuffer_sort == Toggle::kOn);
     return stage;
   }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/protocol/messages.h"
+#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 

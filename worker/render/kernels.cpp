@@ -1,6 +1,6 @@
 #include "worker/render/kernels.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <array>

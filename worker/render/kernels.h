@@ -12,7 +12,7 @@ namespace mpitrace {
 struct Kernel {
   // Of the BVH's nodes.
   int node_width;
-  PackedShapes (*pack)(const Shapes& shapes, const Frame& frame, const PackPlan& plan);
+  PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan);
   std::unique_ptr<Tracer> (*make_tracer)(const Stage& stage);
 };
 

@@ -8,8 +8,8 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 namespace {
 
-PackedShapes pack_shapes(const Shapes& shapes, const Frame& frame, const PackPlan& plan) {
-  return ShapePacker(shapes, frame, plan).pack();
+PackedShapes pack_shapes(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan) {
+  return ShapePacker(shapes, space, plan).pack();
 }
 
 std::unique_ptr<Tracer> make_tile_tracer(const Stage& stage) {

@@ -8,6 +8,7 @@
 
 #include "common/base/time.h"
 #include "common/protocol/messages.h"
+#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 
@@ -116,8 +117,8 @@ class PatchQueue {
     constexpr int kMostBlocksAhead = 4;
     const double pixels_each = static_cast<double>(waiting_pixels_) / threads_;
     if (pixels_each <= reserve()) return true;
-    const Rect& last = bands_.back()->block.rect;
-    if (last.rows.count == kLeisurelyRows && 2 * waiting_pixels_ <= last.pixels()) return true;
+    const Block& last = bands_.back()->block;
+    if (last.leisurely && 2 * waiting_pixels_ <= last.rect.pixels()) return true;
     return pixel_s() > 0 && pixels_each * pixel_s() < kLead &&
            blocks_ - bands_.front()->block_number < kMostBlocksAhead;
   }

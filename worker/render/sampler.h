@@ -35,15 +35,12 @@ class Sampler {
   Sampler(const Stage& stage, std::unique_ptr<RayFinder> finder)
       : layers_(stage, *finder),
         whitted_(stage, layers_, dice_, eye_),
-        eye_(stage.cameras[0], stage.frame),
+        eye_(stage.cameras[0], stage.space),
         finder_(std::move(finder)),
         stage_(stage),
         rules_(stage.rules) {}
 
-  int samples() const {
-    return rules_.sampling.samples > 1 ? rules_.sampling.samples
-                                       : rules_.samples_across * rules_.samples_across;
-  }
+  int samples() const { return rules_.samples(); }
 
   bool sums_surfaces() const {
     const Channels channels = rules_.channels;
@@ -51,7 +48,7 @@ class Sampler {
   }
 
   void start_frame(int frame) {
-    eye_ = Eye(stage_.cameras[frame], stage_.frame);
+    eye_ = Eye(stage_.cameras[frame], stage_.space);
     dice_.start_frame(rules_.sampling.seed, stage_.first_frame + frame);
   }
 

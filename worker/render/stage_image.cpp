@@ -23,7 +23,7 @@ template <class Cursor, class Self>
 void transfer_stage(Cursor& cursor, Self& stage) {
   std::size_t meshes = stage.placed.meshes.size();
   auto& rows = stage.solids.shapes.rows;
-  cursor.values(stage.rules, stage.needs, stage.frame, stage.first_frame, stage.crop_left,
+  cursor.values(stage.rules, stage.needs, stage.space, stage.first_frame, stage.crop_left,
                 stage.crop_top, stage.background_image, meshes);
   cursor.tables(stage.cameras, rows, stage.placed.rows, stage.objects, stage.materials,
                 stage.finishes, stage.clips, stage.texels, stage.lights, stage.extents);
@@ -39,7 +39,7 @@ void transfer_stage(Cursor& cursor, Self& stage) {
   for (auto& grid : stage.light_grids) transfer_grid(cursor, grid);
 }
 
-std::size_t next_cache_line(std::size_t offset) { return (offset + 63) / 64 * 64; }
+std::size_t next_cache_line(std::size_t offset) { return (offset + kCacheLine - 1) / kCacheLine * kCacheLine; }
 
 // Without an image, it only measures.
 struct Writer {
@@ -79,18 +79,18 @@ struct Viewer {
 
 }  // namespace
 
-std::size_t image_size(const Stage& stage) {
+std::size_t stage_bytes(const Stage& stage) {
   Writer measurer{nullptr};
   transfer_stage(measurer, stage);
   return measurer.offset;
 }
 
-void write_image(const Stage& stage, std::byte* image) {
+void write_stage(const Stage& stage, std::byte* image) {
   Writer writer{image};
   transfer_stage(writer, stage);
 }
 
-Stage view_image(const std::byte* image) {
+Stage view_stage(const std::byte* image) {
   Stage stage;
   Viewer viewer{image};
   transfer_stage(viewer, stage);

@@ -8,12 +8,12 @@
 // A stage as one run of bytes that holds no address, so that ranks can share it.
 namespace mpitrace {
 
-std::size_t image_size(const Stage& stage);
+std::size_t stage_bytes(const Stage& stage);
 
 // `image` must start a cache line, here and below.
-void write_image(const Stage& stage, std::byte* image);
+void write_stage(const Stage& stage, std::byte* image);
 
 // The stage's tables lie in the image, which must outlive it.
-Stage view_image(const std::byte* image);
+Stage view_stage(const std::byte* image);
 
 }  // namespace mpitrace

@@ -6,10 +6,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-struct Float2 {
-  Float x, y;
-};
-
 // For values under 2^22 in size. Larger ones give a number near them.
 HWY_INLINE Float nearest_whole(Float x) {
   constexpr float kRounder = 0x1.8p23F;

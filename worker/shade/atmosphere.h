@@ -23,8 +23,8 @@ inline Float3 background_of(const Stage& stage, const Rays& rays) {
   const Vec3 up{background.up[0], background.up[1], background.up[2]};
   const Float height = background.kind == Background::Kind::kGradientByDirection
                            ? dot(rays.direction, splat(make_row(up)))
-                           : dot(rays.origin, splat(make_row(up / stage.frame.scale))) +
-                                 static_cast<float>(dot(up, stage.frame.origin));
+                           : dot(rays.origin, splat(make_row(up / stage.space.scale))) +
+                                 static_cast<float>(dot(up, stage.space.origin));
   const Float share = (height - background.bottom) / (background.top - background.bottom);
   return mix(splat(background.colour), splat(background.top_colour), min(max(share, 0.0F), 1.0F));
 }

@@ -7,6 +7,7 @@
 #include "worker/shade/layers.h"
 #include "worker/shade/light.h"
 #include "worker/shade/power.h"
+#include "worker/shade/sky_light.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -15,8 +16,8 @@ namespace mpitrace::HWY_NAMESPACE {
 class DirectLight {
  public:
   DirectLight(const Stage& stage, Layers& layers, const Dice& dice)
-      : stage_(stage), layers_(layers), dice_(dice) {
-    for (const Light& light : stage.lights) lights_.emplace_back(light, stage.frame);
+      : stage_(stage), layers_(layers), dice_(dice), sky_(stage, layers, dice, shadows_) {
+    for (const Light& light : stage.lights) lights_.emplace_back(light, stage.space);
   }
 
   void gather(Tile<Hits>& hits, GroupSet groups, Purpose purpose, RayCounts& counts) {
@@ -35,8 +36,8 @@ class DirectLight {
                         hits, groups, counts);
       }
     }
-    if (stage_.rules.occlusion.rays > 0)
-      add_sky(hits, groups, purpose.then(lights_.size()), counts);
+    if (stage_.rules.occlusion.rays == 0) return;
+ sky_.gather(hits, groups, purpose.then(lights_.size()), counts, [&](int group, const Float3& light) MPITRACE_INLINE_LAMBDA { sums_[group].diffuse = sums_[group].diffuse + light; });
   }
 
   // After gather(): all of a surface's colour but what it reflects and transmits.
@@ -49,9 +50,6 @@ class DirectLight {
   }
 
  private:
-  // Fewer rays from one point do not repay a look at its surroundings.
-  static constexpr int kFewestForAFan = 4;
-
   struct Sums {
     Float3 diffuse;
     Float3 highlight;
@@ -78,36 +76,18 @@ class DirectLight {
                                    : light.path_from(hits.front);
       Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.limit > 0.0F);
       if constexpr (kDimmed) {
-        kept_[group] = all3(1.0F);
+        shadows_.kept[group] = all3(1.0F);
         strengths_[group] = light.varies && any(lit) ? light.strength(path) : 1.0F;
         lit = lit & (strengths_[group] > 0.0F);
       }
-      tested |= aim(group, hits, path, lit, counts);
+      tested |= shadows_.aim(group, hits, path, lit, counts);
       facing |= GroupSet{any(lit)} << group;
     }
-    if (tested != 0) layers_.find_shadows(shadow_rays_, tested, stage_.light_grids[number], kept_);
+    if (tested != 0) layers_.find_shadows(shadows_.rays, tested, stage_.light_grids[number], shadows_.kept);
     while (facing != 0) {
       const int group = take_lowest_bit(facing);
       add<kDimmed>(light, part.share, tile[group], group);
     }
-  }
-
-  // Returns the group, if it has any shadow ray.
-  HWY_INLINE GroupSet aim(int group, const Hits& hits, const PlacedLight::Path& path, Mask lit,
-                          RayCounts& counts) {
-    const Mask tested = lit & hits.material.shadowed;
-    Rays& rays = shadow_rays_[group];
-    rays.origin = hits.front;
-    rays.direction = path.direction;
-    rays.limit = select(tested, path.limit, kRetired);
-    rays.skip = hits.front_skip;
-    lit_anyway_[group] = and_not(lit, tested);
-    counts.shadow += count(tested);
-    return GroupSet{any(tested)} << group;
-  }
-
-  HWY_INLINE Mask arrived(int group) const {
-    return shadow_rays_[group].live() | lit_anyway_[group];
   }
 
   // The cosine that a highlight is a power of.
@@ -121,13 +101,13 @@ class DirectLight {
 
   template <bool kDimmed>
   HWY_INLINE void add(const PlacedLight& light, float share, const Hits& hits, int group) {
-    const Mask lit = arrived(group);
+    const Mask lit = shadows_.arrived(group);
     if (!any(lit)) return;
-    const Float3& direction = shadow_rays_[group].direction;
+    const Float3& direction = shadows_.rays[group].direction;
     Sums& sums = sums_[group];
     const Float cosine = select(lit, dot(hits.normal, direction), 0.0F);
     const Float3 left =
-        kDimmed ? kept_[group] * select(lit, strengths_[group] * share, 0.0F) : Float3{};
+        kDimmed ? shadows_.kept[group] * select(lit, strengths_[group] * share, 0.0F) : Float3{};
     sums.diffuse =
         sums.diffuse + (kDimmed ? splat(light.colour) * left : splat(light.colour)) * cosine;
 
@@ -144,73 +124,14 @@ class DirectLight {
         sums.highlight + colour * select(shiny, power(base, hits.material.shininess), 0.0F);
   }
 
-  bool sky_dims_ambient() const { return stage_.rules.occlusion.sky == Rgb{}; }
-
-  void add_sky(Tile<Hits>& tile, GroupSet groups, Purpose purpose, RayCounts& counts) {
-    const Occlusion& occlusion = stage_.rules.occlusion;
-    const auto reach =
-        static_cast<float>(std::min<double>(occlusion.reach * stage_.frame.scale, kNoLimit));
-    Tile<Float3> open;
-    Tile<int> owners;
-    int filled = 0;
-    GroupSet tested = 0;
-    Fans fans;
-    const auto trace = [&]() MPITRACE_INLINE_LAMBDA {
-      if (tested != 0 && occlusion.rays >= kFewestForAFan) {
-        layers_.find_shadows(shadow_rays_, tested, fans, kept_);
-      } else if (tested != 0) {
-        layers_.find_shadows(shadow_rays_, tested, no_grid_, kept_);
-      }
-      tested = fans.starts = 0;
-      for (int slot = 0; slot < filled; ++slot) {
-        Float3& sum = open[owners[slot]];
-        sum = select(arrived(slot), sum + kept_[slot], sum);
-      }
-      filled = 0;
-    };
-    throws_.resize(occlusion.rays);
-    for (int ray = 0; ray < occlusion.rays; ++ray)
-      throws_[ray] = dice_.roll(purpose, ray, occlusion.rays);
-    for (GroupSet left = groups; left != 0;) {
-      const int group = take_lowest_bit(left);
-      const Hits& hits = tile[group];
-      const Float answer =
-          sky_dims_ambient() ? max_abs(hits.material.ambient) : hits.material.diffuse;
-      open[group] = all3(0.0F);
-      for (const Dice::Throw& thrown : throws_) {
-        // From the foot of a ball, its points lie with the density of the cosine.
-        const Float3 direction =
-            unit(hits.normal + on_sphere(dice_.point(thrown, group)) * 0.9999F);
-        if (filled == 0 || owners[filled - 1] != group) {
-          fans.starts |= GroupSet{1} << filled;
-          fans.normals[filled] = hits.normal;
-        }
-        owners[filled] = group;
-        kept_[filled] = all3(1.0F);
-        tested |= aim(filled, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
-        if (++filled == kTileGroups) trace();
-      }
-    }
-    trace();
-    while (groups != 0) {
-      const int group = take_lowest_bit(groups);
-      const Float3 share = open[group] * (1 / static_cast<float>(occlusion.rays));
-      if (sky_dims_ambient()) tile[group].material.ambient = tile[group].material.ambient * share;
-      sums_[group].diffuse = sums_[group].diffuse + splat(occlusion.sky) * share;
-    }
-  }
-
-  Tile<Rays> shadow_rays_{};
+  ShadowRays shadows_;
   Tile<Sums> sums_;
-  Tile<Mask> lit_anyway_;
-  Tile<Float3> kept_;
   Tile<Float> strengths_;
-  const SightGrid no_grid_;
   const Stage& stage_;
   Layers& layers_;
   const Dice& dice_;
+  SkyLight sky_;
   std::vector<PlacedLight> lights_;
-  std::vector<Dice::Throw> throws_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

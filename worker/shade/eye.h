@@ -3,31 +3,31 @@
 #include <algorithm>
 
 #include "common/scene/camera.h"
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/rays.h"
 #include "worker/shade/angles.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A camera in the kernel's frame.
+// A camera in the kernel's space.
 class Eye {
  public:
-  Eye(const Camera& camera, const Frame& frame)
+  Eye(const Camera& camera, const KernelSpace& space)
       : forward_(make_row(camera.forward)),
         right_(make_row(camera.right)),
         down_(make_row(camera.down)),
         lens_right_(make_row(camera.lens.right / camera.lens.focus)),
         lens_down_(make_row(camera.lens.down / camera.lens.focus)),
-        start_(make_row((frame.origin_depth == 0 ? frame.point(camera.eye) : Vec3{}) +
-                        camera.forward * ((frame.start_depth - frame.origin_depth) * frame.scale))),
-        start_depth_(static_cast<float>(frame.start_depth * frame.scale)),
+        start_(make_row((space.origin_depth == 0 ? space.point(camera.eye) : Vec3{}) +
+                        camera.forward * ((space.start_depth - space.origin_depth) * space.scale))),
+        start_depth_(static_cast<float>(space.start_depth * space.scale)),
         depth_of_view_(static_cast<float>(
-            std::clamp<double>((camera.far - frame.start_depth) * frame.scale, 1e-30, kNoLimit))),
+            std::clamp<double>((camera.far - space.start_depth) * space.scale, 1e-30, kNoLimit))),
         centre_x_(static_cast<float>(camera.centre_x)),
         centre_y_(static_cast<float>(camera.centre_y)),
-        focus_(static_cast<float>(camera.lens.focus * frame.scale)),
-        scale_(static_cast<float>(frame.scale)),
+        focus_(static_cast<float>(camera.lens.focus * space.scale)),
+        scale_(static_cast<float>(space.scale)),
         is_orthographic_(camera.projection == Camera::Projection::kOrthographic),
         has_lens_(camera.has_lens()),
         lens_is_round_(camera.lens.shape == Lens::Shape::kRound) {}

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "worker/kernel/placement_traversal.h"
-#include "worker/shade/finishes.h"
+#include "worker/shade/placed_hits.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -14,7 +14,7 @@ class Layers {
  public:
   // `finder` is for the solids' shapes.
   Layers(const Stage& stage, RayFinder& finder) : stage_(stage), finder_(finder) {
-    if (!stage.veils.empty() || !stage.placed.meshes.empty()) more_ = std::make_unique<More>(stage);
+    if (!stage.veils.empty() || !stage.placed.meshes.empty()) more_ = std::make_unique<VeilsAndMeshes>(stage);
   }
 
   // A ray that has passed a clipped part of a surface gets its origin there.
@@ -47,8 +47,8 @@ class Layers {
   static constexpr int kMostCrossings = 4096;
   static constexpr float kFaint = 0x1p-12F;
 
-  struct More {
-    explicit More(const Stage& stage)
+  struct VeilsAndMeshes {
+    explicit VeilsAndMeshes(const Stage& stage)
         : traversal(deepest(stage)),
           placed(stage.placed, traversal),
           has_only_spheres(only_spheres_in(stage)) {}
@@ -156,8 +156,7 @@ class Layers {
 
   void pass_spheres(const Tile<Rays>& tile, GroupSet groups, Tile<Float3>& kept) const {
     for (const Ref ref : stage_.veils.shapes.unbounded) {
-      const Row& paint = stage_.veils.shapes.rows[(ref >> kKindBits) + kPaintRow];
-      const std::uint32_t material = std::bit_cast<std::uint32_t>(paint.w) & kMaterialMask;
+      const std::uint32_t material = stage_.veils.shapes.material_of(ref);
       const Row& passes = stage_.finishes[(material << kFinishRowsLog2) + kPassesRow];
       if (passes.x == 1 && passes.y == 1 && passes.z == 1) continue;
       const SharedRecord sphere(stage_.veils.shapes.rows.data(), ref);
@@ -178,7 +177,7 @@ class Layers {
 
   const Stage& stage_;
   RayFinder& finder_;
-  std::unique_ptr<More> more_;
+  std::unique_ptr<VeilsAndMeshes> more_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

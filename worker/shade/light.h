@@ -1,14 +1,14 @@
 #pragma once
 
 #include "common/scene/light.h"
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/rays.h"
 #include "worker/shade/angles.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A light in the kernel's frame.
+// A light in the kernel's space.
 class PlacedLight {
  public:
   struct Path {
@@ -17,24 +17,24 @@ class PlacedLight {
     Float limit;
   };
 
-  PlacedLight(const Light& light, const Frame& frame)
+  PlacedLight(const Light& light, const KernelSpace& space)
       : colour(light.colour),
         highlight(light.highlight),
         is_soft(light.is_soft()),
         varies(light.falloff != Light().falloff || light.soft_edge > 0),
         kind_(light.kind),
         position_(make_row(
-            kind_ == Light::Kind::kDirectional ? light.position : frame.point(light.position),
-            light.radius * frame.scale)),
+            kind_ == Light::Kind::kDirectional ? light.position : space.point(light.position),
+            light.radius * space.scale)),
         beam_(make_row(light.axis, light.chord * light.chord)),
-        width_(make_row(light.width * frame.scale,
-                        light.spread * (kind_ == Light::Kind::kDirectional ? 1 : frame.scale))),
-        height_(make_row(light.height * frame.scale)),
-        falloff_(make_row(Vec3{light.falloff.x, light.falloff.y / frame.scale,
-                               light.falloff.z / frame.scale / frame.scale},
+        width_(make_row(light.width * space.scale,
+                        light.spread * (kind_ == Light::Kind::kDirectional ? 1 : space.scale))),
+        height_(make_row(light.height * space.scale)),
+        falloff_(make_row(Vec3{light.falloff.x, light.falloff.y / space.scale,
+                               light.falloff.z / space.scale / space.scale},
                           light.soft_edge)),
         edge_(static_cast<float>(light.edge)),
-        margin_(kMargin * static_cast<float>(max_abs(frame.point(light.position)))) {}
+        margin_(kMargin * static_cast<float>(max_abs(space.point(light.position)))) {}
 
   HWY_INLINE Path path_from(const Float3& point) const {
     if (kind_ == Light::Kind::kDirectional) return {splat(position_), kNoLimit};

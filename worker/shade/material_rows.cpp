@@ -69,4 +69,8 @@ Row image_row(const Scene& scene, TextureNumber number) {
           std::bit_cast<float>(first * std::uint32_t{sizeof(Texel)})};
 }
 
+bool is_veil(const Material& material, const TraceRules& rules) {
+  return material.finish.clips > 0 || as_rendered(material, rules).passes != Rgb{};
+}
+
 }  // namespace mpitrace

@@ -38,4 +38,7 @@ std::vector<Row> pack_finishes(const Scene& scene);
 // The width and height, 1 if there is an image at all, and the bits of its first byte's place.
 Row image_row(const Scene& scene, TextureNumber number);
 
+// Whether shadow rays must do more at a surface than stop.
+bool is_veil(const Material& material, const TraceRules& rules);
+
 }  // namespace mpitrace

@@ -53,7 +53,7 @@ struct Onward {
     Float cosine_squared;
 
     HWY_INLINE Bend(const Rays& rays, const Hits& hits)
-        : ratio(select(hits.from_outside, 1.0F / hits.material.ior, hits.material.ior)),
+        : ratio(hits.index_ratio()),
           incoming_cosine(-dot(hits.normal, rays.direction)),
           cosine_squared((1.0F - ratio * ratio) +
                          ratio * ratio * (incoming_cosine * incoming_cosine)) {}

@@ -30,7 +30,7 @@ struct Charted {
     const Float2 globe = on_globe(own);
     at = {select(round, globe.x, select(end, 0.5F + 0.5F * own.x, own.x)),
           select(ball, globe.y, select(end, 0.5F + 0.5F * own.z, own.y))};
-    along_u = select(round, space.normal_in_frame({-own.z, 0.0F, own.x}), along_u);
+    along_u = select(round, space.outer_normal({-own.z, 0.0F, own.x}), along_u);
     along_v = select(end, space.z.xyz, along_v);
   }
 };

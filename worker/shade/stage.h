@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "common/scene/scene.h"
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/geometry.h"
 #include "worker/kernel/screen_extent.h"
 #include "worker/kernel/sight_grid.h"
@@ -37,7 +37,7 @@ struct Needs {
 struct Stage {
   TraceRules rules;
   Needs needs;
-  Frame frame;
+  KernelSpace space;
   // One for each frame; a still has one.
   Table<Camera> cameras;
   int first_frame = 0;

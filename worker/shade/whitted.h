@@ -172,7 +172,7 @@ class Whitted {
       Float distance = eye_.depth_of(point);
       if (number > 0) {
         distance = dot(point - here.origins[group], rays.direction) *
-                   static_cast<float>(1 / stage_.frame.scale);
+                   static_cast<float>(1 / stage_.space.scale);
       } else if (fog.planar == Toggle::kOff) {
         distance = distance / eye_.cosine_of(rays.direction);
       }

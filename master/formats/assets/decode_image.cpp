@@ -2,7 +2,7 @@
 
 #include <ImfRgbaFile.h>
 #include <ImfStdIO.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <png.h>
 #include <turbojpeg.h>
 

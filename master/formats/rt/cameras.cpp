@@ -18,13 +18,13 @@ constexpr double kWidestView = 179.99;
 Camera camera_of(const Pose& pose, Vec3 direction, const Settings& settings) {
   const Vec3 forward = unit(direction);
   const auto [level, up] = cross_axes(forward);
-  const Vec3 right = settings.handedness == Handedness::kRight ? -level : level;
+  const Vec3 right = settings.conventions.handedness == Handedness::kRight ? -level : level;
   const Resolution size = settings.resolution;
   const bool is_orthographic = pose.orthographic_span > 0;
   const double span =
       is_orthographic ? pose.orthographic_span : span_of_angle(radians(pose.degrees));
   const double pixel =
-      span / (settings.fov_axis == FovAxis::kHorizontal ? size.width : size.height);
+      span / (settings.conventions.fov_axis == FovAxis::kHorizontal ? size.width : size.height);
   Camera camera = centred_camera({pose.eye, forward, right, up}, pixel, pixel, size);
   if (is_orthographic) camera.projection = Camera::Projection::kOrthographic;
   if (pose.aperture > 0)
@@ -77,12 +77,6 @@ Camera camera_on_path(const Keyframes& keys, int frame, const Settings& settings
 }
 
 }  // namespace
-
-double angle_field(Place field, std::string_view what) {
-  const double degrees = number_field(field, what);
-  if (degrees < 0 || degrees > 180) throw_expected(field, what, "within 0..180");
-  return degrees;
-}
 
 void RtCameras::read_optics(RtLine& line, Pose& pose) {
   const Place field = line.take();

@@ -44,7 +44,4 @@ class RtCameras {
   bool has_lens_ = false;
 };
 
-// From 0 to 180.
-double angle_field(Place field, std::string_view what);
-
 }  // namespace mpitrace

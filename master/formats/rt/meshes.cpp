@@ -1,9 +1,8 @@
 #include "master/formats/rt/meshes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "common/scene/bounds.h"
-#include "master/formats/rt/cameras.h"
 #include "master/limits.h"
 
 namespace mpitrace {
@@ -62,14 +61,16 @@ void RtMeshes::mesh(RtLine& line) {
                       fmt::format("the model's size is beyond the limits of {:g} and {:g}",
                                   1 / kMaxMagnitude, kMaxMagnitude));
   }
-  if (++uses_ > kMaxPlacements) throw LimitError(use.place, "the number of mesh lines", kMaxPlacements);
+  if (++uses_ > kMaxPlacements)
+    throw LimitError(use.place, "the number of mesh lines", kMaxPlacements);
   entry.uses.push_back(use);
 }
 
 Affine RtMeshes::map_of(const Use& use, const Box& box) const {
   const double scale = use.scale * (use.fit > 0 ? use.fit / max_abs(box.size()) : 1);
   // Models are right-handed, and must not come out mirrored.
-  const double depth = reading_.settings.handedness == Handedness::kLeft ? -scale : scale;
+  const double depth =
+      reading_.settings.conventions.handedness == Handedness::kLeft ? -scale : scale;
   Affine map = use.turn * Affine{{scale, 0, 0}, {0, scale, 0}, {0, 0, depth}, {}};
   const Box turned = bounds(box, map);
   const Vec3 foot = use.fit > 0 ? Vec3{turned.centre().x, turned.low.y, turned.centre().z} : Vec3{};

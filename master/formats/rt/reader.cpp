@@ -5,6 +5,7 @@
 #include "master/formats/rt/shapes.h"
 #include "master/formats/rt/stagecraft.h"
 #include "master/text/words.h"
+#include "master/formats/rt/lights.h"
 
 namespace mpitrace {
 namespace {
@@ -19,12 +20,12 @@ class RtReader {
         materials_(reading.diagnostics),
         shapes_(reading.builder, materials_),
         meshes_(reading, materials_),
-        cameras_(reading),
+        cameras_(reading), lights_(reading.builder),
         stagecraft_(reading, cameras_) {}
 
   void read() {
     read_lines();
-    stagecraft_.finish(Place(files_.top().text).substr(0, 0));
+    stagecraft_.finish(Place(files_.top().text).substr(0, 0), lights_.has_any());
     reading_.builder.scene.materials = materials_.resolve();
     shapes_.apply_conventions(reading_.settings);
     reading_.attempt([&] { meshes_.finish(); });
@@ -41,6 +42,10 @@ class RtReader {
     (self.shapes_.*kRead)(line);
   }
 
+  template <void (RtLights::*kRead)(RtLine&)>
+  static void light(RtReader& self, RtLine& line) {
+(self.lights_.*kRead)(line);
+}
   template <void (RtStagecraft::*kRead)(RtLine&)>
   static void stage(RtReader& self, RtLine& line) {
     (self.stagecraft_.*kRead)(line);
@@ -72,10 +77,10 @@ class RtReader {
       {"C", camera},
       {"keyframe", keyframe},
       {"mesh", mesh},
-      {"area", stage<&RtStagecraft::area_light>},
-      {"L", stage<&RtStagecraft::point_light>},
-      {"dl", stage<&RtStagecraft::directional_light>},
-      {"spot", stage<&RtStagecraft::spot_light>},
+      {"area", light<&RtLights::area>},
+      {"L", light<&RtLights::point>},
+      {"dl", light<&RtLights::directional>},
+      {"spot", light<&RtLights::spot>},
       {"bg", stage<&RtStagecraft::background>},
       {"set", stage<&RtStagecraft::set>},
       {"material", material},
@@ -93,14 +98,10 @@ class RtReader {
   }
 
   void read_line(RtLine& line) {
-    for (const Element& element : kElements) {
-      if (!equal_ignoring_case(element.keyword, line.keyword())) continue;
-      element.read(*this, line);
-      return line.finish();
-    }
-    std::vector<std::string_view> keywords;
-    std::ranges::transform(kElements, std::back_inserter(keywords), &Element::keyword);
-    reading_.meet_unknown(line.keyword(), "identifier", keywords);
+    const Element* element = find_keyword(kElements, line.keyword());
+    if (element == nullptr) return reading_.meet_unknown(line.keyword(), "identifier", keywords_of(kElements));
+    element->read(*this, line);
+    line.finish();
   }
 
   void include(RtLine& line) {
@@ -117,6 +118,7 @@ class RtReader {
   RtShapes shapes_;
   RtMeshes meshes_;
   RtCameras cameras_;
+  RtLights lights_;
   RtStagecraft stagecraft_;
 };
 

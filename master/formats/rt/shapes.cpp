@@ -1,6 +1,6 @@
 #include "master/formats/rt/shapes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 
@@ -108,16 +108,16 @@ void RtShapes::polyhedron(RtLine& line) {
 void RtShapes::apply_conventions(const Settings& settings) {
   // Seen from outside, images would be mirrored.
   for (Material& material : builder_.scene.materials) {
-    if (settings.handedness == Handedness::kRight && material.finish.has_pattern())
+    if (settings.conventions.handedness == Handedness::kRight && material.finish.has_pattern())
       material.finish.tiles[0] *= -1;
   }
   // How far from the base toward the top the typed point lies, by ConeOrigin.
   constexpr std::array kConeShares = {1.0, 0.5, 0.0};
   for (Cone& shape : builder_.scene.all<Cone>()) {
-    double share = kConeShares[static_cast<std::size_t>(settings.cone_origin)];
+    double share = kConeShares[static_cast<std::size_t>(settings.conventions.cone_origin)];
     if (shape.top_radius == 1) {
-      share = settings.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
-      shape.ends = settings.cylinder_caps == Switch::kOn ? Ends::kCapped : Ends::kOpen;
+      share = settings.conventions.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
+      shape.ends = settings.conventions.cylinder_caps == Switch::kOn ? Ends::kCapped : Ends::kOpen;
     }
     shape.placement.origin = shape.placement.origin - shape.placement.z * share;
   }

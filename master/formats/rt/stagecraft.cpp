@@ -6,17 +6,6 @@
 #include "master/text/words.h"
 
 namespace mpitrace {
-namespace {
-
-Rgb light_colour(RtLine& line) {
-  const float ratio = line.ratio();
-  const bool coloured = looks_numeric(line.peek()) ||
-                        (line.next_is_list() && line.peek().find_first_of("=:") == Place::npos);
-  return (coloured ? line.colour() : Rgb::grey(1)) * ratio;
-}
-
-}  // namespace
-
 void RtStagecraft::claim(Place& first, Place keyword) const {
   if (!first.empty()) {
     const Location earlier = reading_.sources.locate(first);
@@ -72,55 +61,6 @@ void RtStagecraft::background_image(RtLine& line) {
   background.turns = static_cast<float>(std::fmod(line.sizes<1>({"turn"})[0] / 360, 1));
 }
 
-// `full_at` is the distance at which a light that falls off has its typed strength, or else 0.
-void RtStagecraft::add_light(Light light, double full_at, const RtLine& line) {
-  if (full_at > 0) light.falloff = {0, 0, 1 / (full_at * full_at)};
-  reading_.builder.add_light(light, line.keyword());
-}
-
-void RtStagecraft::point_light(RtLine& line) {
-  first_light_ = line.keyword();
-  const Vec3 position = line.point("the position");
-  Light light = Light::point(position, light_colour(line));
-  const auto [radius, full_at] = line.sizes<2>({"radius", "falloff"});
-  light.spread = radius;
-  add_light(light, full_at, line);
-}
-
-void RtStagecraft::directional_light(RtLine& line) {
-  first_light_ = line.keyword();
-  const Vec3 toward = line.direction("the direction");
-  Light light = Light::directional(toward, light_colour(line));
-  const double degrees = line.sizes<1>({"angle"})[0];
-  if (degrees >= 180) throw SyntaxError(line.keyword(), "the light's angle must be under 180");
-  light.spread = std::tan(radians(degrees) / 2);
-  add_light(light, 0, line);
-}
-
-void RtStagecraft::spot_light(RtLine& line) {
-  first_light_ = line.keyword();
-  const Vec3 position = line.point("the position");
-  const Vec3 axis = line.direction("the direction");
-  const double degrees = angle_field(line.take(), "the angle");
-  Light light = Light::spot(position, axis, radians(degrees), light_colour(line));
-  const auto [radius, full_at, fade] = line.sizes<3>({"radius", "falloff", "fade"});
-  light.spread = radius;
-  light.soft_edge = radians(std::min(fade, degrees));
-  add_light(light, full_at, line);
-}
-
-void RtStagecraft::area_light(RtLine& line) {
-  first_light_ = line.keyword();
-  const Vec3 centre = line.point("the centre");
-  const CrossAxes axes = cross_axes(line.direction("the normal"));
-  const double width = line.size("the width");
-  const double height = line.size("the height");
-  Light light = Light::point(centre, light_colour(line));
-  light.width = axes.u * width;
-  light.height = axes.v * height;
-  add_light(light, line.sizes<1>({"falloff"})[0], line);
-}
-
 void RtStagecraft::set(RtLine& line) {
   Place name = line.take();
   if (name.empty()) throw_expected(name, "the setting", "a name and a value");
@@ -144,25 +84,25 @@ void RtStagecraft::set(RtLine& line) {
   if (value.empty()) throw_expected(value, fmt::format("the value of {}", wanted), setting->form);
   try {
     reading_.assignments.push_back(checked_assignment(*setting, value));
-    if (wanted == "resolution") reading_.resolution_place = value;
+    if (wanted == kResolutionSetting) reading_.resolution_place = value;
   } catch (const InputError& error) {
     throw SyntaxError(value, fmt::format("{} {}", wanted, error.what()));
   }
 }
 
-void RtStagecraft::finish(Place start) {
+void RtStagecraft::finish(Place start, bool has_light) {
   constexpr int kSamplesForALens = 32;
   Settings& settings = reading_.settings;
   if (cameras_.has_lens()) settings.rules.sampling.samples = kSamplesForALens;
   reading_.settle();
   settings.rules.sides_by_winding = Toggle::kOn;
-  settings.rules.background.winding = settings.handedness == Handedness::kRight ? -1 : 1;
+  settings.rules.background.winding = settings.conventions.handedness == Handedness::kRight ? -1 : 1;
   const bool first_edition = cameras_.first() == "c";
-  if (settings.cylinder_origin == CylinderOrigin::kAuto) {
-    settings.cylinder_origin = first_edition ? CylinderOrigin::kBase : CylinderOrigin::kCentre;
+  if (settings.conventions.cylinder_origin == CylinderOrigin::kAuto) {
+    settings.conventions.cylinder_origin = first_edition ? CylinderOrigin::kBase : CylinderOrigin::kCentre;
   }
-  if (settings.cylinder_caps == Switch::kAuto) {
-    settings.cylinder_caps = first_edition ? Switch::kOff : Switch::kOn;
+  if (settings.conventions.cylinder_caps == Switch::kAuto) {
+    settings.conventions.cylinder_caps = first_edition ? Switch::kOff : Switch::kOn;
   }
 
   cameras_.finish();
@@ -175,7 +115,7 @@ void RtStagecraft::finish(Place start) {
   }
   if (settings.rules.occlusion.sky != Rgb{}) return;
   if (ambient_.empty()) diagnostics.warn(start, "the scene has no ambient light (no A line)");
-  if (first_light_.empty()) diagnostics.warn(start, "the scene has no light (no L line)");
+  if (!has_light) diagnostics.warn(start, "the scene has no light (no L line)");
 }
 
 }  // namespace mpitrace

@@ -67,11 +67,10 @@ std::vector<Statement> list_statements(SffStagecraft* stage, SffTransforms* tran
 
 void warn_of_unknown(Place word, const std::vector<Statement>& statements,
                      Diagnostics& diagnostics) {
-  std::vector<std::string_view> keywords;
-  std::ranges::transform(statements, std::back_inserter(keywords), &Statement::keyword);
+  
   diagnostics.warn(word,
                    fmt::format("unknown keyword {}; the line is skipped (the nearest is '{}')",
-                               in_quotes(word), nearest_name(word, keywords)));
+                               in_quotes(word), nearest_name(word, keywords_of(statements))));
 }
 
 }  // namespace
@@ -86,9 +85,8 @@ void read_sff(const SourceFile& file, Reading& reading) {
   Tokenizer tokens(file.text, kSyntax);
   for (Place word = tokens.next(); !word.empty() && !reading.diagnostics.is_full();
        word = tokens.next()) {
-    const auto statement = std::ranges::find_if(
-        statements, [&](const Statement& each) { return equal_ignoring_case(each.keyword, word); });
-    if (statement == statements.end()) {
+    const Statement* statement = find_keyword(statements, word);
+    if (statement == nullptr) {
       warn_of_unknown(word, statements, reading.diagnostics);
       tokens.skip_line();
       continue;

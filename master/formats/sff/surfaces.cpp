@@ -1,6 +1,6 @@
 #include "master/formats/sff/surfaces.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "master/limits.h"
 

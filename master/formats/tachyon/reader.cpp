@@ -101,16 +101,11 @@ class TachyonReader {
       {"MGFFile", unsupported},
   }};
 
-  static const Statement* find_statement(Place word) {
-    const auto* const found = std::ranges::find_if(kStatements, [&](const Statement& each) {
-      return equal_ignoring_case(each.keyword, word);
-    });
-    return found == kStatements.end() ? nullptr : found;
-  }
+  
 
   static void skip_statement(TachyonWords& words) {
     Place word = words.tokens().next();
-    while (!word.empty() && find_statement(word) == nullptr) word = words.tokens().next();
+    while (!word.empty() && find_keyword(kStatements, word) == nullptr) word = words.tokens().next();
     words.tokens().return_to(word);
   }
 
@@ -123,13 +118,11 @@ class TachyonReader {
   }
 
   void read_statement(TachyonWords& words, Place keyword) {
-    if (const Statement* statement = find_statement(keyword))
+    if (const Statement* statement = find_keyword(kStatements, keyword))
       return statement->read(*this, words, keyword);
     if (looks_numeric(keyword))
       throw SyntaxError(keyword, "the statement before has too many numbers");
-    std::vector<std::string_view> keywords;
-    std::ranges::transform(kStatements, std::back_inserter(keywords), &Statement::keyword);
-    reading_.meet_unknown(keyword, "keyword", keywords);
+    reading_.meet_unknown(keyword, "keyword", keywords_of(kStatements));
     skip_statement(words);
   }
 

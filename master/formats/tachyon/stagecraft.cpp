@@ -51,25 +51,26 @@ void TachyonStagecraft::shader_mode(TachyonWords& words, Place /*place*/) {
 void TachyonStagecraft::read_shader_option(TachyonWords& words) {
   Settings& settings = reading_.settings;
   if (words.accept("Trans_VMD")) {
-    settings.transparency = Transparency::kVmd;
+    settings.conventions.transparency = Transparency::kVmd;
   } else if (words.accept("Trans_Raster3D")) {
-    settings.transparency = Transparency::kRaster3d;
+    settings.conventions.transparency = Transparency::kRaster3d;
   } else if (words.accept("Trans_Orig")) {
-    settings.transparency = Transparency::kPlain;
+    settings.conventions.transparency = Transparency::kPlain;
   } else if (words.accept("Trans_Max_Surfaces")) {
     rules_.most_sheer_surfaces = words.whole("Trans_Max_Surfaces", 0, kAnyCount);
   } else if (words.accept("Fog_VMD")) {
     rules_.fog.planar = Toggle::kOn;
   } else if (words.accept("Shadow_Filter_On")) {
-    settings.shadow_filter = Toggle::kOn;
+    settings.conventions.shadow_filter = Toggle::kOn;
   } else if (words.accept("Shadow_Filter_Off")) {
-    settings.shadow_filter = Toggle::kOff;
+    settings.conventions.shadow_filter = Toggle::kOff;
   } else if (words.accept("Ambient_Occlusion")) {
     if (words.accept("MaxDist")) rules_.occlusion.reach = std::abs(words.share("MaxDist"));
     rules_.occlusion.sky = words.colour_after("Ambient_Color");
-    settings.light_scale = words.share_after("Rescale_Direct");
+    settings.conventions.light_scale = words.share_after("Rescale_Direct");
     words.expect("Samples");
     rules_.occlusion.rays = words.whole("Samples", 0, kMaxRaysOfASample);
+settings.counts_occlusion_rays = true;
   } else {
     throw_expected(words.tokens().peek(), "the next word", "a shader option, or End_Shader_Mode");
   }
@@ -78,6 +79,7 @@ void TachyonStagecraft::read_shader_option(TachyonWords& words) {
 void TachyonStagecraft::sky_light(TachyonWords& words, Place /*place*/) {
   words.expect("NumSamples");
   rules_.occlusion.rays = words.whole("NumSamples", 0, kMaxRaysOfASample);
+reading_.settings.counts_occlusion_rays = true;
   rules_.occlusion.sky = words.colour_after("Color");
 }
 
@@ -156,7 +158,7 @@ void TachyonStagecraft::finish(Place start) {
 
   Scene& scene = reading_.builder.scene;
   scene.materials = textures_.resolve();
-  for (Light& light : scene.lights) light.colour = light.colour * reading_.settings.light_scale;
+  for (Light& light : scene.lights) light.colour = light.colour * reading_.settings.conventions.light_scale;
   const Fog& fog = rules_.fog;
   const bool hides_background = fog.kind == Fog::Kind::kLinear
                                     ? fog.end > fog.start

@@ -122,13 +122,13 @@ Material TachyonTextures::material_of(const Look& look) const {
   if (look.is_light)
     return {.ambient = 0, .diffuse = 0, .emit = 1, .passes = Rgb::grey(1), .fogged = Toggle::kOff};
   // Tachyon takes a term under this for none.
-  const auto counted = [](float term) { return term > 1e-3F ? term : 0; };
+  const auto effective = [](float term) { return term > 1e-3F ? term : 0; };
   const Settings& settings = reading_.settings;
   Material material{.ambient = look.ambient,
                     .diffuse = look.diffuse,
                     .shininess = std::max(look.phong_size, 0.0F),
-                    .reflect = counted(look.specular)};
-  material.specular = Rgb::grey(counted(look.phong) * settings.light_scale);
+                    .reflect = effective(look.specular)};
+  material.specular = Rgb::grey(effective(look.phong) * settings.conventions.light_scale);
   Finish& finish = material.finish;
   if (look.is_metal && material.specular != Rgb{}) finish.metal = Metal::kHighlights;
   if (look.outline > 0) {
@@ -141,10 +141,10 @@ Material TachyonTextures::material_of(const Look& look) const {
 
   const auto toggle = [](bool on) { return on ? Toggle::kOn : Toggle::kOff; };
   finish.opacity = std::max(look.opacity, 0.0F);
-  finish.fades = toggle(settings.transparency == Transparency::kVmd);
+  finish.fades = toggle(settings.conventions.transparency == Transparency::kVmd);
   finish.opaque_at_rim =
-      toggle(look.is_raster3d || settings.transparency == Transparency::kRaster3d);
-  material.passes = Rgb::grey(settings.shadow_filter == Toggle::kOn ? 1 - finish.opacity : 1);
+      toggle(look.is_raster3d || settings.conventions.transparency == Transparency::kRaster3d);
+  material.passes = Rgb::grey(settings.conventions.shadow_filter == Toggle::kOn ? 1 - finish.opacity : 1);
   return material;
 }
 

@@ -9,10 +9,10 @@ namespace mpitrace::HWY_NAMESPACE {
 struct ConeShape : SolidShape {
   using Source = Cone;
 
-  static std::array<Row, 4> pack(const Cone& cone, const Frame& frame) {
-    const auto [x, y, z] = frame.into(cone.placement);
+  static std::array<Row, 4> pack(const Cone& cone, const KernelSpace& space) {
+    const auto [x, y, z] = space.into(cone.placement);
     const double radius = std::max(length(cone.placement.x), length(cone.placement.y)) *
-                          std::max(1.0, cone.top_radius) * frame.scale;
+                          std::max(1.0, cone.top_radius) * space.scale;
     // Only a taper makes errors along the axis move the side.
     const double size = radius + std::abs(cone.top_radius - 1) * radius;
     return {x, y, z,
@@ -54,11 +54,11 @@ struct ConeShape : SolidShape {
     const Float3 form = shape.row(3).xyz;
     const Float from_axis = sqrt(at.x * at.x + at.y * at.y);
     const Float per_radius = 1.0F / max(from_axis, kTiny);
-    const Float3 side = space.normal_in_frame({at.x * per_radius, at.y * per_radius, -form.x});
+    const Float3 side = space.outer_normal({at.x * per_radius, at.y * per_radius, -form.x});
     const Mask upper = at.z > 0.5F;
     const Float3 end = select(upper, space.z.xyz, -space.z.xyz);
 
-    // A gap in own space, divided by its gradient's length, is a distance in the frame.
+    // A gap in own space, divided by its gradient's length, is a distance in the kernel's space.
     const Float side_gap = from_axis - (1.0F + form.x * at.z);
     const Float end_gap = select(upper, at.z - 1.0F, at.z);
     const Mask nearer_end =

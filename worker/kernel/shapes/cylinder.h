@@ -1,14 +1,10 @@
 #pragma once
 
-#include <limits>
 
 #include "worker/kernel/shapes/shape.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
-
-inline constexpr float kTiny = 1e-18F;
-inline constexpr float kForever = std::numeric_limits<float>::infinity();
 
 // Whether it is round, upright and without taper.
 inline bool is_plain_cylinder(const Cone& cone) {
@@ -41,13 +37,13 @@ HWY_INLINE Crossing cross_between_ends(Mask met, const Roots& side, Float height
 struct CylinderShape : SolidShape {
   using Source = Cone;
 
-  static bool takes(const Cone& cone, const Frame& /*frame*/) { return is_plain_cylinder(cone); }
+  static bool takes(const Cone& cone, const KernelSpace& /*space*/) { return is_plain_cylinder(cone); }
 
-  static std::array<Row, 2> pack(const Cone& cone, const Frame& frame) {
+  static std::array<Row, 2> pack(const Cone& cone, const KernelSpace& space) {
     const auto& [x, y, z, base] = cone.placement;
     return {
-        make_row(frame.point(base), length(x) * frame.scale),
-        make_row(unit(z), length(z) * (cone.ends == Ends::kCapped ? frame.scale : -frame.scale))};
+        make_row(space.point(base), length(x) * space.scale),
+        make_row(unit(z), length(z) * (cone.ends == Ends::kCapped ? space.scale : -space.scale))};
   }
 
   static Hull hull(const Cone& cone) {

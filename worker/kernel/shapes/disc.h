@@ -8,10 +8,10 @@ namespace mpitrace::HWY_NAMESPACE {
 struct DiscShape : FlatShape {
   using Source = Disc;
 
-  static std::array<Row, 3> pack(const Disc& disc, const Frame& frame) {
-    return {frame.plane(disc.normal, disc.centre),
-            make_row(frame.point(disc.centre), disc.radius * frame.scale),
-            make_row(Vec3{}, disc.hole_radius * frame.scale)};
+  static std::array<Row, 3> pack(const Disc& disc, const KernelSpace& space) {
+    return {space.plane(disc.normal, disc.centre),
+            make_row(space.point(disc.centre), disc.radius * space.scale),
+            make_row(Vec3{}, disc.hole_radius * space.scale)};
   }
 
   template <class Record>

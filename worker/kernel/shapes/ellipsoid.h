@@ -33,9 +33,9 @@ inline Affine with_principal_axes(Affine map) {
 struct EllipsoidShape : SolidShape {
   using Source = Ellipsoid;
 
-  static std::array<Row, 4> pack(const Ellipsoid& ellipsoid, const Frame& frame) {
-    const auto [x, y, z] = frame.into(with_principal_axes(ellipsoid.placement));
-    return {x, y, z, make_row(Vec3{}, max_abs(bounds(ellipsoid).size()) / 2 * frame.scale)};
+  static std::array<Row, 4> pack(const Ellipsoid& ellipsoid, const KernelSpace& space) {
+    const auto [x, y, z] = space.into(with_principal_axes(ellipsoid.placement));
+    return {x, y, z, make_row(Vec3{}, max_abs(bounds(ellipsoid).size()) / 2 * space.scale)};
   }
 
   template <class Record>
@@ -52,7 +52,7 @@ struct EllipsoidShape : SolidShape {
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
     const OwnSpace space(shape);
-    return {unit(space.normal_in_frame(space.point(point))), shape.row(3).w};
+    return {unit(space.outer_normal(space.point(point))), shape.row(3).w};
   }
 };
 

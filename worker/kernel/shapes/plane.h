@@ -9,8 +9,8 @@ struct PlaneShape : FlatShape {
   using Source = Plane;
   static constexpr bool kBounded = false;
 
-  static std::array<Row, 1> pack(const Plane& plane, const Frame& frame) {
-    return {frame.plane(plane.normal, plane.point)};
+  static std::array<Row, 1> pack(const Plane& plane, const KernelSpace& space) {
+    return {space.plane(plane.normal, plane.point)};
   }
 
   template <class Record>

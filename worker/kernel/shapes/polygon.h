@@ -11,12 +11,12 @@ template <std::size_t N>
 struct PolygonShape : FlatShape {
   using Source = Polygon<N>;
 
-  static std::array<Row, 4> pack(const Source& polygon, const Frame& frame) {
+  static std::array<Row, 4> pack(const Source& polygon, const KernelSpace& space) {
     const auto& corners = polygon.corners;
-    const Vec3 last = frame.point(corners[N - 1]);
-    return {frame.plane(unit(polygon.area_vector()), corners[0]),
-            make_row(frame.point(corners[0]), last.x), make_row(frame.point(corners[1]), last.y),
-            make_row(frame.point(corners[2]), last.z)};
+    const Vec3 last = space.point(corners[N - 1]);
+    return {space.plane(unit(polygon.area_vector()), corners[0]),
+            make_row(space.point(corners[0]), last.x), make_row(space.point(corners[1]), last.y),
+            make_row(space.point(corners[2]), last.z)};
   }
 
   static Hull hull(const Source& polygon) {

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "common/scene/bounds.h"
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/hull.h"
 #include "worker/kernel/rays.h"
 #include "worker/kernel/records.h"
@@ -14,7 +14,7 @@
 //   kFlat                                whether a ray that passes through cannot meet it again
 //   kBounded                             false if every ray is to be tested against it
 //   kSmooth                              true if it has a shading_normal(record, point) too
-//   pack(source, frame)                  its record, as an array of rows
+//   pack(source, space)                  its record, as an array of rows
 //   hull(source)                         a Hull, if a ball around its box is too loose a one
 //   intersect(record, rays)              the first crossing of each ray
 //   surface(record, point)               its Surface there
@@ -39,7 +39,7 @@ struct SolidShape {
 
   // Where several structs have one Source, a shape goes to the first that takes it.
   template <class Source>
-  static bool takes(const Source& /*source*/, const Frame& /*frame*/) {
+  static bool takes(const Source& /*source*/, const KernelSpace& /*space*/) {
     return true;
   }
 
@@ -67,7 +67,7 @@ struct FlatShape : SolidShape {
   }
 };
 
-// Rows 0 to 2 of a placed shape map the frame into the shape's own space.
+// Rows 0 to 2 of a placed shape map the kernel's space into the shape's own space.
 struct OwnSpace {
   RowLanes x, y, z;
 
@@ -82,7 +82,7 @@ struct OwnSpace {
   HWY_INLINE Float3 point(const Float3& p) const { return vector(p) + Float3{x.w, y.w, z.w}; }
 
   // Stays perpendicular to the surface under uneven scaling and shear. Not of unit length.
-  HWY_INLINE Float3 normal_in_frame(const Float3& n) const {
+  HWY_INLINE Float3 outer_normal(const Float3& n) const {
     return x.xyz * n.x + y.xyz * n.y + z.xyz * n.z;
   }
 };

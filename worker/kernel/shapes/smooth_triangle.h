@@ -10,15 +10,15 @@ struct SmoothTriangleShape : PolygonShape<3> {
   using Source = SmoothTriangle;
   static constexpr bool kSmooth = true;
 
-  static std::array<Row, 7> pack(const SmoothTriangle& triangle, const Frame& frame) {
+  static std::array<Row, 7> pack(const SmoothTriangle& triangle, const KernelSpace& space) {
     const Vec3 flat = unit(triangle.area_vector());
     std::array<Vec3, 3> normals = triangle.normals;
     for (Vec3& normal : normals) normal = normal == Vec3{} ? flat : unit(normal);
     const auto& [a, b, c] = triangle.corners;
-    const Affine to_weights = inverse({(b - a) * frame.scale, (c - a) * frame.scale, flat, {}});
+    const Affine to_weights = inverse({(b - a) * space.scale, (c - a) * space.scale, flat, {}});
     const Affine map =
         Affine{normals[1] - normals[0], normals[2] - normals[0], {}, normals[0]} * to_weights;
-    const auto [plane, first, second, third] = PolygonShape<3>::pack(triangle, frame);
+    const auto [plane, first, second, third] = PolygonShape<3>::pack(triangle, space);
     const auto [x, y, z] = map_rows(map);
     return {plane, first, second, third, x, y, z};
   }

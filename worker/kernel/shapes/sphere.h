@@ -5,21 +5,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Whether the surface passes so near the frame's origin that floats would blur it: a huge sphere
+// Whether the surface passes so near the kernel's origin that floats would blur it: a huge sphere
 // that serves as the ground, typically.
-inline bool is_vast(const Sphere& sphere, const Frame& frame) {
+inline bool is_vast(const Sphere& sphere, const KernelSpace& space) {
   constexpr double kRadiusToGap = 16;
-  const double gap = std::abs(length(sphere.centre - frame.origin) - sphere.radius);
+  const double gap = std::abs(length(sphere.centre - space.origin) - sphere.radius);
   return sphere.radius > kRadiusToGap * gap;
 }
 
 struct SphereShape : SolidShape {
   using Source = Sphere;
 
-  static bool takes(const Sphere& sphere, const Frame& frame) { return !is_vast(sphere, frame); }
+  static bool takes(const Sphere& sphere, const KernelSpace& space) { return !is_vast(sphere, space); }
 
-  static std::array<Row, 1> pack(const Sphere& sphere, const Frame& frame) {
-    return {make_row(frame.point(sphere.centre), sphere.radius * frame.scale)};
+  static std::array<Row, 1> pack(const Sphere& sphere, const KernelSpace& space) {
+    return {make_row(space.point(sphere.centre), sphere.radius * space.scale)};
   }
 
   static Hull hull(const Sphere& sphere) { return {{sphere.centre}, sphere.radius}; }
@@ -58,11 +58,11 @@ struct VastSphereShape : SolidShape {
   using Source = Sphere;
   static constexpr bool kBounded = false;
 
-  static bool takes(const Sphere& sphere, const Frame& frame) { return is_vast(sphere, frame); }
+  static bool takes(const Sphere& sphere, const KernelSpace& space) { return is_vast(sphere, space); }
 
-  static std::array<Row, 2> pack(const Sphere& sphere, const Frame& frame) {
-    const Vec3 centre = frame.point(sphere.centre);
-    const double radius = sphere.radius * frame.scale;
+  static std::array<Row, 2> pack(const Sphere& sphere, const KernelSpace& space) {
+    const Vec3 centre = space.point(sphere.centre);
+    const double radius = sphere.radius * space.scale;
     const double h = (length(centre) - radius) * (length(centre) + radius) / radius;
     return {make_row(-centre / radius, 1 / radius), make_row(Vec3{}, h)};
   }

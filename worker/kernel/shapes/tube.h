@@ -5,16 +5,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// An open cylinder's record, with the base nearest to the frame's origin.
+// An open cylinder's record, with the base nearest to the kernel's origin.
 struct TubeShape : CylinderShape {
   using Source = Tube;
   static constexpr bool kBounded = false;
 
-  static bool takes(const Tube& /*tube*/, const Frame& /*frame*/) { return true; }
+  static bool takes(const Tube& /*tube*/, const KernelSpace& /*space*/) { return true; }
 
-  static std::array<Row, 2> pack(const Tube& tube, const Frame& frame) {
-    const Vec3 point = frame.point(tube.point);
-    return {make_row(point - tube.axis * dot(point, tube.axis), tube.radius * frame.scale),
+  static std::array<Row, 2> pack(const Tube& tube, const KernelSpace& space) {
+    const Vec3 point = space.point(tube.point);
+    return {make_row(point - tube.axis * dot(point, tube.axis), tube.radius * space.scale),
             make_row(tube.axis, -1)};
   }
 

@@ -8,7 +8,7 @@ namespace mpitrace {
 
 // The kernel's coordinates. Floats are finest near zero and squares soon overflow, so the scene is
 // moved, in doubles, to where the eye rays start, and scaled by a power of two to a size near 1.
-struct Frame {
+struct KernelSpace {
   Vec3 origin;
   double scale = 1;
   // In the scene's units, along the camera's axis: from the eye to `origin`, and from the eye to
@@ -26,13 +26,18 @@ struct Frame {
   // The row (n, d) of the plane n.x = d.
   Row plane(Vec3 unit_normal, Vec3 point_in_scene) const;
 
-  // The three rows of the map from this frame into a shape's own space.
+  // The three rows of the map from this space into a shape's own space.
   std::array<Row, 3> into(const Affine& placement) const;
 };
 
 // The rows of a map, for an OwnSpace.
 std::array<Row, 3> map_rows(const Affine& map);
 
-Frame choose_frame(const Scene& scene, const Camera& camera, Resolution size);
+KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size);
+
+// Whether all eye rays come from one point.
+inline bool has_fixed_eye(const Scene& scene, const Camera& camera) {
+  return scene.animation.cameras.empty() && camera.is_pinhole();
+}
 
 }  // namespace mpitrace

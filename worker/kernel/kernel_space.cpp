@@ -1,4 +1,4 @@
-#include "worker/kernel/frame.h"
+#include "worker/kernel/kernel_space.h"
 
 #include <algorithm>
 #include <cmath>
@@ -73,7 +73,7 @@ double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution 
   constexpr double kLongLensSlope = 1.0 / 32;
   const ViewCone view(camera, size);
   const bool is_simple =
-      camera.is_pinhole() && scene.animation.cameras.empty() && scene.placements.empty();
+      has_fixed_eye(scene, camera) && scene.placements.empty();
   if (!is_simple || view.slope() > kLongLensSlope) return 0;
   double depth = kNever;
   scene.for_each_list([&](const auto& shapes) {
@@ -112,7 +112,7 @@ double farthest_plane(const Scene& scene, Vec3 origin) {
 
 }  // namespace
 
-Row Frame::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
+Row KernelSpace::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
   // A plane typed through the eye must pass through it exactly, or half the view would see it.
   constexpr double kRounding = 0x1p-50;
   const double offset = dot(unit_normal, point_in_scene - origin);
@@ -121,7 +121,7 @@ Row Frame::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
   return make_row(unit_normal, through_origin ? 0 : offset * scale);
 }
 
-std::array<Row, 3> Frame::into(const Affine& placement) const {
+std::array<Row, 3> KernelSpace::into(const Affine& placement) const {
   return map_rows(inverse(
       {placement.x * scale, placement.y * scale, placement.z * scale, point(placement.origin)}));
 }
@@ -131,21 +131,21 @@ std::array<Row, 3> map_rows(const Affine& map) {
           make_row(map.row(2), map.origin.z)};
 }
 
-Frame choose_frame(const Scene& scene, const Camera& camera, Resolution size) {
-  Frame frame;
-  frame.origin_depth = choose_origin_depth(scene, camera, size);
-  frame.origin = camera.eye + camera.forward * frame.origin_depth;
-  frame.start_depth = frame.origin_depth;
+KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size) {
+  KernelSpace space;
+  space.origin_depth = choose_origin_depth(scene, camera, size);
+  space.origin = camera.eye + camera.forward * space.origin_depth;
+  space.start_depth = space.origin_depth;
 
-  const std::vector<double> reaches = sample_reaches(scene, frame.origin);
+  const std::vector<double> reaches = sample_reaches(scene, space.origin);
   const double typical =
-      reaches.empty() ? farthest_plane(scene, frame.origin) : reaches[reaches.size() / 2];
-  if (typical > 0) frame.scale = std::ldexp(1, -std::ilogb(typical));
+      reaches.empty() ? farthest_plane(scene, space.origin) : reaches[reaches.size() / 2];
+  if (typical > 0) space.scale = std::ldexp(1, -std::ilogb(typical));
   // A first small step keeps an eye that lies on a curved surface from seeing that spot.
   constexpr double kFirstStep = 0x1p-18;
-  if (!reaches.empty() && frame.origin_depth == 0) frame.start_depth = reaches[0] * kFirstStep;
-  frame.start_depth = std::max(frame.start_depth, camera.near);
-  return frame;
+  if (!reaches.empty() && space.origin_depth == 0) space.start_depth = reaches[0] * kFirstStep;
+  space.start_depth = std::max(space.start_depth, camera.near);
+  return space;
 }
 
 }  // namespace mpitrace

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "master/output/image_writer.h"
+
+namespace mpitrace {
+
+std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageHeader& header, Channels channels);
+
+}  // namespace mpitrace
