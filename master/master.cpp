@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "master/run/render_run.h"
+#include "common/base/stop_signals.h"
 
 namespace mpitrace {
 namespace {
@@ -35,6 +36,7 @@ ExitStatus run_master(const World& world, Lifeline& lifeline,
   ExitStatus status = reporting_failure([&] {
     options = parse_command_line(static_cast<int>(arguments.size()), arguments.data());
     if (!options) return ExitStatus::kSuccess;
+    if (options->reading.check) release_stop_signals();
     lifeline.set_timeout(options->worker_timeout_s);
     Phases phases{.startup_s = since_start.seconds()};
     std::optional<LoadedScene> loaded = load_scene(*options, make_renderer);

@@ -11,6 +11,7 @@
 #SBATCH --time=01:00:00
 #SBATCH --signal=B:USR1@120
 #SBATCH --requeue
+#SBATCH --open-mode=append
 set -euo pipefail
 : "${1:?name a scene}"
 if [[ ! ${2:-} =~ ^([0-9]+)-([0-9]+)$ ]] || ((10#${BASH_REMATCH[1]} > 10#${BASH_REMATCH[2]})); then
@@ -32,6 +33,6 @@ from=$((first + count * task / SLURM_ARRAY_TASK_COUNT))
 to=$((first + count * (task + 1) / SLURM_ARRAY_TASK_COUNT - 1))
 ((from <= to)) || exit 0
 
-launch=(srun --mpi=pmix)
+launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
 exec "${launch[@]}" "${MPITRACE:?}" --threads 1 --resume --frames "$from-$to" "$1" "${@:3}"

@@ -13,7 +13,7 @@ set -euo pipefail
 : "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
   sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
 
-launch=(srun --mpi=pmix)
+launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
 # The launcher then gets the warning of the time limit, and passes it on.
 exec "${launch[@]}" "${MPITRACE:?}" --threads 1 "$@"

@@ -18,7 +18,7 @@ set -euo pipefail
 # The list looks like 16(x3),8. The smallest node sets the count.
 fewest=$(tr , '\n' <<<"$SLURM_JOB_CPUS_PER_NODE" | sed 's/(.*//' | sort -n | sed -n 1p)
 cores=${SLURM_CPUS_PER_TASK:-$fewest}
-launch=(srun --mpi=pmix --cpus-per-task="$cores")
+launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$cores")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun --map-by ppr:1:node --bind-to none)
 # The launcher then gets the warning of the time limit, and passes it on.
 exec "${launch[@]}" "${MPITRACE:?}" --threads "$cores" "$@"

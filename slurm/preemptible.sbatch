@@ -17,7 +17,7 @@ set -uo pipefail
 : "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
   sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
 
-launch=(srun --mpi=pmix)
+launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
 "${launch[@]}" "${MPITRACE:?}" --threads 1 --resume "$@" &
 launcher=$!

@@ -8,6 +8,7 @@
 #include "common/mpi/mailbox.h"
 #include "common/protocol/wire.h"
 #include "worker/set_up.h"
+#include "common/mpi/leave.h"
 
 namespace mpitrace {
 namespace {
@@ -24,8 +25,7 @@ class Worker {
       guarded([&] { progressed = step(); });
       progressed ? idle.reset() : idle.pause();
     }
-    lifeline.start_leaving(leave_->status);
-    mailbox_.close(leave_->together);
+    leave(world_, lifeline, mailbox_, memory_, leave_->status, leave_->together);
     return leave_->status;
   }
 

@@ -23,8 +23,12 @@ std::string write_in_memory(const PixelRows& pixels, const Encoding& encoding) {
   Imf::Header header(pixels.width, pixels.rows.count);
   header.compression() = kCompressions[static_cast<std::size_t>(encoding.exr_compression)];
   std::vector<Imath::half> halves;
-  if (encoding.exr_type == ExrType::kHalf)
-    halves.assign(pixels.values.begin(), pixels.values.end());
+  if (encoding.exr_type == ExrType::kHalf) {
+    halves.resize(pixels.values.size());
+    std::ranges::transform(pixels.values, halves.begin(), [](float value) {
+      return Imath::half(std::clamp<float>(value, -HALF_MAX, HALF_MAX));
+    });
+  }
   Imf::FrameBuffer buffer;
   std::size_t first = 0;
   for (const ExrChannel& channel : exr_channels(encoding)) {

@@ -5,6 +5,8 @@
 #include <mutex>
 
 #include "common/mpi/world.h"
+#include <memory>
+#include <vector>
 
 // For this folder alone.
 namespace mpitrace {
@@ -19,6 +21,8 @@ struct World::Shared {
   MPI_Comm node = MPI_COMM_NULL;
   // The first rank of each node. Null on the others.
   MPI_Comm leaders = MPI_COMM_NULL;
+  // Buffers of transfers that were given up, which MPI may touch until it ends.
+  std::vector<std::shared_ptr<void>> abandoned;
 };
 
 // Throws for an error, unless it only says that some rank has died. Returns whether there was none.

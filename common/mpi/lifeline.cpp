@@ -14,6 +14,8 @@ namespace {
 
 constexpr double kPulsesInATimeout = 6;
 constexpr double kLongestTick = 0.2;
+// In place of a time-out.
+constexpr double kLastPulse = -1;
 // Set-up and MPI_Finalize have calls that block, and are given this long at least.
 constexpr double kShortestPatience = 15;
 
@@ -40,9 +42,23 @@ class Lifeline::Keeper {
     return use(state_);
   }
 
+  // Pulses arrive in order, so none is left once the last has.
+  bool end_pulses() {
+    const std::scoped_lock lock(world_.shared().mutex);
+    if (peers_.empty()) return true;
+    receive_pulses();
+    bool ended = true;
+    for (Peer& peer : peers_) {
+      if (peer.pulse != kLastPulse) send_pulse(peer, kLastPulse);
+      ended &= peer.pulse == kLastPulse && is_over(peer.request) && peer.has_ended;
+    }
+    return ended || !acknowledge_deaths().empty();
+  }
+
  private:
   struct Peer {
     double silence = 0;
+    bool has_ended = false;
     // The pulse on its way to it, which says what time-out the sender has.
     double pulse = 0;
     MPI_Request request = MPI_REQUEST_NULL;
@@ -88,14 +104,16 @@ class Lifeline::Keeper {
     if (since_pulse_ < timeout / kPulsesInATimeout && timeout == pulsed_timeout_) return true;
     since_pulse_ = 0;
     pulsed_timeout_ = timeout;
-    for (Peer& peer : peers_) {
-      if (!is_over(peer.request)) continue;
-      peer.pulse = timeout;
-      peer.request = MPI_REQUEST_NULL;
-      MPI_Isend(&peer.pulse, 1, MPI_DOUBLE, rank_of(peer), kPulseTag, MPI_COMM_WORLD,
-                &peer.request);
-    }
+    for (Peer& peer : peers_) send_pulse(peer, timeout);
     return true;
+  }
+
+  // Unless the one before is still going.
+  void send_pulse(Peer& peer, double timeout) {
+    if (!is_over(peer.request)) return;
+    peer.pulse = timeout;
+    peer.request = MPI_REQUEST_NULL;
+    MPI_Isend(&peer.pulse, 1, MPI_DOUBLE, rank_of(peer), kPulseTag, MPI_COMM_WORLD, &peer.request);
   }
 
   void receive_pulses() {
@@ -114,8 +132,11 @@ class Lifeline::Keeper {
       // A message this small has arrived whole.
       double timeout = 0;
       if (MPI_Mrecv(&timeout, 1, MPI_DOUBLE, &pulse, MPI_STATUS_IGNORE) != MPI_SUCCESS) continue;
-      peers_[is_master() ? status.MPI_SOURCE - 1 : 0].silence = 0;
-      if (!is_master()) with_state([&](State& state) { state.timeout = timeout; });
+      Peer& peer = peers_[is_master() ? status.MPI_SOURCE - 1 : 0];
+      const std::scoped_lock lock(state_mutex_);
+      peer.silence = 0;
+      peer.has_ended = timeout == kLastPulse;
+      if (!is_master() && !peer.has_ended) state_.timeout = timeout;
     }
   }
 
@@ -167,6 +188,8 @@ void Lifeline::tolerate_losses(bool tolerate) {
 std::vector<LostRank> Lifeline::lost() const {
   return keeper_->with_state([](Keeper::State& state) { return state.lost; });
 }
+
+bool Lifeline::end_pulses() { return keeper_->end_pulses(); }
 
 void Lifeline::start_leaving(ExitStatus status) {
   keeper_->with_state([&](Keeper::State& state) { state.leaving = status; });

@@ -34,6 +34,8 @@ class Lifeline {
 
   // Stops the pulses. From now on, a rank that takes too long ends the job with that status.
   void start_leaving(ExitStatus status);
+  // After that, if no rank is lost: to be called until it says that no pulse is under way.
+  bool end_pulses();
 
  private:
   class Keeper;

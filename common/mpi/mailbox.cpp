@@ -49,7 +49,11 @@ void Mailbox::send(int rank, std::string bytes) {
 
 void Mailbox::start_send(int rank, int tag, std::string bytes) {
   Transfer& transfer = outgoing_.emplace_back(Transfer{rank, std::move(bytes)});
-  const int code = MPI_Isend(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()),
+  // What a worker and the master send each other is received before their last words are. Between
+  // workers, only a synchronous send tells when a message has been matched.
+  const bool between_workers = rank != kMasterRank && world_.rank() != kMasterRank;
+  const auto start = between_workers && tag == kEnvelopeTag ? MPI_Issend : MPI_Isend;
+  const int code = start(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()),
                              MPI_BYTE, rank, tag, MPI_COMM_WORLD, &transfer.request);
   if (code != MPI_SUCCESS) transfer.request = MPI_REQUEST_NULL;
   backlog_ += transfer.bytes.size();
@@ -131,30 +135,14 @@ std::optional<Letter> Mailbox::poll() {
   return letter ? letter : advance_bodies();
 }
 
-void Mailbox::close(bool together) {
-  if (envelopes_.empty()) return;
-  IdleWait idle;
-  const auto poll_until = [&](const auto& is_done) {
-    while (!is_done()) poll() ? idle.reset() : idle.pause();
-  };
-  // Without the others, sends get a moment only.
-  constexpr double kMoment = 0.5;
-  const Stopwatch clock;
-  poll_until([&] { return outgoing_.empty() || (!together && clock.seconds() > kMoment); });
-  std::unique_lock lock(world_.shared().mutex);
-  if (MPI_Request barrier = MPI_REQUEST_NULL;
-      together && succeeded(MPI_Ibarrier(MPI_COMM_WORLD, &barrier))) {
-    lock.unlock();
-    poll_until([&] {
-      const std::scoped_lock inner(world_.shared().mutex);
-      return is_over(barrier) && bodies_.empty();
-    });
-    lock.lock();
-  }
+void Mailbox::close() {
+  const std::scoped_lock lock(world_.shared().mutex);
   for (Transfer& slot : envelopes_) {
     MPI_Cancel(&slot.request);
     MPI_Wait(&slot.request, MPI_STATUS_IGNORE);
   }
+  outgoing_.splice(outgoing_.end(), bodies_);
+  world_.shared().abandoned.push_back(std::make_shared<std::list<Transfer>>(std::move(outgoing_)));
 }
 
 }  // namespace mpitrace

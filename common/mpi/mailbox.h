@@ -15,8 +15,8 @@ struct Letter {
   std::string bytes;
 };
 
-// Messages between ranks, each under 2 GiB. A short one may overtake a long one. Nothing here but
-// close() waits for another rank, and a message to or from a dead one is dropped.
+// Messages between ranks, each under 2 GiB. A short one may overtake a long one. Nothing here
+// waits for another rank, and a message to or from a dead one is dropped.
 class Mailbox {
  public:
   explicit Mailbox(const World& world);
@@ -29,9 +29,10 @@ class Mailbox {
   // Moves sends along, and returns a message that has fully arrived.
   std::optional<Letter> poll();
 
-  // Discards what still comes. If `together`, it is collective, and waits until every rank's
-  // messages have left.
-  void close(bool together);
+  bool is_sending() const { return !outgoing_.empty(); }
+  bool is_receiving() const { return !bodies_.empty(); }
+  // Gives up whatever is under way.
+  void close();
 
   std::uint64_t bytes_sent() const { return bytes_sent_; }
   // Of those, the ones that have yet to leave.

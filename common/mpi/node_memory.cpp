@@ -32,6 +32,12 @@ NodeMemory::~NodeMemory() = default;
 
 bool NodeMemory::is_shared() const { return holding_->window != MPI_WIN_NULL; }
 
+void NodeMemory::close() {
+  holding_->copy = Bulk<std::byte>();
+  const std::scoped_lock lock(world_.shared().mutex);
+  if (is_shared()) MPI_Win_free(&holding_->window);
+}
+
 bool NodeMemory::all_agree(bool mine) const {
   int verdict = mine ? 1 : 0;
   run_collective(world_, [&](MPI_Request* request) {
@@ -82,11 +88,7 @@ std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window
     return MPI_Ibcast(plan.data(), plan.size(), MPI_UINT64_T, 0, node, request);
   });
   size = plan[0];
-  holding_->copy = Bulk<std::byte>();
-  if (is_shared()) {
-    const std::scoped_lock lock(world_.shared().mutex);
-    MPI_Win_free(&holding_->window);
-  }
+  close();
   if (size == 0) return {};
 
   std::byte* bytes = plan[1] != 0 ? open_window(size) : nullptr;

@@ -14,7 +14,7 @@ namespace mpitrace {
 class NodeMemory {
  public:
   explicit NodeMemory(const World& world);
-  // It leaves a window to MPI_Finalize, since freeing one would wait for every rank.
+  // It leaves a window open, since a rank may be lost.
   ~NodeMemory();
 
   // Collective on the node, and ends the use of the last bytes. Only the leader's arguments count.
@@ -23,6 +23,8 @@ class NodeMemory {
                                      const std::function<void(std::byte*)>& write);
 
   bool is_shared() const;
+  // Collective on the node, and ends the use of the last bytes.
+  void close();
 
  private:
   struct Holding;

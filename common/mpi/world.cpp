@@ -11,8 +11,15 @@
 namespace mpitrace {
 namespace {
 
+bool is_one_of_srun_tasks() {
+  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
+  // mpirun and Hydra start their daemons through srun.
+  return tasks != nullptr && std::string_view(tasks) != "1" &&
+         std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr && std::getenv("MPI_LOCALNRANKS") == nullptr;
+}
+
 bool started_by_launcher() {
-  return std::ranges::any_of(
+  return is_one_of_srun_tasks() || std::ranges::any_of(
       std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD", "FLUX_JOB_ID"},
       [](const char* name) { return std::getenv(name) != nullptr; });
 }
@@ -62,6 +69,8 @@ World::World() : shared_(std::make_unique<Shared>()) {
 }
 
 World::~World() = default;
+
+bool World::is_stranded() const { return size_ == 1 && is_one_of_srun_tasks(); }
 
 void World::find_node() {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared_->node);

@@ -35,6 +35,8 @@ class World {
   int size() const { return size_; }
   const Node& node() const { return node_; }
 
+  // Whether srun has started several tasks, and MPI has left this one alone.
+  bool is_stranded() const;
   // Whether a second thread may call MPI.
   bool is_threaded() const { return threaded_; }
   Shared& shared() const { return *shared_; }

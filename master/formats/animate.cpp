@@ -13,7 +13,7 @@ namespace mpitrace {
 namespace {
 
 // Floors and walls, which are larger than their distance, count only if there is nothing else.
-Vec3 middle_of_shapes(const Scene& scene, Vec3 eye) {
+Vec3 middle_of_shapes(const Scene& scene, const std::vector<ShapeId>& lamps, Vec3 eye) {
   std::optional<Box> all;
   std::optional<Box> small;
   const auto widen = [&](const Box& box) {
@@ -23,10 +23,7 @@ Vec3 middle_of_shapes(const Scene& scene, Vec3 eye) {
   scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
     if constexpr (Bounded<Shape>) {
       for (const Shape& shape : shapes) {
-        // Such as a light's body.
-        const bool is_ghost =
-            scene.materials[scene.paints[shape.id].material].fogged == Toggle::kOff;
-        if (!is_ghost) widen(bounds(shape));
+        if (!std::ranges::binary_search(lamps, shape.id)) widen(bounds(shape));
       }
     }
   });
@@ -72,7 +69,7 @@ void animate(Reading& reading) {
 
   const int turn = settings.turntable;
   const Vec3 pivot = settings.pivot || turn == 0 ? settings.pivot.value_or(Vec3{})
-                                                 : middle_of_shapes(scene, still.eye);
+                                                 : middle_of_shapes(scene, reading.builder.provenance.lamps, still.eye);
   scene.animation.first_frame = first;
   for (int frame = first; frame <= last; ++frame) {
     const Camera camera = path ? path->camera_at(frame) : still;

@@ -21,9 +21,10 @@ class SyntaxError : public std::runtime_error {
   Place place;
 };
 
-// Input beyond one of limits.h. It is the last error of its scene.
+// Input beyond one of limits.h, or without end. It is the last error of its scene.
 class LimitError : public SyntaxError {
  public:
+  using SyntaxError::SyntaxError;
   LimitError(Place where, std::string_view what, const auto& limit)
       : SyntaxError(where, fmt::format("{} is beyond the limit of {}", what, limit)) {}
 };

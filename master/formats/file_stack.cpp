@@ -8,18 +8,7 @@
 
 namespace mpitrace {
 
-namespace {
 
-// A pipe has none, and gives an empty one.
-std::string real_path_of(const std::filesystem::path& path) {
-  std::error_code none;
-  return std::filesystem::canonical(path, none);
-}
-
-}  // namespace
-
-FileStack::FileStack(Sources& sources, const SourceFile& first)
-    : sources_(sources), open_{{&first, real_path_of(first.path)}} {}
 
 std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view typed) {
   std::string name(typed);
@@ -41,23 +30,22 @@ std::filesystem::path FileStack::path_in(Place field, std::string_view what) con
 
 void FileStack::include(Place field, std::string_view advice) {
   const std::filesystem::path path = path_in(field, "the file to include");
-  const std::string real_path = real_path_of(path);
-  if (!real_path.empty() && std::ranges::count(open_, real_path, &Open::real_path) > 0) {
-    throw SyntaxError(field,
-                      fmt::format("{} includes itself", in_quotes(path.filename().string())));
-  }
   if (open_.size() > kMaxIncludeNesting)
     throw LimitError(field, "the nesting of includes", kMaxIncludeNesting);
   try {
     const SourceFile& file = sources_.load(path);
-    if (!real_paths_.insert(real_path).second) count_repeat(field, file);
-    open_.push_back({&file, real_path});
+    if (file.is_repeat) count_repeat(field, file);
+    open_.push_back(&file);
   } catch (const InputError& error) {
     throw SyntaxError(field, error.what() + std::string(advice));
   }
 }
 
 void FileStack::count_repeat(Place field, const SourceFile& file) {
+  const auto is_same = [&](const SourceFile* open) { return open->real_path == file.real_path; };
+  if (std::ranges::any_of(open_, is_same)) {
+    throw LimitError(field, fmt::format("{} includes itself", in_quotes(file.path.filename().string())));
+  }
   repeated_bytes_ += file.text.size();
   if (++repeats_ > kMaxRepeatedIncludes || repeated_bytes_ > kMaxRepeatedBytes) {
     throw LimitError(field, "including files again",

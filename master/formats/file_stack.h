@@ -1,8 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -13,9 +11,9 @@ namespace mpitrace {
 // The scene's file and those that it includes, as far as they are being read.
 class FileStack {
  public:
-  FileStack(Sources& sources, const SourceFile& first);
+  FileStack(Sources& sources, const SourceFile& first) : sources_(sources), open_{&first} {}
 
-  const SourceFile& top() const { return *open_.back().file; }
+  const SourceFile& top() const { return *open_.back(); }
   // What a field names, perhaps in double quotes, from the top file's folder. Throws SyntaxError.
   std::filesystem::path path_in(Place field, std::string_view what) const;
   // Puts the file that the field names on top. Throws SyntaxError, which ends in `advice` if the
@@ -24,16 +22,12 @@ class FileStack {
   void leave() { open_.pop_back(); }
 
  private:
-  struct Open {
-    const SourceFile* file;
-    std::string real_path;
-  };
+  
 
   void count_repeat(Place field, const SourceFile& file);
 
   Sources& sources_;
-  std::vector<Open> open_;
-  std::set<std::string> real_paths_;
+  std::vector<const SourceFile*> open_;
   std::size_t repeats_ = 0;
   std::size_t repeated_bytes_ = 0;
 };

@@ -20,6 +20,8 @@ struct Provenance {
 
   std::vector<Place> cameras;
   std::vector<Place> lights;
+  // In order: the shapes that only show where a light is.
+  std::vector<ShapeId> lamps;
   // These two are kept for --check only. Shapes are by id.
   std::vector<Place> shapes;
   std::vector<Polyhedron> polyhedra;

@@ -56,9 +56,11 @@ void refuse_file(const std::filesystem::path& path, std::string_view cause) {
                                printable(cause.substr(0, kLongestCause))));
 }
 
-void Sources::note_change(const std::filesystem::path& path) {
+bool Sources::note(const std::filesystem::path& real_path) {
+  if (!real_paths_.insert(real_path).second) return false;
   std::error_code unknown;
-  last_change_ = std::max(last_change_, std::filesystem::last_write_time(path, unknown));
+  last_change_ = std::max(last_change_, std::filesystem::last_write_time(real_path, unknown));
+  return true;
 }
 
 const SourceFile& Sources::stand_in(const std::filesystem::path& path) {
@@ -76,13 +78,16 @@ std::filesystem::path Sources::note_binary(const std::filesystem::path& path) {
   if (std::filesystem::file_size(real) > kMaxAssetBytes) {
     refuse_file(path, fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U));
   }
-  note_change(real);
+  note(real);
   return real;
 }
 
 const SourceFile& Sources::load(const std::filesystem::path& path) {
-  note_change(path);
-  files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_)});
+  std::error_code none;
+  std::filesystem::path real = std::filesystem::canonical(path, none);
+  if (none) real = path;
+  const bool is_new = note(real);
+  files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_), real, !is_new});
   total_bytes_ += files_.back().text.size();
   return files_.back();
 }

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <set>
 
 namespace mpitrace {
 
@@ -14,6 +15,10 @@ using Place = std::string_view;
 struct SourceFile {
   std::filesystem::path path;
   std::string text;
+  // Without links, unless it is a pipe's.
+  std::filesystem::path real_path{};
+  // Whether it was read before.
+  bool is_repeat = false;
 };
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -41,6 +46,7 @@ class Sources {
   const SourceFile& stand_in(const std::filesystem::path& path);
   // Notes a file that a library is to read, and returns its real path. Throws as load() does.
   std::filesystem::path note_binary(const std::filesystem::path& path);
+  const std::set<std::filesystem::path>& real_paths() const { return real_paths_; }
   // When the newest of all these files was written.
   std::filesystem::file_time_type last_change() const { return last_change_; }
 
@@ -48,9 +54,11 @@ class Sources {
   Location locate(Place place) const;
 
  private:
-  void note_change(const std::filesystem::path& path);
+  // Returns whether it is new.
+  bool note(const std::filesystem::path& real_path);
 
   std::deque<SourceFile> files_;
+  std::set<std::filesystem::path> real_paths_;
   std::filesystem::file_time_type last_change_ = std::filesystem::file_time_type::min();
   std::size_t total_bytes_ = 0;
 };

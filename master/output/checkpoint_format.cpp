@@ -63,8 +63,12 @@ std::string CheckpointHeader::to_text() const {
   return with_checksum(lines);
 }
 
+bool CheckpointHeader::may_start(std::string_view bytes) {
+  return bytes.starts_with(kMagic.substr(0, bytes.size()));
+}
+
 std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& bytes) {
-  if (!bytes.starts_with(kMagic.substr(0, bytes.size())))
+  if (!may_start(bytes))
     throw InputError("is no checkpoint, or its start is damaged");
   const std::size_t end = bytes.find(kLastLine);
   const std::string whole = with_checksum(bytes.substr(0, end));

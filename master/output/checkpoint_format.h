@@ -23,6 +23,8 @@ struct CheckpointHeader {
   NamedValues identity;
 
   std::string to_text() const;
+  // Whether a file's first bytes, however few, are those of a checkpoint.
+  static bool may_start(std::string_view bytes);
 
   // Removes it from the front of `bytes`. Returns nothing if they end within it, and throws
   // InputError, with a message that follows the file's name, if they are no header that we can

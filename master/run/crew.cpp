@@ -6,6 +6,7 @@
 
 #include "common/base/stop_signals.h"
 #include "common/protocol/wire.h"
+#include "common/mpi/leave.h"
 
 namespace mpitrace {
 
@@ -148,8 +149,7 @@ void Crew::release(ExitStatus status) {
   // MPI_Finalize would wait for a rank that it does not know to be dead.
   if (!std::ranges::all_of(lost_, &LostRank::dead)) world_.abort(status);
   tell_workers(Leave{status, is_whole()});
-  lifeline_.start_leaving(status);
-  mailbox_.close(is_whole());
+  leave(world_, lifeline_, mailbox_, memory_, status, is_whole());
 }
 
 void Crew::tell_workers(const Message& message) {

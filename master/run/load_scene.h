@@ -5,6 +5,7 @@
 
 #include "common/protocol/renderer.h"
 #include "master/cli/options.h"
+#include <set>
 
 namespace mpitrace {
 
@@ -13,6 +14,8 @@ struct LoadedScene {
   Settings settings;
   // Indices into Scene::cameras, one for each picture.
   std::vector<int> cameras;
+  // Their real paths.
+  std::set<std::filesystem::path> files;
   // When the newest of its files was written.
   std::filesystem::file_time_type changed;
 };

@@ -52,7 +52,7 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   for (const TimingsPath& timings : options.timings) paths.push_back(timings.path);
   if (!options.trace.empty()) paths.emplace_back(options.trace);
   if (!options.checkpoint.empty()) paths.emplace_back(options.checkpoint);
-  check_writable(paths);
+  check_writable(paths, loaded.files);
 
   record_.scene = options.scene;
   record_.fingerprint = fingerprint(*scene_);
@@ -107,6 +107,9 @@ void RenderRun::announce() const {
   }
   if (options_.master_renders == Switch::kOff && job_.master_renders) {
     console_.print("note: the master renders, since it is the only rank\n");
+  }
+  if (world_.is_stranded()) {
+    console_.print("note: srun's tasks have not joined into one job; give srun the --mpi that suits the MPI library\n");
   }
   if (const CoreShare& cores = world_.node().share; cores.idle_cores > 0) {
     console_.print(

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -25,6 +26,11 @@ def execute(command: Sequence[object], **environment: str) -> None:
     if done.returncode != 0:
         kind = UsageError if done.returncode == 2 else StudyError
         raise kind(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")
+
+
+def empty(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
 
 
 def probe(options: argparse.Namespace, picture: Path, *flags: str) -> Any:
@@ -81,12 +87,15 @@ def run_study(options: argparse.Namespace) -> list[Path]:
         options.ranks = [str(2 ** power) for power in range(most.bit_length())]
     folder = options.out / "runs"
     folder.mkdir(exist_ok=True)
-    picture = folder / "picture.exr"
+    # An animation or several cameras make many files of that name.
+    picture = folder / "pictures/picture.exr"
+    empty(picture.parent)
     sketch = probe(options, picture, "--fast", "16", "--exr-compression", "none")
     claim_folder(options, sketch)
     width, height = map(int, sketch["settings"]["resolution"].split("x"))
-    probe(options, options.out / "picture.png", "--resolution",
+    probe(options, picture.with_suffix(".png"), "--resolution",
           f"640x{max(1, min(2000, round(640 * height / width)))}")
+    min(picture.parent.glob("*.png")).replace(options.out / "picture.png")
     rays = sum(rank["rays"] for rank in probe(options, picture)["ranks"]) if options.work else 1
 
     # Repeats come last, so that a drift in the machine's speed falls on all points alike.
@@ -107,10 +116,10 @@ def run_study(options: argparse.Namespace) -> list[Path]:
         if repeat == 1:
             flags += ["--trace", path.with_suffix(".trace.json")]
         # Replacing a large file takes a time of its own.
-        picture.unlink(missing_ok=True)
+        empty(picture.parent)
         if options.simulate:
             simulated(options, ranks, flags, rays)
         else:
             execute([*shlex.split(options.launcher), "-n", ranks, options.program, *flags])
-    picture.unlink()
+    shutil.rmtree(picture.parent)
     return paths

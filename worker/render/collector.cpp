@@ -11,7 +11,10 @@ std::optional<Piece> Collector::add(const Piece& piece) {
   meeting.whole.work += piece.work;
   meeting.values_in += piece.pixels.values.size();
   if (meeting.values_in < meeting.whole.pixels.values.size()) return std::nullopt;
-  return std::move(meetings_.extract(place).mapped().whole);
+  Piece whole = std::move(meeting.whole);
+  // Earlier attempts may wait for a rank that is lost.
+  meetings_.erase(meetings_.lower_bound({strip, 0}), std::next(place));
+  return whole;
 }
 
 }  // namespace mpitrace

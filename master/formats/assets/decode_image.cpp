@@ -11,6 +11,8 @@
 
 #include "common/base/error.h"
 #include "master/limits.h"
+#include <bit>
+#include <csetjmp>
 
 namespace mpitrace {
 namespace {
@@ -40,20 +42,60 @@ DecodedImage with_bytes(DecodedImage image, const Bulk<FourBytes>& pixels) {
   return image;
 }
 
-DecodedImage decode_png(std::string_view bytes, std::size_t most_texels) {
-  png_image png{};
-  png.version = PNG_IMAGE_VERSION;
-  const std::unique_ptr<png_image, void (*)(png_image*)> owner(&png, png_image_free);
-  if (png_image_begin_read_from_memory(&png, bytes.data(), bytes.size()) == 0)
-    throw InputError(png.message);
-  DecodedImage image = checked_size(png.width, png.height, most_texels);
-  png.format = PNG_FORMAT_RGBA;
-  png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
-  Bulk<FourBytes> pixels(image.width * image.height);
-  if (png_image_finish_read(&png, nullptr, pixels.data(), 0, nullptr) == 0)
-    throw InputError(png.message);
-  return with_bytes(std::move(image), pixels);
-}
+// libpng's simplified calls would apply a file's gamma, which is wrong for heights and in glTF.
+class PngReader {
+ public:
+  explicit PngReader(std::string_view bytes) : rest_(bytes) {}
+  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+
+  DecodedImage read(std::size_t most_texels) {
+    if (info_ == nullptr) throw std::bad_alloc();
+    guarded([&] {
+      png_set_read_fn(png_, this, feed);
+      png_read_info(png_, info_);
+    });
+    DecodedImage image = checked_size(png_get_image_width(png_, info_), png_get_image_height(png_, info_), most_texels);
+    image.texels.resize(image.width * image.height);
+    std::vector<png_bytep> rows(image.height);
+    for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = reinterpret_cast<png_bytep>(&image.texels[y * image.width]);
+    guarded([&] {
+      png_set_expand_16(png_);
+      png_set_gray_to_rgb(png_);
+      png_set_filler(png_, 0, PNG_FILLER_AFTER);
+      if (std::endian::native == std::endian::little) png_set_swap(png_);
+      png_read_image(png_, rows.data());
+    });
+    const auto value = [](std::uint16_t level) { return to_texel_value(static_cast<float>(level) / UINT16_MAX); };
+    for (Texel& texel : image.texels) texel = {value(texel[0]), value(texel[1]), value(texel[2]), 0};
+    return image;
+  }
+
+ private:
+  // An error jumps out of `calls`, so they must make nothing that has a destructor.
+  template <class Calls>
+  void guarded(const Calls& calls) {
+    if (setjmp(png_jmpbuf(png_)) != 0) throw InputError(message_);
+    calls();
+  }
+
+  static void feed(png_structp png, png_bytep to, std::size_t count) {
+    std::string_view& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest_;
+    if (count > rest.size()) png_error(png, "it is cut short");
+    rest.remove_prefix(rest.copy(reinterpret_cast<char*>(to), count));
+  }
+
+  static void fail(png_structp png, const char* message) {
+    static_cast<PngReader*>(png_get_error_ptr(png))->message_ = message;
+    png_longjmp(png, 1);
+  }
+
+  std::string_view rest_;
+  std::string message_;
+  png_structp png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, [](png_structp, const char*) {});
+  png_infop info_ = png_create_info_struct(png_);
+};
 
 DecodedImage decode_jpeg(std::string_view bytes, std::size_t most_texels) {
   const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
@@ -69,13 +111,18 @@ DecodedImage decode_jpeg(std::string_view bytes, std::size_t most_texels) {
                             &space));
   DecodedImage image = checked_size(width, height, most_texels);
   Bulk<FourBytes> pixels(image.width * image.height);
+  int flags = TJFLAG_STOPONWARNING;
+#ifdef TJFLAG_LIMITSCANS
+  flags |= TJFLAG_LIMITSCANS;
+#endif
   check(tjDecompress2(decoder.get(), data, bytes.size(), pixels[0].data(), width, 0, height,
-                      TJPF_RGBX, TJFLAG_STOPONWARNING));
+                      TJPF_RGBX, flags));
   return with_bytes(std::move(image), pixels);
 }
 
 DecodedImage decode_exr(std::string_view bytes, std::size_t most_texels) try {
   Imf::Header::setMaxImageSize(kMaxPictureSide, kMaxPictureSide);
+  Imf::Header::setMaxTileSize(kMaxImageSide, kMaxImageSide);
   Imf::StdISStream stream;
   stream.str(std::string(bytes));
   Imf::RgbaInputFile file(stream, 0);
@@ -105,7 +152,7 @@ std::uint16_t to_texel_value(float value) {
 float from_texel_value(std::uint16_t bits) { return Imath::half(Imath::half::FromBits, bits); }
 
 DecodedImage decode_image(std::string_view bytes, std::size_t most_texels) {
-  if (bytes.starts_with("\x89PNG")) return decode_png(bytes, most_texels);
+  if (bytes.starts_with("\x89PNG")) return PngReader(bytes).read(most_texels);
   if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes, most_texels);
   if (bytes.starts_with("v/1\x01")) return decode_exr(bytes, most_texels);
   throw InputError("it is no PNG, JPEG or EXR image");

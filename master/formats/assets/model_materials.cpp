@@ -21,8 +21,8 @@ float number_of(const aiMaterial& material, float otherwise, const char* key, un
 
 Rgb colour_of(const aiMaterial& material, float otherwise, const char* key, unsigned type,
               unsigned index) {
-  aiColor3D colour(otherwise);
-  material.Get(key, type, index, colour);
+  aiColor3D colour;
+  if (material.Get(key, type, index, colour) != aiReturn_SUCCESS) return Rgb::grey(otherwise);
   return {sane(colour.r), sane(colour.g), sane(colour.b)};
 }
 

@@ -92,9 +92,10 @@ void TachyonStagecraft::add_lamp(TachyonWords& words, Light light, double radius
   }
   light.colour = light.highlight = words.colour_after("Color");
   reading_.builder.add_light(light, place);
-  if (radius != 0)
-    reading_.builder.add_sphere(light.position, std::abs(radius),
-                                {textures_.light_body(light.colour), place});
+  if (radius == 0) return;
+  SceneBuilder& builder = reading_.builder;
+  builder.provenance.lamps.push_back(builder.scene.paints.size());
+  builder.add_sphere(light.position, std::abs(radius), {textures_.light_body(light.colour), place});
 }
 
 void TachyonStagecraft::point_light(TachyonWords& words, Place place) {

@@ -29,9 +29,18 @@ struct ConeShape : SolidShape {
   template <class Record>
   HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
     const OwnSpace space(shape);
-    const Float3 from = space.point(rays.origin);
-    const Float3 step = space.vector(rays.direction);
-    const Float3 form = shape.row(3).xyz;
+    return cross_in_own_space(space.point(rays.origin), space.vector(rays.direction), shape.row(3).xyz, -0.0F);
+  }
+
+  template <class Record>
+  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
+    const OwnSpace space(shape);
+    return surface_at(space.point(point), shape.row(3).xyz, [&](const Float3& own) MPITRACE_INLINE_LAMBDA { return space.outer_normal(own); });
+  }
+
+ protected:
+  // `form` is row 3, and `lead` as in cross_between_ends().
+  HWY_INLINE static Crossing cross_in_own_space(const Float3& from, const Float3& step, const Float3& form, Float lead) {
     const Float radius = 1.0F + form.x * from.z;
     const Float widening = form.x * step.z;
 
@@ -44,19 +53,16 @@ struct ConeShape : SolidShape {
     if (!any(met)) return no_crossing();
 
     const Roots side = span_inside_side(from, step, radius, widening, discriminant);
-    return cross_between_ends(met, side, from.z, step.z, 1.0F, form.y > 0.0F);
+    return cross_between_ends(met, side, from.z, step.z, 1.0F, form.y > 0.0F, lead);
   }
 
-  template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const OwnSpace space(shape);
-    const Float3 at = space.point(point);
-    const Float3 form = shape.row(3).xyz;
+  template <class OuterNormal>
+  HWY_INLINE static Surface surface_at(const Float3& at, const Float3& form, const OuterNormal& outer_normal) {
     const Float from_axis = sqrt(at.x * at.x + at.y * at.y);
     const Float per_radius = 1.0F / max(from_axis, kTiny);
-    const Float3 side = space.outer_normal({at.x * per_radius, at.y * per_radius, -form.x});
+    const Float3 side = outer_normal({at.x * per_radius, at.y * per_radius, -form.x});
     const Mask upper = at.z > 0.5F;
-    const Float3 end = select(upper, space.z.xyz, -space.z.xyz);
+    const Float3 end = outer_normal({0.0F, 0.0F, select(upper, 1.0F, -1.0F)});
 
     // A gap in own space, divided by its gradient's length, is a distance in the kernel's space.
     const Float side_gap = from_axis - (1.0F + form.x * at.z);

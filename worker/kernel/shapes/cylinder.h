@@ -18,18 +18,18 @@ inline bool is_plain_cylinder(const Cone& cone) {
 
 // A ray is inside a cylinder or cone where it is both inside the endless side and between the ends,
 // which leaves no seam at the rim for light to pass. Its height starts at `height`, grows by
-// `rise`.
+// `rise`. Its true origin lies `lead` before that start.
 HWY_INLINE Crossing cross_between_ends(Mask met, const Roots& side, Float height, Float rise,
-                                       Float top, Mask capped) {
+                                       Float top, Mask capped, Float lead = -0.0F) {
   const Float per_rise = 1.0F / rise;
   const Float at_base = -height * per_rise;
   const Float at_top = (top - height) * per_rise;
   const Float enter = max(min(at_base, at_top), side.lower);
   const Float leave = min(max(at_base, at_top), side.upper);
   const Mask inside = met & (enter <= leave) & (side.lower <= side.upper);
-  const Mask enters = (enter > 0.0F) & (capped | equal(enter, side.lower));
-  const Mask leaves = (leave > 0.0F) & (capped | equal(leave, side.upper));
-  return {inside & (enters | leaves), select(enters, enter, leave)};
+  const Mask enters = (enter > -lead) & (capped | equal(enter, side.lower));
+  const Mask leaves = (leave > -lead) & (capped | equal(leave, side.upper));
+  return {inside & (enters | leaves), select(enters, enter, leave) + lead};
 }
 
 // Half a cone's size and cost. The rows are the base and the radius, then the unit axis and the

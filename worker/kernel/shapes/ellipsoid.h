@@ -29,6 +29,19 @@ inline Affine with_principal_axes(Affine map) {
   return map;
 }
 
+// Where a ray comes nearest to the origin. Cross products keep a thin axis' large terms from
+// cancelling.
+struct Approach {
+  Float per_square;
+  Float distance;
+  Float3 point;
+
+  HWY_INLINE Approach(const Float3& from, const Float3& step)
+      : per_square(1.0F / dot(step, step)),
+        distance(-dot(from, step) * per_square),
+        point(cross(step * per_square, cross(from, step))) {}
+};
+
 // In its own space: the unit sphere.
 struct EllipsoidShape : SolidShape {
   using Source = Ellipsoid;
@@ -41,12 +54,8 @@ struct EllipsoidShape : SolidShape {
   template <class Record>
   HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
     const OwnSpace space(shape);
-    const Float3 from = space.point(rays.origin);
-    const Float3 step = space.vector(rays.direction);
-    const Float per_square = 1.0F / dot(step, step);
-    const Float middle = -dot(from, step) * per_square;
-    const Float3 closest = from + step * middle;
-    return cross_chord(middle, (1.0F - dot(closest, closest)) * per_square);
+    const Approach near(space.point(rays.origin), space.vector(rays.direction));
+    return cross_chord(near.distance, (1.0F - dot(near.point, near.point)) * near.per_square);
   }
 
   template <class Record>

@@ -9,6 +9,7 @@
 #include "worker/kernel/shapes/ellipsoid.h"
 #include "worker/kernel/shapes/plane.h"
 #include "worker/kernel/shapes/polygon.h"
+#include "worker/kernel/shapes/sheared_cone.h"
 #include "worker/kernel/shapes/smooth_triangle.h"
 #include "worker/kernel/shapes/sphere.h"
 #include "worker/kernel/shapes/tube.h"
@@ -18,7 +19,7 @@ namespace mpitrace::HWY_NAMESPACE {
 
 // A shape's kind is its place here, from 1.
 using ShapeKinds =
-    std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape, SmoothTriangleShape,
+    std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape, SmoothTriangleShape, ShearedConeShape,
                ConeShape, EllipsoidShape, DiscShape, PlaneShape, VastSphereShape, TubeShape>;
 
 inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
