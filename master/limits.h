@@ -35,7 +35,7 @@ inline constexpr std::size_t kMaxWordBytes = 65'536;
 inline constexpr std::size_t kMaxIncludeNesting = 32;
 // Of files that were included before. With these, a scene grows no faster than its files do.
 inline constexpr std::size_t kMaxRepeatedIncludes = 20'000;
-inline constexpr std::size_t kMaxRepeatedBytes = std::size_t{32} << 20U;
+inline constexpr std::size_t kMaxRepeatedBytes = std::size_t{16} << 20U;
 inline constexpr int kMaxPolygonCorners = 10'000;
 inline constexpr int kMaxPolyhedronCorners = 256;
 

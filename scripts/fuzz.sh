@@ -19,7 +19,13 @@ build checkpoint_fuzzer
 fuzz() {
   local program=scene_fuzzer
   mkdir -p "$build_dir/runs/$1/corpus" && cd "$build_dir/runs/$1"
-  cp -r "$root/scenes/parts" .
+  # Tiny stand-ins for the scenes' parts, whose loading would take most of the time.
+  mkdir -p parts
+  for image in dimple.png marble.jpg wood.jpg; do cp "$root/scenes/parts/dimple.png" "parts/$image"; done
+  for text in crowd.rt helix-atoms.dat tiles.rt; do head -4 "$root/scenes/parts/$text" >"parts/$text"; done
+  printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} 'element face 1' \
+    'property list uchar int vertex_indices' end_header '0 0 0' '1 0 0' '0 1 1' '3 0 1 2' >parts/knot.ply
+  [[ $1 != ply ]] || cp parts/knot.ply corpus
   find "$root/scenes" "$root/tests" -name "*.$1" -size -20k -exec cp {} corpus \;
   if [[ $1 == checkpoint ]]; then
     program=checkpoint_fuzzer

@@ -46,6 +46,8 @@ class Diagnostics {
   bool has_errors() const { return !errors_.empty(); }
   bool failed() const { return has_errors() || (strict_ && !warnings_.empty()); }
 
+  // Whether there is no point in working out another warning.
+  bool drops_warnings() const { return warnings_dropped_; }
   // Whether there is no point in reading on.
   bool is_full() const { return closed_ || errors_.size() > kMostShown; }
 

@@ -1,11 +1,11 @@
 #include "master/formats/sources.h"
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 
-#include "common/base/bulk.h"
 #include "master/limits.h"
 #include "master/text/words.h"
 
@@ -31,7 +31,7 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t most_byt
   if (!file) refuse_file(path, std::strerror(errno));
 
   std::string text;
-  Bulk<char> buffer(kMaxWordBytes);
+  std::array<char, kMaxWordBytes> buffer;
   while (file) {
     file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
     if (file.bad()) refuse_file(path, std::strerror(errno));

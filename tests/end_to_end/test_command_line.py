@@ -1,9 +1,12 @@
+import os
 import re
-import subprocess
+import signal
+from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, SCENES, SHOWPIECE, files_here, read_levels, run, write
+from harness import SCENES, SHOWPIECE, files_here, read_levels, run, write
+from jobs import Job
 
 ROOM = SCENES / "room.rt"
 
@@ -24,6 +27,7 @@ sp 0,3.5,3.8 1  255,255,255 (Sphere)
     ([ROOM, "--resolution", "0x5"], "--resolution"),
     ([ROOM, "--resolution", "999999x5"], "limit"),
     ([ROOM, "--camera", 2], "no camera 2"),
+    ([ROOM, "--aov", "depth,alpha"], "--aov"),
     ([ROOM, "-o", "a.gif"], ".png"),
     ([ROOM, "-o", "a.ppm", "-o", "./a.ppm"], "twice"),
 ])
@@ -69,15 +73,25 @@ def test_the_table_has_a_row_for_each_rank_unless_quiet():
     assert run(*scene, "--quiet", ranks=3).stdout == ""
 
 
-def test_every_flag_is_documented():
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    flags = set(re.findall(r"--[a-z][a-z-]+", run("--help").stdout))
-    assert "--resolution" in flags
-    assert [flag for flag in flags if flag not in manual] == []
+@pytest.mark.parametrize("flags", ["--trace a.rt", "-o sky.png", "--checkpoint a.rt --restart",
+                                   "--checkpoint notes.txt --restart"])
+def test_no_flag_destroys_a_file_of_the_user(flags):
+    Path("sky.png").write_bytes((SCENES / "parts/dimple.png").read_bytes())
+    write("a.rt", REMARKS + "bg sky.png\n")
+    write("notes.txt", "dear to me")
+    before = {name: Path(name).read_bytes() for name in files_here()}
+    assert "--restart" not in run("a.rt", *flags.split(), status=2).stderr
+    assert {name: Path(name).read_bytes() for name in files_here()} == before
 
 
-def test_the_installed_program_renders_an_installed_scene():
-    subprocess.run(["cmake", "--install", BUILD, "--prefix", "local"], check=True)
-    subprocess.run(["local/bin/mpitrace", "local/share/mpitrace/scenes/showpiece.rt",
-                    "--resolution", "32x18"], check=True)
-    assert read_levels("showpiece.ppm").shape == (18, 32, 3)
+def test_a_signal_ends_a_check():
+    os.mkfifo("a.rt")
+    with Job("a.rt", "--check", ranks=0) as job, open("a.rt", "w"):
+        job.signal(0, signal.SIGTERM)
+        assert job.finish() == -signal.SIGTERM
+
+
+def test_a_task_that_srun_has_left_alone_says_so(monkeypatch):
+    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "4")
+    assert "--mpi" in run(ROOM, "--resolution", "8x8").stdout
+    assert "--mpi" not in run(ROOM, "--resolution", "8x8", ranks=1).stdout

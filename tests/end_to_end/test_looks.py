@@ -172,6 +172,22 @@ def test_a_missing_or_damaged_file_is_an_error_at_its_line(line, source, kept):
     assert "a.exr" not in files_here()
 
 
+def test_a_png_has_all_its_bits_and_no_gamma():
+    levels = numpy.linspace(0.1, 0.11, 40, dtype="float32").reshape(1, 40, 1)
+    image = OpenImageIO.ImageBuf(levels.repeat(3, 2))
+    image.specmod().attribute("oiio:ColorSpace", "Linear")
+    assert image.write("t.png", "uint16") and b"gAMA" in Path("t.png").read_bytes()
+    write("m.obj", QUAD + "f 1/1 2/2 3/3 4/4\n")
+    run(write("a.rt", FLAT + "mesh m.obj 0,0,0 0,0,0 1 255,255,255 texture=t.png\n"),
+        "--renderer", "flat", "--exr-type", "float")
+    assert abs(read_image("a.exr")[20, 1:-1] - levels[0, 1:-1]).max() < 1e-4
+
+
+def test_half_floats_stop_at_their_largest():
+    run(write("a.rt", "R 2 2\nA 1e6 255,255,255\nC 0,0,0 0,0,1 9\npl 0,0,1 0,0,1 255,255,255\n"))
+    assert (read_image("a.exr") == 65504).all()
+
+
 def test_channels_hold_depth_normal_albedo_id_and_alpha():
     run(write("a.rt", "R 41 41\nA 0.5 255,255,255\nbg 9,9,9\nC 0,0,0 0,0,1 90\nsp 0,0,4 2 255,0,0\n"
               "cu 3,0,6 2 0,255,0"), "--aov", "depth,normal,albedo,id", "--alpha", "--samples", 16,

@@ -85,6 +85,12 @@ def test_a_study_continues_and_checks_its_pixels():
     assert "differ" in study("--report", "my study/runs", "--out", "again", status=1).stderr
 
 
+def test_a_study_of_an_animation():
+    study(SHOWPIECE, "--resolution", "32x18", "--ranks", "1,2", "--repeats", 1, "--out", "out",
+          "--", "--turntable", 2, "--samples", 1)
+    assert len(rows_of("out")) == 2 and not list(Path("out").rglob("*.exr"))
+
+
 def test_a_report_on_timing_files_has_the_textbook_figures():
     report = timings(*SMALL)
     Path("runs").mkdir()

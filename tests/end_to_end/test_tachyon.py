@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import CORPUS, needs_corpus, read_levels, run, share_within, write
+from harness import CORPUS, needs_corpus, read_levels, run, share_within, timings, write
 
 CAMERA = "Zoom 0.9 Aspectratio 1 Antialiasing 0 Raydepth 8"
 PLACE = "Center 0.3 1.5 -5 Viewdir 0 -0.2 1 Updir 0 1 0"
@@ -87,6 +87,9 @@ EXACT = {
     "vertex_mesh": scene(f"{VERTICES} {texture()} TriMesh 2  0 1 2  3 5 4 End_VertexArray"),
     "coloured_strip": scene(
         f"{VERTICES} {COLOURS} {texture('1 1 1')} TriStrip 6  0 1 2 3 4 5 End_VertexArray"),
+    "clip_group_that_cuts_nothing": scene(
+        f"Light Center 0 2 0 Rad 0.5 Color 0.2 0.2 0.2 "
+        f"Start_ClipGroup NumPlanes 1  1 0 0 10 {ball()} End_ClipGroup"),
     "clip_group": scene(
         f"Start_ClipGroup NumPlanes 2  0 1 0 0.8  0.6 0 -0.8 0.9 {ball()} End_ClipGroup"),
     "named_texture": scene(texture().replace("Texture", "TexDef clay")
@@ -155,3 +158,11 @@ def test_what_is_left_out_is_named(text, named):
     refusal = run(write("a.dat", text), status=2).stderr
     assert f"a.dat{named}" in refusal and "not supported" in refusal
     assert "warning" in run("a.dat", "--skip-unknown").stderr
+
+
+def test_no_occlusion_rays_means_none():
+    def shadow_rays(shader, *flags):
+        return timings(write("a.dat", scene(shader=shader)), *flags)["rays"]["shadow"]
+
+    assert shadow_rays(OCCLUSION.format(4), "--ao-samples", 0) == shadow_rays("Full")
+    assert shadow_rays(OCCLUSION.format(0)) == shadow_rays("Full")

@@ -45,7 +45,7 @@ Assimp::IOStream* ModelFiles::Open(const char* name, const char* mode) {
     return nullptr;
   }
   if (is_library) missing_library_.clear();
-  return is_library || extension == ".obj" ? open_tidied(name) : DefaultIOSystem::Open(name, mode);
+  return is_library || extension == ".obj" ? open_tidied(name) : disk_.Open(name, mode);
 }
 
 }  // namespace mpitrace

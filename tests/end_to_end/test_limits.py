@@ -1,0 +1,102 @@
+"""Input past a limit is refused in little memory, and memory that runs out ends every rank."""
+
+import base64
+import json
+import resource
+import struct
+import subprocess
+import zlib
+from pathlib import Path
+
+import pytest
+
+from harness import BINARY, MPIRUN, files_here, run, write
+
+CAMERA = "A 1 9,9,9\nL 0,0,0 1\nC 0,0,-5 0,0,1 70\n"
+SPHERE = "sp 0,0,0 1 9,9,9\n"
+TACHYON = "Begin_Scene\n"
+MIB = 2 ** 20
+
+
+def includes(levels, each, keyword="include", last=SPHERE):
+    for level in range(levels):
+        write(f"{level}.part", f"{keyword} {level + 1}.part\n" * each)
+    write(f"{levels}.part", last)
+    return f"{keyword} 0.part\n"
+
+
+def with_background(width, height, rows=b""):
+    """A PNG of one bit a pixel."""
+    records = [b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0),
+               b"IDAT" + zlib.compress(rows), b"IEND"]
+    Path("a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each))
+        for each in records))
+    return write("a.rt", CAMERA + "bg a.png\n")
+
+
+def gltf(triangles, nodes):
+    data = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0) * triangles
+    uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    return write("a.gltf", json.dumps({
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": list(range(nodes))}],
+        "nodes": [{"mesh": 0}] * nodes,
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "buffers": [{"uri": uri, "byteLength": len(data)}],
+        "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3",
+                       "count": 3 * triangles}]}))
+
+
+def sparse(name, size):
+    with open(name, "wb") as file:
+        file.truncate(size)
+    return name
+
+
+BEYOND = {
+    "picture": (lambda: write("a.rt", CAMERA + "R 65537 9\n"), "65536"),
+    "depth": (lambda: write("a.rt", CAMERA + "set depth 257\n"), "256"),
+    "samples": (lambda: write("a.dat", TACHYON + "Camera Zoom 1 Aspectratio 1 Antialiasing 9e9\n"),
+                "6553"),
+    "grid of samples": (lambda: write("a.sff", "antialias 65\n" * 99), "64"),
+    "numbers": (lambda: write("a.rt", CAMERA + "sp 1e16,0,0 1 9,9,9\n" * 99), "1e+15"),
+    "corners": (lambda: write("a.nff", "p 2000000000\n" * 99), "10000"),
+    "vertices": (lambda: write("a.dat", TACHYON + "VertexArray Numverts 2e9\n" * 99), "100000000"),
+    "word": (lambda: write("a.rt", CAMERA + "x" * 70_000), "65536"),
+    "text": (lambda: sparse("a.rt", 17 << 30), "16 GiB"),
+    "model's file": (lambda: sparse("a.stl", 5 << 30), "4 GiB"),
+    "nesting": (lambda: write("a.rt", CAMERA + includes(40, 2)), "32"),
+    "cycle": (lambda: write("a.rt", CAMERA + "include a.rt\n" * 99), "includes itself"),
+    "includes": (lambda: write("a.rt", CAMERA + includes(12, 10)), "20000 times"),
+    "included text": (lambda: write("a.rt", CAMERA + includes(4, 10, last=SPHERE * 9999)), "MiB"),
+    "Tachyon's includes": (lambda: write("a.dat", TACHYON + includes(12, 10, "Include", "")),
+                           "20000 times"),
+    "image's side": (lambda: with_background(40_000, 1), "32768"),
+    "image's pixels": (lambda: with_background(30_000, 30_000), "250000000"),
+    "model's faces": (lambda: gltf(20_000, 6000), "100000000"),
+    "declared faces": (lambda: write("a.ply", "ply\nformat ascii 1.0\nelement vertex 4000000000\n"
+                                              "property float x\nend_header\n"), "less than"),
+}
+
+
+@pytest.mark.parametrize("kind", BEYOND)
+def test_a_refusal_is_short_and_small(kind):
+    make, limit = BEYOND[kind]
+    scene = make()
+    message = run(scene, status=2, preexec_fn=lambda: resource.setrlimit(
+        resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))).stderr
+    assert limit in message and (scene in message or ".part:" in message)
+    assert len(message.splitlines()) <= 6 and len(message) < 1000
+
+
+@pytest.mark.parametrize("poor_ranks", ["0", "1", "0|1|2"])
+def test_running_out_of_memory_ends_every_rank(poor_ranks):
+    # The image takes 512 MB in the scene, and each rank wants its own copy.
+    side = 8000
+    with_background(side, side, bytes((side // 8 + 1) * side))
+    limited = f'case ${{PMIX_RANK:-$PMI_RANK}} in {poor_ranks}) ulimit -d 480000 ;; esac; exec "$@"'
+    done = subprocess.run([MPIRUN, "-n", "3", "sh", "-c", limited, "-", BINARY, "a.rt",
+                           "--share-scene", "off"], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and done.stderr.count("out of memory") == 1
+    assert files_here() == ["a.png", "a.rt"]
