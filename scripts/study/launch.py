@@ -19,10 +19,15 @@ SIMULATION = ["smpi/simulate-computation:no", "smpi/privatization:no", "smpi/tes
               "network/model:CM02", "contexts/stack-size:1024"]
 
 
+# Open MPI 4 and 5 otherwise refuse more ranks than cores. MPICH knows no flag for it.
+OVERSUBSCRIBE = {"OMPI_MCA_rmaps_base_oversubscribe": "1",
+                 "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
+
+
 def execute(command: Sequence[object], **environment: str) -> None:
     words = [str(word) for word in command]
-    done = subprocess.run(words, env={**os.environ, **environment}, stdin=subprocess.DEVNULL,
-                          capture_output=True, text=True, errors="replace")
+    done = subprocess.run(words, env={**OVERSUBSCRIBE, **os.environ, **environment},
+                          stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
     if done.returncode != 0:
         kind = UsageError if done.returncode == 2 else StudyError
         raise kind(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")

@@ -41,7 +41,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--resolution", metavar="WxH", help="with --weak, that of the fewest cores")
     add("--weak", action="store_true", help="grow the picture with the cores")
     add("--program", type=Path, default=Path(__file__).resolve().parents[2] / "build/mpitrace")
-    add("--launcher", default="mpirun --oversubscribe --bind-to none",
+    add("--launcher", default="mpirun --bind-to none",
         help="is followed by -n RANKS (default: %(default)s)")
     add("--simulate", action="store_true", help="run on a cluster that SimGrid simulates")
     add("--work", type=float, default=0, metavar="SECONDS",

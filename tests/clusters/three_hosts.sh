@@ -40,6 +40,10 @@ for number in 2 3; do
   ip -n "host$number" link set eth0 up
   ip -n "host$number" link set lo up
 done
+if [[ $(mpirun --version) == HYDRA* ]]; then
+  exec mpirun -hosts host1:2,host2:2,host3:2 -localhost 10.77.0.1 -launcher rsh \
+    -launcher-exec "$(realpath "$0")" "${@:2}"
+fi
 mpirun --host host1:2,host2:2,host3:2 --bind-to none --mca plm_rsh_agent "$(realpath "$0")" \
   --mca plm_rsh_no_tree_spawn 1 --mca btl self,vader,tcp --mca btl_tcp_if_include 10.77.0.0/24 \
   --mca oob_tcp_if_include 10.77.0.0/24 "${@:2}"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -19,6 +20,8 @@ CORPUS = Path(os.environ.get("MPITRACE_CORPUS", "no-corpus")).resolve()
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="MPITRACE_CORPUS names no folder")
 
+# Scripts find the same launcher.
+os.environ["PATH"] = f"{Path(shutil.which(MPIRUN)).parent}:{os.environ['PATH']}"
 os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1",
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",

@@ -10,11 +10,15 @@ from pathlib import Path
 from harness import MPIRUN, command
 
 VERSION = subprocess.run([MPIRUN, "--version"], capture_output=True, text=True).stdout
-HAS_ULFM = "(Open MPI) 5" in VERSION
-
-# Those of docs/surviving.md.
-TOLERANT = ("--with-ft ulfm --mca pml ob1 --mca btl self,sm,tcp --mca async_mpi_finalize 1"
-            if HAS_ULFM else "--mca orte_abort_on_non_zero_status 0").split()
+# The options of docs/surviving.md, and the job's status under them once a worker is killed.
+if "HYDRA" in VERSION:
+    TOLERANT, STATUS_AFTER_A_DEATH = ["-disable-auto-cleanup"], 9
+elif "(Open MPI) 5" in VERSION:
+    TOLERANT = ("--with-ft ulfm --mca pml ob1 --mca btl self,sm,tcp "
+                "--mca async_mpi_finalize 1").split()
+    STATUS_AFTER_A_DEATH = 0
+else:
+    TOLERANT, STATUS_AFTER_A_DEATH = ["--mca", "orte_abort_on_non_zero_status", "0"], 137
 
 
 def wait_until(condition, seconds=120):

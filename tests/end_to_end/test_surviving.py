@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import SCENES, SHOWPIECE, files_here, run, timings, write
-from jobs import HAS_ULFM, TOLERANT, Job, wait_until
+from jobs import STATUS_AFTER_A_DEATH, TOLERANT, Job, wait_until
 
 SIZE = 480 * 270
 SCENE = (SHOWPIECE, "--resolution", "480x270", "--antialias", 6, "--exr-type", "float")
@@ -139,7 +139,7 @@ def test_a_frozen_workers_blocks_go_to_others(seed, expected):
 @trials(2)
 def test_a_killed_workers_blocks_go_to_others(seed, expected):
     status = lose_a_rank(seed, signal.SIGKILL, TOLERANT)
-    assert status == (0 if HAS_ULFM else 137)
+    assert status == STATUS_AFTER_A_DEATH
     assert Path("a.exr").read_bytes() == expected
 
 

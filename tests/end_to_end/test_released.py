@@ -1,0 +1,51 @@
+"""Each release left its files in tests/released/. They are never edited, and must always open."""
+
+import csv
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import BINARY, ROOT, read_image, run, timings
+
+
+@pytest.fixture(autouse=True, params=sorted((ROOT / "tests/released").iterdir()),
+                ids=lambda folder: folder.name)
+def stored_files(request, in_empty_folder):
+    shutil.copytree(request.param, ".", dirs_exist_ok=True)
+
+
+def fields(value, path=""):
+    if isinstance(value, list):
+        return fields(value[0], path)
+    if isinstance(value, dict):
+        return set().union(*(fields(each, f"{path}.{name}") for name, each in value.items()))
+    return {path}
+
+
+@pytest.mark.parametrize("extension", ["rt", "dat", "sff", "nff", "h"])
+def test_its_scenes_read_without_a_warning(extension):
+    assert run(f"scene.{extension}", "--check", "--strict").stderr == ""
+
+
+def test_its_checkpoint_resumes_to_the_picture_of_today():
+    report = timings("scene.rt", "-o", "a.exr", "-o", "a.png", "--resume", ranks=2)
+    assert report["resumed_pixels"] == 24 * 80
+    run("scene.rt", "-o", "b.exr", "-o", "b.png")
+    for kind in ("exr", "png"):
+        assert abs(read_image(f"a.{kind}") - read_image(f"b.{kind}")).max() < 0.01
+
+
+def test_its_timings_still_make_a_study():
+    subprocess.run([ROOT / "scripts/study.sh", "--program", BINARY, "--report", "runs",
+                    "--out", "out"], check=True)
+    assert [row["ranks"] for row in csv.DictReader(Path("out/study.csv").open())] == ["1", "2"]
+
+
+def test_its_timing_fields_are_still_written():
+    assert fields(json.loads(Path("runs/1.json").read_text())) <= fields(
+        timings("scene.rt", "--timings", "today.csv"))
+    then, today = (next(csv.reader(Path(name).open())) for name in ("timings.csv", "today.csv"))
+    assert today[:len(then)] == then
