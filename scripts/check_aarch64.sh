@@ -19,7 +19,8 @@ if [[ ! -e $libraries/openmpi ]]; then
   mkdir -p "$build_dir"
   mmdebstrap --quiet --variant=extract --arch=arm64 \
     --include="libstdc++-12-dev ${library_packages[*]}" bookworm "$sysroot"
-  # Absolute links would lead out of it.
+  # Absolute links, and Draco's absolute paths, would lead out of it.
+  sed -i "s|\"/usr|\"$sysroot/usr|" "$libraries"/cmake/draco/*.cmake
   find "$sysroot" -lname '/*' -printf '%l\0%p\0' |
     while read -rd '' target && read -rd '' link; do ln -sfn "$sysroot$target" "$link"; done
 fi
@@ -27,6 +28,7 @@ PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_SYSROOT_DIR=$sysroot build mpi
   -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_SYSROOT="$sysroot" \
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
   -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY -DMPITRACE_WERROR=ON \
+  -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER \
   -DMPI_CXX_HEADER_DIR="$libraries/openmpi/include" -DMPI_CXX_LIB_NAMES=mpi \
   -DMPI_mpi_LIBRARY="$libraries/openmpi/lib/libmpi.so"
 

@@ -25,6 +25,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
    AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(kernel_options -mmove-max=512 -mstore-max=512 --param=sra-max-scalarization-size-Ospeed=4096
       -fno-tree-vectorize -fschedule-insns -fsched-pressure CACHE INTERNAL "")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # Highway marks NEON code so, and implicit constructors must match. No such instruction is used.
+  set(kernel_options -march=armv8-a+crypto CACHE INTERNAL "")
 endif()
 
 # Compiles `source` for one of Highway's targets. Highway marks just the kernel's functions with

@@ -26,8 +26,8 @@ OVERSUBSCRIBE = {"OMPI_MCA_rmaps_base_oversubscribe": "1",
 
 def execute(command: Sequence[object], **environment: str) -> None:
     words = [str(word) for word in command]
-    done = subprocess.run(words, env={**OVERSUBSCRIBE, **os.environ, **environment},
-                          stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(words, env={**OVERSUBSCRIBE, **os.environ, **environment}, text=True,
+                          stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
     if done.returncode != 0:
         kind = UsageError if done.returncode == 2 else StudyError
         raise kind(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")

@@ -2,23 +2,27 @@
 
 import contextlib
 import os
+import resource
 import signal
 import subprocess
 import time
 from pathlib import Path
+
+import pytest
 
 from harness import MPIRUN, command
 
 VERSION = subprocess.run([MPIRUN, "--version"], capture_output=True, text=True).stdout
 # The options of docs/surviving.md, and the job's status under them once a worker is killed.
 if "HYDRA" in VERSION:
-    TOLERANT, STATUS_AFTER_A_DEATH = ["-disable-auto-cleanup"], 9
+    TOLERANT, STATUS_AFTER_A_DEATH = [], None
 elif "(Open MPI) 5" in VERSION:
     TOLERANT = ("--with-ft ulfm --mca pml ob1 --mca btl self,sm,tcp "
                 "--mca async_mpi_finalize 1").split()
     STATUS_AFTER_A_DEATH = 0
 else:
     TOLERANT, STATUS_AFTER_A_DEATH = ["--mca", "orte_abort_on_non_zero_status", "0"], 137
+needs_tolerance = pytest.mark.skipif(not TOLERANT, reason="this launcher ends a job on any death")
 
 
 def wait_until(condition, seconds=120):
@@ -76,3 +80,15 @@ class Job:
     def finish(self):
         self.output = self.process.communicate(timeout=120)[0]
         return self.process.returncode
+
+
+def fail_on_a_small_disk(most_bytes, scene, *flags):
+    """Returns the output. MPI's own files are larger, so the limit comes as the scene is read."""
+    os.mkfifo("pipe.rt")
+    with Job("pipe.rt", *flags, ranks=0) as job:
+        with open("pipe.rt", "w") as pipe:
+            resource.prlimit(job.process.pid, resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+            pipe.write(f'include "{scene}"\n')
+        assert job.finish() == 1, job.output
+    os.remove("pipe.rt")
+    return job.output

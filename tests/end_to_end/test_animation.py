@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import SHOWPIECE, files_here, read_levels, run, share_within, timings, write
-from jobs import TOLERANT, Job, wait_until
+from jobs import TOLERANT, Job, needs_tolerance, wait_until
 
 PROPS = """R 96 54
 A 0.2 255,255,255
@@ -83,6 +83,7 @@ def test_a_stopped_animation_resumes(number):
     assert frames() == expected_frames()
 
 
+@needs_tolerance
 def test_an_animation_outlives_a_worker():
     with Job(*TURN, "-o", "f##.exr", "--worker-timeout", 2, ranks=3,
              launch_options=TOLERANT) as job:

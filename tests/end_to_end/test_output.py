@@ -1,5 +1,4 @@
 import csv
-import resource
 from pathlib import Path
 
 import numpy
@@ -7,6 +6,7 @@ import pytest
 
 from harness import (SCENES, SHOWPIECE, files_here, parse_ap, read_image, read_levels, run,
                      timings, write)
+from jobs import fail_on_a_small_disk
 
 SMALL = (SHOWPIECE, "--resolution", "97x75")
 
@@ -59,10 +59,8 @@ def test_an_unwritable_path_is_refused_before_the_render(flag, path):
 @pytest.mark.parametrize("name", ["a.ppm", "a.exr", "a.png"])
 def test_a_failed_write_leaves_the_older_file(name):
     write(name, "older")
-    done = run(SHOWPIECE, "--resolution", "2400x1600", "--renderer", "raycast", "-o", name,
-               status=1,
-               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000)))
-    assert f"cannot write {name}" in done.stderr
+    assert f"cannot write {name}" in fail_on_a_small_disk(
+        100_000, SHOWPIECE, "--resolution", "2400x1600", "--renderer", "raycast", "-o", name)
     assert files_here() == [name] and Path(name).read_text() == "older"
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import signal
 import time
 from pathlib import Path
@@ -11,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from harness import SCENES, SHOWPIECE, files_here, run, timings, write
-from jobs import STATUS_AFTER_A_DEATH, TOLERANT, Job, wait_until
+from jobs import (STATUS_AFTER_A_DEATH, TOLERANT, Job, fail_on_a_small_disk, needs_tolerance,
+                  wait_until)
 
 SIZE = 480 * 270
 SCENE = (SHOWPIECE, "--resolution", "480x270", "--antialias", 6, "--exr-type", "float")
@@ -109,9 +109,7 @@ def test_a_second_job_cannot_spoil_the_output(expected):
 
 
 def test_a_full_disk_keeps_what_was_saved(expected):
-    done = run(*SAVING, status=1,
-               preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000)))
-    assert "cannot write a.exr" in done.stderr
+    assert "cannot write a.exr" in fail_on_a_small_disk(400_000, *SAVING)
     assert resume(expected)["resumed_pixels"] > 0
 
 
@@ -136,6 +134,7 @@ def test_a_frozen_workers_blocks_go_to_others(seed, expected):
     assert Path("a.exr").read_bytes() == expected
 
 
+@needs_tolerance
 @trials(2)
 def test_a_killed_workers_blocks_go_to_others(seed, expected):
     status = lose_a_rank(seed, signal.SIGKILL, TOLERANT)
