@@ -19,8 +19,8 @@ if [[ ! -e $libraries/openmpi ]]; then
   mkdir -p "$build_dir"
   mmdebstrap --quiet --variant=extract --arch=arm64 \
     --include="libstdc++-12-dev ${library_packages[*]}" bookworm "$sysroot"
-  # Absolute links, and Draco's absolute paths, would lead out of it.
-  sed -i "s|\"/usr|\"$sysroot/usr|" "$libraries"/cmake/draco/*.cmake
+  # Absolute links, and the absolute paths of two libraries, would lead out of it.
+  sed -i -E "s|([\";:])/usr|\1$sysroot/usr|g" "$libraries"/cmake/{draco,assimp*}/*.cmake
   find "$sysroot" -lname '/*' -printf '%l\0%p\0' |
     while read -rd '' target && read -rd '' link; do ln -sfn "$sysroot$target" "$link"; done
 fi
@@ -32,13 +32,19 @@ PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_SYSROOT_DIR=$sysroot build mpi
   -DMPI_CXX_HEADER_DIR="$libraries/openmpi/include" -DMPI_CXX_LIB_NAMES=mpi \
   -DMPI_mpi_LIBRARY="$libraries/openmpi/lib/libmpi.so"
 
-flags=(--quiet --resolution 320x180 --exr-type float --exr-compression none --aov "depth,normal,id")
+# render NAME COMMAND...
+render() {
+  local flags=(--quiet --resolution 112x63 --exr-type float --aov "depth,normal,id")
+  if grep -q '^keyframe' "$scene"; then flags+=(--frames 1); fi
+  rm -rf "$build_dir/pictures/$1" && mkdir -p "$build_dir/pictures/$1"
+  "${@:2}" "$scene" "${flags[@]}" -o "$build_dir/pictures/$1/a.exr"
+}
+
 for scene in "$@"; do
-  "$native" "$scene" "${flags[@]}" --camera 1 -o "$build_dir/native.exr"
+  render native "$native"
   for isa in neon scalar; do
-    qemu-aarch64 -L "$sysroot" "$build_dir/mpitrace" "$scene" "${flags[@]}" --camera 1 \
-      --isa "$isa" -o "$build_dir/$isa.exr"
-    cmp "$build_dir/native.exr" "$build_dir/$isa.exr"
+    render "$isa" qemu-aarch64 -L "$sysroot" "$build_dir/mpitrace" --isa "$isa"
+    diff -r "$build_dir"/pictures/{native,"$isa"}
   done
   echo "the same bits: $scene"
 done
