@@ -4,6 +4,7 @@ add_library(mpitrace_master STATIC
   cli/options.cpp
   formats/animate.cpp
   formats/assets/decode_image.cpp
+  formats/assets/gltf_check.cpp
   formats/assets/image_shelf.cpp
   formats/assets/model.cpp
   formats/assets/model_files.cpp

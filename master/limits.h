@@ -32,6 +32,8 @@ inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{16} << 30U;
 inline constexpr std::uintmax_t kMaxAssetBytes = std::uintmax_t{4} << 30U;
 // Between one blank, comma or line end and the next.
 inline constexpr std::size_t kMaxWordBytes = 65'536;
+// Of a glTF file's nodes, and of its JSON.
+inline constexpr std::size_t kMaxModelNesting = 1000;
 inline constexpr std::size_t kMaxIncludeNesting = 32;
 // Of files that were included before. With these, a scene grows no faster than its files do.
 inline constexpr std::size_t kMaxRepeatedIncludes = 20'000;

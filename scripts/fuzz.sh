@@ -8,7 +8,7 @@ source "$(dirname "$0")/lib/setup.sh"
 build_dir=$root/build-fuzz
 seconds=${1:-600}
 kinds=("${@:2}")
-((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h ply checkpoint)
+((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h ply gltf checkpoint)
 
 install_packages "${build_packages[@]}" clang libclang-rt-dev
 flags="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
@@ -27,6 +27,7 @@ fuzz() {
     'property list uchar int vertex_indices' end_header '0 0 0' '1 0 0' '0 1 1' '3 0 1 2' >parts/knot.ply
   [[ $1 != ply ]] || cp parts/knot.ply corpus
   find "$root/scenes" "$root/tests" -name "*.$1" -size -20k -exec cp {} corpus \;
+  [[ $1 != gltf ]] || echo '{"nodes": [{"children": [1, 2]}, {"children": [3]}, {}, {}]}' >corpus/tree
   if [[ $1 == checkpoint ]]; then
     program=checkpoint_fuzzer
     printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines

@@ -29,7 +29,8 @@ std::string_view trim_front(std::string_view text) {
 }
 
 Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax)
-    : syntax_(syntax), at_(text.begin()), end_(text.end()) {
+    : syntax_(syntax), at_(text.begin()), end_(text.end()), last_close_(text.begin()) {
+  if (const std::size_t close = syntax.block_comments ? text.rfind("*/") : 0; close != std::string_view::npos) last_close_ += close;
   const auto mark = [&](std::string_view letters, Kind kind) {
     for (const unsigned char letter : letters) kinds_[letter] = kind;
   };
@@ -72,9 +73,8 @@ const char* Tokenizer::after_gap(const char* from) const {
     return line_end(from);
   }
   if (syntax_.block_comments && rest.starts_with("/*")) {
-    const std::size_t close = rest.find("*/", 2);
     // One that is never closed stays as a token, which no reader expects.
-    return close == std::string_view::npos ? from : from + close + 2;
+    return last_close_ - from < 2 ? from : from + rest.find("*/", 2) + 2;
   }
   if (syntax_.remarks && rest[0] == '(') return after_remark(from);
   return from + blank_size(rest);

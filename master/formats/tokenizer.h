@@ -63,6 +63,8 @@ class Tokenizer {
   std::array<Kind, 256> kinds_{};
   const char* at_;
   const char* end_;
+  // Of a block comment; the start, if there is none.
+  const char* last_close_;
 };
 
 // Without the spaces, tabs and Unicode spaces at its start.

@@ -48,6 +48,11 @@ def gltf(triangles, nodes):
                        "count": 3 * triangles}]}))
 
 
+def gltf_tree(children):
+    return write("a.gltf", json.dumps({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+                                       "nodes": [{"children": each} for each in children] + [{}]}))
+
+
 def sparse(name, size):
     with open(name, "wb") as file:
         file.truncate(size)
@@ -75,6 +80,9 @@ BEYOND = {
     "image's side": (lambda: with_background(40_000, 1), "32768"),
     "image's pixels": (lambda: with_background(30_000, 30_000), "250000000"),
     "model's faces": (lambda: gltf(20_000, 6000), "100000000"),
+    "model's nodes": (lambda: gltf_tree([[i + 1] for i in range(100_000)]), "1000"),
+    "model's shared nodes": (lambda: gltf_tree([[i + 1] * 2 for i in range(40)]), "two parents"),
+    "model's JSON": (lambda: write("a.gltf", '{"extras": ' + "[" * 1_000_000), "1000"),
     "declared faces": (lambda: write("a.ply", "ply\nformat ascii 1.0\nelement vertex 4000000000\n"
                                               "property float x\nend_header\n"), "less than"),
 }
@@ -88,6 +96,10 @@ def test_a_refusal_is_short_and_small(kind):
         resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))).stderr
     assert limit in message and (scene in message or ".part:" in message)
     assert len(message.splitlines()) <= 6 and len(message) < 1000
+
+
+def test_a_million_unclosed_comments_are_one_error():
+    assert run(write("a.h", "/* " * 1_000_000), status=2).stderr.count("never closed") == 1
 
 
 @pytest.mark.parametrize("poor_ranks", ["0", "1", "0|1|2"])

@@ -13,6 +13,7 @@
 #include "master/geometry/facets.h"
 #include "master/limits.h"
 #include "master/text/extension.h"
+#include "master/formats/assets/gltf_check.h"
 
 namespace mpitrace {
 namespace {
@@ -94,7 +95,9 @@ double count_faces(const aiScene& source, const aiNode& node) {
 
 Model import_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
                    Reading& reading, Place place) {
-  if (named_by_extension<ModelKind>(path) == ModelKind::kPly) check_ply_is_whole(path);
+  const std::optional<ModelKind> kind = named_by_extension<ModelKind>(path);
+  if (kind == ModelKind::kPly) check_ply_is_whole(path);
+  if (kind == ModelKind::kGltf || kind == ModelKind::kGlb) check_gltf_is_shallow(path, kind == ModelKind::kGlb);
   Assimp::Importer importer;
   // The importer owns it.
   auto* const files = new ModelFiles(reading.sources);
