@@ -4,8 +4,8 @@
 
 #include <csignal>
 
-#include "master/run/render_run.h"
 #include "common/base/stop_signals.h"
+#include "master/run/render_run.h"
 
 namespace mpitrace {
 namespace {

@@ -5,10 +5,10 @@
 #include "common/base/overloaded.h"
 #include "common/base/stop_signals.h"
 #include "common/mpi/broadcast.h"
+#include "common/mpi/leave.h"
 #include "common/mpi/mailbox.h"
 #include "common/protocol/wire.h"
 #include "worker/set_up.h"
-#include "common/mpi/leave.h"
 
 namespace mpitrace {
 namespace {

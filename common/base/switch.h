@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+
 #include "common/base/names.h"
 
 namespace mpitrace {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+
 #include "common/image/pixel_rows.h"
 
 namespace mpitrace {

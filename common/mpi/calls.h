@@ -2,11 +2,11 @@
 
 #include <mpi.h>
 
+#include <memory>
 #include <mutex>
+#include <vector>
 
 #include "common/mpi/world.h"
-#include <memory>
-#include <vector>
 
 // For this folder alone.
 namespace mpitrace {

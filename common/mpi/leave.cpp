@@ -1,10 +1,12 @@
 #include "common/mpi/leave.h"
+
 #include "common/base/time.h"
 #include "common/mpi/calls.h"
 
 namespace mpitrace {
 
-void leave(const World& world, Lifeline& lifeline, Mailbox& mailbox, NodeMemory& memory, ExitStatus status, bool together) {
+void leave(const World& world, Lifeline& lifeline, Mailbox& mailbox, NodeMemory& memory,
+           ExitStatus status, bool together) {
   lifeline.start_leaving(status);
   if (world.size() == 1) return;
   IdleWait idle;
@@ -19,7 +21,8 @@ void leave(const World& world, Lifeline& lifeline, Mailbox& mailbox, NodeMemory&
     };
     MPI_Request barrier = MPI_REQUEST_NULL;
     if (locked([&] { return succeeded(MPI_Ibarrier(MPI_COMM_WORLD, &barrier)); }))
-      poll_until([&] { return locked([&] { return is_over(barrier); }) && !mailbox.is_receiving(); });
+      poll_until(
+          [&] { return locked([&] { return is_over(barrier); }) && !mailbox.is_receiving(); });
     memory.close();
   } else {
     constexpr double kMoment = 0.5;

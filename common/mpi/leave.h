@@ -9,6 +9,7 @@ namespace mpitrace {
 // A rank's last step before World::finalize(). If `together`, it is collective, and leaves no
 // message unmatched and no window open, as MPI_Finalize demands. Otherwise a rank is lost, and
 // nothing is waited for.
-void leave(const World& world, Lifeline& lifeline, Mailbox& mailbox, NodeMemory& memory, ExitStatus status, bool together);
+void leave(const World& world, Lifeline& lifeline, Mailbox& mailbox, NodeMemory& memory,
+           ExitStatus status, bool together);
 
 }  // namespace mpitrace

@@ -53,8 +53,8 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
   // workers, only a synchronous send tells when a message has been matched.
   const bool between_workers = rank != kMasterRank && world_.rank() != kMasterRank;
   const auto start = between_workers && tag == kEnvelopeTag ? MPI_Issend : MPI_Isend;
-  const int code = start(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()),
-                             MPI_BYTE, rank, tag, MPI_COMM_WORLD, &transfer.request);
+  const int code = start(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
+                         rank, tag, MPI_COMM_WORLD, &transfer.request);
   if (code != MPI_SUCCESS) transfer.request = MPI_REQUEST_NULL;
   backlog_ += transfer.bytes.size();
 }

@@ -11,7 +11,6 @@
 namespace mpitrace {
 namespace {
 
-
 // Open MPI's ranks do not all return if one finds the window too large, so this is asked first.
 bool has_room_for_window(std::size_t size) {
   const char* folder = std::getenv("OMPI_MCA_osc_sm_backing_directory");

@@ -15,13 +15,15 @@ bool is_one_of_srun_tasks() {
   const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
   // mpirun and Hydra start their daemons through srun.
   return tasks != nullptr && std::string_view(tasks) != "1" &&
-         std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr && std::getenv("MPI_LOCALNRANKS") == nullptr;
+         std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr &&
+         std::getenv("MPI_LOCALNRANKS") == nullptr;
 }
 
 bool started_by_launcher() {
-  return is_one_of_srun_tasks() || std::ranges::any_of(
-      std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD", "FLUX_JOB_ID"},
-      [](const char* name) { return std::getenv(name) != nullptr; });
+  return is_one_of_srun_tasks() ||
+         std::ranges::any_of(
+             std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD", "FLUX_JOB_ID"},
+             [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
 // Left alone, Open MPI starts a daemon for a lone rank, which needs ssh, and looks for networks

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "common/base/names.h"
-#include "common/image/encoding.h"
 #include "common/base/switch.h"
+#include "common/image/encoding.h"
 #include "common/image/strip_layout.h"
 
 namespace mpitrace {

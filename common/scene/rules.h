@@ -118,8 +118,10 @@ struct TraceRules {
   // Along one path, surfaces with an opacity under 1 are invisible after this many.
   int most_sheer_surfaces = std::numeric_limits<int>::max();
 
-// Of a cell.
-int samples() const { return sampling.samples > 1 ? sampling.samples : samples_across * samples_across; }
+  // Of a cell.
+  int samples() const {
+    return sampling.samples > 1 ? sampling.samples : samples_across * samples_across;
+  }
 };
 
 }  // namespace mpitrace

@@ -109,7 +109,7 @@ void add_run_flags(CLI::App& app, Options& options) {
   parallel.choice<ScheduleKind>("--schedule", options.schedule.kind,
                                 "Who gets which rows (default dynamic)");
   parallel.choice<Switch>("--share-scene", options.sharing,
-                           "One copy for a node's ranks (auto: unless it is small)");
+                          "One copy for a node's ranks (auto: unless it is small)");
   parallel.count("--block-rows", options.schedule.block_rows, kMaxPictureSide * 1024,
                  "Scanlines in a block (default: shrinking from 64 toward the end)");
 
@@ -149,7 +149,8 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
   for (std::size_t i = arguments.size() - 1; i > 0; --i) {
     const std::string word = arguments[i];
     const auto is_toggle = [&](const Setting& setting) {
-      return setting.form == joined(kNames<Toggle>, "|") && word == "--" + std::string(setting.name);
+      return setting.form == joined(kNames<Toggle>, "|") &&
+             word == "--" + std::string(setting.name);
     };
     // Any other plain word is a mistaken value, and not the scene.
     const bool has_value = !words.empty() && !words.back().starts_with('-') &&

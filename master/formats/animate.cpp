@@ -68,8 +68,9 @@ void animate(Reading& reading) {
   check_length(last - first + 1, scene);
 
   const int turn = settings.turntable;
-  const Vec3 pivot = settings.pivot || turn == 0 ? settings.pivot.value_or(Vec3{})
-                                                 : middle_of_shapes(scene, reading.builder.provenance.lamps, still.eye);
+  const Vec3 pivot = settings.pivot || turn == 0
+                         ? settings.pivot.value_or(Vec3{})
+                         : middle_of_shapes(scene, reading.builder.provenance.lamps, still.eye);
   scene.animation.first_frame = first;
   for (int frame = first; frame <= last; ++frame) {
     const Camera camera = path ? path->camera_at(frame) : still;

@@ -1,8 +1,10 @@
 #include "master/formats/complete_scene.h"
+
 #include <algorithm>
+
+#include "common/base/error.h"
 #include "master/formats/animate.h"
 #include "master/limits.h"
-#include "common/base/error.h"
 
 namespace mpitrace {
 
@@ -32,7 +34,9 @@ void check_picture_size(Reading& reading) {
   const std::string message = fmt::format(
       "the picture is beyond the limit of {} pixels a side; give a smaller --resolution",
       kMaxPictureSide);
-  const auto sets_size = [](const Assignment& each) { return each.setting->name == kResolutionSetting; };
+  const auto sets_size = [](const Assignment& each) {
+    return each.setting->name == kResolutionSetting;
+  };
   if (std::ranges::any_of(reading.options.flags, sets_size)) throw InputError(message);
   if (reading.options.check) {
     reading.diagnostics.warn(reading.resolution_place, message);

@@ -1,4 +1,5 @@
 #include "master/formats/conventions.h"
+
 #include "master/settings/group.h"
 
 namespace mpitrace {
@@ -22,7 +23,8 @@ std::vector<Setting> convention_settings() {
                  "A cylinder's point (auto: base if the first camera is c, centre if C)"),
       kRt.choice("cylinder-caps", kConvention<&Conventions::cylinder_caps>,
                  "A cylinder's ends (auto: off if the first camera is c, on if C)"),
-      kRt.choice("cone-origin", kConvention<&Conventions::cone_origin>, "A cone's point (default apex)"),
+      kRt.choice("cone-origin", kConvention<&Conventions::cone_origin>,
+                 "A cone's point (default apex)"),
 
       kTachyon.choice("transparency", kConvention<&Conventions::transparency>,
                       "How opacity is shaded (default: the file's, or plain)"),

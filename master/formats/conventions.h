@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <vector>
+
 #include "common/base/switch.h"
 #include "common/scene/rules.h"
 

@@ -8,8 +8,6 @@
 
 namespace mpitrace {
 
-
-
 std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view typed) {
   std::string name(typed);
   std::error_code missing;
@@ -44,12 +42,14 @@ void FileStack::include(Place field, std::string_view advice) {
 void FileStack::count_repeat(Place field, const SourceFile& file) {
   const auto is_same = [&](const SourceFile* open) { return open->real_path == file.real_path; };
   if (std::ranges::any_of(open_, is_same)) {
-    throw LimitError(field, fmt::format("{} includes itself", in_quotes(file.path.filename().string())));
+    throw LimitError(field,
+                     fmt::format("{} includes itself", in_quotes(file.path.filename().string())));
   }
   repeated_bytes_ += file.text.size();
   if (++repeats_ > kMaxRepeatedIncludes || repeated_bytes_ > kMaxRepeatedBytes) {
-    throw LimitError(field, "including files again",
-                     fmt::format("{} times and {} MiB", kMaxRepeatedIncludes, kMaxRepeatedBytes >> 20U));
+    throw LimitError(
+        field, "including files again",
+        fmt::format("{} times and {} MiB", kMaxRepeatedIncludes, kMaxRepeatedBytes >> 20U));
   }
 }
 

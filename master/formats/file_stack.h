@@ -22,8 +22,6 @@ class FileStack {
   void leave() { open_.pop_back(); }
 
  private:
-  
-
   void count_repeat(Place field, const SourceFile& file);
 
   Sources& sources_;

@@ -42,8 +42,6 @@ class NffReader {
 
   static const std::array<Record, 14> kRecords;
 
-  
-
   void read_record(Place keyword) {
     style_.place = keyword;
     if (const Record* record = find_keyword(kRecords, keyword)) return (this->*record->read)();
@@ -62,7 +60,8 @@ class NffReader {
   Place field() {
     const Place end_of_last = tokens_.here();
     const Place token = tokens_.next();
-    if (token.empty() || looks_numeric(token) || find_keyword(kRecords, token) == nullptr) return token;
+    if (token.empty() || looks_numeric(token) || find_keyword(kRecords, token) == nullptr)
+      return token;
     tokens_.return_to(token);
     return end_of_last;
   }

@@ -1,8 +1,7 @@
 #include "master/formats/read_scene.h"
 
-
-#include "master/formats/complete_scene.h"
 #include "master/formats/assets/model.h"
+#include "master/formats/complete_scene.h"
 #include "master/formats/readers.h"
 #include "master/text/extension.h"
 

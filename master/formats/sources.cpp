@@ -20,7 +20,8 @@ bool joins_long_word(std::string_view text, std::string_view piece) {
   return before + std::min(piece.find_first_of(kBetweenWords), piece.size()) > kMaxWordBytes;
 }
 
-// Reads in pieces, so that a pipe works, and so that a file that is no scene is refused at its start.
+// Reads in pieces, so that a pipe works, and so that a file that is no scene is refused at its
+// start.
 std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes) {
   const std::string too_large =
       fmt::format("the scene's text is beyond the limit of {} GiB", kMaxSceneBytes >> 30U);

@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <deque>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <string_view>
-#include <set>
 
 namespace mpitrace {
 

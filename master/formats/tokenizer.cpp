@@ -30,7 +30,9 @@ std::string_view trim_front(std::string_view text) {
 
 Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax)
     : syntax_(syntax), at_(text.begin()), end_(text.end()), last_close_(text.begin()) {
-  if (const std::size_t close = syntax.block_comments ? text.rfind("*/") : 0; close != std::string_view::npos) last_close_ += close;
+  if (const std::size_t close = syntax.block_comments ? text.rfind("*/") : 0;
+      close != std::string_view::npos)
+    last_close_ += close;
   const auto mark = [&](std::string_view letters, Kind kind) {
     for (const unsigned char letter : letters) kinds_[letter] = kind;
   };

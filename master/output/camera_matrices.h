@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+
 #include "common/scene/scene.h"
 
 namespace mpitrace {

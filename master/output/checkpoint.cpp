@@ -18,7 +18,8 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, Earlier earlier,
   file_ = DiskFile::open_locked(path_, DiskFile::Opening::kExisting, name_);
   if (!file_) return;
   // By that name, it may be one whose start is damaged.
-  if (path_.extension() != ".checkpoint" && !CheckpointHeader::may_start(file_->read(0, CheckpointHeader::kMostBytes)))
+  if (path_.extension() != ".checkpoint" &&
+      !CheckpointHeader::may_start(file_->read(0, CheckpointHeader::kMostBytes)))
     throw InputError(fmt::format("{} is no checkpoint; give --checkpoint another name", name_));
   if (earlier == Earlier::kDiscard || file_->size() == 0) {
     remove();

@@ -3,9 +3,9 @@
 #include <future>
 #include <map>
 
+#include "common/image/strip_layout.h"
 #include "master/output/checkpoint_format.h"
 #include "master/output/disk_file.h"
-#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 

@@ -68,8 +68,7 @@ bool CheckpointHeader::may_start(std::string_view bytes) {
 }
 
 std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& bytes) {
-  if (!may_start(bytes))
-    throw InputError("is no checkpoint, or its start is damaged");
+  if (!may_start(bytes)) throw InputError("is no checkpoint, or its start is damaged");
   const std::size_t end = bytes.find(kLastLine);
   const std::string whole = with_checksum(bytes.substr(0, end));
   const bool all_text = bytes.find('\0') == std::string_view::npos;

@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "common/base/error.h"
-#include "common/base/time.h"
 #include "common/base/platform.h"
+#include "common/base/time.h"
 
 namespace mpitrace {
 namespace {

@@ -3,7 +3,6 @@
 #include <stdexcept>
 #include <utility>
 
-
 namespace mpitrace {
 
 Film::Film(FilmPlan plan, Checkpoint& checkpoint, RunningHash* hash, std::size_t most_bytes_waiting)

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "common/base/time.h"
+#include "common/image/strip_layout.h"
 #include "master/output/checkpoint.h"
 #include "master/output/picture_files.h"
-#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 

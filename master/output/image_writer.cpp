@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "common/base/error.h"
-#include "master/output/png_writer.h"
 #include "master/output/exr_writer.h"
+#include "master/output/png_writer.h"
 
 namespace mpitrace {
 namespace {

@@ -52,12 +52,14 @@ std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images) {
   return {formats.begin(), formats.end()};
 }
 
-void check_writable(const std::vector<std::filesystem::path>& paths, const std::set<std::filesystem::path>& real_inputs) {
+void check_writable(const std::vector<std::filesystem::path>& paths,
+                    const std::set<std::filesystem::path>& real_inputs) {
   std::set<std::filesystem::path> targets;
   for (const std::filesystem::path& path : paths) {
     const std::filesystem::path target = OutputFile(path).target();
     if (real_inputs.contains(target)) {
-      throw InputError(fmt::format("cannot write {}: it is part of the scene", printable(path.string())));
+      throw InputError(
+          fmt::format("cannot write {}: it is part of the scene", printable(path.string())));
     }
     if (!targets.insert(target).second) {
       throw InputError(fmt::format("{} is named twice as an output", printable(path.string())));

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "common/image/encoding.h"
-#include <set>
 
 namespace mpitrace {
 
@@ -29,6 +29,7 @@ std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int fram
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
 
 // Throws InputError unless all can be written, are different files, and are none of the inputs.
-void check_writable(const std::vector<std::filesystem::path>& paths, const std::set<std::filesystem::path>& real_inputs);
+void check_writable(const std::vector<std::filesystem::path>& paths,
+                    const std::set<std::filesystem::path>& real_inputs);
 
 }  // namespace mpitrace

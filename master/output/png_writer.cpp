@@ -1,5 +1,7 @@
 #include "master/output/png_writer.h"
+
 #include <zlib.h>
+
 #include "common/image/encode_png.h"
 
 namespace mpitrace {
@@ -46,7 +48,8 @@ class PngWriter final : public ImageWriter {
 
 }  // namespace
 
-std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageHeader& header, Channels channels) {
+std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageHeader& header,
+                                             Channels channels) {
   return std::make_unique<PngWriter>(file, header, channels);
 }
 

@@ -4,6 +4,7 @@
 
 namespace mpitrace {
 
-std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageHeader& header, Channels channels);
+std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageHeader& header,
+                                             Channels channels);
 
 }  // namespace mpitrace

@@ -15,5 +15,4 @@ inline constexpr std::array kNames<RankTable> = {"auto", "all", "none"};
 // The per-rank table and the totals, as printed at the end of a run.
 std::string summary_text(const RunRecord& run, RankTable table);
 
-
 }  // namespace mpitrace

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "common/base/stop_signals.h"
-#include "common/protocol/wire.h"
 #include "common/mpi/leave.h"
+#include "common/protocol/wire.h"
 
 namespace mpitrace {
 

@@ -9,8 +9,6 @@ NamedValues picture_settings(const Settings& settings) {
   return named;
 }
 
-
-
 NamedValues run_settings(const Options& options, bool master_renders) {
   const auto count_or_auto = [](int count) { return count == 0 ? "auto" : std::to_string(count); };
   return {{"isa", std::string(name_of(options.isa))},

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "common/protocol/renderer.h"
 #include "master/cli/options.h"
-#include <set>
 
 namespace mpitrace {
 

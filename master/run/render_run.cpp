@@ -109,7 +109,9 @@ void RenderRun::announce() const {
     console_.print("note: the master renders, since it is the only rank\n");
   }
   if (world_.is_stranded()) {
-    console_.print("note: srun's tasks have not joined into one job; give srun the --mpi that suits the MPI library\n");
+    console_.print(
+        "note: srun's tasks have not joined into one job; give srun the --mpi that suits the MPI "
+        "library\n");
   }
   if (const CoreShare& cores = world_.node().share; cores.idle_cores > 0) {
     console_.print(

@@ -27,6 +27,7 @@ struct Production {
 
 // Deals one job's blocks to the ranks, and stores what comes back until it is whole.
 // Throws StoppedEarly once the work so far is saved.
-void shoot(Production& production, const Job& job, const std::vector<RankThreads>& ranks, Film& film);
+void shoot(Production& production, const Job& job, const std::vector<RankThreads>& ranks,
+           Film& film);
 
 }  // namespace mpitrace

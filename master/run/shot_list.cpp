@@ -37,8 +37,9 @@ ShotList::ShotList(const Options& options, LoadedScene& loaded)
           loaded.scene.resolution, loaded.scene.window(), {}, picture_settings(loaded.settings)},
       finished_(std::max<std::size_t>(1, animation_.cameras.size())) {
   // A picture's files are the same whichever others the run makes.
-  std::erase_if(header_.notes,
-                [](const auto& note) { return note.first == kFramesSetting || note.first == kCameraSetting; });
+  std::erase_if(header_.notes, [](const auto& note) {
+    return note.first == kFramesSetting || note.first == kCameraSetting;
+  });
   if (!is_animated()) return;
   fingerprint_ = fingerprint(loaded.scene);
   loaded.scene.animation = animation_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "common/protocol/messages.h"
 #include "common/image/strip_layout.h"
+#include "common/protocol/messages.h"
 
 namespace mpitrace {
 

@@ -5,10 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
+#include "common/image/strip_layout.h"
 #include "common/protocol/messages.h"
 #include "master/schedule/pixel_costs.h"
 #include "master/schedule/plan.h"
-#include "common/image/strip_layout.h"
 
 namespace mpitrace {
 

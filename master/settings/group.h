@@ -1,7 +1,9 @@
 #pragma once
 
 #include <fmt/format.h>
+
 #include <limits>
+
 #include "common/base/error.h"
 #include "master/limits.h"
 #include "master/settings/settings.h"

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/split.hpp>
+#include <numeric>
 
 #include "master/limits.h"
 #include "master/settings/group.h"
-#include <numeric>
 
 namespace mpitrace {
 namespace {
@@ -161,16 +161,16 @@ std::vector<Setting> list_settings() {
   constexpr Group kQuality{"Quality"};
   constexpr Group kAnimation{"Animation"};
   std::vector<Setting> settings = {
-      {kResolutionSetting, kOutput.heading, "WxH", "Picture size (default: the scene's, or 1920x1080)",
-       apply_resolution, show_resolution},
+      {kResolutionSetting, kOutput.heading, "WxH",
+       "Picture size (default: the scene's, or 1920x1080)", apply_resolution, show_resolution},
       {"crop", kOutput.heading, "X,Y,W,H",
        "Render only this part; X,Y is its top-left pixel, from 0", apply_crop, show_crop},
-      {kCameraSetting, kOutput.heading, "N|all", "Which camera, from 1; all adds -camN to each name",
-       apply_camera, show_camera},
+      {kCameraSetting, kOutput.heading, "N|all",
+       "Which camera, from 1; all adds -camN to each name", apply_camera, show_camera},
       {"gamma", kOutput.heading, "G|srgb", "Gamma of PPM, PNG and TGA files (default 1)",
        apply_gamma, show_gamma},
-      {"alpha", kOutput.heading, joined(kNames<Toggle>, "|"), "Leave the background transparent (default off)",
-       apply_alpha, show_alpha},
+      {"alpha", kOutput.heading, joined(kNames<Toggle>, "|"),
+       "Leave the background transparent (default off)", apply_alpha, show_alpha},
       {"aov", kOutput.heading, "LIST", "More EXR channels, of depth,normal,albedo,id", apply_aov,
        show_aov},
       kOutput.choice("exr-type", kField<&Settings::encoding, &Encoding::exr_type>,
@@ -199,12 +199,14 @@ std::vector<Setting> list_settings() {
                       "Stop sampling a pixel whose error is below about X, such as 0.01"),
       kQuality.count("seed", kRule<&TraceRules::sampling, &Sampling::seed>, 0, kAnyCount,
                      "Of the samples' places (default 0)"),
-      also(kQuality.count("light-samples", kRule<&TraceRules::sampling, &Sampling::light_rays>, 1,
-                     kMaxRaysOfASample,
-                     "Rays to a soft light, for each sample (default: 32 a pixel, and 2 at least)"),
+      also(kQuality.count(
+               "light-samples", kRule<&TraceRules::sampling, &Sampling::light_rays>, 1,
+               kMaxRaysOfASample,
+               "Rays to a soft light, for each sample (default: 32 a pixel, and 2 at least)"),
            [](Settings& changed) { changed.counts_light_rays = true; }),
       also(kQuality.count("ao-samples", kRule<&TraceRules::occlusion, &Occlusion::rays>, 0,
-                     kMaxRaysOfASample, "Rays of ambient occlusion, for each sample (default 0)"),
+                          kMaxRaysOfASample,
+                          "Rays of ambient occlusion, for each sample (default 0)"),
            [](Settings& changed) { changed.counts_occlusion_rays = true; }),
       kQuality.amount("ao-distance", kRule<&TraceRules::occlusion, &Occlusion::reach>,
                       "How far they look (default: without end)"),

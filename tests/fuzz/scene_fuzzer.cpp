@@ -5,11 +5,11 @@
 #include <fstream>
 
 #include "common/base/error.h"
+#include "master/formats/assets/gltf_check.h"
 #include "master/formats/assets/ply_check.h"
 #include "master/formats/read_scene.h"
 #include "worker/render/build_stage.h"
 #include "worker/render/tracer.h"
-#include "master/formats/assets/gltf_check.h"
 
 namespace mpitrace {
 namespace {

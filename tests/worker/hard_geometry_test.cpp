@@ -119,15 +119,15 @@ TEST(HardGeometry, AHugeSphereIsAsCleanAGroundAsAPlane) {
 TEST(HardGeometry, AShapeSquashedFlatKeepsItsOutline) {
   // Each is tilted by 0.7, and then squashed along the view, which shows 8 x 8 units.
   const double pi = std::numbers::pi;
-  for (const auto& [shape, area] :
-       {std::pair("cylinder", pi * std::cos(0.7) + 2 * std::sin(0.7)), std::pair("ellipsoid", pi)}) {
+  for (const auto& [shape, area] : {std::pair("cylinder", pi * std::cos(0.7) + 2 * std::sin(0.7)),
+                                    std::pair("ellipsoid", pi)}) {
     for (const double thickness : {1e-3, 1e-6, 1e-11}) {
-      Scene scene = scene_of(
-          fmt::format("windowDims (400,400)\nsceneAmbient (1,1,1)\nmatAmbient (1,1,1)\n"
-                      "camera ((0,0,20),(0,0,0),(0,1,0),{},1,1,99)\n"
-                      "scale (1,1,{})\nrotate (0.7,(3,4,0))\n{}\n",
-                      2 * std::atan(0.2), thickness, shape),
-          ".sff");
+      Scene scene =
+          scene_of(fmt::format("windowDims (400,400)\nsceneAmbient (1,1,1)\nmatAmbient (1,1,1)\n"
+                               "camera ((0,0,20),(0,0,0),(0,1,0),{},1,1,99)\n"
+                               "scale (1,1,{})\nrotate (0.7,(3,4,0))\n{}\n",
+                               2 * std::atan(0.2), thickness, shape),
+                   ".sff");
       scene.rules.renderer = Renderer::kRaycast;
       const Photo cast = photograph(scene);
       EXPECT_NEAR(count_lit(cast), area * 50 * 50, 40) << shape << thickness;

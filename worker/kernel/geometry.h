@@ -1,9 +1,10 @@
 #pragma once
 
+#include <bit>
+
 #include "common/base/table.h"
 #include "worker/kernel/bvh.h"
 #include "worker/kernel/row.h"
-#include <bit>
 
 namespace mpitrace {
 
@@ -27,7 +28,9 @@ struct Geometry {
   // Bit k is set if the BVH may hold a shape of kind k.
   unsigned bounded_kinds = 0;
 
-std::uint32_t material_of(Ref shape) const { return std::bit_cast<std::uint32_t>(rows[(shape >> kKindBits) + kPaintRow].w) & kMaterialMask; }
+  std::uint32_t material_of(Ref shape) const {
+    return std::bit_cast<std::uint32_t>(rows[(shape >> kKindBits) + kPaintRow].w) & kMaterialMask;
+  }
 };
 
 // A placement's record: the map from the kernel's space into its mesh's, then these two rows.

@@ -72,8 +72,7 @@ class ViewCone {
 double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution size) {
   constexpr double kLongLensSlope = 1.0 / 32;
   const ViewCone view(camera, size);
-  const bool is_simple =
-      has_fixed_eye(scene, camera) && scene.placements.empty();
+  const bool is_simple = has_fixed_eye(scene, camera) && scene.placements.empty();
   if (!is_simple || view.slope() > kLongLensSlope) return 0;
   double depth = kNever;
   scene.for_each_list([&](const auto& shapes) {

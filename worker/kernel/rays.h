@@ -2,9 +2,9 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 
 #include "worker/kernel/float3.h"
-#include <limits>
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "worker/kernel/footprint.h"
 
 namespace mpitrace {

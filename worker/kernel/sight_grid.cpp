@@ -211,8 +211,8 @@ Affine into_axes(Vec3 u, Vec3 v, Vec3 depth, Vec3 origin) { return inverse({u, v
 
 }  // namespace
 
-SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const KernelSpace& space, const Camera& camera,
-                        Resolution size, double cells) {
+SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const KernelSpace& space,
+                        const Camera& camera, Resolution size, double cells) {
   constexpr double kWidestSlope = 4;
   const double pixel = length(camera.right);
   const Vec3 u_axis = unit(camera.right);
@@ -243,8 +243,8 @@ SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const KernelSpace& sp
   return grid.finish();
 }
 
-SightGrid grid_from_light(std::span<const ShapeHull> shapes, const KernelSpace& space, const Light& light,
-                          double cells) {
+SightGrid grid_from_light(std::span<const ShapeHull> shapes, const KernelSpace& space,
+                          const Light& light, double cells) {
   // From inside a light's body, shadow rays pass beyond its centre.
   if (light.radius > 0 || light.is_soft()) return {};
   GridDraft grid;

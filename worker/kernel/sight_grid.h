@@ -7,8 +7,8 @@
 
 #include "common/base/table.h"
 #include "common/scene/scene.h"
-#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/hull.h"
+#include "worker/kernel/kernel_space.h"
 
 namespace mpitrace {
 
@@ -64,9 +64,9 @@ struct SightGrid {
 };
 
 // These make about `cells` cells, or a grid of kind kNone where one would not serve.
-SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const KernelSpace& space, const Camera& camera,
-                        Resolution size, double cells);
-SightGrid grid_from_light(std::span<const ShapeHull> shapes, const KernelSpace& space, const Light& light,
-                          double cells);
+SightGrid grid_from_eye(std::span<const ShapeHull> shapes, const KernelSpace& space,
+                        const Camera& camera, Resolution size, double cells);
+SightGrid grid_from_light(std::span<const ShapeHull> shapes, const KernelSpace& space,
+                          const Light& light, double cells);
 
 }  // namespace mpitrace

@@ -51,7 +51,8 @@ Stage set_stage(const Scene& scene, const Camera& camera) {
   stage.crop_top = scene.window().rows.first;
 
   stage.materials = pack_materials(scene);
-  if (stage.needs.finishing || stage.needs.dimming || rules.fog.kind != Fog::Kind::kNone || !scene.clips.empty())
+  if (stage.needs.finishing || stage.needs.dimming || rules.fog.kind != Fog::Kind::kNone ||
+      !scene.clips.empty())
     stage.finishes = pack_finishes(scene);
   std::vector<Row> clips;
   for (const Plane& clip : scene.clips) clips.push_back(stage.space.plane(clip.normal, clip.point));
@@ -143,8 +144,8 @@ Stage build_stage(std::shared_ptr<const Scene> scene, const Camera& camera, cons
   const bool fixed_eye = has_fixed_eye(*scene, camera);
   const double cells =
       static_cast<double>(scene->window().pixels()) / rules.pixels_across / rules.pixels_across;
-  const double rays = plan.share * cells * static_cast<double>(stage.cameras.size()) *
-                      rules.samples();
+  const double rays =
+      plan.share * cells * static_cast<double>(stage.cameras.size()) * rules.samples();
   const std::size_t shapes = scene->paints.size();
   const bool with_hulls = rules.renderer != Renderer::kZbuffer && shapes <= kMostHulls &&
                           rays >= kRaysThatRepayAShape * static_cast<double>(shapes);

@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
-#include "common/protocol/messages.h"
 #include "common/image/strip_layout.h"
+#include "common/protocol/messages.h"
 
 namespace mpitrace {
 

@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "common/base/time.h"
-#include "common/protocol/messages.h"
 #include "common/image/strip_layout.h"
+#include "common/protocol/messages.h"
 
 namespace mpitrace {
 

@@ -39,7 +39,9 @@ void transfer_stage(Cursor& cursor, Self& stage) {
   for (auto& grid : stage.light_grids) transfer_grid(cursor, grid);
 }
 
-std::size_t next_cache_line(std::size_t offset) { return (offset + kCacheLine - 1) / kCacheLine * kCacheLine; }
+std::size_t next_cache_line(std::size_t offset) {
+  return (offset + kCacheLine - 1) / kCacheLine * kCacheLine;
+}
 
 // Without an image, it only measures.
 struct Writer {

@@ -37,7 +37,10 @@ class DirectLight {
       }
     }
     if (stage_.rules.occlusion.rays == 0) return;
- sky_.gather(hits, groups, purpose.then(lights_.size()), counts, [&](int group, const Float3& light) MPITRACE_INLINE_LAMBDA { sums_[group].diffuse = sums_[group].diffuse + light; });
+    sky_.gather(hits, groups, purpose.then(lights_.size()), counts,
+                [&](int group, const Float3& light) MPITRACE_INLINE_LAMBDA {
+                  sums_[group].diffuse = sums_[group].diffuse + light;
+                });
   }
 
   // After gather(): all of a surface's colour but what it reflects and transmits.
@@ -83,7 +86,8 @@ class DirectLight {
       tested |= shadows_.aim(group, hits, path, lit, counts);
       facing |= GroupSet{any(lit)} << group;
     }
-    if (tested != 0) layers_.find_shadows(shadows_.rays, tested, stage_.light_grids[number], shadows_.kept);
+    if (tested != 0)
+      layers_.find_shadows(shadows_.rays, tested, stage_.light_grids[number], shadows_.kept);
     while (facing != 0) {
       const int group = take_lowest_bit(facing);
       add<kDimmed>(light, part.share, tile[group], group);

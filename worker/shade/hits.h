@@ -30,7 +30,9 @@ struct Hits {
   Mask white_lights;
 
   // The index of refraction before the surface over that behind it.
-  HWY_INLINE Float index_ratio() const { return select(from_outside, 1.0F / material.ior, material.ior); }
+  HWY_INLINE Float index_ratio() const {
+    return select(from_outside, 1.0F / material.ior, material.ior);
+  }
 };
 
 struct ShapesMet {

@@ -14,7 +14,8 @@ class Layers {
  public:
   // `finder` is for the solids' shapes.
   Layers(const Stage& stage, RayFinder& finder) : stage_(stage), finder_(finder) {
-    if (!stage.veils.empty() || !stage.placed.meshes.empty()) more_ = std::make_unique<VeilsAndMeshes>(stage);
+    if (!stage.veils.empty() || !stage.placed.meshes.empty())
+      more_ = std::make_unique<VeilsAndMeshes>(stage);
   }
 
   // A ray that has passed a clipped part of a surface gets its origin there.

@@ -23,9 +23,7 @@ struct ShadowRays {
     return GroupSet{any(tested)} << group;
   }
 
-  HWY_INLINE Mask arrived(int group) const {
-    return rays[group].live() | lit_anyway[group];
-  }
+  HWY_INLINE Mask arrived(int group) const { return rays[group].live() | lit_anyway[group]; }
 
   Tile<Rays> rays{};
   // The lanes whose surfaces take no shadows.

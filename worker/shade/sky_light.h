@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "worker/shade/dice.h"
 #include "worker/shade/layers.h"
 #include "worker/shade/shadow_rays.h"
@@ -11,11 +12,13 @@ namespace mpitrace::HWY_NAMESPACE {
 // Ambient occlusion. One for each thread.
 class SkyLight {
  public:
-  SkyLight(const Stage& stage, Layers& layers, const Dice& dice, ShadowRays& shadows) : stage_(stage), layers_(layers), dice_(dice), shadows_(shadows) {}
+  SkyLight(const Stage& stage, Layers& layers, const Dice& dice, ShadowRays& shadows)
+      : stage_(stage), layers_(layers), dice_(dice), shadows_(shadows) {}
 
   // Dims the hits' ambient terms, or calls receive(group, light) with what the sky gives them.
   template <class Receive>
-  void gather(Tile<Hits>& tile, GroupSet groups, Purpose purpose, RayCounts& counts, const Receive& receive) {
+  void gather(Tile<Hits>& tile, GroupSet groups, Purpose purpose, RayCounts& counts,
+              const Receive& receive) {
     const Occlusion& occlusion = stage_.rules.occlusion;
     const auto reach =
         static_cast<float>(std::min<double>(occlusion.reach * stage_.space.scale, kNoLimit));
@@ -56,7 +59,8 @@ class SkyLight {
         }
         owners[filled] = group;
         shadows_.kept[filled] = all3(1.0F);
-        tested |= shadows_.aim(filled, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
+        tested |=
+            shadows_.aim(filled, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
         if (++filled == kTileGroups) trace();
       }
     }

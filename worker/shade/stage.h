@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "common/scene/scene.h"
-#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/geometry.h"
+#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/screen_extent.h"
 #include "worker/kernel/sight_grid.h"
 

@@ -7,12 +7,12 @@
 #include <turbojpeg.h>
 
 #include <algorithm>
+#include <bit>
+#include <csetjmp>
 #include <memory>
 
 #include "common/base/error.h"
 #include "master/limits.h"
-#include <bit>
-#include <csetjmp>
 
 namespace mpitrace {
 namespace {
@@ -56,10 +56,12 @@ class PngReader {
       png_set_read_fn(png_, this, feed);
       png_read_info(png_, info_);
     });
-    DecodedImage image = checked_size(png_get_image_width(png_, info_), png_get_image_height(png_, info_), most_texels);
+    DecodedImage image = checked_size(png_get_image_width(png_, info_),
+                                      png_get_image_height(png_, info_), most_texels);
     image.texels.resize(image.width * image.height);
     std::vector<png_bytep> rows(image.height);
-    for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = reinterpret_cast<png_bytep>(&image.texels[y * image.width]);
+    for (std::size_t y = 0; y < rows.size(); ++y)
+      rows[y] = reinterpret_cast<png_bytep>(&image.texels[y * image.width]);
     guarded([&] {
       png_set_expand_16(png_);
       png_set_gray_to_rgb(png_);
@@ -67,8 +69,11 @@ class PngReader {
       if (std::endian::native == std::endian::little) png_set_swap(png_);
       png_read_image(png_, rows.data());
     });
-    const auto value = [](std::uint16_t level) { return to_texel_value(static_cast<float>(level) / UINT16_MAX); };
-    for (Texel& texel : image.texels) texel = {value(texel[0]), value(texel[1]), value(texel[2]), 0};
+    const auto value = [](std::uint16_t level) {
+      return to_texel_value(static_cast<float>(level) / UINT16_MAX);
+    };
+    for (Texel& texel : image.texels)
+      texel = {value(texel[0]), value(texel[1]), value(texel[2]), 0};
     return image;
   }
 
@@ -93,7 +98,8 @@ class PngReader {
 
   std::string_view rest_;
   std::string message_;
-  png_structp png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, [](png_structp, const char*) {});
+  png_structp png_ =
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, [](png_structp, const char*) {});
   png_infop info_ = png_create_info_struct(png_);
 };
 

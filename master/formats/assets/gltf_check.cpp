@@ -1,11 +1,14 @@
 #include "master/formats/assets/gltf_check.h"
+
 #include <fmt/format.h>
+
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <utility>
 #include <vector>
+
 #include "common/base/error.h"
 #include "master/limits.h"
-#include <utility>
 
 namespace mpitrace {
 
@@ -14,7 +17,8 @@ namespace {
 using Json = nlohmann::json;
 
 void check_depth(std::size_t depth) {
-  if (depth > kMaxModelNesting) throw InputError(fmt::format("its nesting is beyond the limit of {}", kMaxModelNesting));
+  if (depth > kMaxModelNesting)
+    throw InputError(fmt::format("its nesting is beyond the limit of {}", kMaxModelNesting));
 }
 
 void check_values(const Json& value, std::size_t depth) {
@@ -30,7 +34,8 @@ void check_nodes(const Json& nodes) {
     if (!nodes[node].contains("children")) continue;
     for (const Json& child : nodes[node]["children"]) {
       if (!child.is_number_unsigned() || child >= nodes.size()) continue;
-      if (std::exchange(parents[child.get<std::size_t>()], node) != none) throw InputError("a node has two parents, which glTF forbids");
+      if (std::exchange(parents[child.get<std::size_t>()], node) != none)
+        throw InputError("a node has two parents, which glTF forbids");
     }
   }
   for (std::size_t above : parents) {

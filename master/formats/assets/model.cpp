@@ -7,13 +7,13 @@
 #include <utility>
 
 #include "common/scene/bounds.h"
+#include "master/formats/assets/gltf_check.h"
 #include "master/formats/assets/model_files.h"
 #include "master/formats/assets/model_materials.h"
 #include "master/formats/assets/ply_check.h"
 #include "master/geometry/facets.h"
 #include "master/limits.h"
 #include "master/text/extension.h"
-#include "master/formats/assets/gltf_check.h"
 
 namespace mpitrace {
 namespace {
@@ -97,7 +97,8 @@ Model import_model(const std::filesystem::path& path, std::optional<double> crea
                    Reading& reading, Place place) {
   const std::optional<ModelKind> kind = named_by_extension<ModelKind>(path);
   if (kind == ModelKind::kPly) check_ply_is_whole(path);
-  if (kind == ModelKind::kGltf || kind == ModelKind::kGlb) check_gltf_is_shallow(path, kind == ModelKind::kGlb);
+  if (kind == ModelKind::kGltf || kind == ModelKind::kGlb)
+    check_gltf_is_shallow(path, kind == ModelKind::kGlb);
   Assimp::Importer importer;
   // The importer owns it.
   auto* const files = new ModelFiles(reading.sources);

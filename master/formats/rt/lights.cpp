@@ -1,4 +1,5 @@
 #include "master/formats/rt/lights.h"
+
 #include <algorithm>
 
 namespace mpitrace {

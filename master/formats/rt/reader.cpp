@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "master/formats/readers.h"
+#include "master/formats/rt/lights.h"
 #include "master/formats/rt/meshes.h"
 #include "master/formats/rt/shapes.h"
 #include "master/formats/rt/stagecraft.h"
 #include "master/text/words.h"
-#include "master/formats/rt/lights.h"
 
 namespace mpitrace {
 namespace {
@@ -20,7 +20,8 @@ class RtReader {
         materials_(reading.diagnostics),
         shapes_(reading.builder, materials_),
         meshes_(reading, materials_),
-        cameras_(reading), lights_(reading.builder),
+        cameras_(reading),
+        lights_(reading.builder),
         stagecraft_(reading, cameras_) {}
 
   void read() {
@@ -44,8 +45,8 @@ class RtReader {
 
   template <void (RtLights::*kRead)(RtLine&)>
   static void light(RtReader& self, RtLine& line) {
-(self.lights_.*kRead)(line);
-}
+    (self.lights_.*kRead)(line);
+  }
   template <void (RtStagecraft::*kRead)(RtLine&)>
   static void stage(RtReader& self, RtLine& line) {
     (self.stagecraft_.*kRead)(line);
@@ -99,7 +100,8 @@ class RtReader {
 
   void read_line(RtLine& line) {
     const Element* element = find_keyword(kElements, line.keyword());
-    if (element == nullptr) return reading_.meet_unknown(line.keyword(), "identifier", keywords_of(kElements));
+    if (element == nullptr)
+      return reading_.meet_unknown(line.keyword(), "identifier", keywords_of(kElements));
     element->read(*this, line);
     line.finish();
   }

@@ -96,10 +96,12 @@ void RtStagecraft::finish(Place start, bool has_light) {
   if (cameras_.has_lens()) settings.rules.sampling.samples = kSamplesForALens;
   reading_.settle();
   settings.rules.sides_by_winding = Toggle::kOn;
-  settings.rules.background.winding = settings.conventions.handedness == Handedness::kRight ? -1 : 1;
+  settings.rules.background.winding =
+      settings.conventions.handedness == Handedness::kRight ? -1 : 1;
   const bool first_edition = cameras_.first() == "c";
   if (settings.conventions.cylinder_origin == CylinderOrigin::kAuto) {
-    settings.conventions.cylinder_origin = first_edition ? CylinderOrigin::kBase : CylinderOrigin::kCentre;
+    settings.conventions.cylinder_origin =
+        first_edition ? CylinderOrigin::kBase : CylinderOrigin::kCentre;
   }
   if (settings.conventions.cylinder_caps == Switch::kAuto) {
     settings.conventions.cylinder_caps = first_edition ? Switch::kOff : Switch::kOn;

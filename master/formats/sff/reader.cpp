@@ -68,7 +68,7 @@ std::vector<Statement> list_statements(SffStagecraft* stage, SffTransforms* tran
 void warn_of_unknown(Place word, const std::vector<Statement>& statements,
                      Diagnostics& diagnostics) {
   if (diagnostics.drops_warnings()) return;
-  
+
   diagnostics.warn(word,
                    fmt::format("unknown keyword {}; the line is skipped (the nearest is '{}')",
                                in_quotes(word), nearest_name(word, keywords_of(statements))));

@@ -17,7 +17,8 @@ Styled SffSurfaces::style(const SffArguments& arguments) {
   ++count_;
   const Affine& map = transforms_.current();
   for (const Vec3& part : {map.x, map.y, map.z, map.origin}) {
-    if (!(length(part) <= 2 * kMaxMagnitude)) throw LimitError(arguments.keyword(), "the transform", fmt::format("{:g}", kMaxMagnitude));
+    if (!(length(part) <= 2 * kMaxMagnitude))
+      throw LimitError(arguments.keyword(), "the transform", fmt::format("{:g}", kMaxMagnitude));
   }
 
   Material material;

@@ -101,11 +101,10 @@ class TachyonReader {
       {"MGFFile", unsupported},
   }};
 
-  
-
   static void skip_statement(TachyonWords& words) {
     Place word = words.tokens().next();
-    while (!word.empty() && find_keyword(kStatements, word) == nullptr) word = words.tokens().next();
+    while (!word.empty() && find_keyword(kStatements, word) == nullptr)
+      word = words.tokens().next();
     words.tokens().return_to(word);
   }
 

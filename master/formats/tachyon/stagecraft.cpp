@@ -70,7 +70,7 @@ void TachyonStagecraft::read_shader_option(TachyonWords& words) {
     settings.conventions.light_scale = words.share_after("Rescale_Direct");
     words.expect("Samples");
     rules_.occlusion.rays = words.whole("Samples", 0, kMaxRaysOfASample);
-settings.counts_occlusion_rays = true;
+    settings.counts_occlusion_rays = true;
   } else {
     throw_expected(words.tokens().peek(), "the next word", "a shader option, or End_Shader_Mode");
   }
@@ -79,7 +79,7 @@ settings.counts_occlusion_rays = true;
 void TachyonStagecraft::sky_light(TachyonWords& words, Place /*place*/) {
   words.expect("NumSamples");
   rules_.occlusion.rays = words.whole("NumSamples", 0, kMaxRaysOfASample);
-reading_.settings.counts_occlusion_rays = true;
+  reading_.settings.counts_occlusion_rays = true;
   rules_.occlusion.sky = words.colour_after("Color");
 }
 
@@ -159,7 +159,8 @@ void TachyonStagecraft::finish(Place start) {
 
   Scene& scene = reading_.builder.scene;
   scene.materials = textures_.resolve();
-  for (Light& light : scene.lights) light.colour = light.colour * reading_.settings.conventions.light_scale;
+  for (Light& light : scene.lights)
+    light.colour = light.colour * reading_.settings.conventions.light_scale;
   const Fog& fog = rules_.fog;
   const bool hides_background = fog.kind == Fog::Kind::kLinear
                                     ? fog.end > fog.start

@@ -144,7 +144,8 @@ Material TachyonTextures::material_of(const Look& look) const {
   finish.fades = toggle(settings.conventions.transparency == Transparency::kVmd);
   finish.opaque_at_rim =
       toggle(look.is_raster3d || settings.conventions.transparency == Transparency::kRaster3d);
-  material.passes = Rgb::grey(settings.conventions.shadow_filter == Toggle::kOn ? 1 - finish.opacity : 1);
+  material.passes =
+      Rgb::grey(settings.conventions.shadow_filter == Toggle::kOn ? 1 - finish.opacity : 1);
   return material;
 }
 

@@ -29,18 +29,22 @@ struct ConeShape : SolidShape {
   template <class Record>
   HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
     const OwnSpace space(shape);
-    return cross_in_own_space(space.point(rays.origin), space.vector(rays.direction), shape.row(3).xyz, -0.0F);
+    return cross_in_own_space(space.point(rays.origin), space.vector(rays.direction),
+                              shape.row(3).xyz, -0.0F);
   }
 
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
     const OwnSpace space(shape);
-    return surface_at(space.point(point), shape.row(3).xyz, [&](const Float3& own) MPITRACE_INLINE_LAMBDA { return space.outer_normal(own); });
+    return surface_at(space.point(point), shape.row(3).xyz,
+                      [&](const Float3& own)
+                          MPITRACE_INLINE_LAMBDA { return space.outer_normal(own); });
   }
 
  protected:
   // `form` is row 3, and `lead` as in cross_between_ends().
-  HWY_INLINE static Crossing cross_in_own_space(const Float3& from, const Float3& step, const Float3& form, Float lead) {
+  HWY_INLINE static Crossing cross_in_own_space(const Float3& from, const Float3& step,
+                                                const Float3& form, Float lead) {
     const Float radius = 1.0F + form.x * from.z;
     const Float widening = form.x * step.z;
 
@@ -57,7 +61,8 @@ struct ConeShape : SolidShape {
   }
 
   template <class OuterNormal>
-  HWY_INLINE static Surface surface_at(const Float3& at, const Float3& form, const OuterNormal& outer_normal) {
+  HWY_INLINE static Surface surface_at(const Float3& at, const Float3& form,
+                                       const OuterNormal& outer_normal) {
     const Float from_axis = sqrt(at.x * at.x + at.y * at.y);
     const Float per_radius = 1.0F / max(from_axis, kTiny);
     const Float3 side = outer_normal({at.x * per_radius, at.y * per_radius, -form.x});

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "worker/kernel/shapes/shape.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -37,7 +36,9 @@ HWY_INLINE Crossing cross_between_ends(Mask met, const Roots& side, Float height
 struct CylinderShape : SolidShape {
   using Source = Cone;
 
-  static bool takes(const Cone& cone, const KernelSpace& /*space*/) { return is_plain_cylinder(cone); }
+  static bool takes(const Cone& cone, const KernelSpace& /*space*/) {
+    return is_plain_cylinder(cone);
+  }
 
   static std::array<Row, 2> pack(const Cone& cone, const KernelSpace& space) {
     const auto& [x, y, z, base] = cone.placement;

@@ -18,9 +18,9 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // A shape's kind is its place here, from 1.
-using ShapeKinds =
-    std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape, SmoothTriangleShape, ShearedConeShape,
-               ConeShape, EllipsoidShape, DiscShape, PlaneShape, VastSphereShape, TubeShape>;
+using ShapeKinds = std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape,
+                              SmoothTriangleShape, ShearedConeShape, ConeShape, EllipsoidShape,
+                              DiscShape, PlaneShape, VastSphereShape, TubeShape>;
 
 inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
 static_assert(kLastKind < (kNothing & kKindMask));

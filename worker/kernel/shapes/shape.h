@@ -3,8 +3,8 @@
 #include <array>
 
 #include "common/scene/bounds.h"
-#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/hull.h"
+#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/rays.h"
 #include "worker/kernel/records.h"
 

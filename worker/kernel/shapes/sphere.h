@@ -16,7 +16,9 @@ inline bool is_vast(const Sphere& sphere, const KernelSpace& space) {
 struct SphereShape : SolidShape {
   using Source = Sphere;
 
-  static bool takes(const Sphere& sphere, const KernelSpace& space) { return !is_vast(sphere, space); }
+  static bool takes(const Sphere& sphere, const KernelSpace& space) {
+    return !is_vast(sphere, space);
+  }
 
   static std::array<Row, 1> pack(const Sphere& sphere, const KernelSpace& space) {
     return {make_row(space.point(sphere.centre), sphere.radius * space.scale)};
@@ -58,7 +60,9 @@ struct VastSphereShape : SolidShape {
   using Source = Sphere;
   static constexpr bool kBounded = false;
 
-  static bool takes(const Sphere& sphere, const KernelSpace& space) { return is_vast(sphere, space); }
+  static bool takes(const Sphere& sphere, const KernelSpace& space) {
+    return is_vast(sphere, space);
+  }
 
   static std::array<Row, 2> pack(const Sphere& sphere, const KernelSpace& space) {
     const Vec3 centre = space.point(sphere.centre);
