@@ -16,28 +16,36 @@ build scene_fuzzer -DMPITRACE_FUZZERS=ON -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BU
   -DCMAKE_CXX_FLAGS="$flags"
 build checkpoint_fuzzer
 
+add_seeds() {
+  # Tiny stand-ins for the scenes' parts, whose loading would take most of the time.
+  local name parts=$root/scenes/parts
+  mkdir -p parts
+  for name in dimple.png marble.jpg wood.jpg; do cp "$parts/dimple.png" "parts/$name"; done
+  for name in crowd.rt helix-atoms.dat tiles.rt; do head -4 "$parts/$name" >"parts/$name"; done
+  printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} \
+    'element face 1' 'property list uchar int vertex_indices' end_header \
+    '0 0 0' '1 0 0' '0 1 1' '3 0 1 2' >parts/knot.ply
+  case $1 in
+    ply) cp parts/knot.ply corpus ;;
+    gltf) echo '{"nodes": [{"children": [1, 2]}, {"children": [3]}, {}, {}]}' >corpus/tree ;;
+    checkpoint)
+      printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines
+      ;;
+    *) find "$root/scenes" "$root/tests/released" -name "*.$1" -size -20k -exec cp {} corpus \; ;;
+  esac
+}
+
 fuzz() {
   local program=scene_fuzzer
   mkdir -p "$build_dir/runs/$1/corpus" && cd "$build_dir/runs/$1"
-  # Tiny stand-ins for the scenes' parts, whose loading would take most of the time.
-  mkdir -p parts
-  for image in dimple.png marble.jpg wood.jpg; do cp "$root/scenes/parts/dimple.png" "parts/$image"; done
-  for text in crowd.rt helix-atoms.dat tiles.rt; do head -4 "$root/scenes/parts/$text" >"parts/$text"; done
-  printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} 'element face 1' \
-    'property list uchar int vertex_indices' end_header '0 0 0' '1 0 0' '0 1 1' '3 0 1 2' >parts/knot.ply
-  [[ $1 != ply ]] || cp parts/knot.ply corpus
-  find "$root/scenes" "$root/tests" -name "*.$1" -size -20k -exec cp {} corpus \;
-  [[ $1 != gltf ]] || echo '{"nodes": [{"children": [1, 2]}, {"children": [3]}, {}, {}]}' >corpus/tree
-  if [[ $1 == checkpoint ]]; then
-    program=checkpoint_fuzzer
-    printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines
-  fi
+  add_seeds "$1"
+  [[ $1 != checkpoint ]] || program=checkpoint_fuzzer
   MPITRACE_FUZZED=$1 "$build_dir/tests/fuzz/$program" corpus -max_total_time="$seconds" \
     -max_len=4096 -timeout=20 >log 2>&1 || { tail -40 log && return 1; }
   echo "$1: $(tail -1 log)"
 }
 
-export -f fuzz
+export -f add_seeds fuzz
 export root build_dir seconds
 # shellcheck disable=SC2016 # The inner shell expands it.
 printf '%s\n' "${kinds[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'fuzz "$0"'

@@ -166,12 +166,19 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
     throw InputError(
         fmt::format("one scene at a time: {} is a second (outputs follow -o)", in_quotes(extra)));
   }
+  if (extra == "-n" || extra == "-np")
+    throw InputError("-n belongs to the launcher: mpirun -n RANKS mpitrace SCENE");
+  if (!extra.starts_with("--")) {
+    throw InputError(
+        fmt::format("unknown flag {}; --help lists ours, and tachyon.md has Tachyon's beside them",
+                    in_quotes(extra)));
+  }
   std::vector<std::string_view> names;
   for (const CLI::Option* option : app.get_options()) {
     names.insert(names.end(), option->get_lnames().begin(), option->get_lnames().end());
   }
   const std::string name = extra.substr(0, extra.find('='));
-  const std::string_view bare = std::string_view(name).substr(name.starts_with("--") ? 2 : 1);
+  const std::string_view bare = std::string_view(name).substr(2);
   throw InputError(fmt::format("unknown flag {}; did you mean --{}? --help lists them",
                                in_quotes(name), nearest_name(bare, names)));
 }

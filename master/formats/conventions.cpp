@@ -29,7 +29,7 @@ std::vector<Setting> convention_settings() {
       kTachyon.choice("transparency", kConvention<&Conventions::transparency>,
                       "How opacity is shaded (default: the file's, or plain)"),
       kTachyon.count("max-surfaces", kRule<&TraceRules::most_sheer_surfaces>, 0, kAnyCount,
-                     "Transparent surfaces shown along a ray (default: all)"),
+                     "Transparent surfaces shown along a ray (default: no limit)"),
       kTachyon.choice("shadow-filter", kConvention<&Conventions::shadow_filter>,
                       "Whether transparent surfaces dim the light (default on)"),
       kTachyon.choice("planar-fog", kRule<&TraceRules::fog, &Fog::planar>,

@@ -150,6 +150,7 @@ ExitStatus RenderRun::render(Crew& crew) {
     throw;
   }
   record_.complete = true;
+  if (std::ranges::count(shots_.finished_frames(), false) == 0) return ExitStatus::kSuccess;
   for (const std::string& name : shots_.names()) console_.print("wrote " + printable(name) + '\n');
   return ExitStatus::kSuccess;
 }

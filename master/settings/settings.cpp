@@ -196,7 +196,7 @@ std::vector<Setting> list_settings() {
                           "Stratified samples in each pixel (default: the scene's, or 1)"),
            [](Settings& changed) { changed.rules.samples_across = 1; }),
       kQuality.amount("adaptive", kRule<&TraceRules::sampling, &Sampling::adaptive>,
-                      "Stop sampling a pixel whose error is below about X, such as 0.01"),
+                      "With --samples, stop at an error below about X, such as 0.01"),
       kQuality.count("seed", kRule<&TraceRules::sampling, &Sampling::seed>, 0, kAnyCount,
                      "Of the samples' places (default 0)"),
       also(kQuality.count(

@@ -7,6 +7,10 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/slurm ../st
         DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+# The manual links to ../scenes.
+file(RELATIVE_PATH doc_to_data ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/mpitrace)
+file(CREATE_LINK ${doc_to_data}/scenes ${CMAKE_CURRENT_BINARY_DIR}/scenes SYMBOLIC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/scenes TYPE DOC)
 install(FILES completion.bash RENAME mpitrace
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES mpitrace.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)

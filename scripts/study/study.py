@@ -24,7 +24,7 @@ def listed(pattern: str, example: str) -> Callable[[str], list[str]]:
 
 def make_parser() -> argparse.ArgumentParser:
     count = "[1-9][0-9]*"
-    parser = argparse.ArgumentParser(prog="scripts/study.sh", description=__doc__,
+    parser = argparse.ArgumentParser(prog="mpitrace-study", description=__doc__,
                                      epilog="Flags after -- go to mpitrace.", allow_abbrev=False)
     add = parser.add_argument
     add("scene", nargs="?", type=Path)
@@ -35,15 +35,18 @@ def make_parser() -> argparse.ArgumentParser:
     add("--ranks", type=listed(count, "1,2,4"), help="default: 1, 2, 4... up to the cores")
     add("--threads", type=listed(count, "1,2,4"), default=["1"], help="of each rank (default 1)")
     add("--schedules", type=listed("dynamic|cyclic|static", "dynamic,cyclic,static"),
-        default=["dynamic"])
-    add("--block-rows", type=listed(f"auto|{count}", "auto,1,16"), default=["auto"])
-    add("--repeats", type=int, default=3)
+        default=["dynamic"], help="default: dynamic")
+    add("--block-rows", type=listed(f"auto|{count}", "auto,1,16"), default=["auto"],
+        help="scanlines in a block (default auto)")
+    add("--repeats", type=int, default=3, help="of each run (default 3)")
     add("--resolution", metavar="WxH", help="with --weak, that of the fewest cores")
     add("--weak", action="store_true", help="grow the picture with the cores")
-    add("--program", type=Path, default=Path(__file__).resolve().parents[2] / "build/mpitrace")
+    add("--program", type=Path, default=Path(__file__).resolve().parents[2] / "build/mpitrace",
+        help="the mpitrace to run")
     add("--launcher", default="mpirun --bind-to none",
         help="is followed by -n RANKS (default: %(default)s)")
-    add("--simulate", action="store_true", help="run on a cluster that SimGrid simulates")
+    add("--simulate", action="store_true",
+        help="run on a cluster that SimGrid simulates; through scripts/study.sh only")
     add("--work", type=float, default=0, metavar="SECONDS",
         help="simulated: make the rays of the first picture take one core this much longer")
     add("--gigabits", type=float, default=10, help="simulated: each link's speed (default 10)")

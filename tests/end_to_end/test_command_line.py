@@ -26,6 +26,8 @@ sp 0,3.5,3.8 1  255,255,255 (Sphere)
     ([ROOM, "--thread", 2], "--threads"),
     ([ROOM, "--resolution", "0x5"], "--resolution"),
     ([ROOM, "--resolution", "999999x5"], "limit"),
+    ([ROOM, "-aasamples", 2], "Tachyon"),
+    ([ROOM, "-n", 2], "mpirun"),
     ([ROOM, "--camera", 2], "no camera 2"),
     ([ROOM, "--aov", "depth,alpha"], "--aov"),
     ([ROOM, "-o", "a.gif"], ".png"),

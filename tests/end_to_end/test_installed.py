@@ -27,8 +27,11 @@ def test_it_renders_its_scenes_under_mpirun(prefix):
     assert read_levels("studio.ppm").std() > 10
 
 
-def test_it_runs_a_study(prefix, monkeypatch):
-    monkeypatch.setenv("PATH", "/usr/bin", prepend=":")
+def test_the_manual_finds_the_scenes(prefix):
+    assert (prefix / "share/doc/mpitrace/docs/../scenes/room.rt").is_file()
+
+
+def test_it_runs_a_study(prefix):
     output_of(prefix / "bin/mpitrace-study", prefix / "share/mpitrace/scenes/room.rt",
               "--resolution", "32x18", "--ranks", "1,2", "--repeats", 1,
               "--launcher", f"{MPIRUN} --bind-to none")

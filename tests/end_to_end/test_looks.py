@@ -183,6 +183,14 @@ def test_a_png_has_all_its_bits_and_no_gamma():
     assert abs(read_image("a.exr")[20, 1:-1] - levels[0, 1:-1]).max() < 1e-4
 
 
+def test_a_model_may_have_a_byte_order_mark():
+    text = ("ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+            "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
+            "end_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
+    assert exact_bytes(write("a.ply", "\ufeff" + text), "--resolution", "9x9") == exact_bytes(
+        write("a.ply", text), "--resolution", "9x9")
+
+
 def test_half_floats_stop_at_their_largest():
     run(write("a.rt", "R 2 2\nA 1e6 255,255,255\nC 0,0,0 0,0,1 9\npl 0,0,1 0,0,1 255,255,255\n"))
     assert (read_image("a.exr") == 65504).all()

@@ -12,6 +12,12 @@
 namespace mpitrace {
 namespace {
 
+bool starts_with_mark(const std::filesystem::path& path) {
+  std::string start(kByteOrderMark.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == kByteOrderMark;
+}
+
 // Assimp misreads a byte order mark, indents, and comments after numbers. In a name, # is a letter.
 Assimp::IOStream* open_tidied(const std::filesystem::path& path) {
   const std::size_t room = std::filesystem::file_size(path) + 1;
@@ -45,7 +51,8 @@ Assimp::IOStream* ModelFiles::Open(const char* name, const char* mode) {
     return nullptr;
   }
   if (is_library) missing_library_.clear();
-  return is_library || extension == ".obj" ? open_tidied(name) : disk_.Open(name, mode);
+  return is_library || extension == ".obj" || starts_with_mark(name) ? open_tidied(name)
+                                                                     : disk_.Open(name, mode);
 }
 
 }  // namespace mpitrace

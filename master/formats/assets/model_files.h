@@ -8,7 +8,7 @@
 
 namespace mpitrace {
 
-// How Assimp opens a model's files. Each is noted, and OBJ text is put as Assimp wants it.
+// How Assimp opens a model's files. Each is noted, and text is put as Assimp wants it.
 class ModelFiles final : public Assimp::IOSystem {
  public:
   explicit ModelFiles(Sources& sources) : sources_(sources) {}

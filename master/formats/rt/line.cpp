@@ -21,10 +21,12 @@ void RtLine::read_sizes(std::span<const std::string_view> keys, std::span<double
     const Pair pair = pair_in(field).value_or(Pair{});
     const auto key =
         std::ranges::find_if(keys, [&](std::string_view name) { return pair.has_key(name); });
-    if (key != keys.end() && to_number(pair.value)) {
+    if (key == keys.end()) {
+      ignore(field);
+    } else if (to_number(pair.value)) {
       values[key - keys.begin()] = non_negative_field(pair.value, *key);
     } else {
-      ignore(field);
+      ignore_value(field, *key, kNumberForm);
     }
   }
 }
@@ -60,10 +62,14 @@ void RtLine::finish() {
   if (!next_.empty()) ignore(next_);
 }
 
+void RtLine::ignore_value(Place pair, std::string_view key, std::string_view form) {
+  reading_.diagnostics.warn(pair, fmt::format("{} takes {}; this pair is ignored", key, form));
+}
+
 void RtLine::ignore(Place extra) {
   if (std::exchange(has_extras_, true)) return;
   reading_.diagnostics.warn(extra,
-                            "extra fields on '" + lower_case(keyword_) + "' lines are ignored");
+                            "extra fields on '" + std::string(keyword_) + "' lines are ignored");
 }
 
 Rgb RtLine::colour_of(Place field) {

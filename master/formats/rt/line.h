@@ -72,6 +72,9 @@ class RtLine {
   void finish();
   // One warning stands for all of a line's extra fields.
   void ignore(Place extra);
+  // For a key of ours, which another program may have given a value of another form.
+  void ignore_value(Place pair, std::string_view key, std::string_view form);
+  static constexpr std::string_view kNumberForm = "a number, such as 0.5";
 
   static bool is_list(Place field) { return field.find(',') != Place::npos; }
   static Rgb colour_of(Place field);

@@ -78,6 +78,12 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
      Takes::kOneOrTwo},
 }};
 
+std::string_view form_of(const Key& key) {
+  if (key.takes == Takes::kColour) return "a colour, such as 255,128,0";
+  if (key.takes == Takes::kTexture || key.takes == Takes::kBump) return "a .png, .jpg or .exr file";
+  return key.name == "ior" ? "a positive number, such as 1.5" : RtLine::kNumberForm;
+}
+
 // Returns nothing for what is not of the kind that the key takes.
 std::optional<Rgb> value_for(const Key& key, Place text, RtLine& line) {
   const auto number = [&](Place part) {
@@ -110,10 +116,13 @@ bool MaterialPairs::read(Place field, RtLine& line) {
   }
   const auto* const key =
       std::ranges::find_if(kKeys, [&](const Key& each) { return pair.has_key(each.name); });
-  const std::optional<Rgb> value =
-      key == kKeys.end() ? std::nullopt : value_for(*key, pair.value, line);
-  if (value) values[key - kKeys.begin()] = value;
-  return value.has_value();
+  if (key == kKeys.end()) return false;
+  if (const std::optional<Rgb> value = value_for(*key, pair.value, line)) {
+    values[key - kKeys.begin()] = value;
+  } else {
+    line.ignore_value(field, key->name, form_of(*key));
+  }
+  return true;
 }
 
 void RtMaterials::define(RtLine& line) {
