@@ -10,8 +10,8 @@ pytestmark = needs_corpus
 
 
 def rt_files(folder):
-    return pytest.mark.parametrize("scene", sorted((CORPUS / "rt" / folder).glob("*.rt")),
-                                   ids=lambda path: path.stem)
+    scenes = sorted((CORPUS / "rt" / folder).glob("*.rt"))
+    return pytest.mark.parametrize("scene", scenes, ids=[scene.stem for scene in scenes])
 
 
 def error_lines(done):
