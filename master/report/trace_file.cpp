@@ -49,7 +49,11 @@ void add_phases(const RunRecord& run, std::size_t rank, EventWriter& events) {
   events.slice(rank, 0, "phase", "startup", 0, run.phases.startup_s);
   events.slice(rank, 0, "phase", rank == 0 ? "parse" : "wait", run.phases.startup_s,
                run.phases.parse_s);
-  for (const auto& [phase, start_s, seconds] : run.stretches) {
+  double free_from = run.phases.startup_s + run.phases.parse_s;
+  for (const auto& [phase, measured_start_s, seconds] : run.stretches) {
+    // A phase's length and its end are two readings of the clock, so it can seem to start early.
+    const double start_s = std::max(free_from, measured_start_s);
+    free_from = start_s + seconds;
     const bool waits = rank != 0 && phase == &Phases::write_s;
     const char* name =
         waits ? "wait" : std::ranges::find(kPhases, phase, &NamedPhase::seconds)->name;
