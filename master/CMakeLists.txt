@@ -52,6 +52,7 @@ add_library(mpitrace_master STATIC
   output/disk_file.cpp
   output/exr_writer.cpp
   output/film.cpp
+  output/finished_image.cpp
   output/image_writer.cpp
   output/output_file.cpp
   output/output_names.cpp

@@ -11,13 +11,6 @@ class Stopwatch {
  public:
   double seconds() const { return read_clock() - start_; }
 
-  // Returns the seconds so far and starts again.
-  double lap() {
-    const double previous = start_;
-    start_ = read_clock();
-    return start_ - previous;
-  }
-
  private:
   double start_ = read_clock();
 };

@@ -78,6 +78,9 @@ struct Material {
   auto operator<=>(const Material&) const = default;
 };
 
+// The kernel numbers them in 24 bits.
+inline constexpr std::uint32_t kMaxMaterials = (1U << 24U) - 1;
+
 // Colour is kept apart from the material so that a million colours need only one material.
 struct Paint {
   Rgb colour;

@@ -12,8 +12,9 @@ constexpr auto kConvention = kField<&Settings::conventions, kMember>;
 }  // namespace
 
 std::vector<Setting> convention_settings() {
-  constexpr Group kRt{"Conventions of .rt files"};
-  constexpr Group kTachyon{"Tachyon's .dat files"};
+  constexpr Group kRt{"Conventions of .rt files", "rt"};
+  constexpr Group kTachyon{"Tachyon's .dat files", "dat"};
+  constexpr Group kFromTachyon{kTachyon.heading};
   return {
       kRt.choice("fov-axis", kConvention<&Conventions::fov_axis>,
                  "What the field of view spans (default horizontal)"),
@@ -28,12 +29,12 @@ std::vector<Setting> convention_settings() {
 
       kTachyon.choice("transparency", kConvention<&Conventions::transparency>,
                       "How opacity is shaded (default: the file's, or plain)"),
-      kTachyon.count("max-surfaces", kRule<&TraceRules::most_sheer_surfaces>, 0, kAnyCount,
-                     "Transparent surfaces shown along a ray (default: no limit)"),
+      kFromTachyon.count("max-surfaces", kRule<&TraceRules::most_sheer_surfaces>, 0, kAnyCount,
+                         "Transparent surfaces shown along a ray (default: no limit)"),
       kTachyon.choice("shadow-filter", kConvention<&Conventions::shadow_filter>,
                       "Whether transparent surfaces dim the light (default on)"),
-      kTachyon.choice("planar-fog", kRule<&TraceRules::fog, &Fog::planar>,
-                      "Fog by depth, as in VMD's window, and not by distance"),
+      kFromTachyon.choice("planar-fog", kRule<&TraceRules::fog, &Fog::planar>,
+                          "Fog by depth, as in VMD's window, and not by distance"),
       kTachyon.amount("light-scale", kConvention<&Conventions::light_scale>,
                       "Multiplies the lights (default: the file's, or 1)"),
   };

@@ -32,6 +32,11 @@ void FileStack::include(Place field, std::string_view advice) {
     throw LimitError(field, "the nesting of includes", kMaxIncludeNesting);
   try {
     const SourceFile& file = sources_.load(path);
+    const auto is_same = [&](const SourceFile* open) { return open->real_path == file.real_path; };
+    if (std::ranges::any_of(open_, is_same)) {
+      throw LimitError(field,
+                       fmt::format("{} includes itself", in_quotes(path.filename().string())));
+    }
     if (file.is_repeat) count_repeat(field, file);
     open_.push_back(&file);
   } catch (const InputError& error) {
@@ -40,11 +45,6 @@ void FileStack::include(Place field, std::string_view advice) {
 }
 
 void FileStack::count_repeat(Place field, const SourceFile& file) {
-  const auto is_same = [&](const SourceFile* open) { return open->real_path == file.real_path; };
-  if (std::ranges::any_of(open_, is_same)) {
-    throw LimitError(field,
-                     fmt::format("{} includes itself", in_quotes(file.path.filename().string())));
-  }
   repeated_bytes_ += file.text.size();
   if (++repeats_ > kMaxRepeatedIncludes || repeated_bytes_ > kMaxRepeatedBytes) {
     throw LimitError(

@@ -11,10 +11,18 @@ namespace {
 // By SceneFormat.
 constexpr std::array kReaders = {read_rt, read_sff, read_contest, read_nff, read_tachyon};
 
+void check_flags_heeded(const SourceFile& file, std::string_view format, Reading& reading) {
+  for (const Assignment& flag : reading.options.flags)
+    reading.check_heeded(*flag.setting, format, Place(file.text).substr(0, 0));
+}
+
 void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> format,
                 Reading& reading) {
-  if (!format && named_by_extension<ModelKind>(path))
-    return read_lone_model(reading.sources.stand_in(path), reading);
+  if (const auto kind = named_by_extension<ModelKind>(path); kind && !format) {
+    const SourceFile& model = reading.sources.stand_in(path);
+    check_flags_heeded(model, name_of(*kind), reading);
+    return read_lone_model(model, reading);
+  }
   const SourceFile& file = reading.sources.load(path);
   if (!format) format = named_by_extension<SceneFormat>(path);
   if (!format) {
@@ -22,6 +30,7 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
                                  unknown_extension<SceneFormat>(path),
                                  joined(kNames<ModelKind>, " .")));
   }
+  check_flags_heeded(file, name_of(*format), reading);
   kReaders[static_cast<std::size_t>(*format)](file, reading);
 }
 
@@ -30,6 +39,8 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
 void read_scene(const std::filesystem::path& path, std::optional<SceneFormat> format,
                 Reading& reading) {
   run_reader(path, format, reading);
+  if (reading.builder.scene.materials.size() > kMaxMaterials)
+    refuse_file(path, fmt::format("it is beyond the limit of {} materials", kMaxMaterials));
   complete_scene(reading);
 }
 

@@ -12,15 +12,21 @@ void Reading::meet_unsupported(Place place, std::string_view what, std::string_v
 }
 
 void Reading::meet_unknown(Place word, std::string_view kind,
-                           const std::vector<std::string_view>& known) {
+                           const std::vector<std::string_view>& known, std::string_view advice) {
   if (options.skip_unknown) {
     diagnostics.warn(word,
                      fmt::format("unknown {} {}; the line is skipped", kind, in_quotes(word)));
     return;
   }
   throw SyntaxError(
-      word, fmt::format("unknown {} {}; did you mean '{}'? --skip-unknown skips such lines", kind,
-                        in_quotes(word), nearest_name(word, known)));
+      word, fmt::format("unknown {} {}; did you mean '{}'? {}--skip-unknown skips such lines", kind,
+                        in_quotes(word), nearest_name(word, known), advice));
+}
+
+void Reading::check_heeded(const Setting& setting, std::string_view format, Place place) {
+  if (setting.sole_format.empty() || setting.sole_format == format) return;
+  diagnostics.warn(place, fmt::format("--{} is only for .{} files, and is ignored", setting.name,
+                                      setting.sole_format));
 }
 
 }  // namespace mpitrace

@@ -54,12 +54,17 @@ struct Reading {
     return false;
   }
 
-  // Throws SyntaxError, or only warns under --skip-unknown. `kind` is such as "identifier".
-  void meet_unknown(Place word, std::string_view kind, const std::vector<std::string_view>& known);
+  // Throws SyntaxError, or only warns under --skip-unknown. `kind` is such as "identifier", and
+  // `advice` a sentence with a blank after it.
+  void meet_unknown(Place word, std::string_view kind, const std::vector<std::string_view>& known,
+                    std::string_view advice = "");
 
   // For what the format has and we lack: an error, or under --skip-unknown a warning that ends in
   // `instead`.
   void meet_unsupported(Place place, std::string_view what, std::string_view instead);
+
+  // Warns if the setting is for another format than that extension's.
+  void check_heeded(const Setting& setting, std::string_view format, Place place);
 
   const ReadOptions& options;
   Sources sources;

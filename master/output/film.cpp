@@ -70,7 +70,7 @@ void Film::close_frame() {
   // A quicker frame is not worth a wait for the disk, nor its successor's strips a second copy.
   constexpr double kDearSeconds = 1;
   const bool guarded = saving_ && frame_clock_.seconds() >= kDearSeconds;
-  frame_clock_.lap();
+  frame_clock_ = {};
   files_.value().publish(guarded);
   open_unfinished_frame();
   if (stowed_ > 0 || checkpoint_.size() == 0) return;

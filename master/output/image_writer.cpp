@@ -24,11 +24,6 @@ class HeaderAndRowsWriter final : public ImageWriter {
   OutputFile& file_;
 };
 
-std::string text_header(ImageFormat format, const Rect& window) {
-  const std::string size = fmt::format("{} {}\n", window.width, window.rows.count);
-  return format == ImageFormat::kPpm ? "P6\n" + size + "255\n" : size;
-}
-
 std::string tga_header(const ImageHeader& header, Channels channels) {
   constexpr std::string_view kPlainTrueColour = "\0\x02\0\0\0\0\0\0\0\0\0"sv;
   constexpr int kFromTheTop = 0x20;
@@ -62,9 +57,9 @@ std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& f
   return nullptr;
 }
 
-bool starts_as(std::string_view bytes, ImageFormat format, const ImageHeader& header) {
-  return keeps_stamp(format) ? bytes.find(header.stamp) != std::string_view::npos
-                             : bytes.starts_with(text_header(format, header.window));
+std::string text_header(ImageFormat format, const Rect& window) {
+  const std::string size = fmt::format("{} {}\n", window.width, window.rows.count);
+  return format == ImageFormat::kPpm ? "P6\n" + size + "255\n" : size;
 }
 
 }  // namespace mpitrace

@@ -34,10 +34,7 @@ class ImageWriter {
 std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& file,
                                                const ImageHeader& header, const Encoding& encoding);
 
-// Whether a file's first bytes have that header's stamp or, in a format without one, its size.
-bool starts_as(std::string_view bytes, ImageFormat format, const ImageHeader& header);
-inline bool keeps_stamp(ImageFormat format) {
-  return format != ImageFormat::kPpm && format != ImageFormat::kAp;
-}
+// Of a PPM or .ap file.
+std::string text_header(ImageFormat format, const Rect& window);
 
 }  // namespace mpitrace

@@ -5,9 +5,9 @@
 
 namespace mpitrace {
 
-void RunRecord::note_phase(double Phases::*phase, double end_s, double seconds) {
-  phases.*phase += seconds;
-  stretches.push_back({phase, end_s - seconds, seconds});
+void RunRecord::note_phase(double Phases::*phase, double start_s, double end_s) {
+  phases.*phase += end_s - start_s;
+  stretches.push_back({phase, start_s, end_s});
 }
 
 void RunRecord::close(std::vector<RankRecord> records, double now) {

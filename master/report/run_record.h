@@ -62,7 +62,7 @@ struct RunRecord {
   struct Stretch {
     double Phases::*phase;
     double start_s;
-    double seconds;
+    double end_s;
   };
 
   std::string scene;
@@ -86,7 +86,7 @@ struct RunRecord {
   std::vector<Stretch> stretches;
   std::vector<Span> spans;
 
-  void note_phase(double Phases::*phase, double end_s, double seconds);
+  void note_phase(double Phases::*phase, double start_s, double end_s);
   // Takes the ranks' records, and completes the times.
   void close(std::vector<RankRecord> records, double now);
 

@@ -25,13 +25,12 @@ class EventWriter {
   }
 
   void slice(std::size_t rank, int track, std::string_view kind, std::string_view name,
-             double start_s, double seconds, std::string_view arguments = "") {
+             double start_s, double end_s, std::string_view arguments = "") {
     // Whole microseconds keep neighbours from overlapping by rounding.
     const auto start = std::llround(start_s * 1e6);
     add(fmt::format(
         R"("ph":"X","cat":"{}","name":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}})", kind,
-        name, rank, track_id(rank, track), start, std::llround((start_s + seconds) * 1e6) - start,
-        arguments));
+        name, rank, track_id(rank, track), start, std::llround(end_s * 1e6) - start, arguments));
   }
 
   std::string text;
@@ -48,16 +47,12 @@ class EventWriter {
 void add_phases(const RunRecord& run, std::size_t rank, EventWriter& events) {
   events.slice(rank, 0, "phase", "startup", 0, run.phases.startup_s);
   events.slice(rank, 0, "phase", rank == 0 ? "parse" : "wait", run.phases.startup_s,
-               run.phases.parse_s);
-  double free_from = run.phases.startup_s + run.phases.parse_s;
-  for (const auto& [phase, measured_start_s, seconds] : run.stretches) {
-    // A phase's length and its end are two readings of the clock, so it can seem to start early.
-    const double start_s = std::max(free_from, measured_start_s);
-    free_from = start_s + seconds;
+               run.phases.startup_s + run.phases.parse_s);
+  for (const auto& [phase, start_s, end_s] : run.stretches) {
     const bool waits = rank != 0 && phase == &Phases::write_s;
     const char* name =
         waits ? "wait" : std::ranges::find(kPhases, phase, &NamedPhase::seconds)->name;
-    events.slice(rank, 0, "phase", name, start_s, seconds);
+    events.slice(rank, 0, "phase", name, start_s, end_s);
   }
 }
 
@@ -81,8 +76,7 @@ void add_blocks(std::vector<Span> spans, EventWriter& events) {
     }
     const bool encodes = first.block == Span::kEncoding;
     events.slice(first.rank, first.thread + 1, encodes ? "encode" : "block",
-                 encodes ? "encode" : fmt::format("block {}", first.block), start_s,
-                 free_from - start_s,
+                 encodes ? "encode" : fmt::format("block {}", first.block), start_s, free_from,
                  fmt::format(R"("x":{},"y":{},"pixels":{})", first.rect.left, first.rect.rows.first,
                              pixels));
   }

@@ -123,9 +123,9 @@ void RenderRun::announce() const {
 
 ExitStatus RenderRun::render(Crew& crew) {
   announce();
-  const Stopwatch clock;
+  const double start_s = since_start_.seconds();
   crew.share(*scene_);
-  record_.note_phase(&Phases::broadcast_s, since_start_.seconds(), clock.seconds());
+  record_.note_phase(&Phases::broadcast_s, start_s, since_start_.seconds());
 
   Progress progress(options_.progress, console_.columns());
   const auto tell_what_is_saved = [&] {
@@ -179,12 +179,21 @@ void RenderRun::render_shots(Crew& crew, Progress& progress) {
   show_progress(0);
 }
 
+std::vector<RankThreads> RenderRun::prepare(Crew& crew) {
+  try {
+    return crew.prepare(job_, job_.is_last ? std::move(scene_) : scene_);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot render {}: {}", printable(options_.scene), error.what()));
+  }
+}
+
 void RenderRun::render_shot(Production& production) {
   job_.camera = shots_.camera(shots_done_);
   job_.is_last = shots_done_ + 1 == shots_.count();
-  Stopwatch clock;
+  double start_s = since_start_.seconds();
   const auto end_phase = [&](double Phases::*phase) {
-    record_.note_phase(phase, since_start_.seconds(), clock.lap());
+    const double end_s = since_start_.seconds();
+    record_.note_phase(phase, std::exchange(start_s, end_s), end_s);
   };
 
   Film film(
@@ -193,8 +202,7 @@ void RenderRun::render_shot(Production& production) {
       *checkpoint_, options_.timings.empty() ? nullptr : &picture_hash_);
   while (film.write_next()) continue;
   end_phase(&Phases::write_s);
-  const std::vector<RankThreads> ranks =
-      production.crew.prepare(job_, job_.is_last ? std::move(scene_) : scene_);
+  const std::vector<RankThreads> ranks = prepare(production.crew);
   end_phase(&Phases::build_s);
   const Stopwatch frame_clock;
   try {

@@ -27,6 +27,7 @@ class RenderRun {
   void open_checkpoint(const NamedValues& identity);
   void announce() const;
   void render_shots(Crew& crew, Progress& progress);
+  std::vector<RankThreads> prepare(Crew& crew);
   void render_shot(Production& production);
 
   const World& world_;

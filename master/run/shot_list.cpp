@@ -3,29 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <utility>
 
 #include "common/protocol/wire.h"
+#include "master/output/finished_image.h"
 #include "master/run/describe_settings.h"
 
 namespace mpitrace {
-namespace {
-
-bool is_written(const ImagePath& image, const ImageHeader& header,
-                std::filesystem::file_time_type scene_changed) {
-  constexpr std::streamsize kLongestHeader = 8192;
-  std::error_code error;
-  if (!std::filesystem::is_regular_file(image.path, error)) return false;
-  if (!keeps_stamp(image.format) &&
-      std::filesystem::last_write_time(image.path, error) < scene_changed)
-    return false;
-  std::string start(kLongestHeader, '\0');
-  std::ifstream(image.path, std::ios::binary).read(start.data(), kLongestHeader);
-  return starts_as(start, image.format, header);
-}
-
-}  // namespace
 
 ShotList::ShotList(const Options& options, LoadedScene& loaded)
     : images_(name_images(options.outputs, options.scene)),
@@ -45,11 +29,12 @@ ShotList::ShotList(const Options& options, LoadedScene& loaded)
   loaded.scene.animation = animation_;
   // A stamp is a surer sign than a file's age.
   const bool stamped = std::ranges::any_of(formats(), keeps_stamp);
-  const auto changed = stamped ? std::filesystem::file_time_type::min() : loaded.changed;
+
   for (int frame = 0; options.earlier == Earlier::kResume && frame < frames(); ++frame) {
     const PicturePlan files = plan(0, frame);
     finished_[frame] = std::ranges::all_of(files.images, [&](const ImagePath& image) {
-      return is_written(image, files.header, changed);
+      return is_finished(image, files.header) &&
+             (stamped || std::filesystem::last_write_time(image.path) >= loaded.changed);
     });
   }
 }

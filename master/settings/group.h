@@ -25,6 +25,8 @@ inline constexpr auto kRule = kField<&Settings::rules, kPath...>;
 // Makes the settings that stand under one heading.
 struct Group {
   std::string_view heading;
+  // As in Setting.
+  std::string_view sole_format{};
 
   template <class Field>
   Setting choice(std::string_view name, Field field, std::string_view help) const {
@@ -37,7 +39,8 @@ struct Group {
               field(settings) =
                   parse_choice<Enum>(equal_ignoring_case(text, "center") ? "centre" : text);
             },
-            [=](const Settings& settings) { return std::string(name_of(field(settings))); }};
+            [=](const Settings& settings) { return std::string(name_of(field(settings))); },
+            sole_format};
   }
 
   template <class Field>
@@ -50,7 +53,8 @@ struct Group {
             [=](Settings& settings, std::string_view text) {
               field(settings) = parse_whole(text, least, most);
             },
-            [=](const Settings& settings) { return std::to_string(field(settings)); }};
+            [=](const Settings& settings) { return std::to_string(field(settings)); },
+            sole_format};
   }
 
   template <class Field>
@@ -61,7 +65,8 @@ struct Group {
         "X",
         help,
         [=](Settings& settings, std::string_view text) { field(settings) = parse_amount(text); },
-        [=](const Settings& settings) { return fmt::format("{}", field(settings)); }};
+        [=](const Settings& settings) { return fmt::format("{}", field(settings)); },
+        sole_format};
   }
 
   static float parse_amount(std::string_view text) {

@@ -33,9 +33,19 @@ std::vector<std::string> parts_of(std::string_view text, std::string_view separa
   return parts;
 }
 
+// One number of several. `name` is such as "its width".
+int whole_part(std::string_view text, std::string_view name, int least, int most) {
+  try {
+    return parse_whole(text, least, most);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("is wrong: {} {}", name, error.what()));
+  }
+}
+
 void apply_resolution(Settings& settings, std::string_view text) {
   const auto sides = parts_of(text, "xX", 2, "WIDTHxHEIGHT, such as 800x600");
-  settings.resolution = {parse_whole(sides[0], 1, kAnyCount), parse_whole(sides[1], 1, kAnyCount)};
+  settings.resolution = {whole_part(sides[0], "its width", 1, kAnyCount),
+                         whole_part(sides[1], "its height", 1, kAnyCount)};
 }
 
 std::string show_resolution(const Settings& settings) {
@@ -69,8 +79,9 @@ void apply_crop(Settings& settings, std::string_view text) {
   settings.crop = {};
   if (equal_ignoring_case(text, "off")) return;
   const auto parts = parts_of(text, ",", 4, "X,Y,WIDTH,HEIGHT, such as 100,50,640,480");
+  constexpr std::array kParts = {"its X", "its Y", "its width", "its height"};
   const auto whole = [&](int part, int least) {
-    return parse_whole(parts[part], least, kMaxPictureSide);
+    return whole_part(parts[part], kParts[part], least, kMaxPictureSide);
   };
   settings.crop = {whole(0, 0), whole(2, 1), {whole(1, 0), whole(3, 1)}};
 }
@@ -115,8 +126,8 @@ void apply_frames(Settings& settings, std::string_view text) {
   if (equal_ignoring_case(text, "all")) return;
   const bool is_single = text.find('-') == std::string_view::npos;
   const auto ends = parts_of(text, "-", is_single ? 1 : 2, "FIRST-LAST, such as 1-100");
-  const int first = parse_whole(ends.front(), 0, kMaxFrameNumber);
-  settings.frames = {first, parse_whole(ends.back(), first, kMaxFrameNumber)};
+  const int first = whole_part(ends.front(), "its first frame", 0, kMaxFrameNumber);
+  settings.frames = {first, whole_part(ends.back(), "its last frame", first, kMaxFrameNumber)};
 }
 
 std::string show_frames(const Settings& settings) {

@@ -52,6 +52,8 @@ struct Setting {
   // Throws InputError, with a message that follows the setting's name.
   std::function<void(Settings&, std::string_view)> apply;
   std::function<std::string(const Settings&)> show;
+  // The extension of the one format that heeds it; empty if all do.
+  std::string_view sole_format{};
 };
 
 // The names of those that other code singles out.

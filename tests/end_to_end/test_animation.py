@@ -66,6 +66,18 @@ def test_resume_skips_finished_frames(kind):
     assert timings(*job)["rays"]["eye"] == 0
 
 
+@pytest.mark.parametrize("kind", ["exr", "png", "tga", "ppm", "ap"])
+def test_resume_renders_frames_that_were_cut_short_again(kind):
+    job = (*TURN, "-o", f"f##.{kind}", "--resume", "--frames", "1-4", "--crop", "5,7,150,80",
+           "--alpha", "on")
+    run(*job)
+    whole = {path: path.read_bytes() for path in sorted(Path().glob("f*"))}
+    for path, share in zip(whole, [0, 0.5, 1]):
+        os.truncate(path, int(share * (len(whole[path]) - 1)))
+    assert timings(*job)["resumed_pixels"] == 150 * 80
+    assert all(path.read_bytes() == data for path, data in whole.items())
+
+
 def test_resume_renders_frames_of_other_settings_again():
     run(*TURN, "-o", "f##.exr", "--depth", 1)
     run(*TURN, "-o", "f##.exr", "--resume")

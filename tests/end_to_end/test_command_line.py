@@ -26,6 +26,8 @@ sp 0,3.5,3.8 1  255,255,255 (Sphere)
     ([ROOM, "--thread", 2], "--threads"),
     ([ROOM, "--resolution", "0x5"], "--resolution"),
     ([ROOM, "--resolution", "999999x5"], "limit"),
+    ([ROOM, "--crop", "1,1,5,0"], "its height"),
+    ([ROOM, "--frames", "5-3"], "its last frame"),
     ([ROOM, "-aasamples", 2], "Tachyon"),
     ([ROOM, "-n", 2], "mpirun"),
     ([ROOM, "--camera", 2], "no camera 2"),
@@ -42,6 +44,15 @@ def test_bad_usage_is_said_once_and_ends_all_ranks(arguments, cause):
 def test_a_bad_scene_is_reported_once():
     done = run(write("bad.rt", "C 0,0,0 0,0,1 70\nsp 0,0,0\n"), ranks=3, status=2)
     assert done.stderr.count("bad.rt:2:9: error:") == 1
+
+
+def test_a_setting_for_another_format_gets_a_warning():
+    assert "--light-scale is only for .dat" in run(ROOM, "--check", "--light-scale", 2).stderr
+    scene = write("a.rt", "set transparency vmd\nA 1 9,9,9\nL 0,0,0 1\nC 0,0,0 0,0,1 70\n")
+    assert "a.rt:1:5: warning: --transparency" in run(scene, "--resolution", "8x8").stderr
+    model = write("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    assert "only for .rt" in run(model, "--check", "--handedness", "right").stderr
+    assert run(ROOM, "--check", "--handedness", "right", "--max-surfaces", 2).stderr == ""
 
 
 def test_a_light_inside_a_sphere_leaves_grey_and_check_says_so():

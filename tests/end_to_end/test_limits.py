@@ -53,6 +53,14 @@ def gltf_tree(children):
                                        "nodes": [{"children": each} for each in children] + [{}]}))
 
 
+def model_in_many_glazes(materials, glazes):
+    write("a.mtl", "".join(f"newmtl m{i}\nNs {i + 1}\nKs 1 1 1\n" for i in range(materials)))
+    write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"
+          + "".join(f"usemtl m{i}\nf 1 2 3\n" for i in range(materials)))
+    return write("a.rt", CAMERA + "".join(f"mesh a.obj ior={1 + i / glazes}\n"
+                                          for i in range(glazes)))
+
+
 def sparse(name, size):
     with open(name, "wb") as file:
         file.truncate(size)
@@ -80,6 +88,7 @@ BEYOND = {
     "image's side": (lambda: with_background(40_000, 1), "32768"),
     "image's pixels": (lambda: with_background(30_000, 30_000), "250000000"),
     "model's faces": (lambda: gltf(20_000, 6000), "100000000"),
+    "models' materials": (lambda: model_in_many_glazes(1000, 100_000), "16777215"),
     "model's nodes": (lambda: gltf_tree([[i + 1] for i in range(100_000)]), "1000"),
     "model's shared nodes": (lambda: gltf_tree([[i + 1] * 2 for i in range(40)]), "two parents"),
     "model's JSON": (lambda: write("a.gltf", '{"extras": ' + "[" * 1_000_000), "1000"),

@@ -71,7 +71,7 @@ class ShapePacker {
       used = first + rows_of_kind[ref];
       ref |= static_cast<Ref>(first << kKindBits);
     }
-    if (used > kNothing >> kKindBits) throw InputError("the scene's shapes take more than 4 GiB");
+    if (used > kNothing >> kKindBits) throw InputError("its shapes are beyond the limit of 4 GiB");
     rows_.resize(used - plan_.first_row);
   }
 

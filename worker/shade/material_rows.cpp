@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "common/base/error.h"
 #include "worker/kernel/geometry.h"
 
 namespace mpitrace {
@@ -30,8 +29,7 @@ Material as_rendered(Material material, const TraceRules& rules) {
 }
 
 std::vector<Row> pack_materials(const Scene& scene) {
-  if (scene.materials.size() > kMaterialMask)
-    throw InputError("the scene is beyond the limit of 16,777,215 materials");
+  static_assert(kMaxMaterials <= kMaterialMask);
   std::vector<Row> rows;
   for (const Material& typed : scene.materials) {
     const Material material = as_rendered(typed, scene.rules);

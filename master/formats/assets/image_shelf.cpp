@@ -1,11 +1,11 @@
 #include "master/formats/assets/image_shelf.h"
 
-#include <fstream>
 #include <span>
 
 #include "common/image/quantizer.h"
 #include "master/formats/assets/decode_image.h"
 #include "master/limits.h"
+#include "master/text/file_bytes.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -13,8 +13,7 @@ namespace mpitrace {
 TextureNumber ImageShelf::load(const std::filesystem::path& path, ImageUse use) {
   const auto key = std::pair(sources_.note_binary(path), use);
   if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
-  std::string bytes(std::filesystem::file_size(path), '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
+  const std::string bytes = read_bytes(path, 0, std::filesystem::file_size(path));
   try {
     const TextureNumber number = add(bytes, use);
     return loaded_[key] = number;

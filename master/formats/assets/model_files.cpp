@@ -7,15 +7,14 @@
 
 #include "common/base/error.h"
 #include "master/formats/tokenizer.h"
+#include "master/text/file_bytes.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
 namespace {
 
 bool starts_with_mark(const std::filesystem::path& path) {
-  std::string start(kByteOrderMark.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == kByteOrderMark;
+  return read_bytes(path, 0, kByteOrderMark.size()) == kByteOrderMark;
 }
 
 // Assimp misreads a byte order mark, indents, and comments after numbers. In a name, # is a letter.

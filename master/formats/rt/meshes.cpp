@@ -41,6 +41,7 @@ void RtMeshes::mesh(RtLine& line) {
   if (line.next_is_number()) use.scale = line.size("the scale");
   if (looks_numeric(line.peek())) use.colour = line.colour();
   std::optional<double> crease_degrees;
+  MaterialPairs pairs;
   while (!line.peek().empty()) {
     const Place field = line.take();
     const std::optional<Pair> pair = pair_in(field);
@@ -48,7 +49,7 @@ void RtMeshes::mesh(RtLine& line) {
       use.fit = non_negative_field(pair->value, "fit");
     } else if (pair && pair->has_key("smooth")) {
       crease_degrees = angle_field(pair->value, "smooth");
-    } else if (!use.pairs.read(field, line)) {
+    } else if (!pairs.read(field, line)) {
       line.ignore(field);
     }
   }
@@ -63,6 +64,11 @@ void RtMeshes::mesh(RtLine& line) {
   }
   if (++uses_ > kMaxPlacements)
     throw LimitError(use.place, "the number of mesh lines", kMaxPlacements);
+  const auto [run, is_new] = entry.first_materials.try_emplace(pairs);
+  if (is_new) materials_wanted_ += entry.model.materials.size();
+  if (materials_wanted_ > kMaxMaterials)
+    throw LimitError(use.place, "the number of materials", kMaxMaterials);
+  use.first_material = &run->second;
   entry.uses.push_back(use);
 }
 
@@ -79,15 +85,18 @@ Affine RtMeshes::map_of(const Use& use, const Box& box) const {
 }
 
 void RtMeshes::finish() {
+  if (reading_.diagnostics.is_full()) return;
   std::vector<Material>& materials = reading_.builder.scene.materials;
-  for (auto& [model, uses] : entries_) {
-    std::map<MaterialPairs, std::uint32_t> first_materials;
+  for (auto& [model, uses, first_materials] : entries_) {
+    for (auto& [pairs, first] : first_materials) {
+      first = materials.size();
+      for (const Material& own : model.materials)
+        materials.push_back(materials_.applied(pairs, own));
+    }
     std::vector<TypedPlacement> placements;
     for (const Use& use : uses) {
-      const auto [run, is_new] = first_materials.try_emplace(use.pairs, materials.size());
-      for (std::size_t i = 0; is_new && i < model.materials.size(); ++i)
-        materials.push_back(materials_.applied(use.pairs, model.materials[i]));
-      placements.push_back({{map_of(use, model.mesh.box), 0, run->second, use.colour}, use.place});
+      placements.push_back(
+          {{map_of(use, model.mesh.box), 0, *use.first_material, use.colour}, use.place});
     }
     reading_.builder.add_mesh(std::move(model.mesh), placements);
   }

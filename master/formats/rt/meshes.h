@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <vector>
@@ -27,12 +28,16 @@ class RtMeshes {
     // The length that its longest side is to have; 0 leaves its size and its origin.
     double fit = 0;
     Rgb colour = Rgb::grey(1);
-    MaterialPairs pairs;
+    // In its Entry's first_materials.
+    const std::uint32_t* first_material = nullptr;
     Place place;
   };
   struct Entry {
     Model model;
     std::vector<Use> uses;
+    // For each set of pairs in its uses: the number of the first of the model's materials, once
+    // finish() has made them.
+    std::map<MaterialPairs, std::uint32_t> first_materials{};
   };
 
   Entry& entry_for(RtLine& line, Place field, std::optional<double> crease_degrees);
@@ -40,8 +45,9 @@ class RtMeshes {
 
   Reading& reading_;
   const RtMaterials& materials_;
-  std::vector<Entry> entries_;
+  std::deque<Entry> entries_;
   std::size_t uses_ = 0;
+  std::size_t materials_wanted_ = 0;
   std::map<std::pair<std::filesystem::path, std::optional<double>>, std::size_t> numbers_;
 };
 

@@ -79,8 +79,10 @@ void RtStagecraft::set(RtLine& line) {
     std::vector<std::string_view> names;
     std::ranges::transform(all_settings(), std::back_inserter(names), &Setting::name);
     while (!line.take().empty()) continue;
-    return reading_.meet_unknown(name, "setting", names);
+    return reading_.meet_unknown(name, "setting", names,
+                                 "Only flags that change the picture can be set here. ");
   }
+  reading_.check_heeded(*setting, "rt", name);
   if (value.empty()) throw_expected(value, fmt::format("the value of {}", wanted), setting->form);
   try {
     reading_.assignments.push_back(checked_assignment(*setting, value));
