@@ -7,9 +7,13 @@ add_library(mpitrace_master STATIC
   formats/assets/gltf_check.cpp
   formats/assets/image_shelf.cpp
   formats/assets/model.cpp
+  formats/assets/model_faces.cpp
   formats/assets/model_files.cpp
   formats/assets/model_materials.cpp
+  formats/assets/plain_mtl.cpp
+  formats/assets/plain_obj.cpp
   formats/assets/ply_check.cpp
+  formats/assets/wavefront_lines.cpp
   formats/complete_scene.cpp
   formats/contest.cpp
   formats/conventions.cpp
@@ -45,6 +49,7 @@ add_library(mpitrace_master STATIC
   geometry/convex_hull.cpp
   geometry/facets.cpp
   geometry/polygons.cpp
+  geometry/smoothing.cpp
   master.cpp
   output/camera_matrices.cpp
   output/checkpoint.cpp

@@ -8,7 +8,7 @@ source "$(dirname "$0")/lib/setup.sh"
 build_dir=$root/build-fuzz
 seconds=${1:-600}
 kinds=("${@:2}")
-((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h ply gltf checkpoint)
+((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h obj mtl stl ply gltf checkpoint)
 
 install_packages "${build_packages[@]}" clang libclang-rt-dev
 flags="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
@@ -25,7 +25,18 @@ add_seeds() {
   printf '%s\n' ply 'format ascii 1.0' 'element vertex 3' 'property float '{x,y,z} \
     'element face 1' 'property list uchar int vertex_indices' end_header \
     '0 0 0' '1 0 0' '0 1 1' '3 0 1 2' >parts/knot.ply
+  printf '%s\n' 'mtllib input.mtl' 'v 0 0 0' 'v 1 0 0 1 0 0' 'v 1 1 .5' 'v 0 1 0' 'vt 0 0' 'vt 1 1' \
+    'vn 0 0 1' 'usemtl paint' 'f 1/1 2/2 3/1 4/2' 'f 1//1 2//1 -1//1' >painted.obj
   case $1 in
+    obj) cp painted.obj corpus ;;
+    mtl)
+      printf '%s\n' 'newmtl paint' 'Kd 1 0 0' 'Ks .5' 'Ns 9' 'd 0.5' \
+        'map_Kd -s 2 2 -o 1 -clamp on parts/dimple.png' 'bump -bm 2 parts/dimple.png' >corpus/paint
+      ;;
+    stl)
+      printf '%s\n' solid 'facet normal 0 0 1' 'outer loop' 'vertex '{'0 0','1 0','0 1'}' 0' \
+        endloop endfacet endsolid >corpus/facet
+      ;;
     ply) cp parts/knot.ply corpus ;;
     gltf) echo '{"nodes": [{"children": [1, 2]}, {"children": [3]}, {}, {}]}' >corpus/tree ;;
     checkpoint)

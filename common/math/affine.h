@@ -28,4 +28,10 @@ Affine rotation(Vec3 unit_axis, double angle);
 // The determinant must not be zero.
 Affine inverse(const Affine& map);
 
+// Takes a surface's normals along, though not their lengths. As for inverse().
+inline Affine map_for_normals(const Affine& map) {
+  const Affine back = inverse(map);
+  return {back.row(0), back.row(1), back.row(2), {}};
+}
+
 }  // namespace mpitrace

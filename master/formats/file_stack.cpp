@@ -23,7 +23,13 @@ std::filesystem::path FileStack::path_in(Place field, std::string_view what) con
     name = name.substr(1, name.size() - 2);
   }
   if (name.empty()) throw_expected(name, what, "a path");
-  return path_from(top().path.parent_path(), name);
+  std::filesystem::path path = path_from(top().path.parent_path(), name);
+  // The text ends in a zero.
+  const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');
+  std::error_code missing;
+  if (runs_into_comment && !std::filesystem::is_regular_file(path, missing))
+    throw SyntaxError(field, "a comment cuts the path short; quote one that holds # or //");
+  return path;
 }
 
 void FileStack::include(Place field, std::string_view advice) {

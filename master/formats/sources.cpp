@@ -51,6 +51,14 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t most_byt
 
 }  // namespace
 
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  std::size_t line = 1;
+  for (std::size_t i = 0; i < offset; ++i) {
+    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"))) ++line;
+  }
+  return line;
+}
+
 void refuse_file(const std::filesystem::path& path, std::string_view cause) {
   constexpr std::size_t kLongestCause = 400;
   throw InputError(fmt::format("cannot read {}: {}", printable(path.string()),
@@ -103,16 +111,13 @@ Location Sources::locate(Place place) const {
   const std::string_view text = file->text;
   const auto offset = static_cast<std::size_t>(place.data() - text.data());
 
-  Location location{
-      static_cast<std::size_t>(file - files_.begin()), printable(file->path.string()), 1, {}, {}};
-  std::size_t line_start = 0;
-  for (std::size_t i = 0; i < offset; ++i) {
-    if (text[i] == '\n' || (text[i] == '\r' && file->text[i + 1] != '\n')) {
-      ++location.line;
-      line_start = i + 1;
-    }
-  }
-  location.before = text.substr(line_start, offset - line_start);
+  Location location{static_cast<std::size_t>(file - files_.begin()),
+                    printable(file->path.string()),
+                    line_at(text, offset),
+                    {},
+                    {}};
+  location.before = text.substr(0, offset);
+  location.before.remove_prefix(location.before.find_last_of("\r\n") + 1);
   location.after = text.substr(offset, text.find_first_of("\r\n", offset) - offset);
   if (location.before.starts_with(kByteOrderMark)) location.before.remove_prefix(3);
   return location;

@@ -33,6 +33,9 @@ struct Location {
   std::string_view after;
 };
 
+// Counted from 1.
+std::size_t line_at(std::string_view text, std::size_t offset);
+
 // Throws InputError.
 [[noreturn]] void refuse_file(const std::filesystem::path& path, std::string_view cause);
 

@@ -65,7 +65,7 @@ bool add_facet(const Facet& facet, Paint paint, Shapes& shapes) {
 void add_placed_copy(const Mesh& mesh, const Placement& placement, Shapes& shapes) {
   const ShapeId first = shapes.paints.size();
   const Affine back = inverse(placement.map);
-  const Affine for_normals{back.row(0), back.row(1), back.row(2), {}};
+  const Affine for_normals = map_for_normals(placement.map);
   // A mirror image would be inside out.
   const int second = placement.map.determinant() < 0 ? 2 : 1;
   const auto placed = [&](Triangle triangle) {

@@ -16,4 +16,8 @@ inline std::string read_bytes(const std::filesystem::path& path, std::uintmax_t 
   return bytes;
 }
 
+inline std::string read_bytes(const std::filesystem::path& path) {
+  return read_bytes(path, 0, std::filesystem::file_size(path));
+}
+
 }  // namespace mpitrace

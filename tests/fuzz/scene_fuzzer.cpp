@@ -1,5 +1,6 @@
 // Reads each input as a file with the extension in MPITRACE_FUZZED, and renders a few pixels of it.
-// For .ply and .gltf, only our own check runs; the rest is Assimp's.
+// For .ply and .gltf, only our own check runs; the rest is Assimp's. A .mtl file is read by way of
+// painted.obj.
 
 #include <cstdlib>
 #include <fstream>
@@ -36,7 +37,7 @@ void read_and_render(const std::filesystem::path& path) {
   if (path.extension() == ".gltf") return check_gltf_is_shallow(path, false);
   const ReadOptions options;
   Reading reading(options);
-  read_scene(path, std::nullopt, reading);
+  read_scene(path.extension() == ".mtl" ? "painted.obj" : path, std::nullopt, reading);
   reading.diagnostics.to_text(reading.sources);
   if (!reading.diagnostics.failed()) render_a_little(reading.builder.scene);
 }

@@ -2,6 +2,7 @@
 
 #include "master/geometry/convex_hull.h"
 #include "master/geometry/polygons.h"
+#include "master/geometry/smoothing.h"
 #include "tests/support/random.h"
 
 namespace mpitrace {
@@ -38,6 +39,26 @@ TEST(ConvexHull, OfACubeIgnoresInnerPoints) {
   double volume = 0;
   for (const auto& face : faces) volume += dot(face[0], area_vector(face)) / 6;
   EXPECT_NEAR(volume, 1, 1e-12);
+}
+
+TEST(SmoothNormals, OfACubePointAwayFromItsCentreUnlessItsEdgesAreCreases) {
+  std::vector<Vec3> points;
+  for (const double x : {-1, 1}) {
+    for (const double y : {-1, 1}) points.insert(points.end(), {{x, y, -1}, {x, y, 1}});
+  }
+  std::vector<Facet::Values> triangles;
+  for (const auto& face : convex_hull(points))
+    triangles.insert(triangles.end(), {{face[0], face[1], face[2]}, {face[0], face[2], face[3]}});
+  const auto round = smooth_normals(triangles, 91);
+  const auto sharp = smooth_normals(triangles, 90);
+  ASSERT_EQ(round.size(), 12U);
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    const auto& [a, b, c] = triangles[i];
+    for (int corner = 0; corner < 3; ++corner) {
+      EXPECT_LT(length(round[i][corner] - triangles[i][corner] / std::sqrt(3)), 1e-6);
+      EXPECT_LT(length(sharp[i][corner] - cross(b - a, c - a) / 4), 1e-12);
+    }
+  }
 }
 
 }  // namespace

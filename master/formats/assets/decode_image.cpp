@@ -115,6 +115,8 @@ DecodedImage decode_jpeg(std::string_view bytes, std::size_t most_texels) {
   int space = 0;
   check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &subsampling,
                             &space));
+  if (space == TJCS_CMYK || space == TJCS_YCCK)
+    throw InputError("its colours are CMYK; save it as RGB");
   DecodedImage image = checked_size(width, height, most_texels);
   Bulk<FourBytes> pixels(image.width * image.height);
   int flags = TJFLAG_STOPONWARNING;

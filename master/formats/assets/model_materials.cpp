@@ -1,9 +1,9 @@
 #include "master/formats/assets/model_materials.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
+#include "master/formats/assets/model_files.h"
 #include "master/formats/file_stack.h"
 #include "master/text/extension.h"
 
@@ -26,20 +26,6 @@ Rgb colour_of(const aiMaterial& material, float otherwise, const char* key, unsi
   return {sane(colour.r), sane(colour.g), sane(colour.b)};
 }
 
-// glTF names its images with %20 for a space, and so on.
-std::string from_uri(std::string_view uri) {
-  std::string name;
-  for (std::size_t at = 0; at < uri.size(); ++at) {
-    unsigned char byte = 0;
-    const bool is_escape =
-        uri[at] == '%' && at + 2 < uri.size() &&
-        std::from_chars(&uri[at + 1], &uri[at + 1] + 2, byte, 16).ptr == &uri[at + 1] + 2;
-    name += is_escape ? static_cast<char>(byte) : uri[at];
-    if (is_escape) at += 2;
-  }
-  return name;
-}
-
 // Stands in for glTF's model with a highlight about as wide and as strong.
 void set_roughness(float roughness, Material& material) {
   const float smoothness = 1 - std::min(roughness, 1.0F);
@@ -49,15 +35,24 @@ void set_roughness(float roughness, Material& material) {
 
 }  // namespace
 
+const aiMaterial& ModelMaterials::material_of(const aiMesh& part) const {
+  if (part.mMaterialIndex >= source_.mNumMaterials)
+    throw InputError("a part names a material that is not there");
+  return *source_.mMaterials[part.mMaterialIndex];
+}
+
 Paint ModelMaterials::paint_of(const aiMesh& part) {
   const auto known = paints_.find(part.mMaterialIndex);
   if (known != paints_.end()) return known->second;
-  return paints_[part.mMaterialIndex] = convert(*source_.mMaterials[part.mMaterialIndex]);
+  return paints_[part.mMaterialIndex] = convert(material_of(part));
 }
 
 ModelChart ModelMaterials::chart_of(const aiMesh& part) const {
-  const aiMaterial& material = *source_.mMaterials[part.mMaterialIndex];
+  const aiMaterial& material = material_of(part);
   aiString name;
+  material.Get(AI_MATKEY_NAME, name);
+  if (const auto map = image_maps_.find(name.C_Str()); map != image_maps_.end())
+    return {0, map->second};
   unsigned set = 0;
   material.GetTexture(aiTextureType_DIFFUSE, 0, &name, nullptr, &set);
   aiUVTransform move;

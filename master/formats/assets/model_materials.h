@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "master/formats/assets/plain_mtl.h"
 #include "master/formats/reading.h"
 
 namespace mpitrace {
@@ -19,8 +20,13 @@ struct ModelChart {
 // Turns an imported model's materials into ours, and loads their images.
 class ModelMaterials {
  public:
-  ModelMaterials(const aiScene& source, std::filesystem::path folder, Reading& reading, Place place)
-      : source_(source), folder_(std::move(folder)), reading_(reading), place_(place) {}
+  ModelMaterials(const aiScene& source, const ImageMaps& image_maps, std::filesystem::path folder,
+                 Reading& reading, Place place)
+      : source_(source),
+        image_maps_(image_maps),
+        folder_(std::move(folder)),
+        reading_(reading),
+        place_(place) {}
 
   // Its material indexes used(). Throws InputError for an image that cannot be read.
   Paint paint_of(const aiMesh& part);
@@ -28,10 +34,12 @@ class ModelMaterials {
   const std::vector<Material>& used() const { return used_; }
 
  private:
+  const aiMaterial& material_of(const aiMesh& part) const;
   Paint convert(const aiMaterial& source);
   TextureNumber image(const aiMaterial& material, aiTextureType type, ImageUse use);
 
   const aiScene& source_;
+  const ImageMaps& image_maps_;
   std::filesystem::path folder_;
   Reading& reading_;
   Place place_;

@@ -38,6 +38,7 @@ TEST(RtMessages, EachErrorNamesItsLineAndCause) {
       {"C 0,0,0 0,0,1 -1", "0..180"},
       {"pl 0,0,0 0,0,0 1,1,1", "0,0,0"},
       {"cy 0,0,0 0,0,0 1 1 1,1,1", "0,0,0"},
+      {"include take#2.rt", "a comment cuts the path short"},
       {"R 4 4", "a second 'R'"},
       {"A 0.1 1,1,1", "a second 'A'"},
       {"sph 0,0,0 1 1,1,1", "'sp'"},

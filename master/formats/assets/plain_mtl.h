@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "common/math/affine.h"
+
+namespace mpitrace {
+
+// For each material's name, how it moves texture coordinates.
+using ImageMaps = std::map<std::string, Affine, std::less<>>;
+
+// What we use of an OBJ file's libraries of materials, in the form that Assimp reads right.
+struct PlainMtl {
+  // Assimp refuses fewer than eight bytes.
+  std::string text = "# materials\n";
+  ImageMaps image_maps;
+
+  // Throws InputError.
+  void add(std::string_view library);
+};
+
+}  // namespace mpitrace

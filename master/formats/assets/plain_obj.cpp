@@ -1,0 +1,126 @@
+#include "master/formats/assets/plain_obj.h"
+
+#include <fmt/compile.h>
+
+#include "master/formats/assets/wavefront_lines.h"
+#include "master/formats/file_stack.h"
+#include "master/text/file_bytes.h"
+#include "master/text/words.h"
+
+namespace mpitrace {
+namespace {
+
+struct ObjText {
+  // Assimp wants the materials first, and a colour for every vertex or for none.
+  ObjText(std::string_view typed, bool colours) : lines(typed), colours_all(colours) {
+    for (std::string keyword; !(keyword = lines.next_keyword()).empty();) add_statement(keyword);
+  }
+
+  void add_statement(std::string_view keyword) {
+    if (keyword == "v") {
+      add_vertex();
+    } else if (keyword == "vt" || keyword == "vn") {
+      // Exporters write all kinds of words for a value that is no number.
+      add_numbers(keyword, lines.numbers(), keyword == "vt" ? 2 : 3, 0);
+    } else if (keyword == "f") {
+      add_face();
+    } else if (keyword == "usemtl") {
+      text += fmt::format("usemtl {}\n", *materials.emplace(lines.name()).first);
+    } else if (keyword == "mtllib") {
+      libraries.emplace(lines.name());
+    }
+  }
+
+  void add_numbers(std::string_view keyword, std::span<const double> numbers, std::size_t count,
+                   double otherwise) {
+    text += keyword;
+    for (std::size_t i = 0; i < count; ++i)
+      text += fmt::format(FMT_COMPILE(" {}"), i < numbers.size() ? numbers[i] : otherwise);
+    text += '\n';
+  }
+
+  void add_vertex() {
+    std::span<const double> numbers = lines.numbers();
+    if (numbers.size() < 3 || numbers.size() == 5 || numbers.size() > 7)
+      lines.refuse("a vertex takes three numbers, and perhaps three for its colour");
+    const bool has_colour = numbers.size() >= 6;
+    (has_colour ? has_coloured : has_uncoloured) = true;
+    // A fourth is a weight, which only curves have use for.
+    if (!has_colour) numbers = numbers.first(3);
+    add_numbers("v", numbers, has_colour || colours_all ? 6 : 3, 1);
+  }
+
+  void add_face() {
+    text += 'f';
+    for (Place corner = lines.word(); !corner.empty(); corner = lines.word()) {
+      if (corner.find_first_not_of("0123456789/+-") != Place::npos)
+        lines.refuse(fmt::format("{} is not the number of a vertex", in_quotes(corner)));
+      (text += ' ') += corner;
+    }
+    text += '\n';
+  }
+
+  WavefrontLines lines;
+  bool colours_all;
+  std::string text = "mtllib all.mtl\no model\n";
+  std::set<std::string> materials;
+  std::set<std::string> libraries;
+  bool has_coloured = false;
+  bool has_uncoloured = false;
+};
+
+// A line names one file, perhaps with blanks in its name, or several.
+std::vector<std::filesystem::path> libraries_in(std::string_view names,
+                                                const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> paths;
+  std::string marks = lower_case(names);
+  std::ranges::replace_if(
+      marks, [](char each) { return each == '\t' || each == '"'; }, ' ');
+  for (std::size_t start = marks.find_first_not_of(' ');
+       start < names.size() && names[start] != '#';) {
+    const std::size_t end = std::min(marks.find(".mtl ", start), names.size()) + 4;
+    paths.push_back(path_from(folder, names.substr(start, end - start)));
+    start = marks.find_first_not_of(' ', end);
+  }
+  return paths;
+}
+
+}  // namespace
+
+PlainObj read_plain_obj(const std::filesystem::path& path, Sources& sources) {
+  const std::string typed = read_bytes(path);
+  ObjText obj(typed, false);
+  if (obj.has_coloured && obj.has_uncoloured) obj = ObjText(typed, true);
+
+  PlainMtl mtl;
+  std::string warning;
+  std::set<std::filesystem::path> read;
+  for (const std::string& names : obj.libraries) {
+    for (const std::filesystem::path& named : libraries_in(names, path.parent_path())) {
+      // Files get renamed, and moved from the exporter's machine.
+      const std::array tried = {named, path.parent_path() / named.filename(),
+                                std::filesystem::path(path).replace_extension(".mtl")};
+      const auto found = std::ranges::find_if(tried, [](const std::filesystem::path& each) {
+        std::error_code missing;
+        return std::filesystem::exists(each, missing);
+      });
+      if (found == tried.end()) {
+        warning = fmt::format("{} is missing, so the model lacks its materials",
+                              printable(named.string()));
+      } else if (read.insert(sources.note_binary(*found)).second) {
+        try {
+          mtl.add(read_bytes(*found));
+        } catch (const InputError& error) {
+          throw InputError(fmt::format("{}: {}", printable(found->string()), error.what()));
+        }
+      }
+    }
+  }
+  for (const std::string& name : obj.materials) {
+    if (warning.empty() && !read.empty() && !mtl.image_maps.contains(name))
+      warning = fmt::format("the model's material {} is in no .mtl file", in_quotes(name));
+  }
+  return {std::move(obj.text), std::move(mtl.text), {std::move(mtl.image_maps), warning}};
+}
+
+}  // namespace mpitrace

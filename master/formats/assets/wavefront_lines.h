@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "master/formats/tokenizer.h"
+
+namespace mpitrace {
+
+// The statements of an OBJ or MTL file. A backslash at a line's end joins the next line on.
+class WavefrontLines {
+ public:
+  // Throws InputError unless it is text.
+  explicit WavefrontLines(std::string_view text);
+
+  // Of the next statement, in lower case; empty at the end of the text.
+  std::string next_keyword();
+  // Empty at the end of the statement.
+  Place word();
+  Place peek() { return tokens_.peek_on_line(); }
+  // Those that come next, with a point or a comma. They last until the next call.
+  const std::vector<double>& numbers();
+  // The rest of the line, in which # is a letter, without blanks or quotes around it.
+  std::string_view name();
+  // Throws InputError, with the line's number.
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+ private:
+  std::string_view text_;
+  Tokenizer tokens_;
+  bool has_begun_ = false;
+  std::vector<double> numbers_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,33 @@
+"""A flat view of a square, and an image whose corners show how it lies."""
+
+import numpy
+import OpenImageIO
+
+from harness import read_image, read_levels, run, write
+
+RED, GREEN, BLUE, WHITE = QUARTERS = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]]
+FLAT = "R 40 40\nA 1 255,255,255\nC 0,0,-5 0,0,1 60 ortho=2\n"
+QUAD = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+
+
+def write_quarters(name):
+    """Red and green, over blue and white."""
+    pixels = numpy.array(QUARTERS, "uint8").reshape(2, 2, 3).repeat(32, 0).repeat(32, 1)
+    assert OpenImageIO.ImageBuf(pixels).write(name)
+
+
+def picture(text, *flags):
+    run(write("a.rt", text), "-o", "a.png", *flags)
+    return read_levels("a.png")
+
+
+def assert_quarters(levels):
+    assert abs(levels[[14, 14, 25, 25], [14, 25, 14, 25]] - QUARTERS).max() <= 3
+
+
+def spec_of(path):
+    return OpenImageIO.ImageInput.open(path).spec()
+
+
+def channels_of(path):
+    return dict(zip(spec_of(path).channelnames, read_image(path).transpose(2, 0, 1)))

@@ -1,0 +1,192 @@
+"""OBJ, PLY, STL and glTF files, as exporters write them and people change them."""
+
+import json
+from pathlib import Path
+
+import numpy
+import pytest
+
+from harness import (CORPUS, SCENES, exact_bytes, needs_corpus, read_image, run, share_within,
+                     timings, write)
+from swatches import (BLUE, FLAT, GREEN, QUAD, RED, WHITE, assert_quarters, channels_of, picture,
+                      write_quarters)
+
+PAINTED = f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1/1 2/2 3/3 4/4\n"
+STL = ("solid s\nfacet normal 0 0 1\nouter loop\nvertex -1 -1 0\nvertex 1 -1 0\nvertex -1 1 0\n"
+       "endloop\nendfacet\nendsolid s\n")
+
+
+def write_gltf(nodes):
+    """A triangle that fills the view with the quarters, in files with a blank in their names."""
+    write_quarters("my q.png")
+    Path("my m.bin").write_bytes(
+        numpy.array([-1, 1, 0, -1, -3, 0, 3, 1, 0, 0, 0, 0, 2, 2, 0], "<f4"))
+    write("m.gltf", json.dumps({
+        "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1},
+                                    "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}],
+        "textures": [{"source": 0}], "images": [{"uri": "my%20q.png"}],
+        "buffers": [{"uri": "my%20m.bin", "byteLength": 60}],
+        "bufferViews": [{"buffer": 0, "byteLength": 60}],
+        "accessors": [{"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 3,
+                       "type": kind} for offset, kind in ((0, "VEC3"), (36, "VEC2"))]}))
+
+
+def corners_of(model):
+    """Top left, top right, bottom left and bottom right."""
+    return picture(f"{FLAT}mesh {model}")[[14, 14, 25, 25], [14, 25, 14, 25]].tolist()
+
+
+@pytest.mark.parametrize("camera", [FLAT, FLAT.replace("-5 0,0,1", "5 0,0,-1")
+                                    + "set handedness right\n"])
+def test_a_model_brings_its_materials_from_its_own_folder(camera):
+    Path("my models").mkdir()
+    write_quarters("my models/q.png")
+    write("my models/m.mtl", "newmtl paint\nKd 1 1 1\nmap_Kd q.png\n")
+    write("my models/m.obj", PAINTED)
+    assert_quarters(picture(camera + 'mesh "my models/m.obj"'))
+
+
+@pytest.mark.parametrize("change", [
+    lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    lambda text: text.replace("\n", "\n\t "),
+    lambda text: text.replace(" 0\n", " 0 # a remark\n").replace("4/4", "4/4 # a quad"),
+    lambda text: text.replace("4/4\n", "4/4\nf 1/1 2/2\nl 1 2\n"),
+    lambda text: text.replace("paint", "paint #2"),
+    lambda text: text.replace(" 0\n", " .0\n").replace("v 1", "v +1."),
+    lambda text: text.replace("v 1 ", "v 1,0 "),
+    lambda text: text.replace("v 1 1", "v 1 \\\n1").replace("2/2 ", "2/2\\\r\n"),
+    lambda text: text.replace("v 1 1 0", "v 1 1 0 1 1 1 1").replace("v -1 1 0", "v -1 1 0 1"),
+    lambda text: text.replace("mtllib m.mtl", 'mtllib "m.mtl"').replace("q.png", '"q.png"'),
+    lambda text: text.replace("mtllib m.mtl\n", "") + "mtllib C:\\old\\gone.mtl m.mtl\n",
+    lambda text: text.replace("map_Kd", "MAP_KD -blendu on -s 1 -mm 0 1"),
+])
+def test_obj_files_as_people_save_them(change):
+    write_quarters("q.png")
+    write("m.mtl", change("newmtl paint\nmap_Kd q.png\n"))
+    write("m.obj", change(PAINTED))
+    assert_quarters(picture(FLAT + "mesh m.obj"))
+
+
+def test_a_ply_file_may_have_empty_faces():
+    write("m.ply", "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+          "property float z\nelement face 2\nproperty list uchar int vertex_indices\nend_header\n"
+          "-1 -1 0\n1 -1 0\n-1 1 0\n0\n3 0 1 2\n")
+    assert (picture(FLAT + "mesh m.ply") > 0).mean() == pytest.approx(0.5, abs=0.02)
+
+
+def test_opacity_goes_into_alpha_and_pairs_win_over_it():
+    write("m.mtl", "newmtl film\nKd 1 0 0\nKe 0 1 0\nd 0.25\n")
+    write("m.obj", f"mtllib m.mtl\n{QUAD}usemtl film\nf 1 2 3 4\n")
+    for pairs, expected in (("", [0.25, 0.25, 0, 0.25]), ("transmit=0 emit=0", [1, 0, 0, 1])):
+        run(write("a.rt", f"{FLAT}bg 0,0,255\nmesh m.obj {pairs}"), "--alpha")
+        assert list(read_image("a.exr")[9, 20]) == expected
+
+
+def test_placements_look_like_copies():
+    def knots(count):
+        near = [f"{3 * i - 3},0,{i} {40 * i},{70 * i},10 0.{3 + i} 255,{90 * i},0"
+                for i in range(3)]
+        hidden = [f"{i},1e3,-1e3" for i in range(count - 3)]
+        return picture("R 160 90\nA 0.2 255,255,255\nC 0,1,-8 0,0,1 70\nL 4,9,-9 0.8\n"
+                       "pl 0,-2,0 0,1,0 200,200,200\n" + "".join(
+                           f'mesh "{SCENES}/parts/knot.ply" {place} reflect=0.2\n'
+                           for place in near + hidden), "--depth", 2)
+
+    assert share_within(knots(3), knots(40), 2) > 0.995
+
+
+def test_a_thousand_placements_share_their_triangles():
+    side = 224
+    points = [f"v {x} {x * z % 7} {z}\n" for z in range(side + 1) for x in range(side + 1)]
+    corners = (z * (side + 1) + x + 1 for z in range(side) for x in range(side))
+    write("m.obj", "".join(points + [f"f {a} {a + 1} {a + side + 2} {a + side + 1}\n"
+                                     for a in corners]))
+    report = timings(write("a.rt", "R 64 64\nA 1 9,9,9\nL 0,99,0 1\nC 0,9,-9 0,-1,1 60\n" + "".join(
+        f"mesh m.obj {i % 40 - 20},0,{i // 40} fit=0.9\n" for i in range(1000))))
+    assert report["rays"]["eye_hits"] > 1000
+    assert report["ranks"][0]["peak_rss_bytes"] < 200 * 2 ** 20
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", [
+    "BoxTextured.glb", "Spider_ascii.stl", "Spider_binary.stl", "Wuson.ply", "WusonOBJ.obj",
+    "cube_binary.ply", "cube_with_vertexcolors.obj", "spider.obj"])
+def test_a_model_alone_is_framed(name):
+    run(CORPUS / "meshes" / name, "--resolution", "120x90", "--alpha", "-o", "a.png")
+    covered = read_image("a.png")[..., 3] > 0
+    assert not covered[[0, -1]].any() and not covered[:, [0, -1]].any()
+    assert max(covered.any(axis=0).mean(), covered.any(axis=1).mean()) > 0.5
+
+
+def test_a_model_may_have_a_byte_order_mark():
+    text = ("ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
+            "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
+            "end_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
+    assert exact_bytes(write("a.ply", "\ufeff" + text), "--resolution", "9x9") == exact_bytes(
+        write("a.ply", text), "--resolution", "9x9")
+
+
+@pytest.mark.parametrize("options, expected", [
+    ("-o 0.5", [GREEN, RED, WHITE, BLUE]), ("-s 1 -1 1", [BLUE, WHITE, RED, GREEN]),
+    ("-s 0.25 0.25 -o 0.625 0.625", [GREEN] * 4)])
+def test_an_mtl_file_scales_and_moves_its_image(options, expected):
+    write_quarters("q.png")
+    write("m.mtl", f"newmtl paint\nmap_Kd {options} q.png\n")
+    assert corners_of(write("m.obj", PAINTED)) == expected
+
+
+@pytest.mark.parametrize("colour, material, expected", [
+    ("", "Kd .2", [51, 51, 51]), (" 1 0.2 0", "Kd 1 1 1", [255, 51, 0]),
+    (" 255 51 0", "Kd 1 1 1", [255, 51, 0])])
+def test_an_obj_files_colours(colour, material, expected):
+    write("m.mtl", f"newmtl paint\n{material}\n")
+    text = PAINTED.replace("1 0\nv", f"1 0{colour}\nv", 4)
+    assert corners_of(write("m.obj", text)) == [expected] * 4
+
+
+@pytest.mark.parametrize("name, text, cause", [
+    ("m.obj", QUAD + "v 1 2\n", "line 9: a vertex takes three numbers"),
+    ("m.obj", QUAD + "f 1 2 x\n", "line 9: 'x' is not the number of a vertex"),
+    ("m.obj", QUAD + "f 1 2 5\n", "out of range"),
+    ("m.obj", QUAD + "f" + " 1 2 3" * 3334, "limit of 10000"),
+    ("m.obj", PAINTED, "m.mtl: line 2: Kd takes one number or three"),
+    ("m.stl", STL[:-11], "cut off"),
+], ids=range(6))
+def test_a_fault_in_a_model_is_named(name, text, cause):
+    write("m.mtl", "newmtl paint\nKd 1 0\n")
+    assert cause in run(write(name, text), status=2).stderr
+
+
+def test_a_material_that_is_nowhere_is_a_warning():
+    write("m.mtl", "newmtl other\n")
+    assert "'paint' is in no .mtl file" in run(write("m.obj", PAINTED), "--check").stderr
+
+
+@pytest.mark.parametrize("text", [STL, STL.upper(), "\ufeff\r\n" + STL.replace("\n", "\r\n")])
+def test_stl_files_as_people_save_them(text):
+    write("m.stl", text)
+    assert (picture(FLAT + "mesh m.stl") > 0).mean() == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("nodes, expected", [
+    ([{"mesh": 0}], [RED, GREEN, BLUE, WHITE]),
+    ([{"mesh": 0, "scale": [-1, 1, 1]}], [GREEN, RED, WHITE, BLUE]),
+    # Mirrored first, then a quarter turn to the left.
+    ([{"children": [1], "rotation": [0, 0, 0.5 ** 0.5, 0.5 ** 0.5]},
+      {"mesh": 0, "scale": [-1, 1, 1]}], [RED, BLUE, GREEN, WHITE]),
+])
+def test_gltf_nodes_place_their_parts(nodes, expected):
+    write_gltf(nodes)
+    assert corners_of("m.gltf") == expected
+
+
+@pytest.mark.parametrize("pairs, tilt", [("", 0), ("smooth=0", 1), ("smooth=20", 1)])
+def test_parts_are_smoothed_across_their_seam(pairs, tilt):
+    write("m.mtl", "newmtl a\nKd 1 0 0\nnewmtl b\nKd 0 1 0\n")
+    write("m.obj", "mtllib m.mtl\nv -1 -1 -.3\nv 0 -1 0\nv 0 1 0\nv -1 1 -.3\nv 1 -1 -.3\n"
+          "v 1 1 -.3\nusemtl a\nf 1 2 3 4\nusemtl b\nf 2 5 6 3\n")
+    run(write("a.rt", f"{FLAT}mesh m.obj {pairs}"), "--aov", "normal")
+    slope = 0.3 / numpy.hypot(1, 0.3)
+    assert channels_of("a.exr")["N.X"][20, 20] == pytest.approx(tilt * slope, abs=0.01)
