@@ -39,7 +39,10 @@ ExitStatus run_master(const World& world, Lifeline& lifeline,
     if (options->reading.check) release_stop_signals();
     lifeline.set_timeout(options->worker_timeout_s);
     Phases phases{.startup_s = since_start.seconds()};
-    std::optional<LoadedScene> loaded = load_scene(*options, make_renderer);
+    std::optional<LoadedScene> loaded = [&] {
+      const Interruptible interruptible;
+      return load_scene(*options, make_renderer);
+    }();
     phases.parse_s = since_start.seconds() - phases.startup_s;
     if (!loaded) return ExitStatus::kBadInput;
     if (!options->reading.check)

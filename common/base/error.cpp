@@ -1,6 +1,7 @@
 #include "common/base/error.h"
 
 #include <new>
+#include <system_error>
 
 namespace mpitrace {
 
@@ -10,6 +11,12 @@ Failure describe_failure(const std::exception& error) {
   }
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
     return {ExitStatus::kFailure, "out of memory"};
+  }
+  if (const auto* refusal = dynamic_cast<const std::system_error*>(&error);
+      refusal != nullptr && refusal->code() == std::errc::resource_unavailable_try_again) {
+    return {ExitStatus::kFailure,
+            "cannot start a thread; give fewer --threads, or raise the limits on memory and "
+            "processes"};
   }
   return {ExitStatus::kFailure, error.what()};
 }

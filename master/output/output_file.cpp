@@ -40,6 +40,14 @@ fs::path follow_links(const fs::path& given) {
   return path;
 }
 
+// In a folder such as /tmp, only its owner may replace a file.
+bool is_kept_for_owner(const fs::path& target, uid_t owner) {
+  struct stat folder {};
+  const uid_t user = geteuid();
+  return stat(target.parent_path().c_str(), &folder) == 0 && (folder.st_mode & S_ISVTX) != 0 &&
+         user != 0 && user != owner && user != folder.st_uid;
+}
+
 DiskFile open_part(const fs::path& given, const fs::path& target) {
   struct stat older {};
   const bool replaces = stat(target.c_str(), &older) == 0;
@@ -47,6 +55,8 @@ DiskFile open_part(const fs::path& given, const fs::path& target) {
   if (replaces && !S_ISREG(older.st_mode)) refuse(given, "it is a folder or a device, not a file");
   if (replaces && access(target.c_str(), W_OK) != 0) refuse(given, std::strerror(errno));
 
+  if (replaces && is_kept_for_owner(target, older.st_uid))
+    refuse(given, "it is another user's, in a shared folder");
   // A fixed name lets a job take over what a killed one left. That is safe only under a lock.
   constexpr std::size_t kLongestName = 240;
   const std::string name = printable(given.string());

@@ -11,7 +11,7 @@ std::vector<ImagePath> name_images(const std::vector<std::string>& given,
                                    const std::filesystem::path& scene) {
   if (given.empty()) {
     const std::string stem = scene.stem();
-    return {{stem + ".exr", ImageFormat::kExr}, {stem + ".ppm", ImageFormat::kPpm}};
+    return {{stem + ".exr", ImageFormat::kExr, true}, {stem + ".ppm", ImageFormat::kPpm, true}};
   }
   std::vector<ImagePath> images;
   for (const std::string& path : given) {
@@ -24,7 +24,8 @@ std::vector<ImagePath> name_images(const std::vector<std::string>& given,
 }
 
 std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int camera) {
-  for (auto& [path, format] : images) {
+  for (ImagePath& image : images) {
+    std::filesystem::path& path = image.path;
     if (path == kStandardOutput) throw InputError("-o - takes one picture, so not --camera all");
     path.replace_filename(
         fmt::format("{}-cam{}{}", path.stem().string(), camera + 1, path.extension().string()));
@@ -33,10 +34,10 @@ std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int cam
 }
 
 std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame) {
-  for (auto& [path, format] : images) {
+  for (auto& [path, format, is_named_after_scene] : images) {
     if (path == kStandardOutput) throw InputError("-o - takes one picture, so no animation");
     std::string stem = path.stem();
-    if (stem.find('#') == std::string::npos) stem += "-####";
+    if (is_named_after_scene || stem.find('#') == std::string::npos) stem += "-####";
     const std::size_t last = stem.rfind('#');
     const std::size_t first = stem.find_last_not_of('#', last) + 1;
     const std::size_t digits = last + 1 - first;

@@ -11,6 +11,8 @@ namespace mpitrace {
 struct ImagePath {
   std::filesystem::path path;
   ImageFormat format = ImageFormat::kExr;
+  // Then # is a letter in it.
+  bool is_named_after_scene = false;
 };
 
 // Without `given` paths, the scene's name with .exr and .ppm, in the current folder.

@@ -7,11 +7,11 @@ namespace mpitrace {
 
 PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, RunningHash* hash)
     : formats_(encoding.formats.size()), hash_(hash) {
-  for (const auto& [path, format] : plan.images) {
-    Destination& destination = destinations_.emplace_back(path);
-    destination.writer = make_image_writer(format, destination.file, plan.header, encoding);
+  for (const ImagePath& image : plan.images) {
+    Destination& destination = destinations_.emplace_back(image.path);
+    destination.writer = make_image_writer(image.format, destination.file, plan.header, encoding);
     destination.format_number =
-        std::ranges::find(encoding.formats, format) - encoding.formats.begin();
+        std::ranges::find(encoding.formats, image.format) - encoding.formats.begin();
   }
 }
 

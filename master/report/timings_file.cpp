@@ -91,8 +91,8 @@ std::string to_csv(const Json& run) {
     row["communication_efficiency"] = run["efficiency"]["communication"];
     row["parallel_efficiency"] = run["efficiency"]["parallel"];
     row["resolution"] = run["settings"]["resolution"];
-    for (const char* key :
-         {"limiting_phase", "simulated", "scene", "fingerprint", "version", "schema"})
+    for (const char* key : {"limiting_phase", "simulated", "scene", "fingerprint", "version",
+                            "schema", "frame_s", "complete", "resumed_pixels", "picture_checksum"})
       row[key] = run[key];
 
     std::vector<std::string> names;

@@ -49,6 +49,7 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   job_.encoding.formats = shots_.formats();
   job_.encoding.channels = scene_->rules.channels;
   std::vector<std::filesystem::path> paths = shots_.first_paths();
+  std::ranges::copy(shots_.later_paths_in_use(), std::back_inserter(paths));
   for (const TimingsPath& timings : options.timings) paths.push_back(timings.path);
   if (!options.trace.empty()) paths.emplace_back(options.trace);
   if (!options.checkpoint.empty()) paths.emplace_back(options.checkpoint);

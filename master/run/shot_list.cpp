@@ -65,6 +65,18 @@ std::vector<std::filesystem::path> ShotList::first_paths() const {
   return paths;
 }
 
+std::vector<std::filesystem::path> ShotList::later_paths_in_use() const {
+  std::vector<std::filesystem::path> paths;
+  for (int frame = 1; frame < frames(); ++frame) {
+    if (finished_[frame]) continue;
+    for (const ImagePath& image : with_frame_number(images_, animation_.first_frame + frame)) {
+      std::error_code unknown;
+      if (std::filesystem::exists(image.path, unknown)) paths.push_back(image.path);
+    }
+  }
+  return paths;
+}
+
 std::vector<std::string> ShotList::names() const {
   const std::vector<std::filesystem::path> paths = first_paths();
   std::vector<std::string> names(paths.begin(), paths.end());

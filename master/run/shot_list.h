@@ -28,6 +28,8 @@ class ShotList {
   std::vector<ImageFormat> formats() const { return formats_of(images_); }
   // Of each shot's first frame.
   std::vector<std::filesystem::path> first_paths() const;
+  // Of the other frames' files, those whose names are taken.
+  std::vector<std::filesystem::path> later_paths_in_use() const;
   // Of the files, for the user.
   std::vector<std::string> names() const;
 

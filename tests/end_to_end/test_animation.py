@@ -42,6 +42,17 @@ def test_a_turntable_goes_once_around_its_pivot():
     assert_same_view("a-0003.png", "C 0,2,6 0,-1,-6 50")
 
 
+def test_a_hash_in_the_scenes_name_is_a_letter():
+    run(write("take#2.rt", PROPS + "C 0,2,-6 0,-1,6 50"), "--turntable", 4, "--frames", 3)
+    assert files_here() == ["take#2-0003.exr", "take#2-0003.ppm", "take#2.rt"]
+
+
+def test_a_later_frame_that_cannot_be_written_is_refused_at_the_start():
+    os.mkdir("f12.exr")
+    assert "f12.exr" in run(*TURN, "-o", "f##.exr", status=2).stderr
+    assert files_here() == ["f12.exr"]
+
+
 def test_a_path_passes_through_its_keyframes():
     run(write("a.rt", PROPS + "keyframe 10 -4,2,-6 0,1,0 40\nkeyframe 14 4,2,-6 0,1,0 60"),
         "-o", "###.png")

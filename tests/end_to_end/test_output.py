@@ -74,6 +74,8 @@ def test_timings_account_for_every_pixel_and_ray():
     assert sum(rank["rays"] for rank in ranks) == sum(rays.values()) - rays["eye_hits"]
     rows = list(csv.DictReader(Path("t.csv").open()))
     assert [int(row["rays"]) for row in rows] == [rank["rays"] for rank in ranks]
+    assert (rows[0]["complete"], rows[0]["picture_checksum"]) == ("true",
+                                                                  report["picture_checksum"])
 
 
 def test_a_scenes_name_stays_text_in_reports():

@@ -43,6 +43,13 @@ def resume(expected, *flags, ranks=0):
     return report
 
 
+def test_an_interrupt_does_not_wait_for_the_scene():
+    os.mkfifo("pipe.rt")
+    with Job("pipe.rt", ranks=0) as job, open("pipe.rt", "w"):
+        job.signal(0, signal.SIGINT)
+        assert job.finish() == -signal.SIGINT
+
+
 @trials(5)
 def test_a_killed_job_resumes_on_other_ranks(seed, expected):
     chance = random.Random(seed)
