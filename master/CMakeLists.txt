@@ -12,7 +12,8 @@ add_library(mpitrace_master STATIC
   formats/assets/model_materials.cpp
   formats/assets/plain_mtl.cpp
   formats/assets/plain_obj.cpp
-  formats/assets/ply_check.cpp
+  formats/assets/ply_file.cpp
+  formats/assets/ply_model.cpp
   formats/assets/wavefront_lines.cpp
   formats/complete_scene.cpp
   formats/contest.cpp

@@ -37,7 +37,14 @@ add_seeds() {
       printf '%s\n' solid 'facet normal 0 0 1' 'outer loop' 'vertex '{'0 0','1 0','0 1'}' 0' \
         endloop endfacet endsolid >corpus/facet
       ;;
-    ply) cp parts/knot.ply corpus ;;
+    ply)
+      cp parts/knot.ply corpus
+      printf '%s\n' ply 'format binary_big_endian 1.0' 'comment TextureFile parts/dimple.png' \
+        'element vertex 3' 'property char '{x,y,z,nx,ny,nz,u,v} 'element face 1' \
+        'property list char char '{vertex_index,texcoord} 'property uchar '{red,green,blue} \
+        'element tristrips 1' 'property list char char vertex_index' end_header >corpus/binary
+      printf 'axaaaaaabayaaaaacazzaaaa\3\0\1\2\6abcdefRGB\4\0\1\2\377' >>corpus/binary
+      ;;
     gltf) echo '{"nodes": [{"children": [1, 2]}, {"children": [3]}, {}, {}]}' >corpus/tree ;;
     checkpoint)
       printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines

@@ -49,14 +49,18 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t most_byt
   return text;
 }
 
-}  // namespace
-
 std::size_t line_at(std::string_view text, std::size_t offset) {
   std::size_t line = 1;
   for (std::size_t i = 0; i < offset; ++i) {
     if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"))) ++line;
   }
   return line;
+}
+
+}  // namespace
+
+void refuse_line(std::string_view text, Place place, std::string_view cause) {
+  throw InputError(fmt::format("line {}: {}", line_at(text, place.data() - text.data()), cause));
 }
 
 void refuse_file(const std::filesystem::path& path, std::string_view cause) {

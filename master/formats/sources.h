@@ -33,8 +33,8 @@ struct Location {
   std::string_view after;
 };
 
-// Counted from 1.
-std::size_t line_at(std::string_view text, std::size_t offset);
+// For a place in a text that is not kept. Throws InputError, with the line's number.
+[[noreturn]] void refuse_line(std::string_view text, Place place, std::string_view cause);
 
 // Throws InputError.
 [[noreturn]] void refuse_file(const std::filesystem::path& path, std::string_view cause);

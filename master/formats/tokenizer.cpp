@@ -168,6 +168,13 @@ bool Tokenizer::take_verbatim(std::string_view run) {
   return true;
 }
 
+std::string_view Tokenizer::rest_of_line() const {
+  std::string_view rest = trim_front({at_, line_end(at_)});
+  rest = rest.substr(0, rest.find_last_not_of(" \t") + 1);
+  const bool is_quoted = rest.size() > 1 && rest[0] == '"' && rest.find('"', 1) == rest.size() - 1;
+  return is_quoted ? rest.substr(1, rest.size() - 2) : rest;
+}
+
 void Tokenizer::skip_line() { at_ = line_end(at_); }
 
 }  // namespace mpitrace

@@ -36,6 +36,8 @@ class Tokenizer {
   Place next();
   Place peek();
 
+  // In which a comment's sign is a letter; without blanks or quotes around it.
+  std::string_view rest_of_line() const;
   void skip_line();
   const char* line_end(const char* from) const;
 

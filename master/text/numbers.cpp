@@ -1,8 +1,17 @@
 #include "master/text/numbers.h"
 
+#include <algorithm>
+
 #include "master/text/words.h"
 
 namespace mpitrace {
+
+std::optional<double> to_number_in_any_locale(std::string_view text) {
+  if (const std::optional<double> number = to_number(text)) return number;
+  std::string with_point(text);
+  std::ranges::replace(with_point, ',', '.');
+  return to_number(with_point);
+}
 
 int parse_whole(std::string_view text, int least, int most) {
   const std::optional<double> value = to_number(text);

@@ -50,6 +50,9 @@ inline std::optional<double> to_number(std::string_view text) {
   return text.empty() ? value : std::nullopt;
 }
 
+// Also with a decimal comma, which exporters write where it is the custom.
+std::optional<double> to_number_in_any_locale(std::string_view text);
+
 // Throws InputError, with a message that follows the value's name.
 int parse_whole(std::string_view text, int least, int most);
 

@@ -1,19 +1,20 @@
 """OBJ, PLY, STL and glTF files, as exporters write them and people change them."""
 
 import json
+import struct
 from pathlib import Path
 
 import numpy
 import pytest
 
-from harness import (CORPUS, SCENES, exact_bytes, needs_corpus, read_image, run, share_within,
-                     timings, write)
+from harness import CORPUS, SCENES, needs_corpus, read_image, run, share_within, timings, write
 from swatches import (BLUE, FLAT, GREEN, QUAD, RED, WHITE, assert_quarters, channels_of, picture,
                       write_quarters)
 
 PAINTED = f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1/1 2/2 3/3 4/4\n"
 STL = ("solid s\nfacet normal 0 0 1\nouter loop\nvertex -1 -1 0\nvertex 1 -1 0\nvertex -1 1 0\n"
        "endloop\nendfacet\nendsolid s\n")
+PLY_FACES = "element face 2\nproperty list uchar int vertex_indices"
 
 
 def write_gltf(nodes):
@@ -21,7 +22,7 @@ def write_gltf(nodes):
     write_quarters("my q.png")
     Path("my m.bin").write_bytes(
         numpy.array([-1, 1, 0, -1, -3, 0, 3, 1, 0, 0, 0, 0, 2, 2, 0], "<f4"))
-    write("m.gltf", json.dumps({
+    write("m.gltf", "\ufeff" + json.dumps({
         "asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes,
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1},
                                     "material": 0}]}],
@@ -31,6 +32,11 @@ def write_gltf(nodes):
         "bufferViews": [{"buffer": 0, "byteLength": 60}],
         "accessors": [{"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 3,
                        "type": kind} for offset, kind in ((0, "VEC3"), (36, "VEC2"))]}))
+
+
+def ply_text(faces, lists, form="ascii", vertices="-1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n"):
+    return (f"ply\nformat {form} 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
+            f"property float z\n{faces}\nend_header\n{vertices}{lists}")
 
 
 def corners_of(model):
@@ -69,11 +75,34 @@ def test_obj_files_as_people_save_them(change):
     assert_quarters(picture(FLAT + "mesh m.obj"))
 
 
-def test_a_ply_file_may_have_empty_faces():
-    write("m.ply", "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
-          "property float z\nelement face 2\nproperty list uchar int vertex_indices\nend_header\n"
-          "-1 -1 0\n1 -1 0\n-1 1 0\n0\n3 0 1 2\n")
-    assert (picture(FLAT + "mesh m.ply") > 0).mean() == pytest.approx(0.5, abs=0.02)
+@pytest.mark.parametrize("text", [
+    ply_text(PLY_FACES, "0\n4 0 1 2 3"),
+    "\ufeff" + ply_text(PLY_FACES, "3 0 1 2\n3 0 2.0 3\n").replace("\n", "\r\n\r\n  "),
+    ply_text("element tristrips 1\nproperty list int int vertex_indices", "7 1 2 0 3 -1 0 1\n"),
+    ply_text(f"element camera 1\nproperty float zoom\n{PLY_FACES}", "nan\n3 0 1 2\n3 0 2 3\n"),
+], ids=range(4))
+def test_ply_files_as_people_save_them(text):
+    assert corners_of(write("m.ply", text)) == [WHITE] * 4
+
+
+@pytest.mark.parametrize("order, form", [("<", "little"), (">", "big")])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_binary_ply_file_may_start_with_a_line_feed(order, form, line_end):
+    header = ply_text(PLY_FACES, "", f"binary_{form}_endian", "").replace(
+        "element vertex", "element mark 1\nproperty uchar value\nelement vertex")
+    Path("m.ply").write_bytes(header.replace("\n", line_end).encode() + struct.pack(
+        order + "B12fB3iB3i", 10, -1, -1, 0, 1, -1, 0, 1, 1, 0, -1, 1, 0, 3, 0, 1, 2, 3, 0, 2, 3))
+    assert (picture(FLAT + "mesh m.ply") == 255).all()
+
+
+@pytest.mark.parametrize("header, first, second", [
+    ("property uchar red\nproperty uchar green\nproperty uchar blue", "0 0 255", "0 255 0"),
+    ("property list uchar float texcoord\ncomment TextureFile my q.png", "6" + " .25 .25" * 3,
+     "6" + " .75 .75" * 3)])
+def test_ply_faces_have_looks_of_their_own(header, first, second):
+    write_quarters("my q.png")
+    write("m.ply", ply_text(f"{PLY_FACES}\n{header}", f"3 0 1 2 {first}\n3 0 2 3 {second}\n"))
+    assert corners_of("m.ply")[::3] == [GREEN, BLUE]
 
 
 def test_opacity_goes_into_alpha_and_pairs_win_over_it():
@@ -120,14 +149,6 @@ def test_a_model_alone_is_framed(name):
     assert max(covered.any(axis=0).mean(), covered.any(axis=1).mean()) > 0.5
 
 
-def test_a_model_may_have_a_byte_order_mark():
-    text = ("ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\n"
-            "property float z\nelement face 1\nproperty list uchar int vertex_indices\n"
-            "end_header\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n")
-    assert exact_bytes(write("a.ply", "\ufeff" + text), "--resolution", "9x9") == exact_bytes(
-        write("a.ply", text), "--resolution", "9x9")
-
-
 @pytest.mark.parametrize("options, expected", [
     ("-o 0.5", [GREEN, RED, WHITE, BLUE]), ("-s 1 -1 1", [BLUE, WHITE, RED, GREEN]),
     ("-s 0.25 0.25 -o 0.625 0.625", [GREEN] * 4)])
@@ -153,7 +174,12 @@ def test_an_obj_files_colours(colour, material, expected):
     ("m.obj", QUAD + "f" + " 1 2 3" * 3334, "limit of 10000"),
     ("m.obj", PAINTED, "m.mtl: line 2: Kd takes one number or three"),
     ("m.stl", STL[:-11], "cut off"),
-], ids=range(6))
+    ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n3 0 2 4\n"), "a vertex that is not there"),
+    ("m.ply", ply_text(PLY_FACES, "3 0 1 2 3\n"), "line 14: more numbers"),
+    ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n"), "less than its header says"),
+    ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n" * 3), "line 16: the header announces fewer"),
+    ("m.ply", ply_text(PLY_FACES.replace("indices", "list"), "0\n0\n"), "vertex_indices"),
+], ids=range(11))
 def test_a_fault_in_a_model_is_named(name, text, cause):
     write("m.mtl", "newmtl paint\nKd 1 0\n")
     assert cause in run(write(name, text), status=2).stderr

@@ -1,5 +1,5 @@
 // Reads each input as a file with the extension in MPITRACE_FUZZED, and renders a few pixels of it.
-// For .ply and .gltf, only our own check runs; the rest is Assimp's. A .mtl file is read by way of
+// For .gltf, only our own check runs; the rest is Assimp's. A .mtl file is read by way of
 // painted.obj.
 
 #include <cstdlib>
@@ -7,7 +7,6 @@
 
 #include "common/base/error.h"
 #include "master/formats/assets/gltf_check.h"
-#include "master/formats/assets/ply_check.h"
 #include "master/formats/read_scene.h"
 #include "worker/render/build_stage.h"
 #include "worker/render/tracer.h"
@@ -33,7 +32,6 @@ void render_a_little(Scene& scene) {
 }
 
 void read_and_render(const std::filesystem::path& path) {
-  if (path.extension() == ".ply") return check_ply_is_whole(path);
   if (path.extension() == ".gltf") return check_gltf_is_shallow(path, false);
   const ReadOptions options;
   Reading reading(options);

@@ -5,29 +5,31 @@
 #include "master/formats/assets/gltf_check.h"
 #include "master/formats/assets/model_faces.h"
 #include "master/formats/assets/model_files.h"
-#include "master/formats/assets/ply_check.h"
+#include "master/formats/assets/ply_model.h"
 #include "master/text/extension.h"
+#include "master/text/file_bytes.h"
 
 namespace mpitrace {
 namespace {
 
-Model import_model(const std::filesystem::path& path, ModelKind kind,
-                   std::optional<double> crease_degrees, Reading& reading, Place place) {
-  if (kind == ModelKind::kPly) check_ply_is_whole(path);
+struct Imported {
+  std::unique_ptr<const aiScene> source;
+  PlainObj::Notes notes{};
+};
+
+Imported import_model(const std::filesystem::path& path, ModelKind kind, Sources& sources) {
+  if (kind == ModelKind::kPly) {
+    const PlyFile file = parse_ply(read_bytes(path));
+    return {ply_model(file)};
+  }
   if (kind == ModelKind::kGltf || kind == ModelKind::kGlb)
     check_gltf_is_shallow(path, kind == ModelKind::kGlb);
   Assimp::Importer importer;
   // The importer owns it.
-  auto* const files = new ModelFiles(path, kind, reading.sources);
+  auto* const files = new ModelFiles(path, kind, sources);
   importer.SetIOHandler(files);
-  const aiScene* source = importer.ReadFile(path.string(), 0);
-  if (source == nullptr) throw InputError(importer.GetErrorString());
-  const PlainObj::Notes notes = files->finish();
-  if (!notes.warning.empty()) reading.diagnostics.warn(place, notes.warning);
-
-  ModelMaterials materials(*source, notes.image_maps, path.parent_path(), reading, place);
-  Mesh mesh = mesh_of(*source, crease_degrees, materials);
-  return {std::move(mesh), materials.used()};
+  if (importer.ReadFile(path.string(), 0) == nullptr) throw InputError(importer.GetErrorString());
+  return {std::unique_ptr<const aiScene>(importer.GetOrphanedScene()), files->finish()};
 }
 
 }  // namespace
@@ -38,7 +40,11 @@ Model load_model(const std::filesystem::path& path, std::optional<double> crease
   if (!kind) throw InputError(unknown_extension<ModelKind>(path));
   reading.sources.note_binary(path);
   try {
-    return import_model(path, *kind, crease_degrees, reading, place);
+    const auto [source, notes] = import_model(path, *kind, reading.sources);
+    if (!notes.warning.empty()) reading.diagnostics.warn(place, notes.warning);
+    ModelMaterials materials(*source, notes.image_maps, path.parent_path(), reading, place);
+    Mesh mesh = mesh_of(*source, crease_degrees, materials);
+    return {std::move(mesh), materials.used()};
   } catch (const InputError& error) {
     refuse_file(path, error.what());
   }

@@ -1,20 +1,11 @@
 #include "master/formats/assets/wavefront_lines.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "master/text/numbers.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
-namespace {
-
-std::optional<double> with_decimal_comma(std::string word) {
-  std::ranges::replace(word, ',', '.');
-  return to_number(word);
-}
-
-}  // namespace
 
 WavefrontLines::WavefrontLines(std::string_view text)
     : text_(text), tokens_(text, {.slash_comments = false}) {
@@ -40,8 +31,7 @@ Place WavefrontLines::word() {
 const std::vector<double>& WavefrontLines::numbers() {
   numbers_.clear();
   for (Place next = word(); !next.empty(); next = word()) {
-    std::optional<double> number = to_number(next);
-    if (!number) number = with_decimal_comma(std::string(next));
+    const std::optional<double> number = to_number_in_any_locale(next);
     if (!number) {
       tokens_.return_to(next);
       break;
@@ -49,19 +39,6 @@ const std::vector<double>& WavefrontLines::numbers() {
     numbers_.push_back(*number);
   }
   return numbers_;
-}
-
-std::string_view WavefrontLines::name() {
-  const char* const start = tokens_.here().data();
-  std::string_view name = trim_front({start, tokens_.line_end(start)});
-  name = name.substr(0, name.find_last_not_of(" \t") + 1);
-  const bool is_quoted = name.size() > 1 && name[0] == '"' && name.find('"', 1) == name.size() - 1;
-  return is_quoted ? name.substr(1, name.size() - 2) : name;
-}
-
-void WavefrontLines::refuse(std::string_view cause) const {
-  throw InputError(
-      fmt::format("line {}: {}", line_at(text_, tokens_.here().data() - text_.data()), cause));
 }
 
 }  // namespace mpitrace

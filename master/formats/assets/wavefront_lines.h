@@ -21,10 +21,10 @@ class WavefrontLines {
   Place peek() { return tokens_.peek_on_line(); }
   // Those that come next, with a point or a comma. They last until the next call.
   const std::vector<double>& numbers();
-  // The rest of the line, in which # is a letter, without blanks or quotes around it.
-  std::string_view name();
-  // Throws InputError, with the line's number.
-  [[noreturn]] void refuse(std::string_view cause) const;
+  std::string_view name() const { return tokens_.rest_of_line(); }
+  [[noreturn]] void refuse(std::string_view cause) const {
+    refuse_line(text_, tokens_.here(), cause);
+  }
 
  private:
   std::string_view text_;
