@@ -4,14 +4,16 @@ add_library(mpitrace_master STATIC
   cli/options.cpp
   formats/animate.cpp
   formats/assets/decode_image.cpp
-  formats/assets/gltf_check.cpp
   formats/assets/image_shelf.cpp
   formats/assets/model.cpp
   formats/assets/model_faces.cpp
   formats/assets/model_files.cpp
   formats/assets/model_materials.cpp
+  formats/assets/named_files.cpp
+  formats/assets/plain_gltf.cpp
   formats/assets/plain_mtl.cpp
   formats/assets/plain_obj.cpp
+  formats/assets/plain_stl.cpp
   formats/assets/ply_file.cpp
   formats/assets/ply_model.cpp
   formats/assets/wavefront_lines.cpp

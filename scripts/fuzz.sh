@@ -8,7 +8,7 @@ source "$(dirname "$0")/lib/setup.sh"
 build_dir=$root/build-fuzz
 seconds=${1:-600}
 kinds=("${@:2}")
-((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h obj mtl stl ply gltf checkpoint)
+((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h obj mtl stl ply gltf glb checkpoint)
 
 install_packages "${build_packages[@]}" clang libclang-rt-dev
 flags="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
@@ -45,7 +45,12 @@ add_seeds() {
         'element tristrips 1' 'property list char char vertex_index' end_header >corpus/binary
       printf 'axaaaaaabayaaaaacazzaaaa\3\0\1\2\6abcdefRGB\4\0\1\2\377' >>corpus/binary
       ;;
-    gltf) echo '{"nodes": [{"children": [1, 2]}, {"children": [3]}, {}, {}]}' >corpus/tree ;;
+    gltf | glb)
+      [[ $1 == gltf ]] || printf 'glTF\2\0\0\0\0\1\0\0\0\1\0\0JSON' >corpus/part
+      printf '%-256s' '{"nodes":[{"children":[1]},{"skin":0}],"extensionsRequired":[],"meshes":[
+        {"primitives":[{"attributes":{"POSITION":0},"indices":0,"mode":5}]}],
+        "accessors":[{"componentType":5126,"count":3}]}' >>corpus/part
+      ;;
     checkpoint)
       printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines
       ;;

@@ -17,7 +17,7 @@ STL = ("solid s\nfacet normal 0 0 1\nouter loop\nvertex -1 -1 0\nvertex 1 -1 0\n
 PLY_FACES = "element face 2\nproperty list uchar int vertex_indices"
 
 
-def write_gltf(nodes):
+def write_gltf(nodes, **more):
     """A triangle that fills the view with the quarters, in files with a blank in their names."""
     write_quarters("my q.png")
     Path("my m.bin").write_bytes(
@@ -31,7 +31,7 @@ def write_gltf(nodes):
         "buffers": [{"uri": "my%20m.bin", "byteLength": 60}],
         "bufferViews": [{"buffer": 0, "byteLength": 60}],
         "accessors": [{"bufferView": 0, "byteOffset": offset, "componentType": 5126, "count": 3,
-                       "type": kind} for offset, kind in ((0, "VEC3"), (36, "VEC2"))]}))
+                       "type": kind} for offset, kind in ((0, "VEC3"), (36, "VEC2"))], **more}))
 
 
 def ply_text(faces, lists, form="ascii", vertices="-1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n"):
@@ -67,6 +67,7 @@ def test_a_model_brings_its_materials_from_its_own_folder(camera):
     lambda text: text.replace("mtllib m.mtl", 'mtllib "m.mtl"').replace("q.png", '"q.png"'),
     lambda text: text.replace("mtllib m.mtl\n", "") + "mtllib C:\\old\\gone.mtl m.mtl\n",
     lambda text: text.replace("map_Kd", "MAP_KD -blendu on -s 1 -mm 0 1"),
+    lambda text: text.replace("q.png", "q.png  -bm 1 # wood").replace("paint", "DefaultMaterial"),
 ])
 def test_obj_files_as_people_save_them(change):
     write_quarters("q.png")
@@ -170,7 +171,9 @@ def test_an_obj_files_colours(colour, material, expected):
 @pytest.mark.parametrize("name, text, cause", [
     ("m.obj", QUAD + "v 1 2\n", "line 9: a vertex takes three numbers"),
     ("m.obj", QUAD + "f 1 2 x\n", "line 9: 'x' is not the number of a vertex"),
-    ("m.obj", QUAD + "f 1 2 5\n", "out of range"),
+    ("m.obj", QUAD + "f 1 2 5\n", "line 9: there is no 'v' number 5"),
+    ("m.obj", QUAD + "f 1/1 2/7 3/3\n", "line 9: there is no 'vt' number 7"),
+    ("m.stl", "\0" * 80 + "\2" + "\0" * 70, "announces 2 faces, but holds 1"),
     ("m.obj", QUAD + "f" + " 1 2 3" * 3334, "limit of 10000"),
     ("m.obj", PAINTED, "m.mtl: line 2: Kd takes one number or three"),
     ("m.stl", STL[:-11], "cut off"),
@@ -179,10 +182,45 @@ def test_an_obj_files_colours(colour, material, expected):
     ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n"), "less than its header says"),
     ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n" * 3), "line 16: the header announces fewer"),
     ("m.ply", ply_text(PLY_FACES.replace("indices", "list"), "0\n0\n"), "vertex_indices"),
-], ids=range(11))
+], ids=range(13))
 def test_a_fault_in_a_model_is_named(name, text, cause):
     write("m.mtl", "newmtl paint\nKd 1 0\n")
     assert cause in run(write(name, text), status=2).stderr
+
+
+def test_a_library_finds_its_images_beside_it_and_paints_only_what_names_it():
+    Path("looks").mkdir()
+    write_quarters("looks/q.png")
+    write("looks/m.mtl", "newmtl paint\nmap_Kd q.png\nnewmtl unused\nKd 0 0 0\n")
+    write("m.obj", f"mtllib looks/m.mtl\n{QUAD}f 1 2 3\nusemtl paint\nf 1/1 3/3 4/4\n")
+    assert corners_of("m.obj")[::3] == [RED, WHITE]
+
+
+@pytest.mark.parametrize("title, announced, mark, expected", [
+    (b"solid", 0, 0, WHITE), (b"", 1, 0x8000 | 31 << 5, GREEN),
+    (b"COLOR=\xff\0\0\xff", 1, 0x8000, RED), (b"COLOR=\xff\0\0\xff", 1, 31 << 5, GREEN)])
+def test_binary_stl_files_and_their_colours(title, announced, mark, expected):
+    Path("m.stl").write_bytes(struct.pack("<80sI12fH", title, announced, 0, 0, 1, -1, -1, 0,
+                                          3, -1, 0, -1, 3, 0, mark) + b"\n")
+    assert corners_of("m.stl") == [expected] * 4
+
+
+def test_a_gltf_files_skin_is_passed_over():
+    write_gltf([{"mesh": 0, "skin": 0}, {}], skins=[{"joints": [1]}], meshes=[{"primitives": [
+        {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "JOINTS_0": 0, "WEIGHTS_0": 0},
+         "material": 0}]}])
+    assert corners_of("m.gltf") == [RED, GREEN, BLUE, WHITE]
+
+
+@pytest.mark.parametrize("old, new, cause", [
+    ('"asset"', '"extensionsRequired": ["EXT_texture_webp"], "asset"', "'EXT_texture_webp'"),
+    ("5126", "5123", "without quantization"),
+    ('3, "type": "VEC2"', '2, "type": "VEC2"', "one value for each vertex"),
+    ('"POSITION": 0', '"POSITION": 2', "no sound glTF")])
+def test_gltf_that_would_be_misread_is_refused(old, new, cause):
+    write_gltf([{"mesh": 0}])
+    assert cause in run(write("m.gltf", Path("m.gltf").read_text().replace(old, new)),
+                        status=2).stderr
 
 
 def test_a_material_that_is_nowhere_is_a_warning():

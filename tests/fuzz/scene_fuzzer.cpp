@@ -1,13 +1,14 @@
 // Reads each input as a file with the extension in MPITRACE_FUZZED, and renders a few pixels of it.
-// For .gltf, only our own check runs; the rest is Assimp's. A .mtl file is read by way of
+// For .gltf and .glb, only our own part runs; the rest is Assimp's. A .mtl file is read by way of
 // painted.obj.
 
 #include <cstdlib>
 #include <fstream>
 
 #include "common/base/error.h"
-#include "master/formats/assets/gltf_check.h"
+#include "master/formats/assets/plain_gltf.h"
 #include "master/formats/read_scene.h"
+#include "master/text/file_bytes.h"
 #include "worker/render/build_stage.h"
 #include "worker/render/tracer.h"
 
@@ -32,7 +33,10 @@ void render_a_little(Scene& scene) {
 }
 
 void read_and_render(const std::filesystem::path& path) {
-  if (path.extension() == ".gltf") return check_gltf_is_shallow(path, false);
+  if (path.extension() == ".gltf" || path.extension() == ".glb") {
+    plain_gltf(read_bytes(path), path.extension() == ".glb");
+    return;
+  }
   const ReadOptions options;
   Reading reading(options);
   read_scene(path.extension() == ".mtl" ? "painted.obj" : path, std::nullopt, reading);

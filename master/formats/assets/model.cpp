@@ -2,7 +2,6 @@
 
 #include <assimp/Importer.hpp>
 
-#include "master/formats/assets/gltf_check.h"
 #include "master/formats/assets/model_faces.h"
 #include "master/formats/assets/model_files.h"
 #include "master/formats/assets/ply_model.h"
@@ -22,14 +21,12 @@ Imported import_model(const std::filesystem::path& path, ModelKind kind, Sources
     const PlyFile file = parse_ply(read_bytes(path));
     return {ply_model(file)};
   }
-  if (kind == ModelKind::kGltf || kind == ModelKind::kGlb)
-    check_gltf_is_shallow(path, kind == ModelKind::kGlb);
   Assimp::Importer importer;
   // The importer owns it.
   auto* const files = new ModelFiles(path, kind, sources);
   importer.SetIOHandler(files);
   if (importer.ReadFile(path.string(), 0) == nullptr) throw InputError(importer.GetErrorString());
-  return {std::unique_ptr<const aiScene>(importer.GetOrphanedScene()), files->finish()};
+  return {std::unique_ptr<const aiScene>(importer.GetOrphanedScene()), files->notes()};
 }
 
 }  // namespace
@@ -42,7 +39,9 @@ Model load_model(const std::filesystem::path& path, std::optional<double> crease
   try {
     const auto [source, notes] = import_model(path, *kind, reading.sources);
     if (!notes.warning.empty()) reading.diagnostics.warn(place, notes.warning);
-    ModelMaterials materials(*source, notes.image_maps, path.parent_path(), reading, place);
+    std::vector folders = {path.parent_path()};
+    folders.insert(folders.end(), notes.folders.begin(), notes.folders.end());
+    ModelMaterials materials(*source, notes.image_maps, std::move(folders), reading, place);
     Mesh mesh = mesh_of(*source, crease_degrees, materials);
     return {std::move(mesh), materials.used()};
   } catch (const InputError& error) {

@@ -9,10 +9,10 @@
 
 namespace mpitrace {
 
-// How Assimp opens a model's files. Each is noted, and text is put as Assimp wants it.
+// How Assimp opens a model's files. Each is noted, and put as Assimp wants it.
 class ModelFiles final : public Assimp::IOSystem {
  public:
-  // Throws InputError for text that Assimp would misread.
+  // Throws InputError for what Assimp would misread.
   ModelFiles(const std::filesystem::path& model, ModelKind kind, Sources& sources);
 
   Assimp::IOStream* Open(const char* name, const char* mode) override;
@@ -20,20 +20,15 @@ class ModelFiles final : public Assimp::IOSystem {
   bool Exists(const char* name) const override { return disk_.Exists(name); }
   char getOsSeparator() const override { return disk_.getOsSeparator(); }
 
-  // Frees the text.
-  PlainObj::Notes finish();
+  const PlainObj::Notes& notes() const { return notes_; }
 
  private:
   Assimp::DefaultIOSystem disk_;
   std::filesystem::path model_;
   Sources& sources_;
-  // Empty where Assimp can read the model's file as it is.
-  std::string text_;
+  std::string bytes_;
   std::string library_;
   PlainObj::Notes notes_;
 };
-
-// glTF names its files with %20 for a space, and so on.
-std::string from_uri(std::string_view uri);
 
 }  // namespace mpitrace

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "master/formats/assets/model_files.h"
-#include "master/formats/file_stack.h"
+#include "master/formats/assets/named_files.h"
 #include "master/text/extension.h"
 
 namespace mpitrace {
@@ -77,32 +76,28 @@ Paint ModelMaterials::convert(const aiMaterial& source) {
   Material& material = used_.emplace_back();
   aiString name;
   source.Get(AI_MATKEY_NAME, name);
-  // The importer's stand-in for none.
-  if (name == aiString(AI_DEFAULT_MATERIAL_NAME) &&
-      source.GetTextureCount(aiTextureType_DIFFUSE) == 0) {
-    if (number_of(source, -1, AI_MATKEY_ROUGHNESS_FACTOR) == 0) return paint;
-  }
+  aiString alpha_mode;
+  const bool is_gltf = source.Get("$mat.gltf.alphaMode", 0, 0, alpha_mode) == aiReturn_SUCCESS;
   paint.colour = colour_of(source, 1, AI_MATKEY_COLOR_DIFFUSE);
   Finish& finish = material.finish;
   finish.texture = image(source, aiTextureType_DIFFUSE, ImageUse::kColours);
   finish.bump = image(source, aiTextureType_HEIGHT, ImageUse::kHeights);
-  // Beside an image, exporters write black or no colour, and Assimp's stand-in for none is grey.
+  // Beside an image, .mtl files have black or no colour, and Assimp's stand-in for none is grey.
   const bool lacks_colour = paint.colour == Rgb{} || paint.colour == Rgb::grey(0.6F);
-  if (finish.texture != kNoTexture && lacks_colour) paint.colour = Rgb::grey(1);
+  const bool may_lack = finish.texture != kNoTexture || name == aiString(AI_DEFAULT_MATERIAL_NAME);
+  if (!is_gltf && may_lack && lacks_colour) paint.colour = Rgb::grey(1);
   if (source.GetTextureCount(aiTextureType_EMISSIVE) == 0)
     material.glow = colour_of(source, 0, AI_MATKEY_COLOR_EMISSIVE);
 
-  aiString alpha_mode;
-  const bool is_gltf = source.Get("$mat.gltf.alphaMode", 0, 0, alpha_mode) == aiReturn_SUCCESS;
   if (is_gltf) {
     set_roughness(number_of(source, 1, AI_MATKEY_ROUGHNESS_FACTOR), material);
   } else if (const float shininess = number_of(source, 0, AI_MATKEY_SHININESS); shininess >= 1) {
     material.shininess = shininess;
     material.specular = colour_of(source, 0, AI_MATKEY_COLOR_SPECULAR);
   }
-  // Exporters disagree on whether 0 is clear or opaque, and nobody models what cannot be seen.
+  // .mtl files disagree on whether 0 is clear or opaque, and nobody models what cannot be seen.
   const float opacity = number_of(source, 1, AI_MATKEY_OPACITY);
-  if (opacity > 0 && opacity < 1 && (!is_gltf || alpha_mode == aiString("BLEND"))) {
+  if (opacity < 1 && (is_gltf ? alpha_mode == aiString("BLEND") : opacity > 0)) {
     finish.opacity = opacity;
     finish.fades = Toggle::kOn;
     material.passes = Rgb::grey(1 - opacity);
@@ -122,18 +117,12 @@ TextureNumber ModelMaterials::image(const aiMaterial& material, aiTextureType ty
           reading_.images.add({reinterpret_cast<const char*>(packed->pcData), packed->mWidth}, use);
     return entry->second;
   }
-  std::filesystem::path path = path_from(folder_, name.C_Str());
+  const std::filesystem::path path = find_named_file(name.C_Str(), folders_);
   if (!named_by_extension<ImageKind>(path)) {
     reading_.diagnostics.warn(place_, fmt::format("{} is left out: images must be PNG, JPEG or EXR",
                                                   in_quotes(path.filename().string())));
     return kNoTexture;
   }
-  std::error_code missing;
-  if (!std::filesystem::exists(path, missing)) path = path_from(folder_, from_uri(name.C_Str()));
-  // Exporters write the paths of their own machines.
-  if (!std::filesystem::exists(path, missing) &&
-      std::filesystem::exists(folder_ / path.filename(), missing))
-    path = folder_ / path.filename();
   return reading_.images.load(path, use);
 }
 

@@ -20,11 +20,11 @@ struct ModelChart {
 // Turns an imported model's materials into ours, and loads their images.
 class ModelMaterials {
  public:
-  ModelMaterials(const aiScene& source, const ImageMaps& image_maps, std::filesystem::path folder,
-                 Reading& reading, Place place)
+  ModelMaterials(const aiScene& source, const ImageMaps& image_maps,
+                 std::vector<std::filesystem::path> folders, Reading& reading, Place place)
       : source_(source),
         image_maps_(image_maps),
-        folder_(std::move(folder)),
+        folders_(std::move(folders)),
         reading_(reading),
         place_(place) {}
 
@@ -40,7 +40,8 @@ class ModelMaterials {
 
   const aiScene& source_;
   const ImageMaps& image_maps_;
-  std::filesystem::path folder_;
+  // In which images are sought.
+  std::vector<std::filesystem::path> folders_;
   Reading& reading_;
   Place place_;
   std::map<unsigned, Paint> paints_;

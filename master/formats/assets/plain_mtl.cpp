@@ -2,8 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "master/formats/assets/image_shelf.h"
 #include "master/formats/assets/wavefront_lines.h"
-#include "master/text/words.h"
+#include "master/text/extension.h"
 
 namespace mpitrace {
 namespace {
@@ -50,6 +51,18 @@ Affine read_options(WavefrontLines& lines) {
   }
 }
 
+// Options or a remark may follow an image's name, which may have blanks and either sign in it.
+std::string_view image_name_in(std::string_view rest) {
+  constexpr std::size_t kTail = sizeof ".jpeg";
+  for (std::size_t end = 0; (end = rest.find_first_of(" \t", end + 1)) != std::string_view::npos;) {
+    const std::string_view name = rest.substr(0, end);
+    if (!named_by_extension<ImageKind>(name.substr(end - std::min(end, kTail)))) continue;
+    const std::string_view after = trim_front(rest.substr(end));
+    if (after.starts_with('-') || after.starts_with('#')) return name;
+  }
+  return rest;
+}
+
 std::string read_numbers(const Statement& statement, WavefrontLines& lines) {
   if (lines.peek() == "-halo") lines.word();
   const std::vector<double>& numbers = lines.numbers();
@@ -69,8 +82,9 @@ void PlainMtl::add(std::string_view library) {
   Affine* image_map = nullptr;
   for (std::string keyword; !(keyword = lines.next_keyword()).empty();) {
     if (keyword == "newmtl") {
-      image_map = &image_maps[std::string(lines.name())];
-      text += fmt::format("newmtl {}\n", lines.name());
+      const std::string name = marked_name(lines.name());
+      image_map = &image_maps[name];
+      text += fmt::format("newmtl {}\n", name);
     }
     const Statement* statement = find_keyword(kStatements, keyword);
     if (statement == nullptr || image_map == nullptr) continue;
@@ -81,7 +95,7 @@ void PlainMtl::add(std::string_view library) {
     const Affine map = read_options(lines);
     if (keyword == "map_kd") *image_map = map;
     // Assimp takes a dash at the front for an option's.
-    if (const std::string_view name = lines.name(); !name.empty())
+    if (const std::string_view name = image_name_in(lines.name()); !name.empty())
       text += fmt::format("{} {}{}\n", statement->keyword, name[0] == '-' ? "./" : "", name);
   }
 }

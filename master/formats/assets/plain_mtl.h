@@ -7,7 +7,10 @@
 
 namespace mpitrace {
 
-// For each material's name, how it moves texture coordinates.
+// Assimp knows a material by this, which is never the name of its stand-in for none.
+inline std::string marked_name(std::string_view name) { return "_" + std::string(name); }
+
+// For each material's marked name, how it moves texture coordinates.
 using ImageMaps = std::map<std::string, Affine, std::less<>>;
 
 // What we use of an OBJ file's libraries of materials, in the form that Assimp reads right.

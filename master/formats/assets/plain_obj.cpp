@@ -2,21 +2,39 @@
 
 #include <fmt/compile.h>
 
+#include "master/formats/assets/named_files.h"
 #include "master/formats/assets/wavefront_lines.h"
-#include "master/formats/file_stack.h"
 #include "master/text/file_bytes.h"
+#include "master/text/numbers.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
 namespace {
 
+// A file's vertices, texture coordinates or normals.
+struct Numbered {
+  std::string_view keyword;
+  double count = 0;
+  // Faces may name those that come later.
+  double highest = 0;
+  Place highest_at{};
+};
+
 struct ObjText {
   // Assimp wants the materials first, and a colour for every vertex or for none.
   ObjText(std::string_view typed, bool colours) : lines(typed), colours_all(colours) {
     for (std::string keyword; !(keyword = lines.next_keyword()).empty();) add_statement(keyword);
+    for (const Numbered& each : numbered) {
+      // Exporters name texture coordinates and normals that they never write.
+      const bool is_checked = each.count > 0 || each.keyword == "v";
+      if (is_checked && each.highest > each.count)
+        refuse_line(typed, each.highest_at,
+                    fmt::format("there is no '{}' number {}", each.keyword, each.highest));
+    }
   }
 
   void add_statement(std::string_view keyword) {
+    for (Numbered& each : numbered) each.count += each.keyword == keyword ? 1 : 0;
     if (keyword == "v") {
       add_vertex();
     } else if (keyword == "vt" || keyword == "vn") {
@@ -25,7 +43,7 @@ struct ObjText {
     } else if (keyword == "f") {
       add_face();
     } else if (keyword == "usemtl") {
-      text += fmt::format("usemtl {}\n", *materials.emplace(lines.name()).first);
+      text += fmt::format("usemtl {}\n", marked_name(*materials.emplace(lines.name()).first));
     } else if (keyword == "mtllib") {
       libraries.emplace(lines.name());
     }
@@ -53,16 +71,31 @@ struct ObjText {
   void add_face() {
     text += 'f';
     for (Place corner = lines.word(); !corner.empty(); corner = lines.word()) {
-      if (corner.find_first_not_of("0123456789/+-") != Place::npos)
-        lines.refuse(fmt::format("{} is not the number of a vertex", in_quotes(corner)));
       (text += ' ') += corner;
+      note_numbers(corner);
     }
     text += '\n';
   }
 
+  void note_numbers(Place corner) {
+    std::string_view rest = corner;
+    for (Numbered& each : numbered) {
+      const double number = take_number(rest).value_or(0);
+      if (number > each.highest) {
+        each.highest = number;
+        each.highest_at = corner;
+      }
+      if (!rest.starts_with('/')) break;
+      rest.remove_prefix(1);
+    }
+    if (!rest.empty() || corner.find_first_not_of("0123456789/+-") != Place::npos)
+      lines.refuse(fmt::format("{} is not the number of a vertex", in_quotes(corner)));
+  }
+
   WavefrontLines lines;
   bool colours_all;
-  std::string text = "mtllib all.mtl\no model\n";
+  std::string text = "mtllib all.mtl\no model\nusemtl DefaultMaterial\n";
+  std::array<Numbered, 3> numbered = {{{"v"}, {"vt"}, {"vn"}}};
   std::set<std::string> materials;
   std::set<std::string> libraries;
   bool has_coloured = false;
@@ -79,7 +112,7 @@ std::vector<std::filesystem::path> libraries_in(std::string_view names,
   for (std::size_t start = marks.find_first_not_of(' ');
        start < names.size() && names[start] != '#';) {
     const std::size_t end = std::min(marks.find(".mtl ", start), names.size()) + 4;
-    paths.push_back(path_from(folder, names.substr(start, end - start)));
+    paths.push_back(find_named_file(names.substr(start, end - start), {&folder, 1}));
     start = marks.find_first_not_of(' ', end);
   }
   return paths;
@@ -93,34 +126,33 @@ PlainObj read_plain_obj(const std::filesystem::path& path, Sources& sources) {
   if (obj.has_coloured && obj.has_uncoloured) obj = ObjText(typed, true);
 
   PlainMtl mtl;
-  std::string warning;
+  PlainObj::Notes notes;
   std::set<std::filesystem::path> read;
   for (const std::string& names : obj.libraries) {
     for (const std::filesystem::path& named : libraries_in(names, path.parent_path())) {
-      // Files get renamed, and moved from the exporter's machine.
-      const std::array tried = {named, path.parent_path() / named.filename(),
-                                std::filesystem::path(path).replace_extension(".mtl")};
-      const auto found = std::ranges::find_if(tried, [](const std::filesystem::path& each) {
-        std::error_code missing;
-        return std::filesystem::exists(each, missing);
-      });
-      if (found == tried.end()) {
-        warning = fmt::format("{} is missing, so the model lacks its materials",
-                              printable(named.string()));
-      } else if (read.insert(sources.note_binary(*found)).second) {
+      std::filesystem::path found = named;
+      std::error_code missing;
+      // The two get renamed together.
+      if (!exists(found, missing)) found = std::filesystem::path(path).replace_extension(".mtl");
+      if (!exists(found, missing)) {
+        notes.warning = fmt::format("{} is missing, so the model lacks its materials",
+                                    printable(named.string()));
+      } else if (read.insert(sources.note_binary(found)).second) {
+        notes.folders.insert(found.parent_path());
         try {
-          mtl.add(read_bytes(*found));
+          mtl.add(read_bytes(found));
         } catch (const InputError& error) {
-          throw InputError(fmt::format("{}: {}", printable(found->string()), error.what()));
+          throw InputError(fmt::format("{}: {}", printable(found.string()), error.what()));
         }
       }
     }
   }
   for (const std::string& name : obj.materials) {
-    if (warning.empty() && !read.empty() && !mtl.image_maps.contains(name))
-      warning = fmt::format("the model's material {} is in no .mtl file", in_quotes(name));
+    if (notes.warning.empty() && !read.empty() && !mtl.image_maps.contains(marked_name(name)))
+      notes.warning = fmt::format("the model's material {} is in no .mtl file", in_quotes(name));
   }
-  return {std::move(obj.text), std::move(mtl.text), {std::move(mtl.image_maps), warning}};
+  notes.image_maps = std::move(mtl.image_maps);
+  return {std::move(obj.text), std::move(mtl.text), std::move(notes)};
 }
 
 }  // namespace mpitrace

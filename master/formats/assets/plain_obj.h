@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "master/formats/assets/plain_mtl.h"
 #include "master/formats/sources.h"
 
@@ -11,6 +13,8 @@ struct PlainObj {
   // What Assimp has no place for.
   struct Notes {
     ImageMaps image_maps;
+    // Of the libraries.
+    std::set<std::filesystem::path> folders;
     std::string warning;
   };
 

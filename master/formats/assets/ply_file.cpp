@@ -139,7 +139,7 @@ class PlyParser {
     if (word.empty()) refuse(kCutOff);
     // Scanners write these for what they missed.
     const std::string lower = lower_case(word);
-    if (!lower.ends_with("nan") && !lower.ends_with("inf"))
+    if (lower.find("nan") == std::string::npos && !lower.ends_with("inf"))
       refuse(in_quotes(word) + " is no number");
     return std::numeric_limits<double>::quiet_NaN();
   }

@@ -1,0 +1,135 @@
+#include "master/formats/assets/plain_gltf.h"
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <utility>
+#include <vector>
+
+#include "master/formats/sources.h"
+#include "master/limits.h"
+#include "master/text/words.h"
+
+namespace mpitrace {
+namespace {
+
+using Json = nlohmann::json;
+
+void check_depth(std::size_t depth) {
+  if (depth > kMaxModelNesting)
+    throw InputError(fmt::format("its nesting is beyond the limit of {}", kMaxModelNesting));
+}
+
+void check_values(const Json& value, std::size_t depth) {
+  check_depth(depth);
+  if (!value.is_structured()) return;
+  for (const Json& inner : value) check_values(inner, depth + 1);
+}
+
+void check_nodes(const Json& nodes) {
+  const std::size_t none = nodes.size();
+  std::vector<std::size_t> parents(nodes.size(), none);
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    if (!nodes[node].contains("children")) continue;
+    for (const Json& child : nodes[node]["children"]) {
+      if (!child.is_number_unsigned() || child >= nodes.size()) continue;
+      if (std::exchange(parents[child.get<std::size_t>()], node) != none)
+        throw InputError("a node has two parents, which glTF forbids");
+    }
+  }
+  for (std::size_t above : parents) {
+    for (std::size_t depth = 1; above != none; above = parents[above]) check_depth(++depth);
+  }
+}
+
+void check_extension(const std::string& name) {
+  constexpr std::array kHarmless = {"KHR_draco_mesh_compression", "KHR_lights_punctual",
+                                    "KHR_mesh_quantization", "KHR_texture_transform"};
+  if (!name.starts_with("KHR_materials_") && std::ranges::count(kHarmless, name) == 0)
+    throw InputError(fmt::format("it needs the extension {}; export it without", in_quotes(name)));
+}
+
+// Returns whether it has a triangle.
+bool check_part(const Json& part, const Json& accessors) {
+  constexpr int kTriangles = 4;
+  constexpr int kFloats = 5126;
+  const auto accessor = [&](const Json& number) -> const Json& {
+    return accessors.at(number.get<std::size_t>());
+  };
+  const Json& attributes = part.at("attributes");
+  if (part.value("mode", kTriangles) < kTriangles || !attributes.contains("POSITION")) return false;
+  const Json& points = accessor(attributes["POSITION"]);
+  for (const auto& [name, number] : attributes.items()) {
+    const bool is_vector = name == "POSITION" || name == "NORMAL" || name.starts_with("TEXCOORD");
+    if (is_vector && accessor(number).at("componentType") != kFloats)
+      throw InputError(in_quotes(name) + " is in whole numbers; export it without quantization");
+    if (accessor(number).at("count") != points.at("count"))
+      throw InputError(in_quotes(name) + " has not one value for each vertex");
+  }
+  return (part.contains("indices") ? accessor(part["indices"]) : points).at("count") >= 3;
+}
+
+void check_and_prune(Json& root) {
+  check_nodes(root["nodes"]);
+  for (const Json& name : root.value("extensionsRequired", Json()))
+    check_extension(name.get<std::string>());
+  for (const char* unused : {"animations", "skins"}) root.erase(unused);
+  for (Json& node : root["nodes"]) node.erase("skin");
+  for (Json& mesh : root["meshes"]) {
+    std::erase_if(mesh.at("primitives").get_ref<Json::array_t&>(),
+                  [&](const Json& part) { return !check_part(part, root.at("accessors")); });
+  }
+}
+
+std::string plain_json(std::string_view text) {
+  Json root;
+  try {
+    std::istringstream(std::string(text)) >> root;
+  } catch (const Json::exception&) {
+    // Assimp tells of the fault, or bears with it, as with a name that is not UTF-8.
+    check_values(root, 0);
+    if (root.contains("nodes") && root["nodes"].is_array()) check_nodes(root["nodes"]);
+    return std::string(text);
+  }
+  check_values(root, 0);
+  try {
+    for (const char* list : {"nodes", "meshes"}) root.emplace(list, Json::array());
+    check_and_prune(root);
+    return root.dump();
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError(fmt::format("it is no sound glTF:{}", message.substr(message.find(']') + 1)));
+  }
+}
+
+// The file's own, and that of its first chunk.
+struct BinaryHeader {
+  std::uint32_t mark;
+  std::uint32_t version;
+  std::uint32_t file_size;
+  std::uint32_t json_size;
+  std::uint32_t json_mark;
+};
+
+}  // namespace
+
+std::string plain_gltf(std::string_view bytes, bool is_binary) {
+  if (!is_binary)
+    return plain_json(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+  BinaryHeader header{};
+  if (!bytes.starts_with("glTF") || bytes.size() < sizeof header)
+    throw InputError("it is no binary glTF");
+  std::memcpy(&header, bytes.data(), sizeof header);
+  if (header.file_size > bytes.size() || sizeof header + header.json_size > bytes.size())
+    throw InputError("it is cut off");
+  std::string json = plain_json(bytes.substr(sizeof header, header.json_size));
+  json.resize((json.size() + 3) / 4 * 4, ' ');
+  const std::string_view data = bytes.substr(sizeof header + header.json_size);
+  header.json_size = json.size();
+  header.file_size = sizeof header + json.size() + data.size();
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header)
+      .append(json)
+      .append(data);
+}
+
+}  // namespace mpitrace
