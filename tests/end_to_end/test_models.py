@@ -216,7 +216,8 @@ def test_a_gltf_files_skin_is_passed_over():
     ('"asset"', '"extensionsRequired": ["EXT_texture_webp"], "asset"', "'EXT_texture_webp'"),
     ("5126", "5123", "without quantization"),
     ('3, "type": "VEC2"', '2, "type": "VEC2"', "one value for each vertex"),
-    ('"POSITION": 0', '"POSITION": 2', "no sound glTF")])
+    ('"POSITION": 0', '"POSITION": 7e89', "an accessor that is not there"),
+    ('"attributes"', '"other"', "no sound glTF")])
 def test_gltf_that_would_be_misread_is_refused(old, new, cause):
     write_gltf([{"mesh": 0}])
     assert cause in run(write("m.gltf", Path("m.gltf").read_text().replace(old, new)),

@@ -54,10 +54,13 @@ bool check_part(const Json& part, const Json& accessors) {
   constexpr int kTriangles = 4;
   constexpr int kFloats = 5126;
   const auto accessor = [&](const Json& number) -> const Json& {
+    if (!number.is_number_unsigned() || number >= accessors.size())
+      throw InputError("a part names an accessor that is not there");
     return accessors.at(number.get<std::size_t>());
   };
   const Json& attributes = part.at("attributes");
-  if (part.value("mode", kTriangles) < kTriangles || !attributes.contains("POSITION")) return false;
+  if (part.value("mode", Json(kTriangles)) < kTriangles || !attributes.contains("POSITION"))
+    return false;
   const Json& points = accessor(attributes["POSITION"]);
   for (const auto& [name, number] : attributes.items()) {
     const bool is_vector = name == "POSITION" || name == "NORMAL" || name.starts_with("TEXCOORD");
