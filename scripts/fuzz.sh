@@ -63,6 +63,9 @@ fuzz() {
   mkdir -p "$build_dir/runs/$1/corpus" && cd "$build_dir/runs/$1"
   add_seeds "$1"
   [[ $1 != checkpoint ]] || program=checkpoint_fuzzer
+  # Assimp leaks when it refuses a file, after which the program ends anyway.
+  echo leak:libassimp >suppressions
+  export LSAN_OPTIONS=suppressions=$PWD/suppressions:print_suppressions=0
   MPITRACE_FUZZED=$1 "$build_dir/tests/fuzz/$program" corpus -max_total_time="$seconds" \
     -max_len=4096 -timeout=20 >log 2>&1 || { tail -40 log && return 1; }
   echo "$1: $(tail -1 log)"
