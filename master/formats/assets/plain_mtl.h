@@ -8,7 +8,7 @@
 namespace mpitrace {
 
 // Assimp knows a material by this, which is never the name of its stand-in for none.
-inline std::string marked_name(std::string_view name) { return "_" + std::string(name); }
+inline std::string marked_name(std::string_view name) { return std::string("_").append(name); }
 
 // For each material's marked name, how it moves texture coordinates.
 using ImageMaps = std::map<std::string, Affine, std::less<>>;
