@@ -94,6 +94,7 @@ void RtMeshes::finish() {
         materials.push_back(materials_.applied(pairs, own));
     }
     std::vector<TypedPlacement> placements;
+    placements.reserve(uses.size());
     for (const Use& use : uses) {
       placements.push_back(
           {{map_of(use, model.mesh.box), 0, *use.first_material, use.colour}, use.place});
