@@ -13,7 +13,7 @@ namespace mpitrace {
 TextureNumber ImageShelf::load(const std::filesystem::path& path, ImageUse use) {
   const auto key = std::pair(sources_.note_binary(path), use);
   if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
-  const std::string bytes = read_bytes(path, 0, std::filesystem::file_size(path));
+  const std::string bytes = read_bytes(path);
   try {
     const TextureNumber number = add(bytes, use);
     return loaded_[key] = number;
