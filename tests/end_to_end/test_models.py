@@ -205,10 +205,13 @@ def test_binary_stl_files_and_their_colours(title, announced, mark, expected):
     assert corners_of("m.stl") == [expected] * 4
 
 
-def test_a_gltf_files_skin_is_passed_over():
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_a_gltf_files_skin_is_passed_over(encoding):
     write_gltf([{"mesh": 0, "skin": 0}, {}], skins=[{"joints": [1]}], meshes=[{"primitives": [
         {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "JOINTS_0": 0, "WEIGHTS_0": 0},
          "material": 0}]}])
+    model = Path("m.gltf")
+    model.write_bytes(model.read_bytes().replace(b"{}", '{"name": "pi\xe9"}'.encode(encoding)))
     assert corners_of("m.gltf") == [RED, GREEN, BLUE, WHITE]
 
 
@@ -217,7 +220,8 @@ def test_a_gltf_files_skin_is_passed_over():
     ("5126", "5123", "without quantization"),
     ('3, "type": "VEC2"', '2, "type": "VEC2"', "one value for each vertex"),
     ('"POSITION": 0', '"POSITION": 7e89', "an accessor that is not there"),
-    ('"attributes"', '"other"', "no sound glTF")])
+    ('"attributes"', '"other"', "no sound glTF"),
+    ('"nodes": [0]', '\n"nodes": [0,]', "line 2, column 13")])
 def test_gltf_that_would_be_misread_is_refused(old, new, cause):
     write_gltf([{"mesh": 0}])
     assert cause in run(write("m.gltf", Path("m.gltf").read_text().replace(old, new)),

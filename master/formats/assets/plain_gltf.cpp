@@ -84,22 +84,22 @@ void check_and_prune(Json& root) {
   }
 }
 
+// Some exporters write names in their system's code page.
+std::string as_utf8(std::string_view text) {
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
 std::string plain_json(std::string_view text) {
   Json root;
   try {
-    std::istringstream(std::string(text)) >> root;
-  } catch (const Json::exception&) {
-    // Assimp tells of the fault, or bears with it, as with a name that is not UTF-8.
+    std::istringstream(as_utf8(text)) >> root;
     check_values(root, 0);
-    if (root.contains("nodes") && root["nodes"].is_array()) check_nodes(root["nodes"]);
-    return std::string(text);
-  }
-  check_values(root, 0);
-  try {
     for (const char* list : {"nodes", "meshes"}) root.emplace(list, Json::array());
     check_and_prune(root);
     return root.dump();
   } catch (const Json::exception& error) {
+    // What was read may have passed the limit before the fault.
+    check_values(root, 0);
     const std::string_view message = error.what();
     throw InputError(fmt::format("it is no sound glTF:{}", message.substr(message.find(']') + 1)));
   }
