@@ -81,6 +81,12 @@ class Job:
         self.output = self.process.communicate(timeout=120)[0]
         return self.process.returncode
 
+    def await_end_of_ranks(self):
+        """Open MPI 4's launcher may outlive them for ever, if one died within MPI_Init."""
+        wait_until(lambda: not any(map(self.pid_of, range(self.ranks))))
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.communicate(timeout=5)
+
 
 def fail_on_a_small_disk(most_bytes, scene, *flags):
     """Returns the output. MPI's own files are larger, so the limit comes as the scene is read."""

@@ -59,7 +59,7 @@ def test_a_killed_job_resumes_on_other_ranks(seed, expected):
         wait_until(lambda: job.pid_of(ranks - 1))
         time.sleep(chance.uniform(0, 1.2))
         job.signal(chance.randrange(ranks), signal.SIGKILL)
-        job.finish()
+        job.await_end_of_ranks()
     assert not Path("a.exr").exists() or Path("a.exr").read_bytes() == expected
     resume(expected, "--block-rows", chance.choice(["auto", 3]), ranks=chance.randint(0, 5))
 
