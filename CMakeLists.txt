@@ -45,6 +45,20 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=2)
 
+# Compiles, and so lints, those of a target's files as one whose paths give `folder_pattern` the
+# same first group. The libraries' headers cost more than the files themselves.
+function(mpitrace_compile_by_folder target folder_pattern)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    if(source MATCHES "${folder_pattern}")
+      string(MAKE_C_IDENTIFIER ${CMAKE_MATCH_1} group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endif()
+  endforeach()
+endfunction()
+
 add_subdirectory(common)
 add_subdirectory(worker)
 add_subdirectory(master)

@@ -11,6 +11,7 @@ add_library(mpitrace_common STATIC
   math/affine.cpp
   mpi/core_share.cpp
   protocol/wire.cpp)
+mpitrace_compile_by_folder(mpitrace_common "^(.+)/")
 target_link_libraries(mpitrace_common
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE Boost::serialization OpenEXR::OpenEXR PkgConfig::xxhash ZLIB::ZLIB)

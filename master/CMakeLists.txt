@@ -81,6 +81,7 @@ add_library(mpitrace_master STATIC
   settings/settings.cpp
   text/numbers.cpp
   text/words.cpp)
+mpitrace_compile_by_folder(mpitrace_master "^(.+)/")
 target_compile_definitions(mpitrace_master PRIVATE MPITRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpitrace_master
   PUBLIC mpitrace_common

@@ -2,15 +2,10 @@ find_package(GTest REQUIRED)
 find_package(Python3 3.9 REQUIRED)
 include(GoogleTest)
 
-# A folder's files are compiled as one: GoogleTest's headers cost more than the tests themselves.
-add_executable(unit_tests)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
-  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
-foreach(folder IN ITEMS support common master worker)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  target_sources(unit_tests PRIVATE ${sources})
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
+     support/*.cpp common/*.cpp master/*.cpp worker/*.cpp)
+add_executable(unit_tests ${sources})
+mpitrace_compile_by_folder(unit_tests "^([^/]+)/")
 target_compile_options(unit_tests PRIVATE -O1)
 target_compile_definitions(unit_tests PRIVATE MPITRACE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
 target_link_libraries(unit_tests PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi GTest::gmock_main)
