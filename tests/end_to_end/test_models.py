@@ -177,12 +177,17 @@ def test_an_obj_files_colours(colour, material, expected):
     ("m.obj", QUAD + "f" + " 1 2 3" * 3334, "limit of 10000"),
     ("m.obj", PAINTED, "m.mtl: line 2: Kd takes one number or three"),
     ("m.stl", STL[:-11], "cut off"),
+    ("m.stl", STL + STL[:40], "cut off"),
+    ("m.stl", STL.replace("endloop", "vertex 1 1 0\nendloop"), "line 7: 'endloop' should come"),
+    ("m.stl", STL.replace("vertex 1 -1 0\n", ""), "line 6: 'vertex' should come"),
+    ("m.stl", STL.replace("vertex 1 -1 0", "vertex 1 x 0"), "line 5: a vertex takes three"),
+    ("m.stl", STL + STL.replace("facet n", "facte n"), "line 16: this face has no 'facet'"),
     ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n3 0 2 4\n"), "a vertex that is not there"),
     ("m.ply", ply_text(PLY_FACES, "3 0 1 2 3\n"), "line 14: more numbers"),
     ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n"), "less than its header says"),
     ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n" * 3), "line 16: the header announces fewer"),
     ("m.ply", ply_text(PLY_FACES.replace("indices", "list"), "0\n0\n"), "vertex_indices"),
-], ids=range(13))
+], ids=range(18))
 def test_a_fault_in_a_model_is_named(name, text, cause):
     write("m.mtl", "newmtl paint\nKd 1 0\n")
     assert cause in run(write(name, text), status=2).stderr
@@ -233,7 +238,12 @@ def test_a_material_that_is_nowhere_is_a_warning():
     assert "'paint' is in no .mtl file" in run(write("m.obj", PAINTED), "--check").stderr
 
 
-@pytest.mark.parametrize("text", [STL, STL.upper(), "\ufeff\r\n" + STL.replace("\n", "\r\n")])
+@pytest.mark.parametrize("text", [
+    STL, STL.upper(), "\ufeff\r\n" + STL.replace("\n", "\r\n"), STL.replace("\n", " "),
+    STL.replace(" s\n", " my facet and vertex\n"), STL.replace("0 0 1", "-1.#IND nan 0"),
+    STL.replace(" normal 0 0 1", ""), STL.replace("-1 ", "-1,0 "),
+    STL.replace("loop\n", "loop\n# vertex 9 9 9\n"),
+    STL.replace("-1", "1") + "the next part\n" + STL], ids=range(10))
 def test_stl_files_as_people_save_them(text):
     write("m.stl", text)
     assert (picture(FLAT + "mesh m.stl") > 0).mean() == pytest.approx(0.5, abs=0.02)

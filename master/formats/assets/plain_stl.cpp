@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "master/formats/tokenizer.h"
+#include "master/text/numbers.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -18,14 +19,85 @@ bool is_text(std::string_view head) {
          equal_ignoring_case(Tokenizer(head, {}).next().substr(0, 5), "solid");
 }
 
-// Assimp knows lower case alone, and takes a file that is cut off for a whole one.
-std::string plain_text(std::string text) {
-  text.erase(0, text.find("solid"));
-  const std::size_t last_face = text.rfind("facet normal");
-  if (last_face != std::string::npos && text.find("solid", last_face) == std::string::npos)
+// Assimp passes over what it does not expect in text, faces too, so it gets the binary form.
+class StlText {
+ public:
+  explicit StlText(std::string_view text) : text_(text), tokens_(text, {.hash_comments = false}) {}
+
+  std::string as_binary() {
+    std::string bytes(kHeaderSize, '\0');
+    bool is_closed = true;
+    // Between faces stand names and remarks, of any words.
+    for (Place word = next_word(); !word.empty(); word = next_word()) {
+      if (word == "facet" && (tokens_.peek() == "normal" || tokens_.peek() == "outer")) {
+        const Face face = take_face();
+        bytes.append(reinterpret_cast<const char*>(&face), sizeof face)
+            .append(kFaceSize - sizeof face, '\0');
+        is_closed = false;
+      } else if (word == "endloop") {
+        refuse_line(text_, word, "this face has no 'facet'");
+      } else if (word.find("solid") != Place::npos) {
+        is_closed = true;
+      }
+    }
+    if (!is_closed) refuse_as_cut_off();
+    return bytes;
+  }
+
+ private:
+  struct Face {
+    std::array<float, 3> normal{};
+    std::array<std::array<float, 3>, 3> corners{};
+  };
+
+  [[noreturn]] static void refuse_as_cut_off() {
     throw InputError("it is cut off: no 'endsolid' follows its last face");
-  return text;
-}
+  }
+
+  // Within a word # starts no comment, since Windows prints 1.#IND for a value that is no number.
+  Place next_word() {
+    Place word = tokens_.next();
+    for (; word.starts_with('#'); word = tokens_.next()) tokens_.skip_line();
+    return word;
+  }
+
+  // No word of a face is the file's last.
+  Place take_word() {
+    const Place word = next_word();
+    if (word.empty() || word.end() == text_.end()) refuse_as_cut_off();
+    return word;
+  }
+
+  void expect(std::string_view keyword) {
+    const Place word = take_word();
+    if (word != keyword) refuse_line(text_, word, fmt::format("'{}' should come here", keyword));
+  }
+
+  Face take_face() {
+    Face face;
+    if (tokens_.peek() == "normal") {
+      tokens_.next();
+      for (float& value : face.normal)
+        value = static_cast<float>(to_number_in_any_locale(take_word()).value_or(0));
+    }
+    expect("outer");
+    expect("loop");
+    for (auto& corner : face.corners) {
+      expect("vertex");
+      for (float& value : corner) {
+        const Place word = take_word();
+        const std::optional<double> number = to_number_in_any_locale(word);
+        if (!number) refuse_line(text_, word, "a vertex takes three numbers");
+        value = static_cast<float>(*number);
+      }
+    }
+    expect("endloop");
+    return face;
+  }
+
+  std::string_view text_;
+  Tokenizer tokens_;
+};
 
 // A face's top bit says that it has a colour. After COLOR= in the title it says the opposite,
 // which Assimp does not know; and exporters leave 0 for none all the same.
@@ -53,7 +125,8 @@ std::string plain_binary(std::string bytes) {
 }  // namespace
 
 std::string plain_stl(std::string bytes) {
-  if (is_text(std::string_view(bytes).substr(0, 512))) return plain_text(lower_case(bytes));
+  if (is_text(std::string_view(bytes).substr(0, 512)))
+    bytes = StlText(lower_case(bytes)).as_binary();
   return plain_binary(std::move(bytes));
 }
 
