@@ -10,6 +10,8 @@ add_library(mpitrace_common STATIC
   image/quantizer.cpp
   math/affine.cpp
   mpi/core_share.cpp
+  mpi/failure_detector.cpp
+  mpi/launcher.cpp
   protocol/wire.cpp)
 mpitrace_compile_by_folder(mpitrace_common "^(.+)/")
 target_link_libraries(mpitrace_common
@@ -17,8 +19,8 @@ target_link_libraries(mpitrace_common
   PRIVATE Boost::serialization OpenEXR::OpenEXR PkgConfig::xxhash ZLIB::ZLIB)
 
 # A program links one of these two. All else is the same on a real cluster and a simulated one.
-set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/leave.cpp mpi/lifeline.cpp mpi/mailbox.cpp
-    mpi/node_memory.cpp mpi/world.cpp)
+set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/heartbeat.cpp mpi/leave.cpp mpi/mailbox.cpp
+    mpi/node_memory.cpp mpi/watchdog.cpp mpi/world.cpp)
 add_library(mpitrace_mpi OBJECT ${mpi_sources} mpi/real_platform.cpp)
 target_link_libraries(mpitrace_mpi PUBLIC mpitrace_common PRIVATE MPI::MPI_CXX)
 

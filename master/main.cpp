@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <optional>
 
 #include "common/base/stop_signals.h"
 #include "master/master.h"
@@ -7,20 +8,25 @@
 
 int main(int argc, char** argv) {
   using namespace mpitrace;
-  const Stopwatch since_start;
-  if (!is_simulated()) catch_stop_signals();
-  const World world;
-  Lifeline lifeline(world);
+  std::optional<World> world;
+  std::optional<Heartbeat> heartbeat;
   try {
+    const Stopwatch since_start;
+    if (!is_simulated()) catch_stop_signals();
+    keep_freed_memory();
+    world.emplace();
+    heartbeat.emplace(*world);
     const ExitStatus status =
-        world.rank() == kMasterRank
-            ? run_master(world, lifeline, {argv, argv + argc}, set_up_renderer, since_start)
-            : run_worker(world, lifeline);
-    world.finalize();
+        world->rank() == kMasterRank
+            ? run_master(*world, *heartbeat, {argv, argv + argc}, set_up_renderer, since_start)
+            : run_worker(*world, *heartbeat);
+    world->finalize();
     return static_cast<int>(status);
   } catch (const std::exception& error) {
-    // Only a failure of the messages themselves gets here.
-    std::fprintf(stderr, "mpitrace: error: rank %d: %s\n", world.rank(), error.what());
-    world.abort(ExitStatus::kFailure);
+    // Only a failure to start, or of the messages themselves, gets here.
+    const Failure failure = describe_failure(error);
+    if (world) world->give_up(failure.message);
+    std::fprintf(stderr, "mpitrace: error: %s\n", failure.message.c_str());
+    return static_cast<int>(ExitStatus::kFailure);
   }
 }

@@ -21,23 +21,37 @@ ExitStatus reporting_failure(const Action& action) {
   }
 }
 
+void note_stranded_task(const Options& options) {
+  std::FILE* const report = report_stream(options);
+  Console(report != nullptr ? report : stderr)
+      .print(fmt::format(
+          "note: each of srun's tasks runs alone, since {} cannot join them under this --mpi; give "
+          "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH, or use mpirun\n",
+          World::library_version()));
+}
+
 }  // namespace
 
-ExitStatus run_master(const World& world, Lifeline& lifeline,
-                      const std::vector<const char*>& arguments,
+ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<const char*>& arguments,
                       const RendererFactory& make_renderer, const Stopwatch& since_start) {
   // A closed pipe or a limit on file size then fails a write, and does not kill the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 
   std::optional<Options> options;
-  std::optional<RenderRun> run;
-  Crew crew(world, lifeline, make_renderer);
   ExitStatus status = reporting_failure([&] {
     options = parse_command_line(static_cast<int>(arguments.size()), arguments.data());
-    if (!options) return ExitStatus::kSuccess;
+    return ExitStatus::kSuccess;
+  });
+  heartbeat.agree_on_timeout(options ? options->worker_timeout_s : kDefaultTimeout);
+  world.find_node();
+
+  std::optional<RenderRun> run;
+  Crew crew(world, heartbeat, make_renderer);
+  status = reporting_failure([&] {
+    if (!options) return status;
     if (options->reading.check) release_stop_signals();
-    lifeline.set_timeout(options->worker_timeout_s);
+    if (world.is_stranded()) note_stranded_task(*options);
     Phases phases{.startup_s = since_start.seconds()};
     std::optional<LoadedScene> loaded = [&] {
       const Interruptible interruptible;

@@ -17,15 +17,15 @@ class Worker {
  public:
   explicit Worker(const World& world) : world_(world), mailbox_(world), memory_(world) {}
 
-  ExitStatus run(Lifeline& lifeline) {
-    if (world_.node().leads) guarded([&] { receive_scene(); });
+  ExitStatus run(Heartbeat& heartbeat) {
+    if (world_.node().leads) receive_scene();
     IdleWait idle;
     while (!leave_) {
       bool progressed = false;
       guarded([&] { progressed = step(); });
       progressed ? idle.reset() : idle.pause();
     }
-    leave(world_, lifeline, mailbox_, memory_, leave_->status, leave_->together);
+    leave(world_, heartbeat, mailbox_, memory_, leave_->status, leave_->together);
     return leave_->status;
   }
 
@@ -42,14 +42,13 @@ class Worker {
     }
   }
 
+  // The other leaders would wait for ever for one that is not in the broadcast, so a failure to
+  // take part ends the job.
   void receive_scene() {
     BroadcastReceiver receiver(world_);
-    try {
+    guarded([&] {
       if (!receiver.is_empty()) scene_ = std::make_shared<const Scene>(load_scene(receiver));
-    } catch (...) {
-      receiver.close();
-      throw;
-    }
+    });
     receiver.close();
   }
 
@@ -113,8 +112,10 @@ class Worker {
 
 }  // namespace
 
-ExitStatus run_worker(const World& world, Lifeline& lifeline) {
-  return Worker(world).run(lifeline);
+ExitStatus run_worker(World& world, Heartbeat& heartbeat) {
+  heartbeat.agree_on_timeout();
+  world.find_node();
+  return Worker(world).run(heartbeat);
 }
 
 }  // namespace mpitrace

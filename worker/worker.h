@@ -1,10 +1,10 @@
 #pragma once
 
-#include "common/mpi/lifeline.h"
+#include "common/mpi/heartbeat.h"
 
 namespace mpitrace {
 
 // The life of every rank but the master, up to MPI_Finalize.
-ExitStatus run_worker(const World& world, Lifeline& lifeline);
+ExitStatus run_worker(World& world, Heartbeat& heartbeat);
 
 }  // namespace mpitrace

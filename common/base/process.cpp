@@ -2,13 +2,13 @@
 
 #include <malloc.h>
 #include <sched.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 
 #include <array>
+#include <cstdlib>
 #include <cstring>
 #include <ctime>
-#include <future>
+#include <fstream>
 
 #include "common/base/platform.h"
 
@@ -29,9 +29,13 @@ std::string host_name() {
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 std::uint64_t peak_resident_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<std::uint64_t>(usage.ru_maxrss) * 1024;
+  // getrusage() would count the program that this process was before exec().
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  std::uint64_t kibibytes = 0;
+  status >> kibibytes;
+  return kibibytes * 1024;
 }
 
 CoreList bound_cores() {
@@ -50,6 +54,14 @@ void bind_thread(const CoreList& cores) {
   sched_setaffinity(0, sizeof mask, mask.data());
 }
 
+void keep_freed_memory() {
+  // Freeing a mapped block raises glibc's thresholds for mapping and trimming to suit its size, as
+  // mallopt(3) describes. Setting them would stop them from rising further.
+  constexpr std::size_t kBlockBytes = std::size_t{2} << 20U;
+  void* volatile block = std::malloc(kBlockBytes);
+  std::free(block);
+}
+
 void release_free_memory() {
 #ifdef __GLIBC__
   if (!is_simulated()) malloc_trim(0);
@@ -57,14 +69,14 @@ void release_free_memory() {
 }
 
 CoreList permitted_cores() {
-  // A scratch thread asks for every core, and the kernel cuts that down to the cpuset.
-  const auto ask_for_all = [] {
-    CoreMask mask;
-    std::memset(mask.data(), 0xff, sizeof mask);
-    sched_setaffinity(0, sizeof mask, mask.data());
-    return bound_cores();
-  };
-  return std::async(std::launch::async, ask_for_all).get();
+  // The thread asks for every core, and the kernel cuts that down to the cpuset.
+  const CoreList before = bound_cores();
+  CoreMask mask;
+  std::memset(mask.data(), 0xff, sizeof mask);
+  sched_setaffinity(0, sizeof mask, mask.data());
+  CoreList permitted = bound_cores();
+  bind_thread(before);
+  return permitted;
 }
 
 }  // namespace mpitrace

@@ -49,7 +49,7 @@ bool succeeded(int code) {
 
 bool is_over(MPI_Request& request) {
   int done = 0;
-  // A transfer that fails has lost its peer, and the lifeline will say so.
+  // A transfer that fails has lost its peer, and the heartbeat will say so.
   return MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done != 0;
 }
 

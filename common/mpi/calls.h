@@ -4,8 +4,11 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
+#include "common/mpi/timeouts.h"
+#include "common/mpi/watchdog.h"
 #include "common/mpi/world.h"
 
 // For this folder alone.
@@ -13,20 +16,31 @@ namespace mpitrace {
 
 inline constexpr int kEnvelopeTag = 1;
 inline constexpr int kBodyTag = 2;
-inline constexpr int kPulseTag = 3;
+inline constexpr int kHeartbeatTag = 3;
 
 // What the threads of a rank share. Each takes the lock around its MPI calls.
 struct World::Shared {
-  std::timed_mutex mutex;
+  enum class Phase : std::uint8_t { kWithoutMpi, kInitializing, kRunning, kFinalizing };
+
+  MpiMutex mutex;
+  std::atomic<Phase> phase = Phase::kWithoutMpi;
+  Timeouts timeouts;
   MPI_Comm node = MPI_COMM_NULL;
   // The first rank of each node. Null on the others.
   MPI_Comm leaders = MPI_COMM_NULL;
   // Buffers of transfers that were given up, which MPI may touch until it ends.
   std::vector<std::shared_ptr<void>> abandoned;
+  // Last, so that its thread ends first.
+  std::optional<Watchdog> watchdog;
 };
 
 // Throws for an error, unless it only says that some rank has died. Returns whether there was none.
 bool succeeded(int code);
+
+// For a collective call, which is of no use once a rank has died.
+inline void require(int code) {
+  if (!succeeded(code)) throw std::runtime_error("a rank was lost during set-up");
+}
 
 // Whether the request is over, well or badly.
 bool is_over(MPI_Request& request);
@@ -45,7 +59,7 @@ void run_collective(const World& world, const Start& start) {
     idle.pause();
     lock.lock();
   }
-  if (!succeeded(code)) throw std::runtime_error("a rank was lost during set-up");
+  require(code);
 }
 
 // The ranks that MPI knows to have died: none, without ULFM.

@@ -5,16 +5,17 @@
 
 namespace mpitrace {
 
-void leave(const World& world, Lifeline& lifeline, Mailbox& mailbox, NodeMemory& memory,
+void leave(const World& world, Heartbeat& heartbeat, Mailbox& mailbox, NodeMemory& memory,
            ExitStatus status, bool together) {
-  lifeline.start_leaving(status);
+  heartbeat.stop();
+  if (world.shared().watchdog) world.shared().watchdog->start_leaving(status);
   if (world.size() == 1) return;
   IdleWait idle;
   const auto poll_until = [&](const auto& is_done) {
     while (!is_done()) mailbox.poll() ? idle.reset() : idle.pause();
   };
   if (together) {
-    poll_until([&] { return lifeline.end_pulses() && !mailbox.is_sending(); });
+    poll_until([&] { return heartbeat.finish_sending() && !mailbox.is_sending(); });
     const auto locked = [&](const auto& call) {
       const std::scoped_lock lock(world.shared().mutex);
       return call();

@@ -82,9 +82,13 @@ std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window
                                                const std::function<void(std::byte*)>& write) {
   const bool leads = world_.node().leads;
   MPI_Comm node = world_.shared().node;
-  std::array<std::uint64_t, 2> plan = {size, leads && try_window && has_room_for_window(size)};
+  std::array<std::uint64_t, 2> plan{};
+  if (leads) plan = {size, try_window && has_room_for_window(size)};
+  // Unlike a broadcast, a reduction waits for every rank. So one that was lost during the build is
+  // missed here, while heartbeats flow, and not in the window's blocking calls.
   run_collective(world_, [&](MPI_Request* request) {
-    return MPI_Ibcast(plan.data(), plan.size(), MPI_UINT64_T, 0, node, request);
+    return MPI_Iallreduce(MPI_IN_PLACE, plan.data(), plan.size(), MPI_UINT64_T, MPI_MAX, node,
+                          request);
   });
   size = plan[0];
   close();

@@ -1,49 +1,59 @@
 #include "common/mpi/world.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <csignal>
 #include <cstdlib>
 #include <numeric>
 #include <set>
 
 #include "common/mpi/calls.h"
+#include "common/mpi/launcher.h"
 
 namespace mpitrace {
 namespace {
 
-bool is_one_of_srun_tasks() {
-  const char* tasks = std::getenv("SLURM_STEP_NUM_TASKS");
-  // mpirun and Hydra start their daemons through srun.
-  return tasks != nullptr && std::string_view(tasks) != "1" &&
-         std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr &&
-         std::getenv("MPI_LOCALNRANKS") == nullptr;
+using Phase = World::Shared::Phase;
+
+// Open MPI ends the process in MPI_Init if it has no component for SLURM's PMI, so ask it first.
+// Other libraries either join the tasks, or leave each one alone.
+bool may_start_under_srun_without_pmix() {
+#ifdef OPEN_MPI
+  int provided = 0;
+  // It is not finalized, since that would unload what MPI_Init needs.
+  if (MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided) != MPI_SUCCESS) return true;
+  const auto has_component = [](const char* name) {
+    int index = 0;
+    return MPI_T_category_get_index(name, &index) == MPI_SUCCESS;
+  };
+  return has_component("opal_pmix_s1") || has_component("opal_pmix_cray") ||
+         (has_component("opal_pmix_s2") && std::getenv("PMI_FD") != nullptr);
+#else
+  return true;
+#endif
 }
 
-bool started_by_launcher() {
-  return is_one_of_srun_tasks() ||
-         std::ranges::any_of(
-             std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "PMI_FD", "FLUX_JOB_ID"},
-             [](const char* name) { return std::getenv(name) != nullptr; });
-}
-
-// Left alone, Open MPI starts a daemon for a lone rank, which needs ssh, and looks for networks
-// and devices, which takes longer than a small render. The user's own settings win.
-void prefer_quick_lone_start() {
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  setenv("OMPI_MCA_pml", "ob1", 0);
-  setenv("OMPI_MCA_btl", "self", 0);
+// The heartbeat calls MPI from a second thread, though never at the same time as the first.
+int thread_level_to_request() {
+  const char* heartbeat = std::getenv("MPITRACE_HEARTBEAT");
+  if (is_simulated() || (heartbeat != nullptr && std::string_view(heartbeat) == "off"))
+    return MPI_THREAD_FUNNELED;
+  return mishandles_serialized_threads(World::library_version()) ? MPI_THREAD_MULTIPLE
+                                                                 : MPI_THREAD_SERIALIZED;
 }
 
 std::vector<CoreList> gather_bindings(MPI_Comm node, int ranks) {
   const CoreList mine = bound_cores();
   const auto my_count = static_cast<int>(mine.size());
   std::vector<int> counts(ranks);
-  MPI_Allgather(&my_count, 1, MPI_INT, counts.data(), 1, MPI_INT, node);
+  require(MPI_Allgather(&my_count, 1, MPI_INT, counts.data(), 1, MPI_INT, node));
   std::vector<int> starts(ranks);
   std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
   CoreList all(starts.back() + counts.back());
-  MPI_Allgatherv(mine.data(), my_count, MPI_INT, all.data(), counts.data(), starts.data(), MPI_INT,
-                 node);
+  require(MPI_Allgatherv(mine.data(), my_count, MPI_INT, all.data(), counts.data(), starts.data(),
+                         MPI_INT, node));
 
   std::vector<CoreList> bindings(ranks);
   for (int i = 0; i < ranks; ++i) {
@@ -55,51 +65,96 @@ std::vector<CoreList> gather_bindings(MPI_Comm node, int ranks) {
 }  // namespace
 
 World::World() : shared_(std::make_unique<Shared>()) {
-  if (!started_by_launcher()) prefer_quick_lone_start();
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-  MPI_Comm_size(MPI_COMM_WORLD, &size_);
-  shared_->leaders = MPI_COMM_WORLD;
-  if (!is_simulated()) find_node();
-  threaded_ = provided >= MPI_THREAD_SERIALIZED && !is_simulated();
-  if (provided < MPI_THREAD_FUNNELED) node_.share.threads = 1;
-  // By default, a dead rank's error would end the others.
-  for (MPI_Comm ranks : {MPI_COMM_WORLD, shared_->node, shared_->leaders}) {
-    if (ranks != MPI_COMM_NULL) MPI_Comm_set_errhandler(ranks, MPI_ERRORS_RETURN);
-  }
+  const Launcher launcher = is_simulated() ? Launcher::kMpi : find_launcher(std::getenv);
+  if (launcher == Launcher::kNone) return;
+  if (launcher != Launcher::kSrunWithoutPmix || may_start_under_srun_without_pmix()) start_mpi();
+  stranded_ = launcher != Launcher::kMpi && size_ == 1;
 }
 
 World::~World() = default;
 
-bool World::is_stranded() const { return size_ == 1 && is_one_of_srun_tasks(); }
+void World::start_mpi() {
+  shared_->phase = Phase::kInitializing;
+  if (!is_simulated()) shared_->watchdog.emplace(*this, shared_->mutex);
+  const std::scoped_lock lock(shared_->mutex);
+  const int requested = thread_level_to_request();
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, requested, &provided);
+  // By default, a dead rank's error would end the others. New communicators inherit this.
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  rank_ = rank;
+  MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  shared_->timeouts.set_ranks(size_);
+  shared_->leaders = MPI_COMM_WORLD;
+  threaded_ = std::min(requested, provided) >= MPI_THREAD_SERIALIZED;
+  allows_threads_ = provided >= MPI_THREAD_FUNNELED;
+  shared_->phase = Phase::kRunning;
+}
 
 void World::find_node() {
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &shared_->node);
+  if (is_simulated()) return;
   int self = 0;
-  MPI_Comm_size(shared_->node, &node_.ranks);
-  MPI_Comm_rank(shared_->node, &self);
-  node_.leads = self == 0;
-  MPI_Comm_split(MPI_COMM_WORLD, node_.leads ? 0 : MPI_UNDEFINED, rank_, &shared_->leaders);
-
-  const std::vector<CoreList> bindings = gather_bindings(shared_->node, node_.ranks);
+  std::vector<CoreList> bindings = {bound_cores()};
+  if (size_ > 1) {
+    const std::scoped_lock lock(shared_->mutex);
+    MPI_Comm& node = shared_->node;
+    require(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node));
+    MPI_Comm_size(node, &node_.ranks);
+    MPI_Comm_rank(node, &self);
+    node_.leads = self == 0;
+    require(
+        MPI_Comm_split(MPI_COMM_WORLD, node_.leads ? 0 : MPI_UNDEFINED, rank_, &shared_->leaders));
+    bindings = gather_bindings(node, node_.ranks);
+  }
   node_.share = share_cores(bindings, self, permitted_cores());
+  if (!allows_threads_) node_.share.threads = 1;
   std::set<int> cores;
   for (const CoreList& binding : bindings) cores.insert(binding.begin(), binding.end());
   node_.cores.assign(cores.begin(), cores.end());
 }
 
 void World::finalize() const {
+  if (shared_->phase != Phase::kRunning) return;
   const std::scoped_lock lock(shared_->mutex);
+  shared_->phase = Phase::kFinalizing;
   MPI_Finalize();
 }
 
+double World::patience() const {
+  // The largest jobs take minutes to start.
+  constexpr double kLongestStart = 900;
+  // The master knows more of the cause, so it gets to speak first.
+  constexpr double kMastersLead = 2;
+  const Timeouts& timeouts = shared_->timeouts;
+  if (shared_->phase == Phase::kInitializing && !timeouts.is_stopping()) return kLongestStart;
+  return timeouts.for_job() + (rank_ == kMasterRank ? 0 : kMastersLead);
+}
+
+void World::give_up(std::string_view cause) const {
+  const auto length = static_cast<int>(cause.size());
+  if (shared_->phase == Phase::kRunning) {
+    std::fprintf(stderr, "mpitrace: error: rank %d: %.*s\n", rank(), length, cause.data());
+  } else {
+    std::fprintf(stderr, "mpitrace: error: %.*s\n", length, cause.data());
+  }
+  abort(shared_->timeouts.is_stopping() ? ExitStatus::kStoppedEarly : ExitStatus::kFailure);
+}
+
 void World::abort(ExitStatus status) const {
+  // MPI_Abort can hang too.
+  constexpr unsigned kLongestAbort = 10;
+  static std::atomic<int> exit_status;
+  exit_status = static_cast<int>(status);
+  std::signal(SIGALRM, [](int) { std::_Exit(exit_status); });
+  alarm(kLongestAbort);
   std::fflush(nullptr);
-  // If another thread is stuck inside MPI, leaving is all that can be done.
-  const auto patience = std::chrono::seconds(2);
-  if (shared_->mutex.try_lock_for(patience)) MPI_Abort(MPI_COMM_WORLD, static_cast<int>(status));
-  std::_Exit(static_cast<int>(status));
+  // Only MPI_Abort makes every launcher end a frozen rank. So it is called even if a thread that is
+  // stuck inside MPI keeps the lock.
+  if (shared_->phase == Phase::kRunning) shared_->mutex.try_lock_for(std::chrono::seconds(1));
+  if (shared_->phase == Phase::kRunning) MPI_Abort(MPI_COMM_WORLD, exit_status);
+  std::_Exit(exit_status);
 }
 
 std::string World::library_version() {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "common/base/error.h"
 #include "common/base/time.h"
@@ -20,7 +22,7 @@ struct Node {
   CoreList cores;
 };
 
-// MPI's lifetime.
+// MPI's lifetime. A process that no launcher has started is a world of one rank, without MPI.
 class World {
  public:
   struct Shared;
@@ -33,10 +35,13 @@ class World {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
+  // Collective. It blocks, so the ranks should have just met in a non-blocking call.
+  void find_node();
+  // After find_node().
   const Node& node() const { return node_; }
 
-  // Whether srun has started several tasks, and MPI has left this one alone.
-  bool is_stranded() const;
+  // Whether srun has started several tasks, which MPI cannot join into one job.
+  bool is_stranded() const { return stranded_; }
   // Whether a second thread may call MPI.
   bool is_threaded() const { return threaded_; }
   Shared& shared() const { return *shared_; }
@@ -44,19 +49,27 @@ class World {
   // Collective, and the last call.
   void finalize() const;
 
+  // The seconds after which this rank ends the job if a wait has no other end.
+  double patience() const;
+
+  // Prints the error, and aborts.
+  [[noreturn]] void give_up(std::string_view cause) const;
   // Ends all ranks, where they can no longer end together.
   [[noreturn]] void abort(ExitStatus status) const;
 
   static std::string library_version();
 
  private:
-  void find_node();
+  void start_mpi();
 
-  std::unique_ptr<Shared> shared_;
-  int rank_ = 0;
+  // The watchdog may read it while MPI starts.
+  std::atomic<int> rank_ = 0;
   int size_ = 1;
   bool threaded_ = false;
+  bool allows_threads_ = true;
+  bool stranded_ = false;
   Node node_;
+  std::unique_ptr<Shared> shared_;
 };
 
 }  // namespace mpitrace

@@ -5,6 +5,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "master/limits.h"
+#include "master/output/output_file.h"
 #include "master/text/extension.h"
 #include "master/text/numbers.h"
 
@@ -184,6 +185,15 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
 }
 
 }  // namespace
+
+bool uses_standard_output(const Options& options) {
+  return std::ranges::count(options.outputs, kStandardOutput) > 0;
+}
+
+std::FILE* report_stream(const Options& options) {
+  if (options.quiet) return nullptr;
+  return uses_standard_output(options) ? stderr : stdout;
+}
 
 std::optional<Options> parse_command_line(int count, const char* const* arguments) {
   Options options;

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <cstdio>
 #include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "common/mpi/lifeline.h"
+#include "common/mpi/timeouts.h"
 #include "common/protocol/job.h"
 #include "master/formats/read_scene.h"
 #include "master/output/checkpoint.h"
@@ -49,6 +50,10 @@ struct Options {
   RankTable rank_table = RankTable::kAuto;
   bool quiet = false;
 };
+
+bool uses_standard_output(const Options& options);
+// Where progress and the table go. Null under --quiet.
+std::FILE* report_stream(const Options& options);
 
 // Returns nothing once it has answered --help or --version. Throws InputError.
 std::optional<Options> parse_command_line(int count, const char* const* arguments);

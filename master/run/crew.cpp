@@ -10,9 +10,9 @@
 
 namespace mpitrace {
 
-Crew::Crew(const World& world, Lifeline& lifeline, RendererFactory make_renderer)
+Crew::Crew(const World& world, Heartbeat& heartbeat, RendererFactory make_renderer)
     : world_(world),
-      lifeline_(lifeline),
+      heartbeat_(heartbeat),
       make_renderer_(std::move(make_renderer)),
       broadcast_(world),
       mailbox_(world),
@@ -27,7 +27,7 @@ void Crew::share(const Scene& scene) {
 }
 
 std::vector<RankThreads> Crew::prepare(const Job& job, std::shared_ptr<const Scene> scene) {
-  lifeline_.tolerate_losses(false);
+  heartbeat_.tolerate_losses(false);
   camera_ = job.camera;
   tell_workers(job);
   const Stopwatch clock;
@@ -46,7 +46,7 @@ std::vector<RankThreads> Crew::prepare(const Job& job, std::shared_ptr<const Sce
       ++ready;
     }
   }
-  lifeline_.tolerate_losses(true);
+  heartbeat_.tolerate_losses(true);
   if (ready_cpu_s_ == 0) ready_cpu_s_ = process_cpu_seconds();
 
   // The master comes last, since it has other work too.
@@ -105,7 +105,7 @@ std::optional<Addressed> Crew::receive() {
 }
 
 std::vector<int> Crew::take_losses() {
-  std::vector<LostRank> lost = lifeline_.lost();
+  std::vector<LostRank> lost = heartbeat_.lost();
   std::vector<int> news;
   if (lost == lost_) return news;
   for (const LostRank& rank : lost) {
@@ -122,7 +122,7 @@ int Crew::stop_signal() const {
 void Crew::dismiss() {
   own_renderer_.reset();
   broadcast_.close();
-  lifeline_.tolerate_losses(true);
+  heartbeat_.tolerate_losses(true);
   records_[kMasterRank].usage =
       measure_usage(ready_cpu_s_, mailbox_.bytes_sent() + broadcast_.bytes_sent());
   tell_workers(Stop{});
@@ -132,7 +132,15 @@ void Crew::dismiss() {
   const auto is_lost = [&](int rank) {
     return std::ranges::count(lost_, rank, &LostRank::rank) > 0;
   };
+  Stopwatch since_loss;
   for (IdleWait idle; !std::ranges::all_of(awaited, is_lost); take_losses()) {
+    // A live rank may be waiting for a lost one, in a collective call of the set-up.
+    constexpr double kLongestWaitAfterALoss = 5;
+    if (is_whole()) since_loss = {};
+    if (since_loss.seconds() > kLongestWaitAfterALoss) {
+      has_stuck_workers_ = true;
+      break;
+    }
     const std::optional<Letter> letter = mailbox_.poll();
     letter ? idle.reset() : idle.pause();
     if (!letter) continue;
@@ -147,9 +155,9 @@ void Crew::dismiss() {
 
 void Crew::release(ExitStatus status) {
   // MPI_Finalize would wait for a rank that it does not know to be dead.
-  if (!std::ranges::all_of(lost_, &LostRank::dead)) world_.abort(status);
+  if (has_stuck_workers_ || !std::ranges::all_of(lost_, &LostRank::dead)) world_.abort(status);
   tell_workers(Leave{status, is_whole()});
-  leave(world_, lifeline_, mailbox_, memory_, status, is_whole());
+  leave(world_, heartbeat_, mailbox_, memory_, status, is_whole());
 }
 
 void Crew::tell_workers(const Message& message) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/mpi/broadcast.h"
-#include "common/mpi/lifeline.h"
+#include "common/mpi/heartbeat.h"
 #include "common/mpi/mailbox.h"
 #include "common/protocol/renderer.h"
 #include "master/report/run_record.h"
@@ -17,7 +17,7 @@ namespace mpitrace {
 // thrown here. Whatever happens, dismiss() and release() must be the last calls.
 class Crew {
  public:
-  Crew(const World& world, Lifeline& lifeline, RendererFactory make_renderer);
+  Crew(const World& world, Heartbeat& heartbeat, RendererFactory make_renderer);
 
   void share(const Scene& scene);
 
@@ -58,7 +58,7 @@ class Crew {
   std::optional<Addressed> poll_workers();
 
   const World& world_;
-  Lifeline& lifeline_;
+  Heartbeat& heartbeat_;
   RendererFactory make_renderer_;
   BroadcastSender broadcast_;
   Mailbox mailbox_;
@@ -66,6 +66,7 @@ class Crew {
   std::unique_ptr<BlockRenderer> own_renderer_;
   std::vector<RankRecord> records_;
   std::vector<LostRank> lost_;
+  bool has_stuck_workers_ = false;
   int camera_ = 0;
   int workers_signal_ = 0;
   double ready_cpu_s_ = 0;

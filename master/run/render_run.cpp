@@ -17,15 +17,6 @@ bool should_master_render(Switch asked, int ranks) {
   return asked == Switch::kOn || ranks == 1;
 }
 
-bool uses_standard_output(const Options& options) {
-  return std::ranges::count(options.outputs, kStandardOutput) > 0;
-}
-
-std::FILE* report_stream(const Options& options) {
-  if (options.quiet) return nullptr;
-  return uses_standard_output(options) ? stderr : stdout;
-}
-
 }  // namespace
 
 RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loaded,
@@ -108,11 +99,6 @@ void RenderRun::announce() const {
   }
   if (options_.master_renders == Switch::kOff && job_.master_renders) {
     console_.print("note: the master renders, since it is the only rank\n");
-  }
-  if (world_.is_stranded()) {
-    console_.print(
-        "note: srun's tasks have not joined into one job; give srun the --mpi that suits the MPI "
-        "library\n");
   }
   if (const CoreShare& cores = world_.node().share; cores.idle_cores > 0) {
     console_.print(

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+// What must be known before MPI_Init, since a mistake there ends the process.
+namespace mpitrace {
+
+enum class Launcher : std::uint8_t {
+  // The process is a job of its own: a plain command, srun's only task, or a command typed in a
+  // shell that srun gave.
+  kNone,
+  // mpirun, or another launcher that starts nothing but MPI jobs.
+  kMpi,
+  // srun has started several tasks, with --mpi=pmix or with some other --mpi.
+  kSrunWithPmix,
+  kSrunWithoutPmix,
+};
+
+// `variable` is as std::getenv.
+Launcher find_launcher(const std::function<const char*(const char*)>& variable);
+
+// Takes the text of MPI_Get_library_version. Open MPI before 4.1.7, and 5.0 before 5.0.4, give UCX
+// a worker for a single thread under MPI_THREAD_SERIALIZED (open-mpi/ompi pull request 12577).
+bool mishandles_serialized_threads(std::string_view library_version);
+
+}  // namespace mpitrace

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "common/base/stop_signals.h"
+
+namespace mpitrace {
+
+inline constexpr double kDefaultTimeout = 30;
+
+// How long a rank waits for another, in seconds. Any thread may use it.
+class Timeouts {
+ public:
+  void set_ranks(int ranks) { ranks_ = ranks; }
+  void set_worker_timeout(double seconds) { worker_timeout_ = seconds; }
+
+  // Whether this rank, or one that it has heard from, has had a signal to stop.
+  bool is_stopping() const { return peer_is_stopping_ || received_stop_signal() != 0; }
+  void note_stopping_peer() { peer_is_stopping_ = true; }
+
+  // A healthy job's blocking MPI calls return within this time.
+  double longest_call() const { return kLongestCall + kLongerForEachRank * ranks_; }
+
+  // After this, a silent worker's blocks go to the others.
+  double for_worker() const {
+    return is_stopping() ? std::min<double>(worker_timeout_, longest_call())
+                         : worker_timeout_.load();
+  }
+
+  // After this, a wait that nothing else can end ends the job.
+  double for_job() const { return std::max(for_worker(), longest_call()); }
+
+ private:
+  static constexpr double kLongestCall = 5;
+  static constexpr double kLongerForEachRank = 0.02;
+
+  std::atomic<int> ranks_ = 1;
+  std::atomic<double> worker_timeout_ = kDefaultTimeout;
+  std::atomic<bool> peer_is_stopping_ = false;
+};
+
+}  // namespace mpitrace

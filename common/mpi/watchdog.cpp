@@ -1,0 +1,64 @@
+#include "common/mpi/watchdog.h"
+
+#include <fmt/format.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <ctime>
+
+#include "common/mpi/world.h"
+
+namespace mpitrace {
+namespace {
+
+// Once the other ranks have left, nothing ends a stopped process, and its launcher waits for ever.
+// A timer of the kernel's can still wake it.
+void wake_if_stopped() {
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = SIGCONT;
+  constexpr itimerspec kEveryTwoSeconds{{2, 0}, {2, 0}};
+  timer_t timer{};
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
+    timer_settime(timer, 0, &kEveryTwoSeconds, nullptr);
+}
+
+}  // namespace
+
+Watchdog::Watchdog(const World& world, const MpiMutex& mutex)
+    : world_(world), mutex_(mutex), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void Watchdog::start_leaving(ExitStatus status) {
+  status_ = status;
+  leaving_ = true;
+  wake_if_stopped();
+}
+
+// Time is counted in ticks, so that none passes while the whole job is suspended.
+void Watchdog::run(const std::stop_token& stop) const {
+  constexpr std::chrono::duration<double> kTick(0.2);
+  // A large job's MPI_Finalize is slow, and ranks that exit within it spoil the launcher's status.
+  constexpr double kLeastTimeToLeave = 15;
+  std::mutex unused;
+  std::unique_lock lock(unused);
+  std::condition_variable_any sleeper;
+  std::uint64_t changes = 0;
+  double in_one_call = 0;
+  double leaving_for = 0;
+  while (!sleeper.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
+    if (leaving_) {
+      leaving_for += kTick.count();
+      if (leaving_for > std::max(world_.patience(), kLeastTimeToLeave)) world_.abort(status_);
+      continue;
+    }
+    const std::uint64_t before = std::exchange(changes, mutex_.changes());
+    in_one_call = changes == before && changes % 2 == 1 ? in_one_call + kTick.count() : 0;
+    if (in_one_call > world_.patience()) {
+      world_.give_up(
+          fmt::format("an MPI call has not returned for {:.0f} s; another rank is frozen or dead",
+                      in_one_call));
+    }
+  }
+}
+
+}  // namespace mpitrace

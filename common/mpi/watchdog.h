@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+
+#include "common/base/error.h"
+
+namespace mpitrace {
+
+class World;
+
+// The lock that a rank's threads take around their MPI calls.
+class MpiMutex {
+ public:
+  void lock() {
+    mutex_.lock();
+    ++changes_;
+  }
+  void unlock() {
+    ++changes_;
+    mutex_.unlock();
+  }
+  bool try_lock_for(std::chrono::milliseconds time) {
+    if (!mutex_.try_lock_for(time)) return false;
+    ++changes_;
+    return true;
+  }
+
+  // The count of lockings and unlockings, which is odd while a thread has the lock.
+  std::uint64_t changes() const { return changes_; }
+
+ private:
+  std::timed_mutex mutex_;
+  std::atomic<std::uint64_t> changes_ = 0;
+};
+
+// A thread that ends the job if an MPI call does not return, or if leaving takes too long. Any call
+// can block on a frozen rank, the heartbeat's too, so this thread makes none until then.
+class Watchdog {
+ public:
+  Watchdog(const World& world, const MpiMutex& mutex);
+
+  // From now on, taking too long ends the job with that status.
+  void start_leaving(ExitStatus status);
+
+ private:
+  void run(const std::stop_token& stop) const;
+
+  const World& world_;
+  const MpiMutex& mutex_;
+  std::atomic<ExitStatus> status_ = ExitStatus::kFailure;
+  std::atomic<bool> leaving_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace mpitrace
