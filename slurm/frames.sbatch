@@ -3,7 +3,8 @@
 #
 #   sbatch -p PARTITION -A ACCOUNT [--array 0-9] [-n RANKS] slurm/frames.sbatch SCENE FIRST-LAST [FLAG...]
 #
-# Submitted again with the same array, it renders only what is missing.
+# A task that is pre-empted is requeued. Submitted again with the same array, it renders only
+# what is missing.
 # LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
 #SBATCH --job-name=mpitrace
 #SBATCH --array=0-9
@@ -20,8 +21,14 @@ if [[ ! ${2:-} =~ ^([0-9]+)-([0-9]+)$ ]] || ((10#${BASH_REMATCH[1]} > 10#${BASH_
 fi
 first=$((10#${BASH_REMATCH[1]}))
 count=$((10#${BASH_REMATCH[2]} - first + 1))
-: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
-  sed -n '0,\|^ *Command=\(.*\)/slurm/.*|s||\1/build/mpitrace|p')}"
+job=$SLURM_JOB_ID
+# One task of an array has the array's own ID, which alone would name all the tasks.
+[[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
+if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
+  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  script=$(squeue --noheader --jobs "$job" --format %o)
+  MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
+fi
 
 step=${SLURM_ARRAY_TASK_STEP:-1}
 if ((SLURM_ARRAY_TASK_MAX - SLURM_ARRAY_TASK_MIN != (SLURM_ARRAY_TASK_COUNT - 1) * step)); then
@@ -35,4 +42,20 @@ to=$((first + count * (task + 1) / SLURM_ARRAY_TASK_COUNT - 1))
 
 launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
-exec "${launch[@]}" "${MPITRACE:?}" --threads 1 --resume --frames "$from-$to" "$1" "${@:3}"
+"${launch[@]}" "$MPITRACE" --threads 1 --resume --frames "$from-$to" "$1" "${@:3}" &
+launcher=$!
+trap 'kill -USR1 "$launcher"' USR1
+
+# A signal interrupts the wait.
+set +e
+while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
+wait "$launcher"
+status=$?
+
+# A grace time lets the launcher end by itself, and SLURM requeues only a job that it has to kill.
+was_preempted() { [[ $(scontrol show job "$job") =~ [[:space:]]PreemptTime=[^N] ]]; }
+if ((status != 0)) && was_preempted; then
+  echo "requeueing job $job"
+  exec scontrol requeue "$job"
+fi
+exit "$status"

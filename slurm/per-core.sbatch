@@ -10,10 +10,16 @@
 #SBATCH --signal=B:USR1@120
 set -euo pipefail
 : "${1:?name a scene}"
-: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
-  sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
+job=$SLURM_JOB_ID
+# One task of an array has the array's own ID, which alone would name all the tasks.
+[[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
+if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
+  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  script=$(squeue --noheader --jobs "$job" --format %o)
+  MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
+fi
 
 launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
 # The launcher then gets the warning of the time limit, and passes it on.
-exec "${launch[@]}" "${MPITRACE:?}" --threads 1 "$@"
+exec "${launch[@]}" "$MPITRACE" --threads 1 "$@"

@@ -12,8 +12,14 @@
 #SBATCH --signal=B:USR1@120
 set -euo pipefail
 : "${1:?name a scene}"
-: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
-  sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
+job=$SLURM_JOB_ID
+# One task of an array has the array's own ID, which alone would name all the tasks.
+[[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
+if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
+  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  script=$(squeue --noheader --jobs "$job" --format %o)
+  MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
+fi
 
 # The list looks like 16(x3),8. The smallest node sets the count.
 fewest=$(tr , '\n' <<<"$SLURM_JOB_CPUS_PER_NODE" | sed 's/(.*//' | sort -n | sed -n 1p)
@@ -21,4 +27,4 @@ cores=${SLURM_CPUS_PER_TASK:-$fewest}
 launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$cores")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun --map-by ppr:1:node --bind-to none)
 # The launcher then gets the warning of the time limit, and passes it on.
-exec "${launch[@]}" "${MPITRACE:?}" --threads "$cores" "$@"
+exec "${launch[@]}" "$MPITRACE" --threads "$cores" "$@"

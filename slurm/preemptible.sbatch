@@ -14,12 +14,18 @@
 #SBATCH --open-mode=append
 set -uo pipefail
 : "${1:?name a scene}"
-: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
-  sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
+job=$SLURM_JOB_ID
+# One task of an array has the array's own ID, which alone would name all the tasks.
+[[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
+if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
+  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  script=$(squeue --noheader --jobs "$job" --format %o)
+  MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
+fi
 
 launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
-"${launch[@]}" "${MPITRACE:?}" --threads 1 --resume "$@" &
+"${launch[@]}" "$MPITRACE" --threads 1 --resume "$@" &
 launcher=$!
 warned=false
 trap 'warned=true; kill -USR1 "$launcher"' USR1
@@ -29,9 +35,11 @@ while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
 wait "$launcher"
 status=$?
 
+# A grace time lets the launcher end by itself, and SLURM requeues only a job that it has to kill.
+was_preempted() { [[ $(scontrol show job "$job") =~ [[:space:]]PreemptTime=[^N] ]]; }
 # A warning that comes before the ranks have started kills them, which is no failure either.
-if ((status == 75)) || { $warned && ((status > 128)); }; then
-  echo "requeueing job $SLURM_JOB_ID"
-  exec scontrol requeue "$SLURM_JOB_ID"
+if ((status == 75)) || { $warned && ((status > 128)); } || { ((status != 0)) && was_preempted; }; then
+  echo "requeueing job $job"
+  exec scontrol requeue "$job"
 fi
 exit "$status"

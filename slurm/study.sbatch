@@ -13,8 +13,14 @@
 #SBATCH --time=02:00:00
 set -euo pipefail
 name=$(basename -- "${1:?name a scene}")
-: "${MPITRACE:=$(command -v mpitrace || scontrol show job "$SLURM_JOB_ID" |
-  sed -n 's|^ *Command=\(.*\)/slurm/.*|\1/build/mpitrace|p')}"
+job=$SLURM_JOB_ID
+# One task of an array has the array's own ID, which alone would name all the tasks.
+[[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
+if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
+  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  script=$(squeue --noheader --jobs "$job" --format %o)
+  MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
+fi
 folder=${STUDY:-${name%.*}-study}
 mkdir -p -- "$folder"
 
@@ -30,7 +36,7 @@ for ((repeat = 1; repeat <= ${REPEATS:-3}; repeat++)); do
       [[ -e $run.json ]] && continue
       flags=(--threads 1 --schedule "$schedule" --checkpoint-every off --timings "$run.json")
       ((repeat == 1)) && flags+=(--trace "$run.trace.json")
-      "${launch[@]}" "${MPITRACE:?}" "${flags[@]}" -o "$folder/picture.exr" --rank-table none "$@"
+      "${launch[@]}" "$MPITRACE" "${flags[@]}" -o "$folder/picture.exr" --rank-table none "$@"
     done
   done
 done

@@ -58,7 +58,10 @@ SlurmdPidFile=$state/%n/pid
 SlurmdLogFile=$state/%n/log
 TmpFS=$state/%n/tmp
 NodeName=n[1-4] NodeHostname=$host NodeAddr=127.0.0.1 Port=[17001-17004] CPUs=16
-PartitionName=all Nodes=ALL Default=YES State=UP
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+PartitionName=all Nodes=ALL Default=YES State=UP PriorityTier=1 GraceTime=20
+PartitionName=urgent Nodes=ALL State=UP PriorityTier=2 PreemptMode=OFF
 CONF
 mkdir -p "$state"/controller "$state"/n{1..4}/{spool,tmp}
 slurmctld

@@ -3,6 +3,9 @@
 import csv
 import json
 import os
+import pty
+import select
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -95,3 +98,66 @@ def test_an_array_shares_out_the_frames(launcher):
     assert sorted(map(str, Path().glob("*.ppm"))) == [f"{frame}.ppm" for frame in range(3, 10)]
     run(SCENE, *flags, "--frames", 6, "-o", "expected#.ppm")
     assert Path("6.ppm").read_bytes() == Path("expected6.ppm").read_bytes()
+
+
+@launchers
+@pytest.mark.parametrize("script, options, arguments, pictures", [
+    ("preemptible.sbatch", "", ["-o", "1.exr"], 1),
+    ("frames.sbatch", "--array 1-2", ["1-2", "--turntable", 4, "-o", "#.exr"], 2)])
+def test_a_preempted_job_is_requeued_and_finishes(launcher, script, options, arguments, pictures):
+    flags = (*SMALL, "--antialias", 12)
+    job = submit(script, f"--nodes 2 --ntasks 2 {options}", launcher, *arguments, *flags,
+                 "--checkpoint-every", 0.1)
+    wait_until(lambda: sum(path.stat().st_size > 5000
+                           for path in Path().glob("*.checkpoint")) == pictures)
+    slurm("srun", "--partition", "urgent", "--nodes", 4, "--exclusive", "true", timeout=120)
+    wait_until(lambda: set(state(job).split()) <= {"COMPLETED", "FAILED"}, 300)
+    log = Path("job.log").read_text()
+    assert state(job).split() == ["COMPLETED"] * pictures, log
+    assert "resuming from" in log
+    run(SCENE, *flags, *(["--turntable", 4, "--frames", 1] if pictures > 1 else []),
+        "-o", "expected#.exr")
+    assert next(Path().glob("expected*")).read_bytes() == Path("1.exr").read_bytes()
+    assert len(list(Path().glob("?.exr"))) == pictures and not list(Path().glob(".*"))
+
+
+@pytest.mark.parametrize("script, options, frames", [
+    ("per-core", "", []), ("per-node", "--nodes 1 -c 1", []), ("preemptible", "", []),
+    ("frames", "--array 0-1", ["1-2", "--turntable", 2]), ("study", "", [])])
+def test_a_script_finds_the_program_beside_it(script, options, frames):
+    checkout = Path("slurm/my checkout")
+    shutil.copytree(ROOT / "slurm", checkout / "slurm")
+    (checkout / "build").mkdir()
+    (checkout / "build/mpitrace").symlink_to(BINARY)
+    scene = shutil.copy(SCENE, Path("slurm/a.rt").resolve())
+    job = slurm("sbatch", "--parsable", "--output", "job.log", "--ntasks", 1, *options.split(),
+                checkout / f"slurm/{script}.sbatch", scene, *frames, "--resolution", "8x8",
+                env={**os.environ, "MPITRACE": "", "REPEATS": "1"})
+    wait_until(lambda: set(state(job).split()) <= {"COMPLETED", "FAILED"})
+    assert set(state(job).split()) == {"COMPLETED"}, Path("job.log").read_text()
+    assert list(Path().rglob("*.exr"))
+
+
+@pytest.mark.parametrize("options", ["--mpi none", "--mpi pmi2", "--mpi pmix", "--mpi pmix -n 3"])
+def test_lone_runs_and_launchers_work_in_a_shell_of_srun(options):
+    render = f"'{BINARY}' '{SCENE}' --resolution 8x8 -q --timings"
+    keyboard, terminal = pty.openpty()
+    shell = subprocess.Popen(["srun", *options.split(), "--pty", "bash", "--norc"], stdin=terminal,
+                             stdout=terminal, stderr=terminal, env={**os.environ, "PS1": "ready"})
+    # srun discards what is typed before the prompt.
+    screen = b""
+    while b"ready" not in screen:
+        assert select.select([keyboard], [], [], 60)[0], screen
+        screen += os.read(keyboard, 4096)
+    commands = ["export SLURM_OVERLAP=1", f"{render} 1.json", f"{render} 2.json",
+                f"srun --mpi pmix {render} 3.json", f"mpirun -n 2 {render} 4.json"]
+    os.write(keyboard, (" && ".join(commands) + "; exit\n").encode())
+    assert shell.wait(60) == 0, os.read(keyboard, 65536).decode()
+    assert [len(json.load(open(f"{number}.json"))["ranks"]) for number in (1, 2, 3, 4)] == [
+        1, 1, 3 if "-n 3" in options else 1, 2]
+
+
+@pytest.mark.parametrize("kind", ["none", "pmi2"])
+def test_tasks_that_mpi_cannot_join_name_the_cure(kind):
+    printed = slurm("srun", "--mpi", kind, "--ntasks", 2, BINARY, SCENE, "--resolution", "8x8")
+    assert printed.count("--mpi=pmix") == 2
