@@ -43,6 +43,7 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
+pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef>=3.5)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=2)
 
 # Compiles, and so lints, those of a target's files as one whose paths give `folder_pattern` the
@@ -63,7 +64,7 @@ add_subdirectory(common)
 add_subdirectory(worker)
 add_subdirectory(master)
 
-add_executable(mpitrace master/main.cpp)
+add_executable(mpitrace master/main.cpp master/out_of_memory.cpp)
 target_link_libraries(mpitrace PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi)
 
 if(MPITRACE_SIMULATOR)

@@ -9,6 +9,7 @@ add_library(mpitrace_common STATIC
   image/encode_png.cpp
   image/quantizer.cpp
   math/affine.cpp
+  math/elementary.cpp
   mpi/core_share.cpp
   mpi/failure_detector.cpp
   mpi/launcher.cpp
@@ -16,7 +17,7 @@ add_library(mpitrace_common STATIC
 mpitrace_compile_by_folder(mpitrace_common "^(.+)/")
 target_link_libraries(mpitrace_common
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Boost::serialization OpenEXR::OpenEXR PkgConfig::xxhash ZLIB::ZLIB)
+  PRIVATE Boost::serialization OpenEXR::OpenEXR PkgConfig::sleef PkgConfig::xxhash ZLIB::ZLIB)
 
 # A program links one of these two. All else is the same on a real cluster and a simulated one.
 set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/heartbeat.cpp mpi/leave.cpp mpi/mailbox.cpp

@@ -23,6 +23,7 @@ add_library(mpitrace_master STATIC
   formats/diagnostics.cpp
   formats/fields.cpp
   formats/file_stack.cpp
+  formats/input_hash.cpp
   formats/lone_model.cpp
   formats/nff.cpp
   formats/read_scene.cpp
@@ -60,12 +61,15 @@ add_library(mpitrace_master STATIC
   output/disk_file.cpp
   output/exr_writer.cpp
   output/film.cpp
-  output/finished_image.cpp
+  output/finished_frame.cpp
+  output/identity.cpp
   output/image_writer.cpp
   output/output_file.cpp
+  output/output_lock.cpp
   output/output_names.cpp
   output/picture_files.cpp
   output/png_writer.cpp
+  output/process_tag.cpp
   report/progress.cpp
   report/run_record.cpp
   report/summary.cpp

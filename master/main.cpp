@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     // Only a failure to start, or of the messages themselves, gets here.
     const Failure failure = describe_failure(error);
-    if (world) world->give_up(failure.message);
+    if (world) world->fail(failure.message);
     std::fprintf(stderr, "mpitrace: error: %s\n", failure.message.c_str());
     return static_cast<int>(ExitStatus::kFailure);
   }

@@ -22,11 +22,11 @@ ExitStatus reporting_failure(const Action& action) {
 }
 
 void note_stranded_task(const Options& options) {
-  std::FILE* const report = report_stream(options);
-  Console(report != nullptr ? report : stderr)
-      .print(fmt::format(
-          "note: each of srun's tasks runs alone, since {} cannot join them under this --mpi; give "
-          "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH, or use mpirun\n",
+  print_note(
+      options,
+      fmt::format(
+          "each of srun's tasks runs alone, since {} cannot join them under this --mpi; give "
+          "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH, or use mpirun",
           World::library_version()));
 }
 

@@ -15,6 +15,10 @@ gtest_discover_tests(unit_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 add_library(fuzzers_unlinked OBJECT fuzz/checkpoint_fuzzer.cpp fuzz/scene_fuzzer.cpp)
 target_link_libraries(fuzzers_unlinked PRIVATE mpitrace_master mpitrace_worker)
 
+add_library(faults MODULE faults/faults.cpp)
+set_target_properties(faults PROPERTIES CXX_VISIBILITY_PRESET default)
+target_link_libraries(faults PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+
 # Further arguments are a command that pytest runs within.
 function(add_end_to_end file)
   get_filename_component(name ${file} NAME_WE)

@@ -1,5 +1,6 @@
 #include "common/image/encode_exr.h"
 
+#include <IexBaseExc.h>
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
@@ -58,7 +59,7 @@ int exr_chunk_rows(const Encoding& encoding) {
 }
 
 // OpenEXR compresses only into a file, so the strip is written as a small one in memory.
-std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding) {
+std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding) try {
   Imf::StdISStream stream;
   stream.str(write_in_memory(pixels, encoding));
   Imf::InputFile file(stream, kNoThreads);
@@ -73,6 +74,9 @@ std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding)
     chunks.push_back({rows, std::string(data, size)});
   }
   return chunks;
+} catch (const Iex::BaseExc&) {
+  // OpenEXR wraps the one failure that a file in memory can have.
+  throw std::bad_alloc();
 }
 
 }  // namespace mpitrace

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <limits>
 
+#include "common/math/elementary.h"
+
 namespace mpitrace {
 namespace {
 
@@ -47,8 +49,8 @@ void quantize_linear(const float* row, std::size_t width, char* bytes) {
 }  // namespace
 
 double to_linear(double encoded, Gamma gamma) {
-  if (!gamma.srgb) return std::pow(encoded, gamma.exponent);
-  return encoded <= 0.04045 ? encoded / 12.92 : std::pow((encoded + 0.055) / 1.055, 2.4);
+  if (!gamma.srgb) return portable::pow(encoded, gamma.exponent);
+  return encoded <= 0.04045 ? encoded / 12.92 : portable::pow((encoded + 0.055) / 1.055, 2.4);
 }
 
 Quantizer::Quantizer(Gamma gamma) : linear_(gamma.is_linear()) {

@@ -1,11 +1,15 @@
 #include "common/math/affine.h"
 
+#include "common/math/elementary.h"
+
 namespace mpitrace {
 
 Affine rotation(Vec3 unit_axis, double angle) {
+  const double cosine = portable::cos(angle);
+  const double sine = portable::sin(angle);
   const auto turned = [&](Vec3 v) {
     const Vec3 along = unit_axis * dot(unit_axis, v);
-    return along + (v - along) * std::cos(angle) + cross(unit_axis, v) * std::sin(angle);
+    return along + (v - along) * cosine + cross(unit_axis, v) * sine;
   };
   return {turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1}), {}};
 }

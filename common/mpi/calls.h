@@ -52,10 +52,15 @@ void run_collective(const World& world, const Start& start) {
   MPI_Request request = MPI_REQUEST_NULL;
   int code = start(&request);
   IdleWait idle;
+  const Stopwatch waited;
   for (int done = 0; code == MPI_SUCCESS;) {
     code = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) break;
     lock.unlock();
+    // Without heartbeats a slow rank looks like a frozen one, so only a signal ends the wait.
+    if (!world.is_threaded() && world.shared().timeouts.is_stopping() &&
+        waited.seconds() > world.time_to_give_up())
+      world.give_up_waiting("stopped by a signal during set-up");
     idle.pause();
     lock.lock();
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <condition_variable>
 #include <optional>
 #include <thread>
@@ -70,7 +71,8 @@ class Heartbeat::Thread {
 
   // The period suits the shorter time-out that a signal brings, so that one takes effect at once.
   double period() const {
-    return std::min(timeouts_.for_worker(), timeouts_.longest_call()) / kBeatsInATimeout;
+    return std::min(timeouts_.time_to_lose_worker(), timeouts_.longest_healthy_call()) /
+           kBeatsInATimeout;
   }
 
   // Time is counted in ticks, so that none passes while the whole job is suspended.
@@ -86,7 +88,7 @@ class Heartbeat::Thread {
       judge();
     }
   } catch (const std::exception& error) {
-    world_.give_up(describe_failure(error).message);
+    world_.fail(describe_failure(error).message);
   }
 
   // Returns false once it has been stopped.
@@ -134,7 +136,8 @@ class Heartbeat::Thread {
 
   void judge() {
     std::unique_lock lock(state_mutex_);
-    const double timeout = state_.tolerant ? timeouts_.for_worker() : world_.patience();
+    const double timeout =
+        state_.tolerant ? timeouts_.time_to_lose_worker() : world_.time_to_give_up();
     state_.lost.clear();
     for (int peer = 0; peer < peers(); ++peer) {
       const bool dead = std::ranges::count(dead_, rank_of(peer)) > 0;
@@ -144,7 +147,8 @@ class Heartbeat::Thread {
     const auto [rank, dead] = state_.lost[0];
     lock.unlock();
     const std::string cause = dead ? "it has died" : fmt::format("silent for {:.0f} s", timeout);
-    world_.give_up(is_master() ? fmt::format("rank {} was lost during set-up: {}", rank, cause)
+    world_.give_up_waiting(is_master()
+                               ? fmt::format("rank {} was lost during set-up: {}", rank, cause)
                                : "the master is lost: " + cause);
   }
 
@@ -172,10 +176,17 @@ void Heartbeat::agree_on_timeout(double seconds) {
   if (world_.size() == 1 || is_simulated()) return;
   // The master does not wait longer for this very call than it was asked to.
   if (world_.rank() == kMasterRank) thread_->set_timeout(seconds);
+  std::array<double, 3> most = {seconds, world_.is_threaded() ? 1.0 : 0,
+                                world_.is_threaded() ? 0 : 1.0};
   run_collective(world_, [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD, request);
+    return MPI_Iallreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_DOUBLE, MPI_MAX,
+                          MPI_COMM_WORLD, request);
   });
-  thread_->set_timeout(seconds);
+  const auto [timeout, some_have_one, some_have_none] = most;
+  if (some_have_one > 0 && some_have_none > 0 && world_.rank() == kMasterRank)
+    world_.fail(
+        "only some ranks have a heartbeat; give MPITRACE_HEARTBEAT to all, as mpirun -x does");
+  thread_->set_timeout(timeout);
 }
 
 void Heartbeat::tolerate_losses(bool tolerate) {

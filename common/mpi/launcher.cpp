@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 
 namespace mpitrace {
@@ -21,11 +22,11 @@ constexpr std::array kMpiLauncherVariables = {
 // srun sets these too, even for a shell.
 constexpr std::array kPmiVariables = {"PMIX_RANK", "PMI_RANK", "PMI_FD"};
 
-// An interactive shell gives each command a process group of its own, and a wrapper script does
-// not.
+// An interactive shell has a terminal, and gives each command a process group of its own. A task's
+// wrapper script may do one or the other.
 bool is_command_of_interactive_shell(const char* shell_pid) {
   const pid_t group = shell_pid == nullptr ? -1 : getpgid(std::atoi(shell_pid));
-  return group > 0 && group != getpgrp();
+  return group > 0 && group != getpgrp() && std::ifstream("/dev/tty").is_open();
 }
 
 }  // namespace

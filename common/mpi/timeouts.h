@@ -20,16 +20,13 @@ class Timeouts {
   void note_stopping_peer() { peer_is_stopping_ = true; }
 
   // A healthy job's blocking MPI calls return within this time.
-  double longest_call() const { return kLongestCall + kLongerForEachRank * ranks_; }
+  double longest_healthy_call() const { return kLongestCall + kLongerForEachRank * ranks_; }
 
   // After this, a silent worker's blocks go to the others.
-  double for_worker() const {
-    return is_stopping() ? std::min<double>(worker_timeout_, longest_call())
+  double time_to_lose_worker() const {
+    return is_stopping() ? std::min<double>(worker_timeout_, longest_healthy_call())
                          : worker_timeout_.load();
   }
-
-  // After this, a wait that nothing else can end ends the job.
-  double for_job() const { return std::max(for_worker(), longest_call()); }
 
  private:
   static constexpr double kLongestCall = 5;

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <condition_variable>
 #include <csignal>
 #include <ctime>
 
+#include "common/base/rest_unless_stopped.h"
 #include "common/mpi/world.h"
 
 namespace mpitrace {
@@ -36,27 +36,25 @@ void Watchdog::start_leaving(ExitStatus status) {
 
 // Time is counted in ticks, so that none passes while the whole job is suspended.
 void Watchdog::run(const std::stop_token& stop) const {
-  constexpr std::chrono::duration<double> kTick(0.2);
+  constexpr double kTick = 0.2;
   // A large job's MPI_Finalize is slow, and ranks that exit within it spoil the launcher's status.
   constexpr double kLeastTimeToLeave = 15;
-  std::mutex unused;
-  std::unique_lock lock(unused);
-  std::condition_variable_any sleeper;
   std::uint64_t changes = 0;
   double in_one_call = 0;
   double leaving_for = 0;
-  while (!sleeper.wait_for(lock, stop, kTick, [&] { return stop.stop_requested(); })) {
+  while (rest_unless_stopped(kTick, stop)) {
     if (leaving_) {
-      leaving_for += kTick.count();
-      if (leaving_for > std::max(world_.patience(), kLeastTimeToLeave)) world_.abort(status_);
+      leaving_for += kTick;
+      if (leaving_for > std::max(world_.time_to_give_up(), kLeastTimeToLeave))
+        world_.abort(status_);
       continue;
     }
     const std::uint64_t before = std::exchange(changes, mutex_.changes());
-    in_one_call = changes == before && changes % 2 == 1 ? in_one_call + kTick.count() : 0;
-    if (in_one_call > world_.patience()) {
-      world_.give_up(
-          fmt::format("an MPI call has not returned for {:.0f} s; another rank is frozen or dead",
-                      in_one_call));
+    in_one_call = changes == before && changes % 2 == 1 ? in_one_call + kTick : 0;
+    if (in_one_call > world_.time_to_give_up()) {
+      world_.give_up_waiting(fmt::format(
+          "an MPI call has not returned for {:.0f} s; another rank may be frozen or dead",
+          in_one_call));
     }
   }
 }

@@ -115,6 +115,13 @@ void World::find_node() {
   node_.cores.assign(cores.begin(), cores.end());
 }
 
+bool World::must_end_by_abort() const {
+  const char* aborts = std::getenv("OMPI_MCA_orte_abort_on_non_zero_status");
+  const std::set<std::string_view> no = {"0", "false", "no"};
+  return size_ > 1 && aborts != nullptr && no.contains(aborts) &&
+         library_version().starts_with("Open MPI v4");
+}
+
 void World::finalize() const {
   if (shared_->phase != Phase::kRunning) return;
   const std::scoped_lock lock(shared_->mutex);
@@ -122,24 +129,29 @@ void World::finalize() const {
   MPI_Finalize();
 }
 
-double World::patience() const {
+double World::time_to_give_up() const {
   // The largest jobs take minutes to start.
   constexpr double kLongestStart = 900;
   // The master knows more of the cause, so it gets to speak first.
   constexpr double kMastersLead = 2;
   const Timeouts& timeouts = shared_->timeouts;
   if (shared_->phase == Phase::kInitializing && !timeouts.is_stopping()) return kLongestStart;
-  return timeouts.for_job() + (rank_ == kMasterRank ? 0 : kMastersLead);
+  return std::max(timeouts.time_to_lose_worker(), timeouts.longest_healthy_call()) +
+         (rank_ == kMasterRank ? 0 : kMastersLead);
 }
 
-void World::give_up(std::string_view cause) const {
+void World::give_up_waiting(std::string_view cause) const {
+  fail(cause, shared_->timeouts.is_stopping() ? ExitStatus::kStoppedEarly : ExitStatus::kFailure);
+}
+
+void World::fail(std::string_view cause, ExitStatus status) const {
   const auto length = static_cast<int>(cause.size());
   if (shared_->phase == Phase::kRunning) {
     std::fprintf(stderr, "mpitrace: error: rank %d: %.*s\n", rank(), length, cause.data());
   } else {
     std::fprintf(stderr, "mpitrace: error: %.*s\n", length, cause.data());
   }
-  abort(shared_->timeouts.is_stopping() ? ExitStatus::kStoppedEarly : ExitStatus::kFailure);
+  abort(status);
 }
 
 void World::abort(ExitStatus status) const {

@@ -46,14 +46,20 @@ class World {
   bool is_threaded() const { return threaded_; }
   Shared& shared() const { return *shared_; }
 
+  // Open MPI 4's mpirun, when told to outlive a rank, ends after a death only if some rank calls
+  // MPI_Abort. None can once MPI_Finalize has begun, so such a job never begins it.
+  bool must_end_by_abort() const;
+
   // Collective, and the last call.
   void finalize() const;
 
   // The seconds after which this rank ends the job if a wait has no other end.
-  double patience() const;
+  double time_to_give_up() const;
 
   // Prints the error, and aborts.
-  [[noreturn]] void give_up(std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause, ExitStatus status = ExitStatus::kFailure) const;
+  // Likewise, when time_to_give_up() is over. After a signal to stop, the status is kStoppedEarly.
+  [[noreturn]] void give_up_waiting(std::string_view cause) const;
   // Ends all ranks, where they can no longer end together.
   [[noreturn]] void abort(ExitStatus status) const;
 

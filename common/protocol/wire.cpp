@@ -9,7 +9,6 @@
 #include <boost/serialization/vector.hpp>
 #include <sstream>
 
-#include "common/base/hash.h"
 #include "common/scene/serialization.h"
 
 namespace mpitrace {
@@ -73,17 +72,6 @@ using boost::archive::binary_oarchive;
 // none.
 constexpr unsigned kBare = boost::archive::no_header | boost::archive::no_codecvt;
 
-class HashingSink : public std::streambuf {
- public:
-  RunningHash hash;
-
- private:
-  std::streamsize xsputn(const char* data, std::streamsize size) override {
-    hash.add({data, static_cast<std::size_t>(size)});
-    return size;
-  }
-};
-
 }  // namespace
 
 // A message is a byte for its kind, and its content. Plain ones go without an archive, whose set-up
@@ -134,12 +122,6 @@ Scene load_scene(std::streambuf& source) {
   Scene scene;
   binary_iarchive(source, boost::archive::no_codecvt) >> scene;
   return scene;
-}
-
-std::string fingerprint(const Scene& scene) {
-  HashingSink sink;
-  binary_oarchive(sink, kBare) << scene;
-  return sink.hash.hex();
 }
 
 }  // namespace mpitrace

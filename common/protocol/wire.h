@@ -16,7 +16,4 @@ Scene load_scene(std::streambuf& source);
 std::string pack(const Message& message);
 Message unpack(std::string_view bytes);
 
-// Sixteen hexadecimal digits, which change with anything that decides a pixel.
-std::string fingerprint(const Scene& scene);
-
 }  // namespace mpitrace

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <numbers>
 
+#include "common/math/elementary.h"
 #include "common/math/rgb.h"
 #include "common/math/vec3.h"
 
@@ -21,7 +22,7 @@ struct Light {
   // `angle` is from the axis to the beam's edge, in radians.
   static Light spot(Vec3 position, Vec3 unit_axis, double angle, Rgb colour) {
     Light light{Kind::kSpot, colour, colour, position, unit_axis};
-    light.chord = angle < std::numbers::pi ? 2 * std::sin(angle / 2) : 3;
+    light.chord = angle < std::numbers::pi ? 2 * portable::sin(angle / 2) : 3;
     light.edge = angle;
     return light;
   }

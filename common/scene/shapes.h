@@ -9,7 +9,7 @@
 #include "common/math/affine.h"
 #include "common/math/vec3.h"
 
-// Shapes are broadcast and fingerprinted as raw bytes, so none may contain padding.
+// Shapes are broadcast as raw bytes, so none may contain padding.
 namespace mpitrace {
 
 // A shape's place in the file, from 0. It indexes Scene::paints, and of two shapes at the same

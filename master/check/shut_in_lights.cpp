@@ -19,7 +19,7 @@ bool holds(const Ellipsoid& ellipsoid, Vec3 point) {
 bool holds(const Cone& cone, Vec3 point) {
   const Vec3 at = inverse(cone.placement).point(point);
   return cone.ends == Ends::kCapped && at.z > 0 && at.z < 1 &&
-         std::hypot(at.x, at.y) < 1 + (cone.top_radius - 1) * at.z;
+         length({at.x, at.y, 0}) < 1 + (cone.top_radius - 1) * at.z;
 }
 
 bool holds(const Provenance::Polyhedron& solid, Vec3 point) {

@@ -6,6 +6,7 @@
 
 #include "master/limits.h"
 #include "master/output/output_file.h"
+#include "master/report/console.h"
 #include "master/text/extension.h"
 #include "master/text/numbers.h"
 
@@ -193,6 +194,10 @@ bool uses_standard_output(const Options& options) {
 std::FILE* report_stream(const Options& options) {
   if (options.quiet) return nullptr;
   return uses_standard_output(options) ? stderr : stdout;
+}
+
+void print_note(const Options& options, std::string_view text) {
+  Console(options.quiet ? stderr : report_stream(options)).print(fmt::format("note: {}\n", text));
 }
 
 std::optional<Options> parse_command_line(int count, const char* const* arguments) {

@@ -55,6 +55,9 @@ bool uses_standard_output(const Options& options);
 // Where progress and the table go. Null under --quiet.
 std::FILE* report_stream(const Options& options);
 
+// For what the user must learn even under --quiet, which moves it to standard error.
+void print_note(const Options& options, std::string_view text);
+
 // Returns nothing once it has answered --help or --version. Throws InputError.
 std::optional<Options> parse_command_line(int count, const char* const* arguments);
 

@@ -21,7 +21,8 @@ double distance_to_frame(const Mesh& mesh, const View& view, double half_width, 
       const Vec3 offset = corner - mesh.box.centre();
       const double back = std::max(std::abs(dot(offset, view.right)) / half_width,
                                    std::abs(dot(offset, view.up)) / half_height);
-      const double for_ball = length(offset) * std::hypot(1, 1 / std::min(half_width, half_height));
+      const double for_ball =
+          length(offset) * length({1, 1 / std::min(half_width, half_height), 0});
       distance = std::max(distance, from_all_sides ? for_ball : back - dot(offset, view.forward));
     }
   };

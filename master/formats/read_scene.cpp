@@ -11,16 +11,17 @@ namespace {
 // By SceneFormat.
 constexpr std::array kReaders = {read_rt, read_sff, read_contest, read_nff, read_tachyon};
 
-void check_flags_heeded(const SourceFile& file, std::string_view format, Reading& reading) {
+void set_format(const SourceFile& file, std::string_view format, Reading& reading) {
+  reading.format = format;
   for (const Assignment& flag : reading.options.flags)
-    reading.check_heeded(*flag.setting, format, Place(file.text).substr(0, 0));
+    reading.check_heeded(*flag.setting, Place(file.text).substr(0, 0));
 }
 
 void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> format,
                 Reading& reading) {
   if (const auto kind = named_by_extension<ModelKind>(path); kind && !format) {
     const SourceFile& model = reading.sources.stand_in(path);
-    check_flags_heeded(model, name_of(*kind), reading);
+    set_format(model, name_of(*kind), reading);
     return read_lone_model(model, reading);
   }
   const SourceFile& file = reading.sources.load(path);
@@ -30,7 +31,7 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
                                  unknown_extension<SceneFormat>(path),
                                  joined(kNames<ModelKind>, " .")));
   }
-  check_flags_heeded(file, name_of(*format), reading);
+  set_format(file, name_of(*format), reading);
   kReaders[static_cast<std::size_t>(*format)](file, reading);
 }
 

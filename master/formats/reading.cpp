@@ -23,7 +23,7 @@ void Reading::meet_unknown(Place word, std::string_view kind,
                         in_quotes(word), nearest_name(word, known), advice));
 }
 
-void Reading::check_heeded(const Setting& setting, std::string_view format, Place place) {
+void Reading::check_heeded(const Setting& setting, Place place) {
   if (setting.sole_format.empty() || setting.sole_format == format) return;
   diagnostics.warn(place, fmt::format("--{} is only for .{} files, and is ignored", setting.name,
                                       setting.sole_format));

@@ -63,10 +63,12 @@ struct Reading {
   // `instead`.
   void meet_unsupported(Place place, std::string_view what, std::string_view instead);
 
-  // Warns if the setting is for another format than that extension's.
-  void check_heeded(const Setting& setting, std::string_view format, Place place);
+  // Warns if the setting is for another format.
+  void check_heeded(const Setting& setting, Place place);
 
   const ReadOptions& options;
+  // The extension of the format in which the scene's own file is read.
+  std::string_view format;
   Sources sources;
   Diagnostics diagnostics;
   SceneBuilder builder;

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "master/limits.h"
+#include "master/text/file_bytes.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -69,7 +70,8 @@ void refuse_file(const std::filesystem::path& path, std::string_view cause) {
                                printable(cause.substr(0, kLongestCause))));
 }
 
-bool Sources::note(const std::filesystem::path& real_path) {
+bool Sources::note(const std::filesystem::path& path, const std::filesystem::path& real_path) {
+  hash_.add_name(path, real_path);
   if (!real_paths_.insert(real_path).second) return false;
   std::error_code unknown;
   last_change_ = std::max(last_change_, std::filesystem::last_write_time(real_path, unknown));
@@ -91,16 +93,24 @@ std::filesystem::path Sources::note_binary(const std::filesystem::path& path) {
   if (std::filesystem::file_size(real) > kMaxAssetBytes) {
     refuse_file(path, fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U));
   }
-  note(real);
+  note(path, real);
   return real;
+}
+
+std::string Sources::read_binary(const std::filesystem::path& path) {
+  const std::filesystem::path real = note_binary(path);
+  std::string bytes = read_bytes(real);
+  hash_.add_contents(real, bytes);
+  return bytes;
 }
 
 const SourceFile& Sources::load(const std::filesystem::path& path) {
   std::error_code none;
   std::filesystem::path real = std::filesystem::canonical(path, none);
   if (none) real = path;
-  const bool is_new = note(real);
+  const bool is_new = note(path, real);
   files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_), real, !is_new});
+  hash_.add_contents(real, files_.back().text);
   total_bytes_ += files_.back().text.size();
   return files_.back();
 }

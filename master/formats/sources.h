@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "master/formats/input_hash.h"
+
 namespace mpitrace {
 
 // A token, or an empty view at some spot, in the text of one of the Sources.
@@ -47,8 +49,16 @@ class Sources {
 
   // Stands for a file that is no text of ours. Its text is its name.
   const SourceFile& stand_in(const std::filesystem::path& path);
-  // Notes a file that a library is to read, and returns its real path. Throws as load() does.
+  // Notes a model's or an image's file, and returns its real path. Throws as load() does.
   std::filesystem::path note_binary(const std::filesystem::path& path);
+  // Reads such a file. All of a scene's bytes must come from here or from load(), to be hashed.
+  std::string read_binary(const std::filesystem::path& path);
+  // For a path that leads to a file which was read before.
+  void note_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {
+    hash_.add_name(path, real_path);
+  }
+
+  const InputHash& hash() const { return hash_; }
   const std::set<std::filesystem::path>& real_paths() const { return real_paths_; }
   // When the newest of all these files was written.
   std::filesystem::file_time_type last_change() const { return last_change_; }
@@ -58,11 +68,12 @@ class Sources {
 
  private:
   // Returns whether it is new.
-  bool note(const std::filesystem::path& real_path);
+  bool note(const std::filesystem::path& path, const std::filesystem::path& real_path);
 
   std::deque<SourceFile> files_;
   std::set<std::filesystem::path> real_paths_;
   std::filesystem::file_time_type last_change_ = std::filesystem::file_time_type::min();
+  InputHash hash_;
   std::size_t total_bytes_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "master/formats/view.h"
 
+#include "common/math/elementary.h"
 #include "master/formats/diagnostics.h"
 
 namespace mpitrace {
@@ -15,7 +16,7 @@ View look_at(Vec3 eye, Vec3 target, Vec3 up, Place place) {
   return {eye, forward, right, cross(right, forward)};
 }
 
-double span_of_angle(double angle) { return 2 * std::tan(angle / 2); }
+double span_of_angle(double angle) { return 2 * portable::tan(angle / 2); }
 
 Camera centred_camera(const View& view, double pixel_width, double pixel_height, Resolution size) {
   return {view.eye,

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "common/math/box.h"
+#include "common/math/elementary.h"
 
 namespace mpitrace {
 namespace {
@@ -49,7 +50,7 @@ Wedge wedge_at(const Facet::Values& triangle, std::uint32_t tip) {
   const Vec3 last = triangle[(tip + 2) % 3] - triangle[tip];
   const Vec3 area = cross(next, last);
   if (length(area) == 0) return {};
-  return {area / length(area), static_cast<float>(std::atan2(length(area), dot(next, last)))};
+  return {area / length(area), static_cast<float>(portable::atan2(length(area), dot(next, last)))};
 }
 
 }  // namespace
@@ -58,7 +59,7 @@ std::vector<Facet::Values> smooth_normals(std::span<const Facet::Values> triangl
                                           double crease_degrees) {
   if (triangles.empty()) return {};
   // An edge of just that angle stays sharp, however its corners were rounded.
-  const double least_cosine = std::cos(radians(crease_degrees)) + 1e-6;
+  const double least_cosine = portable::cos(radians(crease_degrees)) + 1e-6;
   const std::vector<Corner> corners = corners_by_place(triangles);
   std::vector<Facet::Values> normals(triangles.size());
   std::vector<Wedge> wedges;

@@ -4,6 +4,7 @@
 
 #include "common/base/hash.h"
 #include "common/base/platform.h"
+#include "master/output/output_file.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -15,7 +16,11 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, Earlier earlier,
       kept_(kept),
       header_(std::move(header)) {
   if (!kept && earlier == Earlier::kRefuse) return;
-  file_ = DiskFile::open_locked(path_, DiskFile::Opening::kExisting, name_);
+  try {
+    file_ = DiskFile::open_existing(path_, name_);
+  } catch (const FileError& error) {
+    throw InputError(error.what());
+  }
   if (!file_) return;
   // By that name, it may be one whose start is damaged.
   if (path_.extension() != ".checkpoint" &&
@@ -49,6 +54,8 @@ void Checkpoint::resume(StripLayout layout) {
   }
   check_identity(*saved);
   header_.pictures_done = saved->pictures_done;
+  header_.files_done = saved->files_done;
+  has_unchecked_scene_ = saved->identity.inputs.empty();
   header_.strip_rows = saved->strip_rows;
   end_ = start.size() - rest.size();
   seed_ = hash_of(std::string_view(start).substr(0, end_));
@@ -57,13 +64,10 @@ void Checkpoint::resume(StripLayout layout) {
 }
 
 void Checkpoint::check_identity(const CheckpointHeader& saved) const {
-  for (const auto& [name, value] : saved.identity) {
-    const auto ours = std::ranges::find(header_.identity, name, &NamedValues::value_type::first);
-    if (ours == header_.identity.end() || ours->second == value) continue;
-    if (name == "scene") throw InputError("is of another scene, or the scene has changed since");
-    throw InputError(
-        fmt::format("was made with {} {}, not {}", name, printable(value), ours->second));
-  }
+  if (const auto difference = first_difference(saved.identity.settings, header_.identity.settings))
+    throw InputError("was made with " + *difference);
+  if (!saved.identity.inputs.empty() && saved.identity.inputs != header_.identity.inputs)
+    throw InputError("is of another scene, or the scene has changed since");
   if (!std::has_single_bit<unsigned>(saved.strip_rows)) throw InputError("has a damaged header");
 }
 
@@ -86,18 +90,15 @@ void Checkpoint::find_strips(StripLayout layout) {
 Strip Checkpoint::read(int first_row) const {
   const auto [offset, size] = places_.at(first_row);
   std::optional<Strip> strip = from_record(file_->read(offset, size), seed_);
-  if (!strip) throw std::runtime_error(fmt::format("{} was damaged during the run", name_));
+  // A second job of the same render would write sound records of other strips.
+  if (!strip || strip->rows.first != first_row)
+    throw std::runtime_error(fmt::format("{} was damaged during the run", name_));
   return std::move(*strip);
 }
 
 void Checkpoint::create() {
-  try {
-    file_ = kept_ ? DiskFile::open_locked(path_, DiskFile::Opening::kNew, name_)
-                  : DiskFile::create_unique(path_, "a scratch file beside the output");
-  } catch (const InputError& error) {
-    // By now it is no fault of the user's.
-    throw std::runtime_error(error.what());
-  }
+  file_ = kept_ ? DiskFile::create(path_, name_)
+                : create_part(path_, "a scratch file beside the output", S_IRUSR | S_IWUSR);
   if (!kept_) file_->remove();
   write_header();
 }
@@ -131,7 +132,8 @@ void Checkpoint::sync(bool wait) {
   if (wait) syncing_.get();
 }
 
-void Checkpoint::start_picture(int pictures_done) {
+void Checkpoint::start_picture(int pictures_done, std::string files_done) {
+  header_.files_done = std::move(files_done);
   header_.pictures_done = pictures_done;
   if (file_) write_header();
 }

@@ -17,7 +17,7 @@ enum class Earlier : std::uint8_t { kRefuse, kResume, kDiscard };
 class Checkpoint {
  public:
   // One that is not `kept` is a nameless file, which serves only to hold strips that wait.
-  // The header gives the layout's rows.
+  // The header gives the layout's rows. The caller keeps other jobs from the path.
   // Throws InputError if an earlier one is in the way, or cannot be resumed.
   Checkpoint(std::filesystem::path path, bool kept, Earlier earlier, CheckpointHeader header,
              StripLayout layout);
@@ -29,6 +29,8 @@ class Checkpoint {
   bool exists() const { return kept_ && file_.has_value(); }
   // Whether the earlier one had a torn or damaged tail.
   bool was_cut() const { return was_cut_; }
+  // Whether the earlier one was of 0.1.0, which kept no hash of the scene's files.
+  bool has_unchecked_scene() const { return has_unchecked_scene_; }
 
   // Strips are named by their first rows.
   bool has(int first_row) const { return places_.contains(first_row); }
@@ -40,7 +42,7 @@ class Checkpoint {
   void sync(bool wait);
 
   // Drops the strips, and notes that so many pictures are whole.
-  void start_picture(int pictures_done);
+  void start_picture(int pictures_done, std::string files_done = {});
   void remove();
 
  private:
@@ -64,6 +66,7 @@ class Checkpoint {
   std::uint64_t end_ = 0;
   std::map<int, Place> places_;
   bool was_cut_ = false;
+  bool has_unchecked_scene_ = false;
   // Last, so that it ends before the file closes.
   std::future<void> syncing_;
 };

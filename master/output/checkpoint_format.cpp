@@ -14,7 +14,7 @@ namespace mpitrace {
 namespace {
 
 constexpr std::string_view kMagic = "mpitrace checkpoint ";
-constexpr int kVersion = 1;
+constexpr int kVersion = 2;
 constexpr std::string_view kLastLine = "\nchecksum ";
 constexpr std::size_t kWord = 8;
 
@@ -59,7 +59,9 @@ struct WordReader {
 std::string CheckpointHeader::to_text() const {
   std::string lines = fmt::format("{}{}\npictures-done {}\nstrip-rows {}", kMagic, kVersion,
                                   pictures_done, strip_rows);
-  for (const auto& [name, value] : identity) lines += fmt::format("\n{} {}", name, value);
+  if (!files_done.empty()) lines += "\nfiles-done " + files_done;
+  lines += "\ninputs " + identity.inputs;
+  for (const auto& [name, value] : identity.settings) lines += fmt::format("\n{} {}", name, value);
   return with_checksum(lines);
 }
 
@@ -81,11 +83,21 @@ std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& by
   int version = 0;
   std::string name;
   lines >> version >> name >> header.pictures_done >> name >> header.strip_rows;
-  if (version != kVersion)
+  if (version > kVersion)
     throw InputError(fmt::format("has format version {}, which needs a later mpitrace", version));
-  if (!lines || header.pictures_done < 0) throw InputError("has a damaged header");
-  for (std::string value; lines >> name >> std::ws && std::getline(lines, value);)
-    header.identity.emplace_back(name, value);
+  if (!lines || version < 1 || header.pictures_done < 0) throw InputError("has a damaged header");
+  for (std::string value; lines >> name >> std::ws && std::getline(lines, value);) {
+    if (name == "files-done") {
+      header.files_done = value;
+    } else if (name == "inputs") {
+      header.identity.inputs = value;
+    } else if (name != "scene") {
+      header.identity.settings.emplace_back(name, value);
+    }
+  }
+  // Version 1 has every setting, and as `scene` a hash of structs that have changed since.
+  header.identity.settings = without_defaults(std::move(header.identity.settings));
+  if (version > 1 && header.identity.inputs.empty()) throw InputError("has a damaged header");
   return header;
 }
 

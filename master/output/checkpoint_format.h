@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "common/image/encoding.h"
-#include "master/text/named_values.h"
+#include "master/output/identity.h"
 
 // The bytes of a checkpoint, as docs/checkpoints.md gives them.
 namespace mpitrace {
@@ -19,8 +19,9 @@ struct CheckpointHeader {
   // Of a run with several: those before the one whose strips follow.
   int pictures_done = 0;
   int strip_rows = 0;
-  // All that decides the stored bytes.
-  NamedValues identity;
+  Identity identity;
+  // The hash of the files of the pictures that are done. Empty if there are none, or in version 1.
+  std::string files_done{};
 
   std::string to_text() const;
   // Whether a file's first bytes, however few, are those of a checkpoint.

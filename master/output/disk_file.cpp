@@ -3,33 +3,34 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <utility>
 
-#include "common/base/error.h"
 #include "common/base/platform.h"
-#include "common/base/time.h"
+#include "master/text/words.h"
 
 namespace mpitrace {
 namespace {
 
-[[noreturn]] void refuse(const std::string& name, std::string_view cause) {
-  throw InputError(fmt::format("cannot write {}: {}", name, cause));
+// A link must not lead a write elsewhere, nor a pipe block us.
+constexpr int kOpenFlags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+
+[[noreturn]] void fail_to_open(const std::string& name) {
+  throw FileError(
+      fmt::format("cannot write {}: {}", name,
+                  errno == ENOENT ? "its folder does not exist" : std::strerror(errno)));
 }
 
-[[noreturn]] void refuse_opening(const std::string& name) {
-  refuse(name, errno == ENOENT ? "its folder does not exist" : std::strerror(errno));
-}
-
-bool still_names(const std::filesystem::path& path, int descriptor) {
-  struct stat named {};
-  struct stat held {};
-  return stat(path.c_str(), &named) == 0 && fstat(descriptor, &held) == 0 &&
-         named.st_ino == held.st_ino;
+struct flock whole_file_lock() {
+  struct flock lock {};
+  lock.l_type = F_WRLCK;
+  return lock;
 }
 
 }  // namespace
@@ -41,14 +42,12 @@ DiskFile::DiskFile(DiskFile&& other) noexcept : descriptor_(-1) {
   std::swap(descriptor_, other.descriptor_);
   path_ = std::move(other.path_);
   name_ = std::move(other.name_);
-  locked_ = other.locked_;
 }
 
 DiskFile& DiskFile::operator=(DiskFile other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   path_ = std::move(other.path_);
   name_ = std::move(other.name_);
-  locked_ = other.locked_;
   return *this;
 }
 
@@ -56,39 +55,33 @@ DiskFile::~DiskFile() {
   if (descriptor_ >= 0) close(descriptor_);
 }
 
-std::optional<DiskFile> DiskFile::open_locked(const std::filesystem::path& path, Opening opening,
-                                              const std::string& name) {
-  // The ranks of a killed job can outlive its launcher by a moment.
-  constexpr double kPatience = 3;
-  const int creation = opening == Opening::kExisting ? 0
-                       : opening == Opening::kAny    ? O_CREAT
-                                                     : O_CREAT | O_EXCL;
-  for (const Stopwatch clock; clock.seconds() < kPatience; rest(0.05)) {
-    DiskFile file(open(path.c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | creation, DEFFILEMODE), path,
-                  name);
-    if (file.descriptor_ < 0 && opening == Opening::kExisting && errno == ENOENT)
-      return std::nullopt;
-    if (file.descriptor_ < 0) refuse_opening(name);
-    file.locked_ = flock(file.descriptor_, LOCK_EX | LOCK_NB) == 0;
-    // Its holder may have renamed or removed it meanwhile.
-    if (file.locked_ ? still_names(path, file.descriptor_) : errno != EWOULDBLOCK) return file;
-  }
-  refuse(name, "another job is writing it");
+DiskFile DiskFile::create(const std::filesystem::path& path, const std::string& name,
+                          mode_t permissions) {
+  const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | kOpenFlags, permissions);
+  if (descriptor < 0) fail_to_open(name);
+  return {descriptor, path, name};
 }
 
-DiskFile DiskFile::create_unique(const std::filesystem::path& prefix, const std::string& name) {
-  std::string pattern = prefix.string() + "XXXXXX";
-  const int descriptor = mkstemp(pattern.data());
-  if (descriptor < 0) refuse_opening(name);
-  return {descriptor, pattern, name};
+std::optional<DiskFile> DiskFile::open_existing(const std::filesystem::path& path,
+                                                const std::string& name) {
+  const int descriptor = open(path.c_str(), O_RDWR | kOpenFlags);
+  if (descriptor >= 0) return DiskFile(descriptor, path, name);
+  if (errno != ENOENT) fail_to_open(name);
+  return std::nullopt;
+}
+
+std::optional<DiskFile> DiskFile::open_for_reading(const std::filesystem::path& path) {
+  DiskFile file(open(path.c_str(), O_RDONLY | kOpenFlags), path, printable(path.string()));
+  if (file.descriptor_ < 0 || !S_ISREG(file.status().st_mode)) return std::nullopt;
+  return file;
 }
 
 DiskFile DiskFile::standard_output() { return {dup(STDOUT_FILENO), {}, "standard output"}; }
 
-std::uint64_t DiskFile::size() const {
-  struct stat status {};
-  if (fstat(descriptor_, &status) != 0) fail("read");
-  return status.st_size;
+struct stat DiskFile::status() const {
+  struct stat found {};
+  if (fstat(descriptor_, &found) != 0) fail("read");
+  return found;
 }
 
 std::string DiskFile::read(std::uint64_t offset, std::size_t count) const {
@@ -118,8 +111,42 @@ void DiskFile::truncate(std::uint64_t size) const {
   if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail();
 }
 
-void DiskFile::set_permissions(std::filesystem::perms permissions) const {
-  fchmod(descriptor_, static_cast<mode_t>(permissions));
+double DiskFile::modified_s() const {
+  const timespec time = status().st_mtim;
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+// On GPFS, fcntl's locks hold across nodes, and flock's do not.
+bool DiskFile::is_locked_by_another() const {
+  struct flock lock = whole_file_lock();
+  return fcntl(descriptor_, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
+bool DiskFile::is_flocked() const {
+  return ::flock(descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+void DiskFile::try_lock() const {
+  struct flock lock = whole_file_lock();
+  fcntl(descriptor_, F_OFD_SETLK, &lock);
+}
+
+void DiskFile::touch() const { futimens(descriptor_, nullptr); }
+
+void DiskFile::copy_time_from(const DiskFile& other) const {
+  const std::array<timespec, 2> times = {{{0, UTIME_OMIT}, other.status().st_mtim}};
+  futimens(descriptor_, times.data());
+}
+
+void DiskFile::copy_access_from(const std::filesystem::path& path, const struct stat& older) const {
+  constexpr const char* kAcl = "system.posix_acl_access";
+  [[maybe_unused]] const int refused = fchown(descriptor_, static_cast<uid_t>(-1), older.st_gid);
+  fchmod(descriptor_, older.st_mode & ACCESSPERMS);
+  if (const std::string acl = read_attribute(path, kAcl); !acl.empty()) set_attribute(kAcl, acl);
+}
+
+void DiskFile::set_attribute(const char* name, std::string_view value) const {
+  fsetxattr(descriptor_, name, value.data(), value.size(), 0);
 }
 
 void DiskFile::settle(bool durably) const {
@@ -135,7 +162,14 @@ void DiskFile::rename(const std::filesystem::path& to) {
 void DiskFile::remove() noexcept { unlink(path_.c_str()); }
 
 void DiskFile::fail(std::string_view verb) const {
-  throw std::runtime_error(fmt::format("cannot {} {}: {}", verb, name_, std::strerror(errno)));
+  throw FileError(fmt::format("cannot {} {}: {}", verb, name_, std::strerror(errno)));
+}
+
+std::string read_attribute(const std::filesystem::path& path, const char* name) {
+  std::string value(std::max<ssize_t>(0, getxattr(path.c_str(), name, nullptr, 0)), '\0');
+  if (!value.empty())
+    value.resize(std::max<ssize_t>(0, getxattr(path.c_str(), name, value.data(), value.size())));
+  return value;
 }
 
 }  // namespace mpitrace

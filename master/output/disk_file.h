@@ -1,26 +1,33 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace mpitrace {
 
-// An open file. Failures throw std::runtime_error, in which the file is called `name`.
+// A failure while running. Code that checks paths before the render makes an InputError of it.
+class FileError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// An open file. Failures throw FileError, in which the file is called `name`.
 class DiskFile {
  public:
-  enum class Opening : std::uint8_t { kExisting, kAny, kNew };
-
-  // Holds a lock for as long as it lives, so that no other job uses the file. Returns nothing if
-  // kExisting finds none. Throws InputError if it cannot be opened, or another job has it.
-  static std::optional<DiskFile> open_locked(const std::filesystem::path& path, Opening opening,
-                                             const std::string& name);
-
-  // With a new name that starts with `prefix`.
-  static DiskFile create_unique(const std::filesystem::path& prefix, const std::string& name);
-
+  // The file must be new. The umask, or the folder's default ACL, narrows its permissions.
+  static DiskFile create(const std::filesystem::path& path, const std::string& name,
+                         mode_t permissions = DEFFILEMODE);
+  // Returns nothing if there is none.
+  static std::optional<DiskFile> open_existing(const std::filesystem::path& path,
+                                               const std::string& name);
+  // Returns nothing if it is no regular file that we may read.
+  static std::optional<DiskFile> open_for_reading(const std::filesystem::path& path);
   static DiskFile standard_output();
 
   DiskFile(DiskFile&& other) noexcept;
@@ -29,15 +36,26 @@ class DiskFile {
 
   // Empty for standard output, which can only be appended to.
   const std::filesystem::path& path() const { return path_; }
-  // False on a file system without locks.
-  bool is_locked() const { return locked_; }
 
-  std::uint64_t size() const;
+  std::uint64_t size() const { return status().st_size; }
   // Shorter than `count` only at the end of the file.
   std::string read(std::uint64_t offset, std::size_t count) const;
   void write(std::uint64_t offset, std::string_view bytes) const;
   void truncate(std::uint64_t size) const;
-  void set_permissions(std::filesystem::perms permissions) const;
+
+  // The time of the last change, on the file system's clock.
+  double modified_s() const;
+  // By fcntl, and by flock.
+  bool is_locked_by_another() const;
+  bool is_flocked() const;
+
+  // These do nothing where the file system refuses them. The lock lasts until the file is closed.
+  void try_lock() const;
+  void touch() const;
+  void copy_time_from(const DiskFile& other) const;
+  // Takes that file's group, permissions and ACL.
+  void copy_access_from(const std::filesystem::path& path, const struct stat& older) const;
+  void set_attribute(const char* name, std::string_view value) const;
 
   // Network file systems report a full disk only here. It waits for the disk if `durably`.
   void settle(bool durably) const;
@@ -47,12 +65,15 @@ class DiskFile {
 
  private:
   DiskFile(int descriptor, std::filesystem::path path, std::string name);
+  struct stat status() const;
   [[noreturn]] void fail(std::string_view verb = "write") const;
 
   int descriptor_;
   std::filesystem::path path_;
   std::string name_;
-  bool locked_ = false;
 };
+
+// A file's extended attribute. Empty if it has none by that name.
+std::string read_attribute(const std::filesystem::path& path, const char* name);
 
 }  // namespace mpitrace

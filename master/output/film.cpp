@@ -5,8 +5,10 @@
 
 namespace mpitrace {
 
-Film::Film(FilmPlan plan, Checkpoint& checkpoint, RunningHash* hash, std::size_t most_bytes_waiting)
+Film::Film(FilmPlan plan, const OutputLock& lock, Checkpoint& checkpoint, RunningHash* hash,
+           std::size_t most_bytes_waiting)
     : plan_(std::move(plan)),
+      lock_(lock),
       checkpoint_(checkpoint),
       hash_(hash),
       saving_(checkpoint.exists()),
@@ -71,7 +73,7 @@ void Film::close_frame() {
   constexpr double kDearSeconds = 1;
   const bool guarded = saving_ && frame_clock_.seconds() >= kDearSeconds;
   frame_clock_ = {};
-  files_.value().publish(guarded);
+  files_.value().publish(guarded, lock_);
   open_unfinished_frame();
   if (stowed_ > 0 || checkpoint_.size() == 0) return;
   checkpoint_.start_picture(0);
@@ -80,6 +82,7 @@ void Film::close_frame() {
 }
 
 void Film::start_saving() {
+  lock_.verify();
   if (std::exchange(saving_, true)) return;
   if (files_) files_->take_unsaved([&](const Strip& strip) { checkpoint_.append(strip); });
   for (const auto& [first, strip] : waiting_) checkpoint_.append(strip);
@@ -89,7 +92,7 @@ void Film::publish() {
   while (write_next()) continue;
   if (next_strip_ != plan_.layout.count()) throw std::logic_error("the picture has rows missing");
   // The checkpoint must not go before its work is safe elsewhere.
-  if (files_) files_->publish(checkpoint_.exists());
+  if (files_) files_->publish(checkpoint_.exists(), lock_);
 }
 
 }  // namespace mpitrace

@@ -27,7 +27,7 @@ class Film {
   static constexpr std::size_t kMostBytesWaiting = std::size_t{32} << 20U;
 
   // It starts with the checkpoint's strips. `hash` is for the PictureFiles.
-  Film(FilmPlan plan, Checkpoint& checkpoint, RunningHash* hash = nullptr,
+  Film(FilmPlan plan, const OutputLock& lock, Checkpoint& checkpoint, RunningHash* hash = nullptr,
        std::size_t most_bytes_waiting = kMostBytesWaiting);
 
   // Before any is added: whether that strip needs no rendering.
@@ -48,6 +48,7 @@ class Film {
   void close_frame();
 
   FilmPlan plan_;
+  const OutputLock& lock_;
   Checkpoint& checkpoint_;
   RunningHash* hash_;
   std::optional<PictureFiles> files_;

@@ -3,9 +3,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 
+#include "master/output/process_tag.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -15,29 +17,10 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t kTailBytes = std::size_t{16} << 10U;
 
+constexpr std::string_view kPartSuffix = ".part";
+
 [[noreturn]] void refuse(const fs::path& path, std::string_view cause) {
-  throw InputError(fmt::format("cannot write {}: {}", printable(path.string()), cause));
-}
-
-fs::perms permissions_for_new_files() {
-  static const mode_t mask = [] {
-    const mode_t current = umask(0);
-    umask(current);
-    return current;
-  }();
-  return static_cast<fs::perms>(DEFFILEMODE & ~mask);
-}
-
-// Unlike fs::weakly_canonical, it also follows a link to a file that is not there yet.
-fs::path follow_links(const fs::path& given) {
-  std::error_code error;
-  fs::path path = fs::weakly_canonical(fs::absolute(given), error);
-  std::error_code missing;
-  while (!error && fs::is_symlink(path, missing)) {
-    path = fs::weakly_canonical(path.parent_path() / fs::read_symlink(path), error);
-  }
-  if (error) refuse(given, error.message());
-  return path;
+  throw FileError(fmt::format("cannot write {}: {}", printable(path.string()), cause));
 }
 
 // In a folder such as /tmp, only its owner may replace a file.
@@ -57,26 +40,49 @@ DiskFile open_part(const fs::path& given, const fs::path& target) {
 
   if (replaces && is_kept_for_owner(target, older.st_uid))
     refuse(given, "it is another user's, in a shared folder");
-  // A fixed name lets a job take over what a killed one left. That is safe only under a lock.
-  constexpr std::size_t kLongestName = 240;
-  const std::string name = printable(given.string());
-  const std::string file_name = target.filename();
-  const fs::path part = target.parent_path() / ('.' + file_name.substr(0, kLongestName) + ".part");
-  std::optional<DiskFile> file;
-  if (file_name.size() <= kLongestName)
-    file = DiskFile::open_locked(part, DiskFile::Opening::kAny, name);
-  if (file && !file->is_locked()) file->remove();
-  if (!file || !file->is_locked()) file = DiskFile::create_unique(part, name);
-  file->truncate(0);
-  file->set_permissions(replaces ? static_cast<fs::perms>(older.st_mode & ACCESSPERMS)
-                                 : permissions_for_new_files());
-  return std::move(*file);
+  if (!replaces) return create_part(target, printable(given.string()));
+  DiskFile file = create_part(target, printable(given.string()), older.st_mode & ACCESSPERMS);
+  file.copy_access_from(target, older);
+  return file;
 }
 
 }  // namespace
 
+// Unlike fs::weakly_canonical, it also follows a link to a file that is not there yet.
+fs::path follow_links(const fs::path& path, const fs::path& blamed) {
+  std::error_code error;
+  fs::path real = fs::weakly_canonical(fs::absolute(path), error);
+  std::error_code missing;
+  while (!error && fs::is_symlink(real, missing)) {
+    real = fs::weakly_canonical(real.parent_path() / fs::read_symlink(real), error);
+  }
+  if (error) refuse(blamed, error.message());
+  return real;
+}
+
+DiskFile create_part(const fs::path& target, const std::string& name, mode_t permissions) {
+  // The count tells apart long names that start alike.
+  constexpr std::size_t kLongestName = 160;
+  static std::atomic<std::uint64_t> count = 0;
+  return DiskFile::create(
+      target.parent_path() / fmt::format(".{}.{}.{}{}",
+                                         target.filename().string().substr(0, kLongestName),
+                                         count++, process_tag(), kPartSuffix),
+      name, permissions);
+}
+
+bool is_part_of_process(std::string_view name, std::string_view tag) {
+  return name.ends_with(fmt::format(".{}{}", tag, kPartSuffix));
+}
+
+std::string_view target_of_untagged_part(std::string_view name) {
+  if (name.size() <= kPartSuffix.size() || name[0] != '.' || !name.ends_with(kPartSuffix))
+    return {};
+  return name.substr(1, name.size() - 1 - kPartSuffix.size());
+}
+
 OutputFile::OutputFile(const fs::path& path)
-    : target_(path == kStandardOutput ? path : follow_links(path)),
+    : target_(path == kStandardOutput ? path : follow_links(path, path)),
       file_(path == kStandardOutput ? DiskFile::standard_output() : open_part(path, target_)),
       is_part_(path != kStandardOutput) {}
 

@@ -11,11 +11,22 @@ namespace mpitrace {
 
 inline constexpr std::string_view kStandardOutput = "-";
 
-// A file that appears under its name only on publish(). Until then it is `.NAME.part` in the same
-// folder, and an older file stays as it was. Failures to write throw std::runtime_error.
+// An absolute path without symbolic links. Throws FileError, which names `blamed`.
+std::filesystem::path follow_links(const std::filesystem::path& path,
+                                   const std::filesystem::path& blamed);
+
+// A new file beside `target`, called `.NAME.COUNT.TAG.part`. No two jobs ever share one, whatever
+// becomes of their locks.
+DiskFile create_part(const std::filesystem::path& target, const std::string& name,
+                     mode_t permissions = DEFFILEMODE);
+bool is_part_of_process(std::string_view name, std::string_view tag);
+// 0.1.0 called such a file `.NAME.part`. Gives that NAME, or nothing.
+std::string_view target_of_untagged_part(std::string_view name);
+
+// A file that appears under its name only on publish(). Until then it is a part file, and an older
+// file stays as it was. Failures throw FileError.
 class OutputFile {
  public:
-  // Throws InputError if the path cannot be written, or another job is writing it.
   explicit OutputFile(const std::filesystem::path& path);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
@@ -23,6 +34,7 @@ class OutputFile {
 
   // With symbolic links followed.
   const std::filesystem::path& target() const { return target_; }
+  const DiskFile& disk_file() const { return file_; }
   std::uint64_t size() const { return size_; }
 
   void append(std::string_view bytes) { write_at(size_, bytes); }

@@ -54,7 +54,7 @@ std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images) {
 }
 
 void check_writable(const std::vector<std::filesystem::path>& paths,
-                    const std::set<std::filesystem::path>& real_inputs) {
+                    const std::set<std::filesystem::path>& real_inputs) try {
   std::set<std::filesystem::path> targets;
   for (const std::filesystem::path& path : paths) {
     const std::filesystem::path target = OutputFile(path).target();
@@ -66,6 +66,8 @@ void check_writable(const std::vector<std::filesystem::path>& paths,
       throw InputError(fmt::format("{} is named twice as an output", printable(path.string())));
     }
   }
+} catch (const FileError& error) {
+  throw InputError(error.what());
 }
 
 }  // namespace mpitrace

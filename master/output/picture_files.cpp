@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "master/output/stamp_attribute.h"
+
 namespace mpitrace {
 
 PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, RunningHash* hash)
-    : formats_(encoding.formats.size()), hash_(hash) {
+    : formats_(encoding.formats), stamp_(plan.header.stamp), hash_(hash) {
   for (const ImagePath& image : plan.images) {
     Destination& destination = destinations_.emplace_back(image.path);
     destination.writer = make_image_writer(image.format, destination.file, plan.header, encoding);
@@ -17,7 +19,7 @@ PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, Ru
 
 void PictureFiles::write(const Strip& strip, bool unsaved) {
   if (unsaved) unsaved_.push_back({strip.rows, {}});
-  std::vector<bool> noted(formats_, !unsaved);
+  std::vector<bool> noted(formats_.size(), !unsaved);
   for (Destination& destination : destinations_) {
     for (const Chunk& chunk : strip.chunks.at(destination.format_number)) {
       destination.writer->append(chunk);
@@ -33,7 +35,7 @@ void PictureFiles::write(const Strip& strip, bool unsaved) {
 
 void PictureFiles::take_unsaved(const std::function<void(const Strip&)>& take) {
   for (const WrittenStrip& written : std::exchange(unsaved_, {})) {
-    Strip strip{written.rows, std::vector<std::vector<Chunk>>(formats_)};
+    Strip strip{written.rows, std::vector<std::vector<Chunk>>(formats_.size())};
     for (const auto& [destination, rows, checksum, offset, size] : written.chunks) {
       strip.chunks[destination->format_number].push_back(
           {rows, destination->file.read(offset, size), checksum});
@@ -42,11 +44,23 @@ void PictureFiles::take_unsaved(const std::function<void(const Strip&)>& take) {
   }
 }
 
-void PictureFiles::publish(bool durably) {
+void PictureFiles::stamp_from_outside() const {
+  for (const Destination& destination : destinations_) {
+    const DiskFile& file = destination.file.disk_file();
+    // Equal times show that the files belong together, where one loses its attribute.
+    file.copy_time_from(destinations_.back().file.disk_file());
+    if (!has_stamp_in_header(formats_[destination.format_number]))
+      write_stamp_attribute(file, stamp_);
+  }
+}
+
+void PictureFiles::publish(bool durably, const OutputLock& lock) {
   for (Destination& destination : destinations_) {
     destination.writer->finish();
     destination.file.settle(durably);
   }
+  if (!stamp_.empty()) stamp_from_outside();
+  lock.verify();
   for (Destination& destination : destinations_) destination.file.publish();
 }
 

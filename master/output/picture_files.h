@@ -7,6 +7,7 @@
 
 #include "common/base/hash.h"
 #include "master/output/image_writer.h"
+#include "master/output/output_lock.h"
 #include "master/output/output_names.h"
 
 namespace mpitrace {
@@ -27,7 +28,7 @@ class PictureFiles {
   // Reads those strips back from the files.
   void take_unsaved(const std::function<void(const Strip&)>& take);
   // No file appears until all are whole.
-  void publish(bool durably);
+  void publish(bool durably, const OutputLock& lock);
 
  private:
   struct Destination {
@@ -49,7 +50,10 @@ class PictureFiles {
     std::vector<WrittenChunk> chunks;
   };
 
-  std::size_t formats_;
+  void stamp_from_outside() const;
+
+  std::vector<ImageFormat> formats_;
+  std::string stamp_;
   RunningHash* hash_;
   std::list<Destination> destinations_;
   std::vector<WrittenStrip> unsaved_;

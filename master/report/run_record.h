@@ -66,6 +66,7 @@ struct RunRecord {
   };
 
   std::string scene;
+  std::string inputs;
   std::string fingerprint;
   std::string picture_checksum;
   std::string mpi_library;

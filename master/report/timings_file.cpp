@@ -56,6 +56,7 @@ Json describe(const RunRecord& run) {
                  {"shadow", rays.shadow}}},
                {"version", MPITRACE_VERSION},
                {"scene", run.scene},
+               {"inputs", run.inputs},
                {"fingerprint", run.fingerprint},
                {"picture_checksum", run.picture_checksum},
                {"complete", run.complete},

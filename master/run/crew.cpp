@@ -155,7 +155,9 @@ void Crew::dismiss() {
 
 void Crew::release(ExitStatus status) {
   // MPI_Finalize would wait for a rank that it does not know to be dead.
-  if (has_stuck_workers_ || !std::ranges::all_of(lost_, &LostRank::dead)) world_.abort(status);
+  if (has_stuck_workers_ || world_.must_end_by_abort() ||
+      !std::ranges::all_of(lost_, &LostRank::dead))
+    world_.abort(status);
   tell_workers(Leave{status, is_whole()});
   leave(world_, heartbeat_, mailbox_, memory_, status, is_whole());
 }

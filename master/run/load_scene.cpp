@@ -20,8 +20,12 @@ std::optional<LoadedScene> load_scene(const Options& options,
   }
   Console(stderr).print(reading.diagnostics.to_text(reading.sources));
   if (reading.diagnostics.failed()) return std::nullopt;
-  return LoadedScene{std::move(reading.builder.scene), reading.settings, cameras,
-                     reading.sources.real_paths(), reading.sources.last_change()};
+  return LoadedScene{std::move(reading.builder.scene),
+                     reading.settings,
+                     cameras,
+                     reading.sources.real_paths(),
+                     reading.sources.last_change(),
+                     reading.sources.hash().hex(reading.format)};
 }
 
 std::string describe_scene(const std::string& name, const Scene& scene) {

@@ -18,6 +18,8 @@ struct LoadedScene {
   std::set<std::filesystem::path> files;
   // When the newest of its files was written.
   std::filesystem::file_time_type changed;
+  // As Identity::inputs.
+  std::string inputs;
 };
 
 // Reads the scene, checks it if asked, and prints the diagnostics. Returns nothing if they failed.

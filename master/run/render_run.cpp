@@ -1,9 +1,9 @@
 #include "master/run/render_run.h"
 
 #include "common/image/encode.h"
-#include "common/protocol/wire.h"
 #include "master/report/trace_file.h"
 #include "master/run/describe_settings.h"
+#include "master/text/file_bytes.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -36,49 +36,94 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
            !options.trace.empty(),
            world.size(),
            should_master_render(options.master_renders, world.size())},
-      console_(report_stream(options)) {
+      console_(report_stream(options)),
+      checkpoint_path_(options.checkpoint.empty() ? shots_.first_paths()[0].string() + ".checkpoint"
+                                                  : options.checkpoint) {
   job_.encoding.formats = shots_.formats();
   job_.encoding.channels = scene_->rules.channels;
-  std::vector<std::filesystem::path> paths = shots_.first_paths();
-  std::ranges::copy(shots_.later_paths_in_use(), std::back_inserter(paths));
-  for (const TimingsPath& timings : options.timings) paths.push_back(timings.path);
-  if (!options.trace.empty()) paths.emplace_back(options.trace);
-  if (!options.checkpoint.empty()) paths.emplace_back(options.checkpoint);
-  check_writable(paths, loaded.files);
+  claim_files(loaded.files);
 
   record_.scene = options.scene;
-  record_.fingerprint = fingerprint(*scene_);
   record_.phases = phases;
-  NamedValues identity = picture_settings(loaded.settings);
-  identity.emplace_back("output-formats", listed(job_.encoding.formats));
-  record_.settings = identity;
+  record_.settings = picture_settings(loaded.settings);
+  record_.inputs = loaded.inputs;
+  record_.fingerprint = Identity{loaded.inputs, without_defaults(record_.settings)}.fingerprint();
+  record_.settings.emplace_back("output-formats", listed(job_.encoding.formats));
+  open_checkpoint({loaded.inputs, without_defaults(record_.settings)});
+  skip_finished_shots();
   std::ranges::copy(run_settings(options, job_.master_renders),
                     std::back_inserter(record_.settings));
-  identity.emplace_back("scene", record_.fingerprint);
-  open_checkpoint(identity);
 }
 
-void RenderRun::open_checkpoint(const NamedValues& identity) {
+void RenderRun::claim_files(const std::set<std::filesystem::path>& inputs) {
+  std::vector<std::filesystem::path> paths = shots_.all_paths();
+  if (std::erase(paths, kStandardOutput) == 0) paths.push_back(checkpoint_path_);
+  lock_.emplace(paths);
+  if (options_.earlier == Earlier::kResume) shots_.find_finished_frames();
+
+  paths = shots_.first_paths();
+  std::ranges::copy(shots_.later_paths_in_use(), std::back_inserter(paths));
+  for (const TimingsPath& timings : options_.timings) paths.push_back(timings.path);
+  if (!options_.trace.empty()) paths.emplace_back(options_.trace);
+  if (!options_.checkpoint.empty()) paths.emplace_back(options_.checkpoint);
+  check_writable(paths, inputs);
+}
+
+void RenderRun::open_checkpoint(const Identity& identity) {
   // What has gone to standard output cannot be taken up again.
   const bool possible = !uses_standard_output(options_);
   const int alignment =
       std::max(strip_alignment(job_.encoding), shots_.frames() > 1 ? kEfficientRows : 1);
   const int strip_rows =
       choose_strip_rows(options_.schedule, alignment, job_.strips.height, world_.size());
-  checkpoint_.emplace(options_.checkpoint.empty() ? shots_.first_paths()[0].string() + ".checkpoint"
-                                                  : options_.checkpoint,
-                      possible && options_.checkpoint_every_s < Options::kNever,
+  checkpoint_.emplace(checkpoint_path_, possible && options_.checkpoint_every_s < Options::kNever,
                       possible ? options_.earlier : Earlier::kRefuse,
                       CheckpointHeader{0, strip_rows, identity}, job_.strips);
   job_.strips.rows = checkpoint_->header().strip_rows;
+}
 
+// The checkpoint counts the finished shots, but another job may have replaced their files.
+void RenderRun::skip_finished_shots() {
   const auto is_there = [](const ImagePath& image) { return std::filesystem::exists(image.path); };
-  const int done = checkpoint_->header().pictures_done;
-  while (shots_done_ < std::min(done, shots_.count() - 1) &&
+  const CheckpointHeader& saved = checkpoint_->header();
+  while (shots_done_ < std::min(saved.pictures_done, shots_.count() - 1) &&
          std::ranges::all_of(shots_.plan(shots_done_, 0).images, is_there)) {
-    ++shots_done_;
+    hash_files_of(shots_done_++);
   }
-  if (shots_done_ != done) checkpoint_->start_picture(shots_done_);
+  if (!saved.files_done.empty() && saved.files_done != files_hash_.hex()) {
+    print_note(options_, "the finished cameras' files have changed, so all are rendered again");
+    shots_done_ = 0;
+    files_hash_ = {};
+  }
+  if (shots_done_ != saved.pictures_done)
+    checkpoint_->start_picture(shots_done_, shots_done_ > 0 ? files_hash_.hex() : "");
+}
+
+void RenderRun::hash_files_of(int shot) {
+  std::set<std::string> hashes;
+  for (const ImagePath& image : shots_.plan(shot, 0).images) hashes.insert(hash_file(image.path));
+  for (const std::string& hash : hashes) files_hash_.add(hash);
+}
+
+void RenderRun::note_unchecked_work() const {
+  if (checkpoint_->has_unchecked_scene()) {
+    print_note(options_, fmt::format("the scene of {}, which is from mpitrace 0.1.0, could not be "
+                                     "checked; remove that file if the scene has changed since",
+                                     printable(checkpoint_path_.string())));
+  }
+  const auto note_frames = [&](FrameState state, fmt::format_string<std::string> text) {
+    if (const int frames = shots_.count_frames(state); frames > 0)
+      print_note(options_, fmt::format(text, counted(frames, "frame")));
+  };
+  note_frames(FrameState::kSceneUnchecked,
+              "the scene of {} from mpitrace 0.1.0 could not be checked; remove them if it has "
+              "changed since");
+  note_frames(FrameState::kSceneAndSettingsUnchecked,
+              "the scene and the settings of {}, from mpitrace 0.1.0 or without a stamp, could not "
+              "be checked; remove them if either has changed since");
+  note_frames(FrameState::kFilesDisagree,
+              "{} must be rendered again: a PPM or .ap file has no stamp, and its time shows no "
+              "tie to the frame's other files or to the scene");
 }
 
 void RenderRun::announce() const {
@@ -92,6 +137,7 @@ void RenderRun::announce() const {
   if (const auto finished = std::ranges::count(shots_.finished_frames(), true); finished > 0) {
     console_.print(fmt::format("skipping {}\n", counted(finished, "finished frame")));
   }
+  note_unchecked_work();
   const Encoding& encoding = job_.encoding;
   if (encoding.channels.count() > encoding.channels.display_count() &&
       encoding.formats[0] != ImageFormat::kExr) {
@@ -156,11 +202,16 @@ void RenderRun::render_shots(Crew& crew, Progress& progress) {
   while (true) {
     render_shot(production);
     if (++shots_done_ == shots_.count()) break;
-    checkpoint_->start_picture(shots_done_);
+    if (checkpoint_->is_kept()) hash_files_of(shots_done_ - 1);
+    checkpoint_->start_picture(shots_done_, files_hash_.hex());
     crew.take_losses();
-    if (crew.is_whole()) continue;
+    const std::optional<std::string> reason = production.reason_to_stop();
+    if (!reason && crew.is_whole()) continue;
     if (checkpoint_->is_kept()) checkpoint_->sync(true);
-    throw StoppedEarly("stopped, since the next camera cannot be set up without the lost ranks");
+    throw StoppedEarly(
+        reason ? fmt::format("stopped by {} after {} of {} cameras", *reason, shots_done_,
+                             shots_.count())
+               : "stopped, since the next camera cannot be set up without the lost ranks");
   }
   checkpoint_->remove();
   show_progress(0);
@@ -186,7 +237,7 @@ void RenderRun::render_shot(Production& production) {
   Film film(
       {job_.strips, job_.encoding, [this](int frame) { return shots_.plan(shots_done_, frame); },
        shots_.finished_frames()},
-      *checkpoint_, options_.timings.empty() ? nullptr : &picture_hash_);
+      *lock_, *checkpoint_, options_.timings.empty() ? nullptr : &picture_hash_);
   while (film.write_next()) continue;
   end_phase(&Phases::write_s);
   const std::vector<RankThreads> ranks = prepare(production.crew);

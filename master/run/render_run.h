@@ -24,7 +24,11 @@ class RenderRun {
   void report(const std::vector<RankRecord>& ranks);
 
  private:
-  void open_checkpoint(const NamedValues& identity);
+  void claim_files(const std::set<std::filesystem::path>& inputs);
+  void open_checkpoint(const Identity& identity);
+  void skip_finished_shots();
+  void hash_files_of(int shot);
+  void note_unchecked_work() const;
   void announce() const;
   void render_shots(Crew& crew, Progress& progress);
   std::vector<RankThreads> prepare(Crew& crew);
@@ -37,11 +41,16 @@ class RenderRun {
   std::shared_ptr<const Scene> scene_;
   Job job_;
   Console console_;
+  std::filesystem::path checkpoint_path_;
+  // It outlives the checkpoint.
+  std::optional<OutputLock> lock_;
   std::optional<Checkpoint> checkpoint_;
 
   RunRecord record_;
   RunningHash picture_hash_;
   int shots_done_ = 0;
+  // Of those shots' files.
+  RunningHash files_hash_;
 };
 
 }  // namespace mpitrace

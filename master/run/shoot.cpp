@@ -65,7 +65,7 @@ class Shoot {
       crew_.records()[worker].effort += effort;
     std::ranges::copy(finished.work.spans, std::back_inserter(production_.record.spans));
     writing([&] { return film_.add(std::move(finished.strip)), true; });
-    has_advanced_ = true;
+    production_.has_advanced = true;
   }
 
   void do_chores(double now) {
@@ -80,13 +80,9 @@ class Shoot {
     if (!crew_.has_workers() && !std::exchange(master_renders_, true))
       schedule_.enlist(crew_.enlist_master());
 
-    const Options& options = production_.options;
-    if (const int signal = crew_.stop_signal(); signal != 0)
-      stop(fmt::format("a signal ({})", strsignal(signal)));
-    // Even a limit that set-up has used up must leave a job that is started again some progress.
-    if (now >= options.time_limit_s && has_advanced_) stop("the time limit");
+    if (const std::optional<std::string> reason = production_.reason_to_stop()) stop(*reason);
     if (now >= production_.next_save_s) {
-      production_.next_save_s = now + options.checkpoint_every_s;
+      production_.next_save_s = now + production_.options.checkpoint_every_s;
       save(false);
     }
   }
@@ -111,11 +107,18 @@ class Shoot {
   Film& film_;
   Schedule schedule_;
   bool master_renders_;
-  bool has_advanced_ = false;
   double next_chores_s_ = 0;
 };
 
 }  // namespace
+
+std::optional<std::string> Production::reason_to_stop() const {
+  if (const int signal = crew.stop_signal(); signal != 0)
+    return fmt::format("a signal ({})", strsignal(signal));
+  // Even a limit that set-up has used up must leave a job that is started again some progress.
+  if (has_advanced && since_start.seconds() >= options.time_limit_s) return "the time limit";
+  return std::nullopt;
+}
 
 void shoot(Production& production, const Job& job, const std::vector<RankThreads>& ranks,
            Film& film) {

@@ -23,6 +23,11 @@ struct Production {
   // Called often, with the share of this job that is stored.
   std::function<void(double)> show_progress;
   double next_save_s;
+  // Whether this run has stored any strip.
+  bool has_advanced = false;
+
+  // A signal or the time limit, if the run is to stop.
+  std::optional<std::string> reason_to_stop() const;
 };
 
 // Deals one job's blocks to the ranks, and stores what comes back until it is whole.

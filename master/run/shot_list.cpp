@@ -3,40 +3,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
-#include "common/protocol/wire.h"
-#include "master/output/finished_image.h"
 #include "master/run/describe_settings.h"
 
 namespace mpitrace {
 
-ShotList::ShotList(const Options& options, LoadedScene& loaded)
+ShotList::ShotList(const Options& options, const LoadedScene& loaded)
     : images_(name_images(options.outputs, options.scene)),
       camera_numbers_(loaded.cameras),
       names_cameras_(loaded.settings.camera == kAllCameras),
       cameras_(loaded.scene.cameras),
-      animation_(std::exchange(loaded.scene.animation, {})),
+      animation_(loaded.scene.animation),
       header_{
           loaded.scene.resolution, loaded.scene.window(), {}, picture_settings(loaded.settings)},
-      finished_(std::max<std::size_t>(1, animation_.cameras.size())) {
+      scene_changed_(loaded.changed),
+      states_(std::max<std::size_t>(1, animation_.cameras.size())) {
   // A picture's files are the same whichever others the run makes.
   std::erase_if(header_.notes, [](const auto& note) {
     return note.first == kFramesSetting || note.first == kCameraSetting;
   });
-  if (!is_animated()) return;
-  fingerprint_ = fingerprint(loaded.scene);
-  loaded.scene.animation = animation_;
-  // A stamp is a surer sign than a file's age.
-  const bool stamped = std::ranges::any_of(formats(), keeps_stamp);
+  NamedValues settings = picture_settings(loaded.settings);
+  std::erase_if(settings, [](const auto& each) { return each.first == kFramesSetting; });
+  identity_ = {loaded.inputs, without_defaults(settings)};
+}
 
-  for (int frame = 0; options.earlier == Earlier::kResume && frame < frames(); ++frame) {
-    const PicturePlan files = plan(0, frame);
-    finished_[frame] = std::ranges::all_of(files.images, [&](const ImagePath& image) {
-      return is_finished(image, files.header) &&
-             (stamped || std::filesystem::last_write_time(image.path) >= loaded.changed);
-    });
-  }
+void ShotList::find_finished_frames() {
+  for (int frame = 0; is_animated() && frame < frames(); ++frame)
+    states_[frame] = examine_frame(plan(0, frame), scene_changed_);
+}
+
+std::vector<bool> ShotList::finished_frames() const {
+  std::vector<bool> finished;
+  for (const FrameState state : states_) finished.push_back(is_skipped(state));
+  return finished;
+}
+
+int ShotList::count_frames(FrameState state) const {
+  return static_cast<int>(std::ranges::count(states_, state));
 }
 
 PicturePlan ShotList::plan(int shot, int frame) const {
@@ -49,12 +52,17 @@ PicturePlan ShotList::plan(int shot, int frame) const {
   const int number = animation_.first_frame + frame;
   plan.images = with_frame_number(images_, number);
   header.notes.emplace_back("frame", std::to_string(number));
-  RunningHash hash;
-  hash.add(fingerprint_);
-  hash.add({reinterpret_cast<const char*>(&header.camera), sizeof header.camera});
-  for (const auto& [name, value] : header.notes) hash.add(value + '\n');
-  header.stamp = "mpitrace frame " + hash.hex();
+  header.stamp = fmt::format("mpitrace render {} frame {}", identity_.fingerprint(), number);
   return plan;
+}
+
+std::vector<std::filesystem::path> ShotList::all_paths() const {
+  std::vector<std::filesystem::path> paths = first_paths();
+  for (int frame = 1; frame < frames(); ++frame) {
+    for (const ImagePath& image : with_frame_number(images_, animation_.first_frame + frame))
+      paths.push_back(image.path);
+  }
+  return paths;
 }
 
 std::vector<std::filesystem::path> ShotList::first_paths() const {
@@ -68,7 +76,7 @@ std::vector<std::filesystem::path> ShotList::first_paths() const {
 std::vector<std::filesystem::path> ShotList::later_paths_in_use() const {
   std::vector<std::filesystem::path> paths;
   for (int frame = 1; frame < frames(); ++frame) {
-    if (finished_[frame]) continue;
+    if (is_skipped(states_[frame])) continue;
     for (const ImagePath& image : with_frame_number(images_, animation_.first_frame + frame)) {
       std::error_code unknown;
       if (std::filesystem::exists(image.path, unknown)) paths.push_back(image.path);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "master/cli/options.h"
-#include "master/output/picture_files.h"
+#include "master/output/finished_frame.h"
 #include "master/run/load_scene.h"
 
 namespace mpitrace {
@@ -14,18 +14,24 @@ namespace mpitrace {
 // frames. Both count from 0.
 class ShotList {
  public:
-  // Throws InputError for outputs that cannot take them. It leaves the scene as it was.
-  ShotList(const Options& options, LoadedScene& loaded);
+  // Throws InputError for outputs that cannot take them.
+  ShotList(const Options& options, const LoadedScene& loaded);
+
+  // For --resume, once no other job can write the files.
+  void find_finished_frames();
 
   int count() const { return static_cast<int>(camera_numbers_.size()); }
-  int frames() const { return static_cast<int>(finished_.size()); }
+  int frames() const { return static_cast<int>(states_.size()); }
   // Indexes Scene::cameras.
   int camera(int shot) const { return camera_numbers_[shot]; }
   PicturePlan plan(int shot, int frame) const;
   // Under --resume, those whose files are there.
-  const std::vector<bool>& finished_frames() const { return finished_; }
+  std::vector<bool> finished_frames() const;
+  int count_frames(FrameState state) const;
 
   std::vector<ImageFormat> formats() const { return formats_of(images_); }
+  // Of every picture.
+  std::vector<std::filesystem::path> all_paths() const;
   // Of each shot's first frame.
   std::vector<std::filesystem::path> first_paths() const;
   // Of the other frames' files, those whose names are taken.
@@ -43,8 +49,9 @@ class ShotList {
   Animation animation_;
   ImageHeader header_;
   // Of what all frames have in common.
-  std::string fingerprint_;
-  std::vector<bool> finished_;
+  Identity identity_;
+  std::filesystem::file_time_type scene_changed_;
+  std::vector<FrameState> states_;
 };
 
 }  // namespace mpitrace

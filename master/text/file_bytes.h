@@ -4,6 +4,8 @@
 #include <fstream>
 #include <string>
 
+#include "common/base/hash.h"
+
 namespace mpitrace {
 
 // Fewer than `count` where the file ends or cannot be read.
@@ -18,6 +20,16 @@ inline std::string read_bytes(const std::filesystem::path& path, std::uintmax_t 
 
 inline std::string read_bytes(const std::filesystem::path& path) {
   return read_bytes(path, 0, std::filesystem::file_size(path));
+}
+
+// Reads it in pieces. A file that cannot be read counts as empty.
+inline std::string hash_file(const std::filesystem::path& path) {
+  RunningHash hash;
+  std::ifstream file(path, std::ios::binary);
+  for (std::string piece(std::size_t{1} << 18U, '\0'); file;)
+    hash.add({piece.data(),
+              static_cast<std::size_t>(file.read(piece.data(), std::ssize(piece)).gcount())});
+  return hash.hex();
 }
 
 }  // namespace mpitrace

@@ -8,6 +8,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any, Sequence
@@ -53,10 +54,15 @@ def claim_folder(options: argparse.Namespace, sketch: Any) -> None:
     plan = {name: getattr(options, name) for name in
             ("flags", "weak", "simulate", "work", "gigabits", "microseconds", "launcher")}
     plan["scene"] = sketch["fingerprint"]
+    plan["inputs"] = sketch.get("inputs")
     if options.weak:
         plan["fewest cores"] = fewest_cores(options)
     path = options.out / "plan.txt"
     earlier = json.loads(path.read_text()) if path.exists() else plan
+    if plan["inputs"] and not earlier.get("inputs"):
+        print(f"study: note: the scene of {options.out}, which is from mpitrace 0.1.0, could not "
+              "be checked", file=sys.stderr)
+        earlier.update(scene=plan["scene"], inputs=plan["inputs"])
     for name, value in plan.items():
         if earlier.get(name) != value:
             raise UsageError(f"the study in {options.out} differs in {name}; give another --out")

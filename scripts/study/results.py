@@ -119,7 +119,9 @@ def read_run(path: Path) -> Optional[Run]:
 
 
 def check_pixels(runs: list[Run]) -> None:
-    for first, *others in grouped(runs, lambda run: run.resolution).values():
+    # 0.1.0, which gave no inputs, made its fingerprints in another way.
+    for first, *others in grouped(
+            runs, lambda run: (run.resolution, "inputs" in run.report)).values():
         for other in others:
             ours, theirs = first.report, other.report
             if ours["fingerprint"] != theirs["fingerprint"] or any(

@@ -6,6 +6,7 @@
 
 #include "tests/support/jumble.h"
 #include "tests/support/pictures.h"
+#include "tests/support/scenes.h"
 
 namespace mpitrace {
 namespace {
@@ -26,9 +27,9 @@ TEST(Wire, ASceneCutShortIsRefused) {
   EXPECT_ANY_THROW(load_scene(cut));
 }
 
-TEST(Wire, TheFingerprintFollowsWhatDecidesAPixel) {
-  const std::string original = fingerprint(jumble(1, 5, {}));
-  EXPECT_EQ(fingerprint(jumble(1, 5, {})), original);
+TEST(Wire, TheBytesFollowWhatDecidesAPixel) {
+  const std::string original = bytes_of(jumble(1, 5, {}));
+  EXPECT_EQ(bytes_of(jumble(1, 5, {})), original);
   const std::vector<void (*)(Scene&)> changes = {
       [](Scene& scene) { ++scene.resolution.width; },
       [](Scene& scene) { ++scene.rules.depth; },
@@ -40,7 +41,7 @@ TEST(Wire, TheFingerprintFollowsWhatDecidesAPixel) {
   for (const auto change : changes) {
     Scene scene = jumble(1, 5, {});
     change(scene);
-    EXPECT_NE(fingerprint(scene), original);
+    EXPECT_NE(bytes_of(scene), original);
   }
 }
 

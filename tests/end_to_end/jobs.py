@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import MPIRUN, command
+from harness import BUILD, MPIRUN, command, run
 
 VERSION = subprocess.run([MPIRUN, "--version"], capture_output=True, text=True).stdout
 # The options of docs/surviving.md, and the job's status under them once a worker is killed.
@@ -23,6 +23,17 @@ elif "(Open MPI) 5" in VERSION:
 else:
     TOLERANT, STATUS_AFTER_A_DEATH = ["--mca", "orte_abort_on_non_zero_status", "0"], 137
 needs_tolerance = pytest.mark.skipif(not TOLERANT, reason="this launcher ends a job on any death")
+
+
+def trials(usual):
+    return pytest.mark.parametrize("seed", range(int(os.environ.get("MPITRACE_TRIALS", usual))))
+
+
+def inject(**faults):
+    """An environment with the faults that tests/faults/faults.cpp lists."""
+    variables = {f"FAULT_{name.upper()}": str(getattr(value, "value", value))
+                 for name, value in faults.items()}
+    return {**os.environ, **variables, "LD_PRELOAD": str(BUILD / "tests/libfaults.so")}
 
 
 def wait_until(condition, seconds=120):
@@ -42,11 +53,11 @@ def descendants(pid):
 
 
 class Job:
-    def __init__(self, *arguments, ranks, launch_options=()):
+    def __init__(self, *arguments, ranks, launch_options=(), env=None):
         words = command(*arguments, ranks=ranks)
         self.process = subprocess.Popen([words[0], *launch_options, *words[1:]], text=True,
                                         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                                        stderr=subprocess.STDOUT)
+                                        stderr=subprocess.STDOUT, env=env)
         self.ranks = ranks
 
     def __enter__(self):
@@ -88,13 +99,7 @@ class Job:
             self.process.communicate(timeout=5)
 
 
-def fail_on_a_small_disk(most_bytes, scene, *flags):
-    """Returns the output. MPI's own files are larger, so the limit comes as the scene is read."""
-    os.mkfifo("pipe.rt")
-    with Job("pipe.rt", *flags, ranks=0) as job:
-        with open("pipe.rt", "w") as pipe:
-            resource.prlimit(job.process.pid, resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-            pipe.write(f'include "{scene}"\n')
-        assert job.finish() == 1, job.output
-    os.remove("pipe.rt")
-    return job.output
+def fail_on_a_small_disk(most_bytes, *arguments):
+    """Returns the messages."""
+    return run(*arguments, status=1, preexec_fn=lambda: resource.setrlimit(
+        resource.RLIMIT_FSIZE, (most_bytes, most_bytes))).stderr

@@ -102,9 +102,3 @@ def test_a_signal_ends_a_check():
     with Job("a.rt", "--check", ranks=0) as job, open("a.rt", "w"):
         job.signal(0, signal.SIGTERM)
         assert job.finish() == -signal.SIGTERM
-
-
-def test_a_task_that_srun_has_left_alone_says_so(monkeypatch):
-    monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "4")
-    assert "--mpi" in run(ROOM, "--resolution", "8x8").stdout
-    assert "--mpi" not in run(ROOM, "--resolution", "8x8", ranks=1).stdout

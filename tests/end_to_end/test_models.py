@@ -269,3 +269,15 @@ def test_parts_are_smoothed_across_their_seam(pairs, tilt):
     run(write("a.rt", f"{FLAT}mesh m.obj {pairs}"), "--aov", "normal")
     slope = 0.3 / numpy.hypot(1, 0.3)
     assert channels_of("a.exr")["N.X"][20, 20] == pytest.approx(tilt * slope, abs=0.01)
+
+
+@pytest.mark.parametrize("transform, expected", [
+    ({"offset": [0.5, 0]}, [GREEN, RED, WHITE, BLUE]),
+    ({"scale": [1, -1]}, [BLUE, WHITE, RED, GREEN]),
+    # By the extension's matrix, this takes (u, v) to (v, 1 - u).
+    ({"rotation": numpy.pi / 2, "offset": [0, 1]}, [BLUE, RED, WHITE, GREEN])])
+def test_a_gltf_texture_transform_moves_the_image(transform, expected):
+    texture = {"index": 0, "extensions": {"KHR_texture_transform": transform}}
+    write_gltf([{"mesh": 0}], extensionsUsed=["KHR_texture_transform"],
+               materials=[{"pbrMetallicRoughness": {"baseColorTexture": texture}}])
+    assert corners_of("m.gltf") == expected

@@ -1,4 +1,5 @@
 import csv
+import resource
 from pathlib import Path
 
 import numpy
@@ -82,3 +83,9 @@ def test_a_scenes_name_stays_text_in_reports():
     name = write('=a,"b".rt', (SCENES / "racket-1.rt").read_text())
     assert timings(name, "--timings", "t.csv")["scene"] == name
     assert next(csv.DictReader(Path("t.csv").open()))["scene"] == "'" + name
+
+
+def test_a_tall_exr_takes_no_fresh_pages_for_each_scanline():
+    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt
+    run(SCENES / "room.rt", "--resolution", "1x65536", "-o", "a.exr", "--threads", 2)
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_minflt - before < 65536

@@ -81,6 +81,13 @@ def test_a_study_continues_and_checks_its_pixels():
     assert first.exists() and [path.stat().st_mtime_ns for path in others] == times
     assert "--out" in study(*plan, "--", "--depth", 2, status=2).stderr
 
+    # A study that 0.1.0 began has other fingerprints, and no inputs.
+    for path, field in [(Path("my study/plan.txt"), "scene"), (others[0], "fingerprint")]:
+        stored = {**json.loads(path.read_text()), field: "0"}
+        del stored["inputs"]
+        path.write_text(json.dumps(stored))
+    assert "could not be checked" in study(*plan).stderr
+
     first.write_text(json.dumps({**json.loads(first.read_text()), "picture_checksum": "0"}))
     assert "differ" in study("--report", "my study/runs", "--out", "again", status=1).stderr
 

@@ -11,17 +11,13 @@ import pytest
 
 from harness import SCENES, SHOWPIECE, files_here, run, timings, write
 from jobs import (STATUS_AFTER_A_DEATH, TOLERANT, Job, fail_on_a_small_disk, needs_tolerance,
-                  wait_until)
+                  trials, wait_until)
 
 SIZE = 480 * 270
 SCENE = (SHOWPIECE, "--resolution", "480x270", "--antialias", 6, "--exr-type", "float")
 RENDER = (*SCENE, "-o", "a.exr")
 SAVING = (*RENDER, "--checkpoint-every", 0.02)
 CHECKPOINT = Path("a.exr.checkpoint")
-
-
-def trials(usual):
-    return pytest.mark.parametrize("seed", range(int(os.environ.get("MPITRACE_TRIALS", usual))))
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +87,14 @@ def test_resuming_skips_the_cameras_that_are_done():
     for number in (1, 2):
         assert (Path(f"a-cam{number}.ppm").read_bytes()
                 == Path(f"whole-cam{number}.ppm").read_bytes())
+
+
+def test_the_time_limit_holds_between_cameras_of_one_strip():
+    scene = (SHOWPIECE, "--resolution", "8x1", "--camera", "all", "-o", "a.ppm", "--resume")
+    assert "the time limit" in run(*scene, "--time-limit", 0, status=75).stderr
+    assert files_here() == ["a-cam1.ppm", "a-cam1.ppm.checkpoint"]
+    assert timings(*scene, "--time-limit", 0)["rays"]["eye"] == 8
+    assert files_here() == ["a-cam1.ppm", "a-cam2.ppm", "timings.json"]
 
 
 def test_a_checkpoint_is_kept_from_other_renders():

@@ -34,7 +34,8 @@ void render_a_little(Scene& scene) {
 
 void read_and_render(const std::filesystem::path& path) {
   if (path.extension() == ".gltf" || path.extension() == ".glb") {
-    plain_gltf(read_bytes(path), path.extension() == ".glb");
+    ImageMaps image_maps;
+    plain_gltf(read_bytes(path), path.extension() == ".glb", image_maps);
     return;
   }
   const ReadOptions options;

@@ -28,7 +28,7 @@ class CheckpointTest : public testing::Test {
   }
 
   Checkpoint open(Earlier earlier, bool kept = true,
-                  const NamedValues& identity = {{"depth", "5"}}) const {
+                  const Identity& identity = {"abc", {{"depth", "4"}}}) const {
     return {scratch_ / "a.checkpoint", kept, earlier, {0, kLayout.rows, identity}, kLayout};
   }
 
@@ -42,7 +42,7 @@ class CheckpointTest : public testing::Test {
   // Adds those that the checkpoint lacks, in that order, and returns the files.
   std::string finish(Checkpoint checkpoint, const std::vector<int>& order = {0, 1, 2, 3, 4},
                      std::size_t room = Film::kMostBytesWaiting) const {
-    Film film(plan(), checkpoint, nullptr, room);
+    Film film(plan(), no_lock_, checkpoint, nullptr, room);
     for (const int number : order) {
       if (!checkpoint.has(number * kLayout.rows)) film.add(strip(number));
     }
@@ -54,7 +54,7 @@ class CheckpointTest : public testing::Test {
   // One strip is already in the files, one waits, and one comes later.
   std::string saved_bytes() const {
     Checkpoint checkpoint = open(Earlier::kRefuse);
-    Film film(plan(), checkpoint);
+    Film film(plan(), no_lock_, checkpoint);
     film.add(strip(0));
     film.add(strip(4));
     film.start_saving();
@@ -63,6 +63,7 @@ class CheckpointTest : public testing::Test {
   }
 
   Scratch scratch_;
+  OutputLock no_lock_{std::vector<std::filesystem::path>()};
 };
 
 TEST_F(CheckpointTest, StripsMayComeInAnyOrderWhereverTheyWait) {
@@ -107,13 +108,35 @@ TEST_F(CheckpointTest, WithAnyByteFlippedItResumesOrIsRefused) {
   }
 }
 
+TEST_F(CheckpointTest, AStripThatAnotherJobHasOverwrittenIsNotTakenForOurs) {
+  const auto plain = [](int first_row) {
+    return Strip{{first_row, 16}, {{{{first_row, 16}, "pixels"}}}};
+  };
+  Checkpoint ours = open(Earlier::kRefuse);
+  ours.sync(true);
+  Checkpoint theirs = open(Earlier::kResume);
+  ours.append(plain(0));
+  theirs.append(plain(16));
+  EXPECT_THROW(ours.read(0), std::runtime_error);
+}
+
 TEST_F(CheckpointTest, IsNeitherMisusedNorOverwrittenUnasked) {
   const std::string bytes = saved_bytes();
   const auto refusal = [](const char* cause) {
     return testing::ThrowsMessage<InputError>(testing::HasSubstr(cause));
   };
   EXPECT_THAT([&] { open(Earlier::kRefuse); }, refusal("--resume"));
-  EXPECT_THAT([&] { open(Earlier::kResume, true, {{"depth", "6"}}); }, refusal("depth 5, not 6"));
+  EXPECT_THAT([&] { open(Earlier::kResume, true, {"abc", {}}); }, refusal("depth 4, not 5"));
+  EXPECT_THAT(
+      [&] {
+        open(Earlier::kResume, true, {"abc", {{"depth", "4"}, {"seed", "1"}}});
+      },
+      refusal("seed 0, not 1"));
+  EXPECT_THAT(
+      [&] {
+        open(Earlier::kResume, true, {"abd", {{"depth", "4"}}});
+      },
+      refusal("another scene"));
   EXPECT_EQ(scratch_.read("a.checkpoint"), bytes);
   EXPECT_FALSE(open(Earlier::kDiscard).has(0));
 }

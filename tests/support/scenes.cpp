@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <sstream>
+
+#include "common/protocol/wire.h"
 #include "master/formats/read_scene.h"
 #include "tests/support/scratch.h"
 
@@ -33,6 +36,12 @@ Scene scene_of(std::string_view text, std::string_view extension) {
 
 Scene shipped_scene(std::string_view name) {
   return sound_scene(read_file(std::filesystem::path(MPITRACE_SCENES) / name));
+}
+
+std::string bytes_of(const Scene& scene) {
+  std::stringbuf bytes;
+  save_scene(scene, bytes);
+  return bytes.str();
 }
 
 ReadOptions with_flags(std::initializer_list<std::pair<std::string_view, std::string_view>> flags) {

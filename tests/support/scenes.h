@@ -26,6 +26,9 @@ Scene scene_of(std::string_view text, std::string_view extension = ".rt");
 Scene shipped_scene(std::string_view name);
 
 // As if each pair were given as --name value.
+// As it is broadcast.
+std::string bytes_of(const Scene& scene);
+
 ReadOptions with_flags(std::initializer_list<std::pair<std::string_view, std::string_view>> flags);
 
 // At full precision, as .rt has them.

@@ -5,7 +5,6 @@
 #include "common/image/quantizer.h"
 #include "master/formats/assets/decode_image.h"
 #include "master/limits.h"
-#include "master/text/file_bytes.h"
 #include "master/text/words.h"
 
 namespace mpitrace {
@@ -13,7 +12,7 @@ namespace mpitrace {
 TextureNumber ImageShelf::load(const std::filesystem::path& path, ImageUse use) {
   const auto key = std::pair(sources_.note_binary(path), use);
   if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
-  const std::string bytes = read_bytes(path);
+  const std::string bytes = sources_.read_binary(path);
   try {
     const TextureNumber number = add(bytes, use);
     return loaded_[key] = number;

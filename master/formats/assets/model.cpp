@@ -6,7 +6,6 @@
 #include "master/formats/assets/model_files.h"
 #include "master/formats/assets/ply_model.h"
 #include "master/text/extension.h"
-#include "master/text/file_bytes.h"
 
 namespace mpitrace {
 namespace {
@@ -18,7 +17,7 @@ struct Imported {
 
 Imported import_model(const std::filesystem::path& path, ModelKind kind, Sources& sources) {
   if (kind == ModelKind::kPly) {
-    const PlyFile file = parse_ply(read_bytes(path));
+    const PlyFile file = parse_ply(sources.read_binary(path));
     return {ply_model(file)};
   }
   Assimp::Importer importer;

@@ -6,7 +6,6 @@
 #include "master/formats/assets/named_files.h"
 #include "master/formats/assets/plain_gltf.h"
 #include "master/formats/assets/plain_stl.h"
-#include "master/text/file_bytes.h"
 
 namespace mpitrace {
 namespace {
@@ -26,13 +25,13 @@ ModelFiles::ModelFiles(const std::filesystem::path& model, ModelKind kind, Sourc
     library_ = std::move(plain.library);
     notes_ = std::move(plain.notes);
   } else if (kind == ModelKind::kStl) {
-    bytes_ = plain_stl(read_bytes(model));
+    bytes_ = plain_stl(sources.read_binary(model));
   } else {
-    bytes_ = plain_gltf(read_bytes(model), kind == ModelKind::kGlb);
+    bytes_ = plain_gltf(sources.read_binary(model), kind == ModelKind::kGlb, notes_.image_maps);
   }
 }
 
-Assimp::IOStream* ModelFiles::Open(const char* name, const char* mode) {
+Assimp::IOStream* ModelFiles::Open(const char* name, const char* /*mode*/) {
   if (name == model_) return open_bytes(bytes_);
   if (!library_.empty()) return open_bytes(library_);
   const std::array folder = {model_.parent_path() / ""};
@@ -40,11 +39,10 @@ Assimp::IOStream* ModelFiles::Open(const char* name, const char* mode) {
   if (typed.starts_with(folder[0].native())) typed.remove_prefix(folder[0].native().size());
   const std::filesystem::path path = find_named_file(typed, folder);
   try {
-    sources_.note_binary(path);
+    return open_bytes(buffers_.emplace_back(sources_.read_binary(path)));
   } catch (const InputError&) {
     return nullptr;
   }
-  return disk_.Open(path.c_str(), mode);
 }
 
 }  // namespace mpitrace

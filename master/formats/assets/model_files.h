@@ -2,6 +2,7 @@
 
 #include <assimp/DefaultIOSystem.h>
 
+#include <deque>
 #include <string>
 
 #include "master/formats/assets/model.h"
@@ -28,6 +29,8 @@ class ModelFiles final : public Assimp::IOSystem {
   Sources& sources_;
   std::string bytes_;
   std::string library_;
+  // Those of a glTF file. Assimp's streams point into them.
+  std::deque<std::string> buffers_;
   PlainObj::Notes notes_;
 };
 

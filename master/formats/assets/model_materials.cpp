@@ -1,8 +1,8 @@
 #include "master/formats/assets/model_materials.h"
 
 #include <algorithm>
-#include <cmath>
 
+#include "common/math/elementary.h"
 #include "master/formats/assets/named_files.h"
 #include "master/text/extension.h"
 
@@ -29,7 +29,8 @@ Rgb colour_of(const aiMaterial& material, float otherwise, const char* key, unsi
 void set_roughness(float roughness, Material& material) {
   const float smoothness = 1 - std::min(roughness, 1.0F);
   material.specular = Rgb::grey(0.6F * smoothness * smoothness);
-  material.shininess = std::clamp(0.5F / std::pow(std::max(roughness, 0.01F), 4.0F), 2.0F, 1000.0F);
+  const auto fourth_power = static_cast<float>(portable::pow(std::max(roughness, 0.01F), 4));
+  material.shininess = std::clamp(0.5F / fourth_power, 2.0F, 1000.0F);
 }
 
 }  // namespace
@@ -50,25 +51,10 @@ ModelChart ModelMaterials::chart_of(const aiMesh& part) const {
   const aiMaterial& material = material_of(part);
   aiString name;
   material.Get(AI_MATKEY_NAME, name);
-  if (const auto map = image_maps_.find(name.C_Str()); map != image_maps_.end())
-    return {0, map->second};
+  const auto map = image_maps_.find(name.C_Str());
   unsigned set = 0;
   material.GetTexture(aiTextureType_DIFFUSE, 0, &name, nullptr, &set);
-  aiUVTransform move;
-  material.Get(AI_MATKEY_UVTRANSFORM(aiTextureType_DIFFUSE, 0), move);
-  // Assimp's own step misapplies glTF's transform, so the file's is worked back out of its numbers.
-  // The file's v runs down.
-  const double cosine = std::cos(move.mRotation);
-  const double sine = -std::sin(move.mRotation);
-  const double wide = move.mScaling.x;
-  const double high = move.mScaling.y;
-  const double left = move.mTranslation.x - wide / 2 * (sine - cosine + 1);
-  const double top = high / 2 * (sine + cosine - 1) + 1 - high - move.mTranslation.y;
-  const Affine map{{cosine * wide, sine * wide, 0},
-                   {-sine * high, cosine * high, 0},
-                   {0, 0, 1},
-                   {left + sine * high, 1 - top - cosine * high, 0}};
-  return {part.HasTextureCoords(set) ? set : 0, map};
+  return {part.HasTextureCoords(set) ? set : 0, map != image_maps_.end() ? map->second : Affine{}};
 }
 
 Paint ModelMaterials::convert(const aiMaterial& source) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "common/math/elementary.h"
 #include "master/formats/sources.h"
 #include "master/limits.h"
 #include "master/text/words.h"
@@ -84,18 +85,54 @@ void check_and_prune(Json& root) {
   }
 }
 
+// Of KHR_texture_transform. The file's v runs down, and Assimp's runs up.
+Affine image_map_of(const Json& transform) {
+  const auto number = [&](const char* path, double otherwise) {
+    const Json::json_pointer pointer(path);
+    const bool is_given = transform.contains(pointer) && transform[pointer].is_number();
+    return is_given ? transform[pointer].get<double>() : otherwise;
+  };
+  const double cosine = portable::cos(number("/rotation", 0));
+  const double sine = portable::sin(number("/rotation", 0));
+  const double wide = number("/scale/0", 1);
+  const double high = number("/scale/1", 1);
+  return {{cosine * wide, sine * wide, 0},
+          {-sine * high, cosine * high, 0},
+          {0, 0, 1},
+          {number("/offset/0", 0) + sine * high, 1 - number("/offset/1", 0) - cosine * high, 0}};
+}
+
+// Assimp misapplies a texture transform, and mixes the C library's sines into its numbers.
+void take_image_maps(Json& materials, ImageMaps& image_maps) {
+  constexpr std::array kTextures = {
+      "/pbrMetallicRoughness/baseColorTexture",
+      "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"};
+  for (std::size_t number = 0; number < materials.size(); ++number) {
+    Json& material = materials[number];
+    if (!material.is_object()) continue;
+    const std::string name = marked_name(std::to_string(number));
+    material["name"] = name;
+    for (const std::string texture : kTextures) {
+      const Json::json_pointer transform(texture + "/extensions/KHR_texture_transform");
+      if (material.contains(transform)) image_maps[name] = image_map_of(material[transform]);
+    }
+  }
+}
+
 // Some exporters write names in their system's code page.
 std::string as_utf8(std::string_view text) {
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-std::string plain_json(std::string_view text) {
+std::string plain_json(std::string_view text, ImageMaps& image_maps) {
   Json root;
   try {
     std::istringstream(as_utf8(text)) >> root;
     check_values(root, 0);
     for (const char* list : {"nodes", "meshes"}) root.emplace(list, Json::array());
     check_and_prune(root);
+    if (root.contains("materials") && root["materials"].is_array())
+      take_image_maps(root["materials"], image_maps);
     return root.dump();
   } catch (const Json::exception& error) {
     // What was read may have passed the limit before the fault.
@@ -116,16 +153,17 @@ struct BinaryHeader {
 
 }  // namespace
 
-std::string plain_gltf(std::string_view bytes, bool is_binary) {
+std::string plain_gltf(std::string_view bytes, bool is_binary, ImageMaps& image_maps) {
   if (!is_binary)
-    return plain_json(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0));
+    return plain_json(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0),
+                      image_maps);
   BinaryHeader header{};
   if (!bytes.starts_with("glTF") || bytes.size() < sizeof header)
     throw InputError("it is no binary glTF");
   std::memcpy(&header, bytes.data(), sizeof header);
   if (header.file_size > bytes.size() || sizeof header + header.json_size > bytes.size())
     throw InputError("it is cut off");
-  std::string json = plain_json(bytes.substr(sizeof header, header.json_size));
+  std::string json = plain_json(bytes.substr(sizeof header, header.json_size), image_maps);
   json.resize((json.size() + 3) / 4 * 4, ' ');
   const std::string_view data = bytes.substr(sizeof header + header.json_size);
   header.json_size = json.size();

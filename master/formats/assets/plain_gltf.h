@@ -2,10 +2,13 @@
 
 #include <string>
 
+#include "master/formats/assets/plain_mtl.h"
+
 namespace mpitrace {
 
 // A glTF file without what we do not use, on some of which Assimp crashes. Throws InputError for
 // what Assimp would misread, and for nesting that would overflow its stack or never end.
-std::string plain_gltf(std::string_view bytes, bool is_binary);
+// Each material gets a name of its own, by which `image_maps` has its texture transform.
+std::string plain_gltf(std::string_view bytes, bool is_binary, ImageMaps& image_maps);
 
 }  // namespace mpitrace

@@ -4,7 +4,6 @@
 
 #include "master/formats/assets/named_files.h"
 #include "master/formats/assets/wavefront_lines.h"
-#include "master/text/file_bytes.h"
 #include "master/text/numbers.h"
 #include "master/text/words.h"
 
@@ -121,7 +120,7 @@ std::vector<std::filesystem::path> libraries_in(std::string_view names,
 }  // namespace
 
 PlainObj read_plain_obj(const std::filesystem::path& path, Sources& sources) {
-  const std::string typed = read_bytes(path);
+  const std::string typed = sources.read_binary(path);
   ObjText obj(typed, false);
   if (obj.has_coloured && obj.has_uncoloured) obj = ObjText(typed, true);
 
@@ -140,7 +139,7 @@ PlainObj read_plain_obj(const std::filesystem::path& path, Sources& sources) {
       } else if (read.insert(sources.note_binary(found)).second) {
         notes.folders.insert(found.parent_path());
         try {
-          mtl.add(read_bytes(found));
+          mtl.add(sources.read_binary(found));
         } catch (const InputError& error) {
           throw InputError(fmt::format("{}: {}", printable(found.string()), error.what()));
         }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/math/elementary.h"
+
 namespace mpitrace {
 
 namespace {
@@ -36,7 +38,7 @@ void RtLights::directional(RtLine& line) {
   Light light = Light::directional(toward, light_colour(line));
   const double degrees = line.sizes<1>({"angle"})[0];
   if (degrees >= 180) throw SyntaxError(line.keyword(), "the light's angle must be under 180");
-  light.spread = std::tan(radians(degrees) / 2);
+  light.spread = portable::tan(radians(degrees) / 2);
   add_light(light, 0, line);
 }
 

@@ -22,8 +22,10 @@ RtMeshes::Entry& RtMeshes::entry_for(RtLine& line, Place field,
   std::error_code missing;
   const std::filesystem::path real = std::filesystem::canonical(path, missing);
   const auto key = std::pair(real, crease_degrees);
-  if (const auto known = numbers_.find(key); known != numbers_.end())
+  if (const auto known = numbers_.find(key); known != numbers_.end()) {
+    reading_.sources.note_alias(path, real);
     return entries_[known->second];
+  }
   entries_.push_back({load_model(path, crease_degrees, reading_, field), {}});
   numbers_[key] = entries_.size() - 1;
   return entries_.back();

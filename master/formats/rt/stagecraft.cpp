@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/math/elementary.h"
 #include "master/text/numbers.h"
 #include "master/text/words.h"
 
@@ -41,7 +42,7 @@ void RtStagecraft::background(RtLine& line) {
     const Place field = line.peek();
     const double degrees = line.next_is_number() ? number_field(line.take(), what) : usual;
     if (std::abs(degrees) > 90) throw_expected(field, what, "within -90..90");
-    return static_cast<float>(std::sin(radians(degrees)));
+    return static_cast<float>(portable::sin(radians(degrees)));
   };
   background.bottom = height("the first colour's elevation", 0);
   background.top = height("the second colour's elevation", 45);
@@ -82,7 +83,7 @@ void RtStagecraft::set(RtLine& line) {
     return reading_.meet_unknown(name, "setting", names,
                                  "Only flags that change the picture can be set here. ");
   }
-  reading_.check_heeded(*setting, "rt", name);
+  reading_.check_heeded(*setting, name);
   if (value.empty()) throw_expected(value, fmt::format("the value of {}", wanted), setting->form);
   try {
     reading_.assignments.push_back(checked_assignment(*setting, value));

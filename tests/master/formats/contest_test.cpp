@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "common/protocol/wire.h"
 #include "tests/support/messages.h"
 #include "tests/support/pictures.h"
 
@@ -35,8 +34,8 @@ TEST(Contest, TypingHabitsChangeNothing) {
       "\xef\xbb\xbf/* a\r\nscene */\r\n#ifndef RAY_H\r\n# define NSPHERE (1) // one\r\n"
       "#define AOV 90.\r\n#define SIZE 8\r\n#define DEPTH 3\r\n"
       "SPHERE={{0,5,0},{1,1,1},1.f,1,0,0,0,1,};AMBIENT={.1,.1,.1};\r\n#endif";
-  EXPECT_EQ(fingerprint(scene_of(loose, ".h")),
-            fingerprint(scene_of(contest_header(8, 1, "0,5,0,1,1,1,1,1,0,0,0,1"), ".h")));
+  EXPECT_EQ(bytes_of(scene_of(loose, ".h")),
+            bytes_of(scene_of(contest_header(8, 1, "0,5,0,1,1,1,1,1,0,0,0,1"), ".h")));
 }
 
 TEST(Contest, NamesTheLineAndCauseOfEachFault) {

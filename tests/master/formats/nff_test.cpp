@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "common/protocol/wire.h"
 #include "tests/support/messages.h"
 #include "tests/support/pictures.h"
 
@@ -54,9 +53,8 @@ TEST(Nff, ATransmitterAlwaysReflectsToo) {
 }
 
 TEST(Nff, RecordsWrapFreely) {
-  EXPECT_EQ(
-      fingerprint(scene_of(nff_scene("C\r\n0 0 0 1 # base\r\n\t0 0\r\n1 .5 s 0 0 0 1"), ".nff")),
-      fingerprint(scene_of(nff_scene("c 0 0 0 1 0 0 1 0.5\ns 0 0 0 1\n"), ".nff")));
+  EXPECT_EQ(bytes_of(scene_of(nff_scene("C\r\n0 0 0 1 # base\r\n\t0 0\r\n1 .5 s 0 0 0 1"), ".nff")),
+            bytes_of(scene_of(nff_scene("c 0 0 0 1 0 0 1 0.5\ns 0 0 0 1\n"), ".nff")));
 }
 
 TEST(Nff, NamesTheLineAndCauseOfEachFault) {

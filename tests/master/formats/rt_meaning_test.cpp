@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "common/protocol/wire.h"
 #include "common/scene/bounds.h"
 #include "tests/support/pictures.h"
 #include "tests/support/scenes.h"
@@ -10,7 +9,7 @@ namespace mpitrace {
 namespace {
 
 std::string print_of_rt(std::string_view lines) {
-  return fingerprint(scene_of(fmt::format("C 0,0,0 0,0,1 70\n{}", lines)));
+  return bytes_of(scene_of(fmt::format("C 0,0,0 0,0,1 70\n{}", lines)));
 }
 
 testing::AssertionResult spans(std::string_view text, Vec3 low, Vec3 high) {
@@ -26,7 +25,7 @@ testing::AssertionResult spans(std::string_view text, Vec3 low, Vec3 high) {
 
 TEST(RtMeaning, TypingHabitsChangeNothing) {
   const std::string clean =
-      fingerprint(scene_of("A 0.5 1,2,3\nC 0,0,0 0,0,1 70\nL 1,5,7 0.001\nsp 0,0,5 2 9,9,9\n"));
+      bytes_of(scene_of("A 0.5 1,2,3\nC 0,0,0 0,0,1 70\nL 1,5,7 0.001\nsp 0,0,5 2 9,9,9\n"));
   for (const char* text :
        {"\tA\t0.5 1,2,3\n\n   C 0,0,0 0,0,1 70\nL 1,5,7 0.001\nsp 0,0,5 2 9,9,9",
         "\ufeffA 0.5 1,2,3\r\nC 0,0,0 0,0,1 70\r\nL 1,5,7 0.001\r\nsp 0,0,5 2 9,9,9\r\n",
@@ -36,7 +35,7 @@ TEST(RtMeaning, TypingHabitsChangeNothing) {
         "SP 0,0,5 2 9,9,9\nl 1,5,7 0.001\nC 0,0,0 0,0,1 70\na 0.5 1,2,3\nR 1920 1080"}) {
     const SceneRead read = read_text(text);
     EXPECT_EQ(read.messages, "") << text;
-    EXPECT_EQ(fingerprint(read.scene), clean) << text;
+    EXPECT_EQ(bytes_of(read.scene), clean) << text;
   }
 }
 

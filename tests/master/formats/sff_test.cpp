@@ -1,6 +1,5 @@
 #include <gtest/gtest.h>
 
-#include "common/protocol/wire.h"
 #include "tests/support/messages.h"
 #include "tests/support/pictures.h"
 
@@ -139,10 +138,10 @@ TEST(Sff, GivesTheSamePictureAsItsRtTwin) {
 }
 
 TEST(Sff, TypingHabitsChangeNothing) {
-  const auto print = [](const std::string& text) { return fingerprint(scene_of(text, ".sff")); };
+  const auto bytes = [](const std::string& text) { return bytes_of(scene_of(text, ".sff")); };
   const std::string view = kSffView;
-  EXPECT_EQ(print("\xef\xbb\xbf" + view + "TRANSLATE ( 1 , +2. ,\r\n 3 ) // up\r\n\r\n\tEllipsoid"),
-            print(view + "translate (1,2,3)\nellipsoid\n"));
+  EXPECT_EQ(bytes("\xef\xbb\xbf" + view + "TRANSLATE ( 1 , +2. ,\r\n 3 ) // up\r\n\r\n\tEllipsoid"),
+            bytes(view + "translate (1,2,3)\nellipsoid\n"));
 }
 
 TEST(Sff, NamesTheLineAndCauseOfEachFault) {

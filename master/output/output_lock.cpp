@@ -1,0 +1,221 @@
+#include "master/output/output_lock.h"
+
+#include <dirent.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <memory>
+#include <random>
+
+#include "common/base/error.h"
+#include "common/base/process.h"
+#include "common/base/rest_unless_stopped.h"
+#include "common/base/time.h"
+#include "master/output/output_file.h"
+#include "master/output/process_tag.h"
+#include "master/text/words.h"
+
+// A lock file is `.mpitrace.TAG.lock`. It holds a description of its owner, and then the names,
+// each followed by a zero byte.
+namespace mpitrace {
+namespace {
+
+constexpr std::string_view kLockPrefix = ".mpitrace.";
+constexpr std::string_view kLockSuffix = ".lock";
+constexpr double kRenewalSeconds = 2;
+constexpr double kLeaseSeconds = 10;
+// The ranks of a killed job can outlive its launcher by a moment.
+constexpr double kSecondsToWaitForAJob = 3;
+
+// A folder may hold a million frames, for which std::filesystem would make as many paths.
+std::vector<std::string> hidden_names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
+    if (entry->d_name[0] == '.') names.emplace_back(entry->d_name);
+  }
+  return names;
+}
+
+// Empty unless the name is that of a lock file.
+std::string_view tag_of_lock(std::string_view name) {
+  const std::size_t fixed = kLockPrefix.size() + kLockSuffix.size();
+  if (name.size() <= fixed || !name.starts_with(kLockPrefix) || !name.ends_with(kLockSuffix))
+    return {};
+  return name.substr(kLockPrefix.size(), name.size() - fixed);
+}
+
+}  // namespace
+
+// The other jobs' lock files, as they have been seen so far.
+class OutputLock::Rivals {
+ public:
+  // Removes what ended jobs have left, and returns whether no other job has any of the folder's
+  // files. Throws InputError once one has had them for too long.
+  bool clear_way(const std::filesystem::path& path, const Folder& folder) {
+    const std::vector<std::string> names = hidden_names_in(path);
+    const double now = folder.lock->modified_s();
+    bool is_free = true;
+    for (const std::string& name : names) {
+      const std::string_view tag = tag_of_lock(name);
+      if (tag.empty() || tag == process_tag()) continue;
+      const Verdict verdict = judge(path / name, tag, folder, now);
+      is_free &= verdict != Verdict::kInTheWay;
+      if (verdict != Verdict::kAbandoned) continue;
+      // The lock goes first, so that an owner who wakes finds that it has lost it.
+      unlink((path / name).c_str());
+      for (const std::string& other : names) {
+        if (is_part_of_process(other, tag)) unlink((path / other).c_str());
+      }
+    }
+    if (is_free) remove_untagged_parts(path, folder, names);
+    return is_free;
+  }
+
+  // Forgets those that were not in the way since the last call.
+  void end_round() { earlier_ = std::exchange(current_, {}); }
+
+ private:
+  enum class Verdict : std::uint8_t { kHarmless, kInTheWay, kAbandoned };
+
+  struct Sighting {
+    Stopwatch since_first;
+    double first_modified_s = 0;
+  };
+
+  [[noreturn]] static void refuse(const std::string& file, std::string_view owner) {
+    throw InputError(fmt::format("cannot write {}: another job is writing it ({})", printable(file),
+                                 printable(owner)));
+  }
+
+  // A job of 0.1.0 has no lock file. It holds its part files with flock.
+  static void remove_untagged_parts(const std::filesystem::path& path, const Folder& folder,
+                                    const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      const auto ours = folder.files.find(target_of_untagged_part(name));
+      if (ours == folder.files.end()) continue;
+      const std::optional<DiskFile> part = DiskFile::open_for_reading(path / name);
+      if (part && part->is_flocked()) refuse(ours->second, "mpitrace 0.1.0");
+      unlink((path / name).c_str());
+    }
+  }
+
+  Verdict judge(const std::filesystem::path& path, std::string_view tag, const Folder& folder,
+                double now) try {
+    const std::optional<DiskFile> file = DiskFile::open_for_reading(path);
+    if (!file) return Verdict::kHarmless;
+    const bool is_locked = file->is_locked_by_another();
+    if (!is_locked && is_known_to_have_ended(tag)) return Verdict::kAbandoned;
+
+    // An owner that has yet to write its list will see ours afterwards.
+    const std::string text = file->read(0, file->size());
+    const std::string* shared = nullptr;
+    for (std::size_t end = text.find('\0'); shared == nullptr && end != std::string::npos;) {
+      const std::size_t start = end + 1;
+      end = text.find('\0', start);
+      const auto ours = folder.files.find(std::string_view(text).substr(start, end - start));
+      if (end != std::string::npos && ours != folder.files.end()) shared = &ours->second;
+    }
+    if (shared == nullptr) return Verdict::kHarmless;
+
+    const double modified = file->modified_s();
+    const Sighting first = earlier_.try_emplace(path, Sighting{{}, modified}).first->second;
+    current_.emplace(path, first);
+    const double waited = first.since_first.seconds();
+    if (!is_locked && modified == first.first_modified_s)
+      return std::max(now - modified, waited) > kLeaseSeconds ? Verdict::kAbandoned
+                                                              : Verdict::kInTheWay;
+    if (waited < kSecondsToWaitForAJob) return Verdict::kInTheWay;
+    refuse(*shared, text.substr(0, text.find('\0')));
+  } catch (const FileError&) {
+    // On NFS, an open file cannot be read once its owner has removed it.
+    return Verdict::kHarmless;
+  }
+
+  std::map<std::filesystem::path, Sighting> earlier_;
+  std::map<std::filesystem::path, Sighting> current_;
+};
+
+OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
+  // An animation has many files in few folders.
+  std::map<std::filesystem::path, std::filesystem::path> real_folders;
+  for (const std::filesystem::path& path : paths) {
+    const auto [folder, is_new] = real_folders.try_emplace(path.parent_path());
+    std::error_code missing;
+    const bool is_link = std::filesystem::is_symlink(path, missing);
+    if (is_new) folder->second = follow_links(path.parent_path() / ".", path);
+    const std::filesystem::path target =
+        is_link ? follow_links(path, path) : folder->second / path.filename();
+    folders_[target.parent_path()].files.emplace(target.filename(), path);
+  }
+  try {
+    acquire();
+    // A simulated rank has no threads.
+    if (!folders_.empty() && !is_simulated())
+      renewer_ = std::jthread([this](const std::stop_token& stop) { renew(stop); });
+  } catch (...) {
+    remove_lock_files();
+    throw;
+  }
+} catch (const FileError& error) {
+  throw InputError(error.what());
+}
+
+OutputLock::~OutputLock() {
+  renewer_ = {};
+  remove_lock_files();
+}
+
+void OutputLock::acquire() {
+  std::minstd_rand chance(std::random_device{}());
+  for (Rivals rivals;; rivals.end_round()) {
+    const Stopwatch attempt;
+    write_lock_files();
+    bool is_free = true;
+    for (const auto& [path, folder] : folders_) is_free &= rivals.clear_way(path, folder);
+    if (is_free) return;
+    // Jobs that start together see each other, so each withdraws for a random time.
+    remove_lock_files();
+    constexpr double kShortestPause = 0.02;
+    rest(std::max(kShortestPause, 4 * attempt.seconds()) *
+         std::uniform_real_distribution(1.0, 3.0)(chance));
+  }
+}
+
+void OutputLock::write_lock_files() {
+  for (auto& [path, folder] : folders_) {
+    folder.lock =
+        DiskFile::create(path / fmt::format("{}{}{}", kLockPrefix, process_tag(), kLockSuffix),
+                         printable(folder.files.begin()->second));
+    folder.lock->try_lock();
+    std::string text = fmt::format("process {} on {}", getpid(), host_name()) + '\0';
+    for (const auto& [name, given] : folder.files) text += name + '\0';
+    folder.lock->write(0, text);
+    folder.lock->settle(false);
+  }
+}
+
+void OutputLock::remove_lock_files() noexcept {
+  for (auto& [path, folder] : folders_) {
+    if (folder.lock) folder.lock->remove();
+    folder.lock.reset();
+  }
+}
+
+void OutputLock::renew(const std::stop_token& stop) const {
+  while (rest_unless_stopped(kRenewalSeconds, stop)) {
+    for (const auto& [path, folder] : folders_) folder.lock->touch();
+  }
+}
+
+void OutputLock::verify() const {
+  for (const auto& [path, folder] : folders_) {
+    if (access(folder.lock->path().c_str(), F_OK) == 0 || errno != ENOENT) continue;
+    throw std::runtime_error(
+        fmt::format("cannot write {}: another job has taken it over, or has removed {}",
+                    printable(folder.files.begin()->second),
+                    printable(folder.lock->path().filename().string())));
+  }
+}
+
+}  // namespace mpitrace

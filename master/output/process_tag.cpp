@@ -1,0 +1,43 @@
+#include "master/output/process_tag.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <charconv>
+#include <csignal>
+#include <filesystem>
+#include <random>
+
+#include "common/base/hash.h"
+#include "common/base/process.h"
+
+// A tag is NODE-PID-RANDOM.
+namespace mpitrace {
+namespace {
+
+// Containers may share a host name, and each number their processes.
+std::string node_prefix() {
+  std::error_code unknown;
+  const std::string numbering = std::filesystem::read_symlink("/proc/self/ns/pid", unknown);
+  return fmt::format("{:012x}-", hash_of(host_name() + numbering) >> 16U);
+}
+
+}  // namespace
+
+const std::string& process_tag() {
+  static const std::string tag =
+      fmt::format("{}{}-{:08x}", node_prefix(), getpid(), std::random_device()());
+  return tag;
+}
+
+bool is_known_to_have_ended(std::string_view tag) {
+  const std::string prefix = node_prefix();
+  if (!tag.starts_with(prefix)) return false;
+  pid_t process = 0;
+  std::from_chars(tag.data() + prefix.size(), tag.data() + tag.size(), process);
+  return process == getpid() ? tag != process_tag()
+                             : process > 0 && kill(process, 0) != 0 && errno == ESRCH;
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include "common/image/encoding.h"
+#include "master/output/disk_file.h"
+
+// PPM and .ap files have no place for a frame's stamp, and get it as an extended attribute. That
+// outlasts a rewriting of the file, so it ends with the file's time and holds only for that time.
+namespace mpitrace {
+
+inline constexpr const char* kStampAttribute = "user.mpitrace.stamp";
+
+inline bool has_stamp_in_header(ImageFormat format) {
+  return format != ImageFormat::kPpm && format != ImageFormat::kAp;
+}
+
+inline std::string time_suffix(const DiskFile& file) {
+  return fmt::format(" at {:.6f}", file.modified_s());
+}
+
+// After the last write.
+inline void write_stamp_attribute(const DiskFile& file, const std::string& stamp) {
+  file.set_attribute(kStampAttribute, stamp + time_suffix(file));
+}
+
+// Empty if there is none that holds.
+inline std::string read_stamp_attribute(const std::filesystem::path& path) {
+  const std::string text = read_attribute(path, kStampAttribute);
+  const std::optional<DiskFile> file = DiskFile::open_for_reading(std::filesystem::canonical(path));
+  const std::string suffix = file ? time_suffix(*file) : text;
+  return text.ends_with(suffix) ? text.substr(0, text.size() - suffix.size()) : "";
+}
+
+}  // namespace mpitrace
