@@ -1,4 +1,4 @@
-"""A job ends by itself, whenever a rank freezes or dies. MPITRACE_TRIALS repeats the random test."""
+"""A job ends by itself, whenever a rank freezes or dies. MPITRACE_TRIALS repeats the last test."""
 
 import json
 import os

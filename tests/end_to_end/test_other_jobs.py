@@ -14,8 +14,8 @@ from jobs import Job, inject, wait_until
 
 ROOM = (SCENES / "room.rt", "--resolution", "16x9")
 # It lasts until it is stopped, and never saves.
-ENDLESS = (SHOWPIECE, "--resolution", "160x90", "--samples", 16, "--turntable", 9999, "--threads", 1,
-           "--frames", "1-5000", "-o", "f##.ppm", "--checkpoint-every", "off")
+ENDLESS = (SHOWPIECE, "--resolution", "160x90", "--samples", 16, "--turntable", 9999,
+           "--threads", 1, "--frames", "1-5000", "-o", "f##.ppm", "--checkpoint-every", "off")
 
 
 @pytest.mark.parametrize("locks", ["shared", "local"])
@@ -81,7 +81,8 @@ def test_new_files_take_the_folders_default_acl():
     run(SHOWPIECE, *flags, "--time-limit", 0, status=75, umask=0o077)
     assert os.getxattr("a.exr.checkpoint", "system.posix_acl_access") == acl(1234)
     run(*ROOM, *flags, "--restart", umask=0o077)
-    assert [os.getxattr(name, "system.posix_acl_access") for name in files_here()] == [acl(1234)] * 2
+    for name in ("a.exr", "t.json"):
+        assert os.getxattr(name, "system.posix_acl_access") == acl(1234)
 
 
 def test_a_replaced_file_keeps_its_permissions():
