@@ -63,7 +63,7 @@ def test_any_limit_on_address_space_gives_a_picture_or_a_message():
     assert status == 0
 
 
-@pytest.mark.skipif("Open MPI" not in VERSION, reason="the settings are Open MPI's")
+@pytest.mark.skipif("HYDRA" in VERSION, reason="the settings are Open MPI's")
 def test_ucx_is_told_that_two_threads_use_it():
     settings = {"OMPI_MCA_pml": "ucx", "OMPI_MCA_pml_ucx_tls": "any", "UCX_TLS": "self,sm",
                 "OMPI_MCA_pml_ucx_devices": "any", "OMPI_MCA_osc": "sm"}
