@@ -52,7 +52,8 @@ PicturePlan ShotList::plan(int shot, int frame) const {
   const int number = animation_.first_frame + frame;
   plan.images = with_frame_number(images_, number);
   header.notes.emplace_back("frame", std::to_string(number));
-  header.stamp = fmt::format("mpitrace render {} frame {}", identity_.fingerprint(), number);
+  // Stamps are found by search, so the part of fixed length ends them.
+  header.stamp = fmt::format("mpitrace render frame {} of {}", number, identity_.fingerprint());
   return plan;
 }
 

@@ -57,6 +57,14 @@ def test_frames_of_other_flags_are_rendered_again_in_every_format(kind):
     assert resume(*TURN, *outputs(kind))[0] == 1
 
 
+@pytest.mark.parametrize("kind", ["exr", "png", "tga"])
+def test_frame_12_is_not_taken_for_frame_1(kind):
+    turn = (write("a.rt", BALL.format("255,0,0")), "--turntable", 12, *outputs(kind))
+    run(*turn)
+    os.replace(f"f12.{kind}", f"f1.{kind}")
+    assert resume(*turn)[0] == 10
+
+
 def test_a_ppm_that_was_rewritten_in_place_loses_its_stamp():
     write("a.rt", BALL.format("255,0,0"))
     run(*TURN, *outputs("exr ppm"))
