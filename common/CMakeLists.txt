@@ -1,4 +1,5 @@
-add_library(mpitrace_common STATIC
+# The scene layer, which every other layer uses.
+add_library(mpitrace_scene STATIC
   base/error.cpp
   base/hash.cpp
   base/process.cpp
@@ -10,25 +11,34 @@ add_library(mpitrace_common STATIC
   image/quantizer.cpp
   math/affine.cpp
   math/elementary.cpp
+  scene/serialization.cpp)
+mpitrace_compile_by_folder(mpitrace_scene "^(.+)/")
+target_link_libraries(mpitrace_scene
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE Boost::serialization OpenEXR::OpenEXR PkgConfig::sleef PkgConfig::xxhash ZLIB::ZLIB)
+
+add_subdirectory(formats)
+
+# The transport layer, as far as it makes no MPI call.
+add_library(mpitrace_protocol STATIC
   mpi/core_share.cpp
   mpi/failure_detector.cpp
   mpi/launcher.cpp
   protocol/wire.cpp)
-mpitrace_compile_by_folder(mpitrace_common "^(.+)/")
-target_link_libraries(mpitrace_common
-  PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Boost::serialization OpenEXR::OpenEXR PkgConfig::sleef PkgConfig::xxhash ZLIB::ZLIB)
+mpitrace_compile_by_folder(mpitrace_protocol "^(.+)/")
+target_link_libraries(mpitrace_protocol PUBLIC mpitrace_scene PRIVATE Boost::serialization)
 
-# A program links one of these two. All else is the same on a real cluster and a simulated one.
-set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/heartbeat.cpp mpi/leave.cpp mpi/mailbox.cpp
-    mpi/node_memory.cpp mpi/watchdog.cpp mpi/world.cpp)
+# The rest of the transport layer. A program links mpitrace_mpi for a real cluster or mpitrace_smpi
+# for a simulated one; all its other code is the same.
+set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/heartbeat.cpp mpi/mailbox.cpp
+    mpi/node_memory.cpp mpi/shut_down.cpp mpi/watchdog.cpp mpi/world.cpp)
 add_library(mpitrace_mpi OBJECT ${mpi_sources} mpi/real_platform.cpp)
-target_link_libraries(mpitrace_mpi PUBLIC mpitrace_common PRIVATE MPI::MPI_CXX)
+target_link_libraries(mpitrace_mpi PUBLIC mpitrace_protocol PRIVATE MPI::MPI_CXX)
 
 if(MPITRACE_SIMULATOR)
   pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
   find_path(SMPI_INCLUDE_DIR smpi.h PATH_SUFFIXES smpi HINTS ${simgrid_INCLUDEDIR} REQUIRED)
   add_library(mpitrace_smpi OBJECT ${mpi_sources} mpi/simulated_platform.cpp)
   target_include_directories(mpitrace_smpi SYSTEM PRIVATE ${SMPI_INCLUDE_DIR})
-  target_link_libraries(mpitrace_smpi PUBLIC mpitrace_common PRIVATE PkgConfig::simgrid)
+  target_link_libraries(mpitrace_smpi PUBLIC mpitrace_protocol PRIVATE PkgConfig::simgrid)
 endif()

@@ -1,66 +1,14 @@
+# The master's role. The program that links it adds mpitrace_mpi or mpitrace_smpi.
 add_library(mpitrace_master STATIC
-  check/blind_cameras.cpp
-  check/shut_in_lights.cpp
+  check/empty_views.cpp
+  check/enclosed_lights.cpp
   cli/options.cpp
-  formats/animate.cpp
-  formats/assets/decode_image.cpp
-  formats/assets/image_shelf.cpp
-  formats/assets/model.cpp
-  formats/assets/model_faces.cpp
-  formats/assets/model_files.cpp
-  formats/assets/model_materials.cpp
-  formats/assets/named_files.cpp
-  formats/assets/plain_gltf.cpp
-  formats/assets/plain_mtl.cpp
-  formats/assets/plain_obj.cpp
-  formats/assets/plain_stl.cpp
-  formats/assets/ply_file.cpp
-  formats/assets/ply_model.cpp
-  formats/assets/wavefront_lines.cpp
-  formats/complete_scene.cpp
-  formats/contest.cpp
-  formats/conventions.cpp
-  formats/diagnostics.cpp
-  formats/fields.cpp
-  formats/file_stack.cpp
-  formats/input_hash.cpp
-  formats/lone_model.cpp
-  formats/nff.cpp
-  formats/read_scene.cpp
-  formats/reading.cpp
-  formats/rt/cameras.cpp
-  formats/rt/lights.cpp
-  formats/rt/line.cpp
-  formats/rt/materials.cpp
-  formats/rt/meshes.cpp
-  formats/rt/reader.cpp
-  formats/rt/shapes.cpp
-  formats/rt/stagecraft.cpp
-  formats/scene_builder.cpp
-  formats/sff/arguments.cpp
-  formats/sff/reader.cpp
-  formats/sff/stagecraft.cpp
-  formats/sff/surfaces.cpp
-  formats/sff/transforms.cpp
-  formats/sources.cpp
-  formats/tachyon/reader.cpp
-  formats/tachyon/shapes.cpp
-  formats/tachyon/stagecraft.cpp
-  formats/tachyon/textures.cpp
-  formats/tachyon/view.cpp
-  formats/tokenizer.cpp
-  formats/view.cpp
-  geometry/convex_hull.cpp
-  geometry/facets.cpp
-  geometry/polygons.cpp
-  geometry/smoothing.cpp
   master.cpp
   output/camera_matrices.cpp
   output/checkpoint.cpp
   output/checkpoint_format.cpp
   output/disk_file.cpp
   output/exr_writer.cpp
-  output/film.cpp
   output/finished_frame.cpp
   output/identity.cpp
   output/image_writer.cpp
@@ -70,24 +18,22 @@ add_library(mpitrace_master STATIC
   output/picture_files.cpp
   output/png_writer.cpp
   output/process_tag.cpp
+  output/strip_buffer.cpp
   report/progress.cpp
   report/run_record.cpp
   report/summary.cpp
   report/timings_file.cpp
   report/trace_file.cpp
-  run/crew.cpp
   run/describe_settings.cpp
+  run/dispatch_loop.cpp
   run/load_scene.cpp
+  run/picture_list.cpp
   run/render_run.cpp
-  run/shoot.cpp
-  run/shot_list.cpp
-  schedule/schedule.cpp
-  settings/settings.cpp
-  text/numbers.cpp
-  text/words.cpp)
+  run/worker_pool.cpp
+  schedule/schedule.cpp)
 mpitrace_compile_by_folder(mpitrace_master "^(.+)/")
 target_compile_definitions(mpitrace_master PRIVATE MPITRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpitrace_master
-  PUBLIC mpitrace_common
-  PRIVATE assimp::assimp Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-          OpenEXR::OpenEXRCore PkgConfig::turbojpeg PNG::PNG ZLIB::ZLIB)
+  PUBLIC mpitrace_protocol mpitrace_readers
+  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json OpenEXR::OpenEXR
+          OpenEXR::OpenEXRCore ZLIB::ZLIB)

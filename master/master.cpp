@@ -21,7 +21,7 @@ ExitStatus reporting_failure(const Action& action) {
   }
 }
 
-void note_stranded_task(const Options& options) {
+void note_task_not_joined(const Options& options) {
   print_note(
       options,
       fmt::format(
@@ -47,11 +47,11 @@ ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<cons
   world.find_node();
 
   std::optional<RenderRun> run;
-  Crew crew(world, heartbeat, make_renderer);
+  WorkerPool pool(world, heartbeat, make_renderer);
   status = reporting_failure([&] {
     if (!options) return status;
-    if (options->reading.check) release_stop_signals();
-    if (world.is_stranded()) note_stranded_task(*options);
+    if (options->read_options.check) release_stop_signals();
+    if (world.is_not_joined()) note_task_not_joined(*options);
     Phases phases{.startup_s = since_start.seconds()};
     std::optional<LoadedScene> loaded = [&] {
       const Interruptible interruptible;
@@ -59,22 +59,22 @@ ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<cons
     }();
     phases.parse_s = since_start.seconds() - phases.startup_s;
     if (!loaded) return ExitStatus::kBadInput;
-    if (!options->reading.check)
-      return run.emplace(world, *options, std::move(*loaded), phases, since_start).render(crew);
+    if (!options->read_options.check)
+      return run.emplace(world, *options, std::move(*loaded), phases, since_start).render(pool);
     Console(options->quiet ? nullptr : stdout)
         .print(describe_scene(options->scene, loaded->scene) + "; no errors\n");
     return ExitStatus::kSuccess;
   });
-  crew.dismiss();
+  pool.stop_workers();
   if (run && (status == ExitStatus::kSuccess || status == ExitStatus::kStoppedEarly)) {
     status = reporting_failure([&] {
-      run->report(crew.records());
+      run->report(pool.records());
       return status;
     });
   }
   // Another job may then have the checkpoint, however long this one takes to end.
   run.reset();
-  crew.release(status);
+  pool.shut_down(status);
   return status;
 }
 

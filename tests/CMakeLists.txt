@@ -2,14 +2,29 @@ find_package(GTest REQUIRED)
 find_package(Python3 3.9 REQUIRED)
 include(GoogleTest)
 
-file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
-     support/*.cpp common/*.cpp master/*.cpp worker/*.cpp)
-add_executable(unit_tests ${sources})
-mpitrace_compile_by_folder(unit_tests "^([^/]+)/")
-target_compile_options(unit_tests PRIVATE -O1)
-target_compile_definitions(unit_tests PRIVATE MPITRACE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
-target_link_libraries(unit_tests PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi GTest::gmock_main)
-gtest_discover_tests(unit_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
+file(GLOB support RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support})
+mpitrace_compile_by_folder(test_support "^([^/]+)/")
+target_compile_options(test_support PUBLIC -O1)
+target_compile_definitions(test_support PUBLIC MPITRACE_SCENES="${PROJECT_SOURCE_DIR}/scenes")
+target_link_libraries(test_support PUBLIC mpitrace_readers mpitrace_tracer GTest::gmock_main)
+
+# Further arguments are the folders that hold the program's tests.
+function(add_unit_tests name)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS ${patterns})
+  add_executable(${name} ${sources})
+  mpitrace_compile_by_folder(${name} "^([^/]+)/")
+  target_link_libraries(${name} PRIVATE test_support)
+  gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+endfunction()
+
+# This program reads and renders files with the scene, readers and tracer layers alone.
+add_unit_tests(render_tests scene formats tracer)
+# This one links MPI, but needs no launcher and starts no rank.
+add_unit_tests(rank_tests transport master worker)
+target_link_libraries(rank_tests PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi)
+add_custom_target(unit_tests DEPENDS render_tests rank_tests)
 
 # So that they keep compiling, and are linted, without libFuzzer.
 add_library(fuzzers_unlinked OBJECT fuzz/checkpoint_fuzzer.cpp fuzz/scene_fuzzer.cpp)

@@ -1,22 +1,27 @@
-add_library(mpitrace_worker STATIC
+# The tracer layer.
+add_library(mpitrace_tracer STATIC
   kernel/bvh.cpp
   kernel/bvh_split.cpp
   kernel/footprint.cpp
-  kernel/kernel_space.cpp
   kernel/hull.cpp
+  kernel/item_buffer.cpp
+  kernel/kernel_space.cpp
   kernel/screen_extent.cpp
-  kernel/sight_grid.cpp
   render/build_meshes.cpp
-  render/build_stage.cpp
-  render/collector.cpp
+  render/build_scene.cpp
+  render/flatten.cpp
   render/kernels.cpp
-  render/stage_image.cpp
-  render/threaded_renderer.cpp
   render/tracer.cpp
+  shade/material_records.cpp)
+target_link_libraries(mpitrace_tracer PUBLIC mpitrace_scene hwy::hwy)
+
+# The worker's role. The program that links it adds mpitrace_mpi or mpitrace_smpi.
+add_library(mpitrace_worker STATIC
   set_up.cpp
-  shade/material_rows.cpp
+  strip_assembler.cpp
+  threaded_renderer.cpp
   worker.cpp)
-target_link_libraries(mpitrace_worker PUBLIC mpitrace_common hwy::hwy)
+target_link_libraries(mpitrace_worker PUBLIC mpitrace_protocol mpitrace_tracer)
 
 # Left alone, GCC copies structs of vectors through memory in 16-byte pieces, and every wider load
 # of the copy stalls. With these the kernel is an eighth faster. None enables an instruction set.
@@ -37,7 +42,7 @@ function(mpitrace_add_kernel owner source target)
   target_compile_definitions(${owner}_${target}
     PRIVATE HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target})
   target_compile_options(${owner}_${target} PRIVATE ${kernel_options})
-  target_link_libraries(${owner}_${target} PRIVATE mpitrace_common hwy::hwy ${ARGN})
+  target_link_libraries(${owner}_${target} PRIVATE mpitrace_scene hwy::hwy ${ARGN})
   target_sources(${owner} PRIVATE $<TARGET_OBJECTS:${owner}_${target}>)
 endfunction()
 
@@ -48,5 +53,5 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND kernel_targets NEON)
 endif()
 foreach(target IN LISTS kernel_targets)
-  mpitrace_add_kernel(mpitrace_worker render/lane_kernel.cpp ${target})
+  mpitrace_add_kernel(mpitrace_tracer render/lane_kernel.cpp ${target})
 endforeach()

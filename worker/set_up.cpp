@@ -3,51 +3,53 @@
 #include <future>
 
 #include "common/base/process.h"
-#include "worker/render/build_stage.h"
+#include "worker/render/build_scene.h"
+#include "worker/render/flatten.h"
 #include "worker/render/kernels.h"
-#include "worker/render/stage_image.h"
-#include "worker/render/threaded_renderer.h"
+#include "worker/threaded_renderer.h"
 
 namespace mpitrace {
 namespace {
 
 // Copies of a smaller stage cost less than a window does.
-constexpr std::size_t kLeastBytesWorthSharing = std::size_t{1} << 20U;
+constexpr std::size_t kMinBytesWorthSharing = std::size_t{1} << 20U;
 
-Stage build_for_node(const Job& job, std::shared_ptr<const Scene> scene, const World& world) {
+BuiltScene build_for_node(const Batch& batch, std::shared_ptr<const Scene> scene,
+                          const World& world) {
   const Node& node = world.node();
   const auto cores = static_cast<int>(node.cores.size());
   const BuildPlan plan{
-      job.isa, std::max(1, job.threads > 0 ? std::min(cores, job.threads * node.ranks) : cores),
+      batch.isa,
+      std::max(1, batch.threads > 0 ? std::min(cores, batch.threads * node.ranks) : cores),
       1.0 * node.ranks / world.size()};
-  const Camera camera = scene->cameras.at(job.camera);
-  if (node.ranks == 1) return build_stage(std::move(scene), camera, plan);
+  const Camera camera = scene->cameras.at(batch.camera);
+  if (node.ranks == 1) return build_scene(std::move(scene), camera, plan);
   // The other ranks sleep meanwhile, so a thread may take their cores, and hand them on to its own.
   return std::async(std::launch::async,
                     [&] {
                       bind_thread(node.cores);
-                      return build_stage(std::move(scene), camera, plan);
+                      return build_scene(std::move(scene), camera, plan);
                     })
       .get();
 }
 
-std::optional<Stage> share_on_node(const Job& job, std::shared_ptr<const Scene> scene,
-                                   const RankPlace& place) {
-  std::optional<Stage> own;
+std::optional<BuiltScene> share_on_node(const Batch& batch, std::shared_ptr<const Scene> scene,
+                                        const NodeContext& node_context) {
+  std::optional<BuiltScene> own;
   std::exception_ptr failure;
   try {
     // A leader that could not receive the scene has said so already.
-    if (scene) own = build_for_node(job, std::move(scene), place.world);
+    if (scene) own = build_for_node(batch, std::move(scene), node_context.world);
   } catch (...) {
     failure = std::current_exception();
   }
-  if (place.world.node().ranks > 1) {
-    const std::size_t size = own ? stage_bytes(*own) : 0;
-    const bool window = job.sharing == Switch::kOn ||
-                        (job.sharing == Switch::kAuto && size >= kLeastBytesWorthSharing);
+  if (node_context.world.node().ranks > 1) {
+    const std::size_t size = own ? flattened_size(*own) : 0;
+    const bool window = batch.sharing == AutoToggle::kOn ||
+                        (batch.sharing == AutoToggle::kAuto && size >= kMinBytesWorthSharing);
     const auto image =
-        place.memory.publish(size, window, [&](std::byte* bytes) { write_stage(*own, bytes); });
-    if (!image.empty()) own = view_stage(image.data());
+        node_context.memory.publish(size, window, [&](std::byte* bytes) { flatten(*own, bytes); });
+    if (!image.empty()) own = view_flattened(image.data());
   }
   if (failure) std::rethrow_exception(failure);
   return own;
@@ -55,22 +57,24 @@ std::optional<Stage> share_on_node(const Job& job, std::shared_ptr<const Scene> 
 
 }  // namespace
 
-std::unique_ptr<BlockRenderer> set_up_renderer(const Job& job, std::shared_ptr<const Scene> scene,
-                                               const RankPlace* place) {
-  if (place == nullptr) {
+std::unique_ptr<BlockRenderer> set_up_renderer(const Batch& batch,
+                                               std::shared_ptr<const Scene> scene,
+                                               const NodeContext* node_context) {
+  if (node_context == nullptr) {
     return make_threaded_renderer(
-        job, build_stage(*scene, scene->cameras.at(job.camera), {job.isa, 1, 0}), kMasterRank,
-        {host_name(), 1, resolve_isa(job.isa)});
+        batch, build_scene(*scene, scene->cameras.at(batch.camera), {batch.isa, 1, 0}), kMasterRank,
+        {host_name(), 1, resolve_isa(batch.isa)});
   }
-  std::optional<Stage> stage = share_on_node(job, std::move(scene), *place);
-  release_free_memory();
-  if (!stage) return nullptr;
-  const int threads =
-      job.threads > 0 && !is_simulated() ? job.threads : place->world.node().share.threads;
+  std::optional<BuiltScene> built = share_on_node(batch, std::move(scene), *node_context);
+  if (!is_simulated()) release_free_memory();
+  if (!built) return nullptr;
+  const int threads = batch.threads > 0 && !is_simulated()
+                          ? batch.threads
+                          : node_context->world.node().share.threads;
   return make_threaded_renderer(
-      job, std::move(*stage), place->world.rank(),
-      {host_name(), threads, resolve_isa(job.isa), place->memory.is_shared(),
-       static_cast<int>(place->world.node().cores.size())});
+      batch, std::move(*built), node_context->world.rank(),
+      {host_name(), threads, resolve_isa(batch.isa), node_context->memory.is_shared(),
+       static_cast<int>(node_context->world.node().cores.size())});
 }
 
 }  // namespace mpitrace

@@ -5,9 +5,10 @@
 #include "common/base/overloaded.h"
 #include "common/base/stop_signals.h"
 #include "common/mpi/broadcast.h"
-#include "common/mpi/leave.h"
 #include "common/mpi/mailbox.h"
+#include "common/mpi/shut_down.h"
 #include "common/protocol/wire.h"
+#include "common/scene/serialization.h"
 #include "worker/set_up.h"
 
 namespace mpitrace {
@@ -20,13 +21,13 @@ class Worker {
   ExitStatus run(Heartbeat& heartbeat) {
     if (world_.node().leads) receive_scene();
     IdleWait idle;
-    while (!leave_) {
+    while (!exit_) {
       bool progressed = false;
       guarded([&] { progressed = step(); });
       progressed ? idle.reset() : idle.pause();
     }
-    leave(world_, heartbeat, mailbox_, memory_, leave_->status, leave_->together);
-    return leave_->status;
+    shut_down(world_, heartbeat, mailbox_, memory_, exit_->status, exit_->together);
+    return exit_->status;
   }
 
  private:
@@ -47,58 +48,59 @@ class Worker {
   void receive_scene() {
     BroadcastReceiver receiver(world_);
     guarded([&] {
-      if (!receiver.is_empty()) scene_ = std::make_shared<const Scene>(load_scene(receiver));
+      if (!receiver.is_empty()) scene_ = std::make_shared<const Scene>(deserialize_scene(receiver));
     });
     receiver.close();
   }
 
   bool step() {
     if (received_stop_signal() != 0 && !std::exchange(signal_passed_on_, true)) {
-      send({kMasterRank, Signalled{received_stop_signal()}});
+      send({kMasterRank, StopSignal{received_stop_signal()}});
     }
-    const std::optional<Letter> letter = mailbox_.poll();
-    if (letter) obey(unpack(letter->bytes));
+    const std::optional<RawMessage> incoming = mailbox_.poll();
+    if (incoming) obey(unpack(incoming->bytes));
     // A master that cannot keep up with the strips must not fill this rank's memory.
-    constexpr std::uint64_t kMostBacklog = std::uint64_t{128} << 20U;
-    if (mailbox_.backlog() > kMostBacklog) return letter.has_value();
-    const bool worked = !letter && renderer_ && renderer_->work();
-    while (std::optional<Addressed> next = renderer_ ? renderer_->next_message() : std::nullopt) {
+    constexpr std::uint64_t kMaxBacklog = std::uint64_t{128} << 20U;
+    if (mailbox_.backlog() > kMaxBacklog) return incoming.has_value();
+    const bool worked = !incoming && renderer_ && renderer_->work();
+    while (std::optional<RoutedMessage> next =
+               renderer_ ? renderer_->next_message() : std::nullopt) {
       next->rank == world_.rank() ? obey(next->message) : send(*next);
     }
-    return letter || worked;
+    return incoming || worked;
   }
 
   void obey(const Message& message) {
-    std::visit(Overloaded{[&](const Job& job) { prepare(job); },
+    std::visit(Overloaded{[&](const Batch& batch) { prepare(batch); },
                           [&](const Block& block) {
                             if (renderer_) renderer_->take(block);
                           },
-                          [&](const Piece& piece) {
-                            if (renderer_) renderer_->take(piece);
+                          [&](const StripPart& part) {
+                            if (renderer_) renderer_->take(part);
                           },
-                          [&](const Stop&) { stop(); }, [&](const Leave& leave) { leave_ = leave; },
+                          [&](const Stop&) { stop(); }, [&](const Exit& exit) { exit_ = exit; },
                           [](const auto&) {
                             throw std::logic_error("a worker got the master's message");
                           }},
                message);
   }
 
-  void prepare(const Job& job) {
+  void prepare(const Batch& batch) {
     const Stopwatch clock;
     renderer_.reset();
-    const RankPlace place{world_, memory_};
-    renderer_ = set_up_renderer(job, job.is_last ? std::move(scene_) : scene_, &place);
+    const NodeContext node_context{world_, memory_};
+    renderer_ = set_up_renderer(batch, batch.is_last ? std::move(scene_) : scene_, &node_context);
     if (!renderer_) return;
     if (ready_cpu_s_ == 0) ready_cpu_s_ = process_cpu_seconds();
-    send({kMasterRank, Ready{renderer_->equipment(), clock.seconds()}});
+    send({kMasterRank, Ready{renderer_->config(), clock.seconds()}});
   }
 
   void stop() {
     renderer_.reset();
-    send({kMasterRank, Farewell{measure_usage(ready_cpu_s_, mailbox_.bytes_sent())}});
+    send({kMasterRank, FinalReport{measure_usage(ready_cpu_s_, mailbox_.bytes_sent())}});
   }
 
-  void send(const Addressed& letter) { mailbox_.send(letter.rank, pack(letter.message)); }
+  void send(const RoutedMessage& incoming) { mailbox_.send(incoming.rank, pack(incoming.message)); }
 
   const World& world_;
   Mailbox mailbox_;
@@ -107,7 +109,7 @@ class Worker {
   std::unique_ptr<BlockRenderer> renderer_;
   double ready_cpu_s_ = 0;
   bool signal_passed_on_ = false;
-  std::optional<Leave> leave_;
+  std::optional<Exit> exit_;
 };
 
 }  // namespace

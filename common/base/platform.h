@@ -7,7 +7,7 @@ namespace mpitrace {
 
 // Seconds from some moment.
 double read_clock();
-void rest(double seconds);
+void sleep_seconds(double seconds);
 
 // A simulated cluster has no threads, no shared memory and no lost ranks.
 bool is_simulated();

@@ -10,8 +10,6 @@
 #include <ctime>
 #include <fstream>
 
-#include "common/base/platform.h"
-
 namespace mpitrace {
 namespace {
 
@@ -64,7 +62,7 @@ void keep_freed_memory() {
 
 void release_free_memory() {
 #ifdef __GLIBC__
-  if (!is_simulated()) malloc_trim(0);
+  malloc_trim(0);
 #endif
 }
 

@@ -8,7 +8,7 @@
 namespace mpitrace {
 namespace {
 
-int to_whole(float value) {
+int to_integer(float value) {
   constexpr float kLargest = 2e9F;
   return std::isnan(value)
              ? 0
@@ -24,8 +24,8 @@ std::vector<Chunk> encode_ap(const PixelRows& pixels) {
     const float* greens = reds + pixels.width;
     const float* blues = greens + pixels.width;
     for (int x = 0; x < pixels.width; ++x) {
-      fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {} {}\n"), to_whole(reds[x]),
-                     to_whole(greens[x]), to_whole(blues[x]));
+      fmt::format_to(fmt::appender(text), FMT_COMPILE("{} {} {}\n"), to_integer(reds[x]),
+                     to_integer(greens[x]), to_integer(blues[x]));
     }
   }
   return {{pixels.rows, fmt::to_string(text)}};

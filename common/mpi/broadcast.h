@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <streambuf>
 
-#include "common/base/bulk.h"
+#include "common/base/uninitialized_vector.h"
 #include "common/mpi/world.h"
 
 // A stream of any length from the master to the other nodes' leaders. It goes in chunks, since MPI
@@ -49,7 +49,7 @@ class BroadcastReceiver : public std::streambuf {
   int_type underflow() override;
 
   const World& world_;
-  Bulk<char> chunk_;
+  UninitializedVector<char> chunk_;
   bool ended_ = false;
 };
 

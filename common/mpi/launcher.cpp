@@ -48,10 +48,10 @@ Launcher find_launcher(const std::function<const char*(const char*)>& variable) 
 bool mishandles_serialized_threads(std::string_view library_version) {
   using Version = std::array<int, 3>;
   Version version{};
-  auto& [major, minor, patch] = version;
+  auto& [major, minor, task] = version;
   char next = 0;
   if (std::sscanf(std::string(library_version).c_str(), "Open MPI v%d.%d.%d%c", &major, &minor,
-                  &patch, &next) < 3) {
+                  &task, &next) < 3) {
     return false;
   }
   // Vendors ship pre-releases, such as 4.1.7a1, that are older than the fix.

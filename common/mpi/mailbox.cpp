@@ -13,7 +13,7 @@ using Count = std::uint32_t;
 constexpr std::size_t kEnvelopeBytes = 256;
 constexpr std::size_t kEnvelopesAwaited = 32;
 // Senders keep their bodies until there is room. Those of frozen ranks must not take all of it.
-constexpr std::size_t kMostBytesArriving = std::size_t{48} << 20U;
+constexpr std::size_t kMaxBytesArriving = std::size_t{48} << 20U;
 constexpr double kStalledAfter = 2;
 
 }  // namespace
@@ -66,7 +66,7 @@ void Mailbox::await_envelope(Transfer& slot) {
 }
 
 // Receives match in the order in which they were started.
-std::optional<Letter> Mailbox::open_envelope() {
+std::optional<RawMessage> Mailbox::open_envelope() {
   while (true) {
     Transfer& slot = envelopes_[next_envelope_];
     int done = 0;
@@ -76,29 +76,29 @@ std::optional<Letter> Mailbox::open_envelope() {
     // Once told of a death, Open MPI 5 reports it again with this receive's message, which is
     // whole.
     if (slot.request != MPI_REQUEST_NULL) MPI_Request_free(&slot.request);
-    std::optional<Letter> letter;
+    std::optional<RawMessage> message;
     int length = 0;
     if (done != 0) MPI_Get_count(&status, MPI_BYTE, &length);
     if (length > 0) {
       Count size = 0;
       std::memcpy(&size, &slot.bytes[length - sizeof size], sizeof size);
       if (size + sizeof size <= kEnvelopeBytes) {
-        letter = {status.MPI_SOURCE, slot.bytes.substr(0, size)};
+        message = {status.MPI_SOURCE, slot.bytes.substr(0, size)};
       } else {
         bodies_.push_back({status.MPI_SOURCE, {}, MPI_REQUEST_NULL, size});
       }
     }
     await_envelope(slot);
     next_envelope_ = (next_envelope_ + 1) % envelopes_.size();
-    if (letter || length == 0) return letter;
+    if (message || length == 0) return message;
   }
 }
 
-std::optional<Letter> Mailbox::advance_bodies() {
+std::optional<RawMessage> Mailbox::advance_bodies() {
   if (bodies_.empty()) return std::nullopt;
   const double now = read_clock();
   std::size_t arriving = 0;
-  for (auto body = bodies_.begin(); body != bodies_.end() && arriving < kMostBytesArriving;) {
+  for (auto body = bodies_.begin(); body != bodies_.end() && arriving < kMaxBytesArriving;) {
     int code = MPI_SUCCESS;
     if (body->bytes.empty()) {
       body->bytes.resize(body->size);
@@ -111,9 +111,9 @@ std::optional<Letter> Mailbox::advance_bodies() {
     if (code != MPI_SUCCESS) {
       body = bodies_.erase(body);
     } else if (done != 0) {
-      Letter letter{body->peer, std::move(body->bytes)};
+      RawMessage message{body->peer, std::move(body->bytes)};
       bodies_.erase(body);
-      return letter;
+      return message;
     } else {
       if (now - body->started < kStalledAfter) arriving += body->size;
       ++body;
@@ -122,7 +122,7 @@ std::optional<Letter> Mailbox::advance_bodies() {
   return std::nullopt;
 }
 
-std::optional<Letter> Mailbox::poll() {
+std::optional<RawMessage> Mailbox::poll() {
   if (envelopes_.empty()) return std::nullopt;
   const std::scoped_lock lock(world_.shared().mutex);
   // One that is still going moves to the back, so that a poll takes the same time however many are.
@@ -131,8 +131,8 @@ std::optional<Letter> Mailbox::poll() {
     outgoing_.pop_front();
   }
   if (!outgoing_.empty()) outgoing_.splice(outgoing_.end(), outgoing_, outgoing_.begin());
-  std::optional<Letter> letter = open_envelope();
-  return letter ? letter : advance_bodies();
+  std::optional<RawMessage> message = open_envelope();
+  return message ? message : advance_bodies();
 }
 
 void Mailbox::close() {

@@ -10,7 +10,7 @@
 
 namespace mpitrace {
 
-struct Letter {
+struct RawMessage {
   int sender = 0;
   std::string bytes;
 };
@@ -27,7 +27,7 @@ class Mailbox {
   void send(int rank, std::string bytes);
 
   // Moves sends along, and returns a message that has fully arrived.
-  std::optional<Letter> poll();
+  std::optional<RawMessage> poll();
 
   bool is_sending() const { return !outgoing_.empty(); }
   bool is_receiving() const { return !bodies_.empty(); }
@@ -43,8 +43,8 @@ class Mailbox {
 
   void start_send(int rank, int tag, std::string bytes);
   void await_envelope(Transfer& slot);
-  std::optional<Letter> open_envelope();
-  std::optional<Letter> advance_bodies();
+  std::optional<RawMessage> open_envelope();
+  std::optional<RawMessage> advance_bodies();
 
   const World& world_;
   // MPI holds pointers into these, so they must not move.

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "common/base/bulk.h"
+#include "common/base/uninitialized_vector.h"
 #include "common/mpi/calls.h"
 
 namespace mpitrace {
@@ -23,7 +23,7 @@ bool has_room_for_window(std::size_t size) {
 
 struct NodeMemory::Holding {
   MPI_Win window = MPI_WIN_NULL;
-  Bulk<std::byte> copy;
+  UninitializedVector<std::byte> copy;
 };
 
 NodeMemory::NodeMemory(const World& world) : world_(world), holding_(std::make_unique<Holding>()) {}
@@ -32,7 +32,7 @@ NodeMemory::~NodeMemory() = default;
 bool NodeMemory::is_shared() const { return holding_->window != MPI_WIN_NULL; }
 
 void NodeMemory::close() {
-  holding_->copy = Bulk<std::byte>();
+  holding_->copy = UninitializedVector<std::byte>();
   const std::scoped_lock lock(world_.shared().mutex);
   if (is_shared()) MPI_Win_free(&holding_->window);
 }

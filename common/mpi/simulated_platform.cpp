@@ -29,7 +29,7 @@ double seconds_owed() { return debt + (turn_began ? real_seconds() - *turn_began
 
 // Others run whenever a rank pays, and leave its caches colder than a processor of its own would.
 // So it may run this far ahead of the simulated clock.
-constexpr double kMostDebt = 50e-6;
+constexpr double kMaxDebt = 50e-6;
 // What a real MPI library takes to send a message, and again to receive it.
 constexpr double kMessageSeconds = 1e-6;
 
@@ -39,7 +39,7 @@ int end_turn(double price, const Call& call) {
   double owed = seconds_owed() + price;
   turn_began.reset();
   debt = 0;
-  if (owed >= kMostDebt || price > kMessageSeconds) sg_actor_sleep_for(std::exchange(owed, 0));
+  if (owed >= kMaxDebt || price > kMessageSeconds) sg_actor_sleep_for(std::exchange(owed, 0));
   const int code = call();
   debt = owed;
   turn_began = real_seconds();
@@ -50,7 +50,7 @@ int end_turn(double price, const Call& call) {
 
 double read_clock() { return simgrid_get_clock() + seconds_owed(); }
 
-void rest(double seconds) {
+void sleep_seconds(double seconds) {
   end_turn(seconds, [] { return MPI_SUCCESS; });
 }
 

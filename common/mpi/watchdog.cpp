@@ -5,7 +5,7 @@
 #include <csignal>
 #include <ctime>
 
-#include "common/base/rest_unless_stopped.h"
+#include "common/base/sleep_unless_stopped.h"
 #include "common/mpi/world.h"
 
 namespace mpitrace {
@@ -38,15 +38,14 @@ void Watchdog::start_leaving(ExitStatus status) {
 void Watchdog::run(const std::stop_token& stop) const {
   constexpr double kTick = 0.2;
   // A large job's MPI_Finalize is slow, and ranks that exit within it spoil the launcher's status.
-  constexpr double kLeastTimeToLeave = 15;
+  constexpr double kMinTimeToLeave = 15;
   std::uint64_t changes = 0;
   double in_one_call = 0;
   double leaving_for = 0;
-  while (rest_unless_stopped(kTick, stop)) {
+  while (sleep_unless_stopped(kTick, stop)) {
     if (leaving_) {
       leaving_for += kTick;
-      if (leaving_for > std::max(world_.time_to_give_up(), kLeastTimeToLeave))
-        world_.abort(status_);
+      if (leaving_for > std::max(world_.time_to_give_up(), kMinTimeToLeave)) world_.abort(status_);
       continue;
     }
     const std::uint64_t before = std::exchange(changes, mutex_.changes());

@@ -68,7 +68,7 @@ World::World() : shared_(std::make_unique<Shared>()) {
   const Launcher launcher = is_simulated() ? Launcher::kMpi : find_launcher(std::getenv);
   if (launcher == Launcher::kNone) return;
   if (launcher != Launcher::kSrunWithoutPmix || may_start_under_srun_without_pmix()) start_mpi();
-  stranded_ = launcher != Launcher::kMpi && size_ == 1;
+  not_joined_ = launcher != Launcher::kMpi && size_ == 1;
 }
 
 World::~World() = default;

@@ -41,7 +41,7 @@ class World {
   const Node& node() const { return node_; }
 
   // Whether srun has started several tasks, which MPI cannot join into one job.
-  bool is_stranded() const { return stranded_; }
+  bool is_not_joined() const { return not_joined_; }
   // Whether a second thread may call MPI.
   bool is_threaded() const { return threaded_; }
   Shared& shared() const { return *shared_; }
@@ -73,7 +73,7 @@ class World {
   int size_ = 1;
   bool threaded_ = false;
   bool allows_threads_ = true;
-  bool stranded_ = false;
+  bool not_joined_ = false;
   Node node_;
   std::unique_ptr<Shared> shared_;
 };

@@ -7,9 +7,9 @@
 #include "common/image/encoding.h"
 #include "common/protocol/timings.h"
 
-// After the scene's broadcast, for each picture: Job and Ready; then Block, Want, Piece and
-// Finished until it is whole. Stop may come at any time. A worker answers Farewell, and exits on
-// Leave.
+// After the scene's broadcast, for each picture: Batch and Ready; then Block, WorkRequest,
+// StripPart and Finished until it is whole. Stop may come at any time. A worker answers
+// FinalReport, and exits on Leave.
 namespace mpitrace {
 
 // From the master.
@@ -19,17 +19,17 @@ struct Block {
   // Pieces of a strip go together only if they are of the same attempt.
   int attempt = 0;
   // The ranks on which the first and the last of its strips meet, if it has only part of them.
-  int first_collector = 0;
-  int last_collector = 0;
+  int first_assembler = 0;
+  int last_assembler = 0;
   // On the clock of the timeline.
-  double dealt_s = 0;
+  double assigned_s = 0;
   // The end is far. The rank asks for more when halfway through, so the master need not hurry.
-  bool leisurely = false;
+  bool low_priority = false;
 };
 
 struct Stop {};
 
-struct Leave {
+struct Exit {
   ExitStatus status = ExitStatus::kSuccess;
   // False if a rank is lost, so that nothing may wait for all.
   bool together = true;
@@ -37,56 +37,56 @@ struct Leave {
 
 // Between the ranks that render.
 
-struct Piece {
+struct StripPart {
   // Indexes Scene::cameras, as in the two other messages that can outlast their picture.
   int camera = 0;
   int attempt = 0;
   PixelRows pixels;
-  Work work;
+  WorkLog work;
 };
 
 // To the master.
 
 struct Ready {
-  Equipment equipment;
+  RankConfig config;
   double build_s = 0;
 };
 
 // Since a rank last asked. Times are summed over its threads.
-struct Traced {
+struct TraceStats {
   std::int64_t pixels = 0;
   double seconds = 0;
-  Rect last_patch{};
-  double last_patch_s = 0;
+  Rect last_task{};
+  double last_task_s = 0;
 };
 
 // Asks for one more block. A rank has one such request at a time, but may repeat it once idle.
-struct Want {
+struct WorkRequest {
   int camera = 0;
   int blocks_received = 0;
   bool idle = false;
-  Traced traced{};
+  TraceStats traced{};
 };
 
-struct Finished {
+struct FinishedStrip {
   int camera = 0;
   Strip strip;
-  Work work;
+  WorkLog work;
 };
 
 // The worker has had a signal to stop.
-struct Signalled {
+struct StopSignal {
   int number = 0;
 };
 
-struct Farewell {
-  Usage usage;
+struct FinalReport {
+  ResourceUsage usage;
 };
 
-using Message = std::variant<Job, Block, Stop, Leave, Piece, Ready, Want, Finished, Signalled,
-                             Failure, Farewell>;
+using Message = std::variant<Batch, Block, Stop, Exit, StripPart, Ready, WorkRequest, FinishedStrip,
+                             StopSignal, Failure, FinalReport>;
 
-struct Addressed {
+struct RoutedMessage {
   int rank = 0;
   Message message;
 };

@@ -16,18 +16,18 @@ class BlockRenderer {
  public:
   virtual ~BlockRenderer() = default;
 
-  virtual Equipment equipment() const = 0;
+  virtual RankConfig config() const = 0;
   virtual void take(const Block& block) = 0;
-  virtual void take(const Piece& piece) = 0;
+  virtual void take(const StripPart& part) = 0;
 
   // Renders a small part of the oldest block. Returns false if there was nothing to start.
   virtual bool work() = 0;
 
-  // A Want, a Piece or a Finished. Rethrows what went wrong on any of the threads.
-  virtual std::optional<Addressed> next_message() = 0;
+  // A WorkRequest, a StripPart or a FinishedStrip. Rethrows what went wrong on any of the threads.
+  virtual std::optional<RoutedMessage> next_message() = 0;
 };
 
-struct RankPlace {
+struct NodeContext {
   const World& world;
   NodeMemory& memory;
 };
@@ -35,6 +35,6 @@ struct RankPlace {
 // With a place, it is collective on the node, and only the leader has the scene; it returns null
 // on the others if the leader fails. Without, it works alone. The scene is let go early.
 using RendererFactory = std::function<std::unique_ptr<BlockRenderer>(
-    const Job& job, std::shared_ptr<const Scene> scene, const RankPlace* place)>;
+    const Batch& batch, std::shared_ptr<const Scene> scene, const NodeContext* node_context)>;
 
 }  // namespace mpitrace

@@ -6,37 +6,19 @@
 
 #include "common/base/platform.h"
 #include "common/base/process.h"
-#include "common/protocol/job.h"
+#include "common/base/ray_counts.h"
+#include "common/protocol/batch.h"
 
 namespace mpitrace {
 
-struct RayCounts {
-  std::uint64_t eye = 0;
-  std::uint64_t eye_hits = 0;
-  std::uint64_t reflect = 0;
-  std::uint64_t refract = 0;
-  std::uint64_t shadow = 0;
-
-  std::uint64_t total() const { return eye + reflect + refract + shadow; }
-
-  RayCounts& operator+=(const RayCounts& other) {
-    eye += other.eye;
-    eye_hits += other.eye_hits;
-    reflect += other.reflect;
-    refract += other.refract;
-    shadow += other.shadow;
-    return *this;
-  }
-};
-
 // What some pixels cost a rank. The seconds are means over its threads.
-struct Effort {
+struct WorkStats {
   std::uint64_t pixels = 0;
   RayCounts rays;
   double busy_s = 0;
   double encode_s = 0;
 
-  Effort& operator+=(const Effort& other) {
+  WorkStats& operator+=(const WorkStats& other) {
     pixels += other.pixels;
     rays += other.rays;
     busy_s += other.busy_s;
@@ -46,7 +28,7 @@ struct Effort {
 };
 
 // A thread's time on a patch of a block, or on compressing a strip.
-struct Span {
+struct TimelineEvent {
   static constexpr int kEncoding = -1;
 
   int rank = 0;
@@ -59,29 +41,29 @@ struct Span {
 };
 
 // Travels with pixels, so that only work which reaches the picture is counted.
-struct Work {
-  struct Credit {
+struct WorkLog {
+  struct RankStats {
     int rank = 0;
-    Effort effort;
+    WorkStats stats;
   };
 
-  std::vector<Credit> credits;
-  std::vector<Span> spans;
+  std::vector<RankStats> by_rank;
+  std::vector<TimelineEvent> events;
 
-  Effort& credit(int rank) {
-    if (credits.empty() || credits.back().rank != rank) credits.push_back({rank, {}});
-    return credits.back().effort;
+  WorkStats& of_rank(int rank) {
+    if (by_rank.empty() || by_rank.back().rank != rank) by_rank.push_back({rank, {}});
+    return by_rank.back().stats;
   }
 
-  Work& operator+=(const Work& other) {
-    credits.insert(credits.end(), other.credits.begin(), other.credits.end());
-    spans.insert(spans.end(), other.spans.begin(), other.spans.end());
+  WorkLog& operator+=(const WorkLog& other) {
+    by_rank.insert(by_rank.end(), other.by_rank.begin(), other.by_rank.end());
+    events.insert(events.end(), other.events.begin(), other.events.end());
     return *this;
   }
 };
 
 // What a rank's process used.
-struct Usage {
+struct ResourceUsage {
   // Since it was ready to trace, and since it started.
   double cpu_s = 0;
   double process_cpu_s = 0;
@@ -89,7 +71,7 @@ struct Usage {
   std::uint64_t peak_rss_bytes = 0;
 };
 
-inline Usage measure_usage(double ready_cpu_s, std::uint64_t bytes_sent) {
+inline ResourceUsage measure_usage(double ready_cpu_s, std::uint64_t bytes_sent) {
   // Simulated ranks have no process of their own.
   if (is_simulated()) return {0, 0, bytes_sent, 0};
   const double cpu_s = process_cpu_seconds();
@@ -97,7 +79,7 @@ inline Usage measure_usage(double ready_cpu_s, std::uint64_t bytes_sent) {
 }
 
 // What a rank renders with.
-struct Equipment {
+struct RankConfig {
   std::string host;
   int threads = 0;
   Isa isa = Isa::kAuto;

@@ -9,7 +9,7 @@
 #include <boost/serialization/vector.hpp>
 #include <sstream>
 
-#include "common/scene/serialization.h"
+#include "common/base/archive.h"
 
 namespace mpitrace {
 
@@ -20,9 +20,9 @@ void serialize(Archive& archive, Encoding& encoding, unsigned /*version*/) {
 }
 
 template <class Archive>
-void serialize(Archive& archive, Job& job, unsigned /*version*/) {
-  transfer(archive, job.camera, job.is_last, job.strips, job.encoding, job.isa, job.threads,
-           job.sharing, job.timeline, job.ranks, job.master_renders);
+void serialize(Archive& archive, Batch& batch, unsigned /*version*/) {
+  transfer(archive, batch.camera, batch.is_last, batch.strips, batch.encoding, batch.isa,
+           batch.threads, batch.sharing, batch.timeline, batch.ranks, batch.master_renders);
 }
 
 template <class Archive>
@@ -42,20 +42,19 @@ void serialize(Archive& archive, PixelRows& pixels, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, Ready& ready, unsigned /*version*/) {
-  Equipment& equipment = ready.equipment;
-  transfer(archive, equipment.host, equipment.threads, equipment.isa, equipment.shares_scene,
-           equipment.bound_cores, ready.build_s);
+  RankConfig& config = ready.config;
+  transfer(archive, config.host, config.threads, config.isa, config.shares_scene,
+           config.bound_cores, ready.build_s);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Piece& piece, unsigned /*version*/) {
-  transfer(archive, piece.camera, piece.attempt, piece.pixels, piece.work.credits,
-           piece.work.spans);
+void serialize(Archive& archive, StripPart& part, unsigned /*version*/) {
+  transfer(archive, part.camera, part.attempt, part.pixels, part.work.by_rank, part.work.events);
 }
 
 template <class Archive>
-void serialize(Archive& archive, Finished& finished, unsigned /*version*/) {
-  transfer(archive, finished.camera, finished.strip, finished.work.credits, finished.work.spans);
+void serialize(Archive& archive, FinishedStrip& finished, unsigned /*version*/) {
+  transfer(archive, finished.camera, finished.strip, finished.work.by_rank, finished.work.events);
 }
 
 template <class Archive>
@@ -112,16 +111,6 @@ Message unpack(std::string_view bytes) {
     }
   });
   return message;
-}
-
-void save_scene(const Scene& scene, std::streambuf& sink) {
-  binary_oarchive(sink, boost::archive::no_codecvt) << scene;
-}
-
-Scene load_scene(std::streambuf& source) {
-  Scene scene;
-  binary_iarchive(source, boost::archive::no_codecvt) >> scene;
-  return scene;
 }
 
 }  // namespace mpitrace

@@ -1,18 +1,13 @@
 #pragma once
 
-#include <streambuf>
 #include <string>
 #include <string_view>
 
 #include "common/protocol/messages.h"
-#include "common/scene/scene.h"
 
-// Boost binary archives: all ranks must have the same byte order and word size.
 namespace mpitrace {
 
-void save_scene(const Scene& scene, std::streambuf& sink);
-Scene load_scene(std::streambuf& source);
-
+// Turn a message into the bytes that the mailbox carries, and back.
 std::string pack(const Message& message);
 Message unpack(std::string_view bytes);
 

@@ -27,7 +27,7 @@ inline Box bounds(const Sphere& sphere) {
 }
 
 inline Box bounds(const Ellipsoid& ellipsoid) {
-  const Affine& map = ellipsoid.placement;
+  const Affine& map = ellipsoid.to_world;
   return Box::around(map.origin, {length(map.row(0)), length(map.row(1)), length(map.row(2))});
 }
 
@@ -37,7 +37,7 @@ inline Box bounds(const Disc& disc) {
 }
 
 inline Box bounds(const Cone& cone) {
-  const Affine& map = cone.placement;
+  const Affine& map = cone.to_world;
   const Vec3 reach = ellipse_reach(map.x, map.y);
   return merge(Box::around(map.origin, reach),
                Box::around(map.origin + map.z, reach * cone.top_radius));

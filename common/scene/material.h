@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "common/math/rgb.h"
-#include "common/scene/rules.h"
+#include "common/scene/render_params.h"
 
 namespace mpitrace {
 
@@ -18,7 +18,7 @@ enum class Metal : std::uint32_t {
 
 // The terms of a material that vary over a surface or with the view. A scene without any shades
 // faster.
-struct Finish {
+struct ExtendedMaterial {
   // How far Fresnel's reflectance goes to the mirror ray, out of the transmitted share if any.
   float fresnel = 0;
   // Multiplies the refracted ray.
@@ -35,14 +35,14 @@ struct Finish {
   Toggle opaque_at_rim = Toggle::kOff;
 
   // Patterns repeat so often in a unit of the shape's chart. A tile has two checks by two.
-  std::array<float, 2> tiles{1, 1};
+  std::array<float, 2> uv_scale{1, 1};
   Toggle checked = Toggle::kOff;
   Rgb check_colour{};
   // Multiplies the colour.
   TextureNumber texture = kNoTexture;
-  // Heights. White stands `relief` times a tile's width above black.
+  // Heights. White stands `bump_height` times a tile's width above black.
   TextureNumber bump = kNoTexture;
-  float relief = 0.01F;
+  float bump_height = 0.01F;
 
   // A run of Scene::clips. The surface is not there on the outer side of any.
   std::uint32_t first_clip = 0;
@@ -51,7 +51,7 @@ struct Finish {
   bool has_pattern() const {
     return checked == Toggle::kOn || texture != kNoTexture || bump != kNoTexture;
   }
-  auto operator<=>(const Finish&) const = default;
+  auto operator<=>(const ExtendedMaterial&) const = default;
 };
 
 // How a surface of colour K answers light. With the sums over the lights that reach it,
@@ -62,7 +62,7 @@ struct Material {
   float ambient = 1;
   float diffuse = 1;
   float emit = 0;
-  Rgb glow{};
+  Rgb emission{};
   Rgb specular{};
   float shininess = 32;
   float reflect = 0;
@@ -71,9 +71,9 @@ struct Material {
   // Whether shadows fall on it.
   Toggle shadows = Toggle::kOn;
   // What a shadow ray keeps at each crossing.
-  Rgb passes{};
+  Rgb shadow_transmittance{};
   Toggle fogged = Toggle::kOn;
-  Finish finish{};
+  ExtendedMaterial extended{};
 
   auto operator<=>(const Material&) const = default;
 };
@@ -82,7 +82,7 @@ struct Material {
 inline constexpr std::uint32_t kMaxMaterials = (1U << 24U) - 1;
 
 // Colour is kept apart from the material so that a million colours need only one material.
-struct Paint {
+struct Appearance {
   Rgb colour;
   std::uint32_t material = 0;
 };

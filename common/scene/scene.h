@@ -8,7 +8,7 @@
 #include "common/scene/camera.h"
 #include "common/scene/light.h"
 #include "common/scene/material.h"
-#include "common/scene/rules.h"
+#include "common/scene/render_params.h"
 #include "common/scene/shapes.h"
 #include "common/scene/textures.h"
 
@@ -25,23 +25,23 @@ struct Resolution {
 };
 
 // Gives three values at each point of a shape.
-struct ShapeMap {
+struct ShapeAttribute {
   Affine map{};
   ShapeId id = 0;
 };
 
 // Painted shapes.
 struct Shapes {
-  std::vector<Paint> paints;
+  std::vector<Appearance> appearances;
   ShapeLists lists;
   // For some: u and v in place of those of charts.h, and a colour that multiplies the paint's.
-  std::vector<ShapeMap> charts;
-  std::vector<ShapeMap> blends;
+  std::vector<ShapeAttribute> uv_maps;
+  std::vector<ShapeAttribute> vertex_colours;
 
   template <class Shape>
-  void add(Shape shape, Paint paint) {
-    shape.id = paints.size();
-    paints.push_back(paint);
+  void add(Shape shape, Appearance appearance) {
+    shape.id = appearances.size();
+    appearances.push_back(appearance);
     all<Shape>().push_back(shape);
   }
 
@@ -69,7 +69,7 @@ struct Mesh : Shapes {
   std::uint32_t materials = 0;
 };
 
-struct Placement {
+struct Instance {
   Affine map{};
   std::uint64_t mesh = 0;
   std::uint32_t first_material = 0;
@@ -89,18 +89,18 @@ struct Scene : Shapes {
   Resolution resolution;
   // The part of the picture to render; all of it if the width is 0.
   Rect crop;
-  TraceRules rules;
+  RenderParams params;
   std::vector<Camera> cameras;
   Animation animation;
   std::vector<Light> lights;
   std::vector<Material> materials;
   std::vector<Mesh> meshes;
-  std::vector<Placement> placements;
+  std::vector<Instance> instances;
   std::vector<Texture> textures;
   std::vector<Texel> texels;
   std::vector<Plane> clips;
   // In order: the shapes that belong to one object with the shape before, as a cube's faces do.
-  std::vector<std::uint32_t> sequels;
+  std::vector<std::uint32_t> same_object_as_previous;
 
   Rect window() const {
     return crop.width > 0 ? crop : Rect{0, resolution.width, {0, resolution.height}};

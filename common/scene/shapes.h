@@ -12,7 +12,7 @@
 // Shapes are broadcast as raw bytes, so none may contain padding.
 namespace mpitrace {
 
-// A shape's place in the file, from 0. It indexes Scene::paints, and of two shapes at the same
+// A shape's place in the file, from 0. It indexes Scene::appearances, and of two shapes at the same
 // distance the earlier one is seen.
 using ShapeId = std::uint64_t;
 
@@ -24,7 +24,7 @@ struct Sphere {
 
 // Before placement it is the unit sphere.
 struct Ellipsoid {
-  Affine placement;
+  Affine to_world;
   ShapeId id = 0;
 };
 
@@ -47,7 +47,7 @@ enum class Ends : std::uint64_t { kOpen, kCapped };
 
 // Before placement it runs from radius 1 at z = 0 to `top_radius` at z = 1. A cylinder's is 1.
 struct Cone {
-  Affine placement;
+  Affine to_world;
   double top_radius = 1;
   Ends ends = Ends::kCapped;
   ShapeId id = 0;

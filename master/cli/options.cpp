@@ -4,11 +4,11 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "master/limits.h"
+#include "common/formats/limits.h"
+#include "common/formats/text/extension.h"
+#include "common/formats/text/numbers.h"
 #include "master/output/output_file.h"
 #include "master/report/console.h"
-#include "master/text/extension.h"
-#include "master/text/numbers.h"
 
 namespace mpitrace {
 namespace {
@@ -43,7 +43,7 @@ class FlagGroup {
 
   void count(const std::string& name, int& field, int most, std::string_view help) {
     value(name, "N", help, [&field, most](const std::string& text) {
-      field = equal_ignoring_case(text, "auto") ? 0 : parse_whole(text, 1, most);
+      field = equal_ignoring_case(text, "auto") ? 0 : parse_integer(text, 1, most);
     });
   }
 
@@ -88,39 +88,40 @@ void add_picture_flags(CLI::App& app, Options& options) {
     FlagGroup(app, setting.group)
         .value("--" + std::string(setting.name), setting.form, setting.help,
                [&](const std::string& text) {
-                 options.reading.flags.push_back(checked_assignment(setting, text));
+                 options.read_options.flags.push_back(checked_assignment(setting, text));
                });
   }
 }
 
 void add_run_flags(CLI::App& app, Options& options) {
-  FlagGroup reading(app, "Reading");
-  reading.choice<SceneFormat>("--format", options.format,
-                              "The scene's format (default: by its extension)");
-  reading.flag("--check", options.reading.check, "Read the scene and report on it; render nothing");
-  reading.flag("--strict", options.reading.strict, "Make errors of warnings");
-  reading.flag("--skip-unknown", options.reading.skip_unknown,
-               "Only warn of lines of an unknown kind");
+  FlagGroup read_options(app, "Reading");
+  read_options.choice<SceneFormat>("--format", options.format,
+                                   "The scene's format (default: by its extension)");
+  read_options.flag("--check", options.read_options.check,
+                    "Read the scene and report on it; render nothing");
+  read_options.flag("--strict", options.read_options.strict, "Make errors of warnings");
+  read_options.flag("--skip-unknown", options.read_options.skip_unknown,
+                    "Only warn of lines of an unknown kind");
 
   FlagGroup parallel(app, "Parallel");
   parallel.choice<Isa>("--isa", options.isa, "Instruction set (auto: each rank's widest)");
   parallel.count("--threads", options.threads, kMaxThreads,
                  "Threads of each rank (default: its share of the cores that it may use)");
-  parallel.choice<Switch>("--master-renders", options.master_renders,
-                          "Whether rank 0 renders too (auto: up to 32 ranks)");
+  parallel.choice<AutoToggle>("--master-renders", options.master_renders,
+                              "Whether rank 0 renders too (auto: up to 32 ranks)");
   parallel.choice<ScheduleKind>("--schedule", options.schedule.kind,
                                 "Who gets which rows (default dynamic)");
-  parallel.choice<Switch>("--share-scene", options.sharing,
-                          "One copy for a node's ranks (auto: unless it is small)");
+  parallel.choice<AutoToggle>("--share-scene", options.sharing,
+                              "One copy for a node's ranks (auto: unless it is small)");
   parallel.count("--block-rows", options.schedule.block_rows, kMaxPictureSide * 1024,
                  "Scanlines in a block (default: shrinking from 64 toward the end)");
 
   FlagGroup surviving(app, "Surviving");
   CLI::Option* resume = surviving.action("--resume", "Go on from the checkpoint, if there is one",
-                                         [&] { options.earlier = Earlier::kResume; });
+                                         [&] { options.if_exists = IfExists::kResume; });
   surviving
       .action("--restart", "Discard the checkpoint, if there is one",
-              [&] { options.earlier = Earlier::kDiscard; })
+              [&] { options.if_exists = IfExists::kDiscard; })
       ->excludes(resume);
   surviving.path("--checkpoint", options.checkpoint,
                  "Its name (default: the first output's, and .checkpoint)");

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "common/formats/read_scene.h"
 #include "common/mpi/timeouts.h"
-#include "common/protocol/job.h"
-#include "master/formats/read_scene.h"
+#include "common/protocol/batch.h"
 #include "master/output/checkpoint.h"
 #include "master/report/progress.h"
 #include "master/report/summary.h"
@@ -27,17 +27,17 @@ struct Options {
   static constexpr double kNever = std::numeric_limits<double>::infinity();
   std::string scene;
   std::optional<SceneFormat> format;
-  ReadOptions reading;
+  ReadOptions read_options;
   std::vector<std::string> outputs;
 
   Isa isa = Isa::kAuto;
   // 0 is automatic.
   int threads = 0;
   SchedulePlan schedule;
-  Switch sharing = Switch::kAuto;
-  Switch master_renders = Switch::kAuto;
+  AutoToggle sharing = AutoToggle::kAuto;
+  AutoToggle master_renders = AutoToggle::kAuto;
 
-  Earlier earlier = Earlier::kRefuse;
+  IfExists if_exists = IfExists::kRefuse;
   // Empty for the usual name.
   std::string checkpoint;
   double checkpoint_every_s = 10;

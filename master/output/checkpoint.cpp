@@ -4,18 +4,18 @@
 
 #include "common/base/hash.h"
 #include "common/base/platform.h"
+#include "common/formats/text/words.h"
 #include "master/output/output_file.h"
-#include "master/text/words.h"
 
 namespace mpitrace {
 
-Checkpoint::Checkpoint(std::filesystem::path path, bool kept, Earlier earlier,
+Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists,
                        CheckpointHeader header, StripLayout layout)
     : path_(std::move(path)),
       name_(printable(path_.string())),
       kept_(kept),
       header_(std::move(header)) {
-  if (!kept && earlier == Earlier::kRefuse) return;
+  if (!kept && if_exists == IfExists::kRefuse) return;
   try {
     file_ = DiskFile::open_existing(path_, name_);
   } catch (const FileError& error) {
@@ -24,13 +24,13 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, Earlier earlier,
   if (!file_) return;
   // By that name, it may be one whose start is damaged.
   if (path_.extension() != ".checkpoint" &&
-      !CheckpointHeader::may_start(file_->read(0, CheckpointHeader::kMostBytes)))
+      !CheckpointHeader::may_start(file_->read(0, CheckpointHeader::kMaxBytes)))
     throw InputError(fmt::format("{} is no checkpoint; give --checkpoint another name", name_));
-  if (earlier == Earlier::kDiscard || file_->size() == 0) {
+  if (if_exists == IfExists::kDiscard || file_->size() == 0) {
     remove();
     return;
   }
-  if (earlier == Earlier::kRefuse) {
+  if (if_exists == IfExists::kRefuse) {
     throw InputError(fmt::format(
         "{} holds an unfinished render; give --resume to go on with it, or --restart to discard it",
         name_));
@@ -45,7 +45,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, Earlier earlier,
 }
 
 void Checkpoint::resume(StripLayout layout) {
-  const std::string start = file_->read(0, CheckpointHeader::kMostBytes);
+  const std::string start = file_->read(0, CheckpointHeader::kMaxBytes);
   std::string_view rest = start;
   const std::optional<CheckpointHeader> saved = CheckpointHeader::take_from(rest);
   if (!saved) {
@@ -80,7 +80,7 @@ void Checkpoint::find_strips(StripLayout layout) {
     if (size > std::min(kLargestRecord, file_size - end_)) break;
     const std::optional<Strip> strip = from_record(file_->read(end_, size), seed_);
     if (!strip || strip->rows != layout.rect_of(layout.strip_at(strip->rows.first)).rows) break;
-    places_[strip->rows.first] = {end_, size};
+    extents_[strip->rows.first] = {end_, size};
     end_ += size;
   }
   was_cut_ = end_ < file_size;
@@ -88,7 +88,7 @@ void Checkpoint::find_strips(StripLayout layout) {
 }
 
 Strip Checkpoint::read(int first_row) const {
-  const auto [offset, size] = places_.at(first_row);
+  const auto [offset, size] = extents_.at(first_row);
   std::optional<Strip> strip = from_record(file_->read(offset, size), seed_);
   // A second job of the same render would write sound records of other strips.
   if (!strip || strip->rows.first != first_row)
@@ -105,7 +105,7 @@ void Checkpoint::create() {
 
 void Checkpoint::write_header() {
   const std::string text = header_.to_text();
-  places_.clear();
+  extents_.clear();
   seed_ = hash_of(text);
   end_ = text.size();
   file_->truncate(0);
@@ -116,7 +116,7 @@ void Checkpoint::append(const Strip& strip) {
   if (!file_) create();
   const std::string record = to_record(strip, seed_);
   file_->write(end_, record);
-  places_[strip.rows.first] = {end_, record.size()};
+  extents_[strip.rows.first] = {end_, record.size()};
   end_ += record.size();
 }
 
@@ -128,7 +128,7 @@ void Checkpoint::sync(bool wait) {
     if (!wait && syncing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
     syncing_.get();
   }
-  syncing_ = std::async(std::launch::async, [this] { file_->settle(true); });
+  syncing_ = std::async(std::launch::async, [this] { file_->sync(true); });
   if (wait) syncing_.get();
 }
 
@@ -142,7 +142,7 @@ void Checkpoint::remove() {
   if (syncing_.valid()) syncing_.wait();
   if (file_) file_->remove();
   file_.reset();
-  places_.clear();
+  extents_.clear();
 }
 
 }  // namespace mpitrace

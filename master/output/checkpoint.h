@@ -10,7 +10,7 @@
 namespace mpitrace {
 
 // What to do about a checkpoint that is already there.
-enum class Earlier : std::uint8_t { kRefuse, kResume, kDiscard };
+enum class IfExists : std::uint8_t { kRefuse, kResume, kDiscard };
 
 // The finished strips of a run's current picture, in a file that outlasts the job. The file is made
 // only when the first is appended, so a short render has none.
@@ -19,7 +19,7 @@ class Checkpoint {
   // One that is not `kept` is a nameless file, which serves only to hold strips that wait.
   // The header gives the layout's rows. The caller keeps other jobs from the path.
   // Throws InputError if an earlier one is in the way, or cannot be resumed.
-  Checkpoint(std::filesystem::path path, bool kept, Earlier earlier, CheckpointHeader header,
+  Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists, CheckpointHeader header,
              StripLayout layout);
 
   // That of the earlier one, if it is resumed.
@@ -33,8 +33,8 @@ class Checkpoint {
   bool has_unchecked_scene() const { return has_unchecked_scene_; }
 
   // Strips are named by their first rows.
-  bool has(int first_row) const { return places_.contains(first_row); }
-  std::size_t size() const { return places_.size(); }
+  bool has(int first_row) const { return extents_.contains(first_row); }
+  std::size_t size() const { return extents_.size(); }
   Strip read(int first_row) const;
   void append(const Strip& strip);
 
@@ -46,7 +46,7 @@ class Checkpoint {
   void remove();
 
  private:
-  struct Place {
+  struct RecordExtent {
     std::uint64_t offset;
     std::uint64_t size;
   };
@@ -64,7 +64,7 @@ class Checkpoint {
   std::optional<DiskFile> file_;
   std::uint64_t seed_ = 0;
   std::uint64_t end_ = 0;
-  std::map<int, Place> places_;
+  std::map<int, RecordExtent> extents_;
   bool was_cut_ = false;
   bool has_unchecked_scene_ = false;
   // Last, so that it ends before the file closes.

@@ -7,8 +7,8 @@
 
 #include "common/base/error.h"
 #include "common/base/hash.h"
-#include "master/limits.h"
-#include "master/text/numbers.h"
+#include "common/formats/limits.h"
+#include "common/formats/text/numbers.h"
 
 namespace mpitrace {
 namespace {
@@ -74,7 +74,7 @@ std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& by
   const std::size_t end = bytes.find(kLastLine);
   const std::string whole = with_checksum(bytes.substr(0, end));
   const bool all_text = bytes.find('\0') == std::string_view::npos;
-  if (bytes.size() < std::min(whole.size(), kMostBytes) && all_text) return std::nullopt;
+  if (bytes.size() < std::min(whole.size(), kMaxBytes) && all_text) return std::nullopt;
   if (!bytes.starts_with(whole)) throw InputError("has a damaged header");
   bytes.remove_prefix(whole.size());
 

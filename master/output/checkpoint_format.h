@@ -14,7 +14,7 @@
 namespace mpitrace {
 
 struct CheckpointHeader {
-  static constexpr std::size_t kMostBytes = 4096;
+  static constexpr std::size_t kMaxBytes = 4096;
 
   // Of a run with several: those before the one whose strips follow.
   int pictures_done = 0;

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "common/base/platform.h"
-#include "master/text/words.h"
+#include "common/formats/text/words.h"
 
 namespace mpitrace {
 namespace {
@@ -149,7 +149,7 @@ void DiskFile::set_attribute(const char* name, std::string_view value) const {
   fsetxattr(descriptor_, name, value.data(), value.size(), 0);
 }
 
-void DiskFile::settle(bool durably) const {
+void DiskFile::sync(bool durably) const {
   // Closing a duplicate flushes, and keeps the lock.
   if ((durably && !is_simulated() ? fdatasync(descriptor_) : close(dup(descriptor_))) != 0) fail();
 }

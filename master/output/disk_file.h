@@ -58,7 +58,7 @@ class DiskFile {
   void set_attribute(const char* name, std::string_view value) const;
 
   // Network file systems report a full disk only here. It waits for the disk if `durably`.
-  void settle(bool durably) const;
+  void sync(bool durably) const;
 
   void rename(const std::filesystem::path& to);
   void remove() noexcept;

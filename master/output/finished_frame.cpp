@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <fstream>
 
+#include "common/formats/text/file_bytes.h"
 #include "common/image/encode_png.h"
 #include "master/output/identity.h"
 #include "master/output/stamp_attribute.h"
-#include "master/text/file_bytes.h"
 
 namespace mpitrace {
 namespace {

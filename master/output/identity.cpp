@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "common/base/hash.h"
-#include "master/settings/settings.h"
-#include "master/text/words.h"
+#include "common/formats/settings/settings.h"
+#include "common/formats/text/words.h"
 
 namespace mpitrace {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "master/text/named_values.h"
+#include "common/formats/text/named_values.h"
 
 namespace mpitrace {
 

@@ -2,10 +2,10 @@
 
 #include <memory>
 
+#include "common/formats/text/named_values.h"
 #include "common/image/encoding.h"
 #include "common/scene/scene.h"
 #include "master/output/output_file.h"
-#include "master/text/named_values.h"
 
 namespace mpitrace {
 

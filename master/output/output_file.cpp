@@ -7,8 +7,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "common/formats/text/words.h"
 #include "master/output/process_tag.h"
-#include "master/text/words.h"
 
 namespace mpitrace {
 namespace {
@@ -111,9 +111,9 @@ void OutputFile::flush() {
   tail_.clear();
 }
 
-void OutputFile::settle(bool durably) {
+void OutputFile::sync(bool durably) {
   flush();
-  file_.settle(durably && is_part_);
+  file_.sync(durably && is_part_);
 }
 
 void OutputFile::publish() {
@@ -124,7 +124,7 @@ void OutputFile::publish() {
 void write_whole_file(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);
   file.append(bytes);
-  file.settle(false);
+  file.sync(false);
   file.publish();
 }
 

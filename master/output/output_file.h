@@ -42,9 +42,9 @@ class OutputFile {
   void write_at(std::uint64_t offset, std::string_view bytes);
   std::string read(std::uint64_t offset, std::size_t count);
 
-  // As DiskFile::settle().
-  void settle(bool durably);
-  // After settle().
+  // As DiskFile::sync().
+  void sync(bool durably);
+  // After sync().
   void publish();
 
  private:

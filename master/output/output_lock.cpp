@@ -9,11 +9,11 @@
 
 #include "common/base/error.h"
 #include "common/base/process.h"
-#include "common/base/rest_unless_stopped.h"
+#include "common/base/sleep_unless_stopped.h"
 #include "common/base/time.h"
+#include "common/formats/text/words.h"
 #include "master/output/output_file.h"
 #include "master/output/process_tag.h"
-#include "master/text/words.h"
 
 // A lock file is `.mpitrace.TAG.lock`. It holds a description of its owner, and then the names,
 // each followed by a zero byte.
@@ -177,8 +177,8 @@ void OutputLock::acquire() {
     // Jobs that start together see each other, so each withdraws for a random time.
     remove_lock_files();
     constexpr double kShortestPause = 0.02;
-    rest(std::max(kShortestPause, 4 * attempt.seconds()) *
-         std::uniform_real_distribution(1.0, 3.0)(chance));
+    sleep_seconds(std::max(kShortestPause, 4 * attempt.seconds()) *
+                  std::uniform_real_distribution(1.0, 3.0)(chance));
   }
 }
 
@@ -191,7 +191,7 @@ void OutputLock::write_lock_files() {
     std::string text = fmt::format("process {} on {}", getpid(), host_name()) + '\0';
     for (const auto& [name, given] : folder.files) text += name + '\0';
     folder.lock->write(0, text);
-    folder.lock->settle(false);
+    folder.lock->sync(false);
   }
 }
 
@@ -203,7 +203,7 @@ void OutputLock::remove_lock_files() noexcept {
 }
 
 void OutputLock::renew(const std::stop_token& stop) const {
-  while (rest_unless_stopped(kRenewalSeconds, stop)) {
+  while (sleep_unless_stopped(kRenewalSeconds, stop)) {
     for (const auto& [path, folder] : folders_) folder.lock->touch();
   }
 }

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "common/formats/text/extension.h"
 #include "master/output/output_file.h"
-#include "master/text/extension.h"
 
 namespace mpitrace {
 

@@ -57,7 +57,7 @@ void PictureFiles::stamp_from_outside() const {
 void PictureFiles::publish(bool durably, const OutputLock& lock) {
   for (Destination& destination : destinations_) {
     destination.writer->finish();
-    destination.file.settle(durably);
+    destination.file.sync(durably);
   }
   if (!stamp_.empty()) stamp_from_outside();
   lock.verify();

@@ -7,7 +7,7 @@ namespace mpitrace {
 
 void RunRecord::note_phase(double Phases::*phase, double start_s, double end_s) {
   phases.*phase += end_s - start_s;
-  stretches.push_back({phase, start_s, end_s});
+  intervals.push_back({phase, start_s, end_s});
 }
 
 void RunRecord::close(std::vector<RankRecord> records, double now) {
@@ -17,13 +17,13 @@ void RunRecord::close(std::vector<RankRecord> records, double now) {
   for (RankRecord& rank : ranks) {
     const double writing_s = &rank == ranks.data() ? writing_while_tracing_s : 0;
     rank.wait_s =
-        std::max(0.0, phases.trace_s - rank.effort.busy_s - rank.effort.encode_s - writing_s);
+        std::max(0.0, phases.trace_s - rank.stats.busy_s - rank.stats.encode_s - writing_s);
   }
 }
 
 RayCounts RunRecord::rays() const {
   RayCounts sum;
-  for (const RankRecord& rank : ranks) sum += rank.effort.rays;
+  for (const RankRecord& rank : ranks) sum += rank.stats.rays;
   return sum;
 }
 
@@ -32,8 +32,8 @@ Efficiency RunRecord::efficiency() const {
   double most = 0;
   int count = 0;
   for (const RankRecord& rank : ranks) {
-    if (rank.equipment.threads == 0) continue;
-    const double useful = rank.effort.busy_s + rank.effort.encode_s;
+    if (rank.config.threads == 0) continue;
+    const double useful = rank.stats.busy_s + rank.stats.encode_s;
     sum += useful;
     most = std::max(most, useful);
     ++count;
@@ -56,9 +56,9 @@ const NamedPhase& RunRecord::limiting_phase() const {
 bool RunRecord::is_oversubscribed() const {
   std::map<std::string, std::pair<int, int>> threads_and_cores;
   for (const RankRecord& rank : ranks) {
-    auto& [threads, cores] = threads_and_cores[rank.equipment.host];
-    threads += rank.equipment.threads;
-    cores = std::max(cores, rank.equipment.bound_cores);
+    auto& [threads, cores] = threads_and_cores[rank.config.host];
+    threads += rank.config.threads;
+    cores = std::max(cores, rank.config.bound_cores);
   }
   return !simulated && std::ranges::any_of(threads_and_cores, [](const auto& node) {
     return node.second.first > node.second.second;

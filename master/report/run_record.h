@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "common/formats/text/named_values.h"
 #include "common/protocol/timings.h"
-#include "master/text/named_values.h"
 
 namespace mpitrace {
 
@@ -34,12 +34,12 @@ inline constexpr std::array<NamedPhase, 6> kPhases = {{{"startup", &Phases::star
 
 struct RankRecord {
   // A master that does not render has no threads.
-  Equipment equipment;
+  RankConfig config;
   std::uint64_t blocks = 0;
   // Blocks of overdue strips.
-  std::uint64_t blocks_again = 0;
-  Effort effort;
-  Usage usage;
+  std::uint64_t reassigned_blocks = 0;
+  WorkStats stats;
+  ResourceUsage usage;
   double build_s = 0;
   // The part of the trace phase in which it neither traced, nor encoded, nor wrote.
   double wait_s = 0;
@@ -59,7 +59,7 @@ struct Efficiency {
 
 // All that the reports say of a run.
 struct RunRecord {
-  struct Stretch {
+  struct PhaseInterval {
     double Phases::*phase;
     double start_s;
     double end_s;
@@ -84,8 +84,8 @@ struct RunRecord {
   // By rank.
   std::vector<RankRecord> ranks;
   // The timeline.
-  std::vector<Stretch> stretches;
-  std::vector<Span> spans;
+  std::vector<PhaseInterval> intervals;
+  std::vector<TimelineEvent> events;
 
   void note_phase(double Phases::*phase, double start_s, double end_s);
   // Takes the ranks' records, and completes the times.

@@ -9,7 +9,7 @@
 namespace mpitrace {
 namespace {
 
-constexpr std::size_t kMostFullRows = 64;
+constexpr std::size_t kMaxFullRows = 64;
 constexpr std::size_t kNotableAtEachEnd = 4;
 constexpr std::size_t kWidestHost = 20;
 
@@ -21,11 +21,11 @@ struct Column {
 
 constexpr std::array<Column, 8> kColumns = {{
     {"blocks", 0, [](const RankRecord& r) { return static_cast<double>(r.blocks); }},
-    {"Mpixels", 2, [](const RankRecord& r) { return static_cast<double>(r.effort.pixels) / 1e6; }},
+    {"Mpixels", 2, [](const RankRecord& r) { return static_cast<double>(r.stats.pixels) / 1e6; }},
     {"Mrays", 2,
-     [](const RankRecord& r) { return static_cast<double>(r.effort.rays.total()) / 1e6; }},
-    {"busy s", 3, [](const RankRecord& r) { return r.effort.busy_s; }},
-    {"encode s", 3, [](const RankRecord& r) { return r.effort.encode_s; }},
+     [](const RankRecord& r) { return static_cast<double>(r.stats.rays.total()) / 1e6; }},
+    {"busy s", 3, [](const RankRecord& r) { return r.stats.busy_s; }},
+    {"encode s", 3, [](const RankRecord& r) { return r.stats.encode_s; }},
     {"wait s", 3, [](const RankRecord& r) { return r.wait_s; }},
     {"cpu s", 2, [](const RankRecord& r) { return r.usage.cpu_s; }},
     {"peak MiB", 0,
@@ -45,9 +45,9 @@ std::string cells(const ValueOf& value_of) {
 std::set<std::size_t> choose_rows(const std::vector<RankRecord>& ranks, RankTable table) {
   std::vector<std::size_t> numbers(ranks.size());
   std::iota(numbers.begin(), numbers.end(), 0);
-  if (table == RankTable::kAuto && ranks.size() > kMostFullRows) {
+  if (table == RankTable::kAuto && ranks.size() > kMaxFullRows) {
     std::ranges::sort(numbers.begin() + 1, numbers.end(), {},
-                      [&](std::size_t i) { return ranks[i].effort.busy_s; });
+                      [&](std::size_t i) { return ranks[i].stats.busy_s; });
     numbers.erase(numbers.begin() + 1 + kNotableAtEachEnd, numbers.end() - kNotableAtEachEnd);
   }
   return {numbers.begin(), numbers.end()};
@@ -55,7 +55,7 @@ std::set<std::size_t> choose_rows(const std::vector<RankRecord>& ranks, RankTabl
 
 // Over the ranks that render.
 std::string spread_rows(std::vector<RankRecord> ranks, std::size_t label_width) {
-  std::erase_if(ranks, [](const RankRecord& rank) { return rank.equipment.threads == 0; });
+  std::erase_if(ranks, [](const RankRecord& rank) { return rank.config.threads == 0; });
   if (ranks.size() < 2) return "";
   const auto least = [&](const Column& c) { return c.value(std::ranges::min(ranks, {}, c.value)); };
   const auto most = [&](const Column& c) { return c.value(std::ranges::max(ranks, {}, c.value)); };
@@ -70,7 +70,7 @@ std::string spread_rows(std::vector<RankRecord> ranks, std::size_t label_width) 
 std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
   std::size_t host_width = 4;
   for (const RankRecord& rank : ranks) {
-    host_width = std::clamp(rank.equipment.host.size(), host_width, kWidestHost);
+    host_width = std::clamp(rank.config.host.size(), host_width, kWidestHost);
   }
   const auto label = [&](auto rank, std::string_view host, auto threads, std::string_view isa) {
     return fmt::format("{:>4} {:<{}} {:>7} {:<6}", rank, host.substr(0, host_width), host_width,
@@ -83,7 +83,7 @@ std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
   text += '\n';
   const std::set<std::size_t> rows = choose_rows(ranks, table);
   for (const std::size_t i : rows) {
-    const Equipment& has = ranks[i].equipment;
+    const RankConfig& has = ranks[i].config;
     text += label(i, has.host, has.threads,
                   ranks[i].lost      ? "lost"
                   : has.threads == 0 ? "-"
@@ -109,7 +109,7 @@ std::string efficiency_lines(const RunRecord& run) {
   }
   for (std::size_t rank = 0; rank < run.ranks.size(); ++rank) {
     if (run.ranks[rank].lost)
-      text += fmt::format("rank {} on {} was lost\n", rank, run.ranks[rank].equipment.host);
+      text += fmt::format("rank {} on {} was lost\n", rank, run.ranks[rank].config.host);
   }
   return text;
 }

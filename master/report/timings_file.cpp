@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
 
-#include "master/text/words.h"
+#include "common/formats/text/words.h"
 
 namespace mpitrace {
 namespace {
@@ -17,22 +17,22 @@ constexpr int kSchema = 1;
 
 Json describe(std::size_t number, const RankRecord& rank) {
   return {{"rank", number},
-          {"host", rank.equipment.host},
-          {"threads", rank.equipment.threads},
-          {"isa", rank.equipment.threads == 0 ? "none" : name_of(rank.equipment.isa)},
+          {"host", rank.config.host},
+          {"threads", rank.config.threads},
+          {"isa", rank.config.threads == 0 ? "none" : name_of(rank.config.isa)},
           {"blocks", rank.blocks},
-          {"pixels", rank.effort.pixels},
-          {"rays", rank.effort.rays.total()},
-          {"busy_s", rank.effort.busy_s},
-          {"encode_s", rank.effort.encode_s},
+          {"pixels", rank.stats.pixels},
+          {"rays", rank.stats.rays.total()},
+          {"busy_s", rank.stats.busy_s},
+          {"encode_s", rank.stats.encode_s},
           {"cpu_s", rank.usage.cpu_s},
           {"wait_s", rank.wait_s},
           {"bytes_sent", rank.usage.bytes_sent},
           {"peak_rss_bytes", rank.usage.peak_rss_bytes},
           {"rank_build_s", rank.build_s},
           {"process_cpu_s", rank.usage.process_cpu_s},
-          {"blocks_again", rank.blocks_again},
-          {"shares_scene", rank.equipment.shares_scene},
+          {"blocks_again", rank.reassigned_blocks},
+          {"shares_scene", rank.config.shares_scene},
           {"lost", rank.lost}};
 }
 

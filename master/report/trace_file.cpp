@@ -44,38 +44,39 @@ class EventWriter {
   }
 };
 
-void add_phases(const RunRecord& run, std::size_t rank, EventWriter& events) {
-  events.slice(rank, 0, "phase", "startup", 0, run.phases.startup_s);
-  events.slice(rank, 0, "phase", rank == 0 ? "parse" : "wait", run.phases.startup_s,
+void add_phases(const RunRecord& run, std::size_t rank, EventWriter& writer) {
+  writer.slice(rank, 0, "phase", "startup", 0, run.phases.startup_s);
+  writer.slice(rank, 0, "phase", rank == 0 ? "parse" : "wait", run.phases.startup_s,
                run.phases.startup_s + run.phases.parse_s);
-  for (const auto& [phase, start_s, end_s] : run.stretches) {
+  for (const auto& [phase, start_s, end_s] : run.intervals) {
     const bool waits = rank != 0 && phase == &Phases::write_s;
     const char* name =
         waits ? "wait" : std::ranges::find(kPhases, phase, &NamedPhase::seconds)->name;
-    events.slice(rank, 0, "phase", name, start_s, end_s);
+    writer.slice(rank, 0, "phase", name, start_s, end_s);
   }
 }
 
 // A thread's patches that follow each other in one block make one slice.
-void add_blocks(std::vector<Span> spans, EventWriter& events) {
-  std::ranges::sort(
-      spans, {}, [](const Span& span) { return std::tuple(span.rank, span.thread, span.start_s); });
+void add_blocks(std::vector<TimelineEvent> events, EventWriter& writer) {
+  std::ranges::sort(events, {}, [](const TimelineEvent& event) {
+    return std::tuple(event.rank, event.thread, event.start_s);
+  });
   double free_from = 0;
-  for (auto next = spans.begin(); next != spans.end();) {
-    const Span first = *next;
-    const auto on_track = [&](const Span& span) {
-      return span.rank == first.rank && span.thread == first.thread;
+  for (auto next = events.begin(); next != events.end();) {
+    const TimelineEvent first = *next;
+    const auto on_track = [&](const TimelineEvent& event) {
+      return event.rank == first.rank && event.thread == first.thread;
     };
-    if (next == spans.begin() || !on_track(next[-1])) free_from = 0;
-    // A rank's clock is corrected as it goes, which can move a span a little.
+    if (next == events.begin() || !on_track(next[-1])) free_from = 0;
+    // A rank's clock is corrected as it goes, which can move a event a little.
     const double start_s = std::max(free_from, first.start_s);
     std::int64_t pixels = 0;
-    for (; next != spans.end() && on_track(*next) && next->block == first.block; ++next) {
+    for (; next != events.end() && on_track(*next) && next->block == first.block; ++next) {
       pixels += next->rect.pixels();
       free_from = std::max(start_s, next->start_s + next->seconds);
     }
-    const bool encodes = first.block == Span::kEncoding;
-    events.slice(first.rank, first.thread + 1, encodes ? "encode" : "block",
+    const bool encodes = first.block == TimelineEvent::kEncoding;
+    writer.slice(first.rank, first.thread + 1, encodes ? "encode" : "block",
                  encodes ? "encode" : fmt::format("block {}", first.block), start_s, free_from,
                  fmt::format(R"("x":{},"y":{},"pixels":{})", first.rect.left, first.rect.rows.first,
                              pixels));
@@ -85,24 +86,24 @@ void add_blocks(std::vector<Span> spans, EventWriter& events) {
 }  // namespace
 
 std::string trace_text(const RunRecord& run) {
-  EventWriter events;
+  EventWriter writer;
   for (std::size_t rank = 0; rank < run.ranks.size(); ++rank) {
-    events.name_process(rank, run.ranks[rank].equipment.host);
-    for (int track = 0; track <= run.ranks[rank].equipment.threads; ++track)
-      events.name_track(rank, track);
-    add_phases(run, rank, events);
+    writer.name_process(rank, run.ranks[rank].config.host);
+    for (int track = 0; track <= run.ranks[rank].config.threads; ++track)
+      writer.name_track(rank, track);
+    add_phases(run, rank, writer);
   }
-  add_blocks(run.spans, events);
+  add_blocks(run.events, writer);
 
-  std::string patches;
-  for (const auto& [rank, thread, block, rect, start_s, seconds] : run.spans) {
-    if (block == Span::kEncoding) continue;
-    patches += fmt::format("{}[{},{},{},{},{},{:.4g}]", patches.empty() ? "" : ",\n", rect.left,
-                           rect.rows.first, rect.width, rect.rows.count, rank, seconds);
+  std::string tasks;
+  for (const auto& [rank, thread, block, rect, start_s, seconds] : run.events) {
+    if (block == TimelineEvent::kEncoding) continue;
+    tasks += fmt::format("{}[{},{},{},{},{},{:.4g}]", tasks.empty() ? "" : ",\n", rect.left,
+                         rect.rows.first, rect.width, rect.rows.count, rank, seconds);
   }
   return fmt::format(
-      "{{\"traceEvents\":[\n{}],\n\"displayTimeUnit\":\"ms\",\n\"patches\":[\n{}]}}\n", events.text,
-      patches);
+      "{{\"traceEvents\":[\n{}],\n\"displayTimeUnit\":\"ms\",\n\"patches\":[\n{}]}}\n", writer.text,
+      tasks);
 }
 
 }  // namespace mpitrace

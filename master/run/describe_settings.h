@@ -1,7 +1,7 @@
 #pragma once
 
+#include "common/formats/text/named_values.h"
 #include "master/cli/options.h"
-#include "master/text/named_values.h"
 
 // Names and values, as flags take them.
 namespace mpitrace {

@@ -1,37 +1,37 @@
 #include "master/run/load_scene.h"
 
+#include "common/formats/text/words.h"
 #include "master/check/check.h"
 #include "master/report/console.h"
-#include "master/text/words.h"
 
 namespace mpitrace {
 
 std::optional<LoadedScene> load_scene(const Options& options,
                                       const RendererFactory& make_renderer) {
-  Reading reading(options.reading);
-  read_scene(options.scene, options.format, reading);
+  ReadContext context(options.read_options);
+  read_scene(options.scene, options.format, context);
   std::vector<int> cameras;
-  if (!reading.diagnostics.has_errors()) {
-    cameras = chosen_cameras(reading.settings, reading.builder.scene);
-    if (options.reading.check) {
-      warn_of_shut_in_lights(reading, cameras);
-      warn_of_blind_cameras(reading, cameras, make_renderer);
+  if (!context.diagnostics.has_errors()) {
+    cameras = chosen_cameras(context.settings, context.builder.scene);
+    if (options.read_options.check) {
+      warn_of_enclosed_lights(context, cameras);
+      warn_of_empty_views(context, cameras, make_renderer);
     }
   }
-  Console(stderr).print(reading.diagnostics.to_text(reading.sources));
-  if (reading.diagnostics.failed()) return std::nullopt;
-  return LoadedScene{std::move(reading.builder.scene),
-                     reading.settings,
+  Console(stderr).print(context.diagnostics.to_text(context.sources));
+  if (context.diagnostics.failed()) return std::nullopt;
+  return LoadedScene{std::move(context.builder.scene),
+                     context.settings,
                      cameras,
-                     reading.sources.real_paths(),
-                     reading.sources.last_change(),
-                     reading.sources.hash().hex(reading.format)};
+                     context.sources.real_paths(),
+                     context.sources.last_change(),
+                     context.sources.hash().hex(context.format)};
 }
 
 std::string describe_scene(const std::string& name, const Scene& scene) {
-  std::size_t shapes = scene.paints.size();
-  for (const Placement& placement : scene.placements)
-    shapes += scene.meshes[placement.mesh].paints.size();
+  std::size_t shapes = scene.appearances.size();
+  for (const Instance& instance : scene.instances)
+    shapes += scene.meshes[instance.mesh].appearances.size();
   const std::size_t frames = scene.animation.cameras.size();
   return fmt::format(
       "{}: {}, {}, {}, {}x{}", printable(name), counted(shapes, "shape"),

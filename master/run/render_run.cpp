@@ -1,20 +1,20 @@
 #include "master/run/render_run.h"
 
+#include "common/formats/text/file_bytes.h"
+#include "common/formats/text/words.h"
 #include "common/image/encode.h"
 #include "master/report/trace_file.h"
 #include "master/run/describe_settings.h"
-#include "master/text/file_bytes.h"
-#include "master/text/words.h"
 
 namespace mpitrace {
 namespace {
 
 // With more ranks, the master adds little by rendering, and keeps the others waiting.
-constexpr int kMostRanksForARenderingMaster = 32;
+constexpr int kMaxRanksForARenderingMaster = 32;
 
-bool should_master_render(Switch asked, int ranks) {
-  if (asked == Switch::kAuto) return ranks <= kMostRanksForARenderingMaster;
-  return asked == Switch::kOn || ranks == 1;
+bool should_master_render(AutoToggle asked, int ranks) {
+  if (asked == AutoToggle::kAuto) return ranks <= kMaxRanksForARenderingMaster;
+  return asked == AutoToggle::kOn || ranks == 1;
 }
 
 }  // namespace
@@ -26,21 +26,21 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
       since_start_(since_start),
       shots_(options, loaded),
       scene_(std::make_shared<const Scene>(std::move(loaded.scene))),
-      job_{0,
-           true,
-           {scene_->window().width, scene_->window().rows.count, 1, shots_.frames()},
-           loaded.settings.encoding,
-           options.isa,
-           options.threads,
-           options.sharing,
-           !options.trace.empty(),
-           world.size(),
-           should_master_render(options.master_renders, world.size())},
+      batch_{0,
+             true,
+             {scene_->window().width, scene_->window().rows.count, 1, shots_.frames()},
+             loaded.settings.encoding,
+             options.isa,
+             options.threads,
+             options.sharing,
+             !options.trace.empty(),
+             world.size(),
+             should_master_render(options.master_renders, world.size())},
       console_(report_stream(options)),
       checkpoint_path_(options.checkpoint.empty() ? shots_.first_paths()[0].string() + ".checkpoint"
                                                   : options.checkpoint) {
-  job_.encoding.formats = shots_.formats();
-  job_.encoding.channels = scene_->rules.channels;
+  batch_.encoding.formats = shots_.formats();
+  batch_.encoding.channels = scene_->params.channels;
   claim_files(loaded.files);
 
   record_.scene = options.scene;
@@ -48,10 +48,10 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   record_.settings = picture_settings(loaded.settings);
   record_.inputs = loaded.inputs;
   record_.fingerprint = Identity{loaded.inputs, without_defaults(record_.settings)}.fingerprint();
-  record_.settings.emplace_back("output-formats", listed(job_.encoding.formats));
+  record_.settings.emplace_back("output-formats", listed(batch_.encoding.formats));
   open_checkpoint({loaded.inputs, without_defaults(record_.settings)});
   skip_finished_shots();
-  std::ranges::copy(run_settings(options, job_.master_renders),
+  std::ranges::copy(run_settings(options, batch_.master_renders),
                     std::back_inserter(record_.settings));
 }
 
@@ -59,7 +59,7 @@ void RenderRun::claim_files(const std::set<std::filesystem::path>& inputs) {
   std::vector<std::filesystem::path> paths = shots_.all_paths();
   if (std::erase(paths, kStandardOutput) == 0) paths.push_back(checkpoint_path_);
   lock_.emplace(paths);
-  if (options_.earlier == Earlier::kResume) shots_.find_finished_frames();
+  if (options_.if_exists == IfExists::kResume) shots_.find_finished_frames();
 
   paths = shots_.first_paths();
   std::ranges::copy(shots_.later_paths_in_use(), std::back_inserter(paths));
@@ -73,13 +73,13 @@ void RenderRun::open_checkpoint(const Identity& identity) {
   // What has gone to standard output cannot be taken up again.
   const bool possible = !uses_standard_output(options_);
   const int alignment =
-      std::max(strip_alignment(job_.encoding), shots_.frames() > 1 ? kEfficientRows : 1);
+      std::max(strip_alignment(batch_.encoding), shots_.frames() > 1 ? kEfficientRows : 1);
   const int strip_rows =
-      choose_strip_rows(options_.schedule, alignment, job_.strips.height, world_.size());
+      choose_strip_rows(options_.schedule, alignment, batch_.strips.height, world_.size());
   checkpoint_.emplace(checkpoint_path_, possible && options_.checkpoint_every_s < Options::kNever,
-                      possible ? options_.earlier : Earlier::kRefuse,
-                      CheckpointHeader{0, strip_rows, identity}, job_.strips);
-  job_.strips.rows = checkpoint_->header().strip_rows;
+                      possible ? options_.if_exists : IfExists::kRefuse,
+                      CheckpointHeader{0, strip_rows, identity}, batch_.strips);
+  batch_.strips.rows = checkpoint_->header().strip_rows;
 }
 
 // The checkpoint counts the finished shots, but another job may have replaced their files.
@@ -138,12 +138,12 @@ void RenderRun::announce() const {
     console_.print(fmt::format("skipping {}\n", counted(finished, "finished frame")));
   }
   note_unchecked_work();
-  const Encoding& encoding = job_.encoding;
+  const Encoding& encoding = batch_.encoding;
   if (encoding.channels.count() > encoding.channels.display_count() &&
       encoding.formats[0] != ImageFormat::kExr) {
     Console(stderr).print("mpitrace: warning: only .exr files hold the channels of --aov\n");
   }
-  if (options_.master_renders == Switch::kOff && job_.master_renders) {
+  if (options_.master_renders == AutoToggle::kOff && batch_.master_renders) {
     console_.print("note: the master renders, since it is the only rank\n");
   }
   if (const CoreShare& cores = world_.node().share; cores.idle_cores > 0) {
@@ -154,10 +154,10 @@ void RenderRun::announce() const {
   }
 }
 
-ExitStatus RenderRun::render(Crew& crew) {
+ExitStatus RenderRun::render(WorkerPool& pool) {
   announce();
   const double start_s = since_start_.seconds();
-  crew.share(*scene_);
+  pool.share(*scene_);
   record_.note_phase(&Phases::broadcast_s, start_s, since_start_.seconds());
 
   Progress progress(options_.progress, console_.columns());
@@ -169,7 +169,7 @@ ExitStatus RenderRun::render(Crew& crew) {
             : "");
   };
   try {
-    render_shots(crew, progress);
+    render_shots(pool, progress);
   } catch (const StoppedEarly& stop) {
     console_.print(progress.interrupt());
     if (!checkpoint_->exists())
@@ -188,25 +188,25 @@ ExitStatus RenderRun::render(Crew& crew) {
   return ExitStatus::kSuccess;
 }
 
-void RenderRun::render_shots(Crew& crew, Progress& progress) {
+void RenderRun::render_shots(WorkerPool& pool, Progress& progress) {
   const auto show_progress = [&](double share) {
     console_.print(progress.update((shots_done_ + share) / shots_.count(), since_start_.seconds()));
   };
-  Production production{options_,
-                        crew,
-                        *checkpoint_,
-                        record_,
-                        since_start_,
-                        show_progress,
-                        since_start_.seconds() + options_.checkpoint_every_s};
+  DispatchContext context{options_,
+                          pool,
+                          *checkpoint_,
+                          record_,
+                          since_start_,
+                          show_progress,
+                          since_start_.seconds() + options_.checkpoint_every_s};
   while (true) {
-    render_shot(production);
+    render_shot(context);
     if (++shots_done_ == shots_.count()) break;
     if (checkpoint_->is_kept()) hash_files_of(shots_done_ - 1);
     checkpoint_->start_picture(shots_done_, files_hash_.hex());
-    crew.take_losses();
-    const std::optional<std::string> reason = production.reason_to_stop();
-    if (!reason && crew.is_whole()) continue;
+    pool.take_losses();
+    const std::optional<std::string> reason = context.reason_to_stop();
+    if (!reason && pool.is_whole()) continue;
     if (checkpoint_->is_kept()) checkpoint_->sync(true);
     throw StoppedEarly(
         reason ? fmt::format("stopped by {} after {} of {} cameras", *reason, shots_done_,
@@ -217,40 +217,40 @@ void RenderRun::render_shots(Crew& crew, Progress& progress) {
   show_progress(0);
 }
 
-std::vector<RankThreads> RenderRun::prepare(Crew& crew) {
+std::vector<RankThreads> RenderRun::prepare(WorkerPool& pool) {
   try {
-    return crew.prepare(job_, job_.is_last ? std::move(scene_) : scene_);
+    return pool.prepare(batch_, batch_.is_last ? std::move(scene_) : scene_);
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot render {}: {}", printable(options_.scene), error.what()));
   }
 }
 
-void RenderRun::render_shot(Production& production) {
-  job_.camera = shots_.camera(shots_done_);
-  job_.is_last = shots_done_ + 1 == shots_.count();
+void RenderRun::render_shot(DispatchContext& context) {
+  batch_.camera = shots_.camera(shots_done_);
+  batch_.is_last = shots_done_ + 1 == shots_.count();
   double start_s = since_start_.seconds();
   const auto end_phase = [&](double Phases::*phase) {
     const double end_s = since_start_.seconds();
     record_.note_phase(phase, std::exchange(start_s, end_s), end_s);
   };
 
-  Film film(
-      {job_.strips, job_.encoding, [this](int frame) { return shots_.plan(shots_done_, frame); },
-       shots_.finished_frames()},
+  StripBuffer strip_buffer(
+      {batch_.strips, batch_.encoding,
+       [this](int frame) { return shots_.plan(shots_done_, frame); }, shots_.finished_frames()},
       *lock_, *checkpoint_, options_.timings.empty() ? nullptr : &picture_hash_);
-  while (film.write_next()) continue;
+  while (strip_buffer.write_next()) continue;
   end_phase(&Phases::write_s);
-  const std::vector<RankThreads> ranks = prepare(production.crew);
+  const std::vector<RankThreads> ranks = prepare(context.pool);
   end_phase(&Phases::build_s);
   const Stopwatch frame_clock;
   try {
-    shoot(production, job_, ranks, film);
+    dispatch_blocks(context, batch_, ranks, strip_buffer);
   } catch (const StoppedEarly&) {
     end_phase(&Phases::trace_s);
     throw;
   }
   end_phase(&Phases::trace_s);
-  film.publish();
+  strip_buffer.publish();
   end_phase(&Phases::write_s);
   record_.frame_s += frame_clock.seconds();
 }

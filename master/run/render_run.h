@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "master/report/console.h"
+#include "master/run/dispatch_loop.h"
 #include "master/run/load_scene.h"
-#include "master/run/shoot.h"
-#include "master/run/shot_list.h"
+#include "master/run/picture_list.h"
 
 namespace mpitrace {
 
@@ -18,7 +18,7 @@ class RenderRun {
             const Stopwatch& since_start);
 
   // Returns kSuccess or kStoppedEarly.
-  ExitStatus render(Crew& crew);
+  ExitStatus render(WorkerPool& pool);
 
   // Takes the dismissed crew's records.
   void report(const std::vector<RankRecord>& ranks);
@@ -30,16 +30,16 @@ class RenderRun {
   void hash_files_of(int shot);
   void note_unchecked_work() const;
   void announce() const;
-  void render_shots(Crew& crew, Progress& progress);
-  std::vector<RankThreads> prepare(Crew& crew);
-  void render_shot(Production& production);
+  void render_shots(WorkerPool& pool, Progress& progress);
+  std::vector<RankThreads> prepare(WorkerPool& pool);
+  void render_shot(DispatchContext& context);
 
   const World& world_;
   const Options& options_;
   const Stopwatch& since_start_;
-  ShotList shots_;
+  PictureList shots_;
   std::shared_ptr<const Scene> scene_;
-  Job job_;
+  Batch batch_;
   Console console_;
   std::filesystem::path checkpoint_path_;
   // It outlives the checkpoint.

@@ -27,11 +27,11 @@ struct RankThreads {
 
 // The highest strips that the plan's blocks need not cut. `alignment` is strip_alignment().
 inline int choose_strip_rows(SchedulePlan plan, int alignment, int height, int ranks) {
-  constexpr int kFewestStripsEach = 8;
+  constexpr int kMinStripsEach = 8;
   int rows = kEfficientRows;
   const bool fixed_shares = plan.kind != ScheduleKind::kDynamic && plan.block_rows == 0;
   while (rows > 1 && (plan.block_rows % rows != 0 ||
-                      (fixed_shares && height / rows < kFewestStripsEach * ranks))) {
+                      (fixed_shares && height / rows < kMinStripsEach * ranks))) {
     rows /= 2;
   }
   return std::max(rows, alignment);

@@ -12,7 +12,7 @@
 
 namespace mpitrace {
 
-struct Deal {
+struct BlockAssignment {
   int rank = 0;
   Block block;
 };
@@ -27,10 +27,10 @@ class Schedule {
   Schedule(StripLayout strips, SchedulePlan plan, const std::vector<RankThreads>& ranks,
            const std::vector<bool>& stored);
 
-  void want(int rank, const Want& want);
+  void note_request(int rank, const WorkRequest& request);
 
   // Empty when no rank can be given anything now.
-  std::optional<Deal> deal(double now);
+  std::optional<BlockAssignment> assign(double now);
 
   // Returns false if that strip has come before.
   bool store(int strip);
@@ -38,10 +38,10 @@ class Schedule {
   // Its share goes to the others. It is served again if it asks again.
   void lose(int rank);
   // A rank that starts to render late.
-  void enlist(RankThreads rank);
+  void add_rank(RankThreads rank);
 
   // How long a request may wait before its rank could run dry.
-  double leisure() const { return common_.empty() ? 0 : leisure_; }
+  double max_delay() const { return common_.empty() ? 0 : max_delay_; }
   double share_stored() const {
     return 1 - static_cast<double>(missing_) / static_cast<double>(strips_.size());
   }
@@ -49,37 +49,37 @@ class Schedule {
 
  private:
   // Whole rows, or the rest of one strip's columns.
-  using Lots = std::deque<Rect>;
+  using RectQueue = std::deque<Rect>;
 
-  struct Hand {
+  struct WorkerState {
     int threads = 1;
-    int blocks_dealt = 0;
+    int blocks_assigned = 0;
     bool wants = false;
     bool idle = false;
     // Under the static and cyclic schedules.
-    Lots own;
+    RectQueue own;
   };
 
   struct StripState {
     bool stored = false;
     int attempt = 0;
-    int collector = -1;
-    std::int64_t undealt_pixels = 0;
+    int assembler = -1;
+    std::int64_t unassigned_pixels = 0;
     // When it should have come, once it is all dealt.
     double due = 0;
 
-    bool is_awaited() const { return !stored && undealt_pixels <= 0; }
+    bool is_awaited() const { return !stored && unassigned_pixels <= 0; }
   };
 
   void divide_among(const std::vector<RankThreads>& ranks);
-  std::int64_t block_pixels(const Hand& hand, std::int64_t share) const;
-  Rect cut(Lots& lots, std::int64_t pixels, int fixed_rows) const;
-  std::optional<Deal> deal_fresh(double now);
-  std::optional<Deal> deal_again(double now);
+  std::int64_t block_pixels(const WorkerState& worker, std::int64_t share) const;
+  Rect cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const;
+  std::optional<BlockAssignment> assign_new(double now);
+  std::optional<BlockAssignment> reassign(double now);
   bool queue_overdue_strip(double now);
   // Begins the strip's next attempt, and returns what is to be dealt.
   Rect start_over(int strip);
-  Deal hand_out(int rank, const Rect& rect, double now);
+  BlockAssignment assign_to(int rank, const Rect& rect, double now);
 
   StripLayout layout_;
   SchedulePlan plan_;
@@ -87,20 +87,20 @@ class Schedule {
   int missing_ = 0;
   // All before it are stored.
   int first_missing_ = 0;
-  std::unordered_map<int, Hand> hands_;
+  std::unordered_map<int, WorkerState> workers_;
   int threads_ = 0;
 
-  Lots common_;
+  RectQueue common_;
   std::int64_t common_pixels_ = 0;
   std::int64_t first_pixels_ = 0;
-  Lots again_;
+  RectQueue reassigning_;
   // In the order in which they asked. Entries that no longer hold are passed over.
-  std::deque<int> wanting_;
+  std::deque<int> requesting_;
   std::deque<int> idle_;
 
   PixelCosts costs_;
-  double leisure_ = 0;
-  bool deals_again_;
+  double max_delay_ = 0;
+  bool reassigns_;
   double next_search_ = 0;
 };
 

@@ -13,4 +13,4 @@ add_executable(embree_peer embree_peer.cpp)
 target_compile_definitions(embree_peer
   PRIVATE HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target})
 target_compile_options(embree_peer PRIVATE ${kernel_options})
-target_link_libraries(embree_peer PRIVATE mpitrace_master mpitrace_worker mpitrace_mpi embree)
+target_link_libraries(embree_peer PRIVATE mpitrace_readers mpitrace_tracer mpitrace_mpi embree)

@@ -8,10 +8,10 @@
 #include <iostream>
 
 #include "common/base/time.h"
+#include "common/formats/read_scene.h"
 #include "common/image/quantizer.h"
-#include "master/formats/read_scene.h"
-#include "tests/benchmarks/embree_finder.h"
-#include "worker/render/build_stage.h"
+#include "tests/benchmarks/embree_accelerator.h"
+#include "worker/render/build_scene.h"
 #include "worker/render/kernels.h"
 #include "worker/render/tile_tracer.h"
 
@@ -27,11 +27,11 @@ struct Run {
   std::string bytes;
 };
 
-Run render(const EmbreeScene& embree, const Stage& stage, int side, EmbreeMode mode) {
+Run render(const EmbreeScene& embree, const BuiltScene& built, int side, EmbreeMode mode) {
   constexpr int kBandRows = 8;
   constexpr std::array kCalls = {"single rays", "packets", "streams"};
   const auto tracer =
-      std::make_unique<TileTracer>(stage, std::make_unique<EmbreeFinder>(embree, stage, mode));
+      std::make_unique<TileTracer>(built, std::make_unique<EmbreeAccelerator>(embree, built, mode));
   const Quantizer quantizer({});
   Run run{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
   PixelRows band;
@@ -49,18 +49,18 @@ void race_modes(const char* path, int side, const char* out) {
   ReadOptions options;
   options.flags = {{&*std::ranges::find(all_settings(), "resolution", &Setting::name),
                     fmt::format("{0}x{0}", side)}};
-  Reading reading(options);
-  read_scene(path, std::nullopt, reading);
-  if (reading.diagnostics.failed())
-    throw std::runtime_error(reading.diagnostics.to_text(reading.sources));
-  const Scene& scene = reading.builder.scene;
-  const Stage stage = build_stage(scene, scene.cameras[0], {.share = 0});
-  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, stage.space, {});
+  ReadContext context(options);
+  read_scene(path, std::nullopt, context);
+  if (context.diagnostics.failed())
+    throw std::runtime_error(context.diagnostics.to_text(context.sources));
+  const Scene& scene = context.builder.scene;
+  const BuiltScene built = build_scene(scene, scene.cameras[0], {.share = 0});
+  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, built.space, {});
 
   Run best;
   double build_s = 1e9;
   for (const RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
-    EmbreeScene embree(scene, stage.space, packed);
+    EmbreeScene embree(scene, built.space, packed);
     const Stopwatch clock;
     embree.build(quality);
     build_s = std::min(build_s, clock.seconds());
@@ -68,7 +68,7 @@ void race_modes(const char* path, int side, const char* out) {
          {EmbreeCall::kSingleRays, EmbreeCall::kPackets, EmbreeCall::kStreams}) {
       for (const Coherent coherent : {Coherent::kNone, Coherent::kEyeRays, Coherent::kAll}) {
         if (call == EmbreeCall::kSingleRays && coherent != Coherent::kNone) continue;
-        Run run = render(embree, stage, side, {call, coherent});
+        Run run = render(embree, built, side, {call, coherent});
         if (run.trace_s < best.trace_s) best = std::move(run);
       }
     }

@@ -46,19 +46,19 @@ class EmbreeScene {
   Ref ref(unsigned geometry, unsigned primitive) const { return refs_[geometry][primitive]; }
 
  private:
-  void place(const Sphere& sphere, Row* out) const {
-    out[0] = make_row(space_.point(sphere.centre), sphere.radius * space_.scale);
+  void place(const Sphere& sphere, Vec4f* out) const {
+    out[0] = make_vec4f(space_.point(sphere.centre), sphere.radius * space_.scale);
   }
 
-  void place(const Cone& cone, Row* out) const {
-    const Affine& map = cone.placement;
+  void place(const Cone& cone, Vec4f* out) const {
+    const Affine& map = cone.to_world;
     place(Sphere{map.origin, length(map.x)}, out);
     place(Sphere{map.origin + map.z, length(map.x) * cone.top_radius}, out + 1);
   }
 
   template <std::size_t N>
-  void place(const Polygon<N>& polygon, Row* out) const {
-    for (const Vec3& corner : polygon.corners) *out++ = make_row(space_.point(corner));
+  void place(const Polygon<N>& polygon, Vec4f* out) const {
+    for (const Vec3& corner : polygon.corners) *out++ = make_vec4f(space_.point(corner));
   }
 
   template <class Shape>
@@ -70,9 +70,9 @@ class EmbreeScene {
       return rtcSetNewGeometryBuffer(geometry, use, 0, format, size, count * shapes.size());
     };
     const bool round = corners <= 2;
-    auto* vertices = static_cast<Row*>(buffer(RTC_BUFFER_TYPE_VERTEX,
-                                              round ? RTC_FORMAT_FLOAT4 : RTC_FORMAT_FLOAT3,
-                                              sizeof(Row), corners));
+    auto* vertices = static_cast<Vec4f*>(buffer(RTC_BUFFER_TYPE_VERTEX,
+                                                round ? RTC_FORMAT_FLOAT4 : RTC_FORMAT_FLOAT3,
+                                                sizeof(Vec4f), corners));
     std::vector<Ref>& refs = refs_.emplace_back();
     for (const Shape& shape : shapes) {
       place(shape, vertices + refs.size() * corners);

@@ -16,7 +16,7 @@ void resume_from(const std::string& bytes) try {
   std::filesystem::remove(path);
   std::ofstream(path, std::ios::binary) << bytes;
   const StripLayout layout{3, 70, 8, 2};
-  const Checkpoint checkpoint(path, true, Earlier::kResume,
+  const Checkpoint checkpoint(path, true, IfExists::kResume,
                               {0, layout.rows, {"abc", {{"depth", "4"}}}}, layout);
   for (int row = 0; row < layout.frames * layout.height; ++row) {
     if (checkpoint.has(row)) checkpoint.read(row);

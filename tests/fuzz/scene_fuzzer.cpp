@@ -6,19 +6,19 @@
 #include <fstream>
 
 #include "common/base/error.h"
-#include "master/formats/assets/plain_gltf.h"
-#include "master/formats/read_scene.h"
-#include "master/text/file_bytes.h"
-#include "worker/render/build_stage.h"
+#include "common/formats/assets/sanitized_gltf.h"
+#include "common/formats/read_scene.h"
+#include "common/formats/text/file_bytes.h"
+#include "worker/render/build_scene.h"
 #include "worker/render/tracer.h"
 
 namespace mpitrace {
 namespace {
 
 void render_a_little(Scene& scene) {
-  TraceRules& rules = scene.rules;
-  for (int* count : {&rules.depth, &rules.samples_across, &rules.sampling.samples,
-                     &rules.sampling.light_rays, &rules.occlusion.rays}) {
+  RenderParams& params = scene.params;
+  for (int* count : {&params.depth, &params.samples_across, &params.sampling.samples,
+                     &params.sampling.light_rays, &params.occlusion.rays}) {
     *count = std::min(*count, 4);
   }
   const Rect window = scene.window();
@@ -26,23 +26,23 @@ void render_a_little(Scene& scene) {
                 std::min(4, (window.width + 1) / 2),
                 {window.rows.first + window.rows.count / 2, 1}};
   // The share is ample for sight grids.
-  const Stage stage = build_stage(scene, scene.cameras.at(0), {Isa::kAuto, 1, 100});
+  const BuiltScene built = build_scene(scene, scene.cameras.at(0), {Isa::kAuto, 1, 100});
   PixelRows pixels;
-  pixels.reshape(scene.crop, rules.channels.count());
-  make_tracer(stage, Isa::kAuto)->render(scene.crop, pixels, 0);
+  pixels.reshape(scene.crop, params.channels.count());
+  make_tracer(built, Isa::kAuto)->render(scene.crop, pixels, 0);
 }
 
 void read_and_render(const std::filesystem::path& path) {
   if (path.extension() == ".gltf" || path.extension() == ".glb") {
     ImageMaps image_maps;
-    plain_gltf(read_bytes(path), path.extension() == ".glb", image_maps);
+    sanitized_gltf(read_bytes(path), path.extension() == ".glb", image_maps);
     return;
   }
   const ReadOptions options;
-  Reading reading(options);
-  read_scene(path.extension() == ".mtl" ? "painted.obj" : path, std::nullopt, reading);
-  reading.diagnostics.to_text(reading.sources);
-  if (!reading.diagnostics.failed()) render_a_little(reading.builder.scene);
+  ReadContext context(options);
+  read_scene(path.extension() == ".mtl" ? "painted.obj" : path, std::nullopt, context);
+  context.diagnostics.to_text(context.sources);
+  if (!context.diagnostics.failed()) render_a_little(context.builder.scene);
 }
 
 }  // namespace

@@ -4,9 +4,9 @@
 
 #include "common/base/error.h"
 #include "common/image/encode.h"
-#include "master/output/film.h"
+#include "master/output/strip_buffer.h"
 #include "tests/support/random.h"
-#include "tests/support/scratch.h"
+#include "tests/support/temp_folder.h"
 
 namespace mpitrace {
 namespace {
@@ -27,83 +27,83 @@ class CheckpointTest : public testing::Test {
     return {{ImageFormat::kExr, ImageFormat::kPng}, {}, ExrType::kHalf, ExrCompression::kZip};
   }
 
-  Checkpoint open(Earlier earlier, bool kept = true,
+  Checkpoint open(IfExists if_exists, bool kept = true,
                   const Identity& identity = {"abc", {{"depth", "4"}}}) const {
-    return {scratch_ / "a.checkpoint", kept, earlier, {0, kLayout.rows, identity}, kLayout};
+    return {folder_ / "a.checkpoint", kept, if_exists, {0, kLayout.rows, identity}, kLayout};
   }
 
-  FilmPlan plan() const {
+  StripBufferPlan plan() const {
     const PicturePlan picture{
-        {{scratch_ / "a.exr", ImageFormat::kExr}, {scratch_ / "a.png", ImageFormat::kPng}},
+        {{folder_ / "a.exr", ImageFormat::kExr}, {folder_ / "a.png", ImageFormat::kPng}},
         {{kLayout.width, kLayout.height}, {0, kLayout.width, {0, kLayout.height}}}};
     return {kLayout, encoding(), [=](int /*frame*/) { return PicturePlan(picture); }, {false}};
   }
 
   // Adds those that the checkpoint lacks, in that order, and returns the files.
   std::string finish(Checkpoint checkpoint, const std::vector<int>& order = {0, 1, 2, 3, 4},
-                     std::size_t room = Film::kMostBytesWaiting) const {
-    Film film(plan(), no_lock_, checkpoint, nullptr, room);
+                     std::size_t room = StripBuffer::kMaxBytesWaiting) const {
+    StripBuffer strip_buffer(plan(), no_lock_, checkpoint, nullptr, room);
     for (const int number : order) {
-      if (!checkpoint.has(number * kLayout.rows)) film.add(strip(number));
+      if (!checkpoint.has(number * kLayout.rows)) strip_buffer.add(strip(number));
     }
-    film.publish();
+    strip_buffer.publish();
     checkpoint.remove();
-    return scratch_.read("a.exr") + scratch_.read("a.png");
+    return folder_.read("a.exr") + folder_.read("a.png");
   }
 
   // One strip is already in the files, one waits, and one comes later.
   std::string saved_bytes() const {
-    Checkpoint checkpoint = open(Earlier::kRefuse);
-    Film film(plan(), no_lock_, checkpoint);
-    film.add(strip(0));
-    film.add(strip(4));
-    film.start_saving();
-    film.add(strip(2));
-    return scratch_.read("a.checkpoint");
+    Checkpoint checkpoint = open(IfExists::kRefuse);
+    StripBuffer strip_buffer(plan(), no_lock_, checkpoint);
+    strip_buffer.add(strip(0));
+    strip_buffer.add(strip(4));
+    strip_buffer.start_saving();
+    strip_buffer.add(strip(2));
+    return folder_.read("a.checkpoint");
   }
 
-  Scratch scratch_;
+  TempFolder folder_;
   OutputLock no_lock_{std::vector<std::filesystem::path>()};
 };
 
 TEST_F(CheckpointTest, StripsMayComeInAnyOrderWhereverTheyWait) {
-  const std::string expected = finish(open(Earlier::kRefuse));
+  const std::string expected = finish(open(IfExists::kRefuse));
   std::vector<int> order = {0, 1, 2, 3, 4};
   for (std::size_t turn = 0; std::ranges::next_permutation(order).found; ++turn) {
-    EXPECT_EQ(finish(open(Earlier::kRefuse, turn % 2 == 0), order, turn % 3 * 600), expected);
+    EXPECT_EQ(finish(open(IfExists::kRefuse, turn % 2 == 0), order, turn % 3 * 600), expected);
   }
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch_ / ""), {}), 2);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / ""), {}), 2);
 }
 
 TEST_F(CheckpointTest, HoldsAllThatWasFinished) {
   saved_bytes();
-  const Checkpoint checkpoint = open(Earlier::kResume);
+  const Checkpoint checkpoint = open(IfExists::kResume);
   for (int number = 0; number < 5; ++number)
     EXPECT_EQ(checkpoint.has(number * 16), number % 2 == 0);
 }
 
 TEST_F(CheckpointTest, CutAtAnyByteItResumesToTheSameFiles) {
-  const std::string expected = finish(open(Earlier::kRefuse));
+  const std::string expected = finish(open(IfExists::kRefuse));
   const std::string bytes = saved_bytes();
   for (std::size_t size = 0; size <= bytes.size(); ++size) {
-    scratch_.write("a.checkpoint", bytes.substr(0, size));
-    ASSERT_EQ(finish(open(Earlier::kResume)), expected) << size;
+    folder_.write("a.checkpoint", bytes.substr(0, size));
+    ASSERT_EQ(finish(open(IfExists::kResume)), expected) << size;
   }
 }
 
 TEST_F(CheckpointTest, WithAnyByteFlippedItResumesOrIsRefused) {
-  const std::string expected = finish(open(Earlier::kRefuse));
+  const std::string expected = finish(open(IfExists::kRefuse));
   const std::string bytes = saved_bytes();
   const std::size_t header = bytes.find('\n', bytes.find("checksum")) + 1;
   for (std::size_t place = 0; place < bytes.size(); ++place) {
     std::string damaged = bytes;
     damaged[place] = static_cast<char>(damaged[place] ^ 1 << place % 8);
-    scratch_.write("a.checkpoint", damaged);
+    folder_.write("a.checkpoint", damaged);
     if (place >= header) {
-      ASSERT_EQ(finish(open(Earlier::kResume)), expected) << place;
+      ASSERT_EQ(finish(open(IfExists::kResume)), expected) << place;
     } else {
-      ASSERT_THROW(open(Earlier::kResume), InputError) << place;
-      ASSERT_EQ(scratch_.read("a.checkpoint"), damaged);
+      ASSERT_THROW(open(IfExists::kResume), InputError) << place;
+      ASSERT_EQ(folder_.read("a.checkpoint"), damaged);
     }
   }
 }
@@ -112,9 +112,9 @@ TEST_F(CheckpointTest, AStripThatAnotherJobHasOverwrittenIsNotTakenForOurs) {
   const auto plain = [](int first_row) {
     return Strip{{first_row, 16}, {{{{first_row, 16}, "pixels"}}}};
   };
-  Checkpoint ours = open(Earlier::kRefuse);
+  Checkpoint ours = open(IfExists::kRefuse);
   ours.sync(true);
-  Checkpoint theirs = open(Earlier::kResume);
+  Checkpoint theirs = open(IfExists::kResume);
   ours.append(plain(0));
   theirs.append(plain(16));
   EXPECT_THROW(ours.read(0), std::runtime_error);
@@ -125,20 +125,20 @@ TEST_F(CheckpointTest, IsNeitherMisusedNorOverwrittenUnasked) {
   const auto refusal = [](const char* cause) {
     return testing::ThrowsMessage<InputError>(testing::HasSubstr(cause));
   };
-  EXPECT_THAT([&] { open(Earlier::kRefuse); }, refusal("--resume"));
-  EXPECT_THAT([&] { open(Earlier::kResume, true, {"abc", {}}); }, refusal("depth 4, not 5"));
+  EXPECT_THAT([&] { open(IfExists::kRefuse); }, refusal("--resume"));
+  EXPECT_THAT([&] { open(IfExists::kResume, true, {"abc", {}}); }, refusal("depth 4, not 5"));
   EXPECT_THAT(
       [&] {
-        open(Earlier::kResume, true, {"abc", {{"depth", "4"}, {"seed", "1"}}});
+        open(IfExists::kResume, true, {"abc", {{"depth", "4"}, {"seed", "1"}}});
       },
       refusal("seed 0, not 1"));
   EXPECT_THAT(
       [&] {
-        open(Earlier::kResume, true, {"abd", {{"depth", "4"}}});
+        open(IfExists::kResume, true, {"abd", {{"depth", "4"}}});
       },
       refusal("another scene"));
-  EXPECT_EQ(scratch_.read("a.checkpoint"), bytes);
-  EXPECT_FALSE(open(Earlier::kDiscard).has(0));
+  EXPECT_EQ(folder_.read("a.checkpoint"), bytes);
+  EXPECT_FALSE(open(IfExists::kDiscard).has(0));
 }
 
 }  // namespace

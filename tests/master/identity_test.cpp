@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "common/base/hash.h"
-#include "master/formats/input_hash.h"
+#include "common/formats/input_hash.h"
 #include "master/run/describe_settings.h"
 
 namespace mpitrace {
@@ -27,7 +27,7 @@ TEST(Identity, IsTheHashOfTheDocumentedText) {
   EXPECT_EQ(inputs.hex("rt"), expected);
 
   Settings settings;
-  settings.rules.sampling.seed = 3;
+  settings.params.sampling.seed = 3;
   settings.turntable = 9;
   settings.resolution = {4, 2};
   EXPECT_EQ((Identity{expected, without_defaults(picture_settings(settings))}.fingerprint()),

@@ -36,7 +36,8 @@ class Rehearsal {
   // Returns when the picture is whole.
   double run() {
     for (int step = 0; !schedule_.is_done() && step < 2'000'000; ++step) {
-      while (const std::optional<Deal> deal = schedule_.deal(now_)) play(*deal);
+      while (const std::optional<BlockAssignment> assignment = schedule_.assign(now_))
+        play(*assignment);
       constexpr double kTick = 0.02;
       now_ = events_.empty() ? now_ + kTick : std::min(now_ + kTick, events_.begin()->first);
       if (!events_.empty() && events_.begin()->first <= now_)
@@ -47,11 +48,11 @@ class Rehearsal {
 
   std::vector<Player> players;
   std::vector<int> times_stored;
-  std::vector<Deal> deals;
+  std::vector<BlockAssignment> deals;
 
  private:
-  struct Meeting {
-    int collector;
+  struct PartialStrip {
+    int assembler;
     std::vector<bool> has;
   };
 
@@ -68,50 +69,51 @@ class Rehearsal {
       at(time + random_.between(0, most_delay_), std::move(arrival));
   }
 
-  void play(const Deal& deal) {
-    deals.push_back(deal);
-    const int rank = deal.rank;
-    const Rect& rect = deal.block.rect;
+  void play(const BlockAssignment& assignment) {
+    deals.push_back(assignment);
+    const int rank = assignment.rank;
+    const Rect& rect = assignment.block.rect;
     Player& player = players[rank];
     player.free_at = std::max(now_, player.free_at);
     for (int strip = layout_.strip_at(rect.rows.first);
          strip <= layout_.strip_at(rect.rows.end() - 1); ++strip) {
       const Rect part{rect.left, rect.width, overlap(rect.rows, layout_.rect_of(strip).rows)};
       const bool is_first = part.rows.first == rect.rows.first;
-      const int collector = part == layout_.rect_of(strip) ? rank
-                            : is_first                     ? deal.block.first_collector
-                                                           : deal.block.last_collector;
+      const int assembler = part == layout_.rect_of(strip) ? rank
+                            : is_first                     ? assignment.block.first_assembler
+                                                           : assignment.block.last_assembler;
       player.free_at += static_cast<double>(part.pixels()) * player.pixel_s;
-      send(rank, player.free_at, [this, part, collector, attempt = deal.block.attempt] {
-        collect(part, attempt, collector);
+      send(rank, player.free_at, [this, part, assembler, attempt = assignment.block.attempt] {
+        collect(part, attempt, assembler);
       });
     }
     const int blocks = ++player.blocks;
     for (const bool idle : {false, true}) {
       const double seconds = static_cast<double>(rect.pixels()) * player.pixel_s;
-      const Want want{0, blocks, idle, {rect.pixels(), seconds, rect, seconds}};
+      const WorkRequest request{0, blocks, idle, {rect.pixels(), seconds, rect, seconds}};
       send(rank, std::max(now_, player.free_at - (idle ? 0 : 1e-3)),
-           [this, rank, want] { schedule_.want(rank, want); });
+           [this, rank, request] { schedule_.note_request(rank, request); });
     }
   }
 
-  void collect(const Rect& part, int attempt, int collector) {
+  void collect(const Rect& part, int attempt, int assembler) {
     const int strip = layout_.strip_at(part.rows.first);
     const Rect whole = layout_.rect_of(strip);
-    Meeting& meeting =
-        meetings_
-            .try_emplace({strip, attempt}, Meeting{collector, std::vector<bool>(whole.pixels())})
+    PartialStrip& partial =
+        partial_strips_
+            .try_emplace({strip, attempt},
+                         PartialStrip{assembler, std::vector<bool>(whole.pixels())})
             .first->second;
-    ASSERT_EQ(meeting.collector, collector);
+    ASSERT_EQ(partial.assembler, assembler);
     ASSERT_LE(part.left + part.width, whole.width);
     for (int i = 0; i < part.pixels(); ++i) {
       const int place = (part.rows.first - whole.rows.first + i / part.width) * whole.width +
                         part.left + i % part.width;
-      if (meeting.has[place]) FAIL() << "a pixel of strip " << strip << " was dealt twice";
-      meeting.has[place] = true;
+      if (partial.has[place]) FAIL() << "a pixel of strip " << strip << " was dealt twice";
+      partial.has[place] = true;
     }
-    if (std::find(meeting.has.begin(), meeting.has.end(), false) != meeting.has.end()) return;
-    send(collector, now_, [this, strip] { times_stored[strip] += schedule_.store(strip) ? 1 : 0; });
+    if (std::find(partial.has.begin(), partial.has.end(), false) != partial.has.end()) return;
+    send(assembler, now_, [this, strip] { times_stored[strip] += schedule_.store(strip) ? 1 : 0; });
   }
 
   StripLayout layout_;
@@ -120,7 +122,7 @@ class Rehearsal {
   Random random_{1};
   double now_ = 0;
   std::multimap<double, std::function<void()>> events_;
-  std::map<std::pair<int, int>, Meeting> meetings_;
+  std::map<std::pair<int, int>, PartialStrip> partial_strips_;
 };
 
 Rehearsal rehearse(StripLayout layout, SchedulePlan plan, std::vector<Rehearsal::Player> players) {
@@ -130,27 +132,27 @@ Rehearsal rehearse(StripLayout layout, SchedulePlan plan, std::vector<Rehearsal:
 TEST(Schedule, StoresEveryPixelOnceAndEnds) {
   for (unsigned seed = 0; seed < 600; ++seed) {
     Random random(seed);
-    std::vector<Rehearsal::Player> players(random.whole(1, 1 << random.whole(1, 7)));
+    std::vector<Rehearsal::Player> players(random.integer(1, 1 << random.integer(1, 7)));
     for (Rehearsal::Player& player : players) {
       player.pixel_s = std::pow(10, random.between(-7, -3));
-      if (&player != players.data() && random.whole(0, 9) == 0)
+      if (&player != players.data() && random.integer(0, 9) == 0)
         player.dies_at = random.between(0, 0.1);
     }
     const SchedulePlan plan{static_cast<ScheduleKind>(seed % 3),
-                            random.whole(0, 1) * random.whole(1, 40)};
-    const int height = random.whole(1, 200);
-    const StripLayout layout{
-        random.whole(1, 300), height,
-        choose_strip_rows(plan, 1 << random.whole(0, 5), height, static_cast<int>(players.size())),
-        seed % 5 == 0 ? random.whole(2, 4) : 1};
+                            random.integer(0, 1) * random.integer(1, 40)};
+    const int height = random.integer(1, 200);
+    const StripLayout layout{random.integer(1, 300), height,
+                             choose_strip_rows(plan, 1 << random.integer(0, 5), height,
+                                               static_cast<int>(players.size())),
+                             seed % 5 == 0 ? random.integer(2, 4) : 1};
     std::vector<bool> resumed(layout.count());
-    for (auto&& strip : resumed) strip = seed % 4 == 0 && random.whole(0, 2) == 0;
+    for (auto&& strip : resumed) strip = seed % 4 == 0 && random.integer(0, 2) == 0;
 
     Rehearsal rehearsal(layout, plan, players, resumed, std::pow(10, random.between(-6, 0)));
     rehearsal.run();
     EXPECT_EQ(rehearsal.times_stored, std::vector<int>(layout.count(), 1)) << "seed " << seed;
-    for (const Deal& deal : rehearsal.deals) {
-      EXPECT_FALSE(resumed[layout.strip_at(deal.block.rect.rows.first)]) << "seed " << seed;
+    for (const BlockAssignment& assignment : rehearsal.deals) {
+      EXPECT_FALSE(resumed[layout.strip_at(assignment.block.rect.rows.first)]) << "seed " << seed;
     }
   }
 }

@@ -1,33 +1,33 @@
 #include "tests/support/pictures.h"
 
 #include "tests/support/scenes.h"
-#include "worker/render/build_stage.h"
+#include "worker/render/build_scene.h"
 #include "worker/render/kernels.h"
 
 namespace mpitrace {
 
-Vec3 Photo::at(int x, int y) const {
+Vec3 Rendering::at(int x, int y) const {
   const float* reds = pixels.row(y);
   const float* greens = reds + pixels.width;
   return {reds[x], greens[x], greens[pixels.width + x]};
 }
 
-int Photo::count(const std::function<bool(int, int)>& holds) const {
+int Rendering::count(const std::function<bool(int, int)>& holds) const {
   int found = 0;
   for (int i = 0; i < size(); ++i) found += holds(i % pixels.width, i / pixels.width) ? 1 : 0;
   return found;
 }
 
-Photo photograph(const Scene& scene, Isa isa, double share) {
-  Photo photo;
-  photo.pixels.reshape(scene.window(), scene.rules.channels.count());
-  const Stage stage = build_stage(scene, scene.cameras.at(0), {isa, 1, share});
-  photo.rays = make_tracer(stage, isa)->render(scene.window(), photo.pixels, 0);
-  return photo;
+Rendering render_picture(const Scene& scene, Isa isa, double share) {
+  Rendering rendering;
+  rendering.pixels.reshape(scene.window(), scene.params.channels.count());
+  const BuiltScene built = build_scene(scene, scene.cameras.at(0), {isa, 1, share});
+  rendering.rays = make_tracer(built, isa)->render(scene.window(), rendering.pixels, 0);
+  return rendering;
 }
 
-Photo photograph(std::string_view text, std::string_view extension) {
-  return photograph(scene_of(text, extension));
+Rendering render_picture(std::string_view text, std::string_view extension) {
+  return render_picture(scene_of(text, extension));
 }
 
 std::vector<Isa> available_isas() {
@@ -38,7 +38,7 @@ std::vector<Isa> available_isas() {
   return isas;
 }
 
-int count_differences(const Photo& a, const Photo& b, double tolerance) {
+int count_differences(const Rendering& a, const Rendering& b, double tolerance) {
   return a.count([&](int x, int y) { return !is_near(a.at(x, y), b.at(x, y), tolerance); });
 }
 

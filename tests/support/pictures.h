@@ -5,12 +5,13 @@
 #include <functional>
 #include <string_view>
 
-#include "common/protocol/timings.h"
+#include "common/base/isa.h"
+#include "common/base/ray_counts.h"
 #include "common/scene/scene.h"
 
 namespace mpitrace {
 
-struct Photo {
+struct Rendering {
   PixelRows pixels;
   RayCounts rays;
 
@@ -22,14 +23,14 @@ struct Photo {
 };
 
 // From the first camera, on one thread. `share` is the BuildPlan's.
-Photo photograph(const Scene& scene, Isa isa = Isa::kAuto, double share = 1);
-Photo photograph(std::string_view text, std::string_view extension = ".rt");
+Rendering render_picture(const Scene& scene, Isa isa = Isa::kAuto, double share = 1);
+Rendering render_picture(std::string_view text, std::string_view extension = ".rt");
 
 // Those that this processor has.
 std::vector<Isa> available_isas();
 
 // The pixels in which any channel differs by more than `tolerance`.
-int count_differences(const Photo& a, const Photo& b, double tolerance = 0);
+int count_differences(const Rendering& a, const Rendering& b, double tolerance = 0);
 
 testing::AssertionResult is_near(Vec3 actual, Vec3 expected, double tolerance = 2e-5);
 

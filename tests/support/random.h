@@ -14,7 +14,7 @@ class Random {
   double between(double low, double high) {
     return std::uniform_real_distribution(low, high)(engine_);
   }
-  int whole(int least, int most) { return std::uniform_int_distribution(least, most)(engine_); }
+  int integer(int least, int most) { return std::uniform_int_distribution(least, most)(engine_); }
   Vec3 within(double reach) {
     return {between(-reach, reach), between(-reach, reach), between(-reach, reach)};
   }

@@ -4,14 +4,14 @@
 
 #include <sstream>
 
-#include "common/protocol/wire.h"
-#include "master/formats/read_scene.h"
-#include "tests/support/scratch.h"
+#include "common/formats/read_scene.h"
+#include "common/scene/serialization.h"
+#include "tests/support/temp_folder.h"
 
 namespace mpitrace {
 namespace {
 
-Scene sound_scene(SceneRead read) {
+Scene valid_scene(SceneRead read) {
   if (read.failed) throw std::runtime_error(read.messages);
   return std::move(read.scene);
 }
@@ -19,28 +19,28 @@ Scene sound_scene(SceneRead read) {
 }  // namespace
 
 SceneRead read_file(const std::filesystem::path& path, const ReadOptions& options) {
-  Reading reading(options);
-  read_scene(path, std::nullopt, reading);
-  return {std::move(reading.builder.scene), reading.diagnostics.to_text(reading.sources),
-          reading.diagnostics.failed()};
+  ReadContext context(options);
+  read_scene(path, std::nullopt, context);
+  return {std::move(context.builder.scene), context.diagnostics.to_text(context.sources),
+          context.diagnostics.failed()};
 }
 
 SceneRead read_text(std::string_view text, std::string_view extension, const ReadOptions& options) {
-  const Scratch scratch;
-  return read_file(scratch.write(fmt::format("scene{}", extension), text), options);
+  const TempFolder folder;
+  return read_file(folder.write(fmt::format("scene{}", extension), text), options);
 }
 
 Scene scene_of(std::string_view text, std::string_view extension) {
-  return sound_scene(read_text(text, extension));
+  return valid_scene(read_text(text, extension));
 }
 
 Scene shipped_scene(std::string_view name) {
-  return sound_scene(read_file(std::filesystem::path(MPITRACE_SCENES) / name));
+  return valid_scene(read_file(std::filesystem::path(MPITRACE_SCENES) / name));
 }
 
 std::string bytes_of(const Scene& scene) {
   std::stringbuf bytes;
-  save_scene(scene, bytes);
+  serialize_scene(scene, bytes);
   return bytes.str();
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "master/formats/reading.h"
+#include "common/formats/read_context.h"
 
 namespace mpitrace {
 

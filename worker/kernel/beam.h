@@ -35,16 +35,16 @@ class Beam {
   // `toward_ends` has the beam run from the origins at 0 to the rays' limits at 1. Otherwise it is
   // measured in the rays' own distances.
   HWY_INLINE Beam(const Rays* packet, GroupSet groups, bool toward_ends) {
-    Span origins;
-    Span targets;
-    Float limits = 0.0F;
+    Bounds origins;
+    Bounds targets;
+    Float t_maxes = 0.0F;
     while (groups != 0) {
       const Rays& rays = packet[take_lowest_bit(groups)];
-      origins.add(rays.live(), rays.origin);
-      targets.add(rays.live(), toward_ends ? rays.at(rays.limit) : rays.direction);
-      limits = max(limits, rays.limit);
+      origins.add(rays.active(), rays.origin);
+      targets.add(rays.active(), toward_ends ? rays.at(rays.t_max) : rays.direction);
+      t_maxes = max(t_maxes, rays.t_max);
     }
-    limit = toward_ends ? 1 : highest(limits);
+    t_max = toward_ends ? 1 : highest(t_maxes);
 
     const std::array<float, Bvh::kBoxPlanes> starts = origins.faces();
     const std::array<float, Bvh::kBoxPlanes> aims = targets.faces();
@@ -57,13 +57,13 @@ class Beam {
       set_face(face, starts[face], slopes[face], padding);
     }
     for (int axis = 0; axis < 3; ++axis)
-      ways[axis] = std::copysign(1.0F, slopes[2 * axis] + slopes[2 * axis + 1]);
+      signs[axis] = std::copysign(1.0F, slopes[2 * axis] + slopes[2 * axis + 1]);
   }
 
   // Where the beam first touches each of kLanes children, whose planes start at `planes`.
-  HWY_INLINE Crossing enter(const float* planes) const {
+  HWY_INLINE Hit enter(const float* planes) const {
     Float first = 0.0F;
-    Float last = limit;
+    Float last = t_max;
     for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
       const Float plane = load(planes + face * kNodeWidth);
       first = max(first, inexact_multiply_add(plane, first_scale_[face], first_bias_[face]));
@@ -72,18 +72,18 @@ class Beam {
     return {first <= last, first};
   }
 
-  float limit;
+  float t_max;
   // How far the rays' directions differ in any coordinate; 0 toward ends.
   float spread;
   // 1 or -1: which way most of the beam runs along each axis.
-  std::array<float, 3> ways;
+  std::array<float, 3> signs;
 
  private:
-  struct Span {
+  struct Bounds {
     Float3 low;
     Float3 high;
 
-    HWY_INLINE Span() : low(all3(kNoLimit)), high(all3(-kNoLimit)) {}
+    HWY_INLINE Bounds() : low(all3(kFarT)), high(all3(-kFarT)) {}
 
     HWY_INLINE void add(Mask lanes, const Float3& points) {
       low = select(lanes, min(low, points), low);
@@ -107,7 +107,7 @@ class Beam {
     first_scale_[face] = widens ? scale : 0;
     first_bias_[face] = widens ? bias : 0;
     last_scale_[face] = widens ? 0 : scale;
-    last_bias_[face] = widens ? kNoLimit : bias;
+    last_bias_[face] = widens ? kFarT : bias;
   }
 
   std::array<float, Bvh::kBoxPlanes> first_scale_;

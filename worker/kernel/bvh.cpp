@@ -13,41 +13,41 @@ constexpr int kMaxWidth = 16;
 // Halving alone gets from here to single shapes within Bvh::kMaxDepth.
 constexpr int kMaxHeuristicDepth = 32;
 
-using Ranges = boost::container::static_vector<ItemRange, kMaxWidth>;
+using Ranges = boost::container::static_vector<PrimRange, kMaxWidth>;
 
 // A node before it is written. Items of its range that are in no subtree are its own children.
-struct Draft {
-  ItemRange range;
+struct BuildNode {
+  PrimRange range;
   std::uint32_t first_subtree = 0;
   std::uint32_t subtrees = 0;
 };
 
 // Takes out the items that fill much of the range's box, such as a floor. Sorting by centres cannot
 // isolate one, and it would swell every box on the way down to it.
-std::size_t set_aside_large_items(ItemRange& range, std::size_t most) {
+std::size_t set_aside_large_prims(PrimRange& range, std::size_t most) {
   const float large = range.box.half_area() / 4;
-  const auto is_small = [&](const BvhItem& item) { return item.box().half_area() < large; };
-  const std::size_t count = range.items.size() - std::ranges::count_if(range.items, is_small);
+  const auto is_small = [&](const PrimRef& prim) { return prim.box().half_area() < large; };
+  const std::size_t count = range.prims.size() - std::ranges::count_if(range.prims, is_small);
   if (count == 0 || count > most) return 0;
-  std::partition(range.items.begin(), range.items.end(), is_small);
-  range = enclose(range.items.first(range.items.size() - count));
+  std::partition(range.prims.begin(), range.prims.end(), is_small);
+  range = enclose(range.prims.first(range.prims.size() - count));
   return count;
 }
 
 // Returns the ranges that become nodes below this one, in the items' order.
-Ranges choose_subtrees(ItemRange range, std::size_t width, bool by_area) {
-  if (range.items.size() <= width) return {};
+Ranges choose_subtrees(PrimRange range, std::size_t width, bool by_area) {
+  if (range.prims.size() <= width) return {};
   std::size_t free = width - 1;
-  if (by_area) free -= set_aside_large_items(range, width / 2);
+  if (by_area) free -= set_aside_large_prims(range, width / 2);
 
   Ranges parts{range};
-  const auto urgency = [&](const ItemRange& part) {
-    if (part.items.size() <= width) return -1.0F;
-    return by_area ? part.box.half_area() : static_cast<float>(part.items.size());
+  const auto urgency = [&](const PrimRange& part) {
+    if (part.prims.size() <= width) return -1.0F;
+    return by_area ? part.box.half_area() : static_cast<float>(part.prims.size());
   };
   for (; free > 0; --free) {
     const auto next = std::ranges::max_element(parts, {}, urgency);
-    if (next->items.size() <= width) break;
+    if (next->prims.size() <= width) break;
     const auto [near, far] = by_area ? split_by_area(*next) : split_in_half(*next);
     *next = far;
     parts.insert(next, near);
@@ -56,38 +56,38 @@ Ranges choose_subtrees(ItemRange range, std::size_t width, bool by_area) {
   // Spare places go to the items of the smallest parts, which then need no node.
   while (!parts.empty()) {
     const auto smallest = std::ranges::min_element(
-        parts, {}, [](const ItemRange& part) { return part.items.size(); });
-    if (smallest->items.size() - 1 > free) break;
-    free -= smallest->items.size() - 1;
+        parts, {}, [](const PrimRange& part) { return part.prims.size(); });
+    if (smallest->prims.size() - 1 > free) break;
+    free -= smallest->prims.size() - 1;
     parts.erase(smallest);
   }
   return parts;
 }
 
 // Appends the level below drafts[first...].
-void draft_next_level(std::deque<Draft>& drafts, std::size_t first, int width, bool by_area,
-                      int threads) {
+void split_next_level(std::deque<BuildNode>& build_nodes, std::size_t first, int width,
+                      bool by_area, int threads) {
   constexpr std::size_t kBatch = 4096;
-  constexpr std::size_t kItemsWorthAThread = 8192;
-  const std::size_t end = drafts.size();
+  constexpr std::size_t kPrimsWorthAThread = 8192;
+  const std::size_t end = build_nodes.size();
   std::vector<Ranges> below(std::min(kBatch, end - first));
   for (; first < end; first += kBatch) {
     const std::size_t count = std::min(kBatch, end - first);
-    std::size_t items = 0;
-    for (std::size_t i = 0; i < count; ++i) items += drafts[first + i].range.items.size();
-    parallel_for(threads, count, 1 + kItemsWorthAThread * count / items, [&](std::size_t i) {
-      below[i] = choose_subtrees(drafts[first + i].range, width, by_area);
+    std::size_t prims = 0;
+    for (std::size_t i = 0; i < count; ++i) prims += build_nodes[first + i].range.prims.size();
+    parallel_for(threads, count, 1 + kPrimsWorthAThread * count / prims, [&](std::size_t i) {
+      below[i] = choose_subtrees(build_nodes[first + i].range, width, by_area);
     });
     for (std::size_t i = 0; i < count; ++i) {
-      drafts[first + i].first_subtree = drafts.size();
-      drafts[first + i].subtrees = below[i].size();
-      for (const ItemRange& range : below[i]) drafts.push_back({range});
+      build_nodes[first + i].first_subtree = build_nodes.size();
+      build_nodes[first + i].subtrees = below[i].size();
+      for (const PrimRange& range : below[i]) build_nodes.push_back({range});
     }
   }
 }
 
-void write_node(const std::deque<Draft>& drafts, const Draft& draft, std::size_t width,
-                float* node) {
+void write_node(const std::deque<BuildNode>& build_nodes, const BuildNode& build_node,
+                std::size_t width, float* node) {
   std::size_t child = 0;
   const auto write_child = [&](const FloatBox& box, Ref ref) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -96,37 +96,39 @@ void write_node(const std::deque<Draft>& drafts, const Draft& draft, std::size_t
     }
     node[Bvh::kBoxPlanes * width + child++] = std::bit_cast<float>(ref);
   };
-  const BvhItem* item = draft.range.items.data();
-  const auto write_items_before = [&](const BvhItem* end) {
-    for (; item != end; ++item) write_child(item->box(), item->ref());
+  const PrimRef* prim = build_node.range.prims.data();
+  const auto write_prims_before = [&](const PrimRef* end) {
+    for (; prim != end; ++prim) write_child(prim->box(), prim->ref());
   };
-  for (Ref index = draft.first_subtree; index < draft.first_subtree + draft.subtrees; ++index) {
-    const ItemRange& subtree = drafts[index].range;
-    write_items_before(subtree.items.data());
+  for (Ref index = build_node.first_subtree; index < build_node.first_subtree + build_node.subtrees;
+       ++index) {
+    const PrimRange& subtree = build_nodes[index].range;
+    write_prims_before(subtree.prims.data());
     write_child(subtree.box, index << kKindBits | kNodeKind);
-    item += subtree.items.size();
+    prim += subtree.prims.size();
   }
-  write_items_before(draft.range.items.data() + draft.range.items.size());
-  while (child < width) write_child({}, kNothing);
+  write_prims_before(build_node.range.prims.data() + build_node.range.prims.size());
+  while (child < width) write_child({}, kNoRef);
 }
 
 }  // namespace
 
-Bvh build_bvh(Bulk<BvhItem> items, int width, int threads) {
-  if (items.empty()) return {};
+Bvh build_bvh(UninitializedVector<PrimRef> prims, int width, int threads) {
+  if (prims.empty()) return {};
   int depth = 0;
-  std::deque<Draft> drafts{{enclose(items)}};
-  for (std::size_t first = 0; first < drafts.size(); ++depth) {
-    const std::size_t next_first = drafts.size();
-    draft_next_level(drafts, first, width, depth < kMaxHeuristicDepth, threads);
+  std::deque<BuildNode> build_nodes{{enclose(prims)}};
+  for (std::size_t first = 0; first < build_nodes.size(); ++depth) {
+    const std::size_t next_first = build_nodes.size();
+    split_next_level(build_nodes, first, width, depth < kMaxHeuristicDepth, threads);
     first = next_first;
   }
 
   const std::size_t node_size = static_cast<std::size_t>(width) * Bvh::kNodeArrays;
-  Bulk<float> nodes(drafts.size() * node_size);
+  UninitializedVector<float> nodes(build_nodes.size() * node_size);
   constexpr std::size_t kGrain = 4096;
-  parallel_for(threads, drafts.size(), kGrain,
-               [&](std::size_t i) { write_node(drafts, drafts[i], width, &nodes[i * node_size]); });
+  parallel_for(threads, build_nodes.size(), kGrain, [&](std::size_t i) {
+    write_node(build_nodes, build_nodes[i], width, &nodes[i * node_size]);
+  });
   return {std::move(nodes), depth};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "common/base/bulk.h"
-#include "common/base/table.h"
+#include "common/base/shared_span.h"
+#include "common/base/uninitialized_vector.h"
 #include "worker/kernel/bvh_split.h"
 
 namespace mpitrace {
@@ -15,11 +15,11 @@ struct Bvh {
   static constexpr int kNodeArrays = kBoxPlanes + 1;
   static constexpr int kMaxDepth = 48;
 
-  Table<float> nodes;
+  SharedSpan<float> nodes;
   // Levels of nodes.
   int depth = 0;
 };
 
-Bvh build_bvh(Bulk<BvhItem> items, int width, int threads);
+Bvh build_bvh(UninitializedVector<PrimRef> prims, int width, int threads);
 
 }  // namespace mpitrace

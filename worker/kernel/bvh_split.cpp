@@ -13,27 +13,27 @@ constexpr int kMaxBins = 16;
 constexpr std::size_t kMaxSamples = 512;
 
 // Doubled, which changes no comparison.
-Corner centre_of(const BvhItem& item) { return item.box().low + item.box().high; }
+BoxCorner centre_of(const PrimRef& prim) { return prim.box().low + prim.box().high; }
 
 // Equal slices of the sampled centres, along each axis.
-class Slices {
+class BinMapping {
  public:
-  Slices(std::span<const BvhItem> items, std::size_t stride, int count) {
+  BinMapping(std::span<const PrimRef> prims, std::size_t stride, int count) {
     FloatBox centres;
-    for (std::size_t i = 0; i < items.size(); i += stride) {
-      const Corner centre = centre_of(items[i]);
+    for (std::size_t i = 0; i < prims.size(); i += stride) {
+      const BoxCorner centre = centre_of(prims[i]);
       centres.add({centre, centre});
     }
-    const Corner size = centres.high - centres.low;
+    const BoxCorner size = centres.high - centres.low;
     low_ = centres.low;
-    scale_ = size > 1e-30F ? (static_cast<float>(count) * 0.9999F) / size : Corner{};
+    scale_ = size > 1e-30F ? (static_cast<float>(count) * 0.9999F) / size : BoxCorner{};
   }
 
-  Corner position(const BvhItem& item) const { return (centre_of(item) - low_) * scale_; }
+  BoxCorner position(const PrimRef& prim) const { return (centre_of(prim) - low_) * scale_; }
 
  private:
-  Corner low_;
-  Corner scale_;
+  BoxCorner low_;
+  BoxCorner scale_;
 };
 
 struct Bin {
@@ -50,14 +50,14 @@ struct Bin {
 
 using Bins = std::array<Bin, kMaxBins>;
 
-struct Cut {
+struct Split {
   float cost = std::numeric_limits<float>::infinity();
   int axis = -1;
   // The first bin on the far side.
   int bin = 0;
 };
 
-void consider_cuts(const Bins& bins, int count, int axis, Cut& best) {
+void consider_splits(const Bins& bins, int count, int axis, Split& best) {
   // An axis with any spread has items in its first and last bins.
   if (bins[count - 1].count == 0) return;
   std::array<float, kMaxBins> far_costs;
@@ -76,63 +76,63 @@ void consider_cuts(const Bins& bins, int count, int axis, Cut& best) {
 
 // Moves the items that satisfy `is_near` to the front, without a branch that depends on them.
 template <class IsNear>
-std::pair<ItemRange, ItemRange> partition(std::span<BvhItem> items, const IsNear& is_near) {
+std::pair<PrimRange, PrimRange> partition(std::span<PrimRef> prims, const IsNear& is_near) {
   std::size_t near = 0;
-  for (BvhItem& slot : items) {
-    const BvhItem item = slot;
-    slot = items[near];
-    items[near] = item;
-    near += is_near(item) ? 1 : 0;
+  for (PrimRef& slot : prims) {
+    const PrimRef prim = slot;
+    slot = prims[near];
+    prims[near] = prim;
+    near += is_near(prim) ? 1 : 0;
   }
-  return {enclose(items.first(near)), enclose(items.subspan(near))};
+  return {enclose(prims.first(near)), enclose(prims.subspan(near))};
 }
 
 }  // namespace
 
-BvhItem::BvhItem(const Box& box, Ref ref) {
+PrimRef::PrimRef(const Box& box, Ref ref) {
   // Beyond this, areas overflow. No ray is traced so far with any meaning.
   constexpr Vec3 kEdge{1e17, 1e17, 1e17};
   const Vec3 padding =
       Vec3{1, 1, 1} * (kBoxPadding * std::max(max_abs(box.low), max_abs(box.high)));
   const auto corner = [&](Vec3 point, Ref half) {
-    return std::bit_cast<Corner>(make_row(min(kEdge, max(-kEdge, point)), half));
+    return std::bit_cast<BoxCorner>(make_vec4f(min(kEdge, max(-kEdge, point)), half));
   };
   box_ = {corner(box.low - padding, ref >> 16U), corner(box.high + padding, ref & 0xffffU)};
 }
 
-ItemRange enclose(std::span<BvhItem> items) {
+PrimRange enclose(std::span<PrimRef> prims) {
   FloatBox box;
-  for (const BvhItem& item : items) box.add(item.box());
-  return {box, items};
+  for (const PrimRef& prim : prims) box.add(prim.box());
+  return {box, prims};
 }
 
-std::pair<ItemRange, ItemRange> split_in_half(const ItemRange& range) {
-  const Corner size = range.box.high - range.box.low;
+std::pair<PrimRange, PrimRange> split_in_half(const PrimRange& range) {
+  const BoxCorner size = range.box.high - range.box.low;
   const int axis = std::max({0, 1, 2}, [&](int a, int b) { return size[a] < size[b]; });
-  const std::size_t half = range.items.size() / 2;
-  std::ranges::nth_element(range.items, range.items.begin() + static_cast<std::ptrdiff_t>(half), {},
-                           [&](const BvhItem& item) { return centre_of(item)[axis]; });
-  return {enclose(range.items.first(half)), enclose(range.items.subspan(half))};
+  const std::size_t half = range.prims.size() / 2;
+  std::ranges::nth_element(range.prims, range.prims.begin() + static_cast<std::ptrdiff_t>(half), {},
+                           [&](const PrimRef& prim) { return centre_of(prim)[axis]; });
+  return {enclose(range.prims.first(half)), enclose(range.prims.subspan(half))};
 }
 
-std::pair<ItemRange, ItemRange> split_by_area(const ItemRange& range) {
-  const std::span<BvhItem> items = range.items;
-  const std::size_t stride = (items.size() / kMaxSamples) | 1U;
-  const int bin_count = static_cast<int>(std::min<std::size_t>(kMaxBins, 4 + items.size() / 8));
-  const Slices slices(items, stride, bin_count);
+std::pair<PrimRange, PrimRange> split_by_area(const PrimRange& range) {
+  const std::span<PrimRef> prims = range.prims;
+  const std::size_t stride = (prims.size() / kMaxSamples) | 1U;
+  const int bin_count = static_cast<int>(std::min<std::size_t>(kMaxBins, 4 + prims.size() / 8));
+  const BinMapping mapping(prims, stride, bin_count);
 
   std::array<Bins, 3> bins;
-  for (std::size_t i = 0; i < items.size(); i += stride) {
-    const auto index = __builtin_convertvector(slices.position(items[i]), Indices);
-    for (int axis = 0; axis < 3; ++axis) bins[axis][index[axis]].add({items[i].box(), 1});
+  for (std::size_t i = 0; i < prims.size(); i += stride) {
+    const auto index = __builtin_convertvector(mapping.position(prims[i]), Indices);
+    for (int axis = 0; axis < 3; ++axis) bins[axis][index[axis]].add({prims[i].box(), 1});
   }
-  Cut cut;
-  for (int axis = 0; axis < 3; ++axis) consider_cuts(bins[axis], bin_count, axis, cut);
+  Split cut;
+  for (int axis = 0; axis < 3; ++axis) consider_splits(bins[axis], bin_count, axis, cut);
   if (cut.axis < 0) return split_in_half(range);
 
   const auto boundary = static_cast<float>(cut.bin);
-  return partition(items,
-                   [&](const BvhItem& item) { return slices.position(item)[cut.axis] < boundary; });
+  return partition(
+      prims, [&](const PrimRef& prim) { return mapping.position(prim)[cut.axis] < boundary; });
 }
 
 }  // namespace mpitrace

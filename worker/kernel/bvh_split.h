@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "common/math/box.h"
-#include "worker/kernel/row.h"
+#include "worker/kernel/vec4f.h"
 
 namespace mpitrace {
 
@@ -17,12 +17,12 @@ namespace mpitrace {
 inline constexpr float kBoxPadding = 0x1p-18F;
 
 // x, y, z and a spare.
-using Corner = float __attribute__((vector_size(16)));
+using BoxCorner = float __attribute__((vector_size(16)));
 
 struct FloatBox {
   static constexpr float kHuge = std::numeric_limits<float>::max();
-  Corner low = {kHuge, kHuge, kHuge, kHuge};
-  Corner high = -low;
+  BoxCorner low = {kHuge, kHuge, kHuge, kHuge};
+  BoxCorner high = -low;
 
   void add(const FloatBox& other) {
     low = low < other.low ? low : other.low;
@@ -30,15 +30,15 @@ struct FloatBox {
   }
 
   float half_area() const {
-    const Corner size = high - low;
+    const BoxCorner size = high - low;
     return size[0] * (size[1] + size[2]) + size[1] * size[2];
   }
 };
 
-class BvhItem {
+class PrimRef {
  public:
-  BvhItem() = default;
-  BvhItem(const Box& box, Ref ref);
+  PrimRef() = default;
+  PrimRef(const Box& box, Ref ref);
 
   const FloatBox& box() const { return box_; }
   Ref ref() const { return static_cast<Ref>(box_.low[3]) << 16U | static_cast<Ref>(box_.high[3]); }
@@ -48,17 +48,17 @@ class BvhItem {
   FloatBox box_;
 };
 
-struct ItemRange {
+struct PrimRange {
   FloatBox box;
-  std::span<BvhItem> items;
+  std::span<PrimRef> prims;
 };
 
 // Reorders two or more items into two ranges, neither empty, by the surface area heuristic.
-std::pair<ItemRange, ItemRange> split_by_area(const ItemRange& range);
+std::pair<PrimRange, PrimRange> split_by_area(const PrimRange& range);
 
 // The same, into equal halves. It bounds the depth where the heuristic peels off few at a time.
-std::pair<ItemRange, ItemRange> split_in_half(const ItemRange& range);
+std::pair<PrimRange, PrimRange> split_in_half(const PrimRange& range);
 
-ItemRange enclose(std::span<BvhItem> items);
+PrimRange enclose(std::span<PrimRef> prims);
 
 }  // namespace mpitrace

@@ -2,7 +2,7 @@
 
 #include "common/math/rgb.h"
 #include "worker/kernel/lanes.h"
-#include "worker/kernel/row.h"
+#include "worker/kernel/vec4f.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -16,7 +16,7 @@ struct Float3 {
   Float x, y, z;
 };
 
-HWY_INLINE Float3 splat(const Row& row) { return {row.x, row.y, row.z}; }
+HWY_INLINE Float3 splat(const Vec4f& field) { return {field.x, field.y, field.z}; }
 HWY_INLINE Float3 splat(Rgb colour) { return {colour.r, colour.g, colour.b}; }
 HWY_INLINE Float3 all3(Float value) { return {value, value, value}; }
 

@@ -19,11 +19,10 @@ inline Interval extent_along(Vec3 axis, const Hull::Corners& points) {
   return extent;
 }
 
-inline bool is_beside_view(const Box& box, const Outlook& outlook) {
+inline bool is_beside_view(const Box& box, const BufferView& view) {
   const double deepest = box.high.z;
-  return deepest <= 0 || box.low.x > outlook.u.high * deepest ||
-         box.high.x < outlook.u.low * deepest || box.low.y > outlook.v.high * deepest ||
-         box.high.y < outlook.v.low * deepest;
+  return deepest <= 0 || box.low.x > view.u.high * deepest || box.high.x < view.u.low * deepest ||
+         box.low.y > view.v.high * deepest || box.high.y < view.v.low * deepest;
 }
 
 // Of a plane that holds the corners, and faces the eye as squarely as it can.
@@ -49,9 +48,9 @@ double Footprint::set_front(const Hull& hull) {
   return offset;
 }
 
-void Footprint::set_outline(const Hull::Corners& spots, double reach) {
+void Footprint::set_outline(const Hull::Corners& points, double reach) {
   const auto narrow = [&](Interval& side, Vec3 axis) {
-    const Interval extent = extent_along(axis, spots);
+    const Interval extent = extent_along(axis, points);
     side = {std::max(side.low, extent.low - reach), std::min(side.high, extent.high + reach)};
   };
   narrow(u, {1, 0, 0});
@@ -59,49 +58,49 @@ void Footprint::set_outline(const Hull::Corners& spots, double reach) {
 
   const auto add_slab = [&](double slope) {
     if (!(std::abs(slope) < 1e4) || slabs_.size() == slabs_.capacity()) return;
-    const Interval extent = extent_along({1, slope, 0}, spots);
+    const Interval extent = extent_along({1, slope, 0}, points);
     const double widening = reach * std::sqrt(1 + slope * slope);
     slabs_.push_back({slope, extent.low - widening, extent.high + widening});
   };
-  if (spots.size() <= 2) {
+  if (points.size() <= 2) {
     add_slab(1);
     add_slab(-1);
   }
-  const std::size_t edges = spots.size() <= 2 ? spots.size() - 1 : spots.size();
+  const std::size_t edges = points.size() <= 2 ? points.size() - 1 : points.size();
   for (std::size_t i = 0; i < edges; ++i) {
-    const Vec3 edge = spots[i + 1 == spots.size() ? 0 : i + 1] - spots[i];
+    const Vec3 edge = points[i + 1 == points.size() ? 0 : i + 1] - points[i];
     add_slab(-edge.x / edge.y);
   }
 }
 
-std::optional<Footprint> Footprint::of(const ShapeHull& shape, const Outlook& outlook,
+std::optional<Footprint> Footprint::of(const ShapeHull& shape, const BufferView& view,
                                        double margin) {
   const Box around =
-      Box::around(outlook.into.point(shape.centre), Vec3{1, 1, 1} * (shape.reach + margin));
-  if (!outlook.parallel && is_beside_view(around, outlook)) return std::nullopt;
+      Box::around(view.into.point(shape.centre), Vec3{1, 1, 1} * (shape.reach + margin));
+  if (!view.parallel && is_beside_view(around, view)) return std::nullopt;
   Hull hull = shape.hull;
   hull.radius += margin;
-  for (Vec3& corner : hull.corners) corner = outlook.into.point(corner);
+  for (Vec3& corner : hull.corners) corner = view.into.point(corner);
   const Box box = hull.box();
-  if (!outlook.parallel && is_beside_view(box, outlook)) return std::nullopt;
+  if (!view.parallel && is_beside_view(box, view)) return std::nullopt;
 
-  Footprint print;
-  print.u = outlook.u;
-  print.v = outlook.v;
-  print.nearest = box.low.z;
-  print.ref = shape.ref;
-  print.parallel_ = outlook.parallel;
-  const double to_front = print.set_front(hull);
+  Footprint footprint;
+  footprint.u = view.u;
+  footprint.v = view.v;
+  footprint.nearest = box.low.z;
+  footprint.ref = shape.ref;
+  footprint.parallel_ = view.parallel;
+  const double to_front = footprint.set_front(hull);
   double reach = hull.radius;
 
-  if (!outlook.parallel) {
+  if (!view.parallel) {
     // What is in view and so far from the eye has some depth, and the rest can be cut away.
     const double distance = std::max(to_front, length(max({}, max(box.low, -box.high))));
-    const double widest = length({reach_of(outlook.u), reach_of(outlook.v), 1});
-    print.nearest = std::max(print.nearest, distance / widest);
+    const double widest = length({reach_of(view.u), reach_of(view.v), 1});
+    footprint.nearest = std::max(footprint.nearest, distance / widest);
     const double least_core_depth =
         std::max(box.low.z + hull.radius, distance / widest - hull.radius);
-    if (least_core_depth <= hull.radius) return print;
+    if (least_core_depth <= hull.radius) return footprint;
     if (least_core_depth > box.low.z + hull.radius) hull = hull.cut({0, 0, 1}, least_core_depth);
     if (hull.corners.empty()) return std::nullopt;
 
@@ -114,9 +113,9 @@ std::optional<Footprint> Footprint::of(const ShapeHull& shape, const Outlook& ou
     const double slope = hull.radius / least_core_depth;
     reach = slope * std::min(widest, std::sqrt(aside) + slope * widest) + kSlopeMargin;
   }
-  print.set_outline(hull.corners, reach);
-  if (print.u.size() < 0 || print.v.size() < 0) return std::nullopt;
-  return print;
+  footprint.set_outline(hull.corners, reach);
+  if (footprint.u.size() < 0 || footprint.v.size() < 0) return std::nullopt;
+  return footprint;
 }
 
 }  // namespace mpitrace

@@ -16,7 +16,7 @@ struct Interval {
 };
 
 // A way of seeing the scene as a picture with coordinates u and v, and a depth.
-struct Outlook {
+struct BufferView {
   // A rigid map from the kernel's space, to x and y across the view and depth along it.
   Affine into;
   // Then u and v are x and y. Otherwise they are x / depth and y / depth.
@@ -30,7 +30,7 @@ struct Outlook {
 class Footprint {
  public:
   // Empty if it is out of view. `margin` is added to the hull's radius.
-  static std::optional<Footprint> of(const ShapeHull& shape, const Outlook& outlook, double margin);
+  static std::optional<Footprint> of(const ShapeHull& shape, const BufferView& view, double margin);
 
   // Over those values of v. It may be inverted.
   Interval u_over(Interval vs) const {
@@ -55,7 +55,7 @@ class Footprint {
   Interval u;
   Interval v;
   double nearest = 0;
-  Ref ref = kNothing;
+  Ref ref = kNoRef;
 
  private:
   // low <= u + slope * v <= high.
@@ -65,7 +65,7 @@ class Footprint {
 
   // Takes the hull in the outlook's coordinates. Returns how far a plane before it is from the eye.
   double set_front(const Hull& hull);
-  void set_outline(const Hull::Corners& spots, double reach);
+  void set_outline(const Hull::Corners& points, double reach);
 
   boost::container::static_vector<Slab, 4> slabs_;
   // dot(front_, (u, v, 1)) is at least 1 / depth, or -depth in a parallel outlook.

@@ -5,22 +5,22 @@
 namespace mpitrace {
 namespace {
 
-constexpr int kMostHalvings = 3;
+constexpr int kMaxHalvings = 3;
 // A split must save these shares of a typical box's area, and of its own box's.
-constexpr float kLeastGain = 0.05F;
-constexpr float kLeastOwnGain = 0.2F;
+constexpr float kMinGain = 0.05F;
+constexpr float kMinOwnGain = 0.2F;
 
-BvhItem item_within(const BvhItem& whole, const Hull& part) {
-  const auto point = [](Corner corner) { return Vec3{corner[0], corner[1], corner[2]}; };
+PrimRef prim_within(const PrimRef& whole, const Hull& part) {
+  const auto point = [](BoxCorner corner) { return Vec3{corner[0], corner[1], corner[2]}; };
   const Box box = part.box();
   return {{max(box.low, point(whole.box().low)), min(box.high, point(whole.box().high))},
           whole.ref()};
 }
 
-void split(const BvhItem& item, const Hull& hull, int halvings, float least_gain,
-           Bulk<BvhItem>& out) {
-  const float area = item.box().half_area();
-  if (halvings == 0 || hull.corners.size() < 2 || area < least_gain) return out.push_back(item);
+void split(const PrimRef& prim, const Hull& hull, int halvings, float least_gain,
+           UninitializedVector<PrimRef>& out) {
+  const float area = prim.box().half_area();
+  if (halvings == 0 || hull.corners.size() < 2 || area < least_gain) return out.push_back(prim);
   const Box box = hull.box();
   const Vec3 size = box.size();
   const Vec3 axis = size.x == max_abs(size)   ? Vec3{1, 0, 0}
@@ -28,13 +28,13 @@ void split(const BvhItem& item, const Hull& hull, int halvings, float least_gain
                                               : Vec3{0, 0, 1};
   const Hull upper = hull.cut(axis, dot(axis, box.centre()));
   const Hull lower = hull.cut(-axis, -dot(axis, box.centre()));
-  if (upper.corners.empty() || lower.corners.empty()) return out.push_back(item);
-  const BvhItem upper_item = item_within(item, upper);
-  const BvhItem lower_item = item_within(item, lower);
-  const float gain = area - upper_item.box().half_area() - lower_item.box().half_area();
-  if (!(gain > std::max(least_gain, area * kLeastOwnGain))) return out.push_back(item);
-  split(upper_item, upper, halvings - 1, least_gain, out);
-  split(lower_item, lower, halvings - 1, least_gain, out);
+  if (upper.corners.empty() || lower.corners.empty()) return out.push_back(prim);
+  const PrimRef upper_prim = prim_within(prim, upper);
+  const PrimRef lower_prim = prim_within(prim, lower);
+  const float gain = area - upper_prim.box().half_area() - lower_prim.box().half_area();
+  if (!(gain > std::max(least_gain, area * kMinOwnGain))) return out.push_back(prim);
+  split(upper_prim, upper, halvings - 1, least_gain, out);
+  split(lower_prim, lower, halvings - 1, least_gain, out);
 }
 
 }  // namespace
@@ -76,17 +76,18 @@ ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape)
   reach = length(box.size()) / 2 + padding;
 }
 
-Bulk<BvhItem> split_loose_items(std::span<const BvhItem> items, std::span<const ShapeHull> hulls) {
-  if (items.empty()) return {};
-  std::vector<float> areas(items.size());
-  std::ranges::transform(items, areas.begin(),
-                         [](const BvhItem& item) { return item.box().half_area(); });
+UninitializedVector<PrimRef> split_loose_prims(std::span<const PrimRef> prims,
+                                               std::span<const ShapeHull> hulls) {
+  if (prims.empty()) return {};
+  std::vector<float> areas(prims.size());
+  std::ranges::transform(prims, areas.begin(),
+                         [](const PrimRef& prim) { return prim.box().half_area(); });
   const auto typical = areas.begin() + std::ssize(areas) * 3 / 4;
   std::nth_element(areas.begin(), typical, areas.end());
 
-  Bulk<BvhItem> pieces;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    split(items[i], hulls[i].hull, kMostHalvings, *typical * kLeastGain, pieces);
+  UninitializedVector<PrimRef> pieces;
+  for (std::size_t i = 0; i < prims.size(); ++i) {
+    split(prims[i], hulls[i].hull, kMaxHalvings, *typical * kMinGain, pieces);
   }
   return pieces;
 }

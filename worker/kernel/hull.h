@@ -2,7 +2,7 @@
 
 #include <boost/container/static_vector.hpp>
 
-#include "common/base/bulk.h"
+#include "common/base/uninitialized_vector.h"
 #include "worker/kernel/bvh_split.h"
 #include "worker/kernel/kernel_space.h"
 
@@ -25,7 +25,7 @@ struct Hull {
 
 // A shape's hull, in the kernel's space.
 struct ShapeHull {
-  // Pads it as a BvhItem is padded.
+  // Pads it as a PrimRef is padded.
   ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape);
 
   Hull hull;
@@ -36,6 +36,7 @@ struct ShapeHull {
 };
 
 // The boxes for a BVH. A shape that fills little of its own box gets a few smaller ones.
-Bulk<BvhItem> split_loose_items(std::span<const BvhItem> items, std::span<const ShapeHull> hulls);
+UninitializedVector<PrimRef> split_loose_prims(std::span<const PrimRef> prims,
+                                               std::span<const ShapeHull> hulls);
 
 }  // namespace mpitrace

@@ -29,8 +29,8 @@ class ViewCone {
   double empty_depth(const Plane& plane) const {
     double depth = kNever;
     for (const Vec3& corner : corners_) {
-      const double met = dot(plane.point - camera_.eye, plane.normal) / dot(corner, plane.normal);
-      if (met > 0) depth = std::min(depth, met);
+      const double hit = dot(plane.point - camera_.eye, plane.normal) / dot(corner, plane.normal);
+      if (hit > 0) depth = std::min(depth, hit);
     }
     return depth;
   }
@@ -72,7 +72,7 @@ class ViewCone {
 double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution size) {
   constexpr double kLongLensSlope = 1.0 / 32;
   const ViewCone view(camera, size);
-  const bool is_simple = has_fixed_eye(scene, camera) && scene.placements.empty();
+  const bool is_simple = has_fixed_eye(scene, camera) && scene.instances.empty();
   if (!is_simple || view.slope() > kLongLensSlope) return 0;
   double depth = kNever;
   scene.for_each_list([&](const auto& shapes) {
@@ -95,8 +95,8 @@ std::vector<double> sample_reaches(const Scene& scene, Vec3 origin) {
   scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
     if constexpr (Bounded<Shape>) sample(shapes, [](const Shape& shape) { return bounds(shape); });
   });
-  sample(scene.placements,
-         [&](const Placement& each) { return bounds(scene.meshes[each.mesh].box, each.map); });
+  sample(scene.instances,
+         [&](const Instance& each) { return bounds(scene.meshes[each.mesh].box, each.map); });
   std::ranges::sort(reaches);
   return reaches;
 }
@@ -111,23 +111,23 @@ double farthest_plane(const Scene& scene, Vec3 origin) {
 
 }  // namespace
 
-Row KernelSpace::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
+Vec4f KernelSpace::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
   // A plane typed through the eye must pass through it exactly, or half the view would see it.
   constexpr double kRounding = 0x1p-50;
   const double offset = dot(unit_normal, point_in_scene - origin);
   const bool through_origin =
       std::abs(offset) <= kRounding * (max_abs(point_in_scene) + max_abs(origin));
-  return make_row(unit_normal, through_origin ? 0 : offset * scale);
+  return make_vec4f(unit_normal, through_origin ? 0 : offset * scale);
 }
 
-std::array<Row, 3> KernelSpace::into(const Affine& placement) const {
-  return map_rows(inverse(
-      {placement.x * scale, placement.y * scale, placement.z * scale, point(placement.origin)}));
+std::array<Vec4f, 3> KernelSpace::into(const Affine& to_world) const {
+  return pack_affine(inverse(
+      {to_world.x * scale, to_world.y * scale, to_world.z * scale, point(to_world.origin)}));
 }
 
-std::array<Row, 3> map_rows(const Affine& map) {
-  return {make_row(map.row(0), map.origin.x), make_row(map.row(1), map.origin.y),
-          make_row(map.row(2), map.origin.z)};
+std::array<Vec4f, 3> pack_affine(const Affine& map) {
+  return {make_vec4f(map.row(0), map.origin.x), make_vec4f(map.row(1), map.origin.y),
+          make_vec4f(map.row(2), map.origin.z)};
 }
 
 KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size) {

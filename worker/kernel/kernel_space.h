@@ -2,7 +2,7 @@
 
 #include "common/math/box.h"
 #include "common/scene/scene.h"
-#include "worker/kernel/row.h"
+#include "worker/kernel/vec4f.h"
 
 namespace mpitrace {
 
@@ -24,14 +24,14 @@ struct KernelSpace {
   }
 
   // The row (n, d) of the plane n.x = d.
-  Row plane(Vec3 unit_normal, Vec3 point_in_scene) const;
+  Vec4f plane(Vec3 unit_normal, Vec3 point_in_scene) const;
 
   // The three rows of the map from this space into a shape's own space.
-  std::array<Row, 3> into(const Affine& placement) const;
+  std::array<Vec4f, 3> into(const Affine& to_world) const;
 };
 
-// The rows of a map, for an OwnSpace.
-std::array<Row, 3> map_rows(const Affine& map);
+// The rows of a map, for an ObjectSpace.
+std::array<Vec4f, 3> pack_affine(const Affine& map);
 
 KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size);
 

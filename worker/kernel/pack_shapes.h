@@ -5,7 +5,7 @@
 
 #include "common/base/error.h"
 #include "common/base/parallel_for.h"
-#include "common/scene/charts.h"
+#include "common/scene/uv_mapping.h"
 #include "worker/kernel/packed_shapes.h"
 #include "worker/kernel/shapes/kinds.h"
 
@@ -19,15 +19,16 @@ class ShapePacker {
 
   PackedShapes pack() && {
     lay_out();
-    packed_.items.reserve(packed_.refs.size());
+    packed_.prims.reserve(packed_.refs.size());
     for (Ref kind = 1; kind <= kLastKind; ++kind) {
       visit_kind(kind, [&]<class Shape>(Shape) { pack_all<Shape>(kind); });
     }
-    for (const auto& [map, id] : shapes_.blends) put_map(map, record_of(id) + kPaintRow - kMapRows);
-    for (const auto& [map, id] : shapes_.charts) {
-      if (is_charted(id)) put_map(map, record_of(id) - rows_before(id));
+    for (const auto& [map, id] : shapes_.vertex_colours)
+      put_map(map, record_of(id) + kAppearanceField - kAffineFields);
+    for (const auto& [map, id] : shapes_.uv_maps) {
+      if (needs_uv(id)) put_map(map, record_of(id) - fields_before(id));
     }
-    packed_.geometry.rows = std::move(rows_);
+    packed_.geometry.records = std::move(records_);
     packed_.geometry.unbounded = std::move(unbounded_);
     return std::move(packed_);
   }
@@ -35,44 +36,50 @@ class ShapePacker {
  private:
   static constexpr std::size_t kGrain = 16384;
 
-  bool is_blended(ShapeId id) const { return !blended_.empty() && blended_[id]; }
-  bool is_charted(ShapeId id) const {
-    return !plan_.charted.empty() && plan_.charted[shapes_.paints[id].material];
+  bool has_vertex_colours(ShapeId id) const {
+    return !has_vertex_colours_.empty() && has_vertex_colours_[id];
   }
-  int rows_before(ShapeId id) const {
-    return -kPaintRow + (is_blended(id) ? kMapRows : 0) + (is_charted(id) ? kMapRows : 0);
+  bool needs_uv(ShapeId id) const {
+    return !plan_.needs_uv.empty() && plan_.needs_uv[shapes_.appearances[id].material];
   }
-  Row* record_of(ShapeId id) { return &rows_[(packed_.refs[id] >> kKindBits) - plan_.first_row]; }
-  void put_map(const Affine& from_scene, Row* rows) const {
-    std::ranges::copy(map_rows(from_scene * space_.to_scene()), rows);
+  int fields_before(ShapeId id) const {
+    return -kAppearanceField + (has_vertex_colours(id) ? kAffineFields : 0) +
+           (needs_uv(id) ? kAffineFields : 0);
+  }
+  Vec4f* record_of(ShapeId id) {
+    return &records_[(packed_.refs[id] >> kKindBits) - plan_.first_field];
+  }
+  void put_map(const Affine& from_scene, Vec4f* records) const {
+    std::ranges::copy(pack_affine(from_scene * space_.to_scene()), records);
   }
 
   // Gives each shape its kind and its place among the rows.
   void lay_out() {
     std::vector<Ref>& refs = packed_.refs;
-    refs.resize(shapes_.paints.size());
-    std::array<std::size_t, kLastKind + 1> rows_of_kind{};
+    refs.resize(shapes_.appearances.size());
+    std::array<std::size_t, kLastKind + 1> fields_of_kind{};
     for (Ref kind = 1; kind <= kLastKind; ++kind) {
       visit_kind(kind, [&]<class Shape>(Shape) {
         const auto& sources = shapes_.all<typename Shape::Source>();
-        rows_of_kind[kind] = std::tuple_size_v<decltype(Shape::pack(sources[0], space_))>;
+        fields_of_kind[kind] = std::tuple_size_v<decltype(Shape::pack(sources[0], space_))>;
         parallel_for(plan_.threads, sources.size(), kGrain, [&](std::size_t i) {
           Ref& ref = refs[sources[i].id];
           if (ref == 0 && Shape::takes(sources[i], space_)) ref = kind;
         });
       });
     }
-    if (!shapes_.blends.empty()) blended_.resize(refs.size());
-    for (const ShapeMap& blend : shapes_.blends) blended_[blend.id] = true;
-    std::size_t used = plan_.first_row;
+    if (!shapes_.vertex_colours.empty()) has_vertex_colours_.resize(refs.size());
+    for (const ShapeAttribute& attribute : shapes_.vertex_colours)
+      has_vertex_colours_[attribute.id] = true;
+    std::size_t used = plan_.first_field;
     for (ShapeId id = 0; id < refs.size(); ++id) {
       Ref& ref = refs[id];
-      const std::size_t first = used + rows_before(id);
-      used = first + rows_of_kind[ref];
+      const std::size_t first = used + fields_before(id);
+      used = first + fields_of_kind[ref];
       ref |= static_cast<Ref>(first << kKindBits);
     }
-    if (used > kNothing >> kKindBits) throw InputError("its shapes are beyond the limit of 4 GiB");
-    rows_.resize(used - plan_.first_row);
+    if (used > kNoRef >> kKindBits) throw InputError("its shapes are beyond the limit of 4 GiB");
+    records_.resize(used - plan_.first_field);
   }
 
   template <class Shape>
@@ -88,27 +95,28 @@ class ShapePacker {
         if (plan_.with_hulls) packed_.hulls.emplace_back(Shape::hull(sources[i]), space_, ref);
       }
     }
-    const std::size_t first_item = packed_.items.size();
+    const std::size_t first_prim = packed_.prims.size();
     if (Shape::kBounded && !taken.empty()) {
-      packed_.items.resize(first_item + taken.size());
+      packed_.prims.resize(first_prim + taken.size());
       packed_.geometry.bounded_kinds |= 1U << kind;
     }
 
     parallel_for(plan_.threads, taken.size(), kGrain, [&](std::size_t i) {
       const auto& source = sources[taken[i]];
       const Ref ref = packed_.refs[source.id];
-      const Paint& paint = shapes_.paints[source.id];
-      Row* record = record_of(source.id);
-      std::uint32_t bits = paint.material | (is_blended(source.id) ? kBlendedBit : 0);
-      if (is_charted(source.id)) {
-        const Chart chart = chart_of(source);
-        put_map(chart.map, record - rows_before(source.id));
-        bits |= static_cast<std::uint32_t>(chart.wrap) << kWrapShift;
+      const Appearance& appearance = shapes_.appearances[source.id];
+      Vec4f* record = record_of(source.id);
+      std::uint32_t bits =
+          appearance.material | (has_vertex_colours(source.id) ? kVertexColoursBit : 0);
+      if (needs_uv(source.id)) {
+        const UvMapping uv_mapping = uv_mapping_of(source);
+        put_map(uv_mapping.map, record - fields_before(source.id));
+        bits |= static_cast<std::uint32_t>(uv_mapping.wrap) << kWrapShift;
       }
-      record[kPaintRow] = make_row(paint.colour, std::bit_cast<float>(bits));
+      record[kAppearanceField] = make_vec4f(appearance.colour, std::bit_cast<float>(bits));
       std::ranges::copy(Shape::pack(source, space_), record);
       if constexpr (Shape::kBounded) {
-        packed_.items[first_item + i] = BvhItem(space_.box(bounds(source)), ref);
+        packed_.prims[first_prim + i] = PrimRef(space_.box(bounds(source)), ref);
       }
     });
   }
@@ -116,8 +124,8 @@ class ShapePacker {
   const Shapes& shapes_;
   const KernelSpace& space_;
   const PackPlan& plan_;
-  std::vector<bool> blended_;
-  Bulk<Row> rows_;
+  std::vector<bool> has_vertex_colours_;
+  UninitializedVector<Vec4f> records_;
   std::vector<Ref> unbounded_;
   PackedShapes packed_;
 };

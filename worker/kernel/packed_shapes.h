@@ -12,9 +12,9 @@ struct PackPlan {
   int threads = 1;
   bool with_hulls = false;
   // The place that the first row will have in the stage's table.
-  std::size_t first_row = 0;
+  std::size_t first_field = 0;
   // By material: whether its shapes need their charts. Empty if none does.
-  std::vector<bool> charted{};
+  std::vector<bool> needs_uv{};
 };
 
 // Shapes in the kernel's records, before any structure is built over them.
@@ -24,7 +24,7 @@ struct PackedShapes {
   // By shape id.
   std::vector<Ref> refs;
   // The bounded shapes' boxes and, if asked for, their hulls in the same order.
-  Bulk<BvhItem> items;
+  UninitializedVector<PrimRef> prims;
   std::vector<ShapeHull> hulls;
 };
 

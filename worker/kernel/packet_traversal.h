@@ -9,7 +9,7 @@ namespace mpitrace::HWY_NAMESPACE {
 
 // Takes a packet through the BVH as one beam. Each box that the beam touches sorts out the groups
 // that really meet it, and only they go on into it. Very fast while the rays keep together.
-template <Goal kGoal>
+template <Query kQuery>
 class PacketTraversal {
  public:
   HWY_INLINE PacketTraversal(const Geometry& geometry, Rays* packet, GroupSet groups)
@@ -18,14 +18,14 @@ class PacketTraversal {
   // Gives up after `budget` steps, or at once if the rays fan out. Returns the groups that are then
   // unfinished; what they have met so far stands.
   GroupSet run(int budget) {
-    const Beam beam(packet_, groups_, kGoal == Goal::kAny && all_end());
+    const Beam beam(packet_, groups_, kQuery == Query::kAnyHit && all_end());
     if (beam.spread > kWidestSpread) return groups_;
-    std::array<Waiting, Bvh::kMaxDepth * kNodeWidth> stack;
-    Waiting* top = push_children(beam, kRootNode, groups_, stack.data());
+    std::array<StackEntry, Bvh::kMaxDepth * kNodeWidth> stack;
+    StackEntry* top = push_children(beam, kRootNode, groups_, stack.data());
     if (top == stack.data()) return 0;
     prepare_slabs(beam);
     while (top != stack.data()) {
-      const Waiting next = *--top;
+      const StackEntry next = *--top;
       const GroupSet inside = groups_inside(next.planes, next.groups & groups_);
       if (--budget < 0) return groups_;
       if (inside == 0) continue;
@@ -45,7 +45,7 @@ class PacketTraversal {
  private:
   static constexpr float kWidestSpread = 0.4F;
 
-  struct Waiting {
+  struct StackEntry {
     // The child's place in its node's first array.
     const float* planes;
     std::uint32_t groups;
@@ -61,34 +61,34 @@ class PacketTraversal {
 
     Slab() = default;
 
-    HWY_INLINE Slab(Float origin, Float direction, Float padding, float way) {
+    HWY_INLINE Slab(Float origin, Float direction, Float padding, float sign) {
       const Float per_unit = per_slope(direction);
-      const Mask agrees = per_unit * way > 0.0F;
+      const Mask agrees = per_unit * sign > 0.0F;
       scale = select(agrees, per_unit, 0.0F);
-      near_bias = select(agrees, -(origin + padding * way) * per_unit, 0.0F);
-      far_bias = select(agrees, (padding * way - origin) * per_unit, 2 * kNoLimit);
+      near_bias = select(agrees, -(origin + padding * sign) * per_unit, 0.0F);
+      far_bias = select(agrees, (padding * sign - origin) * per_unit, 2 * kFarT);
     }
   };
 
   HWY_INLINE void prepare_slabs(const Beam& beam) {
     for (int axis = 0; axis < 3; ++axis)
-      near_planes_[axis] = (2 * axis + (beam.ways[axis] < 0 ? 1 : 0)) * kNodeWidth;
+      near_planes_[axis] = (2 * axis + (beam.signs[axis] < 0 ? 1 : 0)) * kNodeWidth;
     for (GroupSet left = groups_; left != 0;) {
       const int group = take_lowest_bit(left);
       const Float3& from = packet_[group].origin;
       const Float3& along = packet_[group].direction;
       const Float padding = max_abs(from) * kBoxPadding;
-      slabs_[group] = {Slab(from.x, along.x, padding, beam.ways[0]),
-                       Slab(from.y, along.y, padding, beam.ways[1]),
-                       Slab(from.z, along.z, padding, beam.ways[2])};
+      slabs_[group] = {Slab(from.x, along.x, padding, beam.signs[0]),
+                       Slab(from.y, along.y, padding, beam.signs[1]),
+                       Slab(from.z, along.z, padding, beam.signs[2])};
     }
   }
 
   HWY_INLINE bool all_end() const {
-    Float limits = 0.0F;
+    Float t_maxes = 0.0F;
     for (GroupSet left = groups_; left != 0;)
-      limits = max(limits, packet_[take_lowest_bit(left)].limit);
-    return !any(limits >= kNoLimit);
+      t_maxes = max(t_maxes, packet_[take_lowest_bit(left)].t_max);
+    return !any(t_maxes >= kFarT);
   }
 
   HWY_INLINE GroupSet groups_inside(const float* planes, GroupSet groups) const {
@@ -102,7 +102,7 @@ class PacketTraversal {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       Float first = 0.0F;
-      Float last = packet_[group].limit;
+      Float last = packet_[group].t_max;
       for (int axis = 0; axis < 3; ++axis) {
         const Slab& slab = slabs_[group][axis];
         first = max(first, inexact_multiply_add(near[axis], slab.scale, slab.near_bias));
@@ -115,7 +115,7 @@ class PacketTraversal {
 
   HWY_INLINE void prefetch(Ref ref) const {
     const void* node = node_at(geometry_.bvh.nodes.data(), ref);
-    const void* record = geometry_.rows.data() + (ref >> kKindBits);
+    const void* record = geometry_.records.data() + (ref >> kKindBits);
     const auto* first =
         static_cast<const std::byte*>((ref & kKindMask) == kNodeKind ? node : record);
     for (std::size_t at = 0; at < sizeof(float) * Bvh::kNodeArrays * kNodeWidth; at += kCacheLine) {
@@ -124,23 +124,23 @@ class PacketTraversal {
   }
 
   // The nearest child ends on top.
-  HWY_INLINE Waiting* push_children(const Beam& beam, Ref ref, GroupSet groups,
-                                    Waiting* top) const {
+  HWY_INLINE StackEntry* push_children(const Beam& beam, Ref ref, GroupSet groups,
+                                       StackEntry* top) const {
     const float* node = node_at(geometry_.bvh.nodes.data(), ref);
     std::array<float, kNodeWidth> distances;
     unsigned touched = 0;
     for (int first = 0; first < kNodeWidth; first += kLanes) {
-      const Crossing entry = beam.enter(node + first);
+      const Hit entry = beam.enter(node + first);
       store(entry.distance, &distances[first]);
       touched |= bits(entry.lanes) << first;
     }
-    const Waiting* bottom = top;
+    const StackEntry* bottom = top;
     while (touched != 0) {
       const int child = take_lowest_bit(touched);
-      const Waiting added{node + child, static_cast<std::uint32_t>(groups), distances[child]};
+      const StackEntry added{node + child, static_cast<std::uint32_t>(groups), distances[child]};
       prefetch(ref_of(added.planes));
-      Waiting* place = top++;
-      if constexpr (kGoal == Goal::kNearest) {
+      StackEntry* place = top++;
+      if constexpr (kQuery == Query::kClosestHit) {
         for (; place != bottom && place[-1].distance < added.distance; --place) *place = place[-1];
       }
       *place = added;
@@ -150,32 +150,32 @@ class PacketTraversal {
 
   template <class Shape>
   HWY_INLINE void test(Ref shape, GroupSet groups) {
-    if (NeedsProjection<Shape> && !projected_) project();
-    const SharedRecord record(geometry_.rows.data(), shape);
+    if (NeedsRayShear<Shape> && !sheared_) shear();
+    const SharedRecord record(geometry_.records.data(), shape);
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       Rays& rays = packet_[group];
-      if (!any(and_not(rays.live(), equal(rays.skip, shape)))) continue;
-      record_crossing<kGoal>(rays, intersect<Shape>(record, rays, projections_[group]), shape);
-      if constexpr (kGoal == Goal::kAny) groups_ &= ~(GroupSet{!any(rays.live())} << group);
+      if (!any(and_not(rays.active(), equal(rays.skip, shape)))) continue;
+      record_hit<kQuery>(rays, intersect<Shape>(record, rays, shears_[group]), shape);
+      if constexpr (kQuery == Query::kAnyHit) groups_ &= ~(GroupSet{!any(rays.active())} << group);
     }
   }
 
-  void project() {
+  void shear() {
     for (GroupSet left = groups_; left != 0;) {
       const int group = take_lowest_bit(left);
-      projections_[group] = Projection(packet_[group]);
+      shears_[group] = RayShear(packet_[group]);
     }
-    projected_ = true;
+    sheared_ = true;
   }
 
   std::array<std::array<Slab, 3>, kPacketGroups> slabs_;
   std::array<int, 3> near_planes_;
-  std::array<Projection, kPacketGroups> projections_;
+  std::array<RayShear, kPacketGroups> shears_;
   const Geometry& geometry_;
   Rays* packet_;
   GroupSet groups_;
-  bool projected_ = false;
+  bool sheared_ = false;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

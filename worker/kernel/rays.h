@@ -10,65 +10,65 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 inline constexpr float kTiny = 1e-18F;
-inline constexpr float kForever = std::numeric_limits<float>::infinity();
+inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-inline constexpr float kNoLimit = 1e30F;
-inline constexpr float kRetired = -1;
+inline constexpr float kFarT = 1e30F;
+inline constexpr float kInactive = -1;
 
 // A group: one ray in each lane.
 struct Rays {
   Float3 origin;
   // Has unit length.
   Float3 direction;
-  // How far the ray reaches, or kRetired in a lane that holds none.
-  Float limit;
-  // A shape that the ray has just left and cannot meet again, or kNothing.
+  // How far the ray reaches, or kInactive in a lane that holds none.
+  Float t_max;
+  // A shape that the ray has just left and cannot meet again, or kNoRef.
   Uint skip;
   Uint hit;
 
-  HWY_INLINE Mask live() const { return limit > 0.0F; }
+  HWY_INLINE Mask active() const { return t_max > 0.0F; }
   HWY_INLINE Float3 at(Float distance) const { return origin + direction * distance; }
 };
 
-enum class Goal {
-  // Sets `hit` to the nearest shape, and `limit` to its distance.
-  kNearest,
+enum class Query {
+  // Sets `hit` to the nearest shape, and `t_max` to its distance.
+  kClosestHit,
   // Retires the rays that meet anything.
-  kAny,
+  kAnyHit,
 };
 
 // Where rays first meet a shape. Distances are positive, and mean nothing outside `lanes`.
-struct Crossing {
+struct Hit {
   Mask lanes;
   Float distance;
 };
 
-HWY_INLINE Crossing no_crossing() { return {no_lanes(), 0.0F}; }
+HWY_INLINE Hit no_hit() { return {no_lanes(), 0.0F}; }
 
 // The first of two distances along a ray that lies ahead.
-HWY_INLINE Crossing first_ahead(Mask lanes, Float nearer, Float farther) {
+HWY_INLINE Hit first_ahead(Mask lanes, Float nearer, Float farther) {
   return {lanes & (farther > 0.0F), select(nearer > 0.0F, nearer, farther)};
 }
 
 // Returns the lanes in which the crossing of `shapes` counts. Ties go to the earlier shape, so the
 // order of the tests does not matter.
-template <Goal kGoal>
-HWY_INLINE Mask improves(const Rays& rays, const Crossing& crossing, Uint shapes) {
-  const Mask met = and_not(crossing.lanes, equal(shapes, rays.skip));
-  if constexpr (kGoal == Goal::kAny) return met & (crossing.distance < rays.limit);
-  const Mask wins_tie = equal(crossing.distance, rays.limit) & (shapes < rays.hit);
-  return met & ((crossing.distance < rays.limit) | wins_tie);
+template <Query kQuery>
+HWY_INLINE Mask improves(const Rays& rays, const Hit& hit, Uint shapes) {
+  const Mask lanes = and_not(hit.lanes, equal(shapes, rays.skip));
+  if constexpr (kQuery == Query::kAnyHit) return lanes & (hit.distance < rays.t_max);
+  const Mask wins_tie = equal(hit.distance, rays.t_max) & (shapes < rays.hit);
+  return lanes & ((hit.distance < rays.t_max) | wins_tie);
 }
 
 // Returns whether any ray changed.
-template <Goal kGoal>
-HWY_INLINE bool record_crossing(Rays& rays, const Crossing& crossing, Uint shape) {
-  if (!any(crossing.lanes)) return false;
-  const Mask better = improves<kGoal>(rays, crossing, shape);
-  if constexpr (kGoal == Goal::kAny) {
-    rays.limit = select(better, kRetired, rays.limit);
+template <Query kQuery>
+HWY_INLINE bool record_hit(Rays& rays, const Hit& hit, Uint shape) {
+  if (!any(hit.lanes)) return false;
+  const Mask better = improves<kQuery>(rays, hit, shape);
+  if constexpr (kQuery == Query::kAnyHit) {
+    rays.t_max = select(better, kInactive, rays.t_max);
   } else {
-    rays.limit = select(better, crossing.distance, rays.limit);
+    rays.t_max = select(better, hit.distance, rays.t_max);
     rays.hit = select(better, shape, rays.hit);
   }
   return any(better);

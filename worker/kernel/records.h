@@ -5,14 +5,14 @@
 
 #include "worker/kernel/float3.h"
 #include "worker/kernel/lane_moves.h"
-#include "worker/kernel/row.h"
+#include "worker/kernel/vec4f.h"
 
 // Two ways to read records into lanes. Code that takes either serves one shape against many
 // rays, and many shapes against a ray each.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-struct RowLanes {
+struct Vec4fLanes {
   Float3 xyz;
   Float w;
 };
@@ -20,53 +20,55 @@ struct RowLanes {
 // The same record in every lane.
 class SharedRecord {
  public:
-  HWY_INLINE SharedRecord(const Row* table, Ref ref) : first_(table + (ref >> kKindBits)) {}
+  HWY_INLINE SharedRecord(const Vec4f* table, Ref ref) : first_(table + (ref >> kKindBits)) {}
 
-  HWY_INLINE const float* values(int row) const {
-    return reinterpret_cast<const float*>(first_ + row);
+  HWY_INLINE const float* values(int field) const {
+    return reinterpret_cast<const float*>(first_ + field);
   }
 
-  HWY_INLINE RowLanes row(int number) const { return {splat(first_[number]), first_[number].w}; }
+  HWY_INLINE Vec4fLanes field(int number) const {
+    return {splat(first_[number]), first_[number].w};
+  }
 
  private:
-  const Row* first_;
+  const Vec4f* first_;
 };
 
 // Lane i gets the row that starts offsets[i] bytes into the table.
-HWY_INLINE RowLanes gather_row(const void* table, const Uint& offsets) {
-  const Float4 row = gather4(static_cast<const std::byte*>(table), spilled(offsets).data());
-  return {{row.x, row.y, row.z}, row.w};
+HWY_INLINE Vec4fLanes gather_vec4f(const void* table, const Uint& offsets) {
+  const Float4 field = gather4(static_cast<const std::byte*>(table), spilled(offsets).data());
+  return {{field.x, field.y, field.z}, field.w};
 }
 
 // A record of its own in each lane. All must be valid.
 class LaneRecords {
  public:
-  HWY_INLINE LaneRecords(const Row* table, Uint refs)
+  HWY_INLINE LaneRecords(const Vec4f* table, Uint refs)
       : offsets_(spilled(refs & ~kKindMask)), table_(table) {}
 
-  HWY_INLINE RowLanes row(int number) const {
-    const Float4 row =
+  HWY_INLINE Vec4fLanes field(int number) const {
+    const Float4 field =
         gather4(reinterpret_cast<const std::byte*>(table_ + number), offsets_.data());
-    return {{row.x, row.y, row.z}, row.w};
+    return {{field.x, field.y, field.z}, field.w};
   }
 
  private:
   LaneWords offsets_;
-  const Row* table_;
+  const Vec4f* table_;
 };
 
 // Whichever of the two is cheaper, chosen as it runs: for long code that reads few rows. At least
 // one lane must be `wanted`; the rest get a copy of one that is.
 class AnyRecords {
  public:
-  HWY_INLINE AnyRecords(const Row* table, const Uint& refs, Mask wanted)
+  HWY_INLINE AnyRecords(const Vec4f* table, const Uint& refs, Mask wanted)
       : first_(first_of(refs, wanted)),
         differ_(any(and_not(wanted, equal(refs, first_)))),
         shared_(table, first_),
         each_(table, select(wanted, refs, first_)) {}
 
-  HWY_INLINE RowLanes row(int number) const {
-    return differ_ ? each_.row(number) : shared_.row(number);
+  HWY_INLINE Vec4fLanes field(int number) const {
+    return differ_ ? each_.field(number) : shared_.field(number);
   }
 
  private:
@@ -79,7 +81,7 @@ class AnyRecords {
 // Calls use(records) with the cheaper way to read `refs`. At least one lane must be `wanted`; the
 // rest get a copy of one that is.
 template <class Use>
-HWY_INLINE void with_records(const Row* table, const Uint& refs, Mask wanted, const Use& use) {
+HWY_INLINE void with_records(const Vec4f* table, const Uint& refs, Mask wanted, const Use& use) {
   const Ref first = first_of(refs, wanted);
   if (any(and_not(wanted, equal(refs, first)))) {
     use(LaneRecords(table, select(wanted, refs, first)));

@@ -28,14 +28,16 @@ Interval pixels_along(Vec3 step, double centre, int count, const Box& box, Inter
 
 }  // namespace
 
-std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const KernelSpace& space,
+std::vector<ScreenExtent> project_extents(std::span<const PrimRef> prims, const KernelSpace& space,
                                           const Camera& camera, Resolution size, bool sorted) {
   const Vec3 eye = space.point(camera.eye);
-  const auto from_eye = [&](Corner corner) { return Vec3{corner[0], corner[1], corner[2]} - eye; };
+  const auto from_eye = [&](BoxCorner corner) {
+    return Vec3{corner[0], corner[1], corner[2]} - eye;
+  };
   const double start = space.start_depth * space.scale;
   std::vector<ScreenExtent> extents;
-  for (const BvhItem& item : items) {
-    const Box box{from_eye(item.box().low), from_eye(item.box().high)};
+  for (const PrimRef& prim : prims) {
+    const Box box{from_eye(prim.box().low), from_eye(prim.box().high)};
     const Interval depth = along(camera.forward, box);
     if (depth.high <= start) continue;
     const Interval x = pixels_along(camera.right, camera.centre_x, size.width, box, depth);
@@ -43,7 +45,7 @@ std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const 
     if (x.low > x.high || y.low > y.high) continue;
     extents.push_back({static_cast<int>(x.low), static_cast<int>(x.high), static_cast<int>(y.low),
                        static_cast<int>(y.high),
-                       static_cast<float>(std::max(0.0, depth.low - start)), item.ref()});
+                       static_cast<float>(std::max(0.0, depth.low - start)), prim.ref()});
   }
   if (sorted) std::ranges::sort(extents, {}, &ScreenExtent::nearest);
   return extents;

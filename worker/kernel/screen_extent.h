@@ -18,7 +18,7 @@ struct ScreenExtent {
 
 // Leaves out the shapes that lie outside the picture or behind the eye. `sorted` orders the rest
 // front to back.
-std::vector<ScreenExtent> project_extents(std::span<const BvhItem> items, const KernelSpace& space,
+std::vector<ScreenExtent> project_extents(std::span<const PrimRef> prims, const KernelSpace& space,
                                           const Camera& camera, Resolution size, bool sorted);
 
 }  // namespace mpitrace

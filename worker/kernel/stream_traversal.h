@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "worker/kernel/beam.h"
-#include "worker/kernel/surroundings.h"
+#include "worker/kernel/entry_points.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -18,22 +18,22 @@ class StreamTraversal {
  public:
   explicit StreamTraversal(int most_depth)
       :  // An odd number of cache lines spreads the stacks over the cache's sets.
-        stack_size_((((most_depth + 2) * kNodeWidth + Surroundings::kMost) / 16 + 1) * 16 | 16),
-        stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNothing),
+        stack_size_((((most_depth + 2) * kNodeWidth + EntryPoints::kMax) / 16 + 1) * 16 | 16),
+        stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNoRef),
         stack_distances_(stack_refs_.size(), 0) {}
 
-  template <Goal kGoal>
+  template <Query kQuery>
   void run(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
-    flow<kGoal>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
+    flow<kQuery>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
       const int group = take_lowest_bit(groups);
       admit(tile[group], group);
     });
   }
 
-  // For Goal::kAny.
+  // For Query::kAnyHit.
   void run_fans(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups, const Fans& fans) {
     GroupSet starts = fans.starts;
-    flow<Goal::kAny>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
+    flow<Query::kAnyHit>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
       const int first = take_lowest_bit(starts);
       const GroupSet fan = groups & ~starts & (starts - 1);
       groups &= ~fan;
@@ -43,7 +43,7 @@ class StreamTraversal {
 
  private:
   static constexpr int kTileRays = kTileGroups * kLanes;
-  static constexpr unsigned kWalkersWanted = 256;
+  static constexpr unsigned kStatesWanted = 256;
   static constexpr unsigned kBatch = 32;
   static constexpr std::uint32_t kPlaneBytes = kNodeWidth * sizeof(float);
 
@@ -56,14 +56,14 @@ class StreamTraversal {
     std::uint32_t near_plane;
   };
 
-  struct alignas(32) Walker {
+  struct alignas(32) RayState {
     std::array<float, 3> origin;
-    float limit;
+    float t_max;
     std::array<float, 3> direction;
     Ref skip;
     std::array<Slab, 3> slabs;
     Ref hit;
-    // The stack's first free place. Its bottom holds kNothing.
+    // The stack's first free place. Its bottom holds kNoRef.
     std::uint32_t top;
     std::uint32_t bottom;
     std::uint32_t slot;
@@ -71,27 +71,27 @@ class StreamTraversal {
 
   // Walkers are named by their offsets in bytes.
   struct Queue {
-    std::array<std::uint32_t, kTileRays + kLanes> walkers;
+    std::array<std::uint32_t, kTileRays + kLanes> states;
     std::array<Ref, kTileRays + kLanes> refs;
     unsigned size = 0;
   };
 
   // admit_more() takes some out of `groups`.
-  template <Goal kGoal, class Admit>
+  template <Query kQuery, class Admit>
   HWY_INLINE void flow(const Geometry& geometry, Tile<Rays>& tile, const GroupSet& groups,
                        const Admit& admit_more) {
     geometry_ = &geometry;
     Queue& at_nodes = queues_[kNodeKind];
     bool busy = true;
     while (busy || groups != 0) {
-      while (groups != 0 && at_nodes.size < kWalkersWanted) admit_more();
-      visit_nodes<kGoal>();
+      while (groups != 0 && at_nodes.size < kStatesWanted) admit_more();
+      visit_nodes<kQuery>();
       // Shapes wait for enough rays to fill the lanes, until nothing else is left to do.
       const unsigned enough = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
       for (Ref kind = 1; kind <= kLastKind; ++kind) {
         if (queues_[kind].size < enough) continue;
         visit_kind(kind, [&]<class Shape>(Shape) {
-          if constexpr (Shape::kBounded) test_shapes<kGoal, Shape>(tile, queues_[kind], enough);
+          if constexpr (Shape::kBounded) test_shapes<kQuery, Shape>(tile, queues_[kind], enough);
         });
       }
       busy = false;
@@ -99,10 +99,10 @@ class StreamTraversal {
     }
   }
 
-  HWY_INLINE std::byte* walker_bytes() { return reinterpret_cast<std::byte*>(walkers_.data()); }
+  HWY_INLINE std::byte* state_bytes() { return reinterpret_cast<std::byte*>(states_.data()); }
 
-  HWY_INLINE Walker& walker_at(std::uint32_t offset) {
-    return *reinterpret_cast<Walker*>(walker_bytes() + offset);
+  HWY_INLINE RayState& state_at(std::uint32_t offset) {
+    return *reinterpret_cast<RayState*>(state_bytes() + offset);
   }
 
   HWY_INLINE static Float4 slab_along(std::uint32_t axis, Float origin, Float direction,
@@ -116,31 +116,31 @@ class StreamTraversal {
   }
 
   // Returns their offsets.
-  HWY_INLINE Uint write_walkers(const Rays& rays, int group) {
+  HWY_INLINE Uint write_states(const Rays& rays, int group) {
     const Uint slots = lane_numbers() + static_cast<std::uint32_t>(group * kLanes);
     const Uint bottoms = slots * stack_size_;
     const Float padding = max_abs(rays.origin) * kBoxPadding;
     const Float3& from = rays.origin;
     const Float3& along = rays.direction;
-    std::byte* row = walker_bytes() + sizeof(Walker) * group * kLanes;
+    std::byte* field = state_bytes() + sizeof(RayState) * group * kLanes;
     const auto write = [&](const Float4& values) MPITRACE_INLINE_LAMBDA {
-      scatter4(values, row, sizeof(Walker));
-      row += sizeof(Row);
+      scatter4(values, field, sizeof(RayState));
+      field += sizeof(Vec4f);
     };
-    write({from.x, from.y, from.z, rays.limit});
+    write({from.x, from.y, from.z, rays.t_max});
     write({along.x, along.y, along.z, from_bits(rays.skip)});
     write(slab_along(0, from.x, along.x, padding));
     write(slab_along(1, from.y, along.y, padding));
     write(slab_along(2, from.z, along.z, padding));
     write({from_bits(rays.hit), from_bits(bottoms + 1U), from_bits(bottoms), from_bits(slots)});
-    return slots * std::uint32_t{sizeof(Walker)};
+    return slots * std::uint32_t{sizeof(RayState)};
   }
 
   void admit(const Rays& rays, int group) {
     Queue& queue = queues_[kNodeKind];
-    store(pack(write_walkers(rays, group), rays.live()), &queue.walkers[queue.size]);
+    store(pack(write_states(rays, group), rays.active()), &queue.states[queue.size]);
     store(Uint(kRootNode), &queue.refs[queue.size]);
-    queue.size += count(rays.live());
+    queue.size += count(rays.active());
   }
 
   void admit_fan(const Tile<Rays>& tile, GroupSet groups, const Float3& origins,
@@ -148,8 +148,8 @@ class StreamTraversal {
     unsigned lanes = 0;
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
-      write_walkers(tile[group], group);
-      lanes |= bits(tile[group].live());
+      write_states(tile[group], group);
+      lanes |= bits(tile[group].active());
     }
     unsigned size = 0;
     while (lanes != 0) {
@@ -157,55 +157,54 @@ class StreamTraversal {
       const auto in_lane = [&](const Float3& each) MPITRACE_INLINE_LAMBDA {
         return std::array{get_lane(each.x, lane), get_lane(each.y, lane), get_lane(each.z, lane)};
       };
-      surroundings_.gather(geometry_->bvh, in_lane(origins), in_lane(normals));
+      entry_points_.gather(geometry_->bvh, in_lane(origins), in_lane(normals));
       for (GroupSet left = groups; left != 0;)
-        moving_.walkers[size++] = stack_surroundings(take_lowest_bit(left) * kLanes + lane);
+        moving_.states[size++] = push_entry_points(take_lowest_bit(left) * kLanes + lane);
     }
-    pop_and_distribute(moving_.walkers.data(), size);
+    pop_and_distribute(moving_.states.data(), size);
   }
 
   // Returns the walker's offset. A retired one touches nothing.
-  HWY_INLINE std::uint32_t stack_surroundings(unsigned slot) {
-    const Walker walker = walkers_[slot];
-    const unsigned boxes = surroundings_.size();
+  HWY_INLINE std::uint32_t push_entry_points(unsigned slot) {
+    const RayState state = states_[slot];
+    const unsigned boxes = entry_points_.size();
     Ref* stack_refs = stack_refs_.data();
-    std::uint32_t top = walker.top;
+    std::uint32_t top = state.top;
     for (unsigned first = 0; first < boxes; first += kLanes) {
-      const Visit visit =
-          test_children<Surroundings::kMost>(walker, surroundings_.arrays() + first);
+      const Visit visit = test_children<EntryPoints::kMax>(state, entry_points_.arrays() + first);
       const Mask touched = visit.touched & (lane_numbers() < boxes - first);
       store(pack(visit.children, touched), stack_refs + top);
       top += count(touched);
     }
-    walkers_[slot].top = top;
-    return slot * sizeof(Walker);
+    states_[slot].top = top;
+    return slot * sizeof(RayState);
   }
 
-  HWY_INLINE void pop_and_distribute(const std::uint32_t* walkers, unsigned size) {
+  HWY_INLINE void pop_and_distribute(const std::uint32_t* states, unsigned size) {
     for (unsigned i = 0; i < size; ++i) {
-      moving_.walkers[i] = walkers[i];
-      moving_.refs[i] = stack_refs_[--walker_at(walkers[i]).top];
+      moving_.states[i] = states[i];
+      moving_.refs[i] = stack_refs_[--state_at(states[i]).top];
     }
-    distribute(moving_.walkers.data(), moving_.refs.data(), size);
+    distribute(moving_.states.data(), moving_.refs.data(), size);
   }
 
-  // Sends each walker to the queue for its next reference; one with kNothing is finished.
+  // Sends each walker to the queue for its next reference; one with kNoRef is finished.
   // The two lists may be the node queue's own.
-  HWY_INLINE void distribute(const std::uint32_t* walkers, const Ref* refs, unsigned size) {
-    const auto sift = [&](Ref kind) MPITRACE_INLINE_LAMBDA {
+  HWY_INLINE void distribute(const std::uint32_t* states, const Ref* refs, unsigned size) {
+    const auto filter = [&](Ref kind) MPITRACE_INLINE_LAMBDA {
       Queue& queue = queues_[kind];
       unsigned end = queue.size;
       for (unsigned i = 0; i < size; i += kLanes) {
         const Uint next = load(refs + i);
         const Mask lanes = equal(next & kKindMask, kind) & (lane_numbers() < size - i);
-        store(pack(load(walkers + i), lanes), &queue.walkers[end]);
+        store(pack(load(states + i), lanes), &queue.states[end]);
         store(pack(next, lanes), &queue.refs[end]);
         end += count(lanes);
       }
       queue.size = end;
     };
-    for (unsigned left = geometry_->bounded_kinds; left != 0;) sift(take_lowest_bit(left));
-    sift(kNodeKind);
+    for (unsigned left = geometry_->bounded_kinds; left != 0;) filter(take_lowest_bit(left));
+    filter(kNodeKind);
   }
 
   // What a walker has found in a node.
@@ -217,7 +216,7 @@ class StreamTraversal {
 
   // Each stage is a loop of its own over a batch of walkers: the processor overlaps short chains of
   // dependent instructions far better than long ones.
-  template <Goal kGoal>
+  template <Query kQuery>
   void visit_nodes() {
     Queue& queue = queues_[kNodeKind];
     const unsigned size = queue.size;
@@ -226,139 +225,138 @@ class StreamTraversal {
     float* stack_distances = stack_distances_.data();
     for (unsigned first = 0; first < size; first += kBatch) {
       const unsigned batch = std::min(kBatch, size - first);
-      const std::uint32_t* walkers = &queue.walkers[first];
+      const std::uint32_t* states = &queue.states[first];
       Ref* refs = &queue.refs[first];
       std::array<Visit, kBatch> visits;
       for (unsigned i = 0; i < batch; ++i) {
-        visits[i] = test_children(walker_at(walkers[i]), node_at(nodes, refs[i]));
+        visits[i] = test_children(state_at(states[i]), node_at(nodes, refs[i]));
       }
-      if constexpr (kGoal == Goal::kNearest) {
+      if constexpr (kQuery == Query::kClosestHit) {
         for (unsigned i = 0; i < batch; ++i) refs[i] = take_nearest(visits[i]);
       }
       for (unsigned i = 0; i < batch; ++i) {
-        Walker& walker = walker_at(walkers[i]);
+        RayState& state = state_at(states[i]);
         const Visit& visit = visits[i];
-        const std::uint32_t top = walker.top;
-        if constexpr (kGoal == Goal::kNearest) {
+        const std::uint32_t top = state.top;
+        if constexpr (kQuery == Query::kClosestHit) {
           // Without a nearest child, none was touched.
           const Ref below = stack_refs[top - 1];
-          const std::uint32_t pops = refs[i] == kNothing ? ~0U : 0U;
+          const std::uint32_t pops = refs[i] == kNoRef ? ~0U : 0U;
           refs[i] &= below | ~pops;
-          walker.top = top + count(visit.touched) + pops;
+          state.top = top + count(visit.touched) + pops;
           store(pack(visit.distances, visit.touched), stack_distances + top);
         } else {
-          refs[i] = walker.top = top + count(visit.touched) - 1;
+          refs[i] = state.top = top + count(visit.touched) - 1;
         }
         store(pack(visit.children, visit.touched), stack_refs + top);
       }
-      if constexpr (kGoal == Goal::kAny) {
+      if constexpr (kQuery == Query::kAnyHit) {
         for (unsigned i = 0; i < batch; ++i) refs[i] = stack_refs[refs[i]];
       }
     }
     queue.size = 0;
-    distribute(queue.walkers.data(), queue.refs.data(), size);
+    distribute(queue.states.data(), queue.refs.data(), size);
   }
 
   template <unsigned kArrayLength = kNodeWidth>
-  HWY_INLINE static Visit test_children(const Walker& walker, const float* node) {
+  HWY_INLINE static Visit test_children(const RayState& state, const float* node) {
     const auto plane = [&](std::uint32_t offset) MPITRACE_INLINE_LAMBDA {
       return load(
           reinterpret_cast<const float*>(reinterpret_cast<const std::byte*>(node) +
                                          std::size_t{offset} * (kArrayLength / kNodeWidth)));
     };
     Float first = 0.0F;
-    Float last = walker.limit;
-    for (const Slab& slab : walker.slabs) {
+    Float last = state.t_max;
+    for (const Slab& slab : state.slabs) {
       const Float scale = slab.scale;
       first = max(inexact_multiply_add(plane(slab.near_plane), scale, slab.near_bias), first);
       last = min(inexact_multiply_add(plane(slab.near_plane ^ kPlaneBytes), scale, slab.far_bias),
                  last);
     }
     const Uint children = as_bits(plane(Bvh::kBoxPlanes * kPlaneBytes));
-    return {children, first, and_not(first <= last, equal(children, walker.skip))};
+    return {children, first, and_not(first <= last, equal(children, state.skip))};
   }
 
-  // Takes the nearest child out of the touched ones. Returns kNothing if there are none.
+  // Takes the nearest child out of the touched ones. Returns kNoRef if there are none.
   HWY_INLINE static Ref take_nearest(Visit& visit) {
     // A key is a distance, rounded down, with the lane's number in its last bits.
     constexpr std::uint32_t kLaneBits = kLanes - 1;
     const Uint keys = (as_bits(visit.distances) & ~kLaneBits) | lane_numbers();
-    const Uint nearest = lowest_in_all(select(visit.touched, keys, kNothing));
+    const Uint nearest = lowest_in_all(select(visit.touched, keys, kNoRef));
     visit.touched = and_not(visit.touched, equal(keys, nearest));
     const std::uint32_t key = first_lane(nearest);
     return get_lane(visit.children, key & kLaneBits) | (0 - (key >> 31U));
   }
 
-  template <Goal kGoal, class Shape>
+  template <Query kQuery, class Shape>
   void test_shapes(Tile<Rays>& tile, Queue& queue, unsigned enough) {
     const unsigned kept = enough == 1 ? 0 : queue.size % kLanes;
     const unsigned size = queue.size - kept;
-    std::uint32_t* walkers = &queue.walkers[kept];
+    std::uint32_t* states = &queue.states[kept];
     const Ref* shapes = &queue.refs[kept];
-    store(Uint(walkers[0]), walkers + size);
+    store(Uint(states[0]), states + size);
     store(Uint(shapes[0]), &queue.refs[kept + size]);
     queue.size = kept;
 
     unsigned hits = 0;
     for (unsigned i = 0; i < size; i += kLanes) {
-      const LaneRecords walker_rows(reinterpret_cast<const Row*>(walker_bytes()),
-                                    load(walkers + i));
-      const auto [origin, limit] = walker_rows.row(0);
-      const Rays rays{origin, walker_rows.row(1).xyz, limit, kNothing, kNothing};
+      const LaneRecords state_records(reinterpret_cast<const Vec4f*>(state_bytes()),
+                                      load(states + i));
+      const auto [origin, t_max] = state_records.field(0);
+      const Rays rays{origin, state_records.field(1).xyz, t_max, kNoRef, kNoRef};
       const Uint refs = load(shapes + i);
-      const Crossing crossing =
-          intersect_once<Shape>(LaneRecords(geometry_->rows.data(), refs), rays);
-      const Mask met = improves<kGoal>(rays, crossing, refs) & (lane_numbers() < size - i);
-      store(pack(lane_numbers() + i, met), &hit_places_[hits]);
-      store(crossing.distance, &hit_distances_[i]);
-      hits += count(met);
+      const Hit hit = intersect_once<Shape>(LaneRecords(geometry_->records.data(), refs), rays);
+      const Mask closer = improves<kQuery>(rays, hit, refs) & (lane_numbers() < size - i);
+      store(pack(lane_numbers() + i, closer), &hit_places_[hits]);
+      store(hit.distance, &hit_distances_[i]);
+      hits += count(closer);
     }
     for (unsigned hit = 0; hit < hits; ++hit) {
       const std::uint32_t i = hit_places_[hit];
-      record<kGoal>(tile, walker_at(walkers[i]), shapes[i], hit_distances_[i]);
+      record<kQuery>(tile, state_at(states[i]), shapes[i], hit_distances_[i]);
     }
-    pop_and_distribute(walkers, size);
+    pop_and_distribute(states, size);
   }
 
-  template <Goal kGoal>
-  HWY_INLINE void record(Tile<Rays>& tile, Walker& walker, Ref shape, float distance) {
-    Rays& rays = tile[walker.slot / kLanes];
-    const unsigned lane = walker.slot % kLanes;
-    if constexpr (kGoal == Goal::kAny) {
-      set_lane(rays.limit, lane, kRetired);
-      walker.top = walker.bottom + 1;
-    } else if (distance < walker.limit || shape < walker.hit) {
-      walker.limit = distance;
-      walker.hit = shape;
-      set_lane(rays.limit, lane, distance);
+  template <Query kQuery>
+  HWY_INLINE void record(Tile<Rays>& tile, RayState& state, Ref shape, float distance) {
+    Rays& rays = tile[state.slot / kLanes];
+    const unsigned lane = state.slot % kLanes;
+    if constexpr (kQuery == Query::kAnyHit) {
+      set_lane(rays.t_max, lane, kInactive);
+      state.top = state.bottom + 1;
+    } else if (distance < state.t_max || shape < state.hit) {
+      state.t_max = distance;
+      state.hit = shape;
+      set_lane(rays.t_max, lane, distance);
       set_lane(rays.hit, lane, shape);
-      drop_hidden(walker);
+      drop_hidden(state);
     }
   }
 
   // Removes from the stack what lies beyond the walker's limit.
-  HWY_INLINE void drop_hidden(Walker& walker) {
-    std::uint32_t kept = walker.bottom + 1;
+  HWY_INLINE void drop_hidden(RayState& state) {
+    std::uint32_t kept = state.bottom + 1;
     std::uint32_t next = kept;
     do {
       const Float distances = load(&stack_distances_[next]);
       const Uint refs = load(&stack_refs_[next]);
-      const Mask wanted = (lane_numbers() + next < walker.top) & (distances <= walker.limit);
+      const Mask wanted = (lane_numbers() + next < state.top) & (distances <= state.t_max);
       store(pack(distances, wanted), &stack_distances_[kept]);
       store(pack(refs, wanted), &stack_refs_[kept]);
       kept += count(wanted);
       next += kLanes;
-    } while (next < walker.top);
-    walker.top = kept;
+    } while (next < state.top);
+    state.top = kept;
   }
 
   const Geometry* geometry_ = nullptr;
   std::uint32_t stack_size_;
   std::vector<Ref> stack_refs_;
   std::vector<float> stack_distances_;
-  std::array<Walker, kTileRays> walkers_;
+  std::array<RayState, kTileRays> states_;
   std::array<Queue, kLastKind + 1> queues_;
-  Surroundings surroundings_;
+  EntryPoints entry_points_;
   // Between queues.
   Queue moving_;
   std::array<std::uint32_t, kTileRays + kLanes> hit_places_;

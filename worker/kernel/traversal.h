@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "worker/kernel/grid_traversal.h"
+#include "worker/kernel/accelerator.h"
+#include "worker/kernel/item_buffer_traversal.h"
 #include "worker/kernel/packet_traversal.h"
-#include "worker/kernel/ray_finder.h"
 #include "worker/kernel/stream_traversal.h"
 #include "worker/kernel/unbounded.h"
 
@@ -13,26 +13,27 @@ namespace mpitrace::HWY_NAMESPACE {
 
 // Each way hands on the rays that it is bad at: the grid to packets, and packets to the stream.
 // All find the same shapes at the same distances.
-class Traversal final : public RayFinder {
+class Traversal final : public Accelerator {
  public:
   explicit Traversal(const Geometry& geometry)
-      : geometry_(&geometry), grid_(geometry), stream_(geometry.bvh.depth) {}
+      : geometry_(&geometry), buffer_traversal_(geometry), stream_(geometry.bvh.depth) {}
 
   // To a geometry that is no deeper than the first, and is used without grids.
-  void turn_to(const Geometry& geometry) { geometry_ = &geometry; }
+  void set_geometry(const Geometry& geometry) { geometry_ = &geometry; }
 
-  void find_nearest(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) override {
-    trace<Goal::kNearest>(tile, groups, grid);
+  void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) override {
+    trace<Query::kClosestHit>(tile, groups, buffer);
   }
 
-  void find_any(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) override {
-    trace<Goal::kAny>(tile, groups, grid);
+  void find_any(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) override {
+    trace<Query::kAnyHit>(tile, groups, buffer);
   }
 
   void find_any_in_fans(Tile<Rays>& tile, GroupSet groups, const Fans& fans) override {
     if (kLanes != kNodeWidth || geometry_->bvh.nodes.empty())
-      return RayFinder::find_any_in_fans(tile, groups, fans);
-    stream_.run_fans(*geometry_, tile, test_unbounded<Goal::kAny>(*geometry_, tile, groups), fans);
+      return Accelerator::find_any_in_fans(tile, groups, fans);
+    stream_.run_fans(*geometry_, tile, test_unbounded<Query::kAnyHit>(*geometry_, tile, groups),
+                     fans);
   }
 
  private:
@@ -42,16 +43,17 @@ class Traversal final : public RayFinder {
     return 2 * rays < 5 * kLanes ? 0 : rays * geometry_->bvh.depth * 3 / 4;
   }
 
-  template <Goal kGoal>
-  void trace(Tile<Rays>& tile, GroupSet groups, const SightGrid& grid) {
-    groups = test_unbounded<kGoal>(*geometry_, tile, groups);
+  template <Query kQuery>
+  void trace(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) {
+    groups = test_unbounded<kQuery>(*geometry_, tile, groups);
     if (geometry_->bvh.nodes.empty()) return;
-    if (grid.kind != SightGrid::Kind::kNone) groups = grid_.run<kGoal>(grid, tile, groups);
-    if (groups != 0) groups = trace_packets<kGoal>(tile, groups);
-    if (groups != 0) trace_scattered<kGoal>(tile, groups);
+    if (buffer.kind != ItemBuffer::Kind::kNone)
+      groups = buffer_traversal_.run<kQuery>(buffer, tile, groups);
+    if (groups != 0) groups = trace_packets<kQuery>(tile, groups);
+    if (groups != 0) trace_scattered<kQuery>(tile, groups);
   }
 
-  template <Goal kGoal>
+  template <Query kQuery>
   GroupSet trace_packets(Tile<Rays>& tile, GroupSet groups) {
     GroupSet scattered = 0;
     // Neighbours fare alike, so once most have failed the rest do not try.
@@ -60,9 +62,9 @@ class Traversal final : public RayFinder {
       GroupSet packet = groups >> first & ((GroupSet{1} << kPacketGroups) - 1);
       int rays = 0;
       for (GroupSet left = packet; left != 0;)
-        rays += count(tile[first + take_lowest_bit(left)].live());
+        rays += count(tile[first + take_lowest_bit(left)].active());
       if (const int budget = budget_for(rays); budget > 0 && lead >= 0) {
-        packet = PacketTraversal<kGoal>(*geometry_, &tile[first], packet).run(budget);
+        packet = PacketTraversal<kQuery>(*geometry_, &tile[first], packet).run(budget);
         lead += packet == 0 ? 1 : -1;
       }
       scattered |= packet << first;
@@ -70,21 +72,21 @@ class Traversal final : public RayFinder {
     return scattered;
   }
 
-  template <Goal kGoal>
+  template <Query kQuery>
   void trace_scattered(Tile<Rays>& tile, GroupSet groups) {
     if constexpr (kLanes == kNodeWidth) {
-      stream_.run<kGoal>(*geometry_, tile, groups);
+      stream_.run<kQuery>(*geometry_, tile, groups);
     } else {
       // With one lane, a group is a single ray, and its beam is exact.
       while (groups != 0) {
-        PacketTraversal<kGoal>(*geometry_, &tile[take_lowest_bit(groups)], 1)
+        PacketTraversal<kQuery>(*geometry_, &tile[take_lowest_bit(groups)], 1)
             .run(std::numeric_limits<int>::max());
       }
     }
   }
 
   const Geometry* geometry_;
-  GridTraversal grid_;
+  ItemBufferTraversal buffer_traversal_;
   StreamTraversal stream_;
 };
 

@@ -7,24 +7,25 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // These two return the groups that still have rays.
-template <Goal kGoal, class Shape>
+template <Query kQuery, class Shape>
 GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSet groups) {
-  const SharedRecord record(geometry.rows.data(), ref);
+  const SharedRecord record(geometry.records.data(), ref);
   for (GroupSet left = groups; left != 0;) {
     const int group = take_lowest_bit(left);
     Rays& rays = tile[group];
-    const bool changed = record_crossing<kGoal>(rays, intersect_once<Shape>(record, rays), ref);
-    if (kGoal == Goal::kAny && changed && !any(rays.live())) groups &= ~(GroupSet{1} << group);
+    const bool changed = record_hit<kQuery>(rays, intersect_once<Shape>(record, rays), ref);
+    if (kQuery == Query::kAnyHit && changed && !any(rays.active()))
+      groups &= ~(GroupSet{1} << group);
   }
   return groups;
 }
 
-template <Goal kGoal>
+template <Query kQuery>
 GroupSet test_unbounded(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
   for (const Ref ref : geometry.unbounded) {
     visit_kind(ref & kKindMask, [&]<class Shape>(Shape) {
       if constexpr (!Shape::kBounded || std::is_same_v<Shape, SphereShape>)
-        groups = test_shape<kGoal, Shape>(geometry, ref, tile, groups);
+        groups = test_shape<kQuery, Shape>(geometry, ref, tile, groups);
     });
   }
   return groups;

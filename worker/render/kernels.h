@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "common/protocol/job.h"
+#include "common/base/isa.h"
 #include "worker/kernel/packed_shapes.h"
 #include "worker/render/tracer.h"
 
@@ -13,7 +13,7 @@ struct Kernel {
   // Of the BVH's nodes.
   int node_width;
   PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan);
-  std::unique_ptr<Tracer> (*make_tracer)(const Stage& stage);
+  std::unique_ptr<Tracer> (*make_tracer)(const BuiltScene& built);
 };
 
 bool is_supported(Isa isa);

@@ -12,8 +12,8 @@ PackedShapes pack_shapes(const Shapes& shapes, const KernelSpace& space, const P
   return ShapePacker(shapes, space, plan).pack();
 }
 
-std::unique_ptr<Tracer> make_tile_tracer(const Stage& stage) {
-  return std::make_unique<TileTracer>(stage, std::make_unique<Traversal>(stage.solids.shapes));
+std::unique_ptr<Tracer> make_tile_tracer(const BuiltScene& built) {
+  return std::make_unique<TileTracer>(built, std::make_unique<Traversal>(built.opaque.shapes));
 }
 
 }  // namespace

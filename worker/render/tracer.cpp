@@ -8,12 +8,12 @@ namespace {
 // Moves a crop to its place in the picture, and gives each pixel of a square its cell's values.
 class RemappingTracer final : public Tracer {
  public:
-  RemappingTracer(std::unique_ptr<Tracer> cells, const Stage& stage)
-      : cells_(std::move(cells)), stage_(stage) {}
+  RemappingTracer(std::unique_ptr<Tracer> cells, const BuiltScene& built)
+      : cells_(std::move(cells)), built_(built) {}
 
   RayCounts render(const Rect& rect, PixelRows& out, int frame) override {
-    const auto column = [&](int x) { return (x + stage_.crop_left) / stage_.rules.pixels_across; };
-    const auto row = [&](int y) { return (y + stage_.crop_top) / stage_.rules.pixels_across; };
+    const auto column = [&](int x) { return (x + built_.crop_left) / built_.params.pixels_across; };
+    const auto row = [&](int y) { return (y + built_.crop_top) / built_.params.pixels_across; };
     const Rect cells{column(rect.left),
                      column(rect.left + rect.width - 1) - column(rect.left) + 1,
                      {row(rect.rows.first), row(rect.rows.end() - 1) - row(rect.rows.first) + 1}};
@@ -29,16 +29,16 @@ class RemappingTracer final : public Tracer {
 
  private:
   std::unique_ptr<Tracer> cells_;
-  const Stage& stage_;
+  const BuiltScene& built_;
   PixelRows values_;
 };
 
 }  // namespace
 
-std::unique_ptr<Tracer> make_tracer(const Stage& stage, Isa isa) {
-  std::unique_ptr<Tracer> cells = kernel_for(isa).make_tracer(stage);
-  if (stage.rules.pixels_across == 1 && stage.crop_left == 0 && stage.crop_top == 0) return cells;
-  return std::make_unique<RemappingTracer>(std::move(cells), stage);
+std::unique_ptr<Tracer> make_tracer(const BuiltScene& built, Isa isa) {
+  std::unique_ptr<Tracer> cells = kernel_for(isa).make_tracer(built);
+  if (built.params.pixels_across == 1 && built.crop_left == 0 && built.crop_top == 0) return cells;
+  return std::make_unique<RemappingTracer>(std::move(cells), built);
 }
 
 }  // namespace mpitrace

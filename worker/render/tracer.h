@@ -2,9 +2,10 @@
 
 #include <memory>
 
+#include "common/base/isa.h"
+#include "common/base/ray_counts.h"
 #include "common/image/pixel_rows.h"
-#include "common/protocol/timings.h"
-#include "worker/shade/stage.h"
+#include "worker/shade/built_scene.h"
 
 namespace mpitrace {
 
@@ -13,11 +14,11 @@ class Tracer {
  public:
   virtual ~Tracer() = default;
 
-  // `out` must hold the rectangle, with the stage's channels. `frame` indexes Stage::cameras.
+  // `out` must hold the rectangle, with the stage's channels. `frame` indexes BuiltScene::cameras.
   virtual RayCounts render(const Rect& rect, PixelRows& out, int frame) = 0;
 };
 
 // The stage must have been built for that instruction set.
-std::unique_ptr<Tracer> make_tracer(const Stage& stage, Isa isa);
+std::unique_ptr<Tracer> make_tracer(const BuiltScene& built, Isa isa);
 
 }  // namespace mpitrace

@@ -18,11 +18,11 @@ class ZBuffer {
       : geometry_(geometry), extents_(extents), sorted_(sorted) {}
 
   void draw(const TileLayout& layout, const Rect& rect, Tile<Rays>& tile, GroupSet groups) {
-    test_unbounded<Goal::kNearest>(geometry_, tile, groups);
-    if (rect.rows != band_) select_band(rect.rows);
+    test_unbounded<Query::kClosestHit>(geometry_, tile, groups);
+    if (rect.rows != rows_) select_rows(rect.rows);
     constexpr unsigned kShapesBetweenChecks = 16;
     unsigned drawn = 0;
-    for (const ScreenExtent& extent : in_band_) {
+    for (const ScreenExtent& extent : in_rows_) {
       if (extent.right < rect.left || extent.left >= rect.left + rect.width) continue;
       const bool checks = sorted_ && ++drawn % kShapesBetweenChecks == 0;
       if (checks && (groups = open_beyond(extent.nearest, tile, groups)) == 0) return;
@@ -35,11 +35,11 @@ class ZBuffer {
   }
 
  private:
-  void select_band(Rows rows) {
-    band_ = rows;
-    in_band_.clear();
+  void select_rows(Rows rows) {
+    rows_ = rows;
+    in_rows_.clear();
     for (const ScreenExtent& extent : extents_) {
-      if (extent.bottom >= rows.first && extent.top < rows.end()) in_band_.push_back(extent);
+      if (extent.bottom >= rows.first && extent.top < rows.end()) in_rows_.push_back(extent);
     }
   }
 
@@ -48,26 +48,26 @@ class ZBuffer {
     GroupSet open = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      open |= GroupSet{any(tile[group].limit >= distance)} << group;
+      open |= GroupSet{any(tile[group].t_max >= distance)} << group;
     }
     return open;
   }
 
   template <class Shape>
   HWY_INLINE void draw_shape(const ScreenExtent& extent, Tile<Rays>& tile, GroupSet groups) const {
-    const SharedRecord record(geometry_.rows.data(), extent.ref);
+    const SharedRecord record(geometry_.records.data(), extent.ref);
     while (groups != 0) {
       Rays& rays = tile[take_lowest_bit(groups)];
-      if (!any(rays.limit >= extent.nearest)) continue;
-      record_crossing<Goal::kNearest>(rays, intersect_once<Shape>(record, rays), extent.ref);
+      if (!any(rays.t_max >= extent.nearest)) continue;
+      record_hit<Query::kClosestHit>(rays, intersect_once<Shape>(record, rays), extent.ref);
     }
   }
 
   const Geometry& geometry_;
   std::span<const ScreenExtent> extents_;
   bool sorted_;
-  Rows band_;
-  std::vector<ScreenExtent> in_band_;
+  Rows rows_;
+  std::vector<ScreenExtent> in_rows_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -7,21 +7,21 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // For values under 2^22 in size. Larger ones give a number near them.
-HWY_INLINE Float nearest_whole(Float x) {
+HWY_INLINE Float nearest_integer(Float x) {
   constexpr float kRounder = 0x1.8p23F;
   return (x + kRounder) - kRounder;
 }
 
 // From 0 to 1, whatever x is.
 HWY_INLINE Float fraction(Float x) {
-  const Float rest = x - nearest_whole(x);
+  const Float rest = x - nearest_integer(x);
   return min(max(select(rest < 0.0F, rest + 1.0F, rest), 0.0F), 1.0F);
 }
 
 // The cosine and the sine.
 HWY_INLINE Float2 on_circle(Float turns) {
   // The series, at half the angle.
-  const Float x = (turns - nearest_whole(turns)) * std::numbers::pi_v<float>;
+  const Float x = (turns - nearest_integer(turns)) * std::numbers::pi_v<float>;
   const Float s = x * x;
   const Float sine =
       x * (1.0F +

@@ -1,36 +1,36 @@
 #pragma once
 
 #include "worker/kernel/rays.h"
+#include "worker/shade/built_scene.h"
 #include "worker/shade/images.h"
 #include "worker/shade/power.h"
-#include "worker/shade/stage.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // What rays that meet nothing see, unless it is plain.
-inline Float3 background_of(const Stage& stage, const Rays& rays) {
-  const Background& background = stage.rules.background;
+inline Float3 background_of(const BuiltScene& built, const Rays& rays) {
+  const Background& background = built.params.background;
   if (background.kind == Background::Kind::kImage) {
-    const ImageLanes image(stage.texels.data(),
-                           {splat(stage.background_image), stage.background_image.w});
-    const Float3& way = rays.direction;
-    const Float2 at = on_globe({way.x * background.winding, way.y, -way.z});
+    const ImageLanes image(built.texels.data(),
+                           {splat(built.background_image), built.background_image.w});
+    const Float3& direction = rays.direction;
+    const Float2 at = on_globe({direction.x * background.winding, direction.y, -direction.z});
     const Float half_row = 0.5F / image.height();
     return image.at(at.x - background.turns, min(max(at.y, half_row), 1.0F - half_row * 1.01F)) *
            splat(background.colour);
   }
   const Vec3 up{background.up[0], background.up[1], background.up[2]};
   const Float height = background.kind == Background::Kind::kGradientByDirection
-                           ? dot(rays.direction, splat(make_row(up)))
-                           : dot(rays.origin, splat(make_row(up / stage.space.scale))) +
-                                 static_cast<float>(dot(up, stage.space.origin));
+                           ? dot(rays.direction, splat(make_vec4f(up)))
+                           : dot(rays.origin, splat(make_vec4f(up / built.space.scale))) +
+                                 static_cast<float>(dot(up, built.space.origin));
   const Float share = (height - background.bottom) / (background.top - background.bottom);
   return mix(splat(background.colour), splat(background.top_colour), min(max(share, 0.0F), 1.0F));
 }
 
 // The share of its colour that a surface keeps at a distance, which is in the scene's units.
-HWY_INLINE Float clearness(const Fog& fog, Float distance) {
+HWY_INLINE Float fog_transmittance(const Fog& fog, Float distance) {
   if (fog.kind == Fog::Kind::kLinear)
     return min(max((fog.end - distance) / (fog.end - fog.start), 0.0F), 1.0F);
   const Float thickness = (distance - fog.start) * fog.density;

@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "common/protocol/timings.h"
-#include "worker/shade/dice.h"
-#include "worker/shade/layers.h"
-#include "worker/shade/light.h"
+#include "common/base/ray_counts.h"
+#include "worker/shade/ambient_occlusion.h"
+#include "worker/shade/kernel_light.h"
 #include "worker/shade/power.h"
-#include "worker/shade/sky_light.h"
+#include "worker/shade/sampler.h"
+#include "worker/shade/scene_intersector.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -15,40 +15,45 @@ namespace mpitrace::HWY_NAMESPACE {
 // The colour that surfaces get straight from the lights and the open sky. One for each thread.
 class DirectLight {
  public:
-  DirectLight(const Stage& stage, Layers& layers, const Dice& dice)
-      : stage_(stage), layers_(layers), dice_(dice), sky_(stage, layers, dice, shadows_) {
-    for (const Light& light : stage.lights) lights_.emplace_back(light, stage.space);
+  DirectLight(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler)
+      : built_(built),
+        intersector_(intersector),
+        sampler_(sampler),
+        occlusion_(built, intersector, sampler, shadows_) {
+    for (const Light& light : built.lights) lights_.emplace_back(light, built.space);
   }
 
-  void gather(Tile<Hits>& hits, GroupSet groups, Purpose purpose, RayCounts& counts) {
+  void gather(Tile<SurfaceHits>& hits, GroupSet groups, SampleDimension dimension,
+              RayCounts& counts) {
     for (GroupSet left = groups; left != 0;)
       sums_[take_lowest_bit(left)] = {all3(0.0F), all3(0.0F)};
     for (std::uint32_t i = 0; i < lights_.size(); ++i) {
-      const PlacedLight& light = lights_[i];
-      if (!light.is_soft && !light.varies && !stage_.needs.dimming) {
+      const KernelLight& light = lights_[i];
+      if (!light.is_soft && !light.varies && !built_.features.transparent_shadows) {
         add_light<false>(i, {}, hits, groups, counts);
         continue;
       }
-      const int parts = light.is_soft ? stage_.rules.sampling.light_rays : 1;
+      const int parts = light.is_soft ? built_.params.sampling.light_rays : 1;
       for (int part = 0; part < parts; ++part) {
-        add_light<true>(i,
-                        {dice_.roll(purpose.then(i), part, parts), 1 / static_cast<float>(parts)},
-                        hits, groups, counts);
+        add_light<true>(
+            i,
+            {sampler_.sobol_point(dimension.child(i), part, parts), 1 / static_cast<float>(parts)},
+            hits, groups, counts);
       }
     }
-    if (stage_.rules.occlusion.rays == 0) return;
-    sky_.gather(hits, groups, purpose.then(lights_.size()), counts,
-                [&](int group, const Float3& light) MPITRACE_INLINE_LAMBDA {
-                  sums_[group].diffuse = sums_[group].diffuse + light;
-                });
+    if (built_.params.occlusion.rays == 0) return;
+    occlusion_.gather(hits, groups, dimension.child(lights_.size()), counts,
+                      [&](int group, const Float3& light) MPITRACE_INLINE_LAMBDA {
+                        sums_[group].diffuse = sums_[group].diffuse + light;
+                      });
   }
 
   // After gather(): all of a surface's colour but what it reflects and transmits.
-  HWY_INLINE Float3 colour(const Hits& hits, int group) const {
+  HWY_INLINE Float3 colour(const SurfaceHits& hits, int group) const {
     const MaterialLanes& material = hits.material;
     Float3 received = material.ambient + sums_[group].diffuse * material.diffuse;
-    if (stage_.rules.saturate == Toggle::kOn) received = min(received, all3(1.0F));
-    return hits.colour * (received + all3(material.emit)) + material.glow +
+    if (built_.params.saturate == Toggle::kOn) received = min(received, all3(1.0F));
+    return hits.colour * (received + all3(material.emit)) + material.emission +
            material.specular * sums_[group].highlight;
   }
 
@@ -60,24 +65,24 @@ class DirectLight {
 
   // Of a light.
   struct Part {
-    Dice::Throw thrown;
+    Sampler::SobolPoint sobol;
     float share;
   };
 
   // Without kDimmed, the whole light arrives or none of it.
   template <bool kDimmed>
-  void add_light(std::uint32_t number, const Part& part, const Tile<Hits>& tile, GroupSet groups,
-                 RayCounts& counts) {
-    const PlacedLight& light = lights_[number];
+  void add_light(std::uint32_t number, const Part& part, const Tile<SurfaceHits>& tile,
+                 GroupSet groups, RayCounts& counts) {
+    const KernelLight& light = lights_[number];
     GroupSet facing = 0;
     GroupSet tested = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      const Hits& hits = tile[group];
-      const PlacedLight::Path path =
-          kDimmed && light.is_soft ? light.path_from(hits.front, dice_.point(part.thrown, group))
+      const SurfaceHits& hits = tile[group];
+      const KernelLight::Path path =
+          kDimmed && light.is_soft ? light.path_from(hits.front, sampler_.point(part.sobol, group))
                                    : light.path_from(hits.front);
-      Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.limit > 0.0F);
+      Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.t_max > 0.0F);
       if constexpr (kDimmed) {
         shadows_.kept[group] = all3(1.0F);
         strengths_[group] = light.varies && any(lit) ? light.strength(path) : 1.0F;
@@ -87,7 +92,7 @@ class DirectLight {
       facing |= GroupSet{any(lit)} << group;
     }
     if (tested != 0)
-      layers_.find_shadows(shadows_.rays, tested, stage_.light_grids[number], shadows_.kept);
+      intersector_.find_shadows(shadows_.rays, tested, built_.light_buffers[number], shadows_.kept);
     while (facing != 0) {
       const int group = take_lowest_bit(facing);
       add<kDimmed>(light, part.share, tile[group], group);
@@ -95,16 +100,16 @@ class DirectLight {
   }
 
   // The cosine that a highlight is a power of.
-  HWY_INLINE Float alignment(const Hits& hits, const Float3& direction, Float cosine) const {
+  HWY_INLINE Float alignment(const SurfaceHits& hits, const Float3& direction, Float cosine) const {
     const Float with_mirror = dot(hits.mirror_direction, direction);
-    if (stage_.rules.highlights == Highlights::kPhong) return with_mirror;
+    if (built_.params.highlights == Highlights::kPhong) return with_mirror;
     const Float view_cosine = dot(hits.mirror_direction, hits.normal);
     const Float with_view = 2.0F * view_cosine * cosine - with_mirror;
     return (cosine + view_cosine) / sqrt(max(2.0F + 2.0F * with_view, 1e-12F));
   }
 
   template <bool kDimmed>
-  HWY_INLINE void add(const PlacedLight& light, float share, const Hits& hits, int group) {
+  HWY_INLINE void add(const KernelLight& light, float share, const SurfaceHits& hits, int group) {
     const Mask lit = shadows_.arrived(group);
     if (!any(lit)) return;
     const Float3& direction = shadows_.rays[group].direction;
@@ -121,9 +126,9 @@ class DirectLight {
     shiny = shiny & (base > 0.0F);
     if (!any(shiny)) return;
     Float3 colour = splat(light.highlight);
-    if (stage_.needs.finishing) colour = select(hits.white_lights, all3(1.0F), colour);
+    if (built_.features.extended_shading) colour = select(hits.white_lights, all3(1.0F), colour);
     if (kDimmed)
-      colour = colour * (stage_.rules.dims_highlights == Toggle::kOn ? left : all3(share));
+      colour = colour * (built_.params.dims_highlights == Toggle::kOn ? left : all3(share));
     sums.highlight =
         sums.highlight + colour * select(shiny, power(base, hits.material.shininess), 0.0F);
   }
@@ -131,11 +136,11 @@ class DirectLight {
   ShadowRays shadows_;
   Tile<Sums> sums_;
   Tile<Float> strengths_;
-  const Stage& stage_;
-  Layers& layers_;
-  const Dice& dice_;
-  SkyLight sky_;
-  std::vector<PlacedLight> lights_;
+  const BuiltScene& built_;
+  SceneIntersector& intersector_;
+  const Sampler& sampler_;
+  AmbientOcclusion occlusion_;
+  std::vector<KernelLight> lights_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -7,14 +7,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// An image_row() in each lane.
+// An pack_image() in each lane.
 class ImageLanes {
  public:
-  HWY_INLINE ImageLanes(const Texel* texels, const RowLanes& row) : row_(row), texels_(texels) {}
+  HWY_INLINE ImageLanes(const Texel* texels, const Vec4fLanes& fields)
+      : fields_(fields), texels_(texels) {}
 
-  HWY_INLINE Mask present() const { return row_.xyz.z > 0.0F; }
-  HWY_INLINE Float width() const { return row_.xyz.x; }
-  HWY_INLINE Float height() const { return row_.xyz.y; }
+  HWY_INLINE Mask present() const { return fields_.xyz.z > 0.0F; }
+  HWY_INLINE Float width() const { return fields_.xyz.x; }
+  HWY_INLINE Float height() const { return fields_.xyz.y; }
 
   // Blends the four nearest texels. The image repeats, with a unit for its width and its height.
   // At least one lane must have an image.
@@ -22,7 +23,7 @@ class ImageLanes {
     const Between columns(u, width());
     const Between rows(v, height());
     const Uint stride = (truncate(width()) + 1U) * std::uint32_t{sizeof(Texel)};
-    const Uint first = as_bits(row_.w) + columns.first * std::uint32_t{sizeof(Texel)};
+    const Uint first = as_bits(fields_.w) + columns.first * std::uint32_t{sizeof(Texel)};
     const Uint next_row = select(equal(rows.first + 1U, truncate(height())), 0U, rows.first + 1U);
     return mix(along_row(first + rows.first * stride, columns.share),
                along_row(first + next_row * stride, columns.share), rows.share);
@@ -42,9 +43,9 @@ class ImageLanes {
 
   // Denormal ones give 0.
   HWY_INLINE static Float from_half(Uint bits) {
-    constexpr std::uint32_t kLeastNormal = 0x400;
+    constexpr std::uint32_t kMinNormal = 0x400;
     constexpr std::uint32_t kBiasGap = (127U - 15U) << 23U;
-    return select(bits < kLeastNormal, 0.0F, from_bits(shift_left<13>(bits) + kBiasGap));
+    return select(bits < kMinNormal, 0.0F, from_bits(shift_left<13>(bits) + kBiasGap));
   }
 
   HWY_INLINE static Float3 colour_of(Float red_green, Float blue) {
@@ -54,11 +55,11 @@ class ImageLanes {
 
   // Two texels make a row.
   HWY_INLINE Float3 along_row(const Uint& offsets, Float share) const {
-    const RowLanes two = gather_row(texels_, offsets);
+    const Vec4fLanes two = gather_vec4f(texels_, offsets);
     return mix(colour_of(two.xyz.x, two.xyz.y), colour_of(two.xyz.z, two.w), share);
   }
 
-  RowLanes row_;
+  Vec4fLanes fields_;
   const Texel* texels_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "worker/kernel/records.h"
-#include "worker/shade/material_rows.h"
+#include "worker/shade/material_records.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -16,19 +16,19 @@ struct MaterialLanes {
   Float transmit;
   Float ior;
   Float emit;
-  Float3 glow;
+  Float3 emission;
   Mask shadowed;
 };
 
-HWY_INLINE void read_materials(const Row* table, Uint numbers, Mask lanes, MaterialLanes& out) {
-  const Uint refs = shift_left<kKindBits + kMaterialRowsLog2>(numbers);
+HWY_INLINE void read_materials(const Vec4f* table, Uint numbers, Mask lanes, MaterialLanes& out) {
+  const Uint refs = shift_left<kKindBits + kMaterialFieldsLog2>(numbers);
   with_records(table, refs, lanes, [&](const auto& record) MPITRACE_INLINE_LAMBDA {
-    const auto [ambient, diffuse] = record.row(0);
-    const auto [specular, shininess] = record.row(1);
-    const auto [onward, emit] = record.row(2);
-    const auto [glow, shadowed] = record.row(3);
-    out = {ambient,  diffuse,  specular, shininess, onward.x,
-           onward.y, onward.z, emit,     glow,      shadowed > 0.0F};
+    const auto [ambient, diffuse] = record.field(0);
+    const auto [specular, shininess] = record.field(1);
+    const auto [transport, emit] = record.field(2);
+    const auto [emission, shadowed] = record.field(3);
+    out = {ambient,     diffuse,     specular, shininess, transport.x,
+           transport.y, transport.z, emit,     emission,  shadowed > 0.0F};
   });
 }
 

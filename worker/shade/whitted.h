@@ -5,8 +5,8 @@
 
 #include "worker/shade/atmosphere.h"
 #include "worker/shade/direct_light.h"
-#include "worker/shade/eye.h"
-#include "worker/shade/onward.h"
+#include "worker/shade/kernel_camera.h"
+#include "worker/shade/specular_bounce.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -18,14 +18,18 @@ class Whitted {
   struct Level {
     Tile<Rays> rays;
     Tile<Weights> weights;
-    Tile<Hits> hits;
-    Tile<Uint> placements{};
+    Tile<SurfaceHits> hits;
+    Tile<Uint> instances{};
     // Kept only for fog.
     Tile<Float3> origins;
   };
 
-  Whitted(const Stage& stage, Layers& layers, const Dice& dice, const Eye& eye)
-      : direct_light_(stage, layers, dice), layers_(layers), stage_(stage), eye_(eye) {}
+  Whitted(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler,
+          const KernelCamera& camera)
+      : direct_light_(built, intersector, sampler),
+        intersector_(intersector),
+        built_(built),
+        camera_(camera) {}
 
   // For the caller to fill, and to find the hits of. shade() describes those, in the groups with
   // any.
@@ -33,14 +37,14 @@ class Whitted {
 
   // After shade(), in a picture with alpha: the share of the background behind each eye ray's
   // surfaces, which is left out of its colour.
-  Float clearness_of(int group) const { return clear_[group]; }
+  Float background_share(int group) const { return background_share_[group]; }
 
   // Adds each eye ray's colour to `colours`.
-  void shade(GroupSet groups, Purpose purpose, Tile<Float3>& colours, RayCounts& counts) {
+  void shade(GroupSet groups, SampleDimension dimension, Tile<Float3>& colours, RayCounts& counts) {
     for (GroupSet left = groups; left != 0;)
       level(0).weights[take_lowest_bit(left)] = {all3(1.0F), 1.0F};
     colours_ = colours.data();
-    shade_level({0, 0, purpose}, groups, counts);
+    shade_level({0, 0, dimension}, groups, counts);
   }
 
  private:
@@ -52,7 +56,7 @@ class Whitted {
   struct Branch {
     int level;
     int transmissions;
-    Purpose purpose;
+    SampleDimension dimension;
   };
 
   struct Sending {
@@ -65,7 +69,7 @@ class Whitted {
     return *levels_[number];
   }
 
-  bool has_fog() const { return stage_.rules.fog.kind != Fog::Kind::kNone; }
+  bool has_fog() const { return built_.params.fog.kind != Fog::Kind::kNone; }
 
   void trace_level(const Branch& branch, GroupSet groups, RayCounts& counts) {
     if (groups == 0) return;
@@ -74,28 +78,28 @@ class Whitted {
       const int group = take_lowest_bit(left);
       here.origins[group] = here.rays[group].origin;
     }
-    layers_.find_nearest(here.rays, groups, no_grid_, here.placements);
+    intersector_.find_closest(here.rays, groups, no_buffer_, here.instances);
     shade_level(branch, groups, counts);
   }
 
   void shade_level(const Branch& branch, GroupSet groups, RayCounts& counts) {
-    const TraceRules& rules = stage_.rules;
+    const RenderParams& params = built_.params;
     Level& here = level(branch.level);
     groups = find_surfaces(branch, groups, counts);
     if (has_fog()) add_fog(branch.level, groups);
-    direct_light_.gather(here.hits, groups, branch.purpose.then(0), counts);
+    direct_light_.gather(here.hits, groups, branch.dimension.child(0), counts);
     const Sending sending = add_surface_colours(here, groups);
     const GroupSet mirrored = sending.reflecting | sending.transmitting;
     if (mirrored == 0) return;
 
     const int deeper = branch.level + 1;
-    if (deeper >= rules.depth) {
-      if (rules.background_beyond_depth == Toggle::kOn) add_background_for_unsent(here, mirrored);
+    if (deeper >= params.depth) {
+      if (params.background_beyond_depth == Toggle::kOn) add_background_for_unsent(here, mirrored);
       return;
     }
     Level& next = level(deeper);
-    const Onward onward{rules.glass, deeper < kFirstPrunedLevel ? 0 : kFaintWeight,
-                        stage_.needs.finishing};
+    const SpecularBounce bounce{params.glass, deeper < kFirstPrunedLevel ? 0 : kFaintWeight,
+                                built_.features.extended_shading};
     const auto send = [&](GroupSet from, std::uint64_t& sent_rays,
                           const auto& make) MPITRACE_INLINE_LAMBDA {
       GroupSet sent = 0;
@@ -103,18 +107,18 @@ class Whitted {
         const int group = take_lowest_bit(from);
         next.weights[group] = here.weights[group];
         next.rays[group] = make(here.rays[group], here.hits[group], next.weights[group]);
-        sent_rays += count(next.rays[group].live());
-        sent |= GroupSet{any(next.rays[group].live())} << group;
+        sent_rays += count(next.rays[group].active());
+        sent |= GroupSet{any(next.rays[group].active())} << group;
       }
       return sent;
     };
-    trace_level({deeper, branch.transmissions, branch.purpose.then(1)},
+    trace_level({deeper, branch.transmissions, branch.dimension.child(1)},
                 send(mirrored, counts.reflect,
-                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return onward.reflect(from...); }),
+                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.reflect(from...); }),
                 counts);
-    trace_level({deeper, branch.transmissions + 1, branch.purpose.then(2)},
+    trace_level({deeper, branch.transmissions + 1, branch.dimension.child(2)},
                 send(sending.transmitting, counts.refract,
-                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return onward.refract(from...); }),
+                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.refract(from...); }),
                 counts);
   }
 
@@ -123,63 +127,65 @@ class Whitted {
   }
 
   HWY_INLINE Float3 background(const Rays& rays) const {
-    const Background& background = stage_.rules.background;
+    const Background& background = built_.params.background;
     return background.kind == Background::Kind::kPlain ? splat(background.colour)
-                                                       : background_of(stage_, rays);
+                                                       : background_of(built_, rays);
   }
 
   // Rays that met nothing get the background. Returns the groups in which any met something.
   GroupSet find_surfaces(const Branch& branch, GroupSet groups, RayCounts& counts) {
     Level& here = level(branch.level);
     const bool shows_background =
-        branch.level > branch.transmissions || !stage_.rules.channels.has(Aov::kAlpha);
-    const bool hides_sheer = branch.transmissions >= stage_.rules.most_sheer_surfaces;
-    GroupSet met = 0;
+        branch.level > branch.transmissions || !built_.params.channels.has(Aov::kAlpha);
+    const bool hides_translucent = branch.transmissions >= built_.params.max_translucent_surfaces;
+    GroupSet hit = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Rays& rays = here.rays[group];
-      const Mask missed = equal(rays.hit, kNothing);
-      if (shows_background && any(missed & rays.live()))
-        add(group, missed & rays.live(), background(rays) * here.weights[group].colour);
-      if (!shows_background) note_clearness(branch.level, group, missed & rays.live());
+      const Mask missed = equal(rays.hit, kNoRef);
+      if (shows_background && any(missed & rays.active()))
+        add(group, missed & rays.active(), background(rays) * here.weights[group].colour);
+      if (!shows_background) note_background_share(branch.level, group, missed & rays.active());
       if (!any(~missed)) continue;
-      if (stage_.needs.finishing) {
-        describe_finished_hits(stage_, rays, here.placements[group], ~missed, hides_sheer,
+      if (built_.features.extended_shading) {
+        describe_extended_hits(built_, rays, here.instances[group], ~missed, hides_translucent,
                                here.hits[group]);
       } else {
-        describe_hits(stage_, rays, ~missed, here.hits[group]);
+        describe_hits(built_, rays, ~missed, here.hits[group]);
       }
       if (branch.level == 0) counts.eye_hits += count(~missed);
-      met |= GroupSet{1} << group;
+      hit |= GroupSet{1} << group;
     }
-    return met;
+    return hit;
   }
 
-  void note_clearness(int number, int group, Mask missed) {
+  void note_background_share(int number, int group, Mask missed) {
     const Float3& weight = level(number).weights[group].colour;
     const Float share = min((weight.x + weight.y + weight.z) / 3.0F, 1.0F);
-    clear_[group] = select(missed, share, number == 0 ? Float(0.0F) : clear_[group]);
+    background_share_[group] =
+        select(missed, share, number == 0 ? Float(0.0F) : background_share_[group]);
   }
 
   void add_fog(int number, GroupSet groups) {
-    const Fog& fog = stage_.rules.fog;
+    const Fog& fog = built_.params.fog;
     Level& here = level(number);
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Rays& rays = here.rays[group];
-      const Hits& hits = here.hits[group];
-      const Float3 point = rays.at(rays.limit);
-      Float distance = eye_.depth_of(point);
+      const SurfaceHits& hits = here.hits[group];
+      const Float3 point = rays.at(rays.t_max);
+      Float distance = camera_.depth_of(point);
       if (number > 0) {
         distance = dot(point - here.origins[group], rays.direction) *
-                   static_cast<float>(1 / stage_.space.scale);
+                   static_cast<float>(1 / built_.space.scale);
       } else if (fog.planar == Toggle::kOff) {
-        distance = distance / eye_.cosine_of(rays.direction);
+        distance = distance / camera_.cosine_of(rays.direction);
       }
       const Mask fogged =
           hits.lanes &
-          (finishes_of(stage_, hits.material_number, hits.lanes).row(kOpacityRow).w > 0.0F);
-      const Float kept = select(fogged, clearness(fog, distance), 1.0F);
+          (extended_materials_of(built_, hits.material_number, hits.lanes).field(kOpacityField).w >
+           0.0F);
+      const Float kept = select(fogged, fog_transmittance(fog, distance), 1.0F);
       add(group, fogged, splat(fog.colour) * here.weights[group].colour * (1.0F - kept));
       here.weights[group].colour = here.weights[group].colour * kept;
     }
@@ -189,7 +195,7 @@ class Whitted {
     Sending sending;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      const Hits& hits = here.hits[group];
+      const SurfaceHits& hits = here.hits[group];
       add(group, hits.lanes, direct_light_.colour(hits, group) * here.weights[group].colour);
       sending.reflecting |= GroupSet{any(hits.material.reflect > 0.0F)} << group;
       sending.transmitting |= GroupSet{any(hits.material.transmit > 0.0F)} << group;
@@ -200,7 +206,7 @@ class Whitted {
   void add_background_for_unsent(const Level& here, GroupSet groups) {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      const Hits& hits = here.hits[group];
+      const SurfaceHits& hits = here.hits[group];
       const Float3 colour = background(here.rays[group]) * here.weights[group].colour;
       add(group, hits.lanes & (hits.material.reflect > 0.0F), colour);
       add(group, hits.lanes & (hits.material.transmit > 0.0F), colour);
@@ -208,12 +214,12 @@ class Whitted {
   }
 
   DirectLight direct_light_;
-  Tile<Float> clear_{};
+  Tile<Float> background_share_{};
   Float3* colours_ = nullptr;
-  Layers& layers_;
-  const SightGrid no_grid_;
-  const Stage& stage_;
-  const Eye& eye_;
+  SceneIntersector& intersector_;
+  const ItemBuffer no_buffer_;
+  const BuiltScene& built_;
+  const KernelCamera& camera_;
   std::vector<std::unique_ptr<Level>> levels_;
 };
 

@@ -9,42 +9,42 @@ namespace mpitrace::HWY_NAMESPACE {
 struct ConeShape : SolidShape {
   using Source = Cone;
 
-  static std::array<Row, 4> pack(const Cone& cone, const KernelSpace& space) {
-    const auto [x, y, z] = space.into(cone.placement);
-    const double radius = std::max(length(cone.placement.x), length(cone.placement.y)) *
+  static std::array<Vec4f, 4> pack(const Cone& cone, const KernelSpace& space) {
+    const auto [x, y, z] = space.into(cone.to_world);
+    const double radius = std::max(length(cone.to_world.x), length(cone.to_world.y)) *
                           std::max(1.0, cone.top_radius) * space.scale;
     // Only a taper makes errors along the axis move the side.
     const double size = radius + std::abs(cone.top_radius - 1) * radius;
     return {x, y, z,
-            make_row(Vec3{cone.top_radius - 1, cone.ends == Ends::kCapped ? 1. : 0., size})};
+            make_vec4f(Vec3{cone.top_radius - 1, cone.ends == Ends::kCapped ? 1. : 0., size})};
   }
 
   static Hull hull(const Cone& cone) {
-    const auto& [x, y, z, base] = cone.placement;
+    const auto& [x, y, z, base] = cone.to_world;
     // At least the longer half-axis of the base, which shear may have turned away from x and y.
     const double radius = std::sqrt(std::max(dot(x, x), dot(y, y)) + std::abs(dot(x, y)));
     return {{base, base + z}, radius * std::max(1.0, cone.top_radius)};
   }
 
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
-    const OwnSpace space(shape);
-    return cross_in_own_space(space.point(rays.origin), space.vector(rays.direction),
-                              shape.row(3).xyz, -0.0F);
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
+    const ObjectSpace space(shape);
+    return intersect_in_object_space(space.point(rays.origin), space.vector(rays.direction),
+                                     shape.field(3).xyz, -0.0F);
   }
 
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const OwnSpace space(shape);
-    return surface_at(space.point(point), shape.row(3).xyz,
-                      [&](const Float3& own)
-                          MPITRACE_INLINE_LAMBDA { return space.outer_normal(own); });
+    const ObjectSpace space(shape);
+    return surface_at(space.point(point), shape.field(3).xyz,
+                      [&](const Float3& local)
+                          MPITRACE_INLINE_LAMBDA { return space.normal_to_world(local); });
   }
 
  protected:
-  // `form` is row 3, and `lead` as in cross_between_ends().
-  HWY_INLINE static Crossing cross_in_own_space(const Float3& from, const Float3& step,
-                                                const Float3& form, Float lead) {
+  // `form` is row 3, and `lead` as in intersect_between_ends().
+  HWY_INLINE static Hit intersect_in_object_space(const Float3& from, const Float3& step,
+                                                  const Float3& form, Float lead) {
     const Float radius = 1.0F + form.x * from.z;
     const Float widening = form.x * step.z;
 
@@ -53,21 +53,21 @@ struct ConeShape : SolidShape {
     const Float spread_x = radius * step.x - widening * from.x;
     const Float spread_y = radius * step.y - widening * from.y;
     const Float discriminant = spread_x * spread_x + spread_y * spread_y - moment * moment;
-    const Mask met = discriminant >= 0.0F;
-    if (!any(met)) return no_crossing();
+    const Mask hit = discriminant >= 0.0F;
+    if (!any(hit)) return no_hit();
 
     const Roots side = span_inside_side(from, step, radius, widening, discriminant);
-    return cross_between_ends(met, side, from.z, step.z, 1.0F, form.y > 0.0F, lead);
+    return intersect_between_ends(hit, side, from.z, step.z, 1.0F, form.y > 0.0F, lead);
   }
 
-  template <class OuterNormal>
+  template <class NormalToWorld>
   HWY_INLINE static Surface surface_at(const Float3& at, const Float3& form,
-                                       const OuterNormal& outer_normal) {
+                                       const NormalToWorld& normal_to_world) {
     const Float from_axis = sqrt(at.x * at.x + at.y * at.y);
     const Float per_radius = 1.0F / max(from_axis, kTiny);
-    const Float3 side = outer_normal({at.x * per_radius, at.y * per_radius, -form.x});
+    const Float3 side = normal_to_world({at.x * per_radius, at.y * per_radius, -form.x});
     const Mask upper = at.z > 0.5F;
-    const Float3 end = outer_normal({0.0F, 0.0F, select(upper, 1.0F, -1.0F)});
+    const Float3 end = normal_to_world({0.0F, 0.0F, select(upper, 1.0F, -1.0F)});
 
     // A gap in own space, divided by its gradient's length, is a distance in the kernel's space.
     const Float side_gap = from_axis - (1.0F + form.x * at.z);
@@ -91,10 +91,10 @@ struct ConeShape : SolidShape {
     // A ray steeper than the side crosses it once, and its mirror image beyond the tip once.
     const Mask opening = widening > 0.0F;
     const Float once = select(a < 0.0F, select(opening, roots.upper, roots.lower), -0.5F * c / b);
-    Roots steep{select(opening, once, -kForever), select(opening, kForever, once)};
+    Roots steep{select(opening, once, -kInfinity), select(opening, kInfinity, once)};
     // One along the side or a cylinder's axis is inside throughout, or never.
     const Mask parallel = equal(a, 0.0F) & equal(b, 0.0F);
-    const Float reach = select(c < 0.0F, kForever, -kForever);
+    const Float reach = select(c < 0.0F, kInfinity, -kInfinity);
     steep = {select(parallel, -reach, steep.lower), select(parallel, reach, steep.upper)};
     return {select(shallow, roots.lower, steep.lower), select(shallow, roots.upper, steep.upper)};
   }

@@ -8,19 +8,19 @@ namespace mpitrace::HWY_NAMESPACE {
 struct DiscShape : FlatShape {
   using Source = Disc;
 
-  static std::array<Row, 3> pack(const Disc& disc, const KernelSpace& space) {
+  static std::array<Vec4f, 3> pack(const Disc& disc, const KernelSpace& space) {
     return {space.plane(disc.normal, disc.centre),
-            make_row(space.point(disc.centre), disc.radius * space.scale),
-            make_row(Vec3{}, disc.hole_radius * space.scale)};
+            make_vec4f(space.point(disc.centre), disc.radius * space.scale),
+            make_vec4f(Vec3{}, disc.hole_radius * space.scale)};
   }
 
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
-    const auto [ahead, distance] = cross_plane(shape, rays);
-    const auto [centre, radius] = shape.row(1);
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
+    const auto [ahead, distance] = intersect_plane(shape, rays);
+    const auto [centre, radius] = shape.field(1);
     const Float3 from_centre = rays.at(distance) - centre;
     const Float square = dot(from_centre, from_centre);
-    const Float hole = shape.row(2).w;
+    const Float hole = shape.field(2).w;
     return {ahead & (square <= radius * radius) & (square >= hole * hole), distance};
   }
 };

@@ -31,12 +31,12 @@ inline Affine with_principal_axes(Affine map) {
 
 // Where a ray comes nearest to the origin. Cross products keep a thin axis' large terms from
 // cancelling.
-struct Approach {
+struct ClosestApproach {
   Float per_square;
   Float distance;
   Float3 point;
 
-  HWY_INLINE Approach(const Float3& from, const Float3& step)
+  HWY_INLINE ClosestApproach(const Float3& from, const Float3& step)
       : per_square(1.0F / dot(step, step)),
         distance(-dot(from, step) * per_square),
         point(cross(step * per_square, cross(from, step))) {}
@@ -46,22 +46,22 @@ struct Approach {
 struct EllipsoidShape : SolidShape {
   using Source = Ellipsoid;
 
-  static std::array<Row, 4> pack(const Ellipsoid& ellipsoid, const KernelSpace& space) {
-    const auto [x, y, z] = space.into(with_principal_axes(ellipsoid.placement));
-    return {x, y, z, make_row(Vec3{}, max_abs(bounds(ellipsoid).size()) / 2 * space.scale)};
+  static std::array<Vec4f, 4> pack(const Ellipsoid& ellipsoid, const KernelSpace& space) {
+    const auto [x, y, z] = space.into(with_principal_axes(ellipsoid.to_world));
+    return {x, y, z, make_vec4f(Vec3{}, max_abs(bounds(ellipsoid).size()) / 2 * space.scale)};
   }
 
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
-    const OwnSpace space(shape);
-    const Approach near(space.point(rays.origin), space.vector(rays.direction));
-    return cross_chord(near.distance, (1.0F - dot(near.point, near.point)) * near.per_square);
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
+    const ObjectSpace space(shape);
+    const ClosestApproach near(space.point(rays.origin), space.vector(rays.direction));
+    return intersect_chord(near.distance, (1.0F - dot(near.point, near.point)) * near.per_square);
   }
 
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const OwnSpace space(shape);
-    return {unit(space.outer_normal(space.point(point))), shape.row(3).w};
+    const ObjectSpace space(shape);
+    return {unit(space.normal_to_world(space.point(point))), shape.field(3).w};
   }
 };
 

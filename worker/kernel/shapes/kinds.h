@@ -20,10 +20,10 @@ namespace mpitrace::HWY_NAMESPACE {
 // A shape's kind is its place here, from 1.
 using ShapeKinds = std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape,
                               SmoothTriangleShape, ShearedConeShape, ConeShape, EllipsoidShape,
-                              DiscShape, PlaneShape, VastSphereShape, TubeShape>;
+                              DiscShape, PlaneShape, HugeSphereShape, TubeShape>;
 
 inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
-static_assert(kLastKind < (kNothing & kKindMask));
+static_assert(kLastKind < (kNoRef & kKindMask));
 
 template <Ref kKind>
 using ShapeOfKind = std::tuple_element_t<kKind - 1, ShapeKinds>;
@@ -41,7 +41,7 @@ HWY_INLINE void visit_kind(Ref kind, const Visit& visit) {
 // Calls use(shape, records, lanes) for each kind among the chosen lanes' shapes. Other lanes of the
 // records repeat one of those shapes.
 template <class Use>
-HWY_INLINE void for_each_kind(const Row* table, const Uint& refs, Mask chosen, const Use& use) {
+HWY_INLINE void for_each_kind(const Vec4f* table, const Uint& refs, Mask chosen, const Use& use) {
   const Uint kinds = refs & kKindMask;
   while (any(chosen)) {
     const Ref kind = first_of(refs, chosen) & kKindMask;
@@ -53,25 +53,25 @@ HWY_INLINE void for_each_kind(const Row* table, const Uint& refs, Mask chosen, c
   }
 }
 
-// Some shapes' tests take the rays' Projection, which is worth keeping from shape to shape.
+// Some shapes' tests take the rays' RayShear, which is worth keeping from shape to shape.
 template <class Shape>
-concept NeedsProjection = requires(const SharedRecord& shape, const Rays& rays,
-                                   const Projection& projection) {
-  Shape::intersect(shape, rays, projection);
+concept NeedsRayShear = requires(const SharedRecord& shape, const Rays& rays,
+                                 const RayShear& shear) {
+  Shape::intersect(shape, rays, shear);
 };
 
 template <class Shape, class Record>
-HWY_INLINE Crossing intersect(const Record& shape, const Rays& rays, const Projection& projection) {
-  if constexpr (NeedsProjection<Shape>) {
-    return Shape::intersect(shape, rays, projection);
+HWY_INLINE Hit intersect(const Record& shape, const Rays& rays, const RayShear& shear) {
+  if constexpr (NeedsRayShear<Shape>) {
+    return Shape::intersect(shape, rays, shear);
   } else {
     return Shape::intersect(shape, rays);
   }
 }
 
 template <class Shape, class Record>
-HWY_INLINE Crossing intersect_once(const Record& shape, const Rays& rays) {
-  return intersect<Shape>(shape, rays, Projection(rays));
+HWY_INLINE Hit intersect_once(const Record& shape, const Rays& rays) {
+  return intersect<Shape>(shape, rays, RayShear(rays));
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

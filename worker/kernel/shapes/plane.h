@@ -9,13 +9,13 @@ struct PlaneShape : FlatShape {
   using Source = Plane;
   static constexpr bool kBounded = false;
 
-  static std::array<Row, 1> pack(const Plane& plane, const KernelSpace& space) {
+  static std::array<Vec4f, 1> pack(const Plane& plane, const KernelSpace& space) {
     return {space.plane(plane.normal, plane.point)};
   }
 
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
-    return cross_plane(shape, rays);
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
+    return intersect_plane(shape, rays);
   }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/kernel/shapes/projection.h"
+#include "worker/kernel/shapes/ray_shear.h"
 #include "worker/kernel/shapes/shape.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -11,12 +11,13 @@ template <std::size_t N>
 struct PolygonShape : FlatShape {
   using Source = Polygon<N>;
 
-  static std::array<Row, 4> pack(const Source& polygon, const KernelSpace& space) {
+  static std::array<Vec4f, 4> pack(const Source& polygon, const KernelSpace& space) {
     const auto& corners = polygon.corners;
     const Vec3 last = space.point(corners[N - 1]);
     return {space.plane(unit(polygon.area_vector()), corners[0]),
-            make_row(space.point(corners[0]), last.x), make_row(space.point(corners[1]), last.y),
-            make_row(space.point(corners[2]), last.z)};
+            make_vec4f(space.point(corners[0]), last.x),
+            make_vec4f(space.point(corners[1]), last.y),
+            make_vec4f(space.point(corners[2]), last.z)};
   }
 
   static Hull hull(const Source& polygon) {
@@ -25,13 +26,12 @@ struct PolygonShape : FlatShape {
 
   // Rounding can turn an edge's sign to zero but never reverse it, and zero counts as inside.
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays,
-                                       const Projection& project) {
-    const std::array<Projection::Spot, N> spots = project_corners(shape, project);
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays, const RayShear& shear) {
+    const std::array<RayShear::Point, N> points = project_corners(shape, shear);
     std::array<Float, N> edges;
     for (std::size_t i = 0; i < N; ++i) {
-      const Projection::Spot& next = spots[(i + 1) % N];
-      edges[i] = spots[i].x * next.y - spots[i].y * next.x;
+      const RayShear::Point& next = points[(i + 1) % N];
+      edges[i] = points[i].x * next.y - points[i].y * next.x;
     }
     Float least = edges[0];
     Float most = edges[0];
@@ -40,19 +40,19 @@ struct PolygonShape : FlatShape {
       most = max(most, edges[i]);
     }
     Mask inside = (least >= 0.0F) | (most <= 0.0F);
-    if (!any(inside)) return no_crossing();
+    if (!any(inside)) return no_hit();
 
     // The plane gives the distance, since its error does not grow with the polygon's size.
-    const auto [normal, offset] = shape.row(0);
+    const auto [normal, offset] = shape.field(0);
     const Float cosine = dot(normal, rays.direction);
     Float distance = (offset - dot(normal, rays.origin)) / cosine;
     const Mask edge_on = abs(cosine) < kEdgeOnCosine;
     const Mask doubtful = inside & (edge_on | equal(least, 0.0F) | equal(most, 0.0F));
     if (any(doubtful)) {
       const std::array<Float3, N> corners = read_corners(shape);
-      inside = and_not(inside, doubtful & (outside_extent(spots) | equal(least, most)));
+      inside = and_not(inside, doubtful & (outside_extent(points) | equal(least, most)));
       const Float kept =
-          within_depths(within_edges(distance, corners, normal, rays), corners, rays, project);
+          within_depths(within_edges(distance, corners, normal, rays), corners, rays, shear);
       distance = select(edge_on & (distance > 0.0F), kept, distance);
     }
     return {inside & (distance > 0.0F), distance};
@@ -61,9 +61,9 @@ struct PolygonShape : FlatShape {
  protected:
   template <class Record>
   HWY_INLINE static std::array<Float3, N> read_corners(const Record& shape) {
-    const RowLanes a = shape.row(1);
-    const RowLanes b = shape.row(2);
-    const RowLanes c = shape.row(3);
+    const Vec4fLanes a = shape.field(1);
+    const Vec4fLanes b = shape.field(2);
+    const Vec4fLanes c = shape.field(3);
     if constexpr (N == 3) {
       return {a.xyz, b.xyz, c.xyz};
     } else {
@@ -75,28 +75,28 @@ struct PolygonShape : FlatShape {
   static constexpr float kEdgeOnCosine = 0x1p-5F;
 
   template <class Record>
-  HWY_INLINE static std::array<Projection::Spot, N> project_corners(const Record& shape,
-                                                                    const Projection& project) {
-    std::array<Projection::Spot, N> spots;
+  HWY_INLINE static std::array<RayShear::Point, N> project_corners(const Record& shape,
+                                                                   const RayShear& shear) {
+    std::array<RayShear::Point, N> points;
     if constexpr (std::is_same_v<Record, SharedRecord>) {
-      if (project.shares_axis()) {
-        for (int i = 0; i < 3; ++i) spots[i] = project.shared<1>(shape.values(i + 1));
-        if constexpr (N == 4) spots[3] = project.shared<4>(shape.values(1) + 3);
-        return spots;
+      if (shear.shares_axis()) {
+        for (int i = 0; i < 3; ++i) points[i] = shear.shared<1>(shape.values(i + 1));
+        if constexpr (N == 4) points[3] = shear.shared<4>(shape.values(1) + 3);
+        return points;
       }
     }
     const std::array<Float3, N> corners = read_corners(shape);
-    for (std::size_t i = 0; i < N; ++i) spots[i] = project(corners[i]);
-    return spots;
+    for (std::size_t i = 0; i < N; ++i) points[i] = shear(corners[i]);
+    return points;
   }
 
   // Zero signs also come from a sliver that only points at the ray.
-  HWY_INLINE static Mask outside_extent(const std::array<Projection::Spot, N>& spots) {
-    Projection::Spot low = spots[0];
-    Projection::Spot high = spots[0];
-    for (const Projection::Spot& spot : spots) {
-      low = {min(low.x, spot.x), min(low.y, spot.y)};
-      high = {max(high.x, spot.x), max(high.y, spot.y)};
+  HWY_INLINE static Mask outside_extent(const std::array<RayShear::Point, N>& points) {
+    RayShear::Point low = points[0];
+    RayShear::Point high = points[0];
+    for (const RayShear::Point& point : points) {
+      low = {min(low.x, point.x), min(low.y, point.y)};
+      high = {max(high.x, point.x), max(high.y, point.y)};
     }
     return (max(low.x, low.y) > 0.0F) | (min(high.x, high.y) < 0.0F);
   }
@@ -119,12 +119,12 @@ struct PolygonShape : FlatShape {
     return distance;
   }
   HWY_INLINE static Float within_depths(Float distance, const std::array<Float3, N>& corners,
-                                        const Rays& rays, const Projection& project) {
-    const Float per_depth = 1.0F / project.depth(rays.direction);
-    Float nearest = kNoLimit;
-    Float farthest = -kNoLimit;
+                                        const Rays& rays, const RayShear& shear) {
+    const Float per_depth = 1.0F / shear.depth(rays.direction);
+    Float nearest = kFarT;
+    Float farthest = -kFarT;
     for (const Float3& corner : corners) {
-      const Float reached = project.depth(corner - rays.origin) * per_depth;
+      const Float reached = shear.depth(corner - rays.origin) * per_depth;
       nearest = min(nearest, reached);
       farthest = max(farthest, reached);
     }

@@ -55,25 +55,27 @@ struct FlatShape : SolidShape {
   static constexpr bool kFlat = true;
 
   template <class Record>
-  HWY_INLINE static Crossing cross_plane(const Record& shape, const Rays& rays) {
-    const auto [normal, offset] = shape.row(0);
+  HWY_INLINE static Hit intersect_plane(const Record& shape, const Rays& rays) {
+    const auto [normal, offset] = shape.field(0);
     const Float distance = (offset - dot(normal, rays.origin)) / dot(normal, rays.direction);
     return {distance > 0.0F, distance};
   }
 
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& /*point*/) {
-    return {shape.row(0).xyz, 0.0F};
+    return {shape.field(0).xyz, 0.0F};
   }
 };
 
 // Rows 0 to 2 of a placed shape map the kernel's space into the shape's own space.
-struct OwnSpace {
-  RowLanes x, y, z;
+struct ObjectSpace {
+  Vec4fLanes x, y, z;
 
   template <class Record>
-  HWY_INLINE explicit OwnSpace(const Record& shape, int first_row = 0)
-      : x(shape.row(first_row)), y(shape.row(first_row + 1)), z(shape.row(first_row + 2)) {}
+  HWY_INLINE explicit ObjectSpace(const Record& shape, int first_field = 0)
+      : x(shape.field(first_field)),
+        y(shape.field(first_field + 1)),
+        z(shape.field(first_field + 2)) {}
 
   HWY_INLINE Float3 vector(const Float3& v) const {
     return {dot(x.xyz, v), dot(y.xyz, v), dot(z.xyz, v)};
@@ -82,17 +84,17 @@ struct OwnSpace {
   HWY_INLINE Float3 point(const Float3& p) const { return vector(p) + Float3{x.w, y.w, z.w}; }
 
   // Stays perpendicular to the surface under uneven scaling and shear. Not of unit length.
-  HWY_INLINE Float3 outer_normal(const Float3& n) const {
+  HWY_INLINE Float3 normal_to_world(const Float3& n) const {
     return x.xyz * n.x + y.xyz * n.y + z.xyz * n.z;
   }
 };
 
 // The first end of a chord around the distance `middle`. A ray that misses has a negative square.
-HWY_INLINE Crossing cross_chord(Float middle, Float half_chord_squared) {
-  const Mask met = half_chord_squared > 0.0F;
-  if (!any(met)) return no_crossing();
+HWY_INLINE Hit intersect_chord(Float middle, Float half_chord_squared) {
+  const Mask hit = half_chord_squared > 0.0F;
+  if (!any(hit)) return no_hit();
   const Float half_chord = sqrt(abs(half_chord_squared));
-  return first_ahead(met, middle - half_chord, middle + half_chord);
+  return first_ahead(hit, middle - half_chord, middle + half_chord);
 }
 
 struct Roots {

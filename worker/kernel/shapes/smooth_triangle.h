@@ -10,7 +10,7 @@ struct SmoothTriangleShape : PolygonShape<3> {
   using Source = SmoothTriangle;
   static constexpr bool kSmooth = true;
 
-  static std::array<Row, 7> pack(const SmoothTriangle& triangle, const KernelSpace& space) {
+  static std::array<Vec4f, 7> pack(const SmoothTriangle& triangle, const KernelSpace& space) {
     const Vec3 flat = unit(triangle.area_vector());
     std::array<Vec3, 3> normals = triangle.normals;
     for (Vec3& normal : normals) normal = normal == Vec3{} ? flat : unit(normal);
@@ -19,16 +19,16 @@ struct SmoothTriangleShape : PolygonShape<3> {
     const Affine map =
         Affine{normals[1] - normals[0], normals[2] - normals[0], {}, normals[0]} * to_weights;
     const auto [plane, first, second, third] = PolygonShape<3>::pack(triangle, space);
-    const auto [x, y, z] = map_rows(map);
+    const auto [x, y, z] = pack_affine(map);
     return {plane, first, second, third, x, y, z};
   }
 
   template <class Record>
   HWY_INLINE static Float3 shading_normal(const Record& shape, const Float3& point) {
-    constexpr int kFirstMapRow = 4;
-    const Float3 blend = OwnSpace(shape, kFirstMapRow).point(point - shape.row(1).xyz);
+    constexpr int kFirstMapField = 4;
+    const Float3 attribute = ObjectSpace(shape, kFirstMapField).point(point - shape.field(1).xyz);
     // Opposed normals may cancel.
-    return select(dot(blend, blend) > 1e-12F, unit(blend), shape.row(0).xyz);
+    return select(dot(attribute, attribute) > 1e-12F, unit(attribute), shape.field(0).xyz);
   }
 };
 

@@ -7,7 +7,7 @@ namespace mpitrace::HWY_NAMESPACE {
 
 // Whether the surface passes so near the kernel's origin that floats would blur it: a huge sphere
 // that serves as the ground, typically.
-inline bool is_vast(const Sphere& sphere, const KernelSpace& space) {
+inline bool is_huge(const Sphere& sphere, const KernelSpace& space) {
   constexpr double kRadiusToGap = 16;
   const double gap = std::abs(length(sphere.centre - space.origin) - sphere.radius);
   return sphere.radius > kRadiusToGap * gap;
@@ -17,11 +17,11 @@ struct SphereShape : SolidShape {
   using Source = Sphere;
 
   static bool takes(const Sphere& sphere, const KernelSpace& space) {
-    return !is_vast(sphere, space);
+    return !is_huge(sphere, space);
   }
 
-  static std::array<Row, 1> pack(const Sphere& sphere, const KernelSpace& space) {
-    return {make_row(space.point(sphere.centre), sphere.radius * space.scale)};
+  static std::array<Vec4f, 1> pack(const Sphere& sphere, const KernelSpace& space) {
+    return {make_vec4f(space.point(sphere.centre), sphere.radius * space.scale)};
   }
 
   static Hull hull(const Sphere& sphere) { return {{sphere.centre}, sphere.radius}; }
@@ -34,7 +34,7 @@ struct SphereShape : SolidShape {
   // Works from the ray's closest point to the centre, which keeps a small, distant sphere round.
   template <class Record>
   HWY_INLINE static Chord chord(const Record& shape, const Rays& rays) {
-    const auto [centre, radius] = shape.row(0);
+    const auto [centre, radius] = shape.field(0);
     const Float3 to_centre = centre - rays.origin;
     const Float middle = dot(to_centre, rays.direction);
     const Float3 closest = to_centre - rays.direction * middle;
@@ -42,41 +42,41 @@ struct SphereShape : SolidShape {
   }
 
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
     const auto [middle, half_squared] = chord(shape, rays);
-    return cross_chord(middle, half_squared);
+    return intersect_chord(middle, half_squared);
   }
 
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const auto [centre, radius] = shape.row(0);
+    const auto [centre, radius] = shape.field(0);
     return {unit(point - centre), radius};
   }
 };
 
 // The sphere k p.p + 2 g.p + h = 0, where k is 1 / radius. The large terms cancel in h, in doubles,
 // so near the origin it is as exact as a plane.
-struct VastSphereShape : SolidShape {
+struct HugeSphereShape : SolidShape {
   using Source = Sphere;
   static constexpr bool kBounded = false;
 
   static bool takes(const Sphere& sphere, const KernelSpace& space) {
-    return is_vast(sphere, space);
+    return is_huge(sphere, space);
   }
 
-  static std::array<Row, 2> pack(const Sphere& sphere, const KernelSpace& space) {
+  static std::array<Vec4f, 2> pack(const Sphere& sphere, const KernelSpace& space) {
     const Vec3 centre = space.point(sphere.centre);
     const double radius = sphere.radius * space.scale;
     const double h = (length(centre) - radius) * (length(centre) + radius) / radius;
-    return {make_row(-centre / radius, 1 / radius), make_row(Vec3{}, h)};
+    return {make_vec4f(-centre / radius, 1 / radius), make_vec4f(Vec3{}, h)};
   }
 
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
-    const auto [g, k] = shape.row(0);
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
+    const auto [g, k] = shape.field(0);
     const Float3 slope = rays.origin * k + g;
     const Float b = dot(slope, rays.direction);
-    const Float c = dot(slope + g, rays.origin) + shape.row(1).w;
+    const Float c = dot(slope + g, rays.origin) + shape.field(1).w;
     const Float discriminant = b * b - k * c;
     const Roots roots = solve_quadratic(k, b, c, discriminant);
     return first_ahead(discriminant > 0.0F, roots.lower, roots.upper);
@@ -84,7 +84,7 @@ struct VastSphereShape : SolidShape {
 
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const auto [g, k] = shape.row(0);
+    const auto [g, k] = shape.field(0);
     return {unit(point * k + g), 0.0F};
   }
 };

@@ -12,22 +12,22 @@ struct TubeShape : CylinderShape {
 
   static bool takes(const Tube& /*tube*/, const KernelSpace& /*space*/) { return true; }
 
-  static std::array<Row, 2> pack(const Tube& tube, const KernelSpace& space) {
+  static std::array<Vec4f, 2> pack(const Tube& tube, const KernelSpace& space) {
     const Vec3 point = space.point(tube.point);
-    return {make_row(point - tube.axis * dot(point, tube.axis), tube.radius * space.scale),
-            make_row(tube.axis, -1)};
+    return {make_vec4f(point - tube.axis * dot(point, tube.axis), tube.radius * space.scale),
+            make_vec4f(tube.axis, -1)};
   }
 
   template <class Record>
-  HWY_INLINE static Crossing intersect(const Record& shape, const Rays& rays) {
-    const auto [base, radius] = shape.row(0);
-    const Float3 axis = shape.row(1).xyz;
+  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
+    const auto [base, radius] = shape.field(0);
+    const Float3 axis = shape.field(1).xyz;
     const Float3 step = cross(rays.direction, axis);
     const Float3 aside = cross(rays.origin - base, axis);
     const Float per_square = 1.0F / dot(step, step);
     const Float middle = -dot(aside, step) * per_square;
     const Float3 closest = aside + step * middle;
-    return cross_chord(middle, (radius * radius - dot(closest, closest)) * per_square);
+    return intersect_chord(middle, (radius * radius - dot(closest, closest)) * per_square);
   }
 };
 

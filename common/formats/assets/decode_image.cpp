@@ -1,0 +1,169 @@
+#include "common/formats/assets/decode_image.h"
+
+#include <ImfRgbaFile.h>
+#include <ImfStdIO.h>
+#include <fmt/format.h>
+#include <png.h>
+#include <turbojpeg.h>
+
+#include <algorithm>
+#include <bit>
+#include <csetjmp>
+#include <memory>
+
+#include "common/base/error.h"
+#include "common/formats/limits.h"
+
+namespace mpitrace {
+namespace {
+
+using FourBytes = std::array<unsigned char, 4>;
+
+// With no texels yet.
+DecodedImage checked_size(std::int64_t width, std::int64_t height, std::size_t most_texels) {
+  if (std::min(width, height) < 1) throw InputError("it has no pixels");
+  if (std::max(width, height) > kMaxImageSide)
+    throw InputError(fmt::format("it is beyond the limit of {} pixels a side", kMaxImageSide));
+  if (static_cast<std::size_t>((width + 1) * height) > most_texels) {
+    throw InputError(
+        fmt::format("the scene's images are beyond the limit of {} pixels", kMaxTexels));
+  }
+  return {static_cast<std::size_t>(width), static_cast<std::size_t>(height), {}};
+}
+
+DecodedImage with_bytes(DecodedImage image, const UninitializedVector<FourBytes>& pixels) {
+  std::array<std::uint16_t, 256> values{};
+  for (std::size_t level = 0; level < values.size(); ++level)
+    values[level] = to_texel_value(static_cast<float>(level) / 255);
+  image.texels.resize(pixels.size());
+  std::ranges::transform(pixels, image.texels.begin(), [&](const FourBytes& pixel) {
+    return Texel{values[pixel[0]], values[pixel[1]], values[pixel[2]], 0};
+  });
+  return image;
+}
+
+// libpng's simplified calls would apply a file's gamma, which is wrong for heights and in glTF.
+class PngReader {
+ public:
+  explicit PngReader(std::string_view bytes) : rest_(bytes) {}
+  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+
+  DecodedImage read(std::size_t most_texels) {
+    if (info_ == nullptr) throw std::bad_alloc();
+    guarded([&] {
+      png_set_read_fn(png_, this, feed);
+      png_read_info(png_, info_);
+    });
+    DecodedImage image = checked_size(png_get_image_width(png_, info_),
+                                      png_get_image_height(png_, info_), most_texels);
+    image.texels.resize(image.width * image.height);
+    std::vector<png_bytep> rows(image.height);
+    for (std::size_t y = 0; y < rows.size(); ++y)
+      rows[y] = reinterpret_cast<png_bytep>(&image.texels[y * image.width]);
+    guarded([&] {
+      png_set_expand_16(png_);
+      png_set_gray_to_rgb(png_);
+      png_set_filler(png_, 0, PNG_FILLER_AFTER);
+      if (std::endian::native == std::endian::little) png_set_swap(png_);
+      png_read_image(png_, rows.data());
+    });
+    const auto value = [](std::uint16_t level) {
+      return to_texel_value(static_cast<float>(level) / UINT16_MAX);
+    };
+    for (Texel& texel : image.texels)
+      texel = {value(texel[0]), value(texel[1]), value(texel[2]), 0};
+    return image;
+  }
+
+ private:
+  // An error jumps out of `calls`, so they must make nothing that has a destructor.
+  template <class Calls>
+  void guarded(const Calls& calls) {
+    if (setjmp(png_jmpbuf(png_)) != 0) throw InputError(message_);
+    calls();
+  }
+
+  static void feed(png_structp png, png_bytep to, std::size_t count) {
+    std::string_view& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest_;
+    if (count > rest.size()) png_error(png, "it is cut short");
+    rest.remove_prefix(rest.copy(reinterpret_cast<char*>(to), count));
+  }
+
+  static void fail(png_structp png, const char* message) {
+    static_cast<PngReader*>(png_get_error_ptr(png))->message_ = message;
+    png_longjmp(png, 1);
+  }
+
+  std::string_view rest_;
+  std::string message_;
+  png_structp png_ =
+      png_create_read_struct(PNG_LIBPNG_VER_STRING, this, fail, [](png_structp, const char*) {});
+  png_infop info_ = png_create_info_struct(png_);
+};
+
+DecodedImage decode_jpeg(std::string_view bytes, std::size_t most_texels) {
+  const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
+  const auto check = [&](int result) {
+    if (result != 0) throw InputError(tjGetErrorStr2(decoder.get()));
+  };
+  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
+  int width = 0;
+  int height = 0;
+  int subsampling = 0;
+  int space = 0;
+  check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &subsampling,
+                            &space));
+  if (space == TJCS_CMYK || space == TJCS_YCCK)
+    throw InputError("its colours are CMYK; save it as RGB");
+  DecodedImage image = checked_size(width, height, most_texels);
+  UninitializedVector<FourBytes> pixels(image.width * image.height);
+  int flags = TJFLAG_STOPONWARNING;
+#ifdef TJFLAG_LIMITSCANS
+  flags |= TJFLAG_LIMITSCANS;
+#endif
+  check(tjDecompress2(decoder.get(), data, bytes.size(), pixels[0].data(), width, 0, height,
+                      TJPF_RGBX, flags));
+  return with_bytes(std::move(image), pixels);
+}
+
+DecodedImage decode_exr(std::string_view bytes, std::size_t most_texels) try {
+  Imf::Header::setMaxImageSize(kMaxPictureSide, kMaxPictureSide);
+  Imf::Header::setMaxTileSize(kMaxImageSide, kMaxImageSide);
+  Imf::StdISStream stream;
+  stream.str(std::string(bytes));
+  Imf::RgbaInputFile file(stream, 0);
+  if ((file.channels() & (Imf::WRITE_RGB | Imf::WRITE_Y)) == 0)
+    throw InputError("it has no R, G, B or Y channel");
+  const Imath::Box2i window = file.dataWindow();
+  DecodedImage image = checked_size(window.size().x + 1, window.size().y + 1, most_texels);
+  image.is_linear = true;
+  UninitializedVector<Imf::Rgba> pixels(image.width * image.height);
+  file.setFrameBuffer(Imf::ComputeBasePointer(pixels.data(), window), 1, image.width);
+  file.readPixels(window.min.y, window.max.y);
+  image.texels.resize(pixels.size());
+  std::ranges::transform(pixels, image.texels.begin(), [](const Imf::Rgba& pixel) {
+    return Texel{to_texel_value(pixel.r), to_texel_value(pixel.g), to_texel_value(pixel.b), 0};
+  });
+  return image;
+} catch (const Iex::BaseExc& error) {
+  throw InputError(error.what());
+}
+
+}  // namespace
+
+std::uint16_t to_texel_value(float value) {
+  return Imath::half(value > 0 ? std::min(value, static_cast<float>(HALF_MAX)) : 0.0F).bits();
+}
+
+float from_texel_value(std::uint16_t bits) { return Imath::half(Imath::half::FromBits, bits); }
+
+DecodedImage decode_image(std::string_view bytes, std::size_t most_texels) {
+  if (bytes.starts_with("\x89PNG")) return PngReader(bytes).read(most_texels);
+  if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes, most_texels);
+  if (bytes.starts_with("v/1\x01")) return decode_exr(bytes, most_texels);
+  throw InputError("it is no PNG, JPEG or EXR image");
+}
+
+}  // namespace mpitrace

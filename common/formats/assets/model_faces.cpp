@@ -1,0 +1,190 @@
+#include "common/formats/assets/model_faces.h"
+
+#include "common/base/error.h"
+#include "common/formats/geometry/polygons.h"
+#include "common/formats/geometry/smoothing.h"
+#include "common/formats/limits.h"
+#include "common/scene/bounds.h"
+
+// Assimp's own steps for this take time in the square of a model's materials, or of its vertices.
+namespace mpitrace {
+namespace {
+
+// For faces without normals.
+constexpr double kUsualCrease = 50;
+
+using Vertices = std::array<unsigned, 3>;
+
+Vec3 to_vec3(const aiVector3D& vector) { return {vector.x, vector.y, vector.z}; }
+
+Facet::Values values_at(const Vertices& vertices, const auto& value_at) {
+  return {value_at(vertices[0]), value_at(vertices[1]), value_at(vertices[2])};
+}
+
+// Some files' run to 255.
+double full_colour(const aiScene& source) {
+  for (const aiMesh* part : std::span(source.mMeshes, source.mNumMeshes)) {
+    if (!part->HasVertexColors(0)) continue;
+    for (const aiColor4D& colour : std::span(part->mColors[0], part->mNumVertices)) {
+      if (std::max({colour.r, colour.g, colour.b}) > 2) return 255;
+    }
+  }
+  return 1;
+}
+
+class PlacedPart {
+ public:
+  PlacedPart(const aiMesh& part, const Affine& map) : part_(part), map_(map) {}
+
+  const aiMesh& part() const { return part_; }
+
+  Facet::Values corners(const Vertices& vertices) const {
+    return values_at(vertices, [&](unsigned at) { return corner(at); });
+  }
+
+  std::optional<Facet::Values> normals(const Vertices& vertices) const {
+    if (!part_.HasNormals()) return std::nullopt;
+    const Facet::Values normals = values_at(
+        vertices, [&](unsigned at) { return for_normals_.vector(to_vec3(part_.mNormals[at])); });
+    return length(normals[0] + normals[1] + normals[2]) > 0 ? std::optional(normals) : std::nullopt;
+  }
+
+  // Points and lines have none.
+  void for_each_triangle(const auto& visit) const {
+    // A mirror image would be inside out.
+    const int second = map_.determinant() < 0 ? 2 : 1;
+    for (const aiFace& face : std::span(part_.mFaces, part_.mNumFaces)) {
+      if (face.mNumIndices < 3) continue;
+      const auto visit_cut = [&](const CornerNumbers& cut) {
+        visit(Vertices{face.mIndices[cut[0]], face.mIndices[cut[second]],
+                       face.mIndices[cut[3 - second]]});
+      };
+      face.mNumIndices == 3 ? visit_cut({0, 1, 2}) : cut_up(face, visit_cut);
+    }
+  }
+
+ private:
+  Vec3 corner(unsigned at) const {
+    if (part_.mVertices == nullptr || at >= part_.mNumVertices)
+      throw InputError("a face names a vertex that is not there");
+    const Vec3 point = map_.point(to_vec3(part_.mVertices[at]));
+    if (!(length(point) <= kMaxMagnitude))
+      throw InputError(
+          fmt::format("a vertex is no number, or beyond the limit of {:g}", kMaxMagnitude));
+    return point;
+  }
+
+  void cut_up(const aiFace& face, const auto& visit) const {
+    if (face.mNumIndices > kMaxPolygonCorners)
+      throw InputError(
+          fmt::format("a face's corners are beyond the limit of {}", kMaxPolygonCorners));
+    std::vector<Vec3> ring(face.mNumIndices);
+    for (std::size_t i = 0; i < ring.size(); ++i) ring[i] = corner(face.mIndices[i]);
+    // Modellers cut a quad from its first corner, unless that would fold it.
+    const bool is_plain_quad =
+        ring.size() == 4 && dot(cross(ring[1] - ring[0], ring[2] - ring[0]),
+                                cross(ring[2] - ring[0], ring[3] - ring[0])) > 0;
+    std::ranges::for_each(
+        is_plain_quad ? std::vector<CornerNumbers>{{0, 1, 2}, {0, 2, 3}} : triangulate(ring),
+        visit);
+  }
+
+  const aiMesh& part_;
+  Affine map_;
+  Affine for_normals_ = map_for_normals(map_);
+};
+
+void for_each_part(const aiScene& source, const aiNode& node, const Affine& above,
+                   const auto& visit) {
+  const aiMatrix4x4& own = node.mTransformation;
+  const Affine map = above * Affine{{own.a1, own.b1, own.c1},
+                                    {own.a2, own.b2, own.c2},
+                                    {own.a3, own.b3, own.c3},
+                                    {own.a4, own.b4, own.c4}};
+  for (const unsigned part : std::span(node.mMeshes, node.mNumMeshes)) {
+    if (part < source.mNumMeshes) visit(PlacedPart(*source.mMeshes[part], map));
+  }
+  for (const aiNode* child : std::span(node.mChildren, node.mNumChildren))
+    for_each_part(source, *child, map, visit);
+}
+
+void for_each_part(const aiScene& source, const auto& visit) {
+  if (source.mRootNode != nullptr) for_each_part(source, *source.mRootNode, {}, visit);
+}
+
+// A small file may place a part very often, and each time becomes a copy.
+void check_size(const aiScene& source) {
+  std::map<const aiMesh*, std::size_t> sizes;
+  for (const aiMesh* part : std::span(source.mMeshes, source.mNumMeshes)) {
+    std::size_t& size = sizes[part];
+    for (const aiFace& face : std::span(part->mFaces, part->mNumFaces))
+      size += std::max(face.mNumIndices, 3U) - 2;
+  }
+  std::size_t total = 0;
+  for_each_part(source, [&](const PlacedPart& placed) {
+    total += sizes[&placed.part()];
+    if (total > kMaxShapes)
+      throw InputError(fmt::format("its faces are beyond the limit of {}", kMaxShapes));
+  });
+}
+
+Box box_of(const Mesh& mesh) {
+  std::optional<Box> box;
+  const auto widen = [&](const Triangle& triangle) {
+    box = merge(box.value_or(bounds(triangle)), bounds(triangle));
+  };
+  std::ranges::for_each(mesh.all<Triangle>(), widen);
+  std::ranges::for_each(mesh.all<SmoothTriangle>(), widen);
+  if (!box) throw InputError("it has no triangles");
+  return *box;
+}
+
+// For the triangles whose own normals do not count, in their order.
+std::vector<Facet::Values> make_normals(const aiScene& source,
+                                        std::optional<double> crease_degrees) {
+  if (crease_degrees == 0) return {};
+  std::vector<Facet::Values> triangles;
+  for_each_part(source, [&](const PlacedPart& placed) {
+    placed.for_each_triangle([&](const Vertices& vertices) {
+      const Facet::Values corners = placed.corners(vertices);
+      if (crease_degrees || !placed.normals(vertices)) triangles.push_back(corners);
+    });
+  });
+  return smooth_normals(triangles, crease_degrees.value_or(kUsualCrease));
+}
+
+}  // namespace
+
+Mesh mesh_of(const aiScene& source, std::optional<double> crease_degrees,
+             ModelMaterials& materials) {
+  check_size(source);
+  const std::vector<Facet::Values> made_normals = make_normals(source, crease_degrees);
+  auto next_made = made_normals.begin();
+  const double full = full_colour(source);
+  Mesh mesh;
+  for_each_part(source, [&](const PlacedPart& placed) {
+    const aiMesh& part = placed.part();
+    const Appearance appearance = materials.appearance_of(part);
+    const ModelUvSet uv_mapping = materials.uv_mapping_of(part);
+    placed.for_each_triangle([&](const Vertices& vertices) {
+      Facet facet{placed.corners(vertices)};
+      if (!crease_degrees) facet.normals = placed.normals(vertices);
+      if (!facet.normals && crease_degrees != 0) facet.normals = *next_made++;
+      if (part.HasTextureCoords(uv_mapping.set))
+        facet.uv_mapping = values_at(vertices, [&](unsigned at) {
+          return uv_mapping.map.point(to_vec3(part.mTextureCoords[uv_mapping.set][at]));
+        });
+      if (part.HasVertexColors(0))
+        facet.colours = values_at(vertices, [&](unsigned at) {
+          const aiColor4D& colour = part.mColors[0][at];
+          return Vec3{colour.r, colour.g, colour.b} / full;
+        });
+      add_facet(tidied(facet), appearance, mesh);
+    });
+  });
+  mesh.box = box_of(mesh);
+  mesh.materials = materials.used().size();
+  return mesh;
+}
+
+}  // namespace mpitrace

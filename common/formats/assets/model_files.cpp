@@ -1,0 +1,48 @@
+#include "common/formats/assets/model_files.h"
+
+#include <assimp/MemoryIOWrapper.h>
+
+#include "common/base/error.h"
+#include "common/formats/assets/named_files.h"
+#include "common/formats/assets/sanitized_gltf.h"
+#include "common/formats/assets/sanitized_stl.h"
+
+namespace mpitrace {
+namespace {
+
+Assimp::IOStream* open_bytes(const std::string& bytes) {
+  return new Assimp::MemoryIOStream(reinterpret_cast<const std::uint8_t*>(bytes.data()),
+                                    bytes.size());
+}
+
+}  // namespace
+
+ModelFiles::ModelFiles(const std::filesystem::path& model, ModelKind kind, Sources& sources)
+    : model_(model), sources_(sources) {
+  if (kind == ModelKind::kObj) {
+    SanitizedObj plain = read_sanitized_obj(model, sources);
+    bytes_ = std::move(plain.text);
+    library_ = std::move(plain.library);
+    notes_ = std::move(plain.notes);
+  } else if (kind == ModelKind::kStl) {
+    bytes_ = sanitized_stl(sources.read_binary(model));
+  } else {
+    bytes_ = sanitized_gltf(sources.read_binary(model), kind == ModelKind::kGlb, notes_.image_maps);
+  }
+}
+
+Assimp::IOStream* ModelFiles::Open(const char* name, const char* /*mode*/) {
+  if (name == model_) return open_bytes(bytes_);
+  if (!library_.empty()) return open_bytes(library_);
+  const std::array folder = {model_.parent_path() / ""};
+  std::string_view typed = name;
+  if (typed.starts_with(folder[0].native())) typed.remove_prefix(folder[0].native().size());
+  const std::filesystem::path path = find_named_file(typed, folder);
+  try {
+    return open_bytes(buffers_.emplace_back(sources_.read_binary(path)));
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,41 @@
+#include "common/formats/assets/named_files.h"
+
+#include <charconv>
+
+#include "common/formats/file_stack.h"
+
+namespace mpitrace {
+namespace {
+
+// %20 is a space, and so on.
+std::string from_uri(std::string_view uri) {
+  std::string name;
+  for (std::size_t at = 0; at < uri.size(); ++at) {
+    unsigned char byte = 0;
+    const bool is_escape =
+        uri[at] == '%' && at + 2 < uri.size() &&
+        std::from_chars(&uri[at + 1], &uri[at + 1] + 2, byte, 16).ptr == &uri[at + 1] + 2;
+    name += is_escape ? static_cast<char>(byte) : uri[at];
+    if (is_escape) at += 2;
+  }
+  return name;
+}
+
+}  // namespace
+
+std::filesystem::path find_named_file(std::string_view name,
+                                      std::span<const std::filesystem::path> folders) {
+  const std::string decoded = from_uri(name);
+  const std::string last_part = decoded.substr(decoded.find_last_of("/\\") + 1);
+  for (const std::string_view spelling :
+       std::array<std::string_view, 3>{name, decoded, last_part}) {
+    for (const std::filesystem::path& folder : folders) {
+      std::error_code missing;
+      if (std::filesystem::path path = path_from(folder, spelling); exists(path, missing))
+        return path;
+    }
+  }
+  return path_from(folders.front(), decoded);
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,133 @@
+#include "common/formats/assets/sanitized_stl.h"
+
+#include <cstring>
+
+#include "common/formats/text/numbers.h"
+#include "common/formats/text/words.h"
+#include "common/formats/tokenizer.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr std::size_t kTitleSize = 80;
+constexpr std::size_t kHeaderSize = kTitleSize + sizeof(std::uint32_t);
+constexpr std::size_t kFaceSize = 50;
+
+bool is_text(std::string_view head) {
+  // A binary one may start with the same word, but has a zero in its count of faces or soon after.
+  return head.find('\0') == std::string::npos &&
+         equal_ignoring_case(Tokenizer(head, {}).next().substr(0, 5), "solid");
+}
+
+// Assimp passes over what it does not expect in text, faces too, so it gets the binary form.
+class StlText {
+ public:
+  explicit StlText(std::string_view text) : text_(text), tokens_(text, {.hash_comments = false}) {}
+
+  std::string as_binary() {
+    std::string bytes(kHeaderSize, '\0');
+    bool is_closed = true;
+    // Between faces stand names and remarks, of any words.
+    for (SourceSpan word = next_word(); !word.empty(); word = next_word()) {
+      if (word == "facet" && (tokens_.peek() == "normal" || tokens_.peek() == "outer")) {
+        const Face face = take_face();
+        bytes.append(reinterpret_cast<const char*>(&face), sizeof face)
+            .append(kFaceSize - sizeof face, '\0');
+        is_closed = false;
+      } else if (word == "endloop") {
+        refuse_line(text_, word, "this face has no 'facet'");
+      } else if (word.find("solid") != SourceSpan::npos) {
+        is_closed = true;
+      }
+    }
+    if (!is_closed) refuse_as_cut_off();
+    return bytes;
+  }
+
+ private:
+  struct Face {
+    std::array<float, 3> normal{};
+    std::array<std::array<float, 3>, 3> corners{};
+  };
+
+  [[noreturn]] static void refuse_as_cut_off() {
+    throw InputError("it is cut off: no 'endsolid' follows its last face");
+  }
+
+  // Within a word # starts no comment, since Windows prints 1.#IND for a value that is no number.
+  SourceSpan next_word() {
+    SourceSpan word = tokens_.next();
+    for (; word.starts_with('#'); word = tokens_.next()) tokens_.skip_line();
+    return word;
+  }
+
+  // No word of a face is the file's last.
+  SourceSpan take_word() {
+    const SourceSpan word = next_word();
+    if (word.empty() || word.end() == text_.end()) refuse_as_cut_off();
+    return word;
+  }
+
+  void expect(std::string_view keyword) {
+    const SourceSpan word = take_word();
+    if (word != keyword) refuse_line(text_, word, fmt::format("'{}' should come here", keyword));
+  }
+
+  Face take_face() {
+    Face face;
+    if (tokens_.peek() == "normal") {
+      tokens_.next();
+      for (float& value : face.normal)
+        value = static_cast<float>(to_number_in_any_locale(take_word()).value_or(0));
+    }
+    expect("outer");
+    expect("loop");
+    for (auto& corner : face.corners) {
+      expect("vertex");
+      for (float& value : corner) {
+        const SourceSpan word = take_word();
+        const std::optional<double> number = to_number_in_any_locale(word);
+        if (!number) refuse_line(text_, word, "a vertex takes three numbers");
+        value = static_cast<float>(*number);
+      }
+    }
+    expect("endloop");
+    return face;
+  }
+
+  std::string_view text_;
+  Tokenizer tokens_;
+};
+
+// A face's top bit says that it has a colour. After COLOR= in the title it says the opposite,
+// which Assimp does not know; and exporters leave 0 for none all the same.
+void flip_colour_marks(std::string& bytes) {
+  for (std::size_t top = kHeaderSize + kFaceSize - 1; top < bytes.size(); top += kFaceSize) {
+    if (bytes[top] != 0 || bytes[top - 1] != 0) bytes[top] = static_cast<char>(bytes[top] ^ 0x80);
+  }
+}
+
+std::string plain_binary(std::string bytes) {
+  if (bytes.size() < kHeaderSize) throw InputError("it is no STL file, or is cut off");
+  const auto present = static_cast<std::uint32_t>((bytes.size() - kHeaderSize) / kFaceSize);
+  std::uint32_t announced = 0;
+  std::memcpy(&announced, &bytes[kTitleSize], sizeof announced);
+  // One that was written to a pipe announces none.
+  if (announced != present && announced != 0)
+    throw InputError(
+        fmt::format("as binary STL it announces {} faces, but holds {}", announced, present));
+  std::memcpy(&bytes[kTitleSize], &present, sizeof present);
+  bytes.resize(kHeaderSize + present * kFaceSize);
+  if (bytes.substr(0, kTitleSize).find("COLOR=") != std::string::npos) flip_colour_marks(bytes);
+  return bytes;
+}
+
+}  // namespace
+
+std::string sanitized_stl(std::string bytes) {
+  if (is_text(std::string_view(bytes).substr(0, 512)))
+    bytes = StlText(lower_case(bytes)).as_binary();
+  return plain_binary(std::move(bytes));
+}
+
+}  // namespace mpitrace

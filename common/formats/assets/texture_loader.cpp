@@ -1,0 +1,56 @@
+#include "common/formats/assets/texture_loader.h"
+
+#include <span>
+
+#include "common/formats/assets/decode_image.h"
+#include "common/formats/limits.h"
+#include "common/formats/text/words.h"
+#include "common/image/quantizer.h"
+
+namespace mpitrace {
+
+TextureNumber TextureLoader::load(const std::filesystem::path& path, ImageUse use) {
+  const auto key = std::pair(sources_.note_binary(path), use);
+  if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
+  const std::string bytes = sources_.read_binary(path);
+  try {
+    const TextureNumber number = add(bytes, use);
+    return loaded_[key] = number;
+  } catch (const InputError& error) {
+    refuse_file(path, error.what());
+  }
+}
+
+TextureNumber TextureLoader::add(std::string_view file_bytes, ImageUse use) {
+  std::vector<Texel>& texels = scene_.texels;
+  const DecodedImage image = decode_image(file_bytes, kMaxTexels - texels.size());
+  const Texture texture{static_cast<std::uint32_t>(texels.size()),
+                        static_cast<std::uint32_t>(image.width),
+                        static_cast<std::uint32_t>(image.height)};
+  texels.resize(texels.size() + (image.width + 1) * image.height);
+  Texel* next = &texels[texture.first_texel];
+  for (std::size_t y = image.height; y-- > 0;) {
+    const Texel* row = &image.texels[y * image.width];
+    next = std::copy_n(row, image.width, next);
+    *next++ = *row;
+  }
+  if (use == ImageUse::kColours && !image.is_linear) for_display_.push_back(texture);
+  scene_.textures.push_back(texture);
+  return static_cast<TextureNumber>(scene_.textures.size() - 1);
+}
+
+void TextureLoader::undo_gamma(Gamma gamma) {
+  if (gamma.is_linear() || for_display_.empty()) return;
+  std::vector<std::uint16_t> linear(to_texel_value(1) + 1);
+  for (std::size_t bits = 0; bits < linear.size(); ++bits) {
+    linear[bits] = to_texel_value(static_cast<float>(to_linear(from_texel_value(bits), gamma)));
+  }
+  for (const Texture& texture : for_display_) {
+    for (Texel& texel : std::span(&scene_.texels[texture.first_texel],
+                                  std::size_t{texture.width + 1} * texture.height)) {
+      for (std::uint16_t& value : texel) value = linear[value];
+    }
+  }
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "common/formats/sources.h"
+#include "common/image/encoding.h"
+#include "common/scene/scene.h"
+
+namespace mpitrace {
+
+// Named by their files' extensions.
+enum class ImageKind : std::uint8_t { kPng, kJpg, kJpeg, kExr };
+template <>
+inline constexpr std::array kNames<ImageKind> = {"png", "jpg", "jpeg", "exr"};
+
+enum class ImageUse : std::uint8_t { kColours, kHeights };
+
+// Puts images into a scene, each file once. What cannot be read throws InputError.
+class TextureLoader {
+ public:
+  TextureLoader(Scene& scene, Sources& sources) : scene_(scene), sources_(sources) {}
+
+  TextureNumber load(const std::filesystem::path& path, ImageUse use);
+  TextureNumber add(std::string_view file_bytes, ImageUse use);
+  // Gives colours that were meant for a display the values which that gamma shows as they were.
+  void undo_gamma(Gamma gamma);
+
+ private:
+  Scene& scene_;
+  Sources& sources_;
+  std::map<std::pair<std::filesystem::path, ImageUse>, TextureNumber> loaded_;
+  std::vector<Texture> for_display_;
+};
+
+}  // namespace mpitrace

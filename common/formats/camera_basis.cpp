@@ -1,0 +1,31 @@
+#include "common/formats/camera_basis.h"
+
+#include "common/formats/diagnostics.h"
+#include "common/math/elementary.h"
+
+namespace mpitrace {
+
+CameraBasis look_at(Vec3 eye, Vec3 target, Vec3 up, SourceSpan place) {
+  if (eye == target) throw SyntaxError(place, "the camera looks at its own position");
+  const Vec3 forward = unit(target - eye);
+  constexpr double kRounding = 1e-12;
+  if (up == Vec3{} || length(cross(forward, unit(up))) < kRounding) {
+    throw SyntaxError(place, "the camera's up direction must not be zero or along its view");
+  }
+  const Vec3 right = unit(cross(forward, unit(up)));
+  return {eye, forward, right, cross(right, forward)};
+}
+
+double span_of_angle(double angle) { return 2 * portable::tan(angle / 2); }
+
+Camera centred_camera(const CameraBasis& view, double pixel_width, double pixel_height,
+                      Resolution size) {
+  return {view.eye,
+          view.forward,
+          view.right * pixel_width,
+          view.up * -pixel_height,
+          (size.width - 1) / 2.0,
+          (size.height - 1) / 2.0};
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,65 @@
+#include "common/formats/complete_scene.h"
+
+#include <algorithm>
+
+#include "common/base/error.h"
+#include "common/formats/limits.h"
+#include "common/formats/list_views.h"
+
+namespace mpitrace {
+
+namespace {
+
+// Fills in what neither the file nor a flag has said.
+void complete_sampling(Settings& settings) {
+  constexpr int kRaysOfAPixel = 32;
+  RenderParams& params = settings.params;
+  const int usual = std::max(2, kRaysOfAPixel / params.samples());
+  if (!settings.counts_light_rays) params.sampling.light_rays = usual;
+  if (!settings.counts_occlusion_rays && params.occlusion.sky != Rgb{})
+    params.occlusion.rays = usual;
+}
+
+void check_crop(const Settings& settings) {
+  const Rect& crop = settings.crop;
+  const auto [width, height] = settings.resolution;
+  if (crop.left + crop.width <= width && crop.rows.end() <= height) return;
+  throw InputError(fmt::format("the crop {},{},{},{} reaches beyond the picture, which is {}x{}",
+                               crop.left, crop.rows.first, crop.width, crop.rows.count, width,
+                               height));
+}
+
+void check_picture_size(ReadContext& context) {
+  const auto [width, height] = context.settings.resolution;
+  if (std::max(width, height) <= kMaxPictureSide) return;
+  const std::string message = fmt::format(
+      "the picture is beyond the limit of {} pixels a side; give a smaller --resolution",
+      kMaxPictureSide);
+  const auto sets_size = [](const Assignment& each) {
+    return each.setting->name == kResolutionSetting;
+  };
+  if (std::ranges::any_of(context.options.flags, sets_size)) throw InputError(message);
+  if (context.options.check) {
+    context.diagnostics.warn(context.resolution_place, message);
+  } else {
+    context.diagnostics.error(context.resolution_place, message);
+  }
+}
+
+}  // namespace
+
+void complete_scene(ReadContext& context) {
+  Settings& settings = context.settings;
+  check_picture_size(context);
+  complete_sampling(settings);
+  Scene& scene = context.builder.scene;
+  scene.resolution = settings.resolution;
+  scene.crop = settings.crop;
+  scene.params = settings.params;
+  if (context.diagnostics.has_errors()) return;
+  check_crop(settings);
+  context.images.undo_gamma(settings.encoding.gamma);
+  animate(context);
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,62 @@
+#include "common/formats/file_stack.h"
+
+#include <algorithm>
+
+#include "common/formats/fields.h"
+#include "common/formats/limits.h"
+#include "common/formats/text/words.h"
+
+namespace mpitrace {
+
+std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view typed) {
+  std::string name(typed);
+  std::error_code missing;
+  if (!std::filesystem::exists(folder / name, missing)) std::ranges::replace(name, '\\', '/');
+  return folder / name;
+}
+
+std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what) const {
+  SourceSpan name = field;
+  if (name.starts_with('"')) {
+    if (name.size() < 2 || !name.ends_with('"'))
+      throw SyntaxError(field, "the quote is never closed");
+    name = name.substr(1, name.size() - 2);
+  }
+  if (name.empty()) throw_expected(name, what, "a path");
+  std::filesystem::path path = path_from(top().path.parent_path(), name);
+  // The text ends in a zero.
+  const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');
+  std::error_code missing;
+  if (runs_into_comment && !std::filesystem::is_regular_file(path, missing))
+    throw SyntaxError(field, "a comment cuts the path short; quote one that holds # or //");
+  return path;
+}
+
+void FileStack::include(SourceSpan field, std::string_view advice) {
+  const std::filesystem::path path = path_in(field, "the file to include");
+  if (open_.size() > kMaxIncludeNesting)
+    throw LimitError(field, "the nesting of includes", kMaxIncludeNesting);
+  try {
+    const SourceFile& file = sources_.load(path);
+    const auto is_same = [&](const SourceFile* open) { return open->real_path == file.real_path; };
+    if (std::ranges::any_of(open_, is_same)) {
+      throw LimitError(field,
+                       fmt::format("{} includes itself", in_quotes(path.filename().string())));
+    }
+    if (file.is_repeat) count_repeat(field, file);
+    open_.push_back(&file);
+  } catch (const InputError& error) {
+    throw SyntaxError(field, error.what() + std::string(advice));
+  }
+}
+
+void FileStack::count_repeat(SourceSpan field, const SourceFile& file) {
+  repeated_bytes_ += file.text.size();
+  if (++repeats_ > kMaxRepeatedIncludes || repeated_bytes_ > kMaxRepeatedBytes) {
+    throw LimitError(
+        field, "including files again",
+        fmt::format("{} times and {} MiB", kMaxRepeatedIncludes, kMaxRepeatedBytes >> 20U));
+  }
+}
+
+}  // namespace mpitrace

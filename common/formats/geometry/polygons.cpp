@@ -1,0 +1,119 @@
+#include "common/formats/geometry/polygons.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace mpitrace {
+namespace {
+
+// An ear is a corner whose triangle holds no other part of the polygon.
+class EarClipper {
+ public:
+  explicit EarClipper(std::span<const Vec3> corners)
+      : corners_(corners), normal_(area_vector(corners)), links_(corners.size()) {
+    const std::size_t count = corners.size();
+    for (std::size_t i = 0; i < count; ++i) links_[i] = {(i + count - 1) % count, (i + 1) % count};
+    for (std::size_t i = 0; i < count; ++i) {
+      if (!is_convex(i)) dents_.push_back(i);
+    }
+    for (std::size_t i = 0; i < count; ++i) ranking_.insert(links_[i].rank = rank(i));
+  }
+
+  std::vector<CornerNumbers> clip_all() {
+    std::vector<CornerNumbers> triangles;
+    while (ranking_.size() > 2) {
+      const std::size_t tip = std::get<std::size_t>(*ranking_.begin());
+      const std::size_t before = links_[tip].before;
+      const std::size_t after = links_[tip].after;
+      if (is_convex(tip)) triangles.push_back({before, tip, after});
+      ranking_.erase(links_[tip].rank);
+      links_[before].after = after;
+      links_[after].before = before;
+      std::erase_if(dents_, [&](std::size_t dent) {
+        return dent == tip || ((dent == before || dent == after) && is_convex(dent));
+      });
+      for (const std::size_t neighbour : {before, after}) {
+        ranking_.erase(links_[neighbour].rank);
+        ranking_.insert(links_[neighbour].rank = rank(neighbour));
+      }
+    }
+    return triangles;
+  }
+
+ private:
+  // The order in which corners are cut off. Only ears ever are, in a simple polygon.
+  enum class Fitness { kEar, kNoArea, kCovering, kDent };
+  // With the squared length of the cut, and the corner's number.
+  using Rank = std::tuple<Fitness, double, std::size_t>;
+
+  struct Link {
+    std::size_t before = 0;
+    std::size_t after = 0;
+    Rank rank{};
+  };
+
+  double turn(Vec3 a, Vec3 b, Vec3 c) const { return dot(cross(b - a, c - a), normal_); }
+
+  double turn_at(std::size_t tip) const {
+    return turn(corners_[links_[tip].before], corners_[tip], corners_[links_[tip].after]);
+  }
+
+  bool is_convex(std::size_t tip) const { return turn_at(tip) > 0; }
+
+  Rank rank(std::size_t tip) const {
+    const Vec3 a = corners_[links_[tip].before];
+    const Vec3 b = corners_[tip];
+    const Vec3 c = corners_[links_[tip].after];
+    // A corner typed twice, as in an outline that is cut open to reach a hole, is not in the way.
+    const auto is_covered = [&](std::size_t dent) {
+      const Vec3 p = corners_[dent];
+      return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && p != a && p != b &&
+             p != c;
+    };
+    Fitness fitness = turn_at(tip) == 0 ? Fitness::kNoArea : Fitness::kDent;
+    if (is_convex(tip)) {
+      fitness = std::ranges::any_of(dents_, is_covered) ? Fitness::kCovering : Fitness::kEar;
+    }
+    if (a == b || b == c || a == c) return {Fitness::kEar, 0, tip};
+    return {fitness, dot(c - a, c - a), tip};
+  }
+
+  std::span<const Vec3> corners_;
+  Vec3 normal_;
+  std::vector<Link> links_;
+  std::vector<std::size_t> dents_;
+  std::set<Rank> ranking_;
+};
+
+}  // namespace
+
+Vec3 area_vector(std::span<const Vec3> corners) {
+  Vec3 sum;
+  for (std::size_t i = 2; i < corners.size(); ++i) {
+    sum = sum + cross(corners[i - 1] - corners[0], corners[i] - corners[0]);
+  }
+  return sum;
+}
+
+double flatness_tolerance(std::span<const Vec3> points) {
+  double size = 0;
+  for (const Vec3& point : points) size = std::max(size, max_abs(point - points[0]));
+  return size * 1e-11 + max_abs(points[0]) * 4e-15;
+}
+
+bool is_flat_convex_quad(std::span<const Vec3> corners) {
+  if (corners.size() != 4) return false;
+  const Vec3 normal = area_vector(corners);
+  for (std::size_t i = 0; i < 4; ++i) {
+    const Vec3 tip = corners[(i + 1) % 4];
+    if (dot(cross(tip - corners[i], corners[(i + 2) % 4] - tip), normal) <= 0) return false;
+  }
+  return std::abs(dot(corners[1] - corners[0], unit(normal))) <= flatness_tolerance(corners);
+}
+
+std::vector<CornerNumbers> triangulate(std::span<const Vec3> corners) {
+  return EarClipper(corners).clip_all();
+}
+
+}  // namespace mpitrace

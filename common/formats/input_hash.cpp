@@ -1,0 +1,52 @@
+#include "common/formats/input_hash.h"
+
+#include <fmt/format.h>
+
+#include "common/base/hash.h"
+
+namespace mpitrace {
+
+void InputHash::add_name(const std::filesystem::path& path,
+                         const std::filesystem::path& real_path) {
+  if (scene_.empty()) scene_ = path;
+  real_paths_.try_emplace(path.native(), real_path);
+}
+
+void InputHash::add_contents(const std::filesystem::path& real_path, std::string_view bytes) {
+  contents_[real_path].insert(hash_of(bytes));
+}
+
+// Readers append what a file names to that file's folder, unless it is an absolute path.
+std::string InputHash::name_from_scene(const std::filesystem::path& path) const {
+  if (path == scene_) return {};
+  std::error_code unknown;
+  const auto real_folder = [&](const std::filesystem::path& file) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(file, unknown).parent_path(),
+                                             unknown) /
+           "";
+  };
+  // The real paths come first, so that it does not matter how the scene's own path was typed.
+  for (const auto& [file, folder] :
+       {std::pair(real_folder(path) / path.filename(), real_folder(scene_)),
+        std::pair(path, scene_.parent_path() / "")}) {
+    if (!folder.empty() && file.native().starts_with(folder.native()))
+      return std::filesystem::path(file.native().substr(folder.native().size())).lexically_normal();
+  }
+  return path.lexically_normal();
+}
+
+std::string InputHash::hex(std::string_view format) const {
+  std::set<std::pair<std::string, std::uint64_t>> files;
+  for (const auto& [path, real_path] : real_paths_) {
+    const auto read = contents_.find(real_path);
+    if (read == contents_.end()) continue;
+    for (const std::uint64_t contents : read->second)
+      files.emplace(name_from_scene(path), contents);
+  }
+  RunningHash hash;
+  hash.add(fmt::format("{}\n", format));
+  for (const auto& [name, contents] : files) hash.add(fmt::format("{:016x} {}\n", contents, name));
+  return hash.hex();
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,85 @@
+#include "common/formats/list_views.h"
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include <optional>
+
+#include "common/base/error.h"
+#include "common/formats/limits.h"
+#include "common/scene/bounds.h"
+
+namespace mpitrace {
+namespace {
+
+// Floors and walls, which are larger than their distance, count only if there is nothing else.
+Vec3 middle_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodies, Vec3 eye) {
+  std::optional<Box> all;
+  std::optional<Box> small;
+  const auto widen = [&](const Box& box) {
+    all = merge(all.value_or(box), box);
+    if (max_abs(box.size()) < length(box.centre() - eye)) small = merge(small.value_or(box), box);
+  };
+  scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
+    if constexpr (Bounded<Shape>) {
+      for (const Shape& shape : shapes) {
+        if (!std::ranges::binary_search(light_bodies, shape.id)) widen(bounds(shape));
+      }
+    }
+  });
+  for (const Instance& each : scene.instances) widen(bounds(scene.meshes[each.mesh].box, each.map));
+  return small.value_or(all.value_or(Box{})).centre();
+}
+
+Camera turned(Camera camera, const Affine& turn, Vec3 pivot) {
+  camera.eye = pivot + turn.vector(camera.eye - pivot);
+  for (Vec3* way :
+       {&camera.forward, &camera.right, &camera.down, &camera.lens.right, &camera.lens.down})
+    *way = turn.vector(*way);
+  return camera;
+}
+
+void check_length(int frames, const Scene& scene) {
+  const int most = std::min(kMaxFrames, kMaxAnimationRows / scene.window().rows.count);
+  if (frames <= most) return;
+  throw InputError(fmt::format(
+      "{} frames are beyond the limit of {} for one run at this height; give a range with --frames",
+      frames, most));
+}
+
+}  // namespace
+
+void animate(ReadContext& context) {
+  const Settings& settings = context.settings;
+  const std::optional<CameraPath>& path = context.path;
+  if (!path && settings.turntable == 0) {
+    if (settings.frames)
+      throw InputError(
+          "--frames needs an animation: give --turntable N, or keyframe lines in a .rt file");
+    return;
+  }
+  if (settings.camera == kAllCameras)
+    throw InputError("an animation has one camera, so not --camera all");
+  Scene& scene = context.builder.scene;
+  const Camera still = scene.cameras[chosen_cameras(settings, scene)[0]];
+  const auto [first, last] =
+      settings.frames.value_or(path ? path->frames : FrameRange{1, settings.turntable});
+  check_length(last - first + 1, scene);
+
+  const int turn = settings.turntable;
+  const Vec3 pivot =
+      settings.pivot || turn == 0
+          ? settings.pivot.value_or(Vec3{})
+          : middle_of_shapes(scene, context.builder.source_map.light_bodies, still.eye);
+  scene.animation.first_frame = first;
+  for (int frame = first; frame <= last; ++frame) {
+    const Camera camera = path ? path->camera_at(frame) : still;
+    const int steps = turn == 0 ? 0 : (frame + turn - 1) % turn;
+    scene.animation.cameras.push_back(
+        steps == 0
+            ? camera
+            : turned(camera, rotation(context.up, 2 * std::numbers::pi * steps / turn), pivot));
+  }
+}
+
+}  // namespace mpitrace

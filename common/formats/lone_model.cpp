@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <limits>
+
+#include "common/formats/assets/model.h"
+#include "common/formats/camera_basis.h"
+#include "common/formats/readers.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr double kDegreesAcross = 30;
+// Of the picture's width or height, whichever the model meets first.
+constexpr double kShareFilled = 0.88;
+
+// How far from the box's centre the eye must be to see every corner of every triangle.
+double distance_to_frame(const Mesh& mesh, const CameraBasis& view, double half_width,
+                         double half_height, bool from_all_sides) {
+  double distance = 0;
+  const auto take_in = [&](const Triangle& triangle) {
+    for (const Vec3& corner : triangle.corners) {
+      const Vec3 offset = corner - mesh.box.centre();
+      const double back = std::max(std::abs(dot(offset, view.right)) / half_width,
+                                   std::abs(dot(offset, view.up)) / half_height);
+      const double for_ball =
+          length(offset) * length({1, 1 / std::min(half_width, half_height), 0});
+      distance = std::max(distance, from_all_sides ? for_ball : back - dot(offset, view.forward));
+    }
+  };
+  std::ranges::for_each(mesh.all<Triangle>(), take_in);
+  std::ranges::for_each(mesh.all<SmoothTriangle>(), take_in);
+  return distance;
+}
+
+Camera camera_for(const Mesh& mesh, const Settings& settings) {
+  const Resolution size = settings.resolution;
+  const double pixel = span_of_angle(radians(kDegreesAcross)) / std::min(size.width, size.height);
+  const double half = kShareFilled * pixel / 2;
+  CameraBasis view = look_at({0.8, 0.5, 1}, {}, {0, 1, 0}, {});
+  const double distance =
+      distance_to_frame(mesh, view, half * size.width, half * size.height, settings.turntable > 0);
+  view.eye = mesh.box.centre() - view.forward * distance;
+  return centred_camera(view, pixel, pixel, size);
+}
+
+}  // namespace
+
+void read_lone_model(const SourceFile& file, ReadContext& context) {
+  const SourceSpan place = file.text;
+  RenderParams& params = context.settings.params;
+  params.ambient = Rgb::grey(0.3F);
+  params.background.colour = {0.11F, 0.12F, 0.14F};
+  params.sampling.samples = 8;
+  params.occlusion.rays = 2;
+  params.sides_by_winding = Toggle::kOn;
+  context.apply_settings();
+  context.attempt([&] {
+    Model model = load_model(file.path, std::nullopt, context, place);
+    SceneBuilder& builder = context.builder;
+    builder.add_camera(camera_for(model.mesh, context.settings), place);
+    builder.add_light(Light::directional(unit({-0.2, 0.9, 0.8}), {0.62F, 0.6F, 0.55F}), place);
+    builder.add_light(Light::directional(unit({1, 0.2, 0.1}), {0.22F, 0.24F, 0.28F}), place);
+    builder.add_light(Light::directional(unit({-0.6, 0.3, -1}), Rgb::grey(0.35F)), place);
+    builder.scene.materials = std::move(model.materials);
+    builder.add_mesh(std::move(model.mesh), {{{.colour = Rgb::grey(1)}, place}});
+  });
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <optional>
+
+#include "common/formats/camera_basis.h"
+#include "common/formats/fields.h"
+#include "common/formats/limits.h"
+#include "common/formats/readers.h"
+#include "common/formats/text/words.h"
+#include "common/formats/tokenizer.h"
+
+namespace mpitrace {
+namespace {
+
+// Eric Haines' Neutral File Format, under the rules of his benchmark.
+class NffReader {
+ public:
+  NffReader(const SourceFile& file, ReadContext& context)
+      : context_(context),
+        builder_(context.builder),
+        tokens_(file.text, {}),
+        start_(file.text.data(), 0) {
+    context.settings.resolution = {512, 512};
+    context.settings.params.glass = GlassModel::kAlwaysReflects;
+    style_.appearance = {Rgb::grey(1), builder_.add_material({})};
+  }
+
+  void read() {
+    for (SourceSpan keyword = tokens_.next(); !keyword.empty() && !context_.diagnostics.is_full();
+         keyword = tokens_.next()) {
+      if (!context_.attempt([&] { read_record(keyword); })) skip_record();
+    }
+    context_.apply_settings();
+    light_scene();
+    if (!context_.diagnostics.has_errors()) context_.attempt([&] { make_camera(); });
+  }
+
+ private:
+  struct Record {
+    std::string_view keyword;
+    void (NffReader::*read)();
+  };
+
+  static const std::array<Record, 14> kRecords;
+
+  void read_record(SourceSpan keyword) {
+    style_.place = keyword;
+    if (const Record* record = find_keyword(kRecords, keyword)) return (this->*record->read)();
+    if (looks_numeric(keyword))
+      throw SyntaxError(keyword, "the record before has too many numbers");
+    tokens_.skip_line();
+    context_.report_unknown(keyword, "record", keywords_of(kRecords));
+    skip_record();
+  }
+
+  void skip_record() {
+    while (looks_numeric(tokens_.peek())) tokens_.next();
+  }
+
+  // A keyword where a number should be is left for the next record, and the number is missing.
+  SourceSpan field() {
+    const SourceSpan end_of_last = tokens_.here();
+    const SourceSpan token = tokens_.next();
+    if (token.empty() || looks_numeric(token) || find_keyword(kRecords, token) == nullptr)
+      return token;
+    tokens_.return_to(token);
+    return end_of_last;
+  }
+
+  double number(std::string_view what) { return number_field(field(), what); }
+  float real(std::string_view what) {
+    return static_cast<float>(non_negative_field(field(), what));
+  }
+  Vec3 vector(std::string_view what) { return {number(what), number(what), number(what)}; }
+  Rgb colour() { return {real("red"), real("green"), real("blue")}; }
+
+  void viewpoint() {
+    if (!view_place_.empty())
+      throw SyntaxError(style_.place, "a second viewpoint; a scene has one");
+    view_place_ = style_.place;
+  }
+
+  void from() { from_ = vector("a coordinate of 'from'"); }
+  void at() { at_ = vector("a coordinate of 'at'"); }
+  void up() { up_ = vector("a coordinate of 'up'"); }
+  void hither() { hither_ = std::max(0.0, number("the hither distance")); }
+  void background() { context_.settings.params.background.colour = colour(); }
+
+  void angle() {
+    const SourceSpan token = field();
+    degrees_ = number_field(token, "the angle");
+    if (degrees_ <= 0 || degrees_ >= 180) throw_expected(token, "the angle", "between 0 and 180");
+  }
+
+  void resolution() {
+    context_.resolution_place = style_.place;
+    context_.settings.resolution = {integer_field(field(), "the width", 1),
+                                    integer_field(field(), "the height", 1)};
+  }
+
+  void light() {
+    const Vec3 position = vector("a coordinate of the light");
+    const bool coloured = looks_numeric(tokens_.peek());
+    const Light light = Light::point(position, coloured ? colour() : Rgb{});
+    if (!coloured) plain_lights_.push_back(builder_.scene.lights.size());
+    builder_.add_light(light, style_.place);
+  }
+
+  void fill() {
+    const Rgb surface = colour();
+    Material material;
+    material.ambient = material.diffuse = real("Kd");
+    material.reflect = real("Ks");
+    material.specular = Rgb::grey(material.reflect);
+    material.shininess = real("Shine");
+    material.transmit = real("T");
+    const SourceSpan index = field();
+    material.ior = static_cast<float>(non_negative_field(index, "the index of refraction"));
+    if (material.ior == 0 && material.transmit > 0) {
+      throw_expected(index, "the index of refraction", "positive where T is");
+    }
+    if (material.transmit == 0) material.ior = 1;
+    style_.appearance = {surface, builder_.add_material(material)};
+  }
+
+  void cone() {
+    Vec3 base = vector("a coordinate of the base");
+    double base_radius = std::abs(number("the base's radius"));
+    Vec3 apex = vector("a coordinate of the apex");
+    double apex_radius = std::abs(number("the apex's radius"));
+    if (apex_radius > base_radius) {
+      std::swap(base, apex);
+      std::swap(base_radius, apex_radius);
+    }
+    builder_.add_cone(cone_to_world(base, apex - base, base_radius), apex_radius / base_radius,
+                      Ends::kOpen, style_);
+  }
+
+  void sphere() {
+    const Vec3 centre = vector("a coordinate of the centre");
+    builder_.add_sphere(centre, std::abs(number("the radius")), style_);
+  }
+
+  template <bool kWithNormals>
+  void polygon() {
+    const int count = integer_field(field(), "the number of vertices", 3, kMaxPolygonCorners);
+    corners_.clear();
+    normals_.clear();
+    for (int i = 0; i < count; ++i) {
+      corners_.push_back(vector("a coordinate of a vertex"));
+      if (kWithNormals) normals_.push_back(vector("a coordinate of a normal"));
+    }
+    builder_.add_polygon(corners_, normals_, style_);
+  }
+
+  void light_scene() {
+    std::vector<Light>& lights = builder_.scene.lights;
+    const auto count = static_cast<double>(std::max<std::size_t>(1, lights.size()));
+    const Rgb intensity = Rgb::grey(static_cast<float>(std::sqrt(count) / (2 * count)));
+    context_.settings.params.ambient = intensity;
+    for (const std::size_t i : plain_lights_)
+      lights[i] = Light::point(lights[i].position, intensity);
+  }
+
+  void make_camera() {
+    if (view_place_.empty())
+      throw SyntaxError(start_, "the scene has no viewpoint (no 'v' record)");
+    const auto given = [&](const auto& part, std::string_view name) {
+      if (!part) throw SyntaxError(view_place_, fmt::format("the viewpoint has no '{}'", name));
+      return *part;
+    };
+    const Vec3 eye = given(from_, "from");
+    const Vec3 target = given(at_, "at");
+    const CameraBasis view = look_at(eye, target, given(up_, "up"), view_place_);
+    context_.up = unit(given(up_, "up"));
+    const Resolution size = context_.settings.resolution;
+    const double pixel =
+        span_of_angle(radians(given(degrees_, "angle"))) / std::max(1, size.height - 1);
+    Camera camera = centred_camera(view, pixel, pixel, size);
+    camera.near = hither_;
+    builder_.add_camera(camera, view_place_);
+    if (builder_.scene.lights.empty()) context_.diagnostics.warn(start_, "the scene has no light");
+  }
+
+  ReadContext& context_;
+  SceneBuilder& builder_;
+  Tokenizer tokens_;
+  SourceSpan start_;
+  // The current fill, and the current record's keyword.
+  ShapeStyle style_;
+  std::vector<Vec3> corners_;
+  std::vector<Vec3> normals_;
+  std::vector<std::size_t> plain_lights_;
+
+  SourceSpan view_place_;
+  std::optional<Vec3> from_;
+  std::optional<Vec3> at_;
+  std::optional<Vec3> up_;
+  std::optional<double> degrees_;
+  double hither_ = 0;
+};
+
+const std::array<NffReader::Record, 14> NffReader::kRecords = {{
+    {"s", &NffReader::sphere},
+    {"p", &NffReader::polygon<false>},
+    {"pp", &NffReader::polygon<true>},
+    {"c", &NffReader::cone},
+    {"f", &NffReader::fill},
+    {"l", &NffReader::light},
+    {"b", &NffReader::background},
+    {"v", &NffReader::viewpoint},
+    {"from", &NffReader::from},
+    {"at", &NffReader::at},
+    {"up", &NffReader::up},
+    {"angle", &NffReader::angle},
+    {"hither", &NffReader::hither},
+    {"resolution", &NffReader::resolution},
+}};
+
+}  // namespace
+
+void read_nff(const SourceFile& file, ReadContext& context) { NffReader(file, context).read(); }
+
+}  // namespace mpitrace

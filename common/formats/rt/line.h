@@ -1,0 +1,93 @@
+#pragma once
+
+#include <string_view>
+
+#include "common/formats/fields.h"
+#include "common/formats/file_stack.h"
+#include "common/formats/read_context.h"
+#include "common/formats/tokenizer.h"
+#include "common/math/rgb.h"
+
+namespace mpitrace {
+
+struct Pair {
+  SourceSpan key;
+  SourceSpan value;
+
+  bool has_key(std::string_view name) const;
+};
+
+// If the field is key=value.
+std::optional<Pair> pair_in(SourceSpan field);
+
+// The fields of one line of a .rt file, in turn. Each getter throws SyntaxError.
+class RtLine {
+ public:
+  RtLine(Tokenizer& tokens, SourceSpan keyword, ReadContext& context, const FileStack& files)
+      : tokens_(tokens),
+        context_(context),
+        files_(files),
+        keyword_(keyword),
+        next_(tokens.next_on_line()) {}
+
+  SourceSpan keyword() const { return keyword_; }
+
+  // Both are empty at the end of the line.
+  SourceSpan peek() const { return next_; }
+  SourceSpan take();
+
+  // From the next field to the end of the line.
+  SourceSpan rest() const {
+    return next_.empty() ? next_ : SourceSpan(next_.data(), tokens_.line_end(next_.data()));
+  }
+  void skip_rest() { next_ = next_.substr(0, 0); }
+
+  bool next_is_list() const { return is_list(next_); }
+  bool next_is_number() const { return looks_numeric(next_) && !is_list(next_); }
+
+  Vec3 point(std::string_view what) { return triple_field(take(), what); }
+  double size(std::string_view what) { return non_negative_field(take(), what); }
+  Rgb colour() { return colour_of(take()); }
+  // Returns it at unit length.
+  Vec3 direction(std::string_view what);
+  // Warns of one above 1.
+  float ratio();
+
+  // Takes the rest of the line. Returns what its pairs give for those keys, or else 0.
+  template <std::size_t N>
+  std::array<double, N> sizes(const std::array<std::string_view, N>& keys) {
+    std::array<double, N> values{};
+    read_sizes(keys, values);
+    return values;
+  }
+
+  const SourceFile& file() const { return files_.top(); }
+  std::filesystem::path path_in(SourceSpan field, std::string_view what) const {
+    return files_.path_in(field, what);
+  }
+  // Returns nothing unless the field names a kind of image that we read.
+  std::optional<TextureNumber> image_in(SourceSpan field, ImageUse use);
+
+  // Warns of any fields that are left.
+  void finish();
+  // One warning stands for all of a line's extra fields.
+  void ignore(SourceSpan extra);
+  // For a key of ours, which another program may have given a value of another form.
+  void ignore_value(SourceSpan pair, std::string_view key, std::string_view form);
+  static constexpr std::string_view kNumberForm = "a number, such as 0.5";
+
+  static bool is_list(SourceSpan field) { return field.find(',') != SourceSpan::npos; }
+  static Rgb colour_of(SourceSpan field);
+
+ private:
+  void read_sizes(std::span<const std::string_view> keys, std::span<double> values);
+
+  Tokenizer& tokens_;
+  ReadContext& context_;
+  const FileStack& files_;
+  SourceSpan keyword_;
+  SourceSpan next_;
+  bool has_extras_ = false;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,208 @@
+#include "common/formats/rt/materials.h"
+
+#include <algorithm>
+
+#include "common/formats/text/numbers.h"
+#include "common/formats/text/words.h"
+
+namespace mpitrace {
+namespace {
+
+bool could_be_colour(SourceSpan field) {
+  return looks_numeric(field) && std::ranges::count(field, ',') == 2;
+}
+
+enum class Takes : std::uint8_t { kNumber, kOneOrTwo, kColour, kTexture, kBump };
+
+struct Key {
+  std::string_view name;
+  void (*apply)(Material&, Rgb);
+  Takes takes = Takes::kNumber;
+};
+
+// Glass with more than the plain model's terms lets light through.
+void let_light_through(Material& material) {
+  material.shadow_transmittance = material.extended.tint * std::min(material.transmit, 1.0F);
+}
+
+// In the order in which they are applied.
+constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
+    {"diffuse", [](Material& to, Rgb value) { to.ambient = to.diffuse = value.r; }},
+    {"specular", [](Material& to, Rgb value) { to.specular = Rgb::grey(value.r); }},
+    {"shininess", [](Material& to, Rgb value) { to.shininess = value.r; }},
+    {"reflect", [](Material& to, Rgb value) { to.reflect = value.r; }},
+    {"transmit",
+     [](Material& to, Rgb value) {
+       to.transmit = value.r;
+       // In place of a model's own.
+       to.extended.opacity = 1;
+       to.shadow_transmittance = {};
+     }},
+    {"ior", [](Material& to, Rgb value) { to.ior = value.r; }},
+    {"emit",
+     [](Material& to, Rgb value) {
+       to.emit = value.r;
+       to.emission = {};
+     }},
+    {"fresnel",
+     [](Material& to, Rgb value) {
+       to.extended.fresnel = std::min(value.r, 1.0F);
+       if (value.r > 0) let_light_through(to);
+     }},
+    {"tint",
+     [](Material& to, Rgb value) {
+       to.extended.tint = value;
+       let_light_through(to);
+     },
+     Takes::kColour},
+    {"shadow",
+     [](Material& to, Rgb value) {
+       to.shadow_transmittance = to.extended.tint * (1 - std::min(value.r, 1.0F));
+     }},
+    {"metal", [](Material& to,
+                 Rgb value) { to.extended.metal = value.r > 0 ? Metal::kWhole : Metal::kNone; }},
+    {"checks",
+     [](Material& to, Rgb value) {
+       to.extended.checked = Toggle::kOn;
+       to.extended.check_colour = value;
+     },
+     Takes::kColour},
+    {"texture",
+     [](Material& to, Rgb value) { to.extended.texture = static_cast<TextureNumber>(value.r); },
+     Takes::kTexture},
+    {"bump",
+     [](Material& to, Rgb value) { to.extended.bump = static_cast<TextureNumber>(value.r); },
+     Takes::kBump},
+    {"relief", [](Material& to, Rgb value) { to.extended.bump_height = value.r; }},
+    {"tiles",
+     [](Material& to, Rgb value) {
+       to.extended.uv_scale = {value.r, value.g};
+     },
+     Takes::kOneOrTwo},
+}};
+
+std::string_view form_of(const Key& key) {
+  if (key.takes == Takes::kColour) return "a colour, such as 255,128,0";
+  if (key.takes == Takes::kTexture || key.takes == Takes::kBump) return "a .png, .jpg or .exr file";
+  return key.name == "ior" ? "a positive number, such as 1.5" : RtLine::kNumberForm;
+}
+
+// Returns nothing for what is not of the kind that the key takes.
+std::optional<Rgb> value_for(const Key& key, SourceSpan text, RtLine& line) {
+  const auto number = [&](SourceSpan part) {
+    return static_cast<float>(non_negative_field(part, key.name));
+  };
+  if (key.takes == Takes::kColour)
+    return could_be_colour(text) ? std::optional(RtLine::colour_of(text)) : std::nullopt;
+  if (key.takes == Takes::kTexture || key.takes == Takes::kBump) {
+    const auto image =
+        line.image_in(text, key.takes == Takes::kBump ? ImageUse::kHeights : ImageUse::kColours);
+    return image ? std::optional(Rgb::grey(static_cast<float>(*image))) : std::nullopt;
+  }
+  const std::size_t comma = key.takes == Takes::kOneOrTwo ? text.find(',') : SourceSpan::npos;
+  const SourceSpan first =
+      comma == SourceSpan::npos ? text : text.substr(0, text.find_first_of(" \t,"));
+  const SourceSpan second = comma == SourceSpan::npos ? text : trim_front(text.substr(comma + 1));
+  if (!to_number(first) || !to_number(second) || (key.name == "ior" && number(first) == 0))
+    return std::nullopt;
+  return Rgb{number(first), number(second), 0};
+}
+
+bool is_pair(SourceSpan field) { return field.find('=') != SourceSpan::npos; }
+
+}  // namespace
+
+bool MaterialPairs::read(SourceSpan field, RtLine& line) {
+  const Pair pair = pair_in(field).value_or(Pair{});
+  if (pair.has_key("material") && !pair.value.empty()) {
+    name = pair.value;
+    return true;
+  }
+  const auto* const key =
+      std::ranges::find_if(kKeys, [&](const Key& each) { return pair.has_key(each.name); });
+  if (key == kKeys.end()) return false;
+  if (const std::optional<Rgb> value = value_for(*key, pair.value, line)) {
+    values[key - kKeys.begin()] = value;
+  } else {
+    line.ignore_value(field, key->name, form_of(*key));
+  }
+  return true;
+}
+
+void RtMaterials::define(RtLine& line) {
+  const SourceSpan name = line.take();
+  if (name.empty() || is_pair(name)) throw_expected(name, "the material's name", "a word");
+  MaterialPairs pairs;
+  while (!line.peek().empty()) {
+    const SourceSpan field = line.take();
+    if (!pairs.read(field, line)) line.ignore(field);
+    if (!pairs.name.empty()) throw SyntaxError(field, "a material cannot name another");
+  }
+  const auto [entry, is_new] = named_.emplace(name, pairs);
+  if (!is_new && entry->second != pairs) {
+    throw SyntaxError(name,
+                      fmt::format("material {} is already defined otherwise", in_quotes(name)));
+  }
+}
+
+Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour) {
+  if (!colour && could_be_colour(line.peek())) colour = line.colour();
+  // Neighbouring lines mostly end alike, and then need not be understood again.
+  const SourceSpan ending = line.rest();
+  if (colour && ending == last_ending_ && &line.file() == last_file_) {
+    line.skip_rest();
+    return {*colour, last_number_};
+  }
+  const bool ending_is_pairs = colour.has_value();
+  MaterialPairs pairs;
+  bool has_pairs = false;
+  std::vector<SourceSpan> extras;
+  while (!line.peek().empty()) {
+    const SourceSpan field = line.take();
+    if (!colour && could_be_colour(field)) {
+      colour = RtLine::colour_of(field);
+    } else if (pairs.read(field, line)) {
+      has_pairs = true;
+    } else {
+      extras.push_back(field);
+    }
+  }
+  if (!colour) {
+    // The first field that was probably meant for it gets the blame.
+    auto blamed = std::ranges::find_if(
+        extras, [](SourceSpan field) { return RtLine::is_list(field) && !is_pair(field); });
+    if (blamed == extras.end()) blamed = std::ranges::find_if_not(extras, is_pair);
+    colour = RtLine::colour_of(blamed == extras.end() ? line.peek() : *blamed);
+  }
+  if (!extras.empty()) line.ignore(extras[0]);
+  const std::uint32_t number =
+      has_pairs ? numbers_.try_emplace(pairs, numbers_.size() + 1).first->second : 0;
+  if (ending_is_pairs && extras.empty()) {
+    last_file_ = &line.file();
+    last_ending_ = ending;
+    last_number_ = number;
+  }
+  return {*colour, number};
+}
+
+Material RtMaterials::applied(const MaterialPairs& pairs, Material material) const {
+  const auto named = named_.find(pairs.name);
+  if (named == named_.end() && !pairs.name.empty()) {
+    diagnostics_.warn(pairs.name, fmt::format("no material {} is defined, so the name is ignored",
+                                              in_quotes(pairs.name)));
+  }
+  for (std::size_t i = 0; i < kKeys.size(); ++i) {
+    const std::optional<Rgb> value =
+        pairs.values[i] || named == named_.end() ? pairs.values[i] : named->second.values[i];
+    if (value) kKeys[i].apply(material, *value);
+  }
+  return material;
+}
+
+std::vector<Material> RtMaterials::resolve() const {
+  std::vector<Material> materials(numbers_.size() + 1);
+  for (const auto& [pairs, number] : numbers_) materials[number] = applied(pairs, {});
+  return materials;
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "common/formats/rt/line.h"
+#include "common/scene/material.h"
+
+namespace mpitrace {
+
+// The key=value pairs of one line.
+struct MaterialPairs {
+  static constexpr std::size_t kKeyCount = 16;
+
+  // Each holds as many numbers as its key takes.
+  std::array<std::optional<Rgb>, kKeyCount> values;
+  // After `material=`; empty without one.
+  SourceSpan name;
+
+  // Returns false, and changes nothing, if the field is not a pair of ours.
+  bool read(SourceSpan field, RtLine& line);
+
+  auto operator<=>(const MaterialPairs&) const = default;
+};
+
+// The materials of a .rt file. A name may be used before its definition.
+class RtMaterials {
+ public:
+  explicit RtMaterials(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+
+  // Reads the rest of a `material` line.
+  void define(RtLine& line);
+
+  // Reads what follows a shape's geometry: its colour unless that is given, pairs, extra fields.
+  Appearance read_appearance(RtLine& line, std::optional<Rgb> colour);
+
+  // By the numbers in the paints.
+  std::vector<Material> resolve() const;
+  // Once all names are defined.
+  Material applied(const MaterialPairs& pairs, Material material) const;
+
+ private:
+  Diagnostics& diagnostics_;
+  const SourceFile* last_file_ = nullptr;
+  SourceSpan last_ending_;
+  std::uint32_t last_number_ = 0;
+  std::map<std::string_view, MaterialPairs> named_;
+  // The plain material, which has no pairs, is number 0 and is not in here.
+  std::map<MaterialPairs, std::uint32_t> numbers_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,127 @@
+#include "common/formats/rt/shapes.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "common/formats/limits.h"
+
+namespace mpitrace {
+namespace {
+
+Vec3 optional_direction(RtLine& line) {
+  return line.next_is_list() ? line.direction("the axis") : Vec3{0, 1, 0};
+}
+
+// Its area vector points along `normal`.
+std::array<Vec3, 4> square_corners(Vec3 centre, Vec3 normal, double side) {
+  const CrossAxes axes = cross_axes(normal);
+  const Vec3 u = axes.u * (side / 2);
+  const Vec3 v = axes.v * (side / 2);
+  return {centre - u - v, centre + u - v, centre + u + v, centre - u + v};
+}
+
+}  // namespace
+
+void RtShapes::sphere(RtLine& line) {
+  const Vec3 centre = line.point("the centre");
+  const double diameter = line.size("the diameter");
+  builder_.add_sphere(centre, diameter / 2, style(line));
+}
+
+void RtShapes::plane(RtLine& line) {
+  const Vec3 point = line.point("the point");
+  const Vec3 normal = line.direction("the normal");
+  builder_.add_plane(point, normal, style(line));
+}
+
+void RtShapes::square(RtLine& line) {
+  const Vec3 centre = line.point("the centre");
+  const Vec3 normal = line.direction("the normal");
+  const double side = line.size("the side");
+  builder_.add_polygon(square_corners(centre, normal, side), {}, style(line));
+}
+
+void RtShapes::cylinder(RtLine& line) {
+  const Vec3 point = line.point("the position");
+  const Vec3 axis = line.direction("the axis");
+  std::optional<Rgb> colour;
+  if (std::ranges::count(line.peek(), ',') > 1) colour = line.colour();
+  const double diameter = line.size("the diameter");
+  const double height = line.size("the height");
+  builder_.add_cone(cone_to_world(point, axis * height, diameter / 2), 1, Ends::kCapped,
+                    style(line, colour));
+}
+
+void RtShapes::triangle(RtLine& line) {
+  const std::array corners = {line.point("the first corner"), line.point("the second corner"),
+                              line.point("the third corner")};
+  builder_.add_polygon(corners, {}, style(line));
+}
+
+void RtShapes::cube(RtLine& line) {
+  const Vec3 centre = line.point("the centre");
+  const Vec3 axis = optional_direction(line);
+  const double side = line.size("the side");
+  std::vector<Vec3> corners;
+  for (const double along : {-side / 2, side / 2}) {
+    std::ranges::copy(square_corners(centre + axis * along, axis, side),
+                      std::back_inserter(corners));
+  }
+  builder_.add_convex_hull(corners, style(line));
+}
+
+void RtShapes::pyramid(RtLine& line) {
+  const Vec3 centre = line.point("the centre of the base");
+  const Vec3 axis = optional_direction(line);
+  const double side = line.size("the side");
+  const double height = line.next_is_number() ? line.size("the height") : side;
+  const auto [a, b, c, d] = square_corners(centre, axis, side);
+  builder_.add_convex_hull(std::array{a, b, c, d, centre + axis * height}, style(line));
+}
+
+void RtShapes::cone(RtLine& line) {
+  const Vec3 point = line.point("the position");
+  const Vec3 axis = line.direction("the axis");
+  const double diameter = line.size("the diameter");
+  const double height = line.size("the height");
+  builder_.add_cone(cone_to_world(point, axis * -height, diameter / 2), 0, Ends::kCapped,
+                    style(line));
+}
+
+void RtShapes::disc(RtLine& line) {
+  const Vec3 centre = line.point("the centre");
+  const Vec3 normal = line.direction("the normal");
+  const double diameter = line.size("the diameter");
+  builder_.add_disc(centre, normal, diameter / 2, style(line));
+}
+
+void RtShapes::polyhedron(RtLine& line) {
+  constexpr int kMinCorners = 4;
+  const int count =
+      integer_field(line.take(), "the number of corners", kMinCorners, kMaxPolyhedronCorners);
+  std::vector<Vec3> corners;
+  for (int i = 1; i <= count; ++i) corners.push_back(line.point(fmt::format("corner {}", i)));
+  builder_.add_convex_hull(corners, style(line));
+}
+
+void RtShapes::apply_conventions(const Settings& settings) {
+  // Seen from outside, images would be mirrored.
+  for (Material& material : builder_.scene.materials) {
+    if (settings.conventions.handedness == Handedness::kRight && material.extended.has_pattern())
+      material.extended.uv_scale[0] *= -1;
+  }
+  // How far from the base toward the top the typed point lies, by ConeOrigin.
+  constexpr std::array kConeShares = {1.0, 0.5, 0.0};
+  for (Cone& shape : builder_.scene.all<Cone>()) {
+    double share = kConeShares[static_cast<std::size_t>(settings.conventions.cone_origin)];
+    if (shape.top_radius == 1) {
+      share = settings.conventions.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
+      shape.ends =
+          settings.conventions.cylinder_caps == AutoToggle::kOn ? Ends::kCapped : Ends::kOpen;
+    }
+    shape.to_world.origin = shape.to_world.origin - shape.to_world.z * share;
+  }
+}
+
+}  // namespace mpitrace

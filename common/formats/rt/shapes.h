@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/formats/rt/line.h"
+#include "common/formats/rt/materials.h"
+#include "common/formats/scene_builder.h"
+#include "common/formats/settings/settings.h"
+
+namespace mpitrace {
+
+// Reads the shape lines of a .rt file.
+class RtShapes {
+ public:
+  RtShapes(SceneBuilder& builder, RtMaterials& materials)
+      : builder_(builder), materials_(materials) {}
+
+  void sphere(RtLine& line);
+  void plane(RtLine& line);
+  void square(RtLine& line);
+  void cylinder(RtLine& line);
+  void triangle(RtLine& line);
+  void cube(RtLine& line);
+  void pyramid(RtLine& line);
+  void cone(RtLine& line);
+  void disc(RtLine& line);
+  void polyhedron(RtLine& line);
+
+  // Cylinders and cones are added with their point as the base, since what it means may be said
+  // further down. This moves them. The settings must have no kAuto left.
+  void apply_conventions(const Settings& settings);
+
+ private:
+  ShapeStyle style(RtLine& line, std::optional<Rgb> colour = std::nullopt) {
+    return {materials_.read_appearance(line, colour), line.keyword()};
+  }
+
+  SceneBuilder& builder_;
+  RtMaterials& materials_;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,154 @@
+#include "common/formats/scene_builder.h"
+
+#include "common/formats/geometry/convex_hull.h"
+#include "common/formats/geometry/polygons.h"
+#include "common/formats/limits.h"
+
+namespace mpitrace {
+namespace {
+
+// Whether the map squashes space flat, but for rounding.
+bool is_flat(const Affine& map) {
+  constexpr double kRounding = 1e-14;
+  return !(std::abs(map.determinant()) > kRounding * length(map.x) * length(map.y) * length(map.z));
+}
+
+// Whether it takes spheres to spheres.
+bool is_even(const Affine& map) {
+  constexpr double kRounding = 1e-12;
+  const double square = dot(map.x, map.x);
+  return max_abs({dot(map.x, map.y), dot(map.y, map.z), dot(map.z, map.x)}) <= kRounding * square &&
+         max_abs({dot(map.y, map.y) - square, dot(map.z, map.z) - square, 0}) <= kRounding * square;
+}
+
+}  // namespace
+
+void SceneBuilder::add_camera(const Camera& camera, SourceSpan place) {
+  scene.cameras.push_back(camera);
+  source_map.cameras.push_back(place);
+}
+
+void SceneBuilder::add_light(const Light& light, SourceSpan place) {
+  scene.lights.push_back(light);
+  source_map.lights.push_back(place);
+}
+
+std::uint32_t SceneBuilder::add_material(const Material& material) {
+  if (scene.materials.empty() || scene.materials.back() != material) {
+    scene.materials.push_back(material);
+  }
+  return static_cast<std::uint32_t>(scene.materials.size() - 1);
+}
+
+void SceneBuilder::note_shapes(SourceSpan place) {
+  if (keep_shape_places_) source_map.shapes.resize(scene.appearances.size(), place);
+  if (scene.appearances.size() > kMaxShapes)
+    throw LimitError(place, "the number of shapes", kMaxShapes);
+}
+
+void SceneBuilder::skip_empty(const ShapeStyle& style) {
+  diagnostics_.warn(style.place, "a shape with a size of 0 is skipped");
+}
+
+void SceneBuilder::add_sphere(Vec3 centre, double radius, const ShapeStyle& style) {
+  if (radius == 0) return skip_empty(style);
+  add(Sphere{centre, radius}, style);
+}
+
+void SceneBuilder::add_ellipsoid(const Affine& to_world, const ShapeStyle& style) {
+  if (is_flat(to_world)) return skip_empty(style);
+  if (is_even(to_world)) return add_sphere(to_world.origin, length(to_world.x), style);
+  add(Ellipsoid{to_world}, style);
+}
+
+void SceneBuilder::add_plane(Vec3 point, Vec3 unit_normal, const ShapeStyle& style) {
+  add(Plane{point, unit_normal}, style);
+}
+
+void SceneBuilder::add_disc(Vec3 centre, Vec3 unit_normal, double radius, const ShapeStyle& style,
+                            double hole_radius) {
+  if (radius <= hole_radius) return skip_empty(style);
+  add(Disc{centre, unit_normal, radius, hole_radius}, style);
+}
+
+void SceneBuilder::add_tube(Vec3 point, Vec3 unit_axis, double radius, const ShapeStyle& style) {
+  if (radius == 0) return skip_empty(style);
+  add(Tube{point, unit_axis, radius}, style);
+}
+
+bool SceneBuilder::add_facet(const Facet& facet, const ShapeStyle& style) {
+  const bool added = mpitrace::add_facet(facet, style.appearance, scene);
+  note_shapes(style.place);
+  return added;
+}
+
+void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances) {
+  if (instances.empty()) return;
+  const std::size_t extra = mesh.appearances.size() * (instances.size() - 1);
+  if (extra > spare_triangles_) {
+    for (const InstanceDeclaration& typed : instances)
+      scene.instances.emplace_back(typed.instance).mesh = scene.meshes.size();
+    scene.meshes.push_back(std::move(mesh));
+    return;
+  }
+  spare_triangles_ -= extra;
+  for (const auto& [instance, place] : instances) {
+    const ShapeId first = scene.appearances.size();
+    add_instance_copy(mesh, instance, scene);
+    join_from(first);
+    note_shapes(place);
+  }
+}
+
+void SceneBuilder::join_from(ShapeId first) {
+  std::vector<std::uint32_t>& same_object_as_previous = scene.same_object_as_previous;
+  while (!same_object_as_previous.empty() && same_object_as_previous.back() > first)
+    same_object_as_previous.pop_back();
+  for (ShapeId id = first + 1; id < scene.appearances.size(); ++id)
+    same_object_as_previous.push_back(id);
+}
+
+void SceneBuilder::add_cone(const Affine& to_world, double top_radius, Ends ends,
+                            const ShapeStyle& style) {
+  if (is_flat(to_world)) return skip_empty(style);
+  add(Cone{to_world, top_radius, ends}, style);
+}
+
+void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Vec3> normals,
+                               const ShapeStyle& style) {
+  const std::size_t shapes_before = scene.appearances.size();
+  const auto add_triangle = [&](const CornerNumbers& at) {
+    Facet facet{{corners[at[0]], corners[at[1]], corners[at[2]]}};
+    if (!normals.empty()) facet.normals = {normals[at[0]], normals[at[1]], normals[at[2]]};
+    add_facet(facet, style);
+  };
+  if (corners.size() == 3) {
+    add_triangle({0, 1, 2});
+  } else if (normals.empty() && is_flat_convex_quad(corners)) {
+    add(Quad{{corners[0], corners[1], corners[2], corners[3]}}, style);
+  } else {
+    for (const CornerNumbers& triangle : triangulate(corners)) add_triangle(triangle);
+  }
+  if (scene.appearances.size() == shapes_before) skip_empty(style);
+  join_from(shapes_before);
+}
+
+void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const ShapeStyle& style) {
+  const std::vector<std::vector<Vec3>> faces = convex_hull(points);
+  if (faces.empty()) return skip_empty(style);
+  SourceMap::Polyhedron solid{{}, scene.appearances.size()};
+  for (const std::vector<Vec3>& face : faces) {
+    add_polygon(face, {}, style);
+    solid.faces.push_back({face[0], unit(area_vector(face))});
+  }
+  join_from(solid.id);
+  if (keep_shape_places_) source_map.polyhedra.push_back(std::move(solid));
+}
+
+Affine cone_to_world(Vec3 base, Vec3 axis, double radius) {
+  if (axis == Vec3{}) return {{}, {}, {}, base};
+  const auto [u, v] = cross_axes(unit(axis));
+  return {u * radius, v * radius, axis, base};
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "common/base/error.h"
+#include "common/formats/limits.h"
+#include "common/formats/settings/settings.h"
+#include "common/formats/text/numbers.h"
+#include "common/formats/text/words.h"
+
+namespace mpitrace {
+
+inline constexpr int kAnyCount = std::numeric_limits<int>::max();
+
+// A setting's field, by the members that lead to it.
+template <auto... kPath>
+inline constexpr auto kField = [](auto& settings) -> auto& {
+  return (settings.*....*kPath);
+};
+template <auto... kPath>
+inline constexpr auto kParam = kField<&Settings::params, kPath...>;
+
+// Makes the settings that stand under one heading.
+struct SettingGroup {
+  std::string_view heading;
+  // As in Setting.
+  std::string_view sole_format{};
+
+  template <class Field>
+  Setting choice(std::string_view name, Field field, std::string_view help) const {
+    using Enum = std::remove_reference_t<std::invoke_result_t<Field, Settings&>>;
+    return {name,
+            heading,
+            joined(kNames<Enum>, "|"),
+            help,
+            [=](Settings& settings, std::string_view text) {
+              field(settings) =
+                  parse_choice<Enum>(equal_ignoring_case(text, "center") ? "centre" : text);
+            },
+            [=](const Settings& settings) { return std::string(name_of(field(settings))); },
+            sole_format};
+  }
+
+  template <class Field>
+  Setting count(std::string_view name, Field field, int least, int most,
+                std::string_view help) const {
+    return {name,
+            heading,
+            "N",
+            help,
+            [=](Settings& settings, std::string_view text) {
+              field(settings) = parse_integer(text, least, most);
+            },
+            [=](const Settings& settings) { return std::to_string(field(settings)); },
+            sole_format};
+  }
+
+  template <class Field>
+  Setting amount(std::string_view name, Field field, std::string_view help) const {
+    return {
+        name,
+        heading,
+        "X",
+        help,
+        [=](Settings& settings, std::string_view text) { field(settings) = parse_amount(text); },
+        [=](const Settings& settings) { return fmt::format("{}", field(settings)); },
+        sole_format};
+  }
+
+  static float parse_amount(std::string_view text) {
+    const double value = to_number(text).value_or(-1);
+    if (value < 0 || value > kMaxMagnitude) {
+      throw InputError(
+          fmt::format("must be a number from 0 to {:g}, not {}", kMaxMagnitude, in_quotes(text)));
+    }
+    return static_cast<float>(value);
+  }
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "common/formats/camera_basis.h"
+#include "common/formats/read_context.h"
+#include "common/formats/sff/arguments.h"
+
+namespace mpitrace {
+
+// Reads what an SFF file says of the picture, its cameras and its lights.
+class SffDirectives {
+ public:
+  explicit SffDirectives(ReadContext& context) : context_(context) {}
+
+  void window(SffArguments& arguments);
+  void ambient(SffArguments& arguments);
+  void antialias(SffArguments& arguments);
+  void fast(SffArguments& arguments);
+  void light_count(SffArguments& arguments) { lights_ = read_count(arguments); }
+  void surface_count(SffArguments& arguments) { surfaces_ = read_count(arguments); }
+  void camera_count(SffArguments& arguments) { declared_cameras_ = read_count(arguments); }
+  void camera(SffArguments& arguments);
+  void point_light(SffArguments& arguments);
+  void directional_light(SffArguments& arguments);
+  void spot_light(SffArguments& arguments);
+
+  // Settles the settings and makes the cameras. What the scene lacks is reported at `start`.
+  void finish(SourceSpan start, int surfaces);
+
+ private:
+  struct CameraDeclaration {
+    CameraBasis view;
+    double angle;
+    double aspect;
+    double near;
+    double far;
+    SourceSpan place;
+  };
+
+  struct Count {
+    int value;
+    SourceSpan place;
+  };
+
+  static Count read_count(SffArguments& arguments);
+  void check_count(const std::optional<Count>& declared, std::size_t found, std::string_view what);
+
+  ReadContext& context_;
+  std::vector<CameraDeclaration> cameras_;
+  bool camera_typed_ = false;
+  std::optional<Count> lights_;
+  std::optional<Count> surfaces_;
+  std::optional<Count> declared_cameras_;
+};
+
+}  // namespace mpitrace

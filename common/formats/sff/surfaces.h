@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+
+#include "common/formats/scene_builder.h"
+#include "common/formats/sff/arguments.h"
+#include "common/formats/sff/transforms.h"
+
+namespace mpitrace {
+
+// Each adds to the one before, but that kPhongSrf bends the ray which kPhongSrt does not.
+enum class SffShader : std::uint8_t {
+  kAmbient,
+  kLambert,
+  kPhong,
+  kPhongS,
+  kPhongSr,
+  kPhongSrt,
+  kPhongSrf
+};
+
+// SFF's current material and shader, and the surfaces that take them.
+class SffSurfaces {
+ public:
+  SffSurfaces(SceneBuilder& builder, const SffTransforms& transforms)
+      : builder_(builder), transforms_(transforms) {}
+
+  void ambient(SffArguments& arguments) { ambient_ = arguments.colour("the ambient colour"); }
+  void diffuse(SffArguments& arguments) { diffuse_ = arguments.colour("the diffuse colour"); }
+  void specular(SffArguments& arguments) { specular_ = arguments.colour("the specular colour"); }
+  void exponent(SffArguments& arguments) { exponent_ = arguments.non_negative("the exponent"); }
+  void reflection(SffArguments& arguments) {
+    reflection_ = arguments.non_negative("the reflection");
+  }
+  void transparency(SffArguments& arguments) {
+    transparency_ = arguments.non_negative("the transparency");
+  }
+  void index_of_refraction(SffArguments& arguments);
+
+  template <SffShader kShader>
+  void shader(SffArguments& /*arguments*/) {
+    shader_ = kShader;
+  }
+
+  void ellipsoid(SffArguments& arguments);
+  void plane(SffArguments& arguments);
+  void cylinder(SffArguments& arguments);
+  void tapered_cylinder(SffArguments& arguments);
+
+  // Those that were typed, skipped ones too.
+  int count() const { return count_; }
+
+  // The scene's ambient light may come last, so materials get it at the end.
+  void light_materials(Rgb scene_ambient);
+
+ private:
+  ShapeStyle style(const SffArguments& arguments);
+
+  SceneBuilder& builder_;
+  const SffTransforms& transforms_;
+  int count_ = 0;
+
+  SffShader shader_ = SffShader::kAmbient;
+  Rgb ambient_ = Rgb::grey(0.2F);
+  Rgb diffuse_ = Rgb::grey(0.8F);
+  Rgb specular_;
+  float exponent_ = 1;
+  float reflection_ = 0;
+  float transparency_ = 0;
+  float ior_ = 1.5F;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,140 @@
+#include "common/formats/sources.h"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "common/formats/limits.h"
+#include "common/formats/text/file_bytes.h"
+#include "common/formats/text/words.h"
+
+namespace mpitrace {
+namespace {
+
+// Whether the word that ends `text` and goes on in `piece` is too long. A piece is no longer than
+// the limit, so every such word crosses from one to the next.
+bool joins_long_word(std::string_view text, std::string_view piece) {
+  constexpr std::string_view kBetweenWords = " \t\r\n,";
+  const std::size_t before = text.size() - (text.find_last_of(kBetweenWords) + 1);
+  return before + std::min(piece.find_first_of(kBetweenWords), piece.size()) > kMaxWordBytes;
+}
+
+// Reads in pieces, so that a pipe works, and so that a file that is no scene is refused at its
+// start.
+std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes) {
+  const std::string too_large =
+      fmt::format("the scene's text is beyond the limit of {} GiB", kMaxSceneBytes >> 30U);
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  if (!no_size && size > most_bytes) refuse_file(path, too_large);
+  std::ifstream file(path, std::ios::binary);
+  if (!file) refuse_file(path, std::strerror(errno));
+
+  std::string text;
+  std::array<char, kMaxWordBytes> buffer;
+  while (file) {
+    file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
+    if (file.bad()) refuse_file(path, std::strerror(errno));
+    const std::string_view piece(buffer.data(), file.gcount());
+    if (piece.find('\0') != std::string_view::npos) {
+      refuse_file(path, "it is binary or UTF-16; save it as UTF-8 text");
+    }
+    if (text.size() + piece.size() > most_bytes) refuse_file(path, too_large);
+    if (joins_long_word(text, piece))
+      refuse_file(path, fmt::format("a word is beyond the limit of {} characters", kMaxWordBytes));
+    if (!no_size && !text.empty()) text.reserve(size);
+    text += piece;
+  }
+  return text;
+}
+
+std::size_t line_at(std::string_view text, std::size_t offset) {
+  std::size_t line = 1;
+  for (std::size_t i = 0; i < offset; ++i) {
+    if (text[i] == '\n' || (text[i] == '\r' && !text.substr(i).starts_with("\r\n"))) ++line;
+  }
+  return line;
+}
+
+}  // namespace
+
+void refuse_line(std::string_view text, SourceSpan place, std::string_view cause) {
+  throw InputError(fmt::format("line {}: {}", line_at(text, place.data() - text.data()), cause));
+}
+
+void refuse_file(const std::filesystem::path& path, std::string_view cause) {
+  constexpr std::size_t kLongestCause = 400;
+  throw InputError(fmt::format("cannot read {}: {}", printable(path.string()),
+                               printable(cause.substr(0, kLongestCause))));
+}
+
+bool Sources::note(const std::filesystem::path& path, const std::filesystem::path& real_path) {
+  hash_.add_name(path, real_path);
+  if (!real_paths_.insert(real_path).second) return false;
+  std::error_code unknown;
+  last_change_ = std::max(last_change_, std::filesystem::last_write_time(real_path, unknown));
+  return true;
+}
+
+const SourceFile& Sources::add_placeholder(const std::filesystem::path& path) {
+  note_binary(path);
+  return files_.emplace_back(SourceFile{path, path.filename().string()});
+}
+
+std::filesystem::path Sources::note_binary(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::path real = std::filesystem::canonical(path, error);
+  if (error) refuse_file(path, error.message());
+  if (!std::filesystem::is_regular_file(real))
+    refuse_file(path, "it is a folder or a device, not a file");
+  if (!std::ifstream(real)) refuse_file(path, std::strerror(errno));
+  if (std::filesystem::file_size(real) > kMaxAssetBytes) {
+    refuse_file(path, fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U));
+  }
+  note(path, real);
+  return real;
+}
+
+std::string Sources::read_binary(const std::filesystem::path& path) {
+  const std::filesystem::path real = note_binary(path);
+  std::string bytes = read_bytes(real);
+  hash_.add_contents(real, bytes);
+  return bytes;
+}
+
+const SourceFile& Sources::load(const std::filesystem::path& path) {
+  std::error_code none;
+  std::filesystem::path real = std::filesystem::canonical(path, none);
+  if (none) real = path;
+  const bool is_new = note(path, real);
+  files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_), real, !is_new});
+  hash_.add_contents(real, files_.back().text);
+  total_bytes_ += files_.back().text.size();
+  return files_.back();
+}
+
+Location Sources::locate(SourceSpan place) const {
+  const auto file = std::ranges::find_if(files_, [&](const SourceFile& each) {
+    const std::less_equal<> in_order;
+    return in_order(each.text.data(), place.data()) &&
+           in_order(place.data(), each.text.data() + each.text.size());
+  });
+  if (file == files_.end()) throw std::logic_error("a message points outside the scene's text");
+  const std::string_view text = file->text;
+  const auto offset = static_cast<std::size_t>(place.data() - text.data());
+
+  Location location{static_cast<std::size_t>(file - files_.begin()),
+                    printable(file->path.string()),
+                    line_at(text, offset),
+                    {},
+                    {}};
+  location.before = text.substr(0, offset);
+  location.before.remove_prefix(location.before.find_last_of("\r\n") + 1);
+  location.after = text.substr(offset, text.find_first_of("\r\n", offset) - offset);
+  if (location.before.starts_with(kByteOrderMark)) location.before.remove_prefix(3);
+  return location;
+}
+
+}  // namespace mpitrace

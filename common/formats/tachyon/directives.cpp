@@ -1,0 +1,182 @@
+#include "common/formats/tachyon/directives.h"
+
+#include <limits>
+
+#include "common/formats/limits.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr int kAnyCount = std::numeric_limits<int>::max();
+
+// Returns the number of the keyword that comes next.
+std::size_t one_of(TachyonWords& words, std::string_view what,
+                   std::initializer_list<const char*> keywords) {
+  const auto* const found =
+      std::ranges::find_if(keywords, [&](const char* keyword) { return words.accept(keyword); });
+  if (found == keywords.end())
+    throw_expected(words.tokens().peek(), what, "one of " + joined(keywords, ", "));
+  return found - keywords.begin();
+}
+
+}  // namespace
+
+TachyonDirectives::TachyonDirectives(ReadContext& context, TachyonTextures& textures)
+    : context_(context), params_(context.settings.params), textures_(textures) {
+  context.settings.resolution = {512, 512};
+  params_.ambient = Rgb::grey(1);
+  params_.highlights = Highlights::kBlinn;
+  params_.dims_highlights = Toggle::kOff;
+  params_.sides_by_winding = Toggle::kOn;
+  params_.background_beyond_depth = Toggle::kOn;
+}
+
+void TachyonDirectives::resolution(TachyonWords& words, SourceSpan place) {
+  context_.resolution_place = place;
+  context_.settings.resolution = {words.integer("the width", 1, kAnyCount),
+                                  words.integer("the height", 1, kAnyCount)};
+}
+
+void TachyonDirectives::camera(TachyonWords& words, SourceSpan place) {
+  camera_place_ = place;
+  view_ = TachyonCamera(words, place, context_);
+}
+
+void TachyonDirectives::shader_mode(TachyonWords& words, SourceSpan /*place*/) {
+  shader_ =
+      static_cast<Shader>(one_of(words, "the shader mode", {"Full", "Medium", "Low", "Lowest"}));
+  while (!words.accept("End_Shader_Mode")) read_shader_option(words);
+}
+
+void TachyonDirectives::read_shader_option(TachyonWords& words) {
+  Settings& settings = context_.settings;
+  if (words.accept("Trans_VMD")) {
+    settings.conventions.transparency = Transparency::kVmd;
+  } else if (words.accept("Trans_Raster3D")) {
+    settings.conventions.transparency = Transparency::kRaster3d;
+  } else if (words.accept("Trans_Orig")) {
+    settings.conventions.transparency = Transparency::kPlain;
+  } else if (words.accept("Trans_Max_Surfaces")) {
+    params_.max_translucent_surfaces = words.integer("Trans_Max_Surfaces", 0, kAnyCount);
+  } else if (words.accept("Fog_VMD")) {
+    params_.fog.planar = Toggle::kOn;
+  } else if (words.accept("Shadow_Filter_On")) {
+    settings.conventions.shadow_filter = Toggle::kOn;
+  } else if (words.accept("Shadow_Filter_Off")) {
+    settings.conventions.shadow_filter = Toggle::kOff;
+  } else if (words.accept("Ambient_Occlusion")) {
+    if (words.accept("MaxDist")) params_.occlusion.reach = std::abs(words.real("MaxDist"));
+    params_.occlusion.sky = words.colour_after("Ambient_Color");
+    settings.conventions.light_scale = words.real_after("Rescale_Direct");
+    words.expect("Samples");
+    params_.occlusion.rays = words.integer("Samples", 0, kMaxRaysOfASample);
+    settings.counts_occlusion_rays = true;
+  } else {
+    throw_expected(words.tokens().peek(), "the next word", "a shader option, or End_Shader_Mode");
+  }
+}
+
+void TachyonDirectives::sky_light(TachyonWords& words, SourceSpan /*place*/) {
+  words.expect("NumSamples");
+  params_.occlusion.rays = words.integer("NumSamples", 0, kMaxRaysOfASample);
+  context_.settings.counts_occlusion_rays = true;
+  params_.occlusion.sky = words.colour_after("Color");
+}
+
+void TachyonDirectives::add_light_with_body(TachyonWords& words, Light light, double radius,
+                                            SourceSpan place) {
+  if (words.accept("Attenuation")) {
+    light.falloff = {words.number_after("Constant"), words.number_after("Linear"),
+                     words.number_after("Quadratic")};
+    if (light.falloff == Vec3{} || min(light.falloff, {}) != Vec3{})
+      throw SyntaxError(place, "the attenuation's terms must not be negative, or all 0");
+  }
+  light.colour = light.highlight = words.colour_after("Color");
+  context_.builder.add_light(light, place);
+  if (radius == 0) return;
+  SceneBuilder& builder = context_.builder;
+  builder.source_map.light_bodies.push_back(builder.scene.appearances.size());
+  builder.add_sphere(light.position, std::abs(radius), {textures_.light_body(light.colour), place});
+}
+
+void TachyonDirectives::point_light(TachyonWords& words, SourceSpan place) {
+  const Vec3 position = words.vector_after("Center");
+  add_light_with_body(words, Light::point(position, {}), words.number_after("Rad"), place);
+}
+
+void TachyonDirectives::spot_light(TachyonWords& words, SourceSpan place) {
+  const Vec3 position = words.vector_after("Center");
+  const double radius = words.number_after("Rad");
+  const Vec3 axis = words.direction_after("Direction");
+  const double start = radians(words.number_after("Falloff_Start"));
+  const double end = radians(words.number_after("Falloff_End"));
+  Light light = Light::spot(position, axis, std::max(end, 0.0), {});
+  light.soft_edge = std::max(end - start, 0.0);
+  add_light_with_body(words, light, radius, place);
+}
+
+void TachyonDirectives::directional_light(TachyonWords& words, SourceSpan place) {
+  const Vec3 toward = -words.direction_after("Direction");
+  context_.builder.add_light(Light::directional(toward, words.colour_after("Color")), place);
+}
+
+void TachyonDirectives::background(TachyonWords& words, SourceSpan /*place*/) {
+  const Rgb colour = to_rgb(words.vector("the background's colour"));
+  if (params_.background.kind == Background::Kind::kPlain) params_.background.colour = colour;
+}
+
+void TachyonDirectives::gradient(TachyonWords& words, SourceSpan place) {
+  Background& background = params_.background;
+  const bool by_direction = one_of(words, "the gradient", {"Sky_Sphere", "Sky_Ortho_Plane"}) == 0;
+  background.kind =
+      by_direction ? Background::Kind::kGradientByDirection : Background::Kind::kGradientByOrigin;
+  words.expect("UpDir");
+  for (float& part : background.up) part = words.real("UpDir");
+  background.top = words.real_after("TopVal");
+  background.bottom = words.real_after("BottomVal");
+  background.top_colour = words.colour_after("TopColor");
+  background.colour = words.colour_after("BottomColor");
+  if (background.top == background.bottom)
+    throw SyntaxError(place, "TopVal and BottomVal must differ");
+}
+
+void TachyonDirectives::fog(TachyonWords& words, SourceSpan place) {
+  Fog& fog = params_.fog;
+  fog.kind = static_cast<Fog::Kind>(one_of(words, "the fog", {"Off", "Linear", "Exp", "Exp2"}));
+  fog.start = words.real_after("Start");
+  fog.end = words.real_after("End");
+  fog.density = words.real_after("Density");
+  fog.colour = words.colour_after("Color");
+  if (fog.kind == Fog::Kind::kLinear && fog.start == fog.end)
+    throw SyntaxError(place, "a linear fog's Start and End must differ");
+}
+
+void TachyonDirectives::finish(SourceSpan start) {
+  Occlusion& occlusion = params_.occlusion;
+  if (shader_ != Shader::kFull || occlusion.rays == 0 || occlusion.sky == Rgb{}) occlusion = {};
+  if (shader_ == Shader::kMedium) params_.shadows = Toggle::kOff;
+  if (shader_ >= Shader::kLow) params_.renderer = Renderer::kFlat;
+  context_.apply_settings();
+
+  Scene& scene = context_.builder.scene;
+  scene.materials = textures_.resolve();
+  for (Light& light : scene.lights)
+    light.colour = light.colour * context_.settings.conventions.light_scale;
+  const Fog& fog = params_.fog;
+  const bool hides_background = fog.kind == Fog::Kind::kLinear
+                                    ? fog.end > fog.start
+                                    : fog.kind != Fog::Kind::kNone && fog.density > 0;
+  if (hides_background && fog.planar == Toggle::kOff && shader_ < Shader::kLow)
+    params_.background = {fog.colour};
+  if (shader_ == Shader::kLowest) {
+    params_.background = {};
+    scene.vertex_colours.clear();
+    for (Appearance& appearance : scene.appearances) appearance.colour = Rgb::grey(1);
+  }
+  if (view_)
+    context_.builder.add_camera(view_->camera(context_.settings.resolution), camera_place_);
+  if (camera_place_.empty() && !context_.diagnostics.is_full())
+    context_.diagnostics.error(start, "the scene has no Camera");
+}
+
+}  // namespace mpitrace

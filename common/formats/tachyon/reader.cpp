@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include "common/formats/file_stack.h"
+#include "common/formats/readers.h"
+#include "common/formats/tachyon/directives.h"
+#include "common/formats/tachyon/shapes.h"
+
+namespace mpitrace {
+namespace {
+
+class TachyonReader {
+ public:
+  TachyonReader(const SourceFile& file, ReadContext& context)
+      : context_(context),
+        files_(context.sources, file),
+        textures_(context),
+        shapes_(context.builder, textures_),
+        directives_(context, textures_) {}
+
+  void read() {
+    TachyonWords words(files_.top().text);
+    Diagnostics& diagnostics = context_.diagnostics;
+    if (!words.accept("Begin_Scene"))
+      return diagnostics.error(words.tokens().peek(), "a Tachyon scene starts with Begin_Scene");
+    read_statements(words);
+    if (!has_ended_ && !diagnostics.has_errors())
+      diagnostics.error(words.tokens().next(), "the file ends without End_Scene; is it cut short?");
+    directives_.finish(SourceSpan(files_.top().text).substr(0, 0));
+  }
+
+ private:
+  struct Statement {
+    std::string_view keyword;
+    void (*read)(TachyonReader&, TachyonWords&, SourceSpan);
+  };
+
+  template <void (TachyonShapes::*kRead)(TachyonWords&, SourceSpan)>
+  static void shape(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    (self.shapes_.*kRead)(words, place);
+  }
+  template <void (TachyonDirectives::*kRead)(TachyonWords&, SourceSpan)>
+  static void built(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    (self.directives_.*kRead)(words, place);
+  }
+  template <void (TachyonTextures::*kRead)(TachyonWords&)>
+  static void texture(TachyonReader& self, TachyonWords& words, SourceSpan /*place*/) {
+    (self.textures_.*kRead)(words);
+  }
+  static void end(TachyonReader& self, TachyonWords& /*words*/, SourceSpan /*place*/) {
+    self.has_ended_ = true;
+  }
+  static void include(TachyonReader& self, TachyonWords& words, SourceSpan /*place*/) {
+    self.files_.include(words.tokens().next());
+    TachyonWords included(self.files_.top().text);
+    self.read_statements(included);
+    self.files_.leave();
+    self.has_ended_ = false;
+  }
+  static void begin(TachyonReader& /*self*/, TachyonWords& /*words*/, SourceSpan place) {
+    throw SyntaxError(place, "a second Begin_Scene");
+  }
+  static void unsupported(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    self.context_.report_unsupported(place, in_quotes(place), "it is left out");
+    skip_statement(words);
+  }
+
+  // Those that files have by the million come first.
+  static constexpr std::array<Statement, 33> kStatements = {{
+      {"Sphere", shape<&TachyonShapes::sphere>},
+      {"FCylinder", shape<&TachyonShapes::finite_cylinder>},
+      {"STri", shape<&TachyonShapes::smooth_triangle>},
+      {"VCSTri", shape<&TachyonShapes::coloured_triangle>},
+      {"Tri", shape<&TachyonShapes::triangle>},
+      {"Ring", shape<&TachyonShapes::ring>},
+      {"VertexArray", shape<&TachyonShapes::vertex_array>},
+      {"Cylinder", shape<&TachyonShapes::endless_cylinder>},
+      {"PolyCylinder", shape<&TachyonShapes::cylinder_chain>},
+      {"Plane", shape<&TachyonShapes::plane>},
+      {"Box", shape<&TachyonShapes::box>},
+      {"Start_ClipGroup", shape<&TachyonShapes::start_clip_group>},
+      {"End_ClipGroup", shape<&TachyonShapes::end_clip_group>},
+      {"TexDef", texture<&TachyonTextures::define>},
+      {"TexAlias", texture<&TachyonTextures::alias>},
+      {"Resolution", built<&TachyonDirectives::resolution>},
+      {"Camera", built<&TachyonDirectives::camera>},
+      {"Shader_Mode", built<&TachyonDirectives::shader_mode>},
+      {"Sky_Light", built<&TachyonDirectives::sky_light>},
+      {"Light", built<&TachyonDirectives::point_light>},
+      {"SpotLight", built<&TachyonDirectives::spot_light>},
+      {"Directional_Light", built<&TachyonDirectives::directional_light>},
+      {"Background", built<&TachyonDirectives::background>},
+      {"Background_Gradient", built<&TachyonDirectives::gradient>},
+      {"Fog", built<&TachyonDirectives::fog>},
+      {"Include", include},
+      {"Begin_Scene", begin},
+      {"End_Scene", end},
+      {"ScalarVol", unsupported},
+      {"Scape", unsupported},
+      {"ImageDef", unsupported},
+      {"TPolyFile", unsupported},
+      {"MGFFile", unsupported},
+  }};
+
+  static void skip_statement(TachyonWords& words) {
+    SourceSpan word = words.tokens().next();
+    while (!word.empty() && find_keyword(kStatements, word) == nullptr)
+      word = words.tokens().next();
+    words.tokens().return_to(word);
+  }
+
+  void read_statements(TachyonWords& words) {
+    while (!has_ended_ && !context_.diagnostics.is_full()) {
+      const SourceSpan keyword = words.tokens().next();
+      if (keyword.empty()) return words.tokens().return_to(keyword);
+      if (!context_.attempt([&] { read_statement(words, keyword); })) skip_statement(words);
+    }
+  }
+
+  void read_statement(TachyonWords& words, SourceSpan keyword) {
+    if (const Statement* statement = find_keyword(kStatements, keyword))
+      return statement->read(*this, words, keyword);
+    if (looks_numeric(keyword))
+      throw SyntaxError(keyword, "the statement before has too many numbers");
+    context_.report_unknown(keyword, "keyword", keywords_of(kStatements));
+    skip_statement(words);
+  }
+
+  ReadContext& context_;
+  FileStack files_;
+  TachyonTextures textures_;
+  TachyonShapes shapes_;
+  TachyonDirectives directives_;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+void read_tachyon(const SourceFile& file, ReadContext& context) {
+  TachyonReader(file, context).read();
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,230 @@
+#include "common/formats/tachyon/shapes.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "common/formats/limits.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr double kEndless = std::numeric_limits<double>::infinity();
+
+double radius_after(TachyonWords& words, std::string_view keyword) {
+  return std::abs(words.number_after(keyword));
+}
+
+Facet::Values three_after(TachyonWords& words, const std::array<std::string_view, 3>& keywords) {
+  return {words.vector_after(keywords[0]), words.vector_after(keywords[1]),
+          words.vector_after(keywords[2])};
+}
+
+Facet::Values three_normals(TachyonWords& words) {
+  return {words.normal_after("N0"), words.normal_after("N1"), words.normal_after("N2")};
+}
+
+// It grows as they come, since the count may be wrong.
+std::vector<Vec3> read_vectors(
+    TachyonWords& words, int count, std::string_view what,
+    Vec3 (TachyonWords::*read)(std::string_view) = &TachyonWords::vector) {
+  std::vector<Vec3> vectors;
+  while (std::ssize(vectors) < count) vectors.push_back((words.*read)(what));
+  return vectors;
+}
+
+}  // namespace
+
+void TachyonShapes::start_clip_group(TachyonWords& words, SourceSpan place) {
+  clips_ = 0;
+  words.expect("NumPlanes");
+  for (int left = words.integer("NumPlanes", 0, kMaxClipPlanes); left > 0; --left) {
+    const Vec3 normal = words.vector("a clipping plane's term");
+    const double offset = words.number("a clipping plane's term");
+    if (normal == Vec3{}) throw SyntaxError(place, "a clipping plane's normal must not be 0 0 0");
+    builder_.scene.clips.push_back(
+        {unit(normal) * (offset / dot(normal, unit(normal))), unit(normal)});
+    ++clips_;
+  }
+}
+
+void TachyonShapes::end_clip_group(TachyonWords& /*words*/, SourceSpan /*place*/) { clips_ = 0; }
+
+std::optional<ShapeStyle> TachyonShapes::clipped(ShapeStyle style, std::span<const Vec3> points,
+                                                 double radius) {
+  const std::span<const Plane> all = builder_.scene.clips;
+  bool is_cut = false;
+  for (const Plane& plane : all.last(clips_)) {
+    const auto height = [&](Vec3 point) { return dot(point - plane.point, plane.normal); };
+    if (std::ranges::all_of(points, [&](Vec3 point) { return height(point) > radius; }))
+      return std::nullopt;
+    is_cut |= std::ranges::any_of(points, [&](Vec3 point) { return height(point) > -radius; });
+  }
+  if (is_cut) style.appearance = textures_.clipped(style.appearance, all.size() - clips_, clips_);
+  return style;
+}
+
+void TachyonShapes::add_sphere(Vec3 centre, double radius, const ShapeStyle& style) {
+  if (const auto left = clipped(style, {&centre, 1}, radius))
+    builder_.add_sphere(centre, radius, *left);
+}
+
+void TachyonShapes::add_cylinder(Vec3 base, Vec3 axis, double radius, const ShapeStyle& style) {
+  if (const auto left = clipped(style, std::array{base, base + axis}, radius)) {
+    builder_.add_cone(cone_to_world(base, axis, radius), 1, Ends::kOpen, *left);
+  }
+}
+
+// Exports are full of triangles without area, which are not worth a warning.
+void TachyonShapes::add_facet(const Facet& facet, ShapeStyle style) {
+  if (facet.colours) style.appearance.colour = Rgb::grey(1);
+  if (const auto left = clipped(style, facet.corners, 0)) builder_.add_facet(facet, *left);
+}
+
+void TachyonShapes::sphere(TachyonWords& words, SourceSpan place) {
+  const Vec3 centre = words.vector_after("Center");
+  const double radius = radius_after(words, "Rad");
+  add_sphere(centre, radius, {textures_.read(words), place});
+}
+
+void TachyonShapes::finite_cylinder(TachyonWords& words, SourceSpan place) {
+  const Vec3 base = words.accept("Center") ? words.vector("Center") : words.vector_after("Base");
+  const Vec3 axis = words.accept("Axis") ? words.vector("Axis") : words.vector_after("Apex") - base;
+  const double radius = radius_after(words, "Rad");
+  add_cylinder(base, axis, radius, {textures_.read(words), place});
+}
+
+void TachyonShapes::endless_cylinder(TachyonWords& words, SourceSpan place) {
+  const Vec3 point = words.vector_after("Center");
+  const Vec3 axis = words.direction_after("Axis");
+  const double radius = radius_after(words, "Rad");
+  if (const auto left = clipped({textures_.read(words), place}, {&point, 1}, kEndless))
+    builder_.add_tube(point, axis, radius, *left);
+}
+
+void TachyonShapes::cylinder_chain(TachyonWords& words, SourceSpan place) {
+  words.expect("Points");
+  const std::vector<Vec3> points =
+      read_vectors(words, words.integer("Points", 1, kMaxListed), "a point's coordinate");
+  const double radius = radius_after(words, "Rad");
+  const ShapeStyle style{textures_.read(words), place};
+  const ShapeId first = builder_.scene.appearances.size();
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (i > 0 && points[i] != points[i - 1])
+      add_cylinder(points[i - 1], points[i] - points[i - 1], radius, style);
+    add_sphere(points[i], radius, style);
+  }
+  builder_.join_from(first);
+}
+
+void TachyonShapes::ring(TachyonWords& words, SourceSpan place) {
+  const Vec3 centre = words.vector_after("Center");
+  const Vec3 normal = words.normal_after("Normal");
+  const double inner = std::max(words.number_after("Inner"), 0.0);
+  const double outer = words.number_after("Outer");
+  const ShapeStyle style{textures_.read(words), place};
+  // It caps a bond of no length.
+  if (normal == Vec3{}) return builder_.skip_empty(style);
+  if (const auto left = clipped(style, {&centre, 1}, outer))
+    builder_.add_disc(centre, unit(normal), outer, *left, inner);
+}
+
+void TachyonShapes::plane(TachyonWords& words, SourceSpan place) {
+  const Vec3 point = words.vector_after("Center");
+  const Vec3 normal = words.direction_after("Normal");
+  if (const auto left = clipped({textures_.read(words), place}, {&point, 1}, kEndless))
+    builder_.add_plane(point, normal, *left);
+}
+
+void TachyonShapes::box(TachyonWords& words, SourceSpan place) {
+  const std::array ends = {words.vector_after("Min"), words.vector_after("Max")};
+  std::array<Vec3, 8> corners;
+  for (unsigned i = 0; i < corners.size(); ++i)
+    corners[i] = {ends[i % 2].x, ends[i / 2 % 2].y, ends[i / 4].z};
+  const auto left = clipped({textures_.read(words), place}, corners, 0);
+  if (!left) return;
+  if (ends[0].x == ends[1].x)
+    return builder_.add_polygon(std::array{corners[0], corners[2], corners[6], corners[4]}, {},
+                                *left);
+  if (ends[0].y == ends[1].y)
+    return builder_.add_polygon(std::array{corners[0], corners[1], corners[5], corners[4]}, {},
+                                *left);
+  if (ends[0].z == ends[1].z)
+    return builder_.add_polygon(std::array{corners[0], corners[1], corners[3], corners[2]}, {},
+                                *left);
+  builder_.add_convex_hull(corners, *left);
+}
+
+void TachyonShapes::triangle(TachyonWords& words, SourceSpan place) {
+  const Facet facet{three_after(words, {"V0", "V1", "V2"})};
+  add_facet(facet, {textures_.read(words), place});
+}
+
+void TachyonShapes::smooth_triangle(TachyonWords& words, SourceSpan place) {
+  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_normals(words)};
+  add_facet(facet, {textures_.read(words), place});
+}
+
+void TachyonShapes::coloured_triangle(TachyonWords& words, SourceSpan place) {
+  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_normals(words),
+                    three_after(words, {"C0", "C1", "C2"})};
+  add_facet(facet, {textures_.read(words), place});
+}
+
+void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
+  words.expect("Numverts");
+  const int count = words.integer("Numverts", 0, kMaxListed);
+  Vertices vertices;
+  words.expect("Coords");
+  vertices.points = read_vectors(words, count, "a vertex's coordinate");
+  words.expect("Normals");
+  vertices.normals = read_vectors(words, count, "a normal's coordinate", &TachyonWords::normal);
+
+  const ShapeId first = builder_.scene.appearances.size();
+  std::optional<Appearance> appearance;
+  while (!words.accept("End_VertexArray")) {
+    const SourceSpan next = words.tokens().peek();
+    if (words.accept("Colors")) {
+      vertices.colours = read_vectors(words, count, "a colour's value");
+    } else if (const bool is_strip = words.accept("TriStrip");
+               is_strip || words.accept("TriMesh")) {
+      if (!appearance)
+        throw SyntaxError(next, "a vertex array needs its Texture before its triangles");
+      read_facets(words, vertices, is_strip, {*appearance, place});
+    } else if (next.empty() || looks_numeric(next)) {
+      throw_expected(next, "the next word",
+                     "Colors, Texture, TriStrip, TriMesh or End_VertexArray");
+    } else {
+      appearance = textures_.read(words);
+    }
+  }
+  builder_.join_from(first);
+}
+
+void TachyonShapes::read_facets(TachyonWords& words, const Vertices& vertices, bool is_strip,
+                                const ShapeStyle& style) {
+  const auto index = [&] {
+    const SourceSpan word = words.tokens().next();
+    const auto number = static_cast<std::size_t>(integer_field(word, "a vertex's number", 0));
+    if (number >= vertices.points.size())
+      throw SyntaxError(
+          word, fmt::format("the array has only {} vertices, from 0", vertices.points.size()));
+    return number;
+  };
+  const auto add = [&](std::size_t a, std::size_t b, std::size_t c) {
+    const auto pick = [&](const std::vector<Vec3>& values) {
+      return Facet::Values{values[a], values[b], values[c]};
+    };
+    Facet facet{pick(vertices.points), pick(vertices.normals)};
+    if (!vertices.colours.empty()) facet.colours = pick(vertices.colours);
+    add_facet(facet, style);
+  };
+  const int count = words.integer(is_strip ? "TriStrip" : "TriMesh", 0, kMaxListed);
+  std::array<std::size_t, 3> last{};
+  for (int i = 0; i < count; ++i) {
+    last = is_strip ? std::array{last[1], last[2], index()} : std::array{index(), index(), index()};
+    const bool is_turned = is_strip && i % 2 == 1;
+    if (!is_strip || i >= 2) add(last[is_turned ? 1 : 0], last[is_turned ? 0 : 1], last[2]);
+  }
+}
+
+}  // namespace mpitrace

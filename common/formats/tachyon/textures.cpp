@@ -1,0 +1,164 @@
+#include "common/formats/tachyon/textures.h"
+
+#include <algorithm>
+
+namespace mpitrace {
+
+void TachyonTextures::define(TachyonWords& words) {
+  const SourceSpan name = words.tokens().next();
+  if (name.empty()) throw_expected(name, "the texture's name", "a word");
+  // It is named at once, so that a fault in its body is the only message.
+  Appearance* const entry = claim(name);
+  const Appearance appearance = read_body(words);
+  if (entry != nullptr) *entry = appearance;
+}
+
+void TachyonTextures::alias(TachyonWords& words) {
+  const SourceSpan name = words.tokens().next();
+  const Appearance appearance = named(words.tokens().next());
+  if (Appearance* const entry = claim(name)) *entry = appearance;
+}
+
+Appearance* TachyonTextures::claim(SourceSpan name) {
+  const auto [entry, is_new] = named_.try_emplace(name, Appearance{{}, number_of({})});
+  if (is_new) return &entry->second;
+  context_.diagnostics.warn(name, "this name is taken; as in Tachyon, its first texture stays");
+  return nullptr;
+}
+
+Appearance TachyonTextures::named(SourceSpan name) const {
+  if (name.empty()) throw_expected(name, "the texture", "Texture, or a name from TexDef");
+  auto found = named_.find(name);
+  if (found == named_.end()) {
+    const auto is_alike = [&](const auto& entry) { return equal_ignoring_case(entry.first, name); };
+    if (std::ranges::count_if(named_, is_alike) != 1)
+      throw SyntaxError(name, fmt::format("no texture {} is defined", in_quotes(name)));
+    found = std::ranges::find_if(named_, is_alike);
+  }
+  return found->second;
+}
+
+Appearance TachyonTextures::read(TachyonWords& words) {
+  const SourceSpan word = words.tokens().next();
+  if (equal_ignoring_case(word, "Texture")) return read_body(words);
+  if (!equal_ignoring_case(word, "Ambient") || !looks_numeric(words.tokens().peek()))
+    return named(word);
+  words.tokens().return_to(word);
+  return read_body(words);
+}
+
+Appearance TachyonTextures::read_body(TachyonWords& words) {
+  constexpr std::size_t kMaxRecent = 16;
+  Tokenizer& tokens = words.tokens();
+  for (const auto& [text, appearance] : recent_) {
+    if (tokens.take_verbatim(text)) return appearance;
+  }
+  const SourceSpan start = tokens.here();
+  bool is_plain = true;
+  const Appearance appearance = understand_body(words, is_plain);
+  if (recent_.size() == kMaxRecent) recent_.pop_back();
+  if (is_plain)
+    recent_.insert(recent_.begin(), {SourceSpan(start.data(), tokens.here().data()), appearance});
+  return appearance;
+}
+
+Appearance TachyonTextures::understand_body(TachyonWords& words, bool& is_plain) {
+  TextureParams texture;
+  texture.ambient = words.real_after("Ambient");
+  texture.diffuse = words.real_after("Diffuse");
+  texture.specular = words.real_after("Specular");
+  texture.opacity = words.real_after("Opacity");
+  if (words.accept("TransMode")) {
+    words.expect("R3D");
+    texture.is_raster3d = true;
+  }
+  if (words.accept("Outline")) {
+    texture.outline = words.real("Outline");
+    texture.outline_width = words.real_after("Outline_Width");
+  }
+  if (words.accept("Phong")) {
+    texture.is_metal = words.accept("Metal");
+    if (!texture.is_metal) words.expect("Plastic");
+    texture.phong = words.real("Phong");
+    texture.phong_size = words.real_after("Phong_size");
+  }
+  if (words.accept("VCST")) return {Rgb::grey(1), number_of(texture)};
+  const Rgb colour = words.colour_after("Color");
+  const SourceSpan place = words.tokens().peek();
+  words.expect("TexFunc");
+  const int function = words.integer("TexFunc", 0, 10);
+  is_plain = function == 0;
+  if (!is_plain) pass_function(words, place, function);
+  return {colour, number_of(texture)};
+}
+
+void TachyonTextures::pass_function(TachyonWords& words, SourceSpan place, int function) {
+  constexpr int kFirstImageMap = 7;
+  constexpr int kVolumeMap = 10;
+  const char* const kind = function < kFirstImageMap ? "a procedural texture"
+                           : function < kVolumeMap   ? "an image map"
+                                                     : "a volume texture";
+  context_.report_unsupported(place, fmt::format("TexFunc {}, {},", function, kind),
+                              "its plain colour is used");
+  if (function >= kFirstImageMap) words.tokens().next();
+  for (const char* keyword : {"Center", "Rotate", "Scale", "Uaxis", "Vaxis", "Waxis"}) {
+    if (words.accept(keyword)) words.vector(keyword);
+  }
+}
+
+std::uint32_t TachyonTextures::number_of(const TextureParams& texture) {
+  const auto [entry, is_new] = numbers_.try_emplace(texture, texture_params_.size());
+  if (is_new) texture_params_.push_back(texture);
+  return entry->second;
+}
+
+Appearance TachyonTextures::clipped(Appearance appearance, std::uint32_t first_clip,
+                                    std::uint32_t clips) {
+  TextureParams texture = texture_params_[appearance.material];
+  texture.first_clip = first_clip;
+  texture.clips = clips;
+  return {appearance.colour, number_of(texture)};
+}
+
+Material TachyonTextures::material_of(const TextureParams& texture) const {
+  if (texture.is_light)
+    return {.ambient = 0,
+            .diffuse = 0,
+            .emit = 1,
+            .shadow_transmittance = Rgb::grey(1),
+            .fogged = Toggle::kOff};
+  // Tachyon takes a term under this for none.
+  const auto effective = [](float term) { return term > 1e-3F ? term : 0; };
+  const Settings& settings = context_.settings;
+  Material material{.ambient = texture.ambient,
+                    .diffuse = texture.diffuse,
+                    .shininess = std::max(texture.phong_size, 0.0F),
+                    .reflect = effective(texture.specular)};
+  material.specular = Rgb::grey(effective(texture.phong) * settings.conventions.light_scale);
+  ExtendedMaterial& extended = material.extended;
+  if (texture.is_metal && material.specular != Rgb{}) extended.metal = Metal::kHighlights;
+  if (texture.outline > 0) {
+    extended.outline = texture.outline;
+    extended.outline_power = std::max(1 - texture.outline_width, 0.0F) * 32;
+  }
+  extended.first_clip = texture.first_clip;
+  extended.clips = texture.clips;
+  if (texture.opacity >= 0.99999F) return material;
+
+  const auto toggle = [](bool on) { return on ? Toggle::kOn : Toggle::kOff; };
+  extended.opacity = std::max(texture.opacity, 0.0F);
+  extended.fades = toggle(settings.conventions.transparency == Transparency::kVmd);
+  extended.opaque_at_rim =
+      toggle(texture.is_raster3d || settings.conventions.transparency == Transparency::kRaster3d);
+  material.shadow_transmittance =
+      Rgb::grey(settings.conventions.shadow_filter == Toggle::kOn ? 1 - extended.opacity : 1);
+  return material;
+}
+
+std::vector<Material> TachyonTextures::resolve() const {
+  std::vector<Material> materials;
+  for (const TextureParams& texture : texture_params_) materials.push_back(material_of(texture));
+  return materials;
+}
+
+}  // namespace mpitrace

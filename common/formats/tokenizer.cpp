@@ -1,0 +1,180 @@
+#include "common/formats/tokenizer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "common/formats/diagnostics.h"
+
+namespace mpitrace {
+namespace {
+
+// The no-break spaces that editors and web pages leave, a few others, and the byte order mark.
+constexpr std::array<std::string_view, 7> kWideBlanks = {"\u00a0", "\u2003", "\u2009", "\u200b",
+                                                         "\u202f", "\u3000", "\ufeff"};
+
+std::size_t blank_size(std::string_view text) {
+  if (text.empty()) return 0;
+  if (static_cast<unsigned char>(text[0]) < 0x80U) return text[0] == ' ' || text[0] == '\t' ? 1 : 0;
+  for (const std::string_view blank : kWideBlanks) {
+    if (text.starts_with(blank)) return blank.size();
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::string_view trim_front(std::string_view text) {
+  while (const std::size_t size = blank_size(text)) text.remove_prefix(size);
+  return text;
+}
+
+Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax)
+    : syntax_(syntax), at_(text.begin()), end_(text.end()), last_close_(text.begin()) {
+  if (const std::size_t close = syntax.block_comments ? text.rfind("*/") : 0;
+      close != std::string_view::npos)
+    last_close_ += close;
+  const auto mark = [&](std::string_view letters, Kind kind) {
+    for (const unsigned char letter : letters) kinds_[letter] = kind;
+  };
+  // The last is the end-of-file mark of DOS.
+  mark(" \t\f\v\x1a", Kind::kBlank);
+  mark("\r\n", Kind::kLineEnd);
+  mark("#/(\"", Kind::kDepends);
+  for (const std::string_view blank : kWideBlanks) mark(blank.substr(0, 1), Kind::kDepends);
+  mark(syntax.joiners, Kind::kJoiner);
+  mark(syntax.punctuation, Kind::kPunctuation);
+}
+
+const char* Tokenizer::line_end(const char* from) const {
+  return std::find_if(from, end_, [&](char letter) { return kind_of(letter) == Kind::kLineEnd; });
+}
+
+const char* Tokenizer::after_remark(const char* from) const {
+  constexpr std::ptrdiff_t kLongestRemark = 1000;
+  constexpr int kDeepestRemark = 8;
+  const char* const stop = from + std::min(end_ - from, kLongestRemark);
+  const char* at = from;
+  for (int open = 0; at != stop && kind_of(*at) != Kind::kLineEnd; ++at) {
+    if (open == 0 && *at != '(') {
+      if (*at == '#' || *at == '/') break;
+      if (kind_of(*at) != Kind::kBlank) return from;
+    }
+    open += static_cast<int>(*at == '(') - static_cast<int>(*at == ')');
+    if (open > kDeepestRemark) return from;
+    if (open > 0 && (at + 1 == stop || kind_of(at[1]) == Kind::kLineEnd)) return from;
+  }
+  return at;
+}
+
+const char* Tokenizer::after_gap(const char* from) const {
+  if (kind_of(*from) == Kind::kBlank) return from + 1;
+  if (kind_of(*from) != Kind::kDepends) return from;
+  const std::string_view rest(from, end_);
+  if ((syntax_.hash_comments && rest[0] == '#') ||
+      (syntax_.slash_comments && rest.starts_with("//"))) {
+    return line_end(from);
+  }
+  if (syntax_.block_comments && rest.starts_with("/*")) {
+    // One that is never closed stays as a token, which no reader expects.
+    return last_close_ - from < 2 ? from : from + rest.find("*/", 2) + 2;
+  }
+  if (syntax_.remarks && rest[0] == '(') return after_remark(from);
+  return from + blank_size(rest);
+}
+
+const char* Tokenizer::after_blanks(const char* from) const {
+  return trim_front({from, end_}).data();
+}
+
+const char* Tokenizer::after_quote(const char* from) const {
+  const char* const close = std::find_if(
+      from + 1, end_, [&](char each) { return each == '"' || kind_of(each) == Kind::kLineEnd; });
+  return close != end_ && *close == '"' ? close + 1 : close;
+}
+
+const char* Tokenizer::after_word(const char* from) const {
+  const char* at = from;
+  const char* searched = from;
+  while (true) {
+    while (at != end_ && kind_of(*at) <= Kind::kJoiner) ++at;
+    if (at == end_ || kind_of(*at) == Kind::kLineEnd || kind_of(*at) == Kind::kPunctuation) break;
+    const bool plain_gap = *at == ' ' && at + 1 != end_ && kind_of(at[1]) == Kind::kWord;
+    if (plain_gap && kind_of(at[-1]) == Kind::kWord) break;
+    if (*at == '"' && std::find(std::exchange(searched, at), at, '=') != at) return after_quote(at);
+    if (after_gap(at) == at) {
+      ++at;
+      continue;
+    }
+    const char* beyond = after_blanks(at);
+    if (beyond == at || beyond == end_) break;
+    const bool joined =
+        kind_of(*beyond) == Kind::kJoiner ||
+        (kind_of(at[-1]) == Kind::kJoiner && (kind_of(*beyond) == Kind::kWord || *beyond == '"'));
+    if (!joined) break;
+    at = beyond;
+  }
+  return at;
+}
+
+SourceSpan Tokenizer::next_on_line() {
+  const char* start = at_;
+  while (start != end_) {
+    const char* beyond = after_gap(start);
+    if (beyond == start) break;
+    start = beyond;
+  }
+  if (start == end_ || kind_of(*start) == Kind::kLineEnd) return {at_, 0};
+
+  if (kind_of(*start) == Kind::kPunctuation) {
+    at_ = start + 1;
+  } else if (*start == '"') {
+    at_ = after_quote(start);
+  } else {
+    at_ = after_word(start);
+  }
+  return {start, at_};
+}
+
+SourceSpan Tokenizer::next() {
+  const char* const last_end = at_;
+  while (at_ != end_) {
+    const char* beyond = kind_of(*at_) == Kind::kLineEnd ? at_ + 1 : after_gap(at_);
+    if (beyond == at_) return next_on_line();
+    at_ = beyond;
+  }
+  return {last_end, 0};
+}
+
+SourceSpan Tokenizer::peek_on_line() {
+  const char* const before = at_;
+  const SourceSpan token = next_on_line();
+  at_ = before;
+  return token;
+}
+
+SourceSpan Tokenizer::peek() {
+  const char* const before = at_;
+  const SourceSpan token = next();
+  at_ = before;
+  return token;
+}
+
+bool Tokenizer::take_verbatim(std::string_view run) {
+  const std::string_view rest(at_, end_);
+  if (rest.size() <= run.size() || !rest.starts_with(run)) return false;
+  const Kind next = kind_of(rest[run.size()]);
+  if (next != Kind::kBlank && next != Kind::kLineEnd) return false;
+  at_ += run.size();
+  return true;
+}
+
+std::string_view Tokenizer::rest_of_line() const {
+  std::string_view rest = trim_front({at_, line_end(at_)});
+  rest = rest.substr(0, rest.find_last_not_of(" \t") + 1);
+  const bool is_quoted = rest.size() > 1 && rest[0] == '"' && rest.find('"', 1) == rest.size() - 1;
+  return is_quoted ? rest.substr(1, rest.size() - 2) : rest;
+}
+
+void Tokenizer::skip_line() { at_ = line_end(at_); }
+
+}  // namespace mpitrace

@@ -1,0 +1,36 @@
+#include "common/mpi/shut_down.h"
+
+#include "common/base/time.h"
+#include "common/mpi/calls.h"
+
+namespace mpitrace {
+
+void shut_down(const World& world, Heartbeat& heartbeat, Mailbox& mailbox, NodeMemory& memory,
+               ExitStatus status, bool together) {
+  heartbeat.stop();
+  if (world.shared().watchdog) world.shared().watchdog->start_leaving(status);
+  if (world.size() == 1) return;
+  IdleWait idle;
+  const auto poll_until = [&](const auto& is_done) {
+    while (!is_done()) mailbox.poll() ? idle.reset() : idle.pause();
+  };
+  if (together) {
+    poll_until([&] { return heartbeat.finish_sending() && !mailbox.is_sending(); });
+    const auto locked = [&](const auto& call) {
+      const std::scoped_lock lock(world.shared().mutex);
+      return call();
+    };
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    if (locked([&] { return succeeded(MPI_Ibarrier(MPI_COMM_WORLD, &barrier)); }))
+      poll_until(
+          [&] { return locked([&] { return is_over(barrier); }) && !mailbox.is_receiving(); });
+    memory.close();
+  } else {
+    constexpr double kMoment = 0.5;
+    const Stopwatch clock;
+    poll_until([&] { return !mailbox.is_sending() || clock.seconds() > kMoment; });
+  }
+  mailbox.close();
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,51 @@
+#include <algorithm>
+#include <utility>
+
+#include "master/check/check.h"
+
+namespace mpitrace {
+namespace {
+
+// A larger picture is probed at every second pixel, or third, and so on.
+constexpr int kMaxPixelsAcross = 4096;
+
+void thin_out_pixels(Scene& scene) {
+  const Resolution size = scene.resolution;
+  const int stride = (std::max(size.width, size.height) - 1) / kMaxPixelsAcross + 1;
+  scene.resolution = size.coarsened(stride);
+  for (Camera& camera : scene.cameras) camera = camera.coarsened(stride);
+}
+
+bool sees_anything(BlockRenderer& renderer, StripLayout strips) {
+  for (int strip = 0; strip < strips.count(); ++strip) {
+    renderer.take(Block{strips.rect_of(strip)});
+    while (renderer.work()) continue;
+    while (const std::optional<RoutedMessage> next = renderer.next_message()) {
+      const auto* finished = std::get_if<FinishedStrip>(&next->message);
+      if (finished != nullptr && finished->work.by_rank[0].stats.rays.eye_hits > 0) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+void warn_of_empty_views(ReadContext& context, const std::vector<int>& cameras,
+                         const RendererFactory& make_renderer) {
+  const auto probe = std::make_shared<Scene>(context.builder.scene);
+  probe->crop = {};
+  probe->animation = {};
+  probe->params = {};
+  probe->params.renderer = Renderer::kFlat;
+  thin_out_pixels(*probe);
+  Batch batch;
+  batch.strips = {probe->resolution.width, probe->resolution.height, kEfficientRows};
+  for (const int camera : cameras) {
+    batch.camera = camera;
+    if (sees_anything(*make_renderer(batch, probe, nullptr), batch.strips)) continue;
+    context.diagnostics.warn(context.builder.source_map.cameras[camera],
+                             "this camera sees nothing: no shape is in its view");
+  }
+}
+
+}  // namespace mpitrace

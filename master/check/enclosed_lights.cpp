@@ -1,0 +1,73 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "master/check/check.h"
+
+namespace mpitrace {
+namespace {
+
+bool holds(const Sphere& sphere, Vec3 point) {
+  return length(point - sphere.centre) < sphere.radius;
+}
+
+bool holds(const Ellipsoid& ellipsoid, Vec3 point) {
+  return length(inverse(ellipsoid.to_world).point(point)) < 1;
+}
+
+bool holds(const Cone& cone, Vec3 point) {
+  const Vec3 at = inverse(cone.to_world).point(point);
+  return cone.ends == Ends::kCapped && at.z > 0 && at.z < 1 &&
+         length({at.x, at.y, 0}) < 1 + (cone.top_radius - 1) * at.z;
+}
+
+bool holds(const SourceMap::Polyhedron& solid, Vec3 point) {
+  return std::ranges::all_of(
+      solid.faces, [&](const Plane& face) { return dot(point - face.point, face.normal) < 0; });
+}
+
+// A shape that holds the light but none of the eyes, and is not the light's own body.
+std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& light,
+                                      const std::vector<int>& cameras) {
+  const Scene& scene = builder.scene;
+  std::optional<ShapeId> enclosure;
+  const auto search = [&](const auto& solids) {
+    for (const auto& solid : solids) {
+      if (enclosure || !holds(solid, light.position)) continue;
+      const Material& material = scene.materials[scene.appearances[solid.id].material];
+      if (material.shadow_transmittance != Rgb{} || material.extended.clips > 0) continue;
+      const auto holds_eye = [&](int camera) { return holds(solid, scene.cameras[camera].eye); };
+      if (std::ranges::none_of(cameras, holds_eye)) enclosure = solid.id;
+    }
+  };
+  if (light.radius == 0) search(scene.all<Sphere>());
+  search(scene.all<Ellipsoid>());
+  search(scene.all<Cone>());
+  search(builder.source_map.polyhedra);
+  return enclosure;
+}
+
+}  // namespace
+
+void warn_of_enclosed_lights(ReadContext& context, const std::vector<int>& cameras) {
+  const Scene& scene = context.builder.scene;
+  const SourceMap& source_map = context.builder.source_map;
+  std::size_t found = 0;
+  for (std::size_t i = 0; i < scene.lights.size() && found < Diagnostics::kMaxShown; ++i) {
+    if (scene.lights[i].kind == Light::Kind::kDirectional) continue;
+    const std::optional<ShapeId> enclosure =
+        find_enclosure(context.builder, scene.lights[i], cameras);
+    if (!enclosure) continue;
+    ++found;
+    const Location shape = context.sources.locate(source_map.shapes[*enclosure]);
+    const bool glass = scene.materials[scene.appearances[*enclosure].material].transmit > 0;
+    context.diagnostics.warn(
+        source_map.lights[i],
+        fmt::format("this light is inside the {} at {}:{}, and lights nothing outside it",
+                    glass ? "shape (glass casts a full shadow)" : "opaque shape", shape.file,
+                    shape.line));
+  }
+}
+
+}  // namespace mpitrace

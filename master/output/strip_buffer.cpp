@@ -1,0 +1,98 @@
+#include "master/output/strip_buffer.h"
+
+#include <stdexcept>
+#include <utility>
+
+namespace mpitrace {
+
+StripBuffer::StripBuffer(StripBufferPlan plan, const OutputLock& lock, Checkpoint& checkpoint,
+                         RunningHash* hash, std::size_t most_bytes_waiting)
+    : plan_(std::move(plan)),
+      lock_(lock),
+      checkpoint_(checkpoint),
+      hash_(hash),
+      saving_(checkpoint.exists()),
+      room_(most_bytes_waiting) {
+  const StripLayout& layout = plan_.layout;
+  for (int strip = 0; strip < layout.count(); ++strip) {
+    if (!plan_.finished[strip / layout.per_frame()] && has(strip)) ++spilled_;
+  }
+  open_unfinished_frame();
+}
+
+bool StripBuffer::has(int strip) const {
+  return plan_.finished[strip / plan_.layout.per_frame()] ||
+         checkpoint_.has(strip * plan_.layout.rows);
+}
+
+void StripBuffer::open_unfinished_frame() {
+  const StripLayout& layout = plan_.layout;
+  files_.reset();
+  for (; next_strip_ < layout.count(); next_strip_ += layout.per_frame()) {
+    const int frame = next_strip_ / layout.per_frame();
+    if (plan_.finished[frame]) continue;
+    files_.emplace(plan_.picture_of(frame), plan_.encoding, hash_);
+    return;
+  }
+}
+
+void StripBuffer::add(Strip strip) {
+  const int first = strip.rows.first;
+  const bool fits = first == next_row() || strip.bytes() <= room_;
+  if (!fits && checkpoint_.is_kept()) start_saving();
+  if (saving_ || !fits) checkpoint_.append(strip);
+  if (first == next_row()) return write(strip);
+  if (!fits) {
+    ++spilled_;
+    return;
+  }
+  room_ -= strip.bytes();
+  waiting_.emplace(first, std::move(strip));
+}
+
+bool StripBuffer::write_next() {
+  if (const auto next = waiting_.extract(next_row())) {
+    room_ += next.mapped().bytes();
+    write(next.mapped());
+    return true;
+  }
+  if (!checkpoint_.has(next_row())) return false;
+  --spilled_;
+  write(checkpoint_.read(next_row()));
+  return true;
+}
+
+void StripBuffer::write(const Strip& strip) {
+  files_.value().write(strip, !saving_ && checkpoint_.is_kept());
+  if (++next_strip_ % plan_.layout.per_frame() == 0 && next_strip_ < plan_.layout.count())
+    close_frame();
+}
+
+void StripBuffer::close_frame() {
+  // A quicker frame is not worth a wait for the disk, nor its successor's strips a second copy.
+  constexpr double kExpensiveSeconds = 1;
+  const bool guarded = saving_ && frame_clock_.seconds() >= kExpensiveSeconds;
+  frame_clock_ = {};
+  files_.value().publish(guarded, lock_);
+  open_unfinished_frame();
+  if (spilled_ > 0 || checkpoint_.size() == 0) return;
+  checkpoint_.start_picture(0);
+  saving_ = false;
+  if (guarded) start_saving();
+}
+
+void StripBuffer::start_saving() {
+  lock_.verify();
+  if (std::exchange(saving_, true)) return;
+  if (files_) files_->take_unsaved([&](const Strip& strip) { checkpoint_.append(strip); });
+  for (const auto& [first, strip] : waiting_) checkpoint_.append(strip);
+}
+
+void StripBuffer::publish() {
+  while (write_next()) continue;
+  if (next_strip_ != plan_.layout.count()) throw std::logic_error("the picture has rows missing");
+  // The checkpoint must not go before its work is safe elsewhere.
+  if (files_) files_->publish(checkpoint_.exists(), lock_);
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,132 @@
+#include "master/run/dispatch_loop.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "master/report/console.h"
+
+namespace mpitrace {
+namespace {
+
+std::vector<bool> strips_in(const StripBuffer& strip_buffer, StripLayout layout,
+                            RunRecord& record) {
+  std::vector<bool> stored(layout.count());
+  for (int strip = 0; strip < layout.count(); ++strip) {
+    stored[strip] = strip_buffer.has(strip);
+    if (stored[strip]) record.resumed_pixels += layout.rect_of(strip).pixels();
+  }
+  return stored;
+}
+
+class DispatchLoop {
+ public:
+  DispatchLoop(DispatchContext& context, const Batch& batch, const std::vector<RankThreads>& ranks,
+               StripBuffer& strip_buffer)
+      : context_(context),
+        pool_(context.pool),
+        batch_(batch),
+        strip_buffer_(strip_buffer),
+        schedule_(batch.strips, context.options.schedule, ranks,
+                  strips_in(strip_buffer, batch.strips, context.record)),
+        master_renders_(batch.master_renders) {}
+
+  void run() {
+    IdleWait idle;
+    while (!schedule_.is_done()) {
+      const double now = context_.since_start.seconds();
+      while (const std::optional<BlockAssignment> assignment = schedule_.assign(now))
+        pool_.assign(*assignment);
+      if (now >= next_housekeeping_s_) do_housekeeping(now);
+      std::optional<RoutedMessage> news = pool_.receive();
+      if (news) take(news->rank, news->message);
+      // A rank that waits for a block comes before the files.
+      const bool wanted = news && std::holds_alternative<WorkRequest>(news->message);
+      const bool wrote = !wanted && writing([&] { return strip_buffer_.write_next(); });
+      if (wanted || (!news && !wrote && pool_.work())) {
+        idle.reset();
+      } else {
+        news || wrote ? idle.keep_pace() : idle.pause(schedule_.max_delay());
+      }
+    }
+  }
+
+ private:
+  template <class Write>
+  bool writing(const Write& write) {
+    const Stopwatch clock;
+    const bool wrote = write();
+    if (wrote) context_.record.writing_while_tracing_s += clock.seconds();
+    return wrote;
+  }
+
+  void take(int rank, Message& message) {
+    if (const auto* request = std::get_if<WorkRequest>(&message))
+      return schedule_.note_request(rank, *request);
+    auto& finished = std::get<FinishedStrip>(message);
+    if (!schedule_.store(batch_.strips.strip_at(finished.strip.rows.first))) return;
+    for (const auto& [worker, stats] : finished.work.by_rank)
+      pool_.records()[worker].stats += stats;
+    std::ranges::copy(finished.work.events, std::back_inserter(context_.record.events));
+    writing([&] { return strip_buffer_.add(std::move(finished.strip)), true; });
+    context_.has_advanced = true;
+  }
+
+  void do_housekeeping(double now) {
+    constexpr double kInterval = 5e-3;
+    next_housekeeping_s_ = now + kInterval;
+    context_.show_progress(schedule_.share_stored());
+    for (const int rank : pool_.take_losses()) {
+      Console(stderr).print(
+          fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));
+      schedule_.lose(rank);
+    }
+    if (!pool_.has_workers() && !std::exchange(master_renders_, true))
+      schedule_.add_rank(pool_.start_master_rendering());
+
+    if (const std::optional<std::string> reason = context_.reason_to_stop()) stop(*reason);
+    if (now >= context_.next_save_s) {
+      context_.next_save_s = now + context_.options.checkpoint_every_s;
+      save(false);
+    }
+  }
+
+  void save(bool wait) {
+    if (!context_.checkpoint.is_kept()) return;
+    const Stopwatch clock;
+    strip_buffer_.start_saving();
+    context_.checkpoint.sync(wait);
+    context_.record.writing_while_tracing_s += clock.seconds();
+  }
+
+  [[noreturn]] void stop(const std::string& cause) {
+    save(true);
+    throw StoppedEarly(fmt::format("stopped by {} at {}%", cause,
+                                   static_cast<int>(100 * schedule_.share_stored())));
+  }
+
+  DispatchContext& context_;
+  WorkerPool& pool_;
+  const Batch& batch_;
+  StripBuffer& strip_buffer_;
+  Schedule schedule_;
+  bool master_renders_;
+  double next_housekeeping_s_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::string> DispatchContext::reason_to_stop() const {
+  if (const int signal = pool.stop_signal(); signal != 0)
+    return fmt::format("a signal ({})", strsignal(signal));
+  // Even a limit that set-up has used up must leave a job that is started again some progress.
+  if (has_advanced && since_start.seconds() >= options.time_limit_s) return "the time limit";
+  return std::nullopt;
+}
+
+void dispatch_blocks(DispatchContext& context, const Batch& batch,
+                     const std::vector<RankThreads>& ranks, StripBuffer& strip_buffer) {
+  DispatchLoop(context, batch, ranks, strip_buffer).run();
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <vector>
+
+#include "worker/kernel/traversal.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Finds what rays meet in placed meshes. In each round, every group goes on to its next placement,
+// and all that have come to the same mesh go through it together, in its own space.
+class InstanceTraversal {
+ public:
+  // `traversal` must have room for the meshes.
+  InstanceTraversal(const InstancedMeshes& instanced, Traversal& traversal)
+      : instanced_(instanced), traversal_(traversal) {}
+
+  // For the nearest, it also notes in `instances` where a ray's new hit stands.
+  template <Query kQuery>
+  void run(const Bvh& boxes, Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
+    if (boxes.nodes.empty()) return;
+    for (GroupSet left = groups; left != 0;) {
+      const int group = take_lowest_bit(left);
+      states_[group].start(tile[group], boxes);
+    }
+    while (groups != 0) {
+      for (GroupSet left = groups; left != 0;) {
+        const int group = take_lowest_bit(left);
+        if (!enter_next(boxes, tile[group], group)) groups &= ~(GroupSet{1} << group);
+      }
+      for (GroupSet left = groups; left != 0;) left &= ~trace_one_mesh<kQuery>(left);
+      for (GroupSet left = groups; left != 0;) {
+        const int group = take_lowest_bit(left);
+        take_back<kQuery>(group, tile[group], instances[group]);
+      }
+    }
+  }
+
+ private:
+  // One group's way through the placements' boxes.
+  struct GroupState {
+    struct StackEntry {
+      // The child's place in its node's first array.
+      const float* planes;
+      float distance;
+    };
+
+    void start(const Rays& rays, const Bvh& boxes) {
+      per_unit = {per_slope(rays.direction.x), per_slope(rays.direction.y),
+                  per_slope(rays.direction.z)};
+      stack.clear();
+      push_children(rays, boxes.nodes.data());
+    }
+
+    HWY_INLINE Hit enter(const Rays& rays, const float* planes) const {
+      const auto corner = [&](int side) MPITRACE_INLINE_LAMBDA {
+        return Float3{planes[side * kNodeWidth], planes[(2 + side) * kNodeWidth],
+                      planes[(4 + side) * kNodeWidth]};
+      };
+      const Float3 padding = all3(max_abs(rays.origin) * (4 * kBoxPadding));
+      const Float3 low = (corner(0) - padding - rays.origin) * per_unit;
+      const Float3 high = (corner(1) + padding - rays.origin) * per_unit;
+      const Float3 near = min(low, high);
+      const Float3 far = max(low, high);
+      const Float first = max(max(near.x, near.y), max(near.z, 0.0F));
+      return {first <= min(min(far.x, far.y), min(far.z, rays.t_max)), first};
+    }
+
+    // The nearest ends on top.
+    void push_children(const Rays& rays, const float* node) {
+      const std::ptrdiff_t bottom = std::ssize(stack);
+      for (const float* child = node; child != node + kNodeWidth && ref_of(child) != kNoRef;
+           ++child) {
+        const auto [lanes, distance] = enter(rays, child);
+        if (any(lanes)) stack.push_back({child, lowest(select(lanes, distance, kFarT))});
+      }
+      std::sort(stack.begin() + bottom, stack.end(),
+                [](const StackEntry& a, const StackEntry& b) { return a.distance > b.distance; });
+    }
+
+    Float3 per_unit;
+    // In the current placement: the mesh's units in one of the kernel's, along each ray.
+    Float stretch;
+    Ref instance = kNoInstance;
+    std::uint32_t mesh = 0;
+    std::vector<StackEntry> stack;
+  };
+
+  // Returns false if there is none.
+  bool enter_next(const Bvh& boxes, const Rays& rays, int group) {
+    GroupState& state = states_[group];
+    while (!state.stack.empty()) {
+      const float* planes = state.stack.back().planes;
+      state.stack.pop_back();
+      const Mask lanes = state.enter(rays, planes).lanes;
+      if (!any(lanes)) continue;
+      const Ref ref = ref_of(planes);
+      if ((ref & kKindMask) == kNodeKind) {
+        state.push_children(rays, node_at(boxes.nodes.data(), ref));
+        continue;
+      }
+      const SharedRecord record(instanced_.records.data(), ref);
+      const ObjectSpace space(record);
+      const Float3 step = space.vector(rays.direction);
+      state.instance = ref;
+      state.mesh = std::bit_cast<std::uint32_t>(record.values(kInstanceNumbersField)[0]);
+      state.stretch = sqrt(dot(step, step));
+      // A little more, so that rounding hides nothing that would beat the nearest so far.
+      const Float t_max = min(rays.t_max * state.stretch * (1 + 0x1p-20F), kFarT);
+      object_rays_[group] = {space.point(rays.origin), step * (1.0F / state.stretch),
+                             select(lanes, t_max, kInactive), kNoRef, kNoRef};
+      entered_[group] = lanes;
+      return true;
+    }
+    return false;
+  }
+
+  // That of the first group. Returns the groups that are in it.
+  template <Query kQuery>
+  GroupSet trace_one_mesh(GroupSet groups) {
+    const std::uint32_t mesh = states_[std::countr_zero(groups)].mesh;
+    GroupSet together = 0;
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      together |= GroupSet{states_[group].mesh == mesh} << group;
+    }
+    traversal_.set_geometry(instanced_.meshes[mesh]);
+    kQuery == Query::kAnyHit ? traversal_.find_any(object_rays_, together, no_buffer_)
+                             : traversal_.find_closest(object_rays_, together, no_buffer_);
+    return together;
+  }
+
+  template <Query kQuery>
+  HWY_INLINE void take_back(int group, Rays& rays, Uint& instances) const {
+    const Rays& local = object_rays_[group];
+    if constexpr (kQuery == Query::kAnyHit) {
+      rays.t_max = select(and_not(entered_[group], local.active()), kInactive, rays.t_max);
+    } else {
+      const GroupState& state = states_[group];
+      const Float distance = local.t_max / state.stretch;
+      const Mask wins_tie = equal(distance, rays.t_max) & (Uint(state.instance) < instances);
+      const Mask better = and_not((distance < rays.t_max) | wins_tie, equal(local.hit, kNoRef));
+      rays.t_max = select(better, distance, rays.t_max);
+      rays.hit = select(better, local.hit, rays.hit);
+      instances = select(better, state.instance, instances);
+    }
+  }
+
+  Tile<Rays> object_rays_{};
+  Tile<GroupState> states_;
+  Tile<Mask> entered_;
+  const ItemBuffer no_buffer_;
+  const InstancedMeshes& instanced_;
+  Traversal& traversal_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,281 @@
+#include "worker/kernel/item_buffer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "worker/kernel/footprint.h"
+
+namespace mpitrace {
+namespace {
+
+constexpr std::size_t kLongestList = 32;
+// Shapes that pile up deeper than this, on average, are the BVH's business.
+constexpr std::size_t kMaxEntriesACell = 24;
+
+// A row or a column of cells. The outermost reach to the edge of the view.
+struct CellAxis {
+  Interval view;
+  double start = 0;
+  double step = 1;
+  int count = 1;
+
+  int cell_at(double value) const {
+    return static_cast<int>(std::clamp((value - start) / step, 0.0, count - 1.0));
+  }
+  Interval span_of(int cell) const {
+    return {cell == 0 ? view.low : start + cell * step,
+            cell == count - 1 ? view.high : start + (cell + 1) * step};
+  }
+};
+
+std::vector<Footprint> footprints_of(std::span<const ShapeHull> shapes, const BufferView& view) {
+  std::vector<Footprint> footprints;
+  footprints.reserve(shapes.size());
+  for (const ShapeHull& shape : shapes) {
+    if (auto footprint = Footprint::of(shape, view, ItemBuffer::kReach * kBoxPadding)) {
+      footprints.push_back(std::move(*footprint));
+    }
+  }
+  return footprints;
+}
+
+// Where all but a few of the footprints lie: a wide floor must not thin out the cells.
+Interval busy_part(const std::vector<Footprint>& footprints, Interval Footprint::*side) {
+  if (footprints.empty()) return {};
+  std::vector<double> lows;
+  std::vector<double> highs;
+  for (std::size_t i = 0; i < footprints.size(); i += footprints.size() / 1024 + 1) {
+    lows.push_back((footprints[i].*side).low);
+    highs.push_back(-(footprints[i].*side).high);
+  }
+  const std::ptrdiff_t few = std::ssize(lows) / 200;
+  std::nth_element(lows.begin(), lows.begin() + few, lows.end());
+  std::nth_element(highs.begin(), highs.begin() + few, highs.end());
+  return {lows[few], -highs[few]};
+}
+
+// A grid whose lists still grow.
+struct GrowingBuffer : ItemBuffer {
+  std::vector<Cell> new_cells;
+  std::vector<Link> new_links;
+
+  ItemBuffer finish() {
+    // A list's walker reads one link ahead.
+    new_links.emplace_back();
+    cells = std::move(new_cells);
+    links = std::move(new_links);
+    return *this;
+  }
+};
+
+class FaceBuilder {
+ public:
+  FaceBuilder(const std::vector<Footprint>& footprints, CellAxis columns, CellAxis rows)
+      : footprints_(footprints),
+        columns_(columns),
+        rows_(rows),
+        ends_(static_cast<std::size_t>(columns.count) * rows.count + 1) {}
+
+  void add_to(GrowingBuffer& buffer, std::size_t face) {
+    if (!find_runs()) {
+      columns_.count = rows_.count = 1;
+      ends_ = {1, 1};
+      entries_ = {{std::numeric_limits<float>::lowest(), ItemBuffer::kCrowded}};
+    } else {
+      fill_cells();
+    }
+    buffer.faces[face] = std::bit_cast<ItemBuffer::Face>(std::array{
+        make_vec4f(Vec3{1, -columns_.start, -rows_.start} / rows_.step,
+                   static_cast<double>(buffer.new_cells.size())),
+        make_vec4f(Vec3{columns_.count - 1.0, rows_.count - 1.0, 1.0 * columns_.count})});
+    buffer.new_links.reserve(buffer.new_links.size() + entries_.size() + 1);
+    for (std::size_t cell = 0, first = 0; cell + 1 < ends_.size(); first = ends_[cell++]) {
+      add_cell(std::span(entries_).subspan(first, ends_[cell] - first), buffer);
+    }
+  }
+
+ private:
+  struct CellRun {
+    const Footprint* footprint;
+    int row, first, last;
+  };
+
+  struct Entry {
+    float depth;
+    Ref shape;
+  };
+
+  // Leaves in ends_ where each cell's entries start. Returns false if they are too many.
+  bool find_runs() {
+    std::size_t total = 0;
+    for (const Footprint& footprint : footprints_) {
+      for (int row = rows_.cell_at(footprint.v.low), last = rows_.cell_at(footprint.v.high);
+           row <= last; ++row) {
+        const Interval us = footprint.u_over(rows_.span_of(row));
+        if (us.size() < 0) continue;
+        const CellRun& span = runs_.emplace_back(
+            CellRun{&footprint, row, columns_.cell_at(us.low), columns_.cell_at(us.high)});
+        ++ends_[row * columns_.count + span.first];
+        --ends_[row * columns_.count + span.last + 1];
+        total += span.last - span.first + 1;
+      }
+      if (total > kMaxEntriesACell * ends_.size()) return false;
+    }
+    std::inclusive_scan(ends_.begin(), ends_.end(), ends_.begin());
+    std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0U);
+    entries_.resize(total);
+    return true;
+  }
+
+  void fill_cells() {
+    for (const auto& [footprint, row, first, last] : runs_) {
+      const double front = footprint->front_over(rows_.span_of(row));
+      for (int column = first; column <= last; ++column) {
+        const auto depth =
+            static_cast<float>(footprint->least_depth(columns_.span_of(column), front));
+        entries_[ends_[row * columns_.count + column]++] = {
+            std::min(depth, 1e30F) * (depth > 0 ? 1 - kBoxPadding : 1 + kBoxPadding),
+            footprint->ref};
+      }
+    }
+  }
+
+  // Counts the nearer entries for each, since a sort's branches cost several times as much. Depths
+  // are rounded down to make room for their places, which keeps equals in order.
+  static void sort_short(std::span<Entry> list) {
+    using Keys = std::int32_t __attribute__((vector_size(16)));
+    if (list.size() == 1) return;
+    constexpr std::int32_t kPlaceBits = kLongestList - 1;
+    const auto ordered = [](std::int32_t bits) { return bits ^ (bits >> 31 & INT32_MAX); };
+    std::array<std::int32_t, kLongestList + 4> keys;
+    std::array<Ref, kLongestList> shapes;
+    const auto count = static_cast<std::int32_t>(list.size());
+    for (std::int32_t i = 0; i < count; ++i) {
+      keys[i] = (ordered(std::bit_cast<std::int32_t>(list[i].depth)) & ~kPlaceBits) | i;
+      shapes[i] = list[i].shape;
+    }
+    for (std::int32_t first = 0; first < count; first += 4) {
+      Keys four;
+      std::memcpy(&four, &keys[first], sizeof four);
+      Keys ranks{};
+      for (std::int32_t i = 0; i < count; ++i) ranks -= keys[i] < four;
+      for (std::int32_t i = first; i < std::min(count, first + 4); ++i) {
+        list[ranks[i - first]] = {std::bit_cast<float>(ordered(keys[i] & ~kPlaceBits)), shapes[i]};
+      }
+    }
+  }
+
+  static void add_cell(std::span<Entry> list, GrowingBuffer& buffer) {
+    ItemBuffer::Cell& cell = buffer.new_cells.emplace_back();
+    if (list.empty()) return;
+    if (list.size() > kLongestList) {
+      std::nth_element(list.begin(), list.begin() + kLongestList - 1, list.end(),
+                       [](Entry a, Entry b) { return a.depth < b.depth; });
+      list = list.first(kLongestList);
+      list.back().shape = ItemBuffer::kCrowded;
+    }
+    sort_short(list);
+    const auto link = [&](std::size_t i) {
+      return ItemBuffer::Link{list[i].shape,
+                              i + 1 < list.size() ? list[i + 1].depth : ItemBuffer::kEnd};
+    };
+    cell = {list[0].depth, link(0), static_cast<std::uint32_t>(buffer.new_links.size())};
+    for (std::size_t i = 1; i < list.size(); ++i) buffer.new_links.push_back(link(i));
+  }
+
+  const std::vector<Footprint>& footprints_;
+  CellAxis columns_;
+  CellAxis rows_;
+  std::vector<CellRun> runs_;
+  std::vector<std::uint32_t> ends_;
+  std::vector<Entry> entries_;
+};
+
+void add_fitted_face(std::span<const ShapeHull> shapes, const BufferView& view, double cells,
+                     std::size_t face, GrowingBuffer& buffer) {
+  constexpr double kMaxCellsAcross = 2048;
+  constexpr double kFinestStep = 0x1p-16;
+  const std::vector<Footprint> footprints = footprints_of(shapes, view);
+  const Interval us = busy_part(footprints, &Footprint::u);
+  const Interval vs = busy_part(footprints, &Footprint::v);
+  const double share =
+      static_cast<double>(footprints.size() + 1) / static_cast<double>(shapes.size());
+  const double step = std::max({std::sqrt(us.size() * vs.size() / (cells * share)),
+                                std::max(us.size(), vs.size()) / kMaxCellsAcross, kFinestStep});
+  const auto cell_axis = [&](Interval side, Interval busy) {
+    return CellAxis{side, busy.low - step, step, static_cast<int>(busy.size() / step) + 3};
+  };
+  FaceBuilder(footprints, cell_axis(view.u, us), cell_axis(view.v, vs)).add_to(buffer, face);
+}
+
+Affine into_axes(Vec3 u, Vec3 v, Vec3 depth, Vec3 origin) { return inverse({u, v, depth, origin}); }
+
+}  // namespace
+
+ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
+                             const Camera& camera, Resolution size, double cells) {
+  constexpr double kWidestSlope = 4;
+  const double pixel = length(camera.right);
+  const Vec3 u_axis = unit(camera.right);
+  const Vec3 v_axis = unit(camera.down);
+  const double stretch = length(camera.down) / pixel;
+  const auto extent = [](double centre, int count, double step) {
+    return Interval{(-0.5 - centre) * step, (count - 0.5 - centre) * step};
+  };
+  const BufferView view{into_axes(u_axis, v_axis, camera.forward, {}), false,
+                        extent(camera.centre_x, size.width, pixel),
+                        extent(camera.centre_y, size.height, pixel * stretch)};
+  const bool too_wide = std::max(view.u.size(), view.v.size()) > 2 * kWidestSlope;
+  const double start_depth = space.start_depth * space.scale;
+  if (space.origin_depth != 0 || too_wide || start_depth * kWidestSlope > ItemBuffer::kReach)
+    return {};
+
+  // Cells of whole groups of pixels give all of a group's rays the same list.
+  double step = 4 * pixel;
+  const auto cell_axis = [&](Interval side) {
+    return CellAxis{side, side.low, step, static_cast<int>(side.size() / step) + 1};
+  };
+  while (1.0 * cell_axis(view.u).count * cell_axis(view.v).count > cells) step *= 2;
+  GrowingBuffer buffer;
+  buffer.kind = ItemBuffer::Kind::kAhead;
+  buffer.axes = {make_vec4f(u_axis), make_vec4f(v_axis), make_vec4f(camera.forward)};
+  buffer.start_depth = static_cast<float>(start_depth);
+  FaceBuilder(footprints_of(shapes, view), cell_axis(view.u), cell_axis(view.v)).add_to(buffer, 0);
+  return buffer.finish();
+}
+
+ItemBuffer build_light_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
+                              const Light& light, double cells) {
+  // From inside a light's body, shadow rays pass beyond its centre.
+  if (light.radius > 0 || light.is_soft()) return {};
+  GrowingBuffer buffer;
+  if (light.kind == Light::Kind::kDirectional) {
+    const Vec3 along = -light.position;
+    const auto [u_axis, v_axis] = cross_axes(along);
+    const Interval view{-2 * ItemBuffer::kReach, 2 * ItemBuffer::kReach};
+    buffer.kind = ItemBuffer::Kind::kParallel;
+    buffer.axes = {make_vec4f(u_axis), make_vec4f(v_axis), make_vec4f(along)};
+    add_fitted_face(shapes, {into_axes(u_axis, v_axis, along, {}), true, view, view}, cells, 0,
+                    buffer);
+    return buffer.finish();
+  }
+
+  buffer.kind = ItemBuffer::Kind::kAllAround;
+  const Vec4f at = buffer.axes[0] = make_vec4f(space.point(light.position));
+  constexpr Vec3 kX{1, 0, 0};
+  constexpr Vec3 kY{0, 1, 0};
+  constexpr Vec3 kZ{0, 0, 1};
+  // As MainAxis orders them.
+  constexpr std::array<std::array<Vec3, 3>, 3> kAxes = {{{kY, kZ, kX}, {kX, kZ, kY}, {kX, kY, kZ}}};
+  for (std::size_t face = 0; face < buffer.faces.size(); ++face) {
+    const auto [u_axis, v_axis, along] = kAxes[face / 2];
+    const Affine into =
+        into_axes(u_axis, v_axis, face % 2 == 0 ? along : -along, {at.x, at.y, at.z});
+    add_fitted_face(shapes, {into}, cells, face, buffer);
+  }
+  return buffer.finish();
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,174 @@
+#pragma once
+
+#include "worker/kernel/geometry.h"
+#include "worker/kernel/item_buffer.h"
+#include "worker/kernel/shapes/kinds.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Takes rays down the lists of a ItemBuffer. One for each thread.
+class ItemBufferTraversal {
+ public:
+  explicit ItemBufferTraversal(const Geometry& geometry) : geometry_(geometry) {}
+
+  // Returns the groups that the grid could not finish; what they have met so far stands.
+  template <Query kQuery>
+  GroupSet run(const ItemBuffer& buffer, Tile<Rays>& tile, GroupSet groups) {
+    GroupSet unfinished = 0;
+    if constexpr (kQuery == Query::kClosestHit) {
+      locate_from_eye(buffer, tile, groups);
+    } else {
+      unfinished = locate_toward_light(buffer, tile, groups);
+    }
+    groups &= ~unfinished;
+    groups = kQuery == Query::kAnyHit ? filter(buffer, tile, groups) : drop_empty(buffer, groups);
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      if (!walk_lists<kQuery>(buffer, tile[group], lookups_[group]))
+        unfinished |= GroupSet{1} << group;
+    }
+    return unfinished;
+  }
+
+ private:
+  struct Lookup {
+    // A shadow ray's own depth. For an eye ray, the depth gained in a unit of distance.
+    Float depth;
+    // The cell's, in bytes.
+    Uint offset;
+    // The lanes whose lists are to be read.
+    unsigned lanes;
+  };
+
+  template <class Record>
+  HWY_INLINE static Uint cell_at(const Record& face, Float u, Float v) {
+    const auto [map, first_cell] = face.field(0);
+    const Float3 sizes = face.field(1).xyz;
+    // NaN, in a lane without a ray, gives 0.
+    const Uint column = truncate(min(max(u * map.x + map.y, 0.0F), sizes.x));
+    const Float row = to_float(truncate(min(max(v * map.x + map.z, 0.0F), sizes.y)));
+    return shift_left<kKindBits>(truncate(row * sizes.z + first_cell) + column);
+  }
+
+  HWY_INLINE static const Vec4f* face_records(const ItemBuffer& buffer) {
+    return reinterpret_cast<const Vec4f*>(buffer.faces.data());
+  }
+
+  HWY_INLINE static Float3 along_axes(const ItemBuffer& buffer, const Float3& v) {
+    return {dot(splat(buffer.axes[0]), v), dot(splat(buffer.axes[1]), v),
+            dot(splat(buffer.axes[2]), v)};
+  }
+
+  void locate_from_eye(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const Float3 seen = along_axes(buffer, tile[group].direction);
+      const Float per_depth = 1.0F / seen.z;
+      lookups_[group].depth = seen.z;
+      lookups_[group].lanes = bits(tile[group].active());
+      lookups_[group].offset =
+          cell_at(SharedRecord(face_records(buffer), 0), seen.x * per_depth, seen.y * per_depth);
+    }
+  }
+
+  // Returns the groups with rays that are out of the grid's reach.
+  GroupSet locate_toward_light(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
+    GroupSet beyond = 0;
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const Rays& rays = tile[group];
+      Lookup& lookup = lookups_[group];
+      beyond |= GroupSet{any(rays.active() & (max_abs(rays.origin) > ItemBuffer::kReach))} << group;
+      if (buffer.kind == ItemBuffer::Kind::kParallel) {
+        const Float3 seen = along_axes(buffer, rays.origin);
+        lookup.depth = seen.z;
+        lookup.offset = cell_at(SharedRecord(face_records(buffer), 0), seen.x, seen.y);
+        continue;
+      }
+      const Float3 offset = rays.origin - splat(buffer.axes[0]);
+      const MainAxis axis(offset);
+      const Float along = axis.along(offset);
+      lookup.depth = abs(along);
+      const Float per_depth = 1.0F / lookup.depth;
+      const Uint face = axis.number() + axis.number() + shift_right<31>(as_bits(along));
+      with_records(face_records(buffer), shift_left<kKindBits + 1>(face), rays.active(),
+                   [&](const auto& record) MPITRACE_INLINE_LAMBDA {
+                     lookup.offset = cell_at(record, axis.first_across(offset) * per_depth,
+                                             axis.second_across(offset) * per_depth);
+                   });
+    }
+    return beyond;
+  }
+
+  // Most rays that get to the light have nothing before them in their cell but their own shape.
+  // Returns the groups with any others.
+  GroupSet filter(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
+    GroupSet busy = 0;
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const Rays& rays = tile[group];
+      Lookup& lookup = lookups_[group];
+      const auto [cell, rest] = gather_vec4f(buffer.cells.data(), lookup.offset);
+      __builtin_prefetch(&buffer.links[first_lane(as_bits(rest))]);
+      const Float depth = select(equal(as_bits(cell.y), rays.skip), cell.z, cell.x);
+      lookup.lanes = bits(rays.active() & (depth <= lookup.depth));
+      busy |= GroupSet{lookup.lanes != 0} << group;
+    }
+    return busy;
+  }
+
+  // Eye rays mostly share their cell.
+  GroupSet drop_empty(const ItemBuffer& buffer, GroupSet groups) const {
+    for (GroupSet left = groups; left != 0;) {
+      const int group = take_lowest_bit(left);
+      const std::uint32_t offset = first_lane(lookups_[group].offset);
+      const bool empty = buffer.cells[offset >> kKindBits].depth == ItemBuffer::kEnd;
+      if (empty && !any(~equal(lookups_[group].offset, offset))) groups &= ~(GroupSet{1} << group);
+    }
+    return groups;
+  }
+
+  // Each shape is tested against the whole group, which often spares the other lanes their lists.
+  // Returns false if a list has proved crowded.
+  template <Query kQuery>
+  HWY_INLINE bool walk_lists(const ItemBuffer& buffer, Rays& rays, const Lookup& lookup) const {
+    const auto* cells = reinterpret_cast<const std::byte*>(buffer.cells.data());
+    const RayShear shear(rays);
+    Ref tested = kNoRef;
+    for (unsigned left = lookup.lanes; left != 0;) {
+      const std::uint32_t offset = get_lane(lookup.offset, std::countr_zero(left));
+      const unsigned sharing = left & bits(equal(lookup.offset, offset));
+      const auto& cell = *reinterpret_cast<const ItemBuffer::Cell*>(cells + offset);
+      const ItemBuffer::Link* next = &buffer.links[cell.rest];
+      ItemBuffer::Link link = cell.first;
+      for (float depth = cell.depth;; depth = link.next_depth, link = *next++) {
+        const Float reach = kQuery == Query::kAnyHit
+                                ? lookup.depth
+                                : rays.t_max * lookup.depth + buffer.start_depth;
+        const unsigned wanting = sharing & left & bits(depth <= reach);
+        if (wanting == 0) break;
+        if (link.shape == tested) continue;
+        if (kQuery == Query::kAnyHit && (wanting & ~bits(equal(rays.skip, link.shape))) == 0)
+          continue;
+        if (link.shape == ItemBuffer::kCrowded) return false;
+        tested = link.shape;
+        visit_kind(tested & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
+          if constexpr (Shape::kBounded) {
+            const SharedRecord record(geometry_.records.data(), tested);
+            record_hit<kQuery>(rays, intersect<Shape>(record, rays, shear), tested);
+          }
+        });
+        if constexpr (kQuery == Query::kAnyHit) left &= bits(rays.active());
+      }
+      left &= ~sharing;
+    }
+    return true;
+  }
+
+  Tile<Lookup> lookups_;
+  const Geometry& geometry_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,183 @@
+#include "worker/render/build_scene.h"
+
+#include "common/base/parallel_for.h"
+#include "worker/render/build_meshes.h"
+#include "worker/shade/material_records.h"
+
+namespace mpitrace {
+namespace {
+
+// Placing a shape in a grid costs about as much as the grid saves on this many rays.
+constexpr double kRaysThatRepayAShape = 32;
+// These bound the memory that hulls and grids take.
+constexpr std::size_t kMaxHulls = 250'000;
+constexpr double kMaxLightCells = 1 << 20;
+// Testing so many spheres costs less than entering a BVH.
+constexpr std::size_t kMaxLooseSpheres = 8;
+
+Features features_of(const Scene& scene, const Camera& camera) {
+  const RenderParams& params = scene.params;
+  Features features{!scene.vertex_colours.empty() || !scene.instances.empty(),
+                    !scene.vertex_colours.empty(), false,
+                    params.sampling.samples > 1 || params.occlusion.rays > 0 || camera.has_lens() ||
+                        std::ranges::any_of(scene.lights, &Light::is_soft) ||
+                        std::ranges::any_of(scene.animation.cameras, &Camera::has_lens)};
+  for (const Material& material : scene.materials) {
+    features.extended_shading |= material.extended != ExtendedMaterial{};
+    features.patterns |= material.extended.has_pattern();
+    features.transparent_shadows |=
+        is_transparent(material, params) && material.shadow_transmittance != Rgb::grey(1);
+  }
+  return features;
+}
+
+// All but its shapes.
+BuiltScene build_all_but_shapes(const Scene& scene, const Camera& camera) {
+  BuiltScene built;
+  RenderParams& params = built.params = scene.params;
+  built.features = features_of(scene, camera);
+  // The z-buffer's extents serve one pinhole and whole tiles. Ray casting gives the same picture.
+  if (params.renderer == Renderer::kZbuffer &&
+      (!has_fixed_eye(scene, camera) || !scene.instances.empty() || !scene.clips.empty() ||
+       params.sampling.adaptive > 0)) {
+    params.renderer = Renderer::kRaycast;
+  }
+  built.space = choose_space(scene, camera.coarsened(params.pixels_across),
+                             scene.resolution.coarsened(params.pixels_across));
+  std::vector<Camera> cameras = scene.animation.cameras;
+  if (cameras.empty()) cameras.push_back(camera);
+  for (Camera& each : cameras) each = each.coarsened(params.pixels_across);
+  built.cameras = std::move(cameras);
+  built.first_frame = scene.animation.first_frame;
+  built.crop_left = scene.window().left;
+  built.crop_top = scene.window().rows.first;
+
+  built.materials = pack_materials(scene);
+  if (built.features.extended_shading || built.features.transparent_shadows ||
+      params.fog.kind != Fog::Kind::kNone || !scene.clips.empty())
+    built.extended_materials = pack_extended_materials(scene);
+  std::vector<Vec4f> clips;
+  for (const Plane& clip : scene.clips) clips.push_back(built.space.plane(clip.normal, clip.point));
+  built.clips = std::move(clips);
+  built.texels = std::vector(scene.texels);
+  built.background_image = pack_image(scene, params.background.image);
+  if (params.renderer != Renderer::kFlat) built.lights = std::vector(scene.lights);
+  built.light_buffers.resize(built.lights.size());
+  return built;
+}
+
+// Empty if none has it.
+template <class Property>
+std::vector<bool> by_material(const Scene& scene, const Property& property) {
+  if (std::ranges::none_of(scene.materials, property)) return {};
+  std::vector<bool> answers(scene.materials.size());
+  std::transform(scene.materials.begin(), scene.materials.end(), answers.begin(), property);
+  return answers;
+}
+
+std::vector<Ref> first_shapes(const Scene& scene, std::span<const Ref> refs) {
+  std::vector<Ref> firsts;
+  auto continued = scene.same_object_as_previous.begin();
+  for (ShapeId id = 0; id < refs.size(); ++id) {
+    if (continued != scene.same_object_as_previous.end() && *continued == id) {
+      ++continued;
+    } else {
+      firsts.push_back(refs[id]);
+    }
+  }
+  return firsts;
+}
+
+// Takes the shapes with those materials out of the solids.
+void separate_transparent(const std::vector<bool>& transparent, int node_width, int threads,
+                          PackedShapes& packed, BuiltScene& built) {
+  Geometry& opaque = built.opaque.shapes;
+  built.transparent.shapes = {opaque.records, {}, {}, opaque.bounded_kinds};
+  if (transparent.empty()) return;
+  const auto is_transparent_shape = [&](Ref ref) { return transparent[opaque.material_of(ref)]; };
+  std::vector<Ref> loose_transparent;
+  std::vector<Ref> loose_opaque;
+  for (const Ref ref : opaque.unbounded)
+    (is_transparent_shape(ref) ? loose_transparent : loose_opaque).push_back(ref);
+  UninitializedVector<PrimRef> prims;
+  std::ranges::copy_if(packed.prims, std::back_inserter(prims), is_transparent_shape,
+                       &PrimRef::ref);
+  std::erase_if(packed.prims,
+                [&](const PrimRef& prim) { return is_transparent_shape(prim.ref()); });
+  std::erase_if(packed.hulls,
+                [&](const ShapeHull& hull) { return is_transparent_shape(hull.ref); });
+
+  const auto is_sphere = [](const PrimRef& prim) {
+    return (prim.ref() & kKindMask) == kSphereKind;
+  };
+  if (prims.size() <= kMaxLooseSpheres && std::ranges::all_of(prims, is_sphere)) {
+    std::ranges::transform(std::exchange(prims, {}), std::back_inserter(loose_transparent),
+                           &PrimRef::ref);
+  }
+  opaque.unbounded = std::move(loose_opaque);
+  built.transparent.shapes.unbounded = std::move(loose_transparent);
+  built.transparent.shapes.bvh = build_bvh(std::move(prims), node_width, threads);
+}
+
+void add_item_buffers(BuiltScene& built, std::span<const ShapeHull> hulls, Resolution size,
+                      double rays, bool for_eye, int threads) {
+  const auto shapes = static_cast<double>(hulls.size());
+  const double finest = 4096 + 16 * shapes;
+  const bool has_shadows =
+      built.params.renderer == Renderer::kWhitted && built.params.shadows == Toggle::kOn;
+  const std::size_t lights = has_shadows ? built.lights.size() : 0;
+  const double light_cells =
+      std::min({rays / 64, finest, kMaxLightCells / static_cast<double>(lights)});
+  const bool lights_gain = light_cells >= std::max(shapes / 4, 16.0);
+  parallel_for(threads, lights_gain ? lights + 1 : 1, 1, [&](std::size_t i) {
+    if (i > 0) {
+      built.light_buffers[i - 1] =
+          build_light_buffer(hulls, built.space, built.lights[i - 1], light_cells);
+    } else if (for_eye) {
+      built.item_buffer = build_item_buffer(hulls, built.space, built.cameras[0], size,
+                                            std::min(rays / 12, 2 * finest));
+    }
+  });
+}
+
+}  // namespace
+
+BuiltScene build_scene(std::shared_ptr<const Scene> scene, const Camera& camera,
+                       const BuildPlan& plan) {
+  BuiltScene built = build_all_but_shapes(*scene, camera);
+  const RenderParams& params = built.params;
+  const Resolution size = scene->resolution.coarsened(params.pixels_across);
+  const bool fixed_eye = has_fixed_eye(*scene, camera);
+  const double cells =
+      static_cast<double>(scene->window().pixels()) / params.pixels_across / params.pixels_across;
+  const double rays =
+      plan.share * cells * static_cast<double>(built.cameras.size()) * params.samples();
+  const std::size_t shapes = scene->appearances.size();
+  const bool with_hulls = params.renderer != Renderer::kZbuffer && shapes <= kMaxHulls &&
+                          rays >= kRaysThatRepayAShape * static_cast<double>(shapes);
+  const Kernel& kernel = kernel_for(plan.isa);
+  const auto has_pattern = [](const Material& each) { return each.extended.has_pattern(); };
+  PackedShapes packed = kernel.pack(
+      *scene, built.space, {plan.threads, with_hulls, 0, by_material(*scene, has_pattern)});
+  built.opaque.shapes = std::move(packed.geometry);
+  if (params.channels.has(Aov::kId)) built.objects = first_shapes(*scene, packed.refs);
+  build_meshes(*scene, kernel, plan.threads, built);
+  const std::vector<bool> transparent =
+      by_material(*scene, [&](const Material& each) { return is_transparent(each, params); });
+  scene.reset();
+  packed.refs = std::vector<Ref>();
+  separate_transparent(transparent, kernel.node_width, plan.threads, packed, built);
+  if (params.renderer == Renderer::kZbuffer) {
+    built.extents = project_extents(packed.prims, built.space, built.cameras[0], size,
+                                    params.zbuffer_sort == Toggle::kOn);
+    return built;
+  }
+  if (!packed.hulls.empty()) {
+    add_item_buffers(built, packed.hulls, size, rays, fixed_eye, plan.threads);
+    packed.prims = split_loose_prims(packed.prims, packed.hulls);
+  }
+  built.opaque.shapes.bvh = build_bvh(std::move(packed.prims), kernel.node_width, plan.threads);
+  return built;
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,102 @@
+#include "worker/render/flatten.h"
+
+#include <cstring>
+
+namespace mpitrace {
+namespace {
+
+// These list what there is to transfer. `Self` is const for writing.
+template <class Cursor, class Self>
+void transfer_item_buffer(Cursor& cursor, Self& buffer) {
+  cursor.values(buffer.kind, buffer.axes, buffer.start_depth, buffer.faces);
+  cursor.tables(buffer.cells, buffer.links);
+}
+
+template <class Cursor, class Self>
+void transfer_geometry(Cursor& cursor, Self& geometry, const SharedSpan<Vec4f>& records) {
+  cursor.values(geometry.bvh.depth, geometry.bounded_kinds);
+  cursor.tables(geometry.bvh.nodes, geometry.unbounded);
+  if constexpr (!std::is_const_v<Self>) geometry.records = records;
+}
+
+template <class Cursor, class Self>
+void transfer_built_scene(Cursor& cursor, Self& built) {
+  std::size_t meshes = built.instanced.meshes.size();
+  auto& records = built.opaque.shapes.records;
+  cursor.values(built.params, built.features, built.space, built.first_frame, built.crop_left,
+                built.crop_top, built.background_image, meshes);
+  cursor.tables(built.cameras, records, built.instanced.records, built.objects, built.materials,
+                built.extended_materials, built.clips, built.texels, built.lights, built.extents);
+  for (auto* layer : {&built.opaque, &built.transparent}) {
+    transfer_geometry(cursor, layer->shapes, records);
+    cursor.values(layer->instances.depth);
+    cursor.tables(layer->instances.nodes);
+  }
+  if constexpr (!std::is_const_v<Self>) built.instanced.meshes.resize(meshes);
+  for (auto& mesh : built.instanced.meshes) transfer_geometry(cursor, mesh, records);
+  transfer_item_buffer(cursor, built.item_buffer);
+  if constexpr (!std::is_const_v<Self>) built.light_buffers.resize(built.lights.size());
+  for (auto& buffer : built.light_buffers) transfer_item_buffer(cursor, buffer);
+}
+
+std::size_t next_cache_line(std::size_t offset) {
+  return (offset + kCacheLine - 1) / kCacheLine * kCacheLine;
+}
+
+// Without an image, it only measures.
+struct Writer {
+  std::byte* image;
+  std::size_t offset = 0;
+
+  void put(std::span<const std::byte> bytes) {
+    if (image != nullptr && !bytes.empty()) std::memcpy(image + offset, bytes.data(), bytes.size());
+    offset += bytes.size();
+  }
+
+  void values(const auto&... each) { (put(std::as_bytes(std::span(&each, 1))), ...); }
+
+  void tables(const auto&... each) {
+    ((values(each.size()), offset = next_cache_line(offset), put(std::as_bytes(each))), ...);
+  }
+};
+
+struct Viewer {
+  const std::byte* image;
+  std::size_t offset = 0;
+
+  void values(auto&... each) {
+    ((std::memcpy(&each, image + offset, sizeof each), offset += sizeof each), ...);
+  }
+  void tables(auto&... each) { (view(each), ...); }
+
+  template <class Element>
+  void view(SharedSpan<Element>& table) {
+    std::size_t size = 0;
+    values(size);
+    offset = next_cache_line(offset);
+    table = SharedSpan<Element>(std::span(reinterpret_cast<const Element*>(image + offset), size));
+    offset += table.size_bytes();
+  }
+};
+
+}  // namespace
+
+std::size_t flattened_size(const BuiltScene& built) {
+  Writer measurer{nullptr};
+  transfer_built_scene(measurer, built);
+  return measurer.offset;
+}
+
+void flatten(const BuiltScene& built, std::byte* image) {
+  Writer writer{image};
+  transfer_built_scene(writer, built);
+}
+
+BuiltScene view_flattened(const std::byte* image) {
+  BuiltScene built;
+  Viewer viewer{image};
+  transfer_built_scene(viewer, built);
+  return built;
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <vector>
+
+#include "worker/shade/sampler.h"
+#include "worker/shade/scene_intersector.h"
+#include "worker/shade/shadow_rays.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Ambient occlusion. One for each thread.
+class AmbientOcclusion {
+ public:
+  AmbientOcclusion(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler,
+                   ShadowRays& shadows)
+      : built_(built), intersector_(intersector), sampler_(sampler), shadows_(shadows) {}
+
+  // Dims the hits' ambient terms, or calls receive(group, light) with what the sky gives them.
+  template <class Receive>
+  void gather(Tile<SurfaceHits>& tile, GroupSet groups, SampleDimension dimension,
+              RayCounts& counts, const Receive& receive) {
+    const Occlusion& occlusion = built_.params.occlusion;
+    const auto reach =
+        static_cast<float>(std::min<double>(occlusion.reach * built_.space.scale, kFarT));
+    Tile<Float3> open;
+    Tile<int> owners;
+    int filled = 0;
+    GroupSet tested = 0;
+    Fans fans;
+    const auto trace = [&]() MPITRACE_INLINE_LAMBDA {
+      if (tested != 0 && occlusion.rays >= kMinForAFan) {
+        intersector_.find_shadows(shadows_.rays, tested, fans, shadows_.kept);
+      } else if (tested != 0) {
+        intersector_.find_shadows(shadows_.rays, tested, no_buffer_, shadows_.kept);
+      }
+      tested = fans.starts = 0;
+      for (int slot = 0; slot < filled; ++slot) {
+        Float3& sum = open[owners[slot]];
+        sum = select(shadows_.arrived(slot), sum + shadows_.kept[slot], sum);
+      }
+      filled = 0;
+    };
+    sobol_points_.resize(occlusion.rays);
+    for (int ray = 0; ray < occlusion.rays; ++ray)
+      sobol_points_[ray] = sampler_.sobol_point(dimension, ray, occlusion.rays);
+    for (GroupSet left = groups; left != 0;) {
+      const int group = take_lowest_bit(left);
+      const SurfaceHits& hits = tile[group];
+      const Float answer =
+          sky_dims_ambient() ? max_abs(hits.material.ambient) : hits.material.diffuse;
+      open[group] = all3(0.0F);
+      for (const Sampler::SobolPoint& sobol : sobol_points_) {
+        // From the foot of a ball, its points lie with the density of the cosine.
+        const Float3 direction =
+            unit(hits.normal + on_sphere(sampler_.point(sobol, group)) * 0.9999F);
+        if (filled == 0 || owners[filled - 1] != group) {
+          fans.starts |= GroupSet{1} << filled;
+          fans.normals[filled] = hits.normal;
+        }
+        owners[filled] = group;
+        shadows_.kept[filled] = all3(1.0F);
+        tested |=
+            shadows_.aim(filled, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
+        if (++filled == kTileGroups) trace();
+      }
+    }
+    trace();
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const Float3 share = open[group] * (1 / static_cast<float>(occlusion.rays));
+      if (sky_dims_ambient()) tile[group].material.ambient = tile[group].material.ambient * share;
+      receive(group, splat(occlusion.sky) * share);
+    }
+  }
+
+ private:
+  // Fewer rays from one point do not repay a look at its surroundings.
+  static constexpr int kMinForAFan = 4;
+
+  bool sky_dims_ambient() const { return built_.params.occlusion.sky == Rgb{}; }
+
+  const BuiltScene& built_;
+  SceneIntersector& intersector_;
+  const Sampler& sampler_;
+  ShadowRays& shadows_;
+  const ItemBuffer no_buffer_;
+  std::vector<Sampler::SobolPoint> sobol_points_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <algorithm>
+
+#include "common/scene/camera.h"
+#include "worker/kernel/kernel_space.h"
+#include "worker/kernel/rays.h"
+#include "worker/shade/angles.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// A camera in the kernel's space.
+class KernelCamera {
+ public:
+  KernelCamera(const Camera& camera, const KernelSpace& space)
+      : forward_(make_vec4f(camera.forward)),
+        right_(make_vec4f(camera.right)),
+        down_(make_vec4f(camera.down)),
+        lens_right_(make_vec4f(camera.lens.right / camera.lens.focus)),
+        lens_down_(make_vec4f(camera.lens.down / camera.lens.focus)),
+        start_(
+            make_vec4f((space.origin_depth == 0 ? space.point(camera.eye) : Vec3{}) +
+                       camera.forward * ((space.start_depth - space.origin_depth) * space.scale))),
+        start_depth_(static_cast<float>(space.start_depth * space.scale)),
+        depth_of_view_(static_cast<float>(
+            std::clamp<double>((camera.far - space.start_depth) * space.scale, 1e-30, kFarT))),
+        centre_x_(static_cast<float>(camera.centre_x)),
+        centre_y_(static_cast<float>(camera.centre_y)),
+        focus_(static_cast<float>(camera.lens.focus * space.scale)),
+        scale_(static_cast<float>(space.scale)),
+        is_orthographic_(camera.projection == Camera::Projection::kOrthographic),
+        has_lens_(camera.has_lens()),
+        lens_is_round_(camera.lens.shape == Lens::Shape::kRound) {}
+
+  bool has_lens() const { return has_lens_; }
+
+  // x and y count pixels from the picture's corner.
+  HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes) const {
+    const Float3 aside = aside_at(x, y);
+    if (!is_orthographic_) return rays_from(splat(start_), aside, lanes);
+    return rays_from(splat(start_) + aside * scale_, all3(0.0F), lanes);
+  }
+
+  // From the part of the lens that a point of the unit square stands for.
+  HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes, const Float2& part) const {
+    const Float2 at =
+        lens_is_round_ ? in_disc(part) : Float2{2.0F * part.x - 1.0F, 2.0F * part.y - 1.0F};
+    const Float3 slant = splat(lens_right_) * at.x + splat(lens_down_) * at.y;
+    return rays_from(splat(start_) + slant * focus_, aside_at(x, y) - slant, lanes);
+  }
+
+  // From the camera's plane, in the scene's units.
+  HWY_INLINE Float depth_of(const Float3& point) const {
+    return (dot(point - splat(start_), splat(forward_)) + start_depth_) * (1 / scale_);
+  }
+  HWY_INLINE Float cosine_of(const Float3& direction) const {
+    return dot(direction, splat(forward_));
+  }
+
+ private:
+  HWY_INLINE Float3 aside_at(Float x, Float y) const {
+    return splat(right_) * (x - centre_x_) + splat(down_) * (y - centre_y_);
+  }
+
+  // `aside` is how far the rays go sideways in a unit of depth.
+  HWY_INLINE Rays rays_from(const Float3& start, const Float3& aside, Mask lanes) const {
+    const Float3 step = splat(forward_) + aside;
+    const Float stride = sqrt(dot(step, step));
+    return {start + aside * start_depth_, step * (1.0F / stride),
+            select(lanes, min(stride * depth_of_view_, kFarT), kInactive), kNoRef, kNoRef};
+  }
+
+  Vec4f forward_;
+  Vec4f right_;
+  Vec4f down_;
+  // Over the focal distance.
+  Vec4f lens_right_;
+  Vec4f lens_down_;
+  // Where the central ray starts.
+  Vec4f start_;
+  float start_depth_;
+  float depth_of_view_;
+  float centre_x_;
+  float centre_y_;
+  float focus_;
+  float scale_;
+  bool is_orthographic_;
+  bool has_lens_;
+  bool lens_is_round_;
+};
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "worker/kernel/shapes/kinds.h"
+#include "worker/shade/built_scene.h"
+#include "worker/shade/materials.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
+
+// Where a group's rays met the scene. All but `lanes` is meaningless in the other lanes.
+struct SurfaceHits {
+  Mask lanes;
+  Mask from_outside;
+  // Faces the ray.
+  Float3 normal;
+  Float3 mirror_direction;
+  // Where rays start that leave on the ray's side and on the other, and the shapes that they skip.
+  Float3 front;
+  Float3 back;
+  Uint front_skip;
+  Uint back_skip;
+  Float3 colour;
+  MaterialLanes material;
+  // With the paint's flags above it.
+  Uint material_number;
+
+  // Only where the stage needs finishing.
+  Float3 mirror_tint;
+  Float3 transmit_tint;
+  Mask white_lights;
+
+  // The index of refraction before the surface over that behind it.
+  HWY_INLINE Float index_ratio() const {
+    return select(from_outside, 1.0F / material.ior, material.ior);
+  }
+};
+
+struct HitShapes {
+  Surface surface;
+  Float3 shading_normal;
+  Mask flat;
+  Vec4fLanes appearance;
+};
+
+HWY_INLINE HitShapes read_shapes(const Geometry& geometry, const Rays& rays, Mask lanes,
+                                 const Float3& point) {
+  HitShapes hit{{all3(0.0F), 0.0F}, all3(0.0F), no_lanes(), {all3(0.0F), 0.0F}};
+  for_each_kind(geometry.records.data(), rays.hit, lanes,
+                [&]<class Shape>(Shape, const auto& record, Mask same) MPITRACE_INLINE_LAMBDA {
+                  const Vec4fLanes appearance = record.field(kAppearanceField);
+                  hit.appearance = {select(same, appearance.xyz, hit.appearance.xyz),
+                                    select(same, appearance.w, hit.appearance.w)};
+                  const Surface surface = Shape::surface(record, point);
+                  hit.surface = {select(same, surface.normal, hit.surface.normal),
+                                 select(same, surface.size, hit.surface.size)};
+                  Float3 shading_normal = surface.normal;
+                  if constexpr (Shape::kSmooth)
+                    shading_normal = Shape::shading_normal(record, point);
+                  hit.shading_normal = select(same, shading_normal, hit.shading_normal);
+                  if (Shape::kFlat) hit.flat = hit.flat | same;
+                });
+  return hit;
+}
+
+HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask lanes,
+                              const Float3& point, const HitShapes& hit, SurfaceHits& hits) {
+  const Float cosine = dot(hit.shading_normal, rays.direction);
+  const Mask meets_face = dot(hit.surface.normal, rays.direction) < 0.0F;
+  hits.lanes = lanes;
+  hits.from_outside = built.params.sides_by_winding == Toggle::kOn ? meets_face : cosine < 0.0F;
+  hits.normal = select(hits.from_outside, hit.shading_normal, -hit.shading_normal);
+  hits.mirror_direction = rays.direction - hit.shading_normal * (cosine + cosine);
+
+  // New rays start clear of the point's rounding error, which grows with the numbers involved.
+  // Stepping back along the ray too keeps them from starting behind the next wall in a corner.
+  constexpr float kClearance = 0x1p-20F;
+  constexpr float kRetreat = 3;
+  const Float clearance = (max_abs(point) + max_abs(rays.origin) + hit.surface.size) * kClearance;
+  const Float retreat = min(clearance * kRetreat, rays.t_max * 0.5F);
+  const Float3 lift = hit.surface.normal * select(meets_face, clearance, -clearance);
+  hits.front = point + (lift - rays.direction * retreat);
+  hits.back = point - lift;
+  hits.front_skip = select(hits.from_outside | hit.flat, rays.hit, kNoRef);
+  hits.back_skip = select(~hits.from_outside | hit.flat, rays.hit, kNoRef);
+
+  hits.colour = hit.appearance.xyz;
+  hits.material_number = as_bits(hit.appearance.w);
+  read_materials(built.materials.data(), hits.material_number, lanes, hits.material);
+}
+
+// At least one of `lanes` must be set.
+HWY_INLINE void describe_hits(const BuiltScene& built, const Rays& rays, Mask lanes,
+                              SurfaceHits& hits) {
+  const Float3 point = rays.at(select(lanes, rays.t_max, 0.0F));
+  complete_hits(built, rays, lanes, point, read_shapes(built.opaque.shapes, rays, lanes, point),
+                hits);
+}
+
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

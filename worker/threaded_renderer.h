@@ -1,0 +1,11 @@
+#pragma once
+
+#include "common/protocol/renderer.h"
+#include "worker/shade/built_scene.h"
+
+namespace mpitrace {
+
+std::unique_ptr<BlockRenderer> make_threaded_renderer(const Batch& batch, BuiltScene built,
+                                                      int rank, RankConfig config);
+
+}  // namespace mpitrace
