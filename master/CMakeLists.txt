@@ -29,6 +29,7 @@ add_library(mpitrace_master STATIC
   run/load_scene.cpp
   run/picture_list.cpp
   run/render_run.cpp
+  run/saved_work.cpp
   run/worker_pool.cpp
   schedule/schedule.cpp)
 mpitrace_compile_by_folder(mpitrace_master "^(.+)/")

@@ -14,6 +14,10 @@ namespace {
 // Copies of a smaller stage cost less than a window does.
 constexpr std::size_t kMinBytesWorthSharing = std::size_t{1} << 20U;
 
+std::span<const View> views_of(const Batch& batch, const Scene& scene) {
+  return std::span(scene.views).subspan(batch.first_view, batch.strips.frames);
+}
+
 BuiltScene build_for_node(const Batch& batch, std::shared_ptr<const Scene> scene,
                           const World& world) {
   const Node& node = world.node();
@@ -22,13 +26,13 @@ BuiltScene build_for_node(const Batch& batch, std::shared_ptr<const Scene> scene
       batch.isa,
       std::max(1, batch.threads > 0 ? std::min(cores, batch.threads * node.ranks) : cores),
       1.0 * node.ranks / world.size()};
-  const Camera camera = scene->cameras.at(batch.camera);
-  if (node.ranks == 1) return build_scene(std::move(scene), camera, plan);
+  const std::span<const View> views = views_of(batch, *scene);
+  if (node.ranks == 1) return build_scene(std::move(scene), views, plan);
   // The other ranks sleep meanwhile, so a thread may take their cores, and hand them on to its own.
   return std::async(std::launch::async,
                     [&] {
                       bind_thread(node.cores);
-                      return build_scene(std::move(scene), camera, plan);
+                      return build_scene(std::move(scene), views, plan);
                     })
       .get();
 }
@@ -61,9 +65,9 @@ std::unique_ptr<BlockRenderer> set_up_renderer(const Batch& batch,
                                                std::shared_ptr<const Scene> scene,
                                                const NodeContext* node_context) {
   if (node_context == nullptr) {
-    return make_threaded_renderer(
-        batch, build_scene(*scene, scene->cameras.at(batch.camera), {batch.isa, 1, 0}), kMasterRank,
-        {host_name(), 1, resolve_isa(batch.isa)});
+    return make_threaded_renderer(batch,
+                                  build_scene(scene, views_of(batch, *scene), {batch.isa, 1, 0}),
+                                  kMasterRank, {host_name(), 1, resolve_isa(batch.isa)});
   }
   std::optional<BuiltScene> built = share_on_node(batch, std::move(scene), *node_context);
   if (!is_simulated()) release_free_memory();

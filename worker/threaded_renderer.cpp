@@ -44,7 +44,7 @@ class ThreadedRenderer final : public BlockRenderer {
   }
 
   void take(const StripPart& part) override {
-    if (part.camera != batch_.camera) return;
+    if (part.batch != batch_.id) return;
     std::unique_lock lock(mutex_);
     std::optional<StripPart> whole = assembler_.add(part);
     lock.unlock();
@@ -56,7 +56,7 @@ class ThreadedRenderer final : public BlockRenderer {
   std::optional<RoutedMessage> next_message() override {
     const std::scoped_lock lock(mutex_);
     if (failure_) std::rethrow_exception(failure_);
-    if (const std::optional<WorkRequest> request = queue_.next_request(batch_.camera))
+    if (const std::optional<WorkRequest> request = queue_.next_request())
       return RoutedMessage{kMasterRank, *request};
     if (outbox_.empty()) return std::nullopt;
     std::optional<RoutedMessage> next = std::move(outbox_.front());
@@ -124,8 +124,7 @@ class ThreadedRenderer final : public BlockRenderer {
          strip <= strips.strip_at(rect.rows.end() - 1); ++strip) {
       const Rect whole = strips.rect_of(strip);
       const Rect area{rect.left, rect.width, overlap(whole.rows, rect.rows)};
-      StripPart part{
-          batch_.camera, task_group.block.attempt, {}, std::exchange(task_group.work, {})};
+      StripPart part{batch_.id, task_group.block.attempt, {}, std::exchange(task_group.work, {})};
       part.work.of_rank(rank_).pixels += area.pixels();
       if (area != rect || area != whole) {
         part.pixels.reshape(area, task_group.pixels.channels);
@@ -151,7 +150,7 @@ class ThreadedRenderer final : public BlockRenderer {
       work.events.push_back(
           {rank_, thread, TimelineEvent::kEncoding, pixels.rect(), start + clock_offset_, seconds});
     }
-    post({kMasterRank, FinishedStrip{batch_.camera, std::move(strip), std::move(work)}});
+    post({kMasterRank, FinishedStrip{batch_.id, std::move(strip), std::move(work)}});
   }
 
   void post(RoutedMessage message) {

@@ -34,7 +34,8 @@ class WorkQueue {
   };
 
   WorkQueue(const Batch& batch, int threads)
-      : strips_(batch.strips),
+      : batch_id_(batch.id),
+        strips_(batch.strips),
         threads_(threads),
         may_ask_late_(threads == 1 && !batch.master_renders) {}
 
@@ -82,13 +83,13 @@ class WorkQueue {
     --running_;
   }
 
-  std::optional<WorkRequest> next_request(int camera) {
+  std::optional<WorkRequest> next_request() {
     // The master deals the first block unasked.
     if (request_ == Request::kIdle) return std::nullopt;
     const bool idle = empty() && running_ == 0;
     if (!idle && (request_ == Request::kMade || !runs_low())) return std::nullopt;
     request_ = idle ? Request::kIdle : Request::kMade;
-    return WorkRequest{camera, blocks_, idle, std::exchange(traced_, {})};
+    return WorkRequest{batch_id_, blocks_, idle, std::exchange(traced_, {})};
   }
 
  private:
@@ -124,6 +125,7 @@ class WorkQueue {
            blocks_ - task_groups_.front()->block_number < kMaxBlocksAhead;
   }
 
+  int batch_id_;
   StripLayout strips_;
   int threads_;
   // A master that renders answers only between its own patches.

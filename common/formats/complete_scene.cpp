@@ -59,7 +59,7 @@ void complete_scene(ReadContext& context) {
   if (context.diagnostics.has_errors()) return;
   check_crop(settings);
   context.images.undo_gamma(settings.encoding.gamma);
-  animate(context);
+  scene.views = list_views(context);
 }
 
 }  // namespace mpitrace

@@ -47,21 +47,26 @@ void check_length(int frames, const Scene& scene) {
       frames, most));
 }
 
-}  // namespace
+// Returns the stills that --camera asks for.
+std::vector<View> list_stills(const Settings& settings, const Scene& scene) {
+  const auto count = static_cast<int>(scene.cameras.size());
+  if (settings.camera > count) {
+    throw InputError(
+        fmt::format("there is no camera {}: the scene has {}", settings.camera, count));
+  }
+  if (settings.camera != kAllCameras) return {scene.still_view(settings.camera - 1)};
+  std::vector<View> views(count);
+  for (int camera = 0; camera < count; ++camera) views[camera] = scene.still_view(camera);
+  return views;
+}
 
-void animate(ReadContext& context) {
+std::vector<View> list_frames(const ReadContext& context) {
   const Settings& settings = context.settings;
   const std::optional<CameraPath>& path = context.path;
-  if (!path && settings.turntable == 0) {
-    if (settings.frames)
-      throw InputError(
-          "--frames needs an animation: give --turntable N, or keyframe lines in a .rt file");
-    return;
-  }
+  const Scene& scene = context.builder.scene;
   if (settings.camera == kAllCameras)
     throw InputError("an animation has one camera, so not --camera all");
-  Scene& scene = context.builder.scene;
-  const Camera still = scene.cameras[chosen_cameras(settings, scene)[0]];
+  const View still = list_stills(settings, scene)[0];
   const auto [first, last] =
       settings.frames.value_or(path ? path->frames : FrameRange{1, settings.turntable});
   check_length(last - first + 1, scene);
@@ -70,16 +75,27 @@ void animate(ReadContext& context) {
   const Vec3 pivot =
       settings.pivot || turn == 0
           ? settings.pivot.value_or(Vec3{})
-          : middle_of_shapes(scene, context.builder.source_map.light_bodies, still.eye);
-  scene.animation.first_frame = first;
+          : middle_of_shapes(scene, context.builder.source_map.light_bodies, still.camera.eye);
+  std::vector<View> views;
   for (int frame = first; frame <= last; ++frame) {
-    const Camera camera = path ? path->camera_at(frame) : still;
-    const int steps = turn == 0 ? 0 : (frame + turn - 1) % turn;
-    scene.animation.cameras.push_back(
-        steps == 0
-            ? camera
-            : turned(camera, rotation(context.up, 2 * std::numbers::pi * steps / turn), pivot));
+    Camera camera = path ? path->camera_at(frame) : still.camera;
+    if (const int steps = turn == 0 ? 0 : (frame + turn - 1) % turn; steps != 0)
+      camera = turned(camera, rotation(context.up, 2 * std::numbers::pi * steps / turn), pivot);
+    views.push_back({camera, still.camera_index, frame});
   }
+  return views;
+}
+
+}  // namespace
+
+std::vector<View> list_views(const ReadContext& context) {
+  const Settings& settings = context.settings;
+  if (context.path || settings.turntable != 0) return list_frames(context);
+  if (settings.frames) {
+    throw InputError(
+        "--frames needs an animation: give --turntable N, or keyframe lines in a .rt file");
+  }
+  return list_stills(settings, context.builder.scene);
 }
 
 }  // namespace mpitrace

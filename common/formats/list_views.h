@@ -4,8 +4,9 @@
 
 namespace mpitrace {
 
-// Once the scene is read: gives it the cameras of the frames that its path and the settings ask
-// for. Throws InputError.
-void animate(ReadContext& context);
+// Returns a view for each picture that the settings ask for: a still for each chosen camera, or the
+// frames of the camera path or the turntable. The whole scene must have been read. Throws
+// InputError.
+std::vector<View> list_views(const ReadContext& context);
 
 }  // namespace mpitrace

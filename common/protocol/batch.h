@@ -7,11 +7,14 @@
 
 namespace mpitrace {
 
-// One picture's or one animation's work: all that a rank must know beside the scene.
+// Consecutive pictures that are rendered from one built scene: a still, or an animation's frames.
+// This message tells a rank all that it must know about them beside the scene.
 struct Batch {
-  // Indexes Scene::cameras.
-  int camera = 0;
-  // Whether the scene is needed no more after this picture.
+  // The index of the batch's first picture in the run. Messages that can outlast a batch carry it.
+  int id = 0;
+  // The batch renders `strips.frames` of Scene::views, from this one on.
+  int first_view = 0;
+  // After the last batch of a scene, a rank may free the scene.
   bool is_last = true;
   StripLayout strips;
   Encoding encoding;

@@ -38,8 +38,7 @@ struct Exit {
 // Between the ranks that render.
 
 struct StripPart {
-  // Indexes Scene::cameras, as in the two other messages that can outlast their picture.
-  int camera = 0;
+  int batch = 0;
   int attempt = 0;
   PixelRows pixels;
   WorkLog work;
@@ -62,14 +61,14 @@ struct TraceStats {
 
 // Asks for one more block. A rank has one such request at a time, but may repeat it once idle.
 struct WorkRequest {
-  int camera = 0;
+  int batch = 0;
   int blocks_received = 0;
   bool idle = false;
   TraceStats traced{};
 };
 
 struct FinishedStrip {
-  int camera = 0;
+  int batch = 0;
   Strip strip;
   WorkLog work;
 };

@@ -21,8 +21,9 @@ void serialize(Archive& archive, Encoding& encoding, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, Batch& batch, unsigned /*version*/) {
-  transfer(archive, batch.camera, batch.is_last, batch.strips, batch.encoding, batch.isa,
-           batch.threads, batch.sharing, batch.timeline, batch.ranks, batch.master_renders);
+  transfer(archive, batch.id, batch.first_view, batch.is_last, batch.strips, batch.encoding,
+           batch.isa, batch.threads, batch.sharing, batch.timeline, batch.ranks,
+           batch.master_renders);
 }
 
 template <class Archive>
@@ -49,12 +50,12 @@ void serialize(Archive& archive, Ready& ready, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, StripPart& part, unsigned /*version*/) {
-  transfer(archive, part.camera, part.attempt, part.pixels, part.work.by_rank, part.work.events);
+  transfer(archive, part.batch, part.attempt, part.pixels, part.work.by_rank, part.work.events);
 }
 
 template <class Archive>
 void serialize(Archive& archive, FinishedStrip& finished, unsigned /*version*/) {
-  transfer(archive, finished.camera, finished.strip, finished.work.by_rank, finished.work.events);
+  transfer(archive, finished.batch, finished.strip, finished.work.by_rank, finished.work.events);
 }
 
 template <class Archive>

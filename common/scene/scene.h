@@ -77,11 +77,18 @@ struct Instance {
   Rgb colour;
 };
 
-// The frames that a run renders, if they are no still pictures.
-struct Animation {
-  int first_frame = 0;
-  // A frame's pixels depend on its camera and its number, and not on the others.
-  std::vector<Camera> cameras;
+// How one picture sees the scene: a still through one of its cameras, or a frame of an animation.
+// A picture's pixels depend on its own view alone, whichever others the run renders.
+struct View {
+  static constexpr std::int32_t kStill = -1;
+
+  Camera camera;
+  // The index in Scene::cameras of the camera that a still uses, or that an animation moves.
+  std::int32_t camera_index = 0;
+  // The frame number that the user sees, or kStill.
+  std::int32_t frame = kStill;
+
+  bool is_frame() const { return frame != kStill; }
 };
 
 // All that decides a pixel's value.
@@ -90,8 +97,10 @@ struct Scene : Shapes {
   // The part of the picture to render; all of it if the width is 0.
   Rect crop;
   RenderParams params;
+  // These are the cameras as the file declares them.
   std::vector<Camera> cameras;
-  Animation animation;
+  // There is one view for each picture that the settings ask for, in order.
+  std::vector<View> views;
   std::vector<Light> lights;
   std::vector<Material> materials;
   std::vector<Mesh> meshes;
@@ -101,6 +110,8 @@ struct Scene : Shapes {
   std::vector<Plane> clips;
   // In order: the shapes that belong to one object with the shape before, as a cube's faces do.
   std::vector<std::uint32_t> same_object_as_previous;
+
+  View still_view(int camera_index) const { return {cameras.at(camera_index), camera_index}; }
 
   Rect window() const {
     return crop.width > 0 ? crop : Rect{0, resolution.width, {0, resolution.height}};

@@ -30,19 +30,21 @@ bool sees_anything(BlockRenderer& renderer, StripLayout strips) {
 
 }  // namespace
 
-void warn_of_empty_views(ReadContext& context, const std::vector<int>& cameras,
-                         const RendererFactory& make_renderer) {
+void warn_of_empty_views(ReadContext& context, const RendererFactory& make_renderer) {
   const auto probe = std::make_shared<Scene>(context.builder.scene);
   probe->crop = {};
-  probe->animation = {};
+
   probe->params = {};
   probe->params.renderer = Renderer::kFlat;
   thin_out_pixels(*probe);
+  // Of an animation, only the camera that it moves is checked.
+  if (probe->views[0].is_frame()) probe->views.resize(1);
+  for (View& view : probe->views) view = probe->still_view(view.camera_index);
   Batch batch;
   batch.strips = {probe->resolution.width, probe->resolution.height, kEfficientRows};
-  for (const int camera : cameras) {
-    batch.camera = camera;
+  for (; batch.first_view < std::ssize(probe->views); ++batch.first_view) {
     if (sees_anything(*make_renderer(batch, probe, nullptr), batch.strips)) continue;
+    const int camera = probe->views[batch.first_view].camera_index;
     context.diagnostics.warn(context.builder.source_map.cameras[camera],
                              "this camera sees nothing: no shape is in its view");
   }

@@ -28,8 +28,7 @@ bool holds(const SourceMap::Polyhedron& solid, Vec3 point) {
 }
 
 // A shape that holds the light but none of the eyes, and is not the light's own body.
-std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& light,
-                                      const std::vector<int>& cameras) {
+std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& light) {
   const Scene& scene = builder.scene;
   std::optional<ShapeId> enclosure;
   const auto search = [&](const auto& solids) {
@@ -37,8 +36,10 @@ std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& 
       if (enclosure || !holds(solid, light.position)) continue;
       const Material& material = scene.materials[scene.appearances[solid.id].material];
       if (material.shadow_transmittance != Rgb{} || material.extended.clips > 0) continue;
-      const auto holds_eye = [&](int camera) { return holds(solid, scene.cameras[camera].eye); };
-      if (std::ranges::none_of(cameras, holds_eye)) enclosure = solid.id;
+      const auto holds_eye = [&](const View& view) {
+        return holds(solid, scene.cameras[view.camera_index].eye);
+      };
+      if (std::ranges::none_of(scene.views, holds_eye)) enclosure = solid.id;
     }
   };
   if (light.radius == 0) search(scene.all<Sphere>());
@@ -50,14 +51,13 @@ std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& 
 
 }  // namespace
 
-void warn_of_enclosed_lights(ReadContext& context, const std::vector<int>& cameras) {
+void warn_of_enclosed_lights(ReadContext& context) {
   const Scene& scene = context.builder.scene;
   const SourceMap& source_map = context.builder.source_map;
   std::size_t found = 0;
   for (std::size_t i = 0; i < scene.lights.size() && found < Diagnostics::kMaxShown; ++i) {
     if (scene.lights[i].kind == Light::Kind::kDirectional) continue;
-    const std::optional<ShapeId> enclosure =
-        find_enclosure(context.builder, scene.lights[i], cameras);
+    const std::optional<ShapeId> enclosure = find_enclosure(context.builder, scene.lights[i]);
     if (!enclosure) continue;
     ++found;
     const Location shape = context.sources.locate(source_map.shapes[*enclosure]);

@@ -11,6 +11,8 @@ void RunRecord::note_phase(double Phases::*phase, double start_s, double end_s) 
 }
 
 void RunRecord::close(std::vector<RankRecord> records, double now) {
+  for (std::size_t rank = 0; rank < records.size(); ++rank)
+    records[rank].stats = ranks.at(rank).stats;
   ranks = std::move(records);
   wall_s = now;
   phases.write_s += writing_while_tracing_s;

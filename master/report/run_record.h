@@ -88,7 +88,8 @@ struct RunRecord {
   std::vector<TimelineEvent> events;
 
   void note_phase(double Phases::*phase, double start_s, double end_s);
-  // Takes the ranks' records, and completes the times.
+  // Takes the rest of each rank's record, beside the stats that `ranks` has gathered, and completes
+  // the times.
   void close(std::vector<RankRecord> records, double now);
 
   RayCounts rays() const;

@@ -9,8 +9,9 @@
 namespace mpitrace {
 namespace {
 
-std::vector<bool> strips_in(const StripBuffer& strip_buffer, StripLayout layout,
-                            RunRecord& record) {
+// Returns which strips an earlier job has finished, and counts their pixels as resumed.
+std::vector<bool> resumed_strips(const StripBuffer& strip_buffer, StripLayout layout,
+                                 RunRecord& record) {
   std::vector<bool> stored(layout.count());
   for (int strip = 0; strip < layout.count(); ++strip) {
     stored[strip] = strip_buffer.has(strip);
@@ -24,11 +25,11 @@ class DispatchLoop {
   DispatchLoop(DispatchContext& context, const Batch& batch, const std::vector<RankThreads>& ranks,
                StripBuffer& strip_buffer)
       : context_(context),
-        pool_(context.pool),
+        transport_(context.transport),
         batch_(batch),
         strip_buffer_(strip_buffer),
         schedule_(batch.strips, context.options.schedule, ranks,
-                  strips_in(strip_buffer, batch.strips, context.record)),
+                  resumed_strips(strip_buffer, batch.strips, context.record)),
         master_renders_(batch.master_renders) {}
 
   void run() {
@@ -36,24 +37,25 @@ class DispatchLoop {
     while (!schedule_.is_done()) {
       const double now = context_.since_start.seconds();
       while (const std::optional<BlockAssignment> assignment = schedule_.assign(now))
-        pool_.assign(*assignment);
+        transport_.send(*assignment);
       if (now >= next_housekeeping_s_) do_housekeeping(now);
-      std::optional<RoutedMessage> news = pool_.receive();
-      if (news) take(news->rank, news->message);
-      // A rank that waits for a block comes before the files.
-      const bool wanted = news && std::holds_alternative<WorkRequest>(news->message);
-      const bool wrote = !wanted && writing([&] { return strip_buffer_.write_next(); });
-      if (wanted || (!news && !wrote && pool_.work())) {
+      std::optional<RoutedMessage> incoming = transport_.receive();
+      if (incoming) take(incoming->rank, incoming->message);
+      // Answering a request comes before writing, since a rank may be waiting for its block.
+      const bool requested = incoming && std::holds_alternative<WorkRequest>(incoming->message);
+      const bool wrote = !requested && timed_write([&] { return strip_buffer_.write_next(); });
+      if (requested || (!incoming && !wrote && transport_.render_on_master())) {
         idle.reset();
       } else {
-        news || wrote ? idle.keep_pace() : idle.pause(schedule_.max_delay());
+        incoming || wrote ? idle.keep_pace() : idle.pause(schedule_.max_delay());
       }
     }
   }
 
  private:
+  // Calls `write`, which returns whether it wrote, and counts that time as writing.
   template <class Write>
-  bool writing(const Write& write) {
+  bool timed_write(const Write& write) {
     const Stopwatch clock;
     const bool wrote = write();
     if (wrote) context_.record.writing_while_tracing_s += clock.seconds();
@@ -66,23 +68,23 @@ class DispatchLoop {
     auto& finished = std::get<FinishedStrip>(message);
     if (!schedule_.store(batch_.strips.strip_at(finished.strip.rows.first))) return;
     for (const auto& [worker, stats] : finished.work.by_rank)
-      pool_.records()[worker].stats += stats;
+      context_.record.ranks[worker].stats += stats;
     std::ranges::copy(finished.work.events, std::back_inserter(context_.record.events));
-    writing([&] { return strip_buffer_.add(std::move(finished.strip)), true; });
-    context_.has_advanced = true;
+    timed_write([&] { return strip_buffer_.add(std::move(finished.strip)), true; });
+    context_.has_stored_a_strip = true;
   }
 
   void do_housekeeping(double now) {
     constexpr double kInterval = 5e-3;
     next_housekeeping_s_ = now + kInterval;
     context_.show_progress(schedule_.share_stored());
-    for (const int rank : pool_.take_losses()) {
+    for (const int rank : transport_.take_losses()) {
       Console(stderr).print(
           fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));
       schedule_.lose(rank);
     }
-    if (!pool_.has_workers() && !std::exchange(master_renders_, true))
-      schedule_.add_rank(pool_.start_master_rendering());
+    if (!transport_.has_workers() && !std::exchange(master_renders_, true))
+      schedule_.add_rank(transport_.start_master_rendering());
 
     if (const std::optional<std::string> reason = context_.reason_to_stop()) stop(*reason);
     if (now >= context_.next_save_s) {
@@ -106,7 +108,7 @@ class DispatchLoop {
   }
 
   DispatchContext& context_;
-  WorkerPool& pool_;
+  Transport& transport_;
   const Batch& batch_;
   StripBuffer& strip_buffer_;
   Schedule schedule_;
@@ -117,10 +119,10 @@ class DispatchLoop {
 }  // namespace
 
 std::optional<std::string> DispatchContext::reason_to_stop() const {
-  if (const int signal = pool.stop_signal(); signal != 0)
+  if (const int signal = transport.stop_signal(); signal != 0)
     return fmt::format("a signal ({})", strsignal(signal));
-  // Even a limit that set-up has used up must leave a job that is started again some progress.
-  if (has_advanced && since_start.seconds() >= options.time_limit_s) return "the time limit";
+  // The limit waits for one strip, so a job that is requeued again and again still advances.
+  if (has_stored_a_strip && since_start.seconds() >= options.time_limit_s) return "the time limit";
   return std::nullopt;
 }
 

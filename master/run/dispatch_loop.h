@@ -2,8 +2,8 @@
 
 #include "master/cli/options.h"
 #include "master/output/strip_buffer.h"
-#include "master/report/progress.h"
-#include "master/run/worker_pool.h"
+#include "master/report/run_record.h"
+#include "master/run/transport.h"
 
 namespace mpitrace {
 
@@ -13,25 +13,26 @@ class StoppedEarly : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// What a run's pictures have in common.
+// What the dispatch loop uses and keeps from one batch of a run to the next.
 struct DispatchContext {
   const Options& options;
-  WorkerPool& pool;
+  Transport& transport;
   Checkpoint& checkpoint;
+  // The record must have an entry for each rank.
   RunRecord& record;
   const Stopwatch& since_start;
-  // Called often, with the share of this job that is stored.
+  // This is called often, with the fraction of the current batch that is stored.
   std::function<void(double)> show_progress;
+  // The checkpoint is next written at this time on `since_start`.
   double next_save_s;
-  // Whether this run has stored any strip.
-  bool has_advanced = false;
+  bool has_stored_a_strip = false;
 
-  // A signal or the time limit, if the run is to stop.
+  // Names the signal or the time limit, if the run is to stop.
   std::optional<std::string> reason_to_stop() const;
 };
 
-// Deals one job's blocks to the ranks, and stores what comes back until it is whole.
-// Throws StoppedEarly once the work so far is saved.
+// The master's loop for one batch: it assigns blocks to `ranks` as they ask, and stores the strips
+// that come back until all are in. Throws StoppedEarly, once the work so far is saved.
 void dispatch_blocks(DispatchContext& context, const Batch& batch,
                      const std::vector<RankThreads>& ranks, StripBuffer& strip_buffer);
 

@@ -10,21 +10,14 @@ std::optional<LoadedScene> load_scene(const Options& options,
                                       const RendererFactory& make_renderer) {
   ReadContext context(options.read_options);
   read_scene(options.scene, options.format, context);
-  std::vector<int> cameras;
-  if (!context.diagnostics.has_errors()) {
-    cameras = chosen_cameras(context.settings, context.builder.scene);
-    if (options.read_options.check) {
-      warn_of_enclosed_lights(context, cameras);
-      warn_of_empty_views(context, cameras, make_renderer);
-    }
+  if (options.read_options.check && !context.diagnostics.has_errors()) {
+    warn_of_enclosed_lights(context);
+    warn_of_empty_views(context, make_renderer);
   }
   Console(stderr).print(context.diagnostics.to_text(context.sources));
   if (context.diagnostics.failed()) return std::nullopt;
-  return LoadedScene{std::move(context.builder.scene),
-                     context.settings,
-                     cameras,
-                     context.sources.real_paths(),
-                     context.sources.last_change(),
+  return LoadedScene{std::move(context.builder.scene), context.settings,
+                     context.sources.real_paths(), context.sources.last_change(),
                      context.sources.hash().hex(context.format)};
 }
 
@@ -32,12 +25,12 @@ std::string describe_scene(const std::string& name, const Scene& scene) {
   std::size_t shapes = scene.appearances.size();
   for (const Instance& instance : scene.instances)
     shapes += scene.meshes[instance.mesh].appearances.size();
-  const std::size_t frames = scene.animation.cameras.size();
-  return fmt::format(
-      "{}: {}, {}, {}, {}x{}", printable(name), counted(shapes, "shape"),
-      counted(scene.lights.size(), "light"),
-      frames > 0 ? counted(frames, "frame") : counted(scene.cameras.size(), "camera"),
-      scene.resolution.width, scene.resolution.height);
+
+  return fmt::format("{}: {}, {}, {}, {}x{}", printable(name), counted(shapes, "shape"),
+                     counted(scene.lights.size(), "light"),
+                     scene.views[0].is_frame() ? counted(scene.views.size(), "frame")
+                                               : counted(scene.cameras.size(), "camera"),
+                     scene.resolution.width, scene.resolution.height);
 }
 
 }  // namespace mpitrace

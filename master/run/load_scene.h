@@ -9,16 +9,15 @@
 
 namespace mpitrace {
 
+// A scene that was read without errors, with what the run must know of its files.
 struct LoadedScene {
   Scene scene;
   Settings settings;
-  // Indices into Scene::cameras, one for each picture.
-  std::vector<int> cameras;
-  // Their real paths.
+  // These are the real paths of all the files that were read.
   std::set<std::filesystem::path> files;
-  // When the newest of its files was written.
+  // This is when the newest of those files was written.
   std::filesystem::file_time_type changed;
-  // As Identity::inputs.
+  // This hash of the files becomes Identity::inputs.
   std::string inputs;
 };
 

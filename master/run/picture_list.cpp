@@ -4,97 +4,105 @@
 
 #include <algorithm>
 
+#include "master/output/identity.h"
 #include "master/run/describe_settings.h"
 
 namespace mpitrace {
 
-PictureList::PictureList(const Options& options, const LoadedScene& loaded)
-    : images_(name_images(options.outputs, options.scene)),
-      camera_numbers_(loaded.cameras),
-      names_cameras_(loaded.settings.camera == kAllCameras),
-      cameras_(loaded.scene.cameras),
-      animation_(loaded.scene.animation),
-      header_{
-          loaded.scene.resolution, loaded.scene.window(), {}, picture_settings(loaded.settings)},
-      scene_changed_(loaded.changed),
-      states_(std::max<std::size_t>(1, animation_.cameras.size())) {
-  // A picture's files are the same whichever others the run makes.
-  std::erase_if(header_.notes, [](const auto& note) {
-    return note.first == kFramesSetting || note.first == kCameraSetting;
-  });
+void PictureList::add_scene(const LoadedScene& loaded, std::vector<ImagePath> images) {
+  // A picture's files must not depend on which other pictures the run makes.
   NamedValues settings = picture_settings(loaded.settings);
   std::erase_if(settings, [](const auto& each) { return each.first == kFramesSetting; });
-  identity_ = {loaded.inputs, without_defaults(settings)};
+  std::string fingerprint = Identity{loaded.inputs, without_defaults(settings)}.fingerprint();
+  std::erase_if(settings, [](const auto& each) { return each.first == kCameraSetting; });
+
+  const Scene& scene = loaded.scene;
+  for (int view = 0; view < std::ssize(scene.views); ++view)
+    pictures_.push_back({static_cast<int>(scenes_.size()), view});
+  scenes_.push_back({scene.views,
+                     std::move(images),
+                     loaded.settings.camera == kAllCameras,
+                     {scene.resolution, scene.window(), {}, std::move(settings)},
+                     std::move(fingerprint),
+                     loaded.changed});
 }
 
-void PictureList::find_finished_frames() {
-  for (int frame = 0; is_animated() && frame < frames(); ++frame)
-    states_[frame] = examine_frame(plan(0, frame), scene_changed_);
+PictureRange PictureList::batch_from(int first) const {
+  PictureRange batch{first, 1};
+  while (batch.end() < size() && !starts_batch(batch.end())) ++batch.count;
+  return batch;
 }
 
-std::vector<bool> PictureList::finished_frames() const {
-  std::vector<bool> finished;
-  for (const FrameState state : states_) finished.push_back(is_skipped(state));
-  return finished;
+std::vector<ImagePath> PictureList::images_of(int index) const {
+  const SceneOutputs& scene = scene_of(index);
+  const View& view = view_of(index);
+  if (view.is_frame()) return with_frame_number(scene.images, view.frame);
+  return scene.numbers_cameras ? with_camera_number(scene.images, view.camera_index) : scene.images;
 }
 
-int PictureList::count_frames(FrameState state) const {
-  return static_cast<int>(std::ranges::count(states_, state));
-}
-
-PicturePlan PictureList::plan(int shot, int frame) const {
-  PicturePlan plan{names_cameras_ ? with_camera_number(images_, camera(shot)) : images_, header_};
-  ImageHeader& header = plan.header;
-  header.camera = is_animated() ? animation_.cameras[frame] : cameras_[camera(shot)];
-  header.notes.emplace_back(kCameraSetting, std::to_string(camera(shot) + 1));
-  if (!is_animated()) return plan;
-
-  const int number = animation_.first_frame + frame;
-  plan.images = with_frame_number(images_, number);
-  header.notes.emplace_back("frame", std::to_string(number));
-  // Stamps are found by search, so the part of fixed length ends them.
-  header.stamp = fmt::format("mpitrace render frame {} of {}", number, identity_.fingerprint());
-  return plan;
+PicturePlan PictureList::plan_of(int index) const {
+  const View& view = view_of(index);
+  ImageHeader header = scene_of(index).header;
+  header.camera = view.camera;
+  header.notes.emplace_back(kCameraSetting, std::to_string(view.camera_index + 1));
+  if (view.is_frame()) {
+    header.notes.emplace_back("frame", std::to_string(view.frame));
+    // A stamp is found by a substring search, so it ends with the part of fixed length.
+    header.stamp =
+        fmt::format("mpitrace render frame {} of {}", view.frame, scene_of(index).fingerprint);
+  }
+  return {images_of(index), std::move(header)};
 }
 
 std::vector<std::filesystem::path> PictureList::all_paths() const {
-  std::vector<std::filesystem::path> paths = first_paths();
-  for (int frame = 1; frame < frames(); ++frame) {
-    for (const ImagePath& image : with_frame_number(images_, animation_.first_frame + frame))
-      paths.push_back(image.path);
+  std::vector<std::filesystem::path> paths;
+  for (int index = 0; index < size(); ++index) {
+    for (const ImagePath& image : images_of(index)) paths.push_back(image.path);
   }
   return paths;
 }
 
-std::vector<std::filesystem::path> PictureList::first_paths() const {
+std::vector<std::filesystem::path> PictureList::paths_to_check() const {
   std::vector<std::filesystem::path> paths;
-  for (int shot = 0; shot < count(); ++shot) {
-    for (const ImagePath& image : plan(shot, 0).images) paths.push_back(image.path);
-  }
-  return paths;
-}
-
-std::vector<std::filesystem::path> PictureList::later_paths_in_use() const {
-  std::vector<std::filesystem::path> paths;
-  for (int frame = 1; frame < frames(); ++frame) {
-    if (is_skipped(states_[frame])) continue;
-    for (const ImagePath& image : with_frame_number(images_, animation_.first_frame + frame)) {
+  for (int index = 0; index < size(); ++index) {
+    if (!starts_batch(index) && is_skipped(pictures_[index].state)) continue;
+    for (const ImagePath& image : images_of(index)) {
       std::error_code unknown;
-      if (std::filesystem::exists(image.path, unknown)) paths.push_back(image.path);
+      if (starts_batch(index) || std::filesystem::exists(image.path, unknown))
+        paths.push_back(image.path);
     }
   }
   return paths;
 }
 
-std::vector<std::string> PictureList::names() const {
-  const std::vector<std::filesystem::path> paths = first_paths();
-  std::vector<std::string> names(paths.begin(), paths.end());
-  if (frames() > 1) {
-    const std::vector<ImagePath> last = plan(0, frames() - 1).images;
-    for (std::size_t i = 0; i < names.size(); ++i) names[i] += " to " + last[i].path.string();
+std::vector<std::string> PictureList::describe_files() const {
+  std::vector<std::string> names;
+  for (PictureRange batch; batch.end() < size();) {
+    batch = batch_from(batch.end());
+    const std::vector<ImagePath> first = images_of(batch.first);
+    const std::vector<ImagePath> last = images_of(batch.end() - 1);
+    for (std::size_t i = 0; i < first.size(); ++i) {
+      names.push_back(first[i].path);
+      if (batch.count > 1) names.back() += " to " + last[i].path.string();
+    }
   }
   std::erase(names, kStandardOutput);
   return names;
+}
+
+void PictureList::find_finished_frames() {
+  for (int index = 0; index < size(); ++index) {
+    if (view_of(index).is_frame())
+      pictures_[index].state = examine_frame(plan_of(index), scene_of(index).changed);
+  }
+}
+
+int PictureList::count(FrameState state) const {
+  return static_cast<int>(std::ranges::count(pictures_, state, &Picture::state));
+}
+
+int PictureList::count_skipped() const {
+  return static_cast<int>(std::ranges::count_if(pictures_, is_skipped, &Picture::state));
 }
 
 }  // namespace mpitrace

@@ -4,54 +4,81 @@
 #include <string>
 #include <vector>
 
-#include "master/cli/options.h"
 #include "master/output/finished_frame.h"
 #include "master/run/load_scene.h"
 
 namespace mpitrace {
 
-// The pictures of a run: a shot for each chosen camera, or one shot with all of an animation's
-// frames. Both count from 0.
+// Consecutive entries of a PictureList.
+struct PictureRange {
+  int first = 0;
+  int count = 0;
+
+  int end() const { return first + count; }
+  bool operator==(const PictureRange&) const = default;
+};
+
+// All the pictures of a run, in the order in which they are rendered. Stills and frames are entries
+// alike, and each entry names its own scene.
 class PictureList {
  public:
-  // Throws InputError for outputs that cannot take them.
-  PictureList(const Options& options, const LoadedScene& loaded);
+  struct Picture {
+    // Scenes count from 0, in the order in which they were added.
+    int scene = 0;
+    // This indexes that scene's Scene::views.
+    int view = 0;
+    FrameState state = FrameState::kToRender;
+  };
 
-  // For --resume, once no other job can write the files.
-  void find_finished_frames();
+  // Appends a picture for each of the scene's views. Their files are `images`, with a frame's or a
+  // camera's number put in where the scene has several pictures.
+  void add_scene(const LoadedScene& loaded, std::vector<ImagePath> images);
 
-  int count() const { return static_cast<int>(camera_numbers_.size()); }
-  int frames() const { return static_cast<int>(states_.size()); }
-  // Indexes Scene::cameras.
-  int camera(int shot) const { return camera_numbers_[shot]; }
-  PicturePlan plan(int shot, int frame) const;
-  // Under --resume, those whose files are there.
-  std::vector<bool> finished_frames() const;
-  int count_frames(FrameState state) const;
+  int size() const { return static_cast<int>(pictures_.size()); }
+  const Picture& operator[](int index) const { return pictures_[index]; }
 
-  std::vector<ImageFormat> formats() const { return formats_of(images_); }
-  // Of every picture.
+  // Returns the pictures from `first` on that share a built scene: the following frames of its
+  // animation, or a still alone, since a still's geometry is built around its own eye.
+  PictureRange batch_from(int first) const;
+
+  // These throw InputError if a picture that needs a number in its name goes to standard output.
+  std::vector<ImagePath> images_of(int index) const;
+  PicturePlan plan_of(int index) const;
   std::vector<std::filesystem::path> all_paths() const;
-  // Of each shot's first frame.
-  std::vector<std::filesystem::path> first_paths() const;
-  // Of the other frames' files, those whose names are taken.
-  std::vector<std::filesystem::path> later_paths_in_use() const;
-  // Of the files, for the user.
-  std::vector<std::string> names() const;
+
+  // Returns the paths that must be tried for writing. A batch's later frames share the folders of
+  // its first, so their paths are tried only where a file is in the way.
+  std::vector<std::filesystem::path> paths_to_check() const;
+
+  // Returns the files' names for a message, with a batch of frames as "FIRST to LAST".
+  std::vector<std::string> describe_files() const;
+
+  // Sets each frame's state from the files that an earlier job left. The caller must have locked
+  // them. Stills have no stamps; the checkpoint counts those that are finished.
+  void find_finished_frames();
+  int count(FrameState state) const;
+  int count_skipped() const;
 
  private:
-  bool is_animated() const { return !animation_.cameras.empty(); }
+  // What the pictures of one scene have in common.
+  struct SceneOutputs {
+    std::vector<View> views;
+    std::vector<ImagePath> images;
+    bool numbers_cameras = false;
+    ImageHeader header;
+    // The fingerprint leaves out --frames, so any range of frames gets the same stamps.
+    std::string fingerprint;
+    std::filesystem::file_time_type changed;
+  };
 
-  std::vector<ImagePath> images_;
-  std::vector<int> camera_numbers_;
-  bool names_cameras_;
-  std::vector<Camera> cameras_;
-  Animation animation_;
-  ImageHeader header_;
-  // Of what all frames have in common.
-  Identity identity_;
-  std::filesystem::file_time_type scene_changed_;
-  std::vector<FrameState> states_;
+  const SceneOutputs& scene_of(int index) const { return scenes_[pictures_[index].scene]; }
+  const View& view_of(int index) const { return scene_of(index).views[pictures_[index].view]; }
+  bool starts_batch(int index) const {
+    return pictures_[index].view == 0 || !view_of(index).is_frame();
+  }
+
+  std::vector<SceneOutputs> scenes_;
+  std::vector<Picture> pictures_;
 };
 
 }  // namespace mpitrace

@@ -1,6 +1,5 @@
 #include "master/run/render_run.h"
 
-#include "common/formats/text/file_bytes.h"
 #include "common/formats/text/words.h"
 #include "common/image/encode.h"
 #include "master/report/trace_file.h"
@@ -24,120 +23,68 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
     : world_(world),
       options_(options),
       since_start_(since_start),
-      shots_(options, loaded),
-      scene_(std::make_shared<const Scene>(std::move(loaded.scene))),
-      batch_{0,
-             true,
-             {scene_->window().width, scene_->window().rows.count, 1, shots_.frames()},
-             loaded.settings.encoding,
-             options.isa,
-             options.threads,
-             options.sharing,
-             !options.trace.empty(),
-             world.size(),
-             should_master_render(options.master_renders, world.size())},
-      console_(report_stream(options)),
-      checkpoint_path_(options.checkpoint.empty() ? shots_.first_paths()[0].string() + ".checkpoint"
-                                                  : options.checkpoint) {
-  batch_.encoding.formats = shots_.formats();
+      console_(report_stream(options)) {
+  pictures_.add_scene(loaded, name_images(options.outputs, options.scene));
+  scene_ = std::make_shared<const Scene>(std::move(loaded.scene));
+  batch_ = {.strips = {scene_->window().width, scene_->window().rows.count, 1,
+                       pictures_.batch_from(0).count},
+            .encoding = loaded.settings.encoding,
+            .isa = options.isa,
+            .threads = options.threads,
+            .sharing = options.sharing,
+            .timeline = !options.trace.empty(),
+            .ranks = world.size(),
+            .master_renders = should_master_render(options.master_renders, world.size())};
+  const std::vector<ImagePath> first_images = pictures_.images_of(0);
+  batch_.encoding.formats = formats_of(first_images);
   batch_.encoding.channels = scene_->params.channels;
-  claim_files(loaded.files);
+  const std::filesystem::path checkpoint_path = options.checkpoint.empty()
+                                                    ? first_images[0].path.string() + ".checkpoint"
+                                                    : options.checkpoint;
+  claim_files(checkpoint_path, loaded.files);
 
   record_.scene = options.scene;
   record_.phases = phases;
+  record_.ranks.resize(world.size());
   record_.settings = picture_settings(loaded.settings);
   record_.inputs = loaded.inputs;
   record_.fingerprint = Identity{loaded.inputs, without_defaults(record_.settings)}.fingerprint();
+  // A checkpoint holds encoded strips, so the formats are part of its identity.
   record_.settings.emplace_back("output-formats", listed(batch_.encoding.formats));
-  open_checkpoint({loaded.inputs, without_defaults(record_.settings)});
-  skip_finished_shots();
+  open_checkpoint(checkpoint_path, {loaded.inputs, without_defaults(record_.settings)});
   std::ranges::copy(run_settings(options, batch_.master_renders),
                     std::back_inserter(record_.settings));
 }
 
-void RenderRun::claim_files(const std::set<std::filesystem::path>& inputs) {
-  std::vector<std::filesystem::path> paths = shots_.all_paths();
-  if (std::erase(paths, kStandardOutput) == 0) paths.push_back(checkpoint_path_);
+void RenderRun::claim_files(const std::filesystem::path& checkpoint_path,
+                            const std::set<std::filesystem::path>& inputs) {
+  std::vector<std::filesystem::path> paths = pictures_.all_paths();
+  if (std::erase(paths, kStandardOutput) == 0) paths.push_back(checkpoint_path);
   lock_.emplace(paths);
-  if (options_.if_exists == IfExists::kResume) shots_.find_finished_frames();
+  if (options_.if_exists == IfExists::kResume) pictures_.find_finished_frames();
 
-  paths = shots_.first_paths();
-  std::ranges::copy(shots_.later_paths_in_use(), std::back_inserter(paths));
+  paths = pictures_.paths_to_check();
   for (const TimingsPath& timings : options_.timings) paths.push_back(timings.path);
   if (!options_.trace.empty()) paths.emplace_back(options_.trace);
   if (!options_.checkpoint.empty()) paths.emplace_back(options_.checkpoint);
   check_writable(paths, inputs);
 }
 
-void RenderRun::open_checkpoint(const Identity& identity) {
-  // What has gone to standard output cannot be taken up again.
-  const bool possible = !uses_standard_output(options_);
+void RenderRun::open_checkpoint(const std::filesystem::path& path, const Identity& identity) {
   const int alignment =
-      std::max(strip_alignment(batch_.encoding), shots_.frames() > 1 ? kEfficientRows : 1);
+      std::max(strip_alignment(batch_.encoding), batch_.strips.frames > 1 ? kEfficientRows : 1);
   const int strip_rows =
       choose_strip_rows(options_.schedule, alignment, batch_.strips.height, world_.size());
-  checkpoint_.emplace(checkpoint_path_, possible && options_.checkpoint_every_s < Options::kNever,
-                      possible ? options_.if_exists : IfExists::kRefuse,
-                      CheckpointHeader{0, strip_rows, identity}, batch_.strips);
-  batch_.strips.rows = checkpoint_->header().strip_rows;
-}
-
-// The checkpoint counts the finished shots, but another job may have replaced their files.
-void RenderRun::skip_finished_shots() {
-  const auto is_there = [](const ImagePath& image) { return std::filesystem::exists(image.path); };
-  const CheckpointHeader& saved = checkpoint_->header();
-  while (shots_done_ < std::min(saved.pictures_done, shots_.count() - 1) &&
-         std::ranges::all_of(shots_.plan(shots_done_, 0).images, is_there)) {
-    hash_files_of(shots_done_++);
-  }
-  if (!saved.files_done.empty() && saved.files_done != files_hash_.hex()) {
-    print_note(options_, "the finished cameras' files have changed, so all are rendered again");
-    shots_done_ = 0;
-    files_hash_ = {};
-  }
-  if (shots_done_ != saved.pictures_done)
-    checkpoint_->start_picture(shots_done_, shots_done_ > 0 ? files_hash_.hex() : "");
-}
-
-void RenderRun::hash_files_of(int shot) {
-  std::set<std::string> hashes;
-  for (const ImagePath& image : shots_.plan(shot, 0).images) hashes.insert(hash_file(image.path));
-  for (const std::string& hash : hashes) files_hash_.add(hash);
-}
-
-void RenderRun::note_unchecked_work() const {
-  if (checkpoint_->has_unchecked_scene()) {
-    print_note(options_, fmt::format("the scene of {}, which is from mpitrace 0.1.0, could not be "
-                                     "checked; remove that file if the scene has changed since",
-                                     printable(checkpoint_path_.string())));
-  }
-  const auto note_frames = [&](FrameState state, fmt::format_string<std::string> text) {
-    if (const int frames = shots_.count_frames(state); frames > 0)
-      print_note(options_, fmt::format(text, counted(frames, "frame")));
-  };
-  note_frames(FrameState::kSceneUnchecked,
-              "the scene of {} from mpitrace 0.1.0 could not be checked; remove them if it has "
-              "changed since");
-  note_frames(FrameState::kSceneAndSettingsUnchecked,
-              "the scene and the settings of {}, from mpitrace 0.1.0 or without a stamp, could not "
-              "be checked; remove them if either has changed since");
-  note_frames(FrameState::kFilesDisagree,
-              "{} must be rendered again: a PPM or .ap file has no stamp, and its time shows no "
-              "tie to the frame's other files or to the scene");
+  saved_ = std::make_unique<SavedWork>(options_, pictures_, path,
+                                       CheckpointHeader{0, strip_rows, identity}, batch_.strips);
+  // A resumed render keeps the strips' height that its checkpoint has.
+  batch_.strips.rows = saved_->checkpoint().header().strip_rows;
 }
 
 void RenderRun::announce() const {
   console_.print(fmt::format("{}, on {}{}\n", describe_scene(options_.scene, *scene_),
                              counted(world_.size(), "rank"), is_simulated() ? " (simulated)" : ""));
-  if (checkpoint_->exists()) {
-    console_.print(
-        fmt::format("resuming from {}{}\n", printable(checkpoint_->path().string()),
-                    checkpoint_->was_cut() ? "; its torn or damaged end is rendered again" : ""));
-  }
-  if (const auto finished = std::ranges::count(shots_.finished_frames(), true); finished > 0) {
-    console_.print(fmt::format("skipping {}\n", counted(finished, "finished frame")));
-  }
-  note_unchecked_work();
+  saved_->announce();
   const Encoding& encoding = batch_.encoding;
   if (encoding.channels.count() > encoding.channels.display_count() &&
       encoding.formats[0] != ImageFormat::kExr) {
@@ -157,22 +104,23 @@ void RenderRun::announce() const {
 ExitStatus RenderRun::render(WorkerPool& pool) {
   announce();
   const double start_s = since_start_.seconds();
-  pool.share(*scene_);
+  pool.broadcast(*scene_);
   record_.note_phase(&Phases::broadcast_s, start_s, since_start_.seconds());
 
+  const Checkpoint& checkpoint = saved_->checkpoint();
   Progress progress(options_.progress, console_.columns());
   const auto tell_what_is_saved = [&] {
     Console(stderr).print(
-        checkpoint_->exists()
+        checkpoint.exists()
             ? fmt::format("mpitrace: {} holds the work so far; give --resume to go on\n",
-                          printable(checkpoint_->path().string()))
+                          printable(checkpoint.path().string()))
             : "");
   };
   try {
-    render_shots(pool, progress);
+    render_pictures(pool, progress);
   } catch (const StoppedEarly& stop) {
     console_.print(progress.interrupt());
-    if (!checkpoint_->exists())
+    if (!checkpoint.exists())
       throw std::runtime_error(stop.what() + std::string(", with no checkpoint"));
     Console(stderr).print(fmt::format("mpitrace: {}\n", stop.what()));
     tell_what_is_saved();
@@ -183,37 +131,41 @@ ExitStatus RenderRun::render(WorkerPool& pool) {
     throw;
   }
   record_.complete = true;
-  if (std::ranges::count(shots_.finished_frames(), false) == 0) return ExitStatus::kSuccess;
-  for (const std::string& name : shots_.names()) console_.print("wrote " + printable(name) + '\n');
+  if (pictures_.count_skipped() == pictures_.size()) return ExitStatus::kSuccess;
+  for (const std::string& name : pictures_.describe_files())
+    console_.print("wrote " + printable(name) + '\n');
   return ExitStatus::kSuccess;
 }
 
-void RenderRun::render_shots(WorkerPool& pool, Progress& progress) {
-  const auto show_progress = [&](double share) {
-    console_.print(progress.update((shots_done_ + share) / shots_.count(), since_start_.seconds()));
+void RenderRun::render_pictures(WorkerPool& pool, Progress& progress) {
+  const auto show_progress = [&](double share_of_batch) {
+    const double done = saved_->pictures_done() + share_of_batch * batch_.strips.frames;
+    console_.print(progress.update(done / pictures_.size(), since_start_.seconds()));
   };
+  Checkpoint& checkpoint = saved_->checkpoint();
   DispatchContext context{options_,
                           pool,
-                          *checkpoint_,
+                          checkpoint,
                           record_,
                           since_start_,
                           show_progress,
                           since_start_.seconds() + options_.checkpoint_every_s};
   while (true) {
-    render_shot(context);
-    if (++shots_done_ == shots_.count()) break;
-    if (checkpoint_->is_kept()) hash_files_of(shots_done_ - 1);
-    checkpoint_->start_picture(shots_done_, files_hash_.hex());
+    const PictureRange batch = pictures_.batch_from(saved_->pictures_done());
+    render_batch(batch, pool, context);
+    saved_->finish_batch(batch);
+    if (batch.end() == pictures_.size()) break;
+
+    // The next build is collective, so it cannot start once a rank is lost.
     pool.take_losses();
     const std::optional<std::string> reason = context.reason_to_stop();
-    if (!reason && pool.is_whole()) continue;
-    if (checkpoint_->is_kept()) checkpoint_->sync(true);
+    if (!reason && pool.has_all_workers()) continue;
+    if (checkpoint.is_kept()) checkpoint.sync(true);
     throw StoppedEarly(
-        reason ? fmt::format("stopped by {} after {} of {} cameras", *reason, shots_done_,
-                             shots_.count())
+        reason ? fmt::format("stopped by {} after {} of {} cameras", *reason, batch.end(),
+                             pictures_.size())
                : "stopped, since the next camera cannot be set up without the lost ranks");
   }
-  checkpoint_->remove();
   show_progress(0);
 }
 
@@ -225,22 +177,26 @@ std::vector<RankThreads> RenderRun::prepare(WorkerPool& pool) {
   }
 }
 
-void RenderRun::render_shot(DispatchContext& context) {
-  batch_.camera = shots_.camera(shots_done_);
-  batch_.is_last = shots_done_ + 1 == shots_.count();
+void RenderRun::render_batch(PictureRange range, WorkerPool& pool, DispatchContext& context) {
+  batch_.id = range.first;
+  batch_.first_view = pictures_[range.first].view;
+  batch_.strips.frames = range.count;
+  batch_.is_last = range.end() == pictures_.size();
   double start_s = since_start_.seconds();
   const auto end_phase = [&](double Phases::*phase) {
     const double end_s = since_start_.seconds();
     record_.note_phase(phase, std::exchange(start_s, end_s), end_s);
   };
 
+  std::vector<bool> finished(range.count);
+  for (int i = 0; i < range.count; ++i) finished[i] = is_skipped(pictures_[range.first + i].state);
   StripBuffer strip_buffer(
-      {batch_.strips, batch_.encoding,
-       [this](int frame) { return shots_.plan(shots_done_, frame); }, shots_.finished_frames()},
-      *lock_, *checkpoint_, options_.timings.empty() ? nullptr : &picture_hash_);
+      {batch_.strips, batch_.encoding, [&](int i) { return pictures_.plan_of(range.first + i); },
+       std::move(finished)},
+      *lock_, context.checkpoint, options_.timings.empty() ? nullptr : &picture_hash_);
   while (strip_buffer.write_next()) continue;
   end_phase(&Phases::write_s);
-  const std::vector<RankThreads> ranks = prepare(context.pool);
+  const std::vector<RankThreads> ranks = prepare(pool);
   end_phase(&Phases::build_s);
   const Stopwatch frame_clock;
   try {

@@ -3,54 +3,51 @@
 #include <vector>
 
 #include "master/report/console.h"
+#include "master/report/progress.h"
 #include "master/run/dispatch_loop.h"
-#include "master/run/load_scene.h"
-#include "master/run/picture_list.h"
+#include "master/run/saved_work.h"
+#include "master/run/worker_pool.h"
 
 namespace mpitrace {
 
-// From a loaded scene to its files and reports.
+// Takes a loaded scene through the list of its pictures, batch by batch, to their files and the
+// reports.
 class RenderRun {
  public:
   // Throws InputError if any of the files cannot be written, or a checkpoint is in the way.
-  // `phases` has those that are over.
+  // `phases` holds the times of start-up and parsing.
   RenderRun(const World& world, const Options& options, LoadedScene loaded, const Phases& phases,
             const Stopwatch& since_start);
 
   // Returns kSuccess or kStoppedEarly.
   ExitStatus render(WorkerPool& pool);
 
-  // Takes the dismissed crew's records.
+  // Prints the table and writes the timings, from the pool's records once its workers have stopped.
   void report(const std::vector<RankRecord>& ranks);
 
  private:
-  void claim_files(const std::set<std::filesystem::path>& inputs);
-  void open_checkpoint(const Identity& identity);
-  void skip_finished_shots();
-  void hash_files_of(int shot);
-  void note_unchecked_work() const;
+  // Locks the outputs against other jobs, and checks that they can be written.
+  void claim_files(const std::filesystem::path& checkpoint_path,
+                   const std::set<std::filesystem::path>& inputs);
+  void open_checkpoint(const std::filesystem::path& path, const Identity& identity);
   void announce() const;
-  void render_shots(WorkerPool& pool, Progress& progress);
+  void render_pictures(WorkerPool& pool, Progress& progress);
   std::vector<RankThreads> prepare(WorkerPool& pool);
-  void render_shot(DispatchContext& context);
+  void render_batch(PictureRange range, WorkerPool& pool, DispatchContext& context);
 
   const World& world_;
   const Options& options_;
   const Stopwatch& since_start_;
-  PictureList shots_;
+  Console console_;
+  PictureList pictures_;
   std::shared_ptr<const Scene> scene_;
   Batch batch_;
-  Console console_;
-  std::filesystem::path checkpoint_path_;
-  // It outlives the checkpoint.
+  // The lock is declared first, so that it is held until the checkpoint has closed.
   std::optional<OutputLock> lock_;
-  std::optional<Checkpoint> checkpoint_;
+  std::unique_ptr<SavedWork> saved_;
 
   RunRecord record_;
   RunningHash picture_hash_;
-  int shots_done_ = 0;
-  // Of those shots' files.
-  RunningHash files_hash_;
 };
 
 }  // namespace mpitrace

@@ -22,7 +22,7 @@ WorkerPool::WorkerPool(const World& world, Heartbeat& heartbeat, RendererFactory
   records_[kMasterRank].config.host = host_name();
 }
 
-void WorkerPool::share(const Scene& scene) {
+void WorkerPool::broadcast(const Scene& scene) {
   if (world_.size() > world_.node().ranks) serialize_scene(scene, broadcast_);
   broadcast_.close();
 }
@@ -30,7 +30,7 @@ void WorkerPool::share(const Scene& scene) {
 std::vector<RankThreads> WorkerPool::prepare(const Batch& batch,
                                              std::shared_ptr<const Scene> scene) {
   heartbeat_.tolerate_losses(false);
-  camera_ = batch.camera;
+  batch_id_ = batch.id;
   tell_workers(batch);
   const Stopwatch clock;
   own_renderer_.reset();
@@ -51,7 +51,7 @@ std::vector<RankThreads> WorkerPool::prepare(const Batch& batch,
   heartbeat_.tolerate_losses(true);
   if (ready_cpu_s_ == 0) ready_cpu_s_ = process_cpu_seconds();
 
-  // The master comes last, since it has other work too.
+  // The master is listed last, so it gets its first block last; it has other work too.
   std::vector<RankThreads> ranks;
   for (int rank = 1; rank < world_.size(); ++rank)
     ranks.push_back({rank, records_[rank].config.threads});
@@ -64,7 +64,7 @@ RankThreads WorkerPool::start_master_rendering() {
   return {kMasterRank, records_[kMasterRank].config.threads};
 }
 
-void WorkerPool::assign(const BlockAssignment& assignment) {
+void WorkerPool::send(const BlockAssignment& assignment) {
   ++(assignment.block.attempt == 0 ? records_[assignment.rank].blocks
                                    : records_[assignment.rank].reassigned_blocks);
   if (assignment.rank == kMasterRank) return own_renderer_->take(assignment.block);
@@ -99,7 +99,7 @@ std::optional<RoutedMessage> WorkerPool::receive() {
   }
   while (std::optional<RoutedMessage> incoming = poll_workers()) {
     const auto is_current = [&](const auto& news) {
-      if constexpr (requires { news.camera; }) return news.camera == camera_;
+      if constexpr (requires { news.batch; }) return news.batch == batch_id_;
       return false;
     };
     if (std::visit(is_current, incoming->message)) return incoming;
@@ -139,7 +139,7 @@ void WorkerPool::stop_workers() {
   for (IdleWait idle; !std::ranges::all_of(awaited, is_lost); take_losses()) {
     // A live rank may be waiting for a lost one, in a collective call of the set-up.
     constexpr double kLongestWaitAfterALoss = 5;
-    if (is_whole()) since_loss = {};
+    if (has_all_workers()) since_loss = {};
     if (since_loss.seconds() > kLongestWaitAfterALoss) {
       has_stuck_workers_ = true;
       break;
@@ -161,8 +161,8 @@ void WorkerPool::shut_down(ExitStatus status) {
   if (has_stuck_workers_ || world_.must_end_by_abort() ||
       !std::ranges::all_of(lost_, &LostRank::dead))
     world_.abort(status);
-  tell_workers(Exit{status, is_whole()});
-  mpitrace::shut_down(world_, heartbeat_, mailbox_, memory_, status, is_whole());
+  tell_workers(Exit{status, has_all_workers()});
+  mpitrace::shut_down(world_, heartbeat_, mailbox_, memory_, status, has_all_workers());
 }
 
 void WorkerPool::tell_workers(const Message& message) {

@@ -9,52 +9,44 @@
 #include "common/mpi/mailbox.h"
 #include "common/protocol/renderer.h"
 #include "master/report/run_record.h"
-#include "master/schedule/schedule.h"
+#include "master/run/transport.h"
 
 namespace mpitrace {
 
-// The ranks that render, as the master sees them; it may be one itself. A worker's failure is
-// thrown here. Whatever happens, stop_workers() and shut_down() must be the last calls.
-class WorkerPool {
+// The master's side of the protocol in messages.h. A worker's failure is thrown from the call that
+// receives it. Whatever happens, stop_workers() and shut_down() must be the last calls.
+class WorkerPool final : public Transport {
  public:
   WorkerPool(const World& world, Heartbeat& heartbeat, RendererFactory make_renderer);
 
-  void share(const Scene& scene);
+  // Sends the scene to the leaders of the other nodes.
+  void broadcast(const Scene& scene);
 
-  // Returns when all are ready for that job's blocks. The master is among them if it renders.
+  // Has every node build the scene for that batch, and returns the ranks that are ready for blocks.
   std::vector<RankThreads> prepare(const Batch& batch, std::shared_ptr<const Scene> scene);
 
-  // Lets the master render after all.
-  RankThreads start_master_rendering();
+  void send(const BlockAssignment& assignment) override;
+  std::optional<RoutedMessage> receive() override;
+  bool render_on_master() override { return own_renderer_->work(); }
+  RankThreads start_master_rendering() override;
+  std::vector<int> take_losses() override;
+  bool has_workers() const override { return std::ssize(lost_) < world_.size() - 1; }
+  int stop_signal() const override;
 
-  void assign(const BlockAssignment& assignment);
+  bool has_all_workers() const { return lost_.empty(); }
 
-  // A WorkRequest or a FinishedStrip, with its sender.
-  std::optional<RoutedMessage> receive();
-
-  // Lets the master render a little. Returns false if it has nothing to render.
-  bool work() { return own_renderer_->work(); }
-
-  // The ranks that have been lost since the last call.
-  std::vector<int> take_losses();
-  bool has_workers() const { return std::ssize(lost_) < world_.size() - 1; }
-  bool is_whole() const { return lost_.empty(); }
-
-  // A signal to stop that any rank has had, or 0.
-  int stop_signal() const;
-
-  // Tells the workers to stop, and waits for their last words.
+  // Tells the workers to stop, and waits for their final reports.
   void stop_workers();
 
-  // Lets them exit with that status. If one is frozen, it ends the job instead of returning.
+  // Lets the workers exit with that status. If one is frozen, it aborts the job and never returns.
   void shut_down(ExitStatus status);
 
-  // By rank. The caller adds the efforts.
-  std::vector<RankRecord>& records() { return records_; }
+  // Returns a record for each rank, complete but for its WorkStats, which arrive with the strips.
+  const std::vector<RankRecord>& records() const { return records_; }
 
  private:
   void tell_workers(const Message& message);
-  // The next message from a worker, but for those that are dealt with here.
+  // Handles failures, stop signals and strip parts, and returns the next message of another kind.
   std::optional<RoutedMessage> poll_workers();
 
   const World& world_;
@@ -67,7 +59,7 @@ class WorkerPool {
   std::vector<RankRecord> records_;
   std::vector<LostRank> lost_;
   bool has_stuck_workers_ = false;
-  int camera_ = 0;
+  int batch_id_ = 0;
   int workers_signal_ = 0;
   double ready_cpu_s_ = 0;
 };

@@ -26,7 +26,7 @@ void render_a_little(Scene& scene) {
                 std::min(4, (window.width + 1) / 2),
                 {window.rows.first + window.rows.count / 2, 1}};
   // The share is ample for sight grids.
-  const BuiltScene built = build_scene(scene, scene.cameras.at(0), {Isa::kAuto, 1, 100});
+  const BuiltScene built = build_scene(scene, scene.views.at(0), {Isa::kAuto, 1, 100});
   PixelRows pixels;
   pixels.reshape(scene.crop, params.channels.count());
   make_tracer(built, Isa::kAuto)->render(scene.crop, pixels, 0);

@@ -21,7 +21,7 @@ int Rendering::count(const std::function<bool(int, int)>& holds) const {
 Rendering render_picture(const Scene& scene, Isa isa, double share) {
   Rendering rendering;
   rendering.pixels.reshape(scene.window(), scene.params.channels.count());
-  const BuiltScene built = build_scene(scene, scene.cameras.at(0), {isa, 1, share});
+  const BuiltScene built = build_scene(scene, scene.still_view(0), {isa, 1, share});
   rendering.rays = make_tracer(built, isa)->render(scene.window(), rendering.pixels, 0);
   return rendering;
 }

@@ -40,7 +40,7 @@ TEST(SamePixels, WithAndWithoutItemBuffers) {
       scene.lights.push_back(Light::point(place, Rgb::grey(0.1F)));
     }
     const double ample = 1000;
-    const BuiltScene built = build_scene(scene, scene.cameras[0], {Isa::kAuto, 1, ample});
+    const BuiltScene built = build_scene(scene, scene.still_view(0), {Isa::kAuto, 1, ample});
     ASSERT_NE(built.item_buffer.kind, ItemBuffer::Kind::kNone);
     ASSERT_NE(built.light_buffers[1].kind, ItemBuffer::Kind::kNone);
     const Rendering plain = render_picture(scene, Isa::kAuto, 0);
@@ -70,7 +70,7 @@ TEST(SamePixels, WithManyOcclusionRays) {
 TEST(SamePixels, HoweverThePictureIsCut) {
   const Scene scene = random_scene(3, 100, {150, 70});
   const Rendering whole = render_picture(scene);
-  const BuiltScene built = build_scene(scene, scene.cameras[0], {Isa::kAuto, 2});
+  const BuiltScene built = build_scene(scene, scene.still_view(0), {Isa::kAuto, 2});
   const auto context = make_tracer(built, Isa::kAuto);
   Random random(4);
   Rendering pieced;

@@ -72,8 +72,7 @@ class ViewCone {
 double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution size) {
   constexpr double kLongLensSlope = 1.0 / 32;
   const ViewCone view(camera, size);
-  const bool is_simple = has_fixed_eye(scene, camera) && scene.instances.empty();
-  if (!is_simple || view.slope() > kLongLensSlope) return 0;
+  if (!scene.instances.empty() || view.slope() > kLongLensSlope) return 0;
   double depth = kNever;
   scene.for_each_list([&](const auto& shapes) {
     for (const auto& shape : shapes) depth = std::min(depth, view.empty_depth(shape));
@@ -130,9 +129,10 @@ std::array<Vec4f, 3> pack_affine(const Affine& map) {
           make_vec4f(map.row(2), map.origin.z)};
 }
 
-KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size) {
+KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size,
+                         bool fixed_eye) {
   KernelSpace space;
-  space.origin_depth = choose_origin_depth(scene, camera, size);
+  if (fixed_eye) space.origin_depth = choose_origin_depth(scene, camera, size);
   space.origin = camera.eye + camera.forward * space.origin_depth;
   space.start_depth = space.origin_depth;
 

@@ -33,11 +33,7 @@ struct KernelSpace {
 // The rows of a map, for an ObjectSpace.
 std::array<Vec4f, 3> pack_affine(const Affine& map);
 
-KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size);
-
-// Whether all eye rays come from one point.
-inline bool has_fixed_eye(const Scene& scene, const Camera& camera) {
-  return scene.animation.cameras.empty() && camera.is_pinhole();
-}
+// `fixed_eye` says that all eye rays of all the pictures start at the camera's eye.
+KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size, bool fixed_eye);
 
 }  // namespace mpitrace

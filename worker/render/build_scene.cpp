@@ -15,13 +15,16 @@ constexpr double kMaxLightCells = 1 << 20;
 // Testing so many spheres costs less than entering a BVH.
 constexpr std::size_t kMaxLooseSpheres = 8;
 
-Features features_of(const Scene& scene, const Camera& camera) {
+// A lone frame counts as moving too, so that it has the pixels that it has in the whole animation.
+bool has_fixed_eye(const View& view) { return !view.is_frame() && view.camera.is_pinhole(); }
+
+Features features_of(const Scene& scene, std::span<const View> views) {
   const RenderParams& params = scene.params;
   Features features{!scene.vertex_colours.empty() || !scene.instances.empty(),
                     !scene.vertex_colours.empty(), false,
-                    params.sampling.samples > 1 || params.occlusion.rays > 0 || camera.has_lens() ||
+                    params.sampling.samples > 1 || params.occlusion.rays > 0 ||
                         std::ranges::any_of(scene.lights, &Light::is_soft) ||
-                        std::ranges::any_of(scene.animation.cameras, &Camera::has_lens)};
+                        std::ranges::any_of(views, &Camera::has_lens, &View::camera)};
   for (const Material& material : scene.materials) {
     features.extended_shading |= material.extended != ExtendedMaterial{};
     features.patterns |= material.extended.has_pattern();
@@ -32,23 +35,24 @@ Features features_of(const Scene& scene, const Camera& camera) {
 }
 
 // All but its shapes.
-BuiltScene build_all_but_shapes(const Scene& scene, const Camera& camera) {
+BuiltScene build_all_but_shapes(const Scene& scene, std::span<const View> views) {
   BuiltScene built;
   RenderParams& params = built.params = scene.params;
-  built.features = features_of(scene, camera);
+  built.features = features_of(scene, views);
+  const bool fixed_eye = has_fixed_eye(views[0]);
   // The z-buffer's extents serve one pinhole and whole tiles. Ray casting gives the same picture.
   if (params.renderer == Renderer::kZbuffer &&
-      (!has_fixed_eye(scene, camera) || !scene.instances.empty() || !scene.clips.empty() ||
+      (!fixed_eye || !scene.instances.empty() || !scene.clips.empty() ||
        params.sampling.adaptive > 0)) {
     params.renderer = Renderer::kRaycast;
   }
+  // The space follows the declared camera, so that it is the same for any range of frames.
+  const Camera& camera = scene.cameras.at(views[0].camera_index);
   built.space = choose_space(scene, camera.coarsened(params.pixels_across),
-                             scene.resolution.coarsened(params.pixels_across));
-  std::vector<Camera> cameras = scene.animation.cameras;
-  if (cameras.empty()) cameras.push_back(camera);
-  for (Camera& each : cameras) each = each.coarsened(params.pixels_across);
-  built.cameras = std::move(cameras);
-  built.first_frame = scene.animation.first_frame;
+                             scene.resolution.coarsened(params.pixels_across), fixed_eye);
+  std::vector<View> coarse_views(views.begin(), views.end());
+  for (View& view : coarse_views) view.camera = view.camera.coarsened(params.pixels_across);
+  built.views = std::move(coarse_views);
   built.crop_left = scene.window().left;
   built.crop_top = scene.window().rows.first;
 
@@ -134,7 +138,7 @@ void add_item_buffers(BuiltScene& built, std::span<const ShapeHull> hulls, Resol
       built.light_buffers[i - 1] =
           build_light_buffer(hulls, built.space, built.lights[i - 1], light_cells);
     } else if (for_eye) {
-      built.item_buffer = build_item_buffer(hulls, built.space, built.cameras[0], size,
+      built.item_buffer = build_item_buffer(hulls, built.space, built.views[0].camera, size,
                                             std::min(rays / 12, 2 * finest));
     }
   });
@@ -142,16 +146,15 @@ void add_item_buffers(BuiltScene& built, std::span<const ShapeHull> hulls, Resol
 
 }  // namespace
 
-BuiltScene build_scene(std::shared_ptr<const Scene> scene, const Camera& camera,
+BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View> views,
                        const BuildPlan& plan) {
-  BuiltScene built = build_all_but_shapes(*scene, camera);
+  BuiltScene built = build_all_but_shapes(*scene, views);
   const RenderParams& params = built.params;
   const Resolution size = scene->resolution.coarsened(params.pixels_across);
-  const bool fixed_eye = has_fixed_eye(*scene, camera);
+  const bool fixed_eye = has_fixed_eye(views[0]);
   const double cells =
       static_cast<double>(scene->window().pixels()) / params.pixels_across / params.pixels_across;
-  const double rays =
-      plan.share * cells * static_cast<double>(built.cameras.size()) * params.samples();
+  const double rays = plan.share * cells * static_cast<double>(views.size()) * params.samples();
   const std::size_t shapes = scene->appearances.size();
   const bool with_hulls = params.renderer != Renderer::kZbuffer && shapes <= kMaxHulls &&
                           rays >= kRaysThatRepayAShape * static_cast<double>(shapes);
@@ -168,7 +171,7 @@ BuiltScene build_scene(std::shared_ptr<const Scene> scene, const Camera& camera,
   packed.refs = std::vector<Ref>();
   separate_transparent(transparent, kernel.node_width, plan.threads, packed, built);
   if (params.renderer == Renderer::kZbuffer) {
-    built.extents = project_extents(packed.prims, built.space, built.cameras[0], size,
+    built.extents = project_extents(packed.prims, built.space, built.views[0].camera, size,
                                     params.zbuffer_sort == Toggle::kOn);
     return built;
   }

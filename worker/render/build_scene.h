@@ -13,12 +13,14 @@ struct BuildPlan {
   double share = 1;
 };
 
-// It lets go of the scene before it needs most memory.
-BuiltScene build_scene(std::shared_ptr<const Scene> scene, const Camera& camera,
+// Builds the scene for one still, or for some frames of one animation; `views` may lie in the
+// scene. The scene is released before the BVH is built, which is when most memory is needed.
+BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View> views,
                        const BuildPlan& plan);
 
-inline BuiltScene build_scene(const Scene& scene, const Camera& camera, const BuildPlan& plan) {
-  return build_scene({std::shared_ptr<void>(), &scene}, camera, plan);
+// Builds a scene that the caller keeps, for one view.
+inline BuiltScene build_scene(const Scene& scene, const View& view, const BuildPlan& plan) {
+  return build_scene({std::shared_ptr<void>(), &scene}, {&view, 1}, plan);
 }
 
 }  // namespace mpitrace

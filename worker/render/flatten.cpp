@@ -23,9 +23,9 @@ template <class Cursor, class Self>
 void transfer_built_scene(Cursor& cursor, Self& built) {
   std::size_t meshes = built.instanced.meshes.size();
   auto& records = built.opaque.shapes.records;
-  cursor.values(built.params, built.features, built.space, built.first_frame, built.crop_left,
-                built.crop_top, built.background_image, meshes);
-  cursor.tables(built.cameras, records, built.instanced.records, built.objects, built.materials,
+  cursor.values(built.params, built.features, built.space, built.crop_left, built.crop_top,
+                built.background_image, meshes);
+  cursor.tables(built.views, records, built.instanced.records, built.objects, built.materials,
                 built.extended_materials, built.clips, built.texels, built.lights, built.extents);
   for (auto* layer : {&built.opaque, &built.transparent}) {
     transfer_geometry(cursor, layer->shapes, records);

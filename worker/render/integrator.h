@@ -35,7 +35,7 @@ class Integrator {
   Integrator(const BuiltScene& built, std::unique_ptr<Accelerator> accelerator)
       : intersector_(built, *accelerator),
         whitted_(built, intersector_, sampler_, camera_),
-        camera_(built.cameras[0], built.space),
+        camera_(built.views[0].camera, built.space),
         accelerator_(std::move(accelerator)),
         built_(built),
         params_(built.params) {}
@@ -48,8 +48,9 @@ class Integrator {
   }
 
   void start_frame(int frame) {
-    camera_ = KernelCamera(built_.cameras[frame], built_.space);
-    sampler_.start_frame(params_.sampling.seed, built_.first_frame + frame);
+    const View& view = built_.views[frame];
+    camera_ = KernelCamera(view.camera, built_.space);
+    sampler_.start_frame(params_.sampling.seed, view.is_frame() ? view.frame : 0);
   }
 
   // Once `pixels` are filled in. It clears the sums.

@@ -14,7 +14,7 @@ class Tracer {
  public:
   virtual ~Tracer() = default;
 
-  // `out` must hold the rectangle, with the stage's channels. `frame` indexes BuiltScene::cameras.
+  // `out` must hold the rectangle, with the stage's channels. `frame` indexes BuiltScene::views.
   virtual RayCounts render(const Rect& rect, PixelRows& out, int frame) = 0;
 };
 

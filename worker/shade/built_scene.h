@@ -39,8 +39,7 @@ struct BuiltScene {
   Features features;
   KernelSpace space;
   // One for each frame; a still has one.
-  SharedSpan<Camera> cameras;
-  int first_frame = 0;
+  SharedSpan<View> views;
   // The pixel of the camera's picture that is the output's corner.
   int crop_left = 0;
   int crop_top = 0;

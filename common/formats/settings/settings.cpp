@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/split.hpp>
-#include <numeric>
 
 #include "common/formats/limits.h"
 #include "common/formats/settings/setting_group.h"
@@ -255,18 +254,6 @@ Assignment checked_assignment(const Setting& setting, std::string_view value) {
   Settings trial;
   setting.apply(trial, value);
   return {&setting, std::string(value)};
-}
-
-std::vector<int> chosen_cameras(const Settings& settings, const Scene& scene) {
-  const auto count = static_cast<int>(scene.cameras.size());
-  if (settings.camera > count) {
-    throw InputError(
-        fmt::format("there is no camera {}: the scene has {}", settings.camera, count));
-  }
-  if (settings.camera != kAllCameras) return {settings.camera - 1};
-  std::vector<int> all(count);
-  std::iota(all.begin(), all.end(), 0);
-  return all;
 }
 
 }  // namespace mpitrace

@@ -73,7 +73,4 @@ struct Assignment {
 // Throws as Setting::apply does.
 Assignment checked_assignment(const Setting& setting, std::string_view value);
 
-// The indices into Scene::cameras that the settings ask for.
-std::vector<int> chosen_cameras(const Settings& settings, const Scene& scene);
-
 }  // namespace mpitrace

@@ -1,0 +1,96 @@
+#include "master/run/saved_work.h"
+
+#include "common/formats/text/file_bytes.h"
+#include "common/formats/text/words.h"
+#include "master/report/console.h"
+
+namespace mpitrace {
+
+// A picture that has gone to standard output cannot be resumed, so it keeps no checkpoint.
+SavedWork::SavedWork(const Options& options, const PictureList& pictures,
+                     std::filesystem::path path, CheckpointHeader header, StripLayout layout)
+    : options_(options),
+      pictures_(pictures),
+      checkpoint_(std::move(path),
+                  !uses_standard_output(options) && options.checkpoint_every_s < Options::kNever,
+                  uses_standard_output(options) ? IfExists::kRefuse : options.if_exists,
+                  std::move(header), layout) {
+  skip_finished_batches();
+}
+
+// The checkpoint counts the finished pictures, but another job may have replaced their files.
+void SavedWork::skip_finished_batches() {
+  const auto has_files = [&](PictureRange batch) {
+    for (int index = batch.first; index < batch.end(); ++index) {
+      for (const ImagePath& image : pictures_.images_of(index)) {
+        if (!std::filesystem::exists(image.path)) return false;
+      }
+    }
+    return true;
+  };
+  const CheckpointHeader& saved = checkpoint_.header();
+  while (pictures_done_ < saved.pictures_done) {
+    const PictureRange batch = pictures_.batch_from(pictures_done_);
+    if (batch.end() == pictures_.size() || !has_files(batch)) break;
+    hash_files_of(batch);
+    pictures_done_ = batch.end();
+  }
+  if (!saved.files_done.empty() && saved.files_done != files_hash_.hex()) {
+    print_note(options_, "the finished cameras' files have changed, so all are rendered again");
+    pictures_done_ = 0;
+    files_hash_ = {};
+  }
+  if (pictures_done_ != saved.pictures_done)
+    checkpoint_.start_picture(pictures_done_, pictures_done_ > 0 ? files_hash_.hex() : "");
+}
+
+void SavedWork::finish_batch(PictureRange batch) {
+  pictures_done_ = batch.end();
+  if (pictures_done_ == pictures_.size()) return checkpoint_.remove();
+  if (checkpoint_.is_kept()) hash_files_of(batch);
+  checkpoint_.start_picture(pictures_done_, files_hash_.hex());
+}
+
+void SavedWork::hash_files_of(PictureRange batch) {
+  for (int index = batch.first; index < batch.end(); ++index) {
+    // The set makes the hash independent of the order of the -o flags.
+    std::set<std::string> hashes;
+    for (const ImagePath& image : pictures_.images_of(index)) hashes.insert(hash_file(image.path));
+    for (const std::string& hash : hashes) files_hash_.add(hash);
+  }
+}
+
+void SavedWork::announce() const {
+  const Console console(report_stream(options_));
+  if (checkpoint_.exists()) {
+    console.print(
+        fmt::format("resuming from {}{}\n", printable(checkpoint_.path().string()),
+                    checkpoint_.was_cut() ? "; its torn or damaged end is rendered again" : ""));
+  }
+  if (const int skipped = pictures_.count_skipped(); skipped > 0)
+    console.print(fmt::format("skipping {}\n", counted(skipped, "finished frame")));
+  note_unchecked_work();
+}
+
+void SavedWork::note_unchecked_work() const {
+  if (checkpoint_.has_unchecked_scene()) {
+    print_note(options_, fmt::format("the scene of {}, which is from mpitrace 0.1.0, could not be "
+                                     "checked; remove that file if the scene has changed since",
+                                     printable(checkpoint_.path().string())));
+  }
+  const auto note_frames = [&](FrameState state, fmt::format_string<std::string> text) {
+    if (const int frames = pictures_.count(state); frames > 0)
+      print_note(options_, fmt::format(text, counted(frames, "frame")));
+  };
+  note_frames(FrameState::kSceneUnchecked,
+              "the scene of {} from mpitrace 0.1.0 could not be checked; remove them if it has "
+              "changed since");
+  note_frames(FrameState::kSceneAndSettingsUnchecked,
+              "the scene and the settings of {}, from mpitrace 0.1.0 or without a stamp, could not "
+              "be checked; remove them if either has changed since");
+  note_frames(FrameState::kFilesDisagree,
+              "{} must be rendered again: a PPM or .ap file has no stamp, and its time shows no "
+              "tie to the frame's other files or to the scene");
+}
+
+}  // namespace mpitrace
