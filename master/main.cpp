@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
     world->finalize();
     return static_cast<int>(status);
   } catch (const std::exception& error) {
-    // Only a failure to start, or of the messages themselves, gets here.
+    // Only a failure to start MPI, or to exchange messages, gets here.
     const Failure failure = describe_failure(error);
     if (world) world->fail(failure.message);
     std::fprintf(stderr, "mpitrace: error: %s\n", failure.message.c_str());

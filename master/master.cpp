@@ -72,7 +72,8 @@ ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<cons
       return status;
     });
   }
-  // Another job may then have the checkpoint, however long this one takes to end.
+  // This releases the locks, so another job may take over the checkpoint however long the shutdown
+  // takes.
   run.reset();
   pool.shut_down(status);
   return status;

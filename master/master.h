@@ -7,7 +7,8 @@
 
 namespace mpitrace {
 
-// The life of rank 0, up to MPI_Finalize. `make_renderer` lets it render too.
+// Does all of rank 0's work, up to MPI_Finalize: reads the flags and the scene, renders, and
+// reports. `make_renderer` lets the master render too.
 ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<const char*>& arguments,
                       const RendererFactory& make_renderer, const Stopwatch& since_start);
 

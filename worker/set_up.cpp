@@ -11,7 +11,7 @@
 namespace mpitrace {
 namespace {
 
-// Copies of a smaller stage cost less than a window does.
+// For a smaller built scene, a copy on each rank costs less than a shared-memory window does.
 constexpr std::size_t kMinBytesWorthSharing = std::size_t{1} << 20U;
 
 std::span<const View> views_of(const Batch& batch, const Scene& scene) {
@@ -28,7 +28,8 @@ BuiltScene build_for_node(const Batch& batch, std::shared_ptr<const Scene> scene
       1.0 * node.ranks / world.size()};
   const std::span<const View> views = views_of(batch, *scene);
   if (node.ranks == 1) return build_scene(std::move(scene), views, plan);
-  // The other ranks sleep meanwhile, so a thread may take their cores, and hand them on to its own.
+  // The node's other ranks sleep during the build, so it runs on a new thread that is bound to all
+  // their cores. The threads that it starts inherit that binding.
   return std::async(std::launch::async,
                     [&] {
                       bind_thread(node.cores);
@@ -42,7 +43,7 @@ std::optional<BuiltScene> share_on_node(const Batch& batch, std::shared_ptr<cons
   std::optional<BuiltScene> own;
   std::exception_ptr failure;
   try {
-    // A leader that could not receive the scene has said so already.
+    // Only leaders have a scene, and one that could not receive it has reported that already.
     if (scene) own = build_for_node(batch, std::move(scene), node_context.world);
   } catch (...) {
     failure = std::current_exception();
@@ -51,9 +52,9 @@ std::optional<BuiltScene> share_on_node(const Batch& batch, std::shared_ptr<cons
     const std::size_t size = own ? flattened_size(*own) : 0;
     const bool window = batch.sharing == AutoToggle::kOn ||
                         (batch.sharing == AutoToggle::kAuto && size >= kMinBytesWorthSharing);
-    const auto image =
+    const auto flattened =
         node_context.memory.publish(size, window, [&](std::byte* bytes) { flatten(*own, bytes); });
-    if (!image.empty()) own = view_flattened(image.data());
+    if (!flattened.empty()) own = view_flattened(flattened.data());
   }
   if (failure) std::rethrow_exception(failure);
   return own;

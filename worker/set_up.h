@@ -4,7 +4,7 @@
 
 namespace mpitrace {
 
-// A RendererFactory: builds the stage once for the node, and starts this rank's threads on it.
+// This RendererFactory builds the scene once for the node, and starts this rank's threads on it.
 std::unique_ptr<BlockRenderer> set_up_renderer(const Batch& batch,
                                                std::shared_ptr<const Scene> scene,
                                                const NodeContext* node_context);

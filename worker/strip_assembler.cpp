@@ -12,7 +12,7 @@ std::optional<StripPart> StripAssembler::add(const StripPart& part) {
   partial.values_in += part.pixels.values.size();
   if (partial.values_in < partial.whole.pixels.values.size()) return std::nullopt;
   StripPart whole = std::move(partial.whole);
-  // Earlier attempts may wait for a rank that is lost.
+  // Earlier attempts are dropped too, since they may be waiting for a part from a lost rank.
   partial_strips_.erase(partial_strips_.lower_bound({strip, 0}), std::next(place));
   return whole;
 }

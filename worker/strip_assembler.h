@@ -9,12 +9,12 @@
 
 namespace mpitrace {
 
-// Joins the pieces of strips, wherever they were rendered.
+// Joins the parts of strips that several ranks or tasks have rendered.
 class StripAssembler {
  public:
   explicit StripAssembler(StripLayout strips) : strips_(strips) {}
 
-  // The piece lies within one strip. Returns that strip once it is whole.
+  // Takes a part of one strip, and returns that strip once it is complete.
   std::optional<StripPart> add(const StripPart& part);
 
  private:
@@ -24,7 +24,7 @@ class StripAssembler {
   };
 
   StripLayout strips_;
-  // By strip and attempt.
+  // The keys are a strip and its attempt.
   std::map<std::pair<int, int>, PartialStrip> partial_strips_;
 };
 

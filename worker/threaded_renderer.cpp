@@ -12,11 +12,12 @@
 namespace mpitrace {
 namespace {
 
-// Short patches slow the master down, which costs more than the waiting of so few ranks.
+// Short tasks slow a rendering master down. With this few ranks, that costs more than their waiting
+// for it does.
 constexpr int kMaxRanksThatMayWait = 3;
 
-// Threads take patches in order. Whichever finishes a band's last one passes the band on, while it
-// is still in the cache.
+// Threads take tasks from the queue in order. The thread that finishes a task group sends or
+// encodes its pixels, while they are still in the cache.
 class ThreadedRenderer final : public BlockRenderer {
  public:
   ThreadedRenderer(Batch batch, BuiltScene built, int rank, RankConfig config)
@@ -37,7 +38,8 @@ class ThreadedRenderer final : public BlockRenderer {
 
   void take(const Block& block) override {
     const std::scoped_lock lock(mutex_);
-    // No block arrives before it is dealt, which brings this rank's clock close to the master's.
+    // A block cannot arrive before it was assigned, which bounds the offset from this rank's clock
+    // to the master's.
     if (batch_.timeline) clock_offset_ = std::max(clock_offset_, block.assigned_s - read_clock());
     queue_.add(block);
     work_added_.notify_all();
@@ -115,7 +117,8 @@ class ThreadedRenderer final : public BlockRenderer {
     return true;
   }
 
-  // The first of a band's strips takes the credit for its rays and its time.
+  // Encodes each strip that the task group covers, and sends each part of a strip to its assembler.
+  // The first strip carries the group's rays and time.
   void pass_on(TaskGroup& task_group, int thread) {
     const StripLayout& strips = batch_.strips;
     const Rect& rect = task_group.rect;
@@ -175,7 +178,7 @@ class ThreadedRenderer final : public BlockRenderer {
   double clock_offset_ = std::numeric_limits<double>::lowest();
   std::exception_ptr failure_;
 
-  // Last, so that they stop before the rest is destroyed.
+  // The threads are declared last, so that they stop before the rest is destroyed.
   std::vector<std::jthread> helpers_;
 };
 

@@ -12,10 +12,11 @@
 
 namespace mpitrace {
 
-// A few rows of a block, which are traced together and passed on together.
+// The tasks that cover the same few rows of a block. They share a pixel buffer, which is passed on
+// when the last has finished.
 struct TaskGroup {
   Block block;
-  // Counts the rank's blocks, from 0.
+  // This counts the rank's blocks, from 0.
   int block_number = 0;
   Rect rect;
   PixelRows pixels;
@@ -24,8 +25,8 @@ struct TaskGroup {
   int columns_finished = 0;
 };
 
-// Cuts a rank's blocks into bands, and those into patches for its threads. It also knows when to
-// ask for more: late, so that no block waits here while another rank has none.
+// Cuts a rank's blocks into tasks for its threads, and decides when to ask the master for more. It
+// asks late, so that no block waits here while another rank has none. The caller must lock it.
 class WorkQueue {
  public:
   struct Task {
@@ -44,9 +45,8 @@ class WorkQueue {
     const Rect& rect = block.rect;
     for (int y = rect.rows.first - rect.rows.first % strips_.rows; y < rect.rows.end();
          y += group_rows) {
-      const Rect task_group{rect.left, rect.width, overlap({y, group_rows}, rect.rows)};
-      task_groups_.push_back(
-          std::make_shared<TaskGroup>(TaskGroup{block, blocks_, task_group, {}, {}}));
+      const Rect rows{rect.left, rect.width, overlap({y, group_rows}, rect.rows)};
+      task_groups_.push_back(std::make_shared<TaskGroup>(TaskGroup{block, blocks_, rows, {}, {}}));
     }
     ++blocks_;
     waiting_pixels_ += rect.pixels();
@@ -55,13 +55,14 @@ class WorkQueue {
 
   bool empty() const { return task_groups_.empty(); }
 
-  // Others wait for a `brief` one, so it is cut shorter if its pixels are dear.
+  // Takes the next task from a queue that is not empty. A `brief` task is for a thread whose
+  // messages other ranks wait for, so it is smaller where pixels are expensive.
   Task start(bool brief) {
     std::shared_ptr<TaskGroup> task_group = task_groups_.front();
     const Rect& rect = task_group->rect;
     constexpr int kBriefShare = 4;
     std::int64_t pixels = task_pixels();
-    if (brief && pixel_s() * task_pixels() > kLead) pixels /= kBriefShare;
+    if (brief && pixel_s() * task_pixels() > kReplySeconds) pixels /= kBriefShare;
     if (reserve() < pixels && waiting_pixels_ > reserve())
       pixels = std::min(pixels, waiting_pixels_ - reserve());
     const auto rows = static_cast<int>(std::bit_ceil<unsigned>(rect.rows.count));
@@ -76,15 +77,16 @@ class WorkQueue {
   }
 
   void finish(const Rect& task, double seconds) {
-    constexpr double kMemory = 0.75;
-    recent_s_ = recent_s_ * kMemory + seconds;
-    recent_pixels_ = recent_pixels_ * kMemory + static_cast<double>(task.pixels());
+    // The cost of a pixel is an exponential moving average.
+    constexpr double kDecay = 0.75;
+    recent_s_ = recent_s_ * kDecay + seconds;
+    recent_pixels_ = recent_pixels_ * kDecay + static_cast<double>(task.pixels());
     traced_ = {traced_.pixels + task.pixels(), traced_.seconds + seconds, task, seconds};
     --running_;
   }
 
   std::optional<WorkRequest> next_request() {
-    // The master deals the first block unasked.
+    // The queue starts out idle and silent, since the master sends the first block unasked.
     if (request_ == Request::kIdle) return std::nullopt;
     const bool idle = empty() && running_ == 0;
     if (!idle && (request_ == Request::kMade || !runs_low())) return std::nullopt;
@@ -93,26 +95,27 @@ class WorkQueue {
   }
 
  private:
-  // A master that naps or renders takes about this long to answer.
-  static constexpr double kLead = 2 * IdleWait::kLongestSleep;
+  // A master that sleeps or renders takes about this many seconds to answer.
+  static constexpr double kReplySeconds = 2 * IdleWait::kLongestSleep;
 
   enum class Request : std::uint8_t { kNone, kMade, kIdle };
 
   double pixel_s() const { return recent_pixels_ == 0 ? 0 : recent_s_ / recent_pixels_; }
 
-  // Messages wait while a patch is traced, so dear pixels make smaller ones, down to a tile.
+  // Messages wait while a task is traced, so expensive pixels make smaller tasks, down to a tile.
   int task_pixels() const {
     constexpr double kLongestTask = 1e-3;
-    constexpr int kMin = 512;
-    constexpr int kMax = 2048;
-    return pixel_s() > 0 && pixel_s() * kMax < kLongestTask ? kMax : kMin;
+    constexpr int kMinPixels = 512;
+    constexpr int kMaxPixels = 2048;
+    return pixel_s() > 0 && pixel_s() * kMaxPixels < kLongestTask ? kMaxPixels : kMinPixels;
   }
 
-  // The pixels that each thread should still have when the rank asks. A lone thread with very dear
-  // ones keeps only a packet's worth: a whole patch would bind it to the next block too early.
+  // Returns the pixels that each thread should still have when the rank asks. A lone thread with
+  // very expensive pixels keeps only a packet's worth: a whole task would commit it to the next
+  // block too early.
   int reserve() const {
     constexpr int kPacket = 64;
-    return may_ask_late_ && pixel_s() * kPacket > kLead / 2 ? kPacket : task_pixels();
+    return may_ask_late_ && pixel_s() * kPacket > kReplySeconds / 2 ? kPacket : task_pixels();
   }
 
   bool runs_low() const {
@@ -121,14 +124,14 @@ class WorkQueue {
     if (pixels_each <= reserve()) return true;
     const Block& last = task_groups_.back()->block;
     if (last.low_priority && 2 * waiting_pixels_ <= last.rect.pixels()) return true;
-    return pixel_s() > 0 && pixels_each * pixel_s() < kLead &&
+    return pixel_s() > 0 && pixels_each * pixel_s() < kReplySeconds &&
            blocks_ - task_groups_.front()->block_number < kMaxBlocksAhead;
   }
 
   int batch_id_;
   StripLayout strips_;
   int threads_;
-  // A master that renders answers only between its own patches.
+  // A rank cannot ask late if the master renders, since that answers only between its own tasks.
   bool may_ask_late_;
   std::deque<std::shared_ptr<TaskGroup>> task_groups_;
   std::int64_t waiting_pixels_ = 0;

@@ -14,6 +14,7 @@
 namespace mpitrace {
 namespace {
 
+// The worker's side of the protocol in messages.h.
 class Worker {
  public:
   explicit Worker(const World& world) : world_(world), mailbox_(world), memory_(world) {}
@@ -31,7 +32,7 @@ class Worker {
   }
 
  private:
-  // After a failure the worker has no renderer, and so only waits to be told to stop.
+  // Reports an exception to the master. The worker then has no renderer, and only waits for Stop.
   template <class Action>
   void guarded(const Action& action) {
     try {
@@ -44,7 +45,7 @@ class Worker {
   }
 
   // The other leaders would wait for ever for one that is not in the broadcast, so a failure to
-  // take part ends the job.
+  // take part is not caught, and ends the job.
   void receive_scene() {
     BroadcastReceiver receiver(world_);
     guarded([&] {
@@ -58,19 +59,19 @@ class Worker {
       send({kMasterRank, StopSignal{received_stop_signal()}});
     }
     const std::optional<RawMessage> incoming = mailbox_.poll();
-    if (incoming) obey(unpack(incoming->bytes));
+    if (incoming) handle(unpack(incoming->bytes));
     // A master that cannot keep up with the strips must not fill this rank's memory.
     constexpr std::uint64_t kMaxBacklog = std::uint64_t{128} << 20U;
     if (mailbox_.backlog() > kMaxBacklog) return incoming.has_value();
     const bool worked = !incoming && renderer_ && renderer_->work();
     while (std::optional<RoutedMessage> next =
                renderer_ ? renderer_->next_message() : std::nullopt) {
-      next->rank == world_.rank() ? obey(next->message) : send(*next);
+      next->rank == world_.rank() ? handle(next->message) : send(*next);
     }
     return incoming || worked;
   }
 
-  void obey(const Message& message) {
+  void handle(const Message& message) {
     std::visit(Overloaded{[&](const Batch& batch) { prepare(batch); },
                           [&](const Block& block) {
                             if (renderer_) renderer_->take(block);
@@ -100,7 +101,7 @@ class Worker {
     send({kMasterRank, FinalReport{measure_usage(ready_cpu_s_, mailbox_.bytes_sent())}});
   }
 
-  void send(const RoutedMessage& incoming) { mailbox_.send(incoming.rank, pack(incoming.message)); }
+  void send(const RoutedMessage& outgoing) { mailbox_.send(outgoing.rank, pack(outgoing.message)); }
 
   const World& world_;
   Mailbox mailbox_;

@@ -4,7 +4,7 @@
 
 namespace mpitrace {
 
-// The life of every rank but the master, up to MPI_Finalize.
+// Does all the work of a rank other than the master, up to MPI_Finalize.
 ExitStatus run_worker(World& world, Heartbeat& heartbeat);
 
 }  // namespace mpitrace

@@ -7,7 +7,7 @@
 namespace mpitrace {
 namespace {
 
-// `size` counts on the master only. Returns it on every rank; 0 ends the stream.
+// Only the master's `size` is used, and every rank returns it. A size of 0 ends the stream.
 int broadcast_chunk(const World& world, char* data, int size) {
   // SimGrid never completes a collective call that has one rank.
   if (world.size() == 1) return size;

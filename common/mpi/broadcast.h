@@ -7,9 +7,9 @@
 #include "common/base/uninitialized_vector.h"
 #include "common/mpi/world.h"
 
-// A stream of any length from the master to the other nodes' leaders. It goes in chunks, since MPI
-// counts in `int`, and so that no rank holds the whole of it. The master makes one sender, and
-// every other leader one receiver; each must call close() whatever else happens.
+// These stream buffers broadcast any number of bytes from the master to the other nodes' leaders.
+// The bytes go in chunks, since MPI counts in `int`, and so that no rank holds them all. The master
+// makes one sender, and every other leader one receiver; each must call close() whatever happens.
 namespace mpitrace {
 
 class BroadcastSender : public std::streambuf {
@@ -18,7 +18,7 @@ class BroadcastSender : public std::streambuf {
 
   explicit BroadcastSender(const World& world) : world_(world) {}
 
-  // Ends the stream, once.
+  // Ends the stream. Further calls do nothing.
   void close();
 
   std::uint64_t bytes_sent() const { return bytes_sent_; }
@@ -35,7 +35,8 @@ class BroadcastSender : public std::streambuf {
 
 class BroadcastReceiver : public std::streambuf {
  public:
-  // Its buffer is taken now, so that it can still drain the stream when memory has run out.
+  // The buffer is allocated here, so that close() can drain the stream even when memory has run
+  // out.
   explicit BroadcastReceiver(const World& world)
       : world_(world), chunk_(BroadcastSender::kChunkBytes) {}
 

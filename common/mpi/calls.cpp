@@ -47,9 +47,9 @@ bool succeeded(int code) {
   throw std::runtime_error(std::string("MPI: ") + text.data());
 }
 
-bool is_over(MPI_Request& request) {
+bool is_complete(MPI_Request& request) {
   int done = 0;
-  // A transfer that fails has lost its peer, and the heartbeat will say so.
+  // A transfer fails when its peer is lost, which the heartbeat reports.
   return MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS || done != 0;
 }
 

@@ -11,7 +11,7 @@
 #include "common/mpi/watchdog.h"
 #include "common/mpi/world.h"
 
-// For this folder alone.
+// These helpers wrap MPI calls. Only files in this folder may include them.
 namespace mpitrace {
 
 inline constexpr int kEnvelopeTag = 1;
@@ -26,26 +26,27 @@ struct World::Shared {
   std::atomic<Phase> phase = Phase::kWithoutMpi;
   Timeouts timeouts;
   MPI_Comm node = MPI_COMM_NULL;
-  // The first rank of each node. Null on the others.
+  // This communicator holds the first rank of each node, and is null on the other ranks.
   MPI_Comm leaders = MPI_COMM_NULL;
-  // Buffers of transfers that were given up, which MPI may touch until it ends.
+  // These buffers of cancelled transfers are kept, since MPI may touch them until it is finalized.
   std::vector<std::shared_ptr<void>> abandoned;
-  // Last, so that its thread ends first.
+  // The watchdog is declared last, so that its thread ends first.
   std::optional<Watchdog> watchdog;
 };
 
-// Throws for an error, unless it only says that some rank has died. Returns whether there was none.
+// Returns whether an MPI call succeeded. Throws for any error but another rank's death.
 bool succeeded(int code);
 
-// For a collective call, which is of no use once a rank has died.
+// Checks a collective call, for which another rank's death is an error too.
 inline void require(int code) {
   if (!succeeded(code)) throw std::runtime_error("a rank was lost during set-up");
 }
 
-// Whether the request is over, well or badly.
-bool is_over(MPI_Request& request);
+// Returns whether the request has ended, in success or in failure.
+bool is_complete(MPI_Request& request);
 
-// Calls start(&request), and sleeps until that is complete. Throws if it fails.
+// Starts a non-blocking collective call with start(&request), and sleeps until it is complete.
+// Throws if it fails.
 template <class Start>
 void run_collective(const World& world, const Start& start) {
   std::unique_lock lock(world.shared().mutex);
@@ -67,7 +68,8 @@ void run_collective(const World& world, const Start& start) {
   require(code);
 }
 
-// The ranks that MPI knows to have died: none, without ULFM.
+// Returns the ranks that MPI knows to have died. Only a library with ULFM (User-Level Failure
+// Mitigation) knows of any.
 std::vector<int> acknowledge_deaths();
 
 }  // namespace mpitrace

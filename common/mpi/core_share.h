@@ -6,10 +6,12 @@
 
 namespace mpitrace {
 
+// One rank's part of its node's cores.
 struct CoreShare {
-  // At least 1.
+  // A rank gets at least one thread.
   int threads = 1;
-  // The cores that the node's ranks could be bound to, and how many of them none is bound to.
+  // The node's ranks could be bound to `permitted_cores`, and none is bound to `idle_cores` of
+  // those.
   int permitted_cores = 1;
   int idle_cores = 0;
 };

@@ -3,17 +3,10 @@
 #include <memory>
 #include <vector>
 
+#include "common/mpi/failure_detector.h"
 #include "common/mpi/world.h"
 
 namespace mpitrace {
-
-struct LostRank {
-  int rank = 0;
-  // MPI has said so. Otherwise it is only silent, and may be frozen.
-  bool dead = false;
-
-  bool operator==(const LostRank&) const = default;
-};
 
 // A thread that exchanges heartbeats between the master and each worker, however long a block
 // takes. A worker whose master falls silent ends the job, and so does a master that loses a worker
@@ -23,16 +16,17 @@ class Heartbeat {
   explicit Heartbeat(const World& world);
   ~Heartbeat();
 
-  // Collective. All ranks take the master's worker time-out.
+  // This call is collective, and gives all ranks the worker time-out that the master passes.
   void agree_on_timeout(double seconds = 0);
 
-  // These two are the master's.
+  // While the master tolerates losses, it lists lost workers in lost() and does not end the job.
   void tolerate_losses(bool tolerate);
-  // A silent rank leaves the list if it speaks again.
+  // A silent rank leaves the list if its heartbeats resume.
   std::vector<LostRank> lost() const;
 
   void stop();
-  // After stop(), if no rank is lost: to be called until it says that no heartbeat is under way.
+  // Returns true once no heartbeat is in flight. After stop(), if no rank is lost, every rank must
+  // poll this before MPI_Finalize.
   bool finish_sending();
 
  private:

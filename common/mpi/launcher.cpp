@@ -33,7 +33,8 @@ bool is_command_of_interactive_shell(const char* shell_pid) {
 
 Launcher find_launcher(const std::function<const char*(const char*)>& variable) {
   const auto is_set = [&](const char* name) { return variable(name) != nullptr; };
-  // These come first, since mpirun and Hydra start their daemons through srun.
+  // These variables are checked before SLURM's, since mpirun and Hydra start their daemons through
+  // srun.
   if (std::ranges::any_of(kMpiLauncherVariables, is_set)) return Launcher::kMpi;
   const char* tasks = variable("SLURM_STEP_NUM_TASKS");
   if (tasks == nullptr)

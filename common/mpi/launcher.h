@@ -4,21 +4,21 @@
 #include <functional>
 #include <string_view>
 
-// What must be known before MPI_Init, since a mistake there ends the process.
+// These functions find out what must be known before MPI_Init, where a mistake ends the process.
 namespace mpitrace {
 
 enum class Launcher : std::uint8_t {
   // The process is a job of its own: a plain command, srun's only task, or a command typed in a
   // shell that srun gave.
   kNone,
-  // mpirun, or another launcher that starts nothing but MPI jobs.
+  // The launcher is mpirun, or another that starts nothing but MPI jobs.
   kMpi,
   // srun has started several tasks, with --mpi=pmix or with some other --mpi.
   kSrunWithPmix,
   kSrunWithoutPmix,
 };
 
-// `variable` is as std::getenv.
+// Tells the launcher from the environment. `variable` behaves like std::getenv.
 Launcher find_launcher(const std::function<const char*(const char*)>& variable);
 
 // Takes the text of MPI_Get_library_version. Open MPI before 4.1.7, and 5.0 before 5.0.4, give UCX

@@ -4,15 +4,17 @@
 
 #include "common/mpi/calls.h"
 
-// A message is an envelope, which a waiting receive takes at once: its bytes if they fit, and then
-// their count. If they do not, they follow as a body. Probing instead would search a long queue.
+// Each message starts with a small envelope, which a pre-posted receive takes at once. A short
+// message lies in its envelope, before its size. A long one has only its size there, and its bytes
+// follow as a body. Probing for messages instead would search a long queue.
 namespace mpitrace {
 namespace {
 
 using Count = std::uint32_t;
 constexpr std::size_t kEnvelopeBytes = 256;
 constexpr std::size_t kEnvelopesAwaited = 32;
-// Senders keep their bodies until there is room. Those of frozen ranks must not take all of it.
+// Receives for bodies are posted up to this many bytes. A body that has stalled for kStalledAfter
+// seconds no longer counts, so that frozen ranks cannot use up the allowance.
 constexpr std::size_t kMaxBytesArriving = std::size_t{48} << 20U;
 constexpr double kStalledAfter = 2;
 
@@ -22,7 +24,7 @@ struct Mailbox::Transfer {
   int peer = 0;
   std::string bytes;
   MPI_Request request = MPI_REQUEST_NULL;
-  // Of a body: its size, and when its receive was started.
+  // A body has this size, and its receive was posted at this time.
   Count size = 0;
   double started = 0;
 };
@@ -49,8 +51,9 @@ void Mailbox::send(int rank, std::string bytes) {
 
 void Mailbox::start_send(int rank, int tag, std::string bytes) {
   Transfer& transfer = outgoing_.emplace_back(Transfer{rank, std::move(bytes)});
-  // What a worker and the master send each other is received before their last words are. Between
-  // workers, only a synchronous send tells when a message has been matched.
+  // The exchange of Stop, FinalReport and Exit shows that the messages between master and worker
+  // have been received. Between workers, only a synchronous send tells that a message has been
+  // matched.
   const bool between_workers = rank != kMasterRank && world_.rank() != kMasterRank;
   const auto start = between_workers && tag == kEnvelopeTag ? MPI_Issend : MPI_Isend;
   const int code = start(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
@@ -65,7 +68,7 @@ void Mailbox::await_envelope(Transfer& slot) {
                       MPI_COMM_WORLD, &slot.request));
 }
 
-// Receives match in the order in which they were started.
+// Receives are matched in the order in which they were posted, so only the oldest is tested.
 std::optional<RawMessage> Mailbox::open_envelope() {
   while (true) {
     Transfer& slot = envelopes_[next_envelope_];
@@ -73,8 +76,8 @@ std::optional<RawMessage> Mailbox::open_envelope() {
     MPI_Status status{};
     succeeded(MPI_Test(&slot.request, &done, &status));
     if (done == 0 && slot.request != MPI_REQUEST_NULL) return std::nullopt;
-    // Once told of a death, Open MPI 5 reports it again with this receive's message, which is
-    // whole.
+    // After a rank's death, Open MPI 5 returns that error again for this receive, although the
+    // message is intact.
     if (slot.request != MPI_REQUEST_NULL) MPI_Request_free(&slot.request);
     std::optional<RawMessage> message;
     int length = 0;
@@ -125,8 +128,9 @@ std::optional<RawMessage> Mailbox::advance_bodies() {
 std::optional<RawMessage> Mailbox::poll() {
   if (envelopes_.empty()) return std::nullopt;
   const std::scoped_lock lock(world_.shared().mutex);
-  // One that is still going moves to the back, so that a poll takes the same time however many are.
-  while (!outgoing_.empty() && is_over(outgoing_.front().request)) {
+  // A send that is still in flight moves to the back, so that a poll takes the same time however
+  // many there are.
+  while (!outgoing_.empty() && is_complete(outgoing_.front().request)) {
     backlog_ -= outgoing_.front().bytes.size();
     outgoing_.pop_front();
   }

@@ -15,8 +15,8 @@ struct RawMessage {
   std::string bytes;
 };
 
-// Messages between ranks, each under 2 GiB. A short one may overtake a long one. Nothing here
-// waits for another rank, and a message to or from a dead one is dropped.
+// Sends and receives messages between ranks, each under 2 GiB. A short message may overtake a long
+// one. No call waits for another rank, and a message to or from a dead rank is dropped.
 class Mailbox {
  public:
   explicit Mailbox(const World& world);
@@ -26,16 +26,16 @@ class Mailbox {
 
   void send(int rank, std::string bytes);
 
-  // Moves sends along, and returns a message that has fully arrived.
+  // Makes progress on sends, and returns a message that has fully arrived.
   std::optional<RawMessage> poll();
 
   bool is_sending() const { return !outgoing_.empty(); }
   bool is_receiving() const { return !bodies_.empty(); }
-  // Gives up whatever is under way.
+  // Cancels the receives, and abandons any transfer that is in flight.
   void close();
 
   std::uint64_t bytes_sent() const { return bytes_sent_; }
-  // Of those, the ones that have yet to leave.
+  // Returns the bytes of the sends that are not yet complete.
   std::uint64_t backlog() const { return backlog_; }
 
  private:

@@ -11,7 +11,8 @@
 namespace mpitrace {
 namespace {
 
-// Open MPI's ranks do not all return if one finds the window too large, so this is asked first.
+// If the window is too large, Open MPI's call hangs on some ranks, so the free space is checked
+// first.
 bool has_room_for_window(std::size_t size) {
   const char* folder = std::getenv("OMPI_MCA_osc_sm_backing_directory");
   std::error_code error;
@@ -21,20 +22,20 @@ bool has_room_for_window(std::size_t size) {
 
 }  // namespace
 
-struct NodeMemory::Holding {
+struct NodeMemory::Storage {
   MPI_Win window = MPI_WIN_NULL;
   UninitializedVector<std::byte> copy;
 };
 
-NodeMemory::NodeMemory(const World& world) : world_(world), holding_(std::make_unique<Holding>()) {}
+NodeMemory::NodeMemory(const World& world) : world_(world), storage_(std::make_unique<Storage>()) {}
 NodeMemory::~NodeMemory() = default;
 
-bool NodeMemory::is_shared() const { return holding_->window != MPI_WIN_NULL; }
+bool NodeMemory::is_shared() const { return storage_->window != MPI_WIN_NULL; }
 
 void NodeMemory::close() {
-  holding_->copy = UninitializedVector<std::byte>();
+  storage_->copy = UninitializedVector<std::byte>();
   const std::scoped_lock lock(world_.shared().mutex);
-  if (is_shared()) MPI_Win_free(&holding_->window);
+  if (is_shared()) MPI_Win_free(&storage_->window);
 }
 
 bool NodeMemory::all_agree(bool mine) const {
@@ -62,20 +63,20 @@ std::byte* NodeMemory::open_window(std::size_t size) {
     }
   }
   if (!all_agree(base != nullptr)) return nullptr;
-  holding_->window = window;
-  // Every rank maps it at the same place within a page.
+  storage_->window = window;
+  // Every rank maps the window at the same offset within a page, so all align it alike.
   std::size_t room = size + kCacheLine;
   return static_cast<std::byte*>(std::align(kCacheLine, size, base, room));
 }
 
 std::byte* NodeMemory::allocate_copy(std::size_t size) {
   try {
-    holding_->copy.resize(size);
+    storage_->copy.resize(size);
   } catch (const std::bad_alloc&) {
-    holding_->copy.clear();
+    storage_->copy.clear();
   }
-  if (!all_agree(!holding_->copy.empty())) throw std::bad_alloc();
-  return holding_->copy.data();
+  if (!all_agree(!storage_->copy.empty())) throw std::bad_alloc();
+  return storage_->copy.data();
 }
 
 std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window,
@@ -84,8 +85,8 @@ std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window
   MPI_Comm node = world_.shared().node;
   std::array<std::uint64_t, 2> plan{};
   if (leads) plan = {size, try_window && has_room_for_window(size)};
-  // Unlike a broadcast, a reduction waits for every rank. So one that was lost during the build is
-  // missed here, while heartbeats flow, and not in the window's blocking calls.
+  // Unlike a broadcast, a reduction waits for every rank. A rank that was lost during the build is
+  // thus noticed here, while heartbeats flow, and not in the window's blocking calls.
   run_collective(world_, [&](MPI_Request* request) {
     return MPI_Iallreduce(MPI_IN_PLACE, plan.data(), plan.size(), MPI_UINT64_T, MPI_MAX, node,
                           request);

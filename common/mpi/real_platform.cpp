@@ -3,6 +3,7 @@
 
 #include "common/base/platform.h"
 
+// This is common/base/platform.h for a real cluster.
 namespace mpitrace {
 
 using Seconds = std::chrono::duration<double>;

@@ -23,7 +23,7 @@ void shut_down(const World& world, Heartbeat& heartbeat, Mailbox& mailbox, NodeM
     MPI_Request barrier = MPI_REQUEST_NULL;
     if (locked([&] { return succeeded(MPI_Ibarrier(MPI_COMM_WORLD, &barrier)); }))
       poll_until(
-          [&] { return locked([&] { return is_over(barrier); }) && !mailbox.is_receiving(); });
+          [&] { return locked([&] { return is_complete(barrier); }) && !mailbox.is_receiving(); });
     memory.close();
   } else {
     constexpr double kMoment = 0.5;

@@ -6,9 +6,9 @@
 
 namespace mpitrace {
 
-// A rank's last step before World::finalize(). If `together`, it is collective, and leaves no
-// message unmatched and no window open, as MPI_Finalize demands. Otherwise a rank is lost, and
-// nothing is waited for.
+// Ends a rank's communication before World::finalize(). If `together`, the call is collective, and
+// leaves no message unmatched and no window open, as MPI_Finalize demands. Otherwise a rank is
+// lost, and the call waits only briefly, for this rank's sends.
 void shut_down(const World& world, Heartbeat& heartbeat, Mailbox& mailbox, NodeMemory& memory,
                ExitStatus status, bool together);
 

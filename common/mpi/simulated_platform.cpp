@@ -1,7 +1,7 @@
-// For SimGrid's SMPI, which runs every rank in one process, each in turn.
-//
-// A rank's processor time is charged here, through MPI's profiling interface. SMPI 3.32 could do
-// it, but then searches a list of all the rank's past messages at each call.
+// This is common/base/platform.h for SimGrid's SMPI, which runs every rank in one process, each in
+// turn. A rank's processor time is charged to the simulated clock here, through MPI's profiling
+// interface. SMPI 3.32 could do that itself, but then searches a list of all the rank's past
+// messages at each call.
 #include <mpi.h>
 #include <simgrid/actor.h>
 #include <simgrid/engine.h>
@@ -16,24 +16,25 @@
 namespace mpitrace {
 namespace {
 
-// When the rank whose turn it is came back from the simulator, and what it owes besides its work.
+// The running rank came back from the simulator at `turn_began`. `debt` is simulated time that it
+// has used besides, and that has not been charged yet.
 std::optional<double> turn_began;
 double debt = 0;
 
-// The clock of processor time takes a system call, which would be charged to the ranks too.
+// Wall time stands in for processor time, whose system call would be charged to the ranks too.
 double real_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 double seconds_owed() { return debt + (turn_began ? real_seconds() - *turn_began : 0); }
 
-// Others run whenever a rank pays, and leave its caches colder than a processor of its own would.
-// So it may run this far ahead of the simulated clock.
+// Other ranks run whenever time is charged, and leave this rank's caches colder than a processor of
+// its own would be. So a rank may run this far ahead of the simulated clock.
 constexpr double kMaxDebt = 50e-6;
-// What a real MPI library takes to send a message, and again to receive it.
+// A real MPI library takes about this long to send a message, and again to receive it.
 constexpr double kMessageSeconds = 1e-6;
 
-// For every call that may let another rank run.
+// Wraps a call that may let another rank run, and charges `price` seconds for it.
 template <class Call>
 int end_turn(double price, const Call& call) {
   double owed = seconds_owed() + price;

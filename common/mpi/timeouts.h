@@ -15,14 +15,14 @@ class Timeouts {
   void set_ranks(int ranks) { ranks_ = ranks; }
   void set_worker_timeout(double seconds) { worker_timeout_ = seconds; }
 
-  // Whether this rank, or one that it has heard from, has had a signal to stop.
+  // Returns whether this rank, or one that it has heard from, has received a signal to stop.
   bool is_stopping() const { return peer_is_stopping_ || received_stop_signal() != 0; }
   void note_stopping_peer() { peer_is_stopping_ = true; }
 
   // A healthy job's blocking MPI calls return within this time.
   double longest_healthy_call() const { return kLongestCall + kLongerForEachRank * ranks_; }
 
-  // After this, a silent worker's blocks go to the others.
+  // A worker that is silent for this long is lost, and its blocks go to the others.
   double time_to_lose_worker() const {
     return is_stopping() ? std::min<double>(worker_timeout_, longest_healthy_call())
                          : worker_timeout_.load();

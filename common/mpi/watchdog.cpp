@@ -11,8 +11,8 @@
 namespace mpitrace {
 namespace {
 
-// Once the other ranks have left, nothing ends a stopped process, and its launcher waits for ever.
-// A timer of the kernel's can still wake it.
+// Once the other ranks have exited, nothing ends a process that SIGSTOP has frozen, and its
+// launcher waits for ever. A kernel timer can still wake it with SIGCONT.
 void wake_if_stopped() {
   sigevent event{};
   event.sigev_notify = SIGEV_SIGNAL;

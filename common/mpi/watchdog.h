@@ -28,7 +28,7 @@ class MpiMutex {
     return true;
   }
 
-  // The count of lockings and unlockings, which is odd while a thread has the lock.
+  // Returns the count of locks and unlocks, which is odd while a thread holds the lock.
   std::uint64_t changes() const { return changes_; }
 
  private:
@@ -36,13 +36,14 @@ class MpiMutex {
   std::atomic<std::uint64_t> changes_ = 0;
 };
 
-// A thread that ends the job if an MPI call does not return, or if leaving takes too long. Any call
-// can block on a frozen rank, the heartbeat's too, so this thread makes none until then.
+// A thread that ends the job if an MPI call does not return, or if shutting down takes too long.
+// Any MPI call can block on a frozen rank, the heartbeat's too, so this thread makes none but
+// MPI_Abort.
 class Watchdog {
  public:
   Watchdog(const World& world, const MpiMutex& mutex);
 
-  // From now on, taking too long ends the job with that status.
+  // From now on, a shutdown that takes too long aborts the job with that status.
   void start_leaving(ExitStatus status);
 
  private:

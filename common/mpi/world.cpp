@@ -22,7 +22,7 @@ using Phase = World::Shared::Phase;
 bool may_start_under_srun_without_pmix() {
 #ifdef OPEN_MPI
   int provided = 0;
-  // It is not finalized, since that would unload what MPI_Init needs.
+  // The tool interface is not finalized, since that would unload what MPI_Init needs.
   if (MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided) != MPI_SUCCESS) return true;
   const auto has_component = [](const char* name) {
     int index = 0;
@@ -132,7 +132,7 @@ void World::finalize() const {
 double World::time_to_give_up() const {
   // The largest jobs take minutes to start.
   constexpr double kLongestStart = 900;
-  // The master knows more of the cause, so it gets to speak first.
+  // The master knows more about the cause, so workers wait this much longer for its message.
   constexpr double kMastersLead = 2;
   const Timeouts& timeouts = shared_->timeouts;
   if (shared_->phase == Phase::kInitializing && !timeouts.is_stopping()) return kLongestStart;

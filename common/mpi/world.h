@@ -13,21 +13,23 @@ namespace mpitrace {
 
 inline constexpr int kMasterRank = 0;
 
-// This rank's node. Its first rank is its leader; the master is one.
+// The node that this rank runs on. Its first rank is its leader; the master is always a leader.
 struct Node {
   bool leads = true;
   int ranks = 1;
-  // This rank's part of the cores, and all that any of the node's ranks is bound to.
+  // `share` is this rank's part of the cores. `cores` lists all that any of the node's ranks is
+  // bound to.
   CoreShare share;
   CoreList cores;
 };
 
-// MPI's lifetime. A process that no launcher has started is a world of one rank, without MPI.
+// Initializes and finalizes MPI. A process that no launcher has started is a world of one rank, and
+// never calls MPI.
 class World {
  public:
   struct Shared;
 
-  // Collective.
+  // The constructor is collective.
   World();
   ~World();
   World(const World&) = delete;
@@ -35,14 +37,15 @@ class World {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
-  // Collective. It blocks, so the ranks should have just met in a non-blocking call.
+  // Finds the ranks that share this node. The call is collective and blocks, so the ranks should
+  // have just synchronized in a non-blocking call.
   void find_node();
-  // After find_node().
+  // The result is valid after find_node().
   const Node& node() const { return node_; }
 
-  // Whether srun has started several tasks, which MPI cannot join into one job.
+  // Returns whether srun has started several tasks, which MPI cannot join into one job.
   bool is_not_joined() const { return not_joined_; }
-  // Whether a second thread may call MPI.
+  // Returns whether a second thread may call MPI.
   bool is_threaded() const { return threaded_; }
   Shared& shared() const { return *shared_; }
 
@@ -50,17 +53,18 @@ class World {
   // MPI_Abort. None can once MPI_Finalize has begun, so such a job never begins it.
   bool must_end_by_abort() const;
 
-  // Collective, and the last call.
+  // This must be the last call, and is collective.
   void finalize() const;
 
-  // The seconds after which this rank ends the job if a wait has no other end.
+  // Returns the seconds after which this rank ends the job, if a wait has no other end.
   double time_to_give_up() const;
 
   // Prints the error, and aborts.
   [[noreturn]] void fail(std::string_view cause, ExitStatus status = ExitStatus::kFailure) const;
-  // Likewise, when time_to_give_up() is over. After a signal to stop, the status is kStoppedEarly.
+  // Fails when a wait has exceeded time_to_give_up(). After a signal to stop, the status is
+  // kStoppedEarly.
   [[noreturn]] void give_up_waiting(std::string_view cause) const;
-  // Ends all ranks, where they can no longer end together.
+  // Ends all ranks with MPI_Abort, where they can no longer shut down together.
   [[noreturn]] void abort(ExitStatus status) const;
 
   static std::string library_version();
@@ -68,7 +72,7 @@ class World {
  private:
   void start_mpi();
 
-  // The watchdog may read it while MPI starts.
+  // The rank is atomic, since the watchdog may read it while MPI starts.
   std::atomic<int> rank_ = 0;
   int size_ = 1;
   bool threaded_ = false;

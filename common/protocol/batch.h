@@ -19,11 +19,12 @@ struct Batch {
   StripLayout strips;
   Encoding encoding;
   Isa isa = Isa::kAuto;
-  // 0 gives each rank its share of the cores.
+  // A count of 0 gives each rank its share of the cores.
   int threads = 0;
-  // Whether a node's ranks share one copy of the built scene. kAuto does unless it is small.
+  // This says whether a node's ranks share one copy of the built scene. With kAuto they do unless
+  // it is small.
   AutoToggle sharing = AutoToggle::kAuto;
-  // Whether to report a TimelineEvent for every patch.
+  // If this is set, ranks report a TimelineEvent for every task.
   bool timeline = false;
   int ranks = 1;
   bool master_renders = true;

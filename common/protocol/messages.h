@@ -7,23 +7,41 @@
 #include "common/image/encoding.h"
 #include "common/protocol/timings.h"
 
-// After the scene's broadcast, for each picture: Batch and Ready; then Block, WorkRequest,
-// StripPart and Finished until it is whole. Stop may come at any time. A worker answers
-// FinalReport, and exits on Leave.
+// The messages between ranks, in the order in which they are sent:
+//
+//                    master                         worker              another rank
+//   once               | ==== Scene (broadcast) ====> | (leaders only)       |
+//                      |                              |                      |
+//   for each batch     | ---- Batch ----------------> |                      |
+//                      | <--- Ready ----------------- |                      |
+//                    * | ---- Block ----------------> |                      |
+//                    * | <--- WorkRequest ----------- |                      |
+//                    * |                              | <--- StripPart ----> |
+//                    * | <--- FinishedStrip --------- |                      |
+//                      |                              |                      |
+//   at the end, or     | ---- Stop -----------------> |                      |
+//   at any time        | <--- FinalReport ----------- |                      |
+//                      | ---- Exit -----------------> |                      |
+//
+// The lines marked * repeat until every strip is in. The first Block comes unasked, and each later
+// one answers a WorkRequest. A StripPart goes to the rank that assembles its strip, which may be
+// the master. A worker may send a Failure or a StopSignal at any time. Heartbeats have their own
+// tag.
 namespace mpitrace {
 
-// From the master.
+// The master sends these messages, and Batch.
 
 struct Block {
   Rect rect;
-  // Pieces of a strip go together only if they are of the same attempt.
+  // The parts of a strip are joined only if they belong to the same attempt.
   int attempt = 0;
-  // The ranks on which the first and the last of its strips meet, if it has only part of them.
+  // These ranks assemble the block's first and last strip, if the block covers only part of them.
   int first_assembler = 0;
   int last_assembler = 0;
-  // On the clock of the timeline.
+  // This is the master's time when it assigned the block. Ranks set their timelines by it.
   double assigned_s = 0;
-  // The end is far. The rank asks for more when halfway through, so the master need not hurry.
+  // Much work remains, so the rank asks for more when halfway through and the master need not
+  // hurry.
   bool low_priority = false;
 };
 
@@ -31,27 +49,28 @@ struct Stop {};
 
 struct Exit {
   ExitStatus status = ExitStatus::kSuccess;
-  // False if a rank is lost, so that nothing may wait for all.
+  // This is false if a rank is lost, since no collective call could then complete.
   bool together = true;
 };
 
-// Between the ranks that render.
+// The ranks that render send this message to each other.
 
 struct StripPart {
+  // This is Batch::id, here and below. A message of an earlier batch is dropped.
   int batch = 0;
   int attempt = 0;
   PixelRows pixels;
   WorkLog work;
 };
 
-// To the master.
+// Workers send these messages to the master, and Failure.
 
 struct Ready {
   RankConfig config;
   double build_s = 0;
 };
 
-// Since a rank last asked. Times are summed over its threads.
+// What a rank has traced since its last request. Times are summed over its threads.
 struct TraceStats {
   std::int64_t pixels = 0;
   double seconds = 0;
@@ -59,9 +78,11 @@ struct TraceStats {
   double last_task_s = 0;
 };
 
-// Asks for one more block. A rank has one such request at a time, but may repeat it once idle.
+// Asks for one more block. A rank has one open request at a time, and repeats it once if it runs
+// out of work before the answer comes.
 struct WorkRequest {
   int batch = 0;
+  // The master sees from this count whether a block is already on its way.
   int blocks_received = 0;
   bool idle = false;
   TraceStats traced{};
@@ -73,7 +94,7 @@ struct FinishedStrip {
   WorkLog work;
 };
 
-// The worker has had a signal to stop.
+// Tells the master that this worker has received a signal to stop.
 struct StopSignal {
   int number = 0;
 };
@@ -85,6 +106,7 @@ struct FinalReport {
 using Message = std::variant<Batch, Block, Stop, Exit, StripPart, Ready, WorkRequest, FinishedStrip,
                              StopSignal, Failure, FinalReport>;
 
+// `rank` is the destination of an outgoing message, or the sender of an incoming one.
 struct RoutedMessage {
   int rank = 0;
   Message message;

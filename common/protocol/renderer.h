@@ -10,8 +10,9 @@
 
 namespace mpitrace {
 
-// Renders one picture's blocks on a rank's threads. The thread that owns it is one of them, and
-// looks after messages between calls to work(), so no core is set aside for MPI.
+// Renders one batch's blocks on a rank's threads. The thread that owns it is one of them, and
+// handles messages between calls to work(), so no core is set aside for MPI. The worker implements
+// it; the interface lets the master render too.
 class BlockRenderer {
  public:
   virtual ~BlockRenderer() = default;
@@ -20,10 +21,11 @@ class BlockRenderer {
   virtual void take(const Block& block) = 0;
   virtual void take(const StripPart& part) = 0;
 
-  // Renders a small part of the oldest block. Returns false if there was nothing to start.
+  // Renders one task of the oldest block. Returns false if there was none to start.
   virtual bool work() = 0;
 
-  // A WorkRequest, a StripPart or a FinishedStrip. Rethrows what went wrong on any of the threads.
+  // Returns an outgoing WorkRequest, StripPart or FinishedStrip. Rethrows what any thread has
+  // thrown.
   virtual std::optional<RoutedMessage> next_message() = 0;
 };
 
@@ -32,8 +34,9 @@ struct NodeContext {
   NodeMemory& memory;
 };
 
-// With a place, it is collective on the node, and only the leader has the scene; it returns null
-// on the others if the leader fails. Without, it works alone. The scene is let go early.
+// Builds the scene and makes a renderer. With a `node_context`, the call is collective on the node,
+// and only the leader passes a scene; the other ranks get null if the leader fails. Without one, it
+// builds alone on one thread. The scene is released as early as possible.
 using RendererFactory = std::function<std::unique_ptr<BlockRenderer>(
     const Batch& batch, std::shared_ptr<const Scene> scene, const NodeContext* node_context)>;
 

@@ -11,7 +11,7 @@
 
 namespace mpitrace {
 
-// What some pixels cost a rank. The seconds are means over its threads.
+// What some pixels have cost a rank. The seconds are means over its threads.
 struct WorkStats {
   std::uint64_t pixels = 0;
   RayCounts rays;
@@ -27,20 +27,21 @@ struct WorkStats {
   }
 };
 
-// A thread's time on a patch of a block, or on compressing a strip.
+// The time that one thread spent on a task, or on compressing a strip.
 struct TimelineEvent {
   static constexpr int kEncoding = -1;
 
   int rank = 0;
   int thread = 0;
-  // Counts the rank's blocks.
+  // This counts the rank's blocks from 0, or is kEncoding.
   int block = kEncoding;
   Rect rect;
   double start_s = 0;
   double seconds = 0;
 };
 
-// Travels with pixels, so that only work which reaches the picture is counted.
+// Who has worked on some pixels. The log travels with them, so that only work which reaches the
+// picture is counted.
 struct WorkLog {
   struct RankStats {
     int rank = 0;
@@ -64,7 +65,7 @@ struct WorkLog {
 
 // What a rank's process used.
 struct ResourceUsage {
-  // Since it was ready to trace, and since it started.
+  // Processor time is counted since the rank was ready to trace, and since its process started.
   double cpu_s = 0;
   double process_cpu_s = 0;
   std::uint64_t bytes_sent = 0;
@@ -84,7 +85,7 @@ struct RankConfig {
   int threads = 0;
   Isa isa = Isa::kAuto;
   bool shares_scene = false;
-  // Those that any rank of its node is bound to.
+  // This counts the cores that any rank of the node is bound to.
   int bound_cores = 1;
 };
 

@@ -68,14 +68,14 @@ namespace {
 using boost::archive::binary_iarchive;
 using boost::archive::binary_oarchive;
 
-// The scene's archive has a header, which shows that the ranks agree on the format. The rest need
-// none.
+// Messages need no archive header: the scene's archive has one, which shows that the ranks agree on
+// the format.
 constexpr unsigned kBare = boost::archive::no_header | boost::archive::no_codecvt;
 
 }  // namespace
 
-// A message is a byte for its kind, and its content. Plain ones go without an archive, whose set-up
-// would be most of the master's work for a block.
+// A message is one byte for its type, then its content. Trivially copyable content goes as raw
+// bytes, since setting up an archive would be most of the master's work for a block.
 std::string pack(const Message& message) {
   std::string bytes(1, static_cast<char>(message.index()));
   std::visit(

@@ -24,7 +24,7 @@ struct LoadedScene {
 // Reads the scene, checks it if asked, and prints the diagnostics. Returns nothing if they failed.
 std::optional<LoadedScene> load_scene(const Options& options, const RendererFactory& make_renderer);
 
-// Such as "room.rt: 12 shapes, 2 lights, 1 camera, 800x600".
+// Returns a line such as "room.rt: 12 shapes, 2 lights, 1 camera, 800x600".
 std::string describe_scene(const std::string& name, const Scene& scene);
 
 }  // namespace mpitrace

@@ -1,56 +1,129 @@
 #include "common/mpi/failure_detector.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <deque>
+#include <set>
 
 namespace mpitrace {
 namespace {
 
-using Received = FailureDetector::Received;
+using testing::ElementsAre;
+using testing::IsEmpty;
 
-// As in Open MPI, a probe that finds nothing fetches a few messages for the next ones.
-struct SlowNetwork {
-  std::deque<int> senders;
+// As in Open MPI, a probe that finds nothing fetches a few messages for the next probes.
+struct FakeChannel : HeartbeatChannel {
+  int rank = 0;
+  std::deque<FakeChannel>* network = nullptr;
+  std::deque<Received> inbox;
   int fetched = 0;
+  int sent = 0;
+  std::vector<int> dead;
 
-  std::optional<Received> probe() {
+  void send(int to, Beat beat) override {
+    ++sent;
+    network->at(to).inbox.push_back({rank, beat});
+  }
+
+  std::optional<Received> receive() override {
     if (fetched == 0) {
-      fetched = std::min(16, static_cast<int>(senders.size()));
+      fetched = std::min(16, static_cast<int>(inbox.size()));
       return std::nullopt;
     }
     --fetched;
-    const Received received{senders.front()};
-    senders.pop_front();
+    const Received received = inbox.front();
+    inbox.pop_front();
     return received;
   }
+
+  std::vector<int> dead_ranks() override { return dead; }
 };
 
-TEST(FailureDetector, HearsThousandsOfPeersInOneTickAndMissesTheSilentOne) {
-  constexpr int kPeers = 5000;
-  constexpr int kSilent = 1234;
-  FailureDetector detector(kPeers);
-  SlowNetwork network;
-  for (int tick = 0; tick < 4; ++tick) {
-    for (int peer = 0; peer < kPeers; ++peer) {
-      if (peer != kSilent) network.senders.push_back(peer);
+// A master and its workers, whose detectors tick together on a simulated clock.
+struct FakeJob {
+  static constexpr double kTimeout = 3;
+  static constexpr double kTick = 0.125;
+
+  explicit FakeJob(int ranks) : channels(ranks), timeouts(ranks) {
+    for (int rank = 0; rank < ranks; ++rank) {
+      channels[rank].rank = rank;
+      channels[rank].network = &channels;
+      timeouts[rank].set_worker_timeout(kTimeout);
+      detectors.emplace_back(rank == 0 ? 1 : 0, rank == 0 ? ranks - 1 : 1, channels[rank],
+                             timeouts[rank]);
     }
-    detector.advance(0.25);
-    detector.listen([&] { return network.probe(); });
   }
-  for (int peer = 0; peer < kPeers; ++peer)
-    ASSERT_EQ(detector.silence(peer), peer == kSilent ? 1 : 0) << peer;
+
+  void run_for(double seconds, const std::set<int>& frozen = {}) {
+    for (int tick = 0; tick < static_cast<int>(seconds / kTick); ++tick) {
+      // The master ticks last, so that it hears the workers' heartbeats in the same tick.
+      for (int rank = static_cast<int>(detectors.size()) - 1; rank >= 0; --rank) {
+        if (!frozen.contains(rank)) detectors[rank].tick(kTick);
+      }
+    }
+  }
+
+  std::vector<LostRank> lost_by(int rank) const { return detectors[rank].lost(kTimeout); }
+
+  std::deque<FakeChannel> channels;
+  std::deque<Timeouts> timeouts;
+  std::deque<FailureDetector> detectors;
+};
+
+TEST(Heartbeat, AHealthyJobLosesNoRankAndSendsSixBeatsInATimeout) {
+  FakeJob job(4);
+  job.run_for(10 * FakeJob::kTimeout);
+  for (int rank = 0; rank < 4; ++rank) {
+    EXPECT_THAT(job.lost_by(rank), IsEmpty());
+    EXPECT_EQ(job.channels[rank].sent, rank == 0 ? 3 * 60 : 60);
+  }
 }
 
-TEST(FailureDetector, StopsListeningToAnEndlessStream) {
-  FailureDetector detector(3);
-  int polls = 0;
-  detector.listen([&]() -> std::optional<Received> {
-    if (++polls > 10'000) return std::nullopt;
-    return Received{1, Beat::kStopping};
-  });
-  EXPECT_LT(polls, 10'000);
-  EXPECT_EQ(detector.latest(1), Beat::kStopping);
+TEST(Heartbeat, AFrozenWorkerIsLostAfterTheTimeoutAndReturnsWhenItThaws) {
+  FakeJob job(4);
+  job.run_for(1);
+  job.run_for(FakeJob::kTimeout, {2});
+  EXPECT_THAT(job.lost_by(0), IsEmpty());
+  job.run_for(FakeJob::kTick, {2});
+  EXPECT_THAT(job.lost_by(0), ElementsAre(LostRank{2, false}));
+  job.run_for(1);
+  EXPECT_THAT(job.lost_by(0), IsEmpty());
+}
+
+TEST(Heartbeat, WorkersNoticeAFrozenMaster) {
+  FakeJob job(3);
+  job.run_for(FakeJob::kTimeout + 1, {0});
+  for (const int worker : {1, 2}) EXPECT_THAT(job.lost_by(worker), ElementsAre(LostRank{0, false}));
+}
+
+TEST(Heartbeat, ADeadRankIsLostAtOnce) {
+  FakeJob job(3);
+  job.channels[0].dead = {1};
+  job.run_for(FakeJob::kTick);
+  EXPECT_THAT(job.lost_by(0), ElementsAre(LostRank{1, true}));
+}
+
+TEST(Heartbeat, OneWorkersStopSignalReachesEveryRank) {
+  FakeJob job(4);
+  job.run_for(2);
+  EXPECT_FALSE(job.timeouts[1].is_stopping());
+  job.timeouts[3].note_stopping_peer();
+  job.run_for(2);
+  for (const Timeouts& timeouts : job.timeouts) EXPECT_TRUE(timeouts.is_stopping());
+}
+
+TEST(Heartbeat, TheMasterHearsThousandsOfWorkersInOneTickAndMissesTheSilentOne) {
+  FakeJob job(5001);
+  job.run_for(1, {1234});
+  EXPECT_THAT(job.detectors[0].lost(0), ElementsAre(LostRank{1234, false}));
+}
+
+TEST(Heartbeat, ListeningEndsWhileAPeerKeepsSending) {
+  FakeJob job(4);
+  job.channels[0].inbox.assign(10'000, {2, Beat::kLast});
+  job.detectors[0].listen();
+  EXPECT_FALSE(job.channels[0].inbox.empty());
+  EXPECT_EQ(job.detectors[0].latest(2), Beat::kLast);
 }
 
 }  // namespace
