@@ -26,7 +26,7 @@ TEST(Nff, AConcavePolygonLeavesItsNotchOpen) {
             0);
 }
 
-TEST(Nff, ATaskBlendsItsNormals) {
+TEST(Nff, APatchBlendsItsNormals) {
   const Rendering rendering =
       render_picture(nff_scene("pp 3 -1 -1 0 0 0 1  2 -1 0 1 0 0  -1 2 0 0 0 1"), ".nff");
   EXPECT_TRUE(is_near(rendering.middle(), grey(0.5 + 0.5 * 2 / std::sqrt(5))));

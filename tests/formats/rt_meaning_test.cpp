@@ -51,7 +51,7 @@ TEST(RtMeaning, OtherSpellingsGiveTheSameShape) {
   for (const auto& [one, other] : twins) EXPECT_EQ(print_of_rt(one), print_of_rt(other)) << one;
 }
 
-TEST(RtMeaning, ShapesStandWhereTheyAreTyped) {
+TEST(RtMeaning, ShapesStandWhereTheFileSays) {
   const std::string camera = "C 0,0,0 0,0,1 70\n";
   EXPECT_TRUE(spans(camera + "sp 1,2,3 4 9,9,9", {-1, 0, 1}, {3, 4, 5}));
   EXPECT_TRUE(spans(camera + "sq 1,2,3 0,0,1 4 9,9,9", {-1, 0, 3}, {3, 4, 3}));

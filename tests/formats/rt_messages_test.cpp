@@ -8,7 +8,7 @@ namespace {
 
 using testing::HasSubstr;
 
-// The line becomes the fifth of a sound scene.
+// The line becomes the fifth of a valid scene.
 SceneRead read_rt_line(std::string_view line, const ReadOptions& options = {}) {
   return read_text(
       fmt::format("R 8 8\nA 0.2 9,9,9\nC 0,0,0 0,0,1 70\nL 0,5,0 0.5\n{}\nsp 0,0,5 1 9,9,9\n",

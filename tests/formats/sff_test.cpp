@@ -20,14 +20,14 @@ TEST(Sff, EachShaderAddsItsTerm) {
   const double cosine = std::sqrt(0.75);
   const double bent = std::numbers::pi / 6 - std::asin(sine / 1.5);
   const auto ball = [](Vec3 at, double emission) {
-    return fmt::format("identity\ntranslate ({})\nmatAmbient ({})\nellipsoid\n", typed(at * 20),
-                       typed(grey(emission)));
+    return fmt::format("identity\ntranslate ({})\nmatAmbient ({})\nellipsoid\n", to_text(at * 20),
+                       to_text(grey(emission)));
   };
   const std::string built =
       fmt::format(
           "dirLight ((0,0,1),(.5,.5,.5),(.25,.25,.25))\n"
           "dirLight (({}),(.3,.3,.3),(.2,.2,.2))\n",
-          typed({sine, 0, cosine})) +
+          to_text({sine, 0, cosine})) +
       ball({sine, 0, cosine}, 0) + ball({cosine, 0, sine}, 0.6) + ball({0, 0, -1}, 0.7) +
       ball({-std::sin(bent), 0, -std::cos(bent)}, 0.9) +
       "identity\nyRotate 0.5235987755982988\nmatAmbient (.1,.1,.1)\nmatDiffuse (.4,.4,.4)\n"

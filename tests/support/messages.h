@@ -7,7 +7,7 @@
 
 namespace mpitrace {
 
-// Whether a message of that kind, such as "error", stands at that line and holds `cause`.
+// Checks that a message of that kind, such as "error", stands at that line and holds `cause`.
 inline testing::AssertionResult says(const SceneRead& read, int line, std::string_view kind,
                                      std::string_view cause) {
   std::istringstream messages(read.messages);

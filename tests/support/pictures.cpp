@@ -18,24 +18,26 @@ int Rendering::count(const std::function<bool(int, int)>& holds) const {
   return found;
 }
 
-Rendering render_picture(const Scene& scene, Isa isa, double share) {
+Rendering render_view(const Scene& scene, const View& view, Isa isa, double share) {
   Rendering rendering;
   rendering.pixels.reshape(scene.window(), scene.params.channels.count());
-  const BuiltScene built = build_scene(scene, scene.still_view(0), {isa, 1, share});
+  const BuiltScene built = build_scene(scene, view, {isa, 1, share});
   rendering.rays = make_tracer(built, isa)->render(scene.window(), rendering.pixels, 0);
   return rendering;
+}
+
+Rendering render_picture(const Scene& scene, Isa isa, double share) {
+  return render_view(scene, scene.still_view(0), isa, share);
 }
 
 Rendering render_picture(std::string_view text, std::string_view extension) {
   return render_picture(scene_of(text, extension));
 }
 
-std::vector<Isa> available_isas() {
-  std::vector<Isa> isas;
-  for (std::size_t i = 1; i < kNames<Isa>.size(); ++i) {
-    if (is_supported(static_cast<Isa>(i))) isas.push_back(static_cast<Isa>(i));
-  }
-  return isas;
+void InstructionSet::SetUp() {
+  // .ci/run lists the lines that start so.
+  if (!is_supported(GetParam()))
+    GTEST_SKIP() << "SKIPPED: this processor lacks " << name_of(GetParam());
 }
 
 int count_differences(const Rendering& a, const Rendering& b, double tolerance) {
@@ -48,7 +50,7 @@ testing::AssertionResult is_near(Vec3 actual, Vec3 expected, double tolerance) {
       std::abs(gap.z) <= tolerance) {
     return testing::AssertionSuccess();
   }
-  return testing::AssertionFailure() << typed(actual) << " is not " << typed(expected);
+  return testing::AssertionFailure() << to_text(actual) << " is not " << to_text(expected);
 }
 
 }  // namespace mpitrace

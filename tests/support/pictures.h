@@ -16,20 +16,25 @@ struct Rendering {
   RayCounts rays;
 
   Vec3 at(int x, int y) const;
-  // Of a picture with odd sides.
+  // Returns the middle pixel of a picture with odd sides.
   Vec3 middle() const { return at(pixels.width / 2, pixels.rows.count / 2); }
   int count(const std::function<bool(int x, int y)>& holds) const;
   int size() const { return pixels.width * pixels.rows.count; }
 };
 
-// From the first camera, on one thread. `share` is the BuildPlan's.
+// These render on one thread; render_picture() takes the first camera. `share` is BuildPlan::share.
+Rendering render_view(const Scene& scene, const View& view, Isa isa = Isa::kAuto, double share = 1);
 Rendering render_picture(const Scene& scene, Isa isa = Isa::kAuto, double share = 1);
 Rendering render_picture(std::string_view text, std::string_view extension = ".rt");
 
-// Those that this processor has.
-std::vector<Isa> available_isas();
+// A TEST_P of this fixture runs once for each kernel in the program, and is reported as skipped for
+// an instruction set that the processor lacks.
+class InstructionSet : public testing::TestWithParam<Isa> {
+ protected:
+  void SetUp() override;
+};
 
-// The pixels in which any channel differs by more than `tolerance`.
+// Counts the pixels in which any colour channel differs by more than `tolerance`.
 int count_differences(const Rendering& a, const Rendering& b, double tolerance = 0);
 
 testing::AssertionResult is_near(Vec3 actual, Vec3 expected, double tolerance = 2e-5);

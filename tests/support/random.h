@@ -6,7 +6,7 @@
 
 namespace mpitrace {
 
-// Seeded, so that a failure repeats.
+// Random numbers from a seed, so that a failure repeats.
 class Random {
  public:
   explicit Random(unsigned seed) : engine_(seed) {}

@@ -53,6 +53,6 @@ ReadOptions with_flags(std::initializer_list<std::pair<std::string_view, std::st
   return options;
 }
 
-std::string typed(Vec3 point) { return fmt::format("{},{},{}", point.x, point.y, point.z); }
+std::string to_text(Vec3 point) { return fmt::format("{},{},{}", point.x, point.y, point.z); }
 
 }  // namespace mpitrace

@@ -10,7 +10,7 @@ namespace mpitrace {
 
 struct SceneRead {
   Scene scene;
-  // As they would be printed.
+  // These are the diagnostics, as they would be printed.
   std::string messages;
   bool failed = false;
 };
@@ -21,17 +21,17 @@ SceneRead read_file(const std::filesystem::path& path, const ReadOptions& option
 SceneRead read_text(std::string_view text, std::string_view extension = ".rt",
                     const ReadOptions& options = {});
 
-// These two throw if the scene has an error.
+// scene_of() and shipped_scene() throw if the scene has an error.
 Scene scene_of(std::string_view text, std::string_view extension = ".rt");
 Scene shipped_scene(std::string_view name);
 
-// As if each pair were given as --name value.
-// As it is broadcast.
+// Returns the scene's bytes, as they are broadcast.
 std::string bytes_of(const Scene& scene);
 
+// Returns the options that give each pair as --name value.
 ReadOptions with_flags(std::initializer_list<std::pair<std::string_view, std::string_view>> flags);
 
-// At full precision, as .rt has them.
-std::string typed(Vec3 point);
+// Writes a point at full precision, in the syntax of a .rt file.
+std::string to_text(Vec3 point);
 
 }  // namespace mpitrace

@@ -21,8 +21,8 @@ TEST(HardGeometry, AClosedShapeKeepsLightInAndOut) {
   for (const char* shell : kShells) {
     for (int view = 0; view < 6; ++view) {
       const std::string room =
-          fmt::format("R 99 99\nC {} {} 150\n{} 255,255,255\n", typed(random.within(0.25)),
-                      typed(random.direction()), shell);
+          fmt::format("R 99 99\nC {} {} 150\n{} 255,255,255\n", to_text(random.within(0.25)),
+                      to_text(random.direction()), shell);
       EXPECT_EQ(count_lit(render_picture(room + "L 0.1,0.2,0 1")), 99 * 99) << room;
       EXPECT_EQ(count_lit(render_picture(room + "bg 9,9,9\nL 9,9,9 1\ndl -1,-2,1 1")), 0) << room;
     }
@@ -58,7 +58,7 @@ TEST(HardGeometry, NoLightLeaksThroughAPlaneOrIntoACorner) {
   EXPECT_EQ(count_lit(rendering), 0);
 }
 
-TEST(HardGeometry, NoRayPassesBetweenTriangles) {
+TEST_P(InstructionSet, LetsNoRayPassBetweenTriangles) {
   // Rays run exactly through the corners and edges of a bumpy grid.
   constexpr int kCells = 32;
   Random random(2);
@@ -76,7 +76,7 @@ TEST(HardGeometry, NoRayPassesBetweenTriangles) {
     scene.add(Triangle{{corners[i], corners[i + 1], corners[i + kRow + 1]}}, {});
     scene.add(Triangle{{corners[i], corners[i + kRow + 1], corners[i + kRow]}}, {});
   }
-  for (const Isa isa : available_isas()) EXPECT_EQ(count_lit(render_picture(scene, isa)), 0);
+  EXPECT_EQ(count_lit(render_picture(scene, GetParam())), 0);
 }
 
 struct Viewing {
@@ -92,7 +92,7 @@ TEST(HardGeometry, SurfacesNeverShadowThemselves) {
        {Viewing{"plain", 1, {}, 8}, Viewing{"tiny", 1e-9, {}, 8}, Viewing{"vast", 1e9, {}, 8},
         Viewing{"distant", 1, {}, 1e5}, Viewing{"far from the origin", 1, {1e8, -3e7, 5e7}, 8}}) {
     const auto at = [scale = scale, shift = shift](Vec3 point) {
-      return typed(point * scale + shift);
+      return to_text(point * scale + shift);
     };
     const std::string eye = at(unit({0, 0.5, -1}) * distance);
     const Rendering rendering = render_picture(fmt::format(

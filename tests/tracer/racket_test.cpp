@@ -8,7 +8,7 @@
 namespace mpitrace {
 namespace {
 
-// The course renderer's own formulas, in doubles.
+// The racket scenes come from a course's renderer. These are its own formulas, in doubles.
 struct CourseScene {
   struct Ball {
     Vec3 centre;

@@ -12,26 +12,35 @@
 namespace mpitrace {
 namespace {
 
-TEST(SamePixels, OnEveryInstructionSet) {
+#if defined(__x86_64__)
+constexpr std::array kCompiledIsas = {Isa::kScalar, Isa::kSse4, Isa::kAvx2, Isa::kAvx512};
+#elif defined(__aarch64__)
+constexpr std::array kCompiledIsas = {Isa::kScalar, Isa::kNeon};
+#else
+constexpr std::array kCompiledIsas = {Isa::kScalar};
+#endif
+
+INSTANTIATE_TEST_SUITE_P(Each, InstructionSet, testing::ValuesIn(kCompiledIsas),
+                         [](const auto& each) { return std::string(name_of(each.param)); });
+
+TEST_P(InstructionSet, GivesThePixelsOfTheScalarKernel) {
   for (unsigned seed = 0; seed < 8; ++seed) {
     const Scene scene = random_scene(seed, 2 << seed, {97, 61});
     const Rendering scalar = render_picture(scene, Isa::kScalar);
     EXPECT_GT(scalar.rays.reflect, 0U);
-    for (const Isa isa : available_isas()) {
-      const Rendering rendering = render_picture(scene, isa);
-      EXPECT_EQ(count_differences(rendering, scalar), 0) << name_of(isa) << ", seed " << seed;
-      EXPECT_EQ(rendering.rays.total(), scalar.rays.total());
-    }
+    const Rendering rendering = render_picture(scene, GetParam());
+    EXPECT_EQ(count_differences(rendering, scalar), 0) << "seed " << seed;
+    EXPECT_EQ(rendering.rays.total(), scalar.rays.total());
   }
 }
 
 TEST(SamePixels, WithAndWithoutItemBuffers) {
-  // The last has an ellipsoid that is sheared almost flat.
+  // The last seed gives an ellipsoid that is sheared almost flat.
   std::vector<unsigned> seeds(41, 199);
   std::iota(seeds.begin(), seeds.end() - 1, 0);
   for (const unsigned seed : seeds) {
     Scene scene = random_scene(seed, 1 << seed % 10, {120, 80});
-    // Lights inside, on and just off shapes, and very far away.
+    // These lights lie inside, on and just off shapes, and very far away.
     const Triangle triangle = scene.all<Triangle>()[0];
     const Sphere sphere = scene.all<Sphere>()[0];
     for (const Vec3 place :
@@ -50,20 +59,18 @@ TEST(SamePixels, WithAndWithoutItemBuffers) {
   }
 }
 
-// Vector kernels start these rays among their point's surroundings; the scalar one, at the root.
-TEST(SamePixels, WithManyOcclusionRays) {
+// SIMD kernels start these rays at the BVH's entry points, and the scalar kernel at the root.
+TEST_P(InstructionSet, GivesTheOcclusionOfTheScalarKernel) {
   for (unsigned seed = 0; seed < 11; ++seed) {
     Scene scene = random_scene(seed, 1 << seed, {41, 23});
     scene.params.depth = 2;
     scene.params.occlusion.rays = seed % 4 == 0 ? 70 : 7;
-    // So many boxes around every point that they cannot all be opened.
+    // These spheres put more boxes around every point than the entry points can hold.
     for (int i = 0; seed == 5 && i < 600; ++i)
       scene.add(Sphere{{0, 0, i * 1e-3}, 30}, {Rgb::grey(1), 0});
     if (seed == 5) scene.params.occlusion.reach = 5;
     const Rendering scalar = render_picture(scene, Isa::kScalar);
-    for (const Isa isa : available_isas())
-      EXPECT_EQ(count_differences(render_picture(scene, isa), scalar), 0)
-          << name_of(isa) << ", seed " << seed;
+    EXPECT_EQ(count_differences(render_picture(scene, GetParam()), scalar), 0) << "seed " << seed;
   }
 }
 
@@ -71,21 +78,21 @@ TEST(SamePixels, HoweverThePictureIsCut) {
   const Scene scene = random_scene(3, 100, {150, 70});
   const Rendering whole = render_picture(scene);
   const BuiltScene built = build_scene(scene, scene.still_view(0), {Isa::kAuto, 2});
-  const auto context = make_tracer(built, Isa::kAuto);
+  const auto tracer = make_tracer(built, Isa::kAuto);
   Random random(4);
   Rendering pieced;
   pieced.pixels.reshape({0, 150, {0, 70}});
   for (Rows rows; rows.end() < 70;) {
     rows = {rows.end(), std::min(random.integer(1, 12), 70 - rows.end())};
     const int cut = random.integer(1, 149);
-    context->render({cut, 150 - cut, rows}, pieced.pixels, 0);
-    context->render({0, cut, rows}, pieced.pixels, 0);
+    tracer->render({cut, 150 - cut, rows}, pieced.pixels, 0);
+    tracer->render({0, cut, rows}, pieced.pixels, 0);
   }
   EXPECT_EQ(count_differences(pieced, whole), 0);
 }
 
-// The z-buffer uses no BVH, so this also holds the BVH against a search of all shapes.
-TEST(SamePixels, ByZBufferAndByRayCasting) {
+// The z-buffer uses no BVH, so this also compares the BVH with a search of all shapes.
+TEST_P(InstructionSet, GivesTheSamePixelsByZBufferAndByRayCasting) {
   for (unsigned seed = 0; seed < 10; ++seed) {
     Scene scene = random_scene(seed, 1 << seed, {131, 77});
     scene.params.renderer = Renderer::kRaycast;
@@ -93,9 +100,7 @@ TEST(SamePixels, ByZBufferAndByRayCasting) {
     scene.params.renderer = Renderer::kZbuffer;
     for (const Toggle sort : {Toggle::kOn, Toggle::kOff}) {
       scene.params.zbuffer_sort = sort;
-      for (const Isa isa : available_isas()) {
-        EXPECT_EQ(count_differences(render_picture(scene, isa), cast), 0) << "seed " << seed;
-      }
+      EXPECT_EQ(count_differences(render_picture(scene, GetParam()), cast), 0) << "seed " << seed;
     }
   }
 }

@@ -59,7 +59,7 @@ TEST(Shading, AGlassBallBendsARayBySnellsLaw) {
     return axis_pixel(
         fmt::format("sp 0.5,0,3 2 0,0,0 transmit=0.9 ior={}\n"
                     "sp {} 10 255,255,255 emit=1",
-                    ior, typed(target)));
+                    ior, to_text(target)));
   };
   EXPECT_TRUE(is_near(through(1.5), grey(0.81)));
   EXPECT_TRUE(is_near(through(1.51), grey(0)));
