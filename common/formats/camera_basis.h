@@ -6,7 +6,7 @@
 
 namespace mpitrace {
 
-// Three perpendicular unit vectors at the eye.
+// The eye's position, and an orthonormal basis there.
 struct CameraBasis {
   Vec3 eye;
   Vec3 forward;
@@ -14,13 +14,15 @@ struct CameraBasis {
   Vec3 up;
 };
 
-// Right-handed. Throws SyntaxError at `place` if the three do not fix a view.
+// Returns a right-handed basis. Throws SyntaxError at `place` if `target` is the eye, or if `up` is
+// zero or parallel to the view direction.
 CameraBasis look_at(Vec3 eye, Vec3 target, Vec3 up, SourceSpan place);
 
-// The width, at distance 1, that a full angle in radians takes in.
+// Returns the width that a field of view of `angle` radians covers at distance 1.
 double span_of_angle(double angle);
 
-// With a pixel of that size at distance 1, and `forward` in the middle of the picture.
+// Returns a camera whose `forward` passes through the picture's centre. The pixel's size is
+// measured at distance 1.
 Camera centred_camera(const CameraBasis& view, double pixel_width, double pixel_height,
                       Resolution size);
 

@@ -10,14 +10,14 @@ namespace mpitrace {
 
 namespace {
 
-// Fills in what neither the file nor a flag has said.
+// Chooses the shadow and occlusion ray counts that neither the file nor a flag has given.
 void complete_sampling(Settings& settings) {
-  constexpr int kRaysOfAPixel = 32;
+  constexpr int kRaysPerPixel = 32;
   RenderParams& params = settings.params;
-  const int usual = std::max(2, kRaysOfAPixel / params.samples());
-  if (!settings.counts_light_rays) params.sampling.light_rays = usual;
-  if (!settings.counts_occlusion_rays && params.occlusion.sky != Rgb{})
-    params.occlusion.rays = usual;
+  const int default_rays = std::max(2, kRaysPerPixel / params.samples());
+  if (!settings.light_rays_given) params.sampling.light_rays = default_rays;
+  if (!settings.occlusion_rays_given && params.occlusion.sky != Rgb{})
+    params.occlusion.rays = default_rays;
 }
 
 void check_crop(const Settings& settings) {

@@ -4,8 +4,8 @@
 
 namespace mpitrace {
 
-// After a reader: fills in and checks the settings, and puts them into the scene. Throws InputError
-// for a fault that has no place in the file.
+// Runs after a reader: fills in and checks the settings, copies them into the scene, and lists its
+// views. Throws InputError for an error that has no position in the file.
 void complete_scene(ReadContext& context);
 
 }  // namespace mpitrace

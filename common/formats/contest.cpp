@@ -1,3 +1,5 @@
+// Reads the ray.h header of Paul Heckbert's 1987 minimal ray tracer contest (docs/contest.md).
+
 #include <algorithm>
 #include <map>
 #include <span>
@@ -14,7 +16,7 @@ namespace {
 
 constexpr Syntax kSyntax{.hash_comments = false, .block_comments = true, .punctuation = "#{}(),;="};
 constexpr std::array<std::string_view, 4> kMacros = {"DEPTH", "SIZE", "AOV", "NSPHERE"};
-constexpr std::size_t kNumbersOfASphere = 12;
+constexpr std::size_t kNumbersPerSphere = 12;
 
 // C allows a suffix on a floating constant.
 SourceSpan without_suffix(SourceSpan token) {
@@ -23,7 +25,6 @@ SourceSpan without_suffix(SourceSpan token) {
   return suffixed && looks_numeric(token) ? token.substr(0, token.size() - 1) : token;
 }
 
-// The ray.h of Paul Heckbert's minimal ray tracer contest of 1987.
 class ContestReader {
  public:
   ContestReader(const SourceFile& file, ReadContext& context)
@@ -41,7 +42,7 @@ class ContestReader {
   }
 
  private:
-  // A macro or an initializer.
+  // A macro or an initializer, with the tokens of its numbers.
   struct Definition {
     SourceSpan name;
     std::vector<SourceSpan> values;
@@ -79,7 +80,8 @@ class ContestReader {
     define(name, values);
   }
 
-  // Inner braces mean nothing. It is read to its end even if it is wrong.
+  // Reads `= { ... }`, ignoring inner braces. A comma error is recorded, and reading continues to
+  // the closing brace.
   std::vector<SourceSpan> read_initializer() {
     for (const SourceSpan sign : {"=", "{"}) {
       if (tokens_.peek() != sign) throw_expected(tokens_.peek(), "the next sign", in_quotes(sign));
@@ -133,13 +135,13 @@ class ContestReader {
   void add_spheres() {
     const auto& [name, values] = find("SPHERE");
     const SourceSpan count = find("NSPHERE").values[0];
-    const std::size_t expected = kNumbersOfASphere * integer_field(count, "NSPHERE", 0);
+    const std::size_t expected = kNumbersPerSphere * integer_field(count, "NSPHERE", 0);
     if (values.size() != expected) {
       throw SyntaxError(name,
                         fmt::format("SPHERE has {} numbers, but NSPHERE is {}, which takes {}",
                                     values.size(), printable(count), expected));
     }
-    for (std::size_t i = 0; i < values.size(); i += kNumbersOfASphere) {
+    for (std::size_t i = 0; i < values.size(); i += kNumbersPerSphere) {
       context_.attempt([&, all = std::span(values)] { add_sphere(all.subspan(i)); });
     }
   }
@@ -182,7 +184,7 @@ class ContestReader {
     if (degrees <= 0 || degrees >= 180) throw_expected(angle, "AOV", "between 0 and 180");
     context_.apply_settings();
 
-    // The rules halve the size in whole numbers, and aim at the pixels' corners.
+    // The contest's rules halve the size by integer division, and aim rays at the pixels' corners.
     const int half_width = settings.resolution.width / 2;
     const int half_height = settings.resolution.height / 2;
     const double pixel = span_of_angle(radians(degrees)) / std::max(1, 2 * half_width);
@@ -195,7 +197,7 @@ class ContestReader {
   ReadContext& context_;
   Tokenizer tokens_;
   SourceSpan start_;
-  // By name, in lower case.
+  // The keys are the names in lower case.
   std::map<std::string, Definition> definitions_;
 };
 

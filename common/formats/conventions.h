@@ -24,12 +24,12 @@ enum class ConeOrigin : std::uint8_t { kApex, kCentre, kBase };
 template <>
 inline constexpr std::array kNames<ConeOrigin> = {"apex", "centre", "base"};
 
-// kVmd dims a sheer surface by its opacity, and kRaster3d makes it more opaque toward its rim.
+// kVmd dims a translucent surface by its opacity. kRaster3d makes it more opaque at its silhouette.
 enum class Transparency : std::uint8_t { kPlain, kVmd, kRaster3d };
 template <>
 inline constexpr std::array kNames<Transparency> = {"plain", "vmd", "raster3d"};
 
-// The settings that one reader alone heeds.
+// The settings that only one reader uses: the first group is for .dat files, the second for .rt.
 struct Conventions {
   Transparency transparency = Transparency::kPlain;
   Toggle shadow_filter = Toggle::kOn;

@@ -8,7 +8,7 @@
 namespace mpitrace {
 namespace {
 
-// Returns the place's column, from 1, and two lines that show it.
+// Returns the location's column, counted from 1, and the source line with a caret below it.
 std::pair<std::size_t, std::string> excerpt(const Location& location) {
   constexpr std::size_t kWidth = 156;
   constexpr std::size_t kLongestLead = 120;

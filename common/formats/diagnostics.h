@@ -12,7 +12,8 @@
 
 namespace mpitrace {
 
-// Abandons one statement of a scene. Its reader records it, and goes on with the next.
+// An error that abandons one statement of a scene. The reader records it, and continues with the
+// next statement.
 class SyntaxError : public std::runtime_error {
  public:
   SyntaxError(SourceSpan where, const std::string& message)
@@ -21,7 +22,7 @@ class SyntaxError : public std::runtime_error {
   SourceSpan place;
 };
 
-// Input beyond one of limits.h, or without end. It is the last error of its scene.
+// An error that stops the reading: the input exceeds a limit in limits.h, or would never end.
 class LimitError : public SyntaxError {
  public:
   using SyntaxError::SyntaxError;
@@ -29,29 +30,30 @@ class LimitError : public SyntaxError {
       : SyntaxError(where, fmt::format("{} is beyond the limit of {}", what, limit)) {}
 };
 
-// What a reader has to say about a scene.
+// Collects the errors and warnings about a scene.
 class Diagnostics {
  public:
   static constexpr std::size_t kMaxShown = 20;
 
-  // `strict` makes errors of the warnings.
+  // `strict` turns warnings into errors.
   explicit Diagnostics(bool strict) : strict_(strict) {}
 
   void error(SourceSpan place, std::string message);
+  // Records an error after which is_full() is true.
   void last_error(SourceSpan place, std::string message);
 
-  // Warnings with one message are shown once, at the first place, with a count.
+  // Warnings with the same message are shown once, at the first occurrence, with a count.
   void warn(SourceSpan place, const std::string& message);
 
   bool has_errors() const { return !errors_.empty(); }
   bool failed() const { return has_errors() || (strict_ && !warnings_.empty()); }
 
-  // Whether there is no point in working out another warning.
+  // Returns whether new warnings are being dropped, so that composing one is wasted work.
   bool drops_warnings() const { return warnings_dropped_; }
-  // Whether there is no point in reading on.
+  // Returns whether new errors are being dropped, so that the reader should stop.
   bool is_full() const { return closed_ || errors_.size() > kMaxShown; }
 
-  // Each as FILE:LINE:COLUMN: with its line and a caret, in the files' order.
+  // Formats each message as FILE:LINE:COLUMN: with its source line and a caret, in file order.
   std::string to_text(const Sources& sources) const;
 
  private:

@@ -8,8 +8,8 @@
 
 namespace mpitrace {
 
-std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view typed) {
-  std::string name(typed);
+std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written) {
+  std::string name(written);
   std::error_code missing;
   if (!std::filesystem::exists(folder / name, missing)) std::ranges::replace(name, '\\', '/');
   return folder / name;
@@ -24,7 +24,7 @@ std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what
   }
   if (name.empty()) throw_expected(name, what, "a path");
   std::filesystem::path path = path_from(top().path.parent_path(), name);
-  // The text ends in a zero.
+  // Reading *field.end() is safe, because the file's text is null-terminated.
   const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');
   std::error_code missing;
   if (runs_into_comment && !std::filesystem::is_regular_file(path, missing))

@@ -8,15 +8,16 @@
 
 namespace mpitrace {
 
-// The scene's file and those that it includes, as far as they are being read.
+// The stack of files that are being read: the scene's file, and its open includes.
 class FileStack {
  public:
   FileStack(Sources& sources, const SourceFile& first) : sources_(sources), open_{&first} {}
 
   const SourceFile& top() const { return *open_.back(); }
-  // What a field names, perhaps in double quotes, from the top file's folder. Throws SyntaxError.
+  // Returns the path in `field`, which may be in double quotes, resolved against the top file's
+  // folder. Throws SyntaxError.
   std::filesystem::path path_in(SourceSpan field, std::string_view what) const;
-  // Puts the file that the field names on top. Throws SyntaxError, which ends in `advice` if the
+  // Pushes the file that `field` names. Throws SyntaxError, whose message ends in `advice` if the
   // file cannot be read.
   void include(SourceSpan field, std::string_view advice = {});
   void leave() { open_.pop_back(); }
@@ -30,7 +31,7 @@ class FileStack {
   std::size_t repeated_bytes_ = 0;
 };
 
-// Where a path was typed on Windows, its backslashes become slashes.
-std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view typed);
+// Returns folder / written. If that does not exist, backslashes are taken for Windows separators.
+std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written);
 
 }  // namespace mpitrace

@@ -16,7 +16,8 @@ void InputHash::add_contents(const std::filesystem::path& real_path, std::string
   contents_[real_path].insert(hash_of(bytes));
 }
 
-// Readers append what a file names to that file's folder, unless it is an absolute path.
+// Returns the path relative to the scene's folder if it lies there. A prefix test is enough, since
+// readers append a relative name to the folder of the file that contains it.
 std::string InputHash::name_from_scene(const std::filesystem::path& path) const {
   if (path == scene_) return {};
   std::error_code unknown;
@@ -25,7 +26,7 @@ std::string InputHash::name_from_scene(const std::filesystem::path& path) const 
                                              unknown) /
            "";
   };
-  // The real paths come first, so that it does not matter how the scene's own path was typed.
+  // Canonical paths are tried first, so that the spelling of the scene's own path does not matter.
   for (const auto& [file, folder] :
        {std::pair(real_folder(path) / path.filename(), real_folder(scene_)),
         std::pair(path, scene_.parent_path() / "")}) {

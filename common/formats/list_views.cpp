@@ -12,8 +12,9 @@
 namespace mpitrace {
 namespace {
 
-// Floors and walls, which are larger than their distance, count only if there is nothing else.
-Vec3 middle_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodies, Vec3 eye) {
+// Returns the centre of the shapes' bounding box. Shapes that are larger than their distance from
+// the eye, such as floors and walls, count only if there is nothing else.
+Vec3 centre_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodies, Vec3 eye) {
   std::optional<Box> all;
   std::optional<Box> small;
   const auto widen = [&](const Box& box) {
@@ -31,15 +32,15 @@ Vec3 middle_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodi
   return small.value_or(all.value_or(Box{})).centre();
 }
 
-Camera turned(Camera camera, const Affine& turn, Vec3 pivot) {
+Camera rotated(Camera camera, const Affine& turn, Vec3 pivot) {
   camera.eye = pivot + turn.vector(camera.eye - pivot);
-  for (Vec3* way :
+  for (Vec3* direction :
        {&camera.forward, &camera.right, &camera.down, &camera.lens.right, &camera.lens.down})
-    *way = turn.vector(*way);
+    *direction = turn.vector(*direction);
   return camera;
 }
 
-void check_length(int frames, const Scene& scene) {
+void check_frame_count(int frames, const Scene& scene) {
   const int most = std::min(kMaxFrames, kMaxAnimationRows / scene.window().rows.count);
   if (frames <= most) return;
   throw InputError(fmt::format(
@@ -69,18 +70,18 @@ std::vector<View> list_frames(const ReadContext& context) {
   const View still = list_stills(settings, scene)[0];
   const auto [first, last] =
       settings.frames.value_or(path ? path->frames : FrameRange{1, settings.turntable});
-  check_length(last - first + 1, scene);
+  check_frame_count(last - first + 1, scene);
 
   const int turn = settings.turntable;
   const Vec3 pivot =
       settings.pivot || turn == 0
           ? settings.pivot.value_or(Vec3{})
-          : middle_of_shapes(scene, context.builder.source_map.light_bodies, still.camera.eye);
+          : centre_of_shapes(scene, context.builder.source_map.light_bodies, still.camera.eye);
   std::vector<View> views;
   for (int frame = first; frame <= last; ++frame) {
     Camera camera = path ? path->camera_at(frame) : still.camera;
     if (const int steps = turn == 0 ? 0 : (frame + turn - 1) % turn; steps != 0)
-      camera = turned(camera, rotation(context.up, 2 * std::numbers::pi * steps / turn), pivot);
+      camera = rotated(camera, rotation(context.up, 2 * std::numbers::pi * steps / turn), pivot);
     views.push_back({camera, still.camera_index, frame});
   }
   return views;

@@ -1,3 +1,5 @@
+// Makes a scene of a model file alone, by adding a camera and three lights (docs/meshes.md).
+
 #include <algorithm>
 #include <limits>
 
@@ -8,33 +10,34 @@
 namespace mpitrace {
 namespace {
 
-constexpr double kDegreesAcross = 30;
-// Of the picture's width or height, whichever the model meets first.
-constexpr double kShareFilled = 0.88;
+constexpr double kFovDegrees = 30;
+// The model fills this fraction of the picture's width or height, whichever is the tighter fit.
+constexpr double kFractionFilled = 0.88;
 
-// How far from the box's centre the eye must be to see every corner of every triangle.
+// Returns how far from the box's centre the eye must be to see every vertex. With `from_all_sides`,
+// the distance fits the bounding sphere, and so holds for any view direction.
 double distance_to_frame(const Mesh& mesh, const CameraBasis& view, double half_width,
                          double half_height, bool from_all_sides) {
   double distance = 0;
-  const auto take_in = [&](const Triangle& triangle) {
+  const auto fit_triangle = [&](const Triangle& triangle) {
     for (const Vec3& corner : triangle.corners) {
       const Vec3 offset = corner - mesh.box.centre();
       const double back = std::max(std::abs(dot(offset, view.right)) / half_width,
                                    std::abs(dot(offset, view.up)) / half_height);
-      const double for_ball =
+      const double for_sphere =
           length(offset) * length({1, 1 / std::min(half_width, half_height), 0});
-      distance = std::max(distance, from_all_sides ? for_ball : back - dot(offset, view.forward));
+      distance = std::max(distance, from_all_sides ? for_sphere : back - dot(offset, view.forward));
     }
   };
-  std::ranges::for_each(mesh.all<Triangle>(), take_in);
-  std::ranges::for_each(mesh.all<SmoothTriangle>(), take_in);
+  std::ranges::for_each(mesh.all<Triangle>(), fit_triangle);
+  std::ranges::for_each(mesh.all<SmoothTriangle>(), fit_triangle);
   return distance;
 }
 
 Camera camera_for(const Mesh& mesh, const Settings& settings) {
   const Resolution size = settings.resolution;
-  const double pixel = span_of_angle(radians(kDegreesAcross)) / std::min(size.width, size.height);
-  const double half = kShareFilled * pixel / 2;
+  const double pixel = span_of_angle(radians(kFovDegrees)) / std::min(size.width, size.height);
+  const double half = kFractionFilled * pixel / 2;
   CameraBasis view = look_at({0.8, 0.5, 1}, {}, {0, 1, 0}, {});
   const double distance =
       distance_to_frame(mesh, view, half * size.width, half * size.height, settings.turntable > 0);

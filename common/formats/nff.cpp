@@ -1,3 +1,5 @@
+// Reads Eric Haines' Neutral File Format, under the rules of his SPD benchmark (docs/nff.md).
+
 #include <algorithm>
 #include <optional>
 
@@ -11,7 +13,6 @@
 namespace mpitrace {
 namespace {
 
-// Eric Haines' Neutral File Format, under the rules of his benchmark.
 class NffReader {
  public:
   NffReader(const SourceFile& file, ReadContext& context)
@@ -30,7 +31,7 @@ class NffReader {
       if (!context_.attempt([&] { read_record(keyword); })) skip_record();
     }
     context_.apply_settings();
-    light_scene();
+    set_default_intensities();
     if (!context_.diagnostics.has_errors()) context_.attempt([&] { make_camera(); });
   }
 
@@ -56,7 +57,8 @@ class NffReader {
     while (looks_numeric(tokens_.peek())) tokens_.next();
   }
 
-  // A keyword where a number should be is left for the next record, and the number is missing.
+  // Returns the next token. A keyword is left for the next record, and an empty span is returned,
+  // so that the number is reported as missing.
   SourceSpan field() {
     const SourceSpan end_of_last = tokens_.here();
     const SourceSpan token = tokens_.next();
@@ -101,7 +103,7 @@ class NffReader {
     const Vec3 position = vector("a coordinate of the light");
     const bool coloured = looks_numeric(tokens_.peek());
     const Light light = Light::point(position, coloured ? colour() : Rgb{});
-    if (!coloured) plain_lights_.push_back(builder_.scene.lights.size());
+    if (!coloured) uncoloured_lights_.push_back(builder_.scene.lights.size());
     builder_.add_light(light, style_.place);
   }
 
@@ -152,12 +154,13 @@ class NffReader {
     builder_.add_polygon(corners_, normals_, style_);
   }
 
-  void light_scene() {
+  // The ambient light, and each light without a colour, gets sqrt(n) / 2n for n lights.
+  void set_default_intensities() {
     std::vector<Light>& lights = builder_.scene.lights;
     const auto count = static_cast<double>(std::max<std::size_t>(1, lights.size()));
     const Rgb intensity = Rgb::grey(static_cast<float>(std::sqrt(count) / (2 * count)));
     context_.settings.params.ambient = intensity;
-    for (const std::size_t i : plain_lights_)
+    for (const std::size_t i : uncoloured_lights_)
       lights[i] = Light::point(lights[i].position, intensity);
   }
 
@@ -185,11 +188,11 @@ class NffReader {
   SceneBuilder& builder_;
   Tokenizer tokens_;
   SourceSpan start_;
-  // The current fill, and the current record's keyword.
+  // This holds the current fill, and the current record's keyword.
   ShapeStyle style_;
   std::vector<Vec3> corners_;
   std::vector<Vec3> normals_;
-  std::vector<std::size_t> plain_lights_;
+  std::vector<std::size_t> uncoloured_lights_;
 
   SourceSpan view_place_;
   std::optional<Vec3> from_;

@@ -14,18 +14,19 @@ namespace mpitrace {
 struct ReadOptions {
   bool strict = false;
   bool skip_unknown = false;
-  // Keep what --check needs.
+  // If set, the builder keeps the source map that --check needs.
   bool check = false;
   std::vector<Assignment> flags;
 };
 
+// An animated camera, and the frames that its keyframes span.
 struct CameraPath {
   FrameRange frames;
-  // Takes any frame. Throws InputError.
+  // Accepts any frame, also outside `frames`. Throws InputError.
   std::function<Camera(int)> camera_at;
 };
 
-// All that a reader works on. It must not move, since Places point into it.
+// All the state that a reader works on. It must not move, since SourceSpans point into it.
 struct ReadContext {
   explicit ReadContext(const ReadOptions& given)
       : options(given),
@@ -33,8 +34,8 @@ struct ReadContext {
         builder(diagnostics, given.check),
         images(builder.scene, sources) {}
 
-  // Lays the file's assignments over the format's own values, and the flags over both. A reader
-  // calls it when the text has ended, and before it makes its cameras.
+  // Applies the file's assignments over the format's own values, and the flags over both. A reader
+  // calls this after the end of the text, and before it makes its cameras.
   void apply_settings() {
     for (const Assignment& each : assignments) each.setting->apply(settings, each.value);
     for (const Assignment& each : options.flags) each.setting->apply(settings, each.value);
@@ -54,31 +55,31 @@ struct ReadContext {
     return false;
   }
 
-  // Throws SyntaxError, or only warns under --skip-unknown. `kind` is such as "identifier", and
-  // `advice` a sentence with a blank after it.
+  // Throws SyntaxError, or only warns under --skip-unknown. `kind` is a noun such as "identifier",
+  // and `advice` is a sentence with a trailing space.
   void report_unknown(SourceSpan word, std::string_view kind,
                       const std::vector<std::string_view>& known, std::string_view advice = "");
 
-  // For what the format has and we lack: an error, or under --skip-unknown a warning that ends in
-  // `instead`.
+  // Reports a feature of the format that we lack: as an error, or under --skip-unknown as a
+  // warning. The message ends in `instead`.
   void report_unsupported(SourceSpan place, std::string_view what, std::string_view instead);
 
   // Warns if the setting is for another format.
   void warn_if_ignored(const Setting& setting, SourceSpan place);
 
   const ReadOptions& options;
-  // The extension of the format in which the scene's own file is read.
+  // This is the extension of the format in which the scene's own file is read.
   std::string_view format;
   Sources sources;
   Diagnostics diagnostics;
   SceneBuilder builder;
   TextureLoader images;
   std::optional<CameraPath> path;
-  // A turntable's axis, at unit length.
+  // A turntable rotates about this unit vector.
   Vec3 up{0, 1, 0};
   Settings settings;
   std::vector<Assignment> assignments;
-  // Where the file gives its picture's size; null if it does not.
+  // This is where the file gives the picture's size, or null if it does not.
   SourceSpan resolution_place;
 };
 

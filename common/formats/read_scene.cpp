@@ -8,7 +8,7 @@
 namespace mpitrace {
 namespace {
 
-// By SceneFormat.
+// SceneFormat indexes this table.
 constexpr std::array kReaders = {read_rt, read_sff, read_contest, read_nff, read_tachyon};
 
 void set_format(const SourceFile& file, std::string_view format, ReadContext& context) {

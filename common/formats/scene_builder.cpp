@@ -7,14 +7,14 @@
 namespace mpitrace {
 namespace {
 
-// Whether the map squashes space flat, but for rounding.
-bool is_flat(const Affine& map) {
+// Returns whether the determinant is zero, to within rounding error.
+bool is_singular(const Affine& map) {
   constexpr double kRounding = 1e-14;
   return !(std::abs(map.determinant()) > kRounding * length(map.x) * length(map.y) * length(map.z));
 }
 
-// Whether it takes spheres to spheres.
-bool is_even(const Affine& map) {
+// Returns whether the transform maps spheres to spheres.
+bool is_similarity(const Affine& map) {
   constexpr double kRounding = 1e-12;
   const double square = dot(map.x, map.x);
   return max_abs({dot(map.x, map.y), dot(map.y, map.z), dot(map.z, map.x)}) <= kRounding * square &&
@@ -56,8 +56,8 @@ void SceneBuilder::add_sphere(Vec3 centre, double radius, const ShapeStyle& styl
 }
 
 void SceneBuilder::add_ellipsoid(const Affine& to_world, const ShapeStyle& style) {
-  if (is_flat(to_world)) return skip_empty(style);
-  if (is_even(to_world)) return add_sphere(to_world.origin, length(to_world.x), style);
+  if (is_singular(to_world)) return skip_empty(style);
+  if (is_similarity(to_world)) return add_sphere(to_world.origin, length(to_world.x), style);
   add(Ellipsoid{to_world}, style);
 }
 
@@ -86,8 +86,8 @@ void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& i
   if (instances.empty()) return;
   const std::size_t extra = mesh.appearances.size() * (instances.size() - 1);
   if (extra > spare_triangles_) {
-    for (const InstanceDeclaration& typed : instances)
-      scene.instances.emplace_back(typed.instance).mesh = scene.meshes.size();
+    for (const InstanceDeclaration& declared : instances)
+      scene.instances.emplace_back(declared.instance).mesh = scene.meshes.size();
     scene.meshes.push_back(std::move(mesh));
     return;
   }
@@ -95,12 +95,12 @@ void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& i
   for (const auto& [instance, place] : instances) {
     const ShapeId first = scene.appearances.size();
     add_instance_copy(mesh, instance, scene);
-    join_from(first);
+    make_object_from(first);
     note_shapes(place);
   }
 }
 
-void SceneBuilder::join_from(ShapeId first) {
+void SceneBuilder::make_object_from(ShapeId first) {
   std::vector<std::uint32_t>& same_object_as_previous = scene.same_object_as_previous;
   while (!same_object_as_previous.empty() && same_object_as_previous.back() > first)
     same_object_as_previous.pop_back();
@@ -110,14 +110,14 @@ void SceneBuilder::join_from(ShapeId first) {
 
 void SceneBuilder::add_cone(const Affine& to_world, double top_radius, Ends ends,
                             const ShapeStyle& style) {
-  if (is_flat(to_world)) return skip_empty(style);
+  if (is_singular(to_world)) return skip_empty(style);
   add(Cone{to_world, top_radius, ends}, style);
 }
 
 void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Vec3> normals,
                                const ShapeStyle& style) {
   const std::size_t shapes_before = scene.appearances.size();
-  const auto add_triangle = [&](const CornerNumbers& at) {
+  const auto add_triangle = [&](const CornerIndices& at) {
     Facet facet{{corners[at[0]], corners[at[1]], corners[at[2]]}};
     if (!normals.empty()) facet.normals = {normals[at[0]], normals[at[1]], normals[at[2]]};
     add_facet(facet, style);
@@ -127,10 +127,10 @@ void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Ve
   } else if (normals.empty() && is_flat_convex_quad(corners)) {
     add(Quad{{corners[0], corners[1], corners[2], corners[3]}}, style);
   } else {
-    for (const CornerNumbers& triangle : triangulate(corners)) add_triangle(triangle);
+    for (const CornerIndices& triangle : triangulate(corners)) add_triangle(triangle);
   }
   if (scene.appearances.size() == shapes_before) skip_empty(style);
-  join_from(shapes_before);
+  make_object_from(shapes_before);
 }
 
 void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const ShapeStyle& style) {
@@ -141,7 +141,7 @@ void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const ShapeStyl
     add_polygon(face, {}, style);
     solid.faces.push_back({face[0], unit(area_vector(face))});
   }
-  join_from(solid.id);
+  make_object_from(solid.id);
   if (keep_shape_places_) source_map.polyhedra.push_back(std::move(solid));
 }
 

@@ -9,38 +9,38 @@
 
 namespace mpitrace {
 
-// Where the parts of a scene were typed.
+// The positions in the files at which the parts of a scene are written.
 struct SourceMap {
   // A closed solid made of polygons.
   struct Polyhedron {
     std::vector<Plane> faces;
-    // Its first face's.
+    // This is the id of the first face.
     ShapeId id = 0;
   };
 
   std::vector<SourceSpan> cameras;
   std::vector<SourceSpan> lights;
-  // In order: the shapes that only show where a light is.
+  // These shapes only show where a light is. The ids are sorted.
   std::vector<ShapeId> light_bodies;
-  // These two are kept for --check only. Shapes are by id.
+  // `shapes`, which ShapeId indexes, and `polyhedra` are filled only for --check.
   std::vector<SourceSpan> shapes;
   std::vector<Polyhedron> polyhedra;
 };
 
-// A shape's looks, and where it was typed.
+// A shape's appearance, and its position in the file.
 struct ShapeStyle {
   Appearance appearance;
   SourceSpan place;
 };
 
 struct InstanceDeclaration {
-  // Its mesh is left open.
+  // add_mesh() fills in the instance's mesh index.
   Instance instance;
   SourceSpan place;
 };
 
-// Every reader's way to a Scene. It skips, with a warning, a shape that has no size, and picks the
-// simplest kind of shape that is exact.
+// The interface through which every reader makes its Scene. It skips a shape of zero size with a
+// warning, and picks the simplest kind of shape that is exact.
 class SceneBuilder {
  public:
   SceneBuilder(Diagnostics& diagnostics, bool keep_shape_places)
@@ -51,7 +51,7 @@ class SceneBuilder {
   std::uint32_t add_material(const Material& material);
 
   void add_sphere(Vec3 centre, double radius, const ShapeStyle& style);
-  // The unit sphere, placed.
+  // Adds the unit sphere, transformed by `to_world`.
   void add_ellipsoid(const Affine& to_world, const ShapeStyle& style);
   void add_plane(Vec3 point, Vec3 unit_normal, const ShapeStyle& style);
   void add_disc(Vec3 centre, Vec3 unit_normal, double radius, const ShapeStyle& style,
@@ -59,20 +59,20 @@ class SceneBuilder {
   void add_tube(Vec3 point, Vec3 unit_axis, double radius, const ShapeStyle& style);
   void add_cone(const Affine& to_world, double top_radius, Ends ends, const ShapeStyle& style);
 
-  // May be concave. `normals` is empty, or has one for each corner.
+  // The polygon may be concave. `normals` is empty, or has one normal for each corner.
   void add_polygon(std::span<const Vec3> corners, std::span<const Vec3> normals,
                    const ShapeStyle& style);
 
-  // The smallest convex solid that holds the points.
+  // Adds the faces of the points' convex hull, as one object.
   void add_convex_hull(std::span<const Vec3> points, const ShapeStyle& style);
 
-  // Returns false, with no warning, if it has no area.
+  // Returns false, with no warning, if the facet has no area.
   bool add_facet(const Facet& facet, const ShapeStyle& style);
-  // It is kept once, unless copies, which trace faster, take little more room.
+  // Instances the mesh, unless copies of it, which trace faster, take little more memory.
   void add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances);
   void skip_empty(const ShapeStyle& style);
-  // Makes one object of that shape and all after it.
-  void join_from(ShapeId first);
+  // Makes shape `first` and all later shapes one object.
+  void make_object_from(ShapeId first);
 
   Scene scene;
   SourceMap source_map;
@@ -83,16 +83,17 @@ class SceneBuilder {
     scene.add(shape, style.appearance);
     note_shapes(style.place);
   }
-  // Follows the adding of shapes. Throws LimitError.
+  // Must be called after shapes are added, to record their position. Throws LimitError.
   void note_shapes(SourceSpan place);
 
   Diagnostics& diagnostics_;
   bool keep_shape_places_;
-  // Triangles that may still go into second and later copies of meshes.
+  // This many more triangles may go into second and later copies of meshes.
   std::size_t spare_triangles_ = 100'000;
 };
 
-// For a cone or cylinder whose base is a circle of that radius, with its top `axis` away.
+// Returns the object-to-world transform of a cone or cylinder whose base is a circle of `radius`
+// around `base`, and whose top is at base + axis.
 Affine cone_to_world(Vec3 base, Vec3 axis, double radius);
 
 }  // namespace mpitrace

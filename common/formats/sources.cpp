@@ -13,22 +13,21 @@
 namespace mpitrace {
 namespace {
 
-// Whether the word that ends `text` and goes on in `piece` is too long. A piece is no longer than
-// the limit, so every such word crosses from one to the next.
-bool joins_long_word(std::string_view text, std::string_view piece) {
+// Returns whether the word that ends `text` and continues in `chunk` is too long. A chunk is no
+// longer than the limit, so every overlong word crosses a boundary between chunks.
+bool joins_long_word(std::string_view text, std::string_view chunk) {
   constexpr std::string_view kBetweenWords = " \t\r\n,";
   const std::size_t before = text.size() - (text.find_last_of(kBetweenWords) + 1);
-  return before + std::min(piece.find_first_of(kBetweenWords), piece.size()) > kMaxWordBytes;
+  return before + std::min(chunk.find_first_of(kBetweenWords), chunk.size()) > kMaxWordBytes;
 }
 
-// Reads in pieces, so that a pipe works, and so that a file that is no scene is refused at its
-// start.
-std::string read_text(const std::filesystem::path& path, std::uintmax_t most_bytes) {
+// Reads in chunks, so that a pipe works, and so that a file that is not a scene is refused early.
+std::string read_text(const std::filesystem::path& path, std::uintmax_t max_bytes) {
   const std::string too_large =
       fmt::format("the scene's text is beyond the limit of {} GiB", kMaxSceneBytes >> 30U);
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  if (!no_size && size > most_bytes) refuse_file(path, too_large);
+  if (!no_size && size > max_bytes) refuse_file(path, too_large);
   std::ifstream file(path, std::ios::binary);
   if (!file) refuse_file(path, std::strerror(errno));
 
@@ -37,15 +36,15 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t most_byt
   while (file) {
     file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
     if (file.bad()) refuse_file(path, std::strerror(errno));
-    const std::string_view piece(buffer.data(), file.gcount());
-    if (piece.find('\0') != std::string_view::npos) {
+    const std::string_view chunk(buffer.data(), file.gcount());
+    if (chunk.find('\0') != std::string_view::npos) {
       refuse_file(path, "it is binary or UTF-16; save it as UTF-8 text");
     }
-    if (text.size() + piece.size() > most_bytes) refuse_file(path, too_large);
-    if (joins_long_word(text, piece))
+    if (text.size() + chunk.size() > max_bytes) refuse_file(path, too_large);
+    if (joins_long_word(text, chunk))
       refuse_file(path, fmt::format("a word is beyond the limit of {} characters", kMaxWordBytes));
     if (!no_size && !text.empty()) text.reserve(size);
-    text += piece;
+    text += chunk;
   }
   return text;
 }

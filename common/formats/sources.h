@@ -11,63 +11,67 @@
 
 namespace mpitrace {
 
-// A token, or an empty view at some spot, in the text of one of the Sources.
+// A token, or an empty view, in the text of one of the Sources. Its address gives the position that
+// a message reports, so a span that is kept for this purpose is called a `place`.
 using SourceSpan = std::string_view;
 
 struct SourceFile {
   std::filesystem::path path;
   std::string text;
-  // Without links, unless it is a pipe's.
+  // This is the canonical path, or `path` if there is none, as for a pipe.
   std::filesystem::path real_path{};
-  // Whether it was read before.
+  // This is true if the same file was read before.
   bool is_repeat = false;
 };
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
+// The file and line of a SourceSpan.
 struct Location {
-  // In the order in which the files were loaded.
+  // Files are numbered in the order in which they were loaded.
   std::size_t file_number = 0;
   std::string file;
   std::size_t line = 1;
-  // The line's text on either side of the place's start.
+  // These are the line's text on either side of the span's start.
   std::string_view before;
   std::string_view after;
 };
 
-// For a place in a text that is not kept. Throws InputError, with the line's number.
+// Throws InputError with the line number of `place`, for a text that Sources does not keep.
 [[noreturn]] void refuse_line(std::string_view text, SourceSpan place, std::string_view cause);
 
-// Throws InputError.
+// Throws InputError, saying that the file cannot be read and why.
 [[noreturn]] void refuse_file(const std::filesystem::path& path, std::string_view cause);
 
-// The text of a scene's files, which all Places point into.
+// Reads and hashes a scene's files, and owns the text that their SourceSpans point into.
 class Sources {
  public:
   // Throws InputError if the file cannot be read, is too large, or is not text.
   const SourceFile& load(const std::filesystem::path& path);
 
-  // Stands for a file that is no text of ours. Its text is its name.
+  // Adds a stand-in for a model file, for messages to point at. Its text is the file's name.
   const SourceFile& add_placeholder(const std::filesystem::path& path);
-  // Notes a model's or an image's file, and returns its real path. Throws as load() does.
+  // Registers a model or image file, and returns its real path. Throws InputError if the file
+  // cannot be read or is too large.
   std::filesystem::path note_binary(const std::filesystem::path& path);
-  // Reads such a file. All of a scene's bytes must come from here or from load(), to be hashed.
+  // Registers and reads a model or image file. All of a scene's bytes must come from here or from
+  // load(), so that they are hashed.
   std::string read_binary(const std::filesystem::path& path);
-  // For a path that leads to a file which was read before.
+  // Registers another path to a file that was read before.
   void note_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {
     hash_.add_name(path, real_path);
   }
 
   const InputHash& hash() const { return hash_; }
   const std::set<std::filesystem::path>& real_paths() const { return real_paths_; }
-  // When the newest of all these files was written.
+  // Returns the latest modification time of all the files.
   std::filesystem::file_time_type last_change() const { return last_change_; }
 
-  // Takes time in proportion to the file, so it is for messages only.
+  // Takes time linear in the file's size, so it is for messages only.
   Location locate(SourceSpan place) const;
 
  private:
-  // Returns whether it is new.
+  // Registers the file, and returns whether it is new.
   bool note(const std::filesystem::path& path, const std::filesystem::path& real_path);
 
   std::deque<SourceFile> files_;

@@ -8,7 +8,8 @@
 namespace mpitrace {
 namespace {
 
-// The no-break spaces that editors and web pages leave, a few others, and the byte order mark.
+// These are the no-break spaces that editors and web pages leave, a few other Unicode spaces, and
+// the byte order mark.
 constexpr std::array<std::string_view, 7> kWideBlanks = {"\u00a0", "\u2003", "\u2009", "\u200b",
                                                          "\u202f", "\u3000", "\ufeff"};
 
@@ -36,11 +37,11 @@ Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax)
   const auto mark = [&](std::string_view letters, Kind kind) {
     for (const unsigned char letter : letters) kinds_[letter] = kind;
   };
-  // The last is the end-of-file mark of DOS.
+  // 0x1a is the end-of-file mark of DOS.
   mark(" \t\f\v\x1a", Kind::kBlank);
   mark("\r\n", Kind::kLineEnd);
-  mark("#/(\"", Kind::kDepends);
-  for (const std::string_view blank : kWideBlanks) mark(blank.substr(0, 1), Kind::kDepends);
+  mark("#/(\"", Kind::kContextual);
+  for (const std::string_view blank : kWideBlanks) mark(blank.substr(0, 1), Kind::kContextual);
   mark(syntax.joiners, Kind::kJoiner);
   mark(syntax.punctuation, Kind::kPunctuation);
 }
@@ -68,14 +69,14 @@ const char* Tokenizer::after_remark(const char* from) const {
 
 const char* Tokenizer::after_gap(const char* from) const {
   if (kind_of(*from) == Kind::kBlank) return from + 1;
-  if (kind_of(*from) != Kind::kDepends) return from;
+  if (kind_of(*from) != Kind::kContextual) return from;
   const std::string_view rest(from, end_);
   if ((syntax_.hash_comments && rest[0] == '#') ||
       (syntax_.slash_comments && rest.starts_with("//"))) {
     return line_end(from);
   }
   if (syntax_.block_comments && rest.starts_with("/*")) {
-    // One that is never closed stays as a token, which no reader expects.
+    // A comment that is never closed remains a token, which no reader accepts.
     return last_close_ - from < 2 ? from : from + rest.find("*/", 2) + 2;
   }
   if (syntax_.remarks && rest[0] == '(') return after_remark(from);

@@ -3,12 +3,13 @@
 #include "common/formats/read_context.h"
 #include "common/protocol/renderer.h"
 
-// What --check adds to reading: the two usual causes of a blank picture.
+// These are the tests that --check adds to reading, for the two usual causes of a blank picture.
 namespace mpitrace {
 
+// Warns of each light that is inside a closed, opaque shape while every camera is outside.
 void warn_of_enclosed_lights(ReadContext& context);
 
-// Traces eye rays until one meets something.
+// Warns of each camera that sees no shape. It traces eye rays until one hits.
 void warn_of_empty_views(ReadContext& context, const RendererFactory& make_renderer);
 
 }  // namespace mpitrace

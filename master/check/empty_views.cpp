@@ -37,7 +37,7 @@ void warn_of_empty_views(ReadContext& context, const RendererFactory& make_rende
   probe->params = {};
   probe->params.renderer = Renderer::kFlat;
   thin_out_pixels(*probe);
-  // Of an animation, only the camera that it moves is checked.
+  // For an animation, only the still camera that it starts from is checked.
   if (probe->views[0].is_frame()) probe->views.resize(1);
   for (View& view : probe->views) view = probe->still_view(view.camera_index);
   Batch batch;

@@ -8,38 +8,38 @@
 namespace mpitrace {
 namespace {
 
-bool holds(const Sphere& sphere, Vec3 point) {
+bool contains(const Sphere& sphere, Vec3 point) {
   return length(point - sphere.centre) < sphere.radius;
 }
 
-bool holds(const Ellipsoid& ellipsoid, Vec3 point) {
+bool contains(const Ellipsoid& ellipsoid, Vec3 point) {
   return length(inverse(ellipsoid.to_world).point(point)) < 1;
 }
 
-bool holds(const Cone& cone, Vec3 point) {
+bool contains(const Cone& cone, Vec3 point) {
   const Vec3 at = inverse(cone.to_world).point(point);
   return cone.ends == Ends::kCapped && at.z > 0 && at.z < 1 &&
          length({at.x, at.y, 0}) < 1 + (cone.top_radius - 1) * at.z;
 }
 
-bool holds(const SourceMap::Polyhedron& solid, Vec3 point) {
+bool contains(const SourceMap::Polyhedron& solid, Vec3 point) {
   return std::ranges::all_of(
       solid.faces, [&](const Plane& face) { return dot(point - face.point, face.normal) < 0; });
 }
 
-// A shape that holds the light but none of the eyes, and is not the light's own body.
+// Returns an opaque shape, other than the light's own body, that contains the light but no eye.
 std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& light) {
   const Scene& scene = builder.scene;
   std::optional<ShapeId> enclosure;
   const auto search = [&](const auto& solids) {
     for (const auto& solid : solids) {
-      if (enclosure || !holds(solid, light.position)) continue;
+      if (enclosure || !contains(solid, light.position)) continue;
       const Material& material = scene.materials[scene.appearances[solid.id].material];
       if (material.shadow_transmittance != Rgb{} || material.extended.clips > 0) continue;
-      const auto holds_eye = [&](const View& view) {
-        return holds(solid, scene.cameras[view.camera_index].eye);
+      const auto contains_eye = [&](const View& view) {
+        return contains(solid, scene.cameras[view.camera_index].eye);
       };
-      if (std::ranges::none_of(scene.views, holds_eye)) enclosure = solid.id;
+      if (std::ranges::none_of(scene.views, contains_eye)) enclosure = solid.id;
     }
   };
   if (light.radius == 0) search(scene.all<Sphere>());

@@ -13,12 +13,12 @@
 namespace mpitrace {
 namespace {
 
-// Adds flags to one group of --help. Of a flag that is given twice, the last value counts.
+// Adds flags to one group of --help. If a flag is given twice, its last value counts.
 class FlagGroup {
  public:
   FlagGroup(CLI::App& app, std::string_view heading) : app_(app), heading_(heading) {}
 
-  // `apply` throws InputError, with a message that follows the flag's name.
+  // `apply` throws InputError, with a message that is written to follow the flag's name.
   void value(const std::string& name, const std::string& form, std::string_view help,
              const std::function<void(const std::string&)>& apply) {
     const auto apply_each = [=](const CLI::results_t& texts) {
@@ -146,7 +146,8 @@ void add_run_flags(CLI::App& app, Options& options) {
   reporting.flag("-q,--quiet", options.quiet, "Print only warnings and errors");
 }
 
-// Backward, as CLI11 takes them. A setting that is on or off may stand alone, and is then on.
+// Returns the arguments in reverse order, as CLI11 takes them. An on/off setting without a value
+// gets "=on".
 std::vector<std::string> words_of(std::span<const char* const> arguments) {
   std::vector<std::string> words;
   for (std::size_t i = arguments.size() - 1; i > 0; --i) {
@@ -155,7 +156,7 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
       return setting.form == joined(kNames<Toggle>, "|") &&
              word == "--" + std::string(setting.name);
     };
-    // Any other plain word is a mistaken value, and not the scene.
+    // A following word without '.' or '/' is not the scene but the value, even if it is invalid.
     const bool has_value = !words.empty() && !words.back().starts_with('-') &&
                            words.back().find_first_of("./") == std::string::npos;
     words.push_back(!has_value && std::ranges::any_of(all_settings(), is_toggle) ? word + "=on"
@@ -164,6 +165,7 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
   return words;
 }
 
+// Throws InputError for an argument that CLI11 did not recognise, with a hint.
 [[noreturn]] void refuse_extra(const CLI::App& app, const std::string& extra) {
   if (!extra.starts_with('-')) {
     throw InputError(

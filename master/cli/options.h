@@ -22,7 +22,7 @@ struct TimingsPath {
   TimingsFormat format = TimingsFormat::kJson;
 };
 
-// What the command line asks for.
+// The options that the command line gives. docs/command-line.md describes them.
 struct Options {
   static constexpr double kNever = std::numeric_limits<double>::infinity();
   std::string scene;
@@ -31,14 +31,14 @@ struct Options {
   std::vector<std::string> outputs;
 
   Isa isa = Isa::kAuto;
-  // 0 is automatic.
+  // 0 chooses the number of threads automatically.
   int threads = 0;
   SchedulePlan schedule;
   AutoToggle sharing = AutoToggle::kAuto;
   AutoToggle master_renders = AutoToggle::kAuto;
 
   IfExists if_exists = IfExists::kRefuse;
-  // Empty for the usual name.
+  // An empty path selects the default name.
   std::string checkpoint;
   double checkpoint_every_s = 10;
   double time_limit_s = kNever;
@@ -52,10 +52,10 @@ struct Options {
 };
 
 bool uses_standard_output(const Options& options);
-// Where progress and the table go. Null under --quiet.
+// Returns the stream for progress and the summary table, or null under --quiet.
 std::FILE* report_stream(const Options& options);
 
-// For what the user must learn even under --quiet, which moves it to standard error.
+// Prints a note that the user must see even under --quiet, which moves it to standard error.
 void print_note(const Options& options, std::string_view text);
 
 // Returns nothing once it has answered --help or --version. Throws InputError.

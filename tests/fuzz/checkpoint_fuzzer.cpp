@@ -1,4 +1,5 @@
-// Resumes from each input, and from its parts under right checksums, which chance would never find.
+// Fuzzes the checkpoint reader. It resumes from each input as it is, and again with correct
+// checksums added, which the fuzzer would never find by chance.
 
 #include <fmt/format.h>
 
@@ -22,14 +23,14 @@ void resume_from(const std::string& bytes) try {
     if (checkpoint.has(row)) checkpoint.read(row);
   }
 } catch (const InputError&) {
-  // A refusal is a right answer.
+  // Rejecting the input is a correct outcome.
 }
 
 std::string word(std::uint64_t value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-// A zero byte parts the header's lines from a record's content.
+// A zero byte in the input separates the header's lines from a record's content.
 std::string with_checksums(std::string_view input) {
   const std::string_view lines = input.substr(0, input.find('\0'));
   const std::string_view content = input.substr(std::min(input.size(), lines.size() + 1));

@@ -1,6 +1,6 @@
 // Reads each input as a file with the extension in MPITRACE_FUZZED, and renders a few pixels of it.
-// For .gltf and .glb, only our own part runs; the rest is Assimp's. A .mtl file is read by way of
-// painted.obj.
+// For .gltf and .glb, only our sanitizer runs, since the rest is Assimp's. A .mtl input is read
+// through painted.obj.
 
 #include <cstdlib>
 #include <fstream>
@@ -25,7 +25,7 @@ void render_a_little(Scene& scene) {
   scene.crop = {window.left + window.width / 2,
                 std::min(4, (window.width + 1) / 2),
                 {window.rows.first + window.rows.count / 2, 1}};
-  // The share is ample for sight grids.
+  // The plan claims 100 pictures' worth of work, so that item and light buffers are worth building.
   const BuiltScene built = build_scene(scene, scene.views.at(0), {Isa::kAuto, 1, 100});
   PixelRows pixels;
   pixels.reshape(scene.crop, params.channels.count());
@@ -34,8 +34,8 @@ void render_a_little(Scene& scene) {
 
 void read_and_render(const std::filesystem::path& path) {
   if (path.extension() == ".gltf" || path.extension() == ".glb") {
-    ImageMaps image_maps;
-    sanitized_gltf(read_bytes(path), path.extension() == ".glb", image_maps);
+    UvTransforms uv_transforms;
+    sanitized_gltf(read_bytes(path), path.extension() == ".glb", uv_transforms);
     return;
   }
   const ReadOptions options;
@@ -57,7 +57,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     mpitrace::read_and_render(path);
   } catch (const mpitrace::InputError&) {
-    // A refusal is a right answer.
+    // Rejecting the input is a correct outcome.
   }
   return 0;
 }

@@ -19,12 +19,12 @@ namespace {
 
 using FourBytes = std::array<unsigned char, 4>;
 
-// With no texels yet.
-DecodedImage checked_size(std::int64_t width, std::int64_t height, std::size_t most_texels) {
+// Checks the size against the limits, and returns an image of that size with no texels yet.
+DecodedImage checked_size(std::int64_t width, std::int64_t height, std::size_t max_texels) {
   if (std::min(width, height) < 1) throw InputError("it has no pixels");
   if (std::max(width, height) > kMaxImageSide)
     throw InputError(fmt::format("it is beyond the limit of {} pixels a side", kMaxImageSide));
-  if (static_cast<std::size_t>((width + 1) * height) > most_texels) {
+  if (static_cast<std::size_t>((width + 1) * height) > max_texels) {
     throw InputError(
         fmt::format("the scene's images are beyond the limit of {} pixels", kMaxTexels));
   }
@@ -42,7 +42,8 @@ DecodedImage with_bytes(DecodedImage image, const UninitializedVector<FourBytes>
   return image;
 }
 
-// libpng's simplified calls would apply a file's gamma, which is wrong for heights and in glTF.
+// Decodes a PNG file. libpng's simplified API would apply the file's gamma, which is wrong for
+// height maps and in glTF.
 class PngReader {
  public:
   explicit PngReader(std::string_view bytes) : rest_(bytes) {}
@@ -50,14 +51,14 @@ class PngReader {
   PngReader(const PngReader&) = delete;
   PngReader& operator=(const PngReader&) = delete;
 
-  DecodedImage read(std::size_t most_texels) {
+  DecodedImage read(std::size_t max_texels) {
     if (info_ == nullptr) throw std::bad_alloc();
     guarded([&] {
       png_set_read_fn(png_, this, feed);
       png_read_info(png_, info_);
     });
     DecodedImage image = checked_size(png_get_image_width(png_, info_),
-                                      png_get_image_height(png_, info_), most_texels);
+                                      png_get_image_height(png_, info_), max_texels);
     image.texels.resize(image.width * image.height);
     std::vector<png_bytep> rows(image.height);
     for (std::size_t y = 0; y < rows.size(); ++y)
@@ -78,7 +79,7 @@ class PngReader {
   }
 
  private:
-  // An error jumps out of `calls`, so they must make nothing that has a destructor.
+  // libpng leaves `calls` by longjmp on an error, so `calls` must create nothing with a destructor.
   template <class Calls>
   void guarded(const Calls& calls) {
     if (setjmp(png_jmpbuf(png_)) != 0) throw InputError(message_);
@@ -103,7 +104,7 @@ class PngReader {
   png_infop info_ = png_create_info_struct(png_);
 };
 
-DecodedImage decode_jpeg(std::string_view bytes, std::size_t most_texels) {
+DecodedImage decode_jpeg(std::string_view bytes, std::size_t max_texels) {
   const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
   const auto check = [&](int result) {
     if (result != 0) throw InputError(tjGetErrorStr2(decoder.get()));
@@ -117,7 +118,7 @@ DecodedImage decode_jpeg(std::string_view bytes, std::size_t most_texels) {
                             &space));
   if (space == TJCS_CMYK || space == TJCS_YCCK)
     throw InputError("its colours are CMYK; save it as RGB");
-  DecodedImage image = checked_size(width, height, most_texels);
+  DecodedImage image = checked_size(width, height, max_texels);
   UninitializedVector<FourBytes> pixels(image.width * image.height);
   int flags = TJFLAG_STOPONWARNING;
 #ifdef TJFLAG_LIMITSCANS
@@ -128,7 +129,7 @@ DecodedImage decode_jpeg(std::string_view bytes, std::size_t most_texels) {
   return with_bytes(std::move(image), pixels);
 }
 
-DecodedImage decode_exr(std::string_view bytes, std::size_t most_texels) try {
+DecodedImage decode_exr(std::string_view bytes, std::size_t max_texels) try {
   Imf::Header::setMaxImageSize(kMaxPictureSide, kMaxPictureSide);
   Imf::Header::setMaxTileSize(kMaxImageSide, kMaxImageSide);
   Imf::StdISStream stream;
@@ -137,7 +138,7 @@ DecodedImage decode_exr(std::string_view bytes, std::size_t most_texels) try {
   if ((file.channels() & (Imf::WRITE_RGB | Imf::WRITE_Y)) == 0)
     throw InputError("it has no R, G, B or Y channel");
   const Imath::Box2i window = file.dataWindow();
-  DecodedImage image = checked_size(window.size().x + 1, window.size().y + 1, most_texels);
+  DecodedImage image = checked_size(window.size().x + 1, window.size().y + 1, max_texels);
   image.is_linear = true;
   UninitializedVector<Imf::Rgba> pixels(image.width * image.height);
   file.setFrameBuffer(Imf::ComputeBasePointer(pixels.data(), window), 1, image.width);
@@ -159,10 +160,10 @@ std::uint16_t to_texel_value(float value) {
 
 float from_texel_value(std::uint16_t bits) { return Imath::half(Imath::half::FromBits, bits); }
 
-DecodedImage decode_image(std::string_view bytes, std::size_t most_texels) {
-  if (bytes.starts_with("\x89PNG")) return PngReader(bytes).read(most_texels);
-  if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes, most_texels);
-  if (bytes.starts_with("v/1\x01")) return decode_exr(bytes, most_texels);
+DecodedImage decode_image(std::string_view bytes, std::size_t max_texels) {
+  if (bytes.starts_with("\x89PNG")) return PngReader(bytes).read(max_texels);
+  if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes, max_texels);
+  if (bytes.starts_with("v/1\x01")) return decode_exr(bytes, max_texels);
   throw InputError("it is no PNG, JPEG or EXR image");
 }
 

@@ -1,3 +1,5 @@
+// Reads OBJ, STL and glTF models through Assimp, and PLY with our own parser (docs/meshes.md).
+
 #include "common/formats/assets/model.h"
 
 #include <assimp/Importer.hpp>
@@ -21,7 +23,7 @@ Imported import_model(const std::filesystem::path& path, ModelKind kind, Sources
     return {ply_model(file)};
   }
   Assimp::Importer importer;
-  // The importer owns it.
+  // The importer takes ownership of its IO handler.
   auto* const files = new ModelFiles(path, kind, sources);
   importer.SetIOHandler(files);
   if (importer.ReadFile(path.string(), 0) == nullptr) throw InputError(importer.GetErrorString());
@@ -40,7 +42,7 @@ Model load_model(const std::filesystem::path& path, std::optional<double> crease
     if (!notes.warning.empty()) context.diagnostics.warn(place, notes.warning);
     std::vector folders = {path.parent_path()};
     folders.insert(folders.end(), notes.folders.begin(), notes.folders.end());
-    ModelMaterials materials(*source, notes.image_maps, std::move(folders), context, place);
+    ModelMaterials materials(*source, notes.uv_transforms, std::move(folders), context, place);
     Mesh mesh = mesh_of(*source, crease_degrees, materials);
     return {std::move(mesh), materials.used()};
   } catch (const InputError& error) {

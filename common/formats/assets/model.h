@@ -8,19 +8,19 @@
 
 namespace mpitrace {
 
-// Named by their files' extensions.
+// The model formats are named by their files' extensions.
 enum class ModelKind : std::uint8_t { kObj, kPly, kStl, kGltf, kGlb };
 template <>
 inline constexpr std::array kNames<ModelKind> = {"obj", "ply", "stl", "gltf", "glb"};
 
-// In a right-handed space, with at least one triangle.
+// A loaded model file. Its mesh is in a right-handed space, and has at least one triangle.
 struct Model {
   Mesh mesh;
   std::vector<Material> materials;
 };
 
-// Edges flatter than `crease_degrees` are shaded smoothly; without it, the file's normals count.
-// Throws SyntaxError, and warns, at `place`.
+// Loads a model. Edges flatter than `crease_degrees` are shaded smoothly; without that angle, the
+// file's normals are used. Warnings, and the SyntaxError that it may throw, point at `place`.
 Model load_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
                  ReadContext& context, SourceSpan place);
 

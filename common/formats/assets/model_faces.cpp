@@ -6,12 +6,13 @@
 #include "common/formats/limits.h"
 #include "common/scene/bounds.h"
 
-// Assimp's own steps for this take time in the square of a model's materials, or of its vertices.
+// This file flattens, triangulates and smooths a model, because Assimp's post-processing steps take
+// time quadratic in the number of materials or vertices.
 namespace mpitrace {
 namespace {
 
-// For faces without normals.
-constexpr double kUsualCrease = 50;
+// Faces without normals are smoothed with this crease angle, in degrees, unless one is given.
+constexpr double kDefaultCreaseDegrees = 50;
 
 using Vertices = std::array<unsigned, 3>;
 
@@ -21,8 +22,8 @@ Facet::Values values_at(const Vertices& vertices, const auto& value_at) {
   return {value_at(vertices[0]), value_at(vertices[1]), value_at(vertices[2])};
 }
 
-// Some files' run to 255.
-double full_colour(const aiScene& source) {
+// Returns the vertex colour value that means full intensity: 1, or in some files 255.
+double colour_range(const aiScene& source) {
   for (const aiMesh* part : std::span(source.mMeshes, source.mNumMeshes)) {
     if (!part->HasVertexColors(0)) continue;
     for (const aiColor4D& colour : std::span(part->mColors[0], part->mNumVertices)) {
@@ -32,9 +33,10 @@ double full_colour(const aiScene& source) {
   return 1;
 }
 
-class PlacedPart {
+// One of Assimp's meshes, under the transform of a node that refers to it.
+class PartInstance {
  public:
-  PlacedPart(const aiMesh& part, const Affine& map) : part_(part), map_(map) {}
+  PartInstance(const aiMesh& part, const Affine& map) : part_(part), map_(map) {}
 
   const aiMesh& part() const { return part_; }
 
@@ -49,17 +51,17 @@ class PlacedPart {
     return length(normals[0] + normals[1] + normals[2]) > 0 ? std::optional(normals) : std::nullopt;
   }
 
-  // Points and lines have none.
+  // Visits the triangles of each face. Point and line primitives are skipped.
   void for_each_triangle(const auto& visit) const {
-    // A mirror image would be inside out.
+    // A mirroring transform reverses the winding, so two corners are swapped to restore it.
     const int second = map_.determinant() < 0 ? 2 : 1;
     for (const aiFace& face : std::span(part_.mFaces, part_.mNumFaces)) {
       if (face.mNumIndices < 3) continue;
-      const auto visit_cut = [&](const CornerNumbers& cut) {
-        visit(Vertices{face.mIndices[cut[0]], face.mIndices[cut[second]],
-                       face.mIndices[cut[3 - second]]});
+      const auto visit_triangle = [&](const CornerIndices& triangle) {
+        visit(Vertices{face.mIndices[triangle[0]], face.mIndices[triangle[second]],
+                       face.mIndices[triangle[3 - second]]});
       };
-      face.mNumIndices == 3 ? visit_cut({0, 1, 2}) : cut_up(face, visit_cut);
+      face.mNumIndices == 3 ? visit_triangle({0, 1, 2}) : triangulate_face(face, visit_triangle);
     }
   }
 
@@ -74,18 +76,18 @@ class PlacedPart {
     return point;
   }
 
-  void cut_up(const aiFace& face, const auto& visit) const {
+  void triangulate_face(const aiFace& face, const auto& visit) const {
     if (face.mNumIndices > kMaxPolygonCorners)
       throw InputError(
           fmt::format("a face's corners are beyond the limit of {}", kMaxPolygonCorners));
     std::vector<Vec3> ring(face.mNumIndices);
     for (std::size_t i = 0; i < ring.size(); ++i) ring[i] = corner(face.mIndices[i]);
-    // Modellers cut a quad from its first corner, unless that would fold it.
+    // Modelling programs split a quad from its first corner, unless that would fold it.
     const bool is_plain_quad =
         ring.size() == 4 && dot(cross(ring[1] - ring[0], ring[2] - ring[0]),
                                 cross(ring[2] - ring[0], ring[3] - ring[0])) > 0;
     std::ranges::for_each(
-        is_plain_quad ? std::vector<CornerNumbers>{{0, 1, 2}, {0, 2, 3}} : triangulate(ring),
+        is_plain_quad ? std::vector<CornerIndices>{{0, 1, 2}, {0, 2, 3}} : triangulate(ring),
         visit);
   }
 
@@ -94,15 +96,15 @@ class PlacedPart {
   Affine for_normals_ = map_for_normals(map_);
 };
 
-void for_each_part(const aiScene& source, const aiNode& node, const Affine& above,
+void for_each_part(const aiScene& source, const aiNode& node, const Affine& parent,
                    const auto& visit) {
-  const aiMatrix4x4& own = node.mTransformation;
-  const Affine map = above * Affine{{own.a1, own.b1, own.c1},
-                                    {own.a2, own.b2, own.c2},
-                                    {own.a3, own.b3, own.c3},
-                                    {own.a4, own.b4, own.c4}};
+  const aiMatrix4x4& local = node.mTransformation;
+  const Affine map = parent * Affine{{local.a1, local.b1, local.c1},
+                                     {local.a2, local.b2, local.c2},
+                                     {local.a3, local.b3, local.c3},
+                                     {local.a4, local.b4, local.c4}};
   for (const unsigned part : std::span(node.mMeshes, node.mNumMeshes)) {
-    if (part < source.mNumMeshes) visit(PlacedPart(*source.mMeshes[part], map));
+    if (part < source.mNumMeshes) visit(PartInstance(*source.mMeshes[part], map));
   }
   for (const aiNode* child : std::span(node.mChildren, node.mNumChildren))
     for_each_part(source, *child, map, visit);
@@ -112,7 +114,8 @@ void for_each_part(const aiScene& source, const auto& visit) {
   if (source.mRootNode != nullptr) for_each_part(source, *source.mRootNode, {}, visit);
 }
 
-// A small file may place a part very often, and each time becomes a copy.
+// Checks the triangle count first: a small file may instance a part very often, and each instance
+// becomes a copy.
 void check_size(const aiScene& source) {
   std::map<const aiMesh*, std::size_t> sizes;
   for (const aiMesh* part : std::span(source.mMeshes, source.mNumMeshes)) {
@@ -121,8 +124,8 @@ void check_size(const aiScene& source) {
       size += std::max(face.mNumIndices, 3U) - 2;
   }
   std::size_t total = 0;
-  for_each_part(source, [&](const PlacedPart& placed) {
-    total += sizes[&placed.part()];
+  for_each_part(source, [&](const PartInstance& instance) {
+    total += sizes[&instance.part()];
     if (total > kMaxShapes)
       throw InputError(fmt::format("its faces are beyond the limit of {}", kMaxShapes));
   });
@@ -139,18 +142,18 @@ Box box_of(const Mesh& mesh) {
   return *box;
 }
 
-// For the triangles whose own normals do not count, in their order.
+// Returns smoothed normals, in traversal order, for the triangles that do not use the file's.
 std::vector<Facet::Values> make_normals(const aiScene& source,
                                         std::optional<double> crease_degrees) {
   if (crease_degrees == 0) return {};
   std::vector<Facet::Values> triangles;
-  for_each_part(source, [&](const PlacedPart& placed) {
-    placed.for_each_triangle([&](const Vertices& vertices) {
-      const Facet::Values corners = placed.corners(vertices);
-      if (crease_degrees || !placed.normals(vertices)) triangles.push_back(corners);
+  for_each_part(source, [&](const PartInstance& instance) {
+    instance.for_each_triangle([&](const Vertices& vertices) {
+      const Facet::Values corners = instance.corners(vertices);
+      if (crease_degrees || !instance.normals(vertices)) triangles.push_back(corners);
     });
   });
-  return smooth_normals(triangles, crease_degrees.value_or(kUsualCrease));
+  return smooth_normals(triangles, crease_degrees.value_or(kDefaultCreaseDegrees));
 }
 
 }  // namespace
@@ -160,15 +163,15 @@ Mesh mesh_of(const aiScene& source, std::optional<double> crease_degrees,
   check_size(source);
   const std::vector<Facet::Values> made_normals = make_normals(source, crease_degrees);
   auto next_made = made_normals.begin();
-  const double full = full_colour(source);
+  const double full = colour_range(source);
   Mesh mesh;
-  for_each_part(source, [&](const PlacedPart& placed) {
-    const aiMesh& part = placed.part();
+  for_each_part(source, [&](const PartInstance& instance) {
+    const aiMesh& part = instance.part();
     const Appearance appearance = materials.appearance_of(part);
     const ModelUvSet uv_mapping = materials.uv_mapping_of(part);
-    placed.for_each_triangle([&](const Vertices& vertices) {
-      Facet facet{placed.corners(vertices)};
-      if (!crease_degrees) facet.normals = placed.normals(vertices);
+    instance.for_each_triangle([&](const Vertices& vertices) {
+      Facet facet{instance.corners(vertices)};
+      if (!crease_degrees) facet.normals = instance.normals(vertices);
       if (!facet.normals && crease_degrees != 0) facet.normals = *next_made++;
       if (part.HasTextureCoords(uv_mapping.set))
         facet.uv_mapping = values_at(vertices, [&](unsigned at) {
@@ -179,7 +182,7 @@ Mesh mesh_of(const aiScene& source, std::optional<double> crease_degrees,
           const aiColor4D& colour = part.mColors[0][at];
           return Vec3{colour.r, colour.g, colour.b} / full;
         });
-      add_facet(tidied(facet), appearance, mesh);
+      add_facet(sanitized_facet(facet), appearance, mesh);
     });
   });
   mesh.box = box_of(mesh);

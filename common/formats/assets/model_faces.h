@@ -8,8 +8,8 @@
 
 namespace mpitrace {
 
-// The triangles of all of an imported model's parts, where its nodes put them. `crease_degrees` is
-// as for load_model(). Throws InputError.
+// Returns the triangles of all of an imported model's parts (Assimp's meshes), transformed by its
+// node hierarchy. `crease_degrees` is as for load_model(). Throws InputError.
 Mesh mesh_of(const aiScene& source, std::optional<double> crease_degrees,
              ModelMaterials& materials);
 

@@ -20,14 +20,15 @@ Assimp::IOStream* open_bytes(const std::string& bytes) {
 ModelFiles::ModelFiles(const std::filesystem::path& model, ModelKind kind, Sources& sources)
     : model_(model), sources_(sources) {
   if (kind == ModelKind::kObj) {
-    SanitizedObj plain = read_sanitized_obj(model, sources);
-    bytes_ = std::move(plain.text);
-    library_ = std::move(plain.library);
-    notes_ = std::move(plain.notes);
+    SanitizedObj sanitized = read_sanitized_obj(model, sources);
+    bytes_ = std::move(sanitized.text);
+    library_ = std::move(sanitized.library);
+    notes_ = std::move(sanitized.notes);
   } else if (kind == ModelKind::kStl) {
     bytes_ = sanitized_stl(sources.read_binary(model));
   } else {
-    bytes_ = sanitized_gltf(sources.read_binary(model), kind == ModelKind::kGlb, notes_.image_maps);
+    bytes_ =
+        sanitized_gltf(sources.read_binary(model), kind == ModelKind::kGlb, notes_.uv_transforms);
   }
 }
 
@@ -35,9 +36,9 @@ Assimp::IOStream* ModelFiles::Open(const char* name, const char* /*mode*/) {
   if (name == model_) return open_bytes(bytes_);
   if (!library_.empty()) return open_bytes(library_);
   const std::array folder = {model_.parent_path() / ""};
-  std::string_view typed = name;
-  if (typed.starts_with(folder[0].native())) typed.remove_prefix(folder[0].native().size());
-  const std::filesystem::path path = find_named_file(typed, folder);
+  std::string_view written = name;
+  if (written.starts_with(folder[0].native())) written.remove_prefix(folder[0].native().size());
+  const std::filesystem::path path = find_named_file(written, folder);
   try {
     return open_bytes(buffers_.emplace_back(sources_.read_binary(path)));
   } catch (const InputError&) {

@@ -10,10 +10,11 @@
 
 namespace mpitrace {
 
-// How Assimp opens a model's files. Each is noted, and put as Assimp wants it.
+// The file system that Assimp sees. Each file is read through Sources, so that it is hashed, and
+// the model and its materials are served in sanitized form.
 class ModelFiles final : public Assimp::IOSystem {
  public:
-  // Throws InputError for what Assimp would misread.
+  // Throws InputError for a file that Assimp would misread.
   ModelFiles(const std::filesystem::path& model, ModelKind kind, Sources& sources);
 
   Assimp::IOStream* Open(const char* name, const char* mode) override;
@@ -29,7 +30,7 @@ class ModelFiles final : public Assimp::IOSystem {
   Sources& sources_;
   std::string bytes_;
   std::string library_;
-  // Those of a glTF file. Assimp's streams point into them.
+  // These are a glTF file's external buffers. Assimp's streams point into them.
   std::deque<std::string> buffers_;
   SanitizedObj::Notes notes_;
 };

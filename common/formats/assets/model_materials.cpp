@@ -9,23 +9,23 @@
 namespace mpitrace {
 namespace {
 
-// Whatever the file says, it is finite and not negative.
-float sane(float value, float most = 1e6F) { return value > 0 ? std::min(value, most) : 0; }
+// Returns a finite, non-negative value, whatever the file says.
+float clamp_value(float value, float most = 1e6F) { return value > 0 ? std::min(value, most) : 0; }
 
 float number_of(const aiMaterial& material, float otherwise, const char* key, unsigned type,
                 unsigned index) {
   material.Get(key, type, index, otherwise);
-  return sane(otherwise);
+  return clamp_value(otherwise);
 }
 
 Rgb colour_of(const aiMaterial& material, float otherwise, const char* key, unsigned type,
               unsigned index) {
   aiColor3D colour;
   if (material.Get(key, type, index, colour) != aiReturn_SUCCESS) return Rgb::grey(otherwise);
-  return {sane(colour.r), sane(colour.g), sane(colour.b)};
+  return {clamp_value(colour.r), clamp_value(colour.g), clamp_value(colour.b)};
 }
 
-// Stands in for glTF's model with a highlight about as wide and as strong.
+// Approximates glTF's microfacet model by a highlight of about the same width and strength.
 void set_roughness(float roughness, Material& material) {
   const float smoothness = 1 - std::min(roughness, 1.0F);
   material.specular = Rgb::grey(0.6F * smoothness * smoothness);
@@ -51,10 +51,11 @@ ModelUvSet ModelMaterials::uv_mapping_of(const aiMesh& part) const {
   const aiMaterial& material = material_of(part);
   aiString name;
   material.Get(AI_MATKEY_NAME, name);
-  const auto map = image_maps_.find(name.C_Str());
+  const auto map = uv_transforms_.find(name.C_Str());
   unsigned set = 0;
   material.GetTexture(aiTextureType_DIFFUSE, 0, &name, nullptr, &set);
-  return {part.HasTextureCoords(set) ? set : 0, map != image_maps_.end() ? map->second : Affine{}};
+  return {part.HasTextureCoords(set) ? set : 0,
+          map != uv_transforms_.end() ? map->second : Affine{}};
 }
 
 Appearance ModelMaterials::convert(const aiMaterial& source) {
@@ -68,7 +69,7 @@ Appearance ModelMaterials::convert(const aiMaterial& source) {
   ExtendedMaterial& extended = material.extended;
   extended.texture = image(source, aiTextureType_DIFFUSE, ImageUse::kColours);
   extended.bump = image(source, aiTextureType_HEIGHT, ImageUse::kHeights);
-  // Beside an image, .mtl files have black or no colour, and Assimp's stand-in for none is grey.
+  // A textured .mtl material often has black or no colour, and Assimp's default for none is grey.
   const bool lacks_colour = appearance.colour == Rgb{} || appearance.colour == Rgb::grey(0.6F);
   const bool may_lack =
       extended.texture != kNoTexture || name == aiString(AI_DEFAULT_MATERIAL_NAME);
@@ -82,7 +83,8 @@ Appearance ModelMaterials::convert(const aiMaterial& source) {
     material.shininess = shininess;
     material.specular = colour_of(source, 0, AI_MATKEY_COLOR_SPECULAR);
   }
-  // .mtl files disagree on whether 0 is clear or opaque, and nobody models what cannot be seen.
+  // .mtl files disagree on whether 0 is clear or opaque. Nobody models an invisible surface, so 0
+  // is taken for opaque.
   const float opacity = number_of(source, 1, AI_MATKEY_OPACITY);
   if (opacity < 1 && (is_gltf ? alpha_mode == aiString("BLEND") : opacity > 0)) {
     extended.opacity = opacity;
@@ -98,7 +100,7 @@ TextureNumber ModelMaterials::image(const aiMaterial& material, aiTextureType ty
     return kNoTexture;
   if (const aiTexture* packed = source_.GetEmbeddedTexture(name.C_Str())) {
     const auto [entry, is_new] = embedded_.try_emplace(packed, kNoTexture);
-    // Without a height, its width counts the bytes of an image file.
+    // If mHeight is 0, the data is an image file and mWidth is its size in bytes.
     if (is_new && packed->mHeight == 0)
       entry->second =
           context_.images.add({reinterpret_cast<const char*>(packed->pcData), packed->mWidth}, use);

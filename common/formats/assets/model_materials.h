@@ -11,7 +11,7 @@
 
 namespace mpitrace {
 
-// Which set of texture coordinates a part's image takes, and how it moves them.
+// The set of texture coordinates that a part's texture uses, and the transform applied to them.
 struct ModelUvSet {
   unsigned set = 0;
   Affine map{};
@@ -20,15 +20,16 @@ struct ModelUvSet {
 // Turns an imported model's materials into ours, and loads their images.
 class ModelMaterials {
  public:
-  ModelMaterials(const aiScene& source, const ImageMaps& image_maps,
+  ModelMaterials(const aiScene& source, const UvTransforms& uv_transforms,
                  std::vector<std::filesystem::path> folders, ReadContext& context, SourceSpan place)
       : source_(source),
-        image_maps_(image_maps),
+        uv_transforms_(uv_transforms),
         folders_(std::move(folders)),
         context_(context),
         place_(place) {}
 
-  // Its material indexes used(). Throws InputError for an image that cannot be read.
+  // Returns an appearance whose material is an index into used(). Throws InputError for an image
+  // that cannot be read.
   Appearance appearance_of(const aiMesh& part);
   ModelUvSet uv_mapping_of(const aiMesh& part) const;
   const std::vector<Material>& used() const { return used_; }
@@ -39,8 +40,8 @@ class ModelMaterials {
   TextureNumber image(const aiMaterial& material, aiTextureType type, ImageUse use);
 
   const aiScene& source_;
-  const ImageMaps& image_maps_;
-  // In which images are sought.
+  const UvTransforms& uv_transforms_;
+  // Images are looked for in these folders.
   std::vector<std::filesystem::path> folders_;
   ReadContext& context_;
   SourceSpan place_;

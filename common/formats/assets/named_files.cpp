@@ -7,7 +7,7 @@
 namespace mpitrace {
 namespace {
 
-// %20 is a space, and so on.
+// Decodes percent escapes, such as %20 for a space.
 std::string from_uri(std::string_view uri) {
   std::string name;
   for (std::size_t at = 0; at < uri.size(); ++at) {

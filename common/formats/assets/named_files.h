@@ -5,8 +5,8 @@
 
 namespace mpitrace {
 
-// Where a file that a model names is, in one of `folders`; if nowhere, where it should be. The
-// name may be a URI, or a path on the exporter's machine.
+// Looks in `folders` for a file that a model names, and returns its path, or the path that it would
+// have in the first folder. The name may be a URI, or a path on the exporter's machine.
 std::filesystem::path find_named_file(std::string_view name,
                                       std::span<const std::filesystem::path> folders);
 

@@ -1,3 +1,5 @@
+// Parses text and binary PLY files into tables, which ply_model.cpp interprets (docs/meshes.md).
+
 #include "common/formats/assets/ply_file.h"
 
 #include <bit>
@@ -31,9 +33,9 @@ double value_of(std::uint64_t bits, PlyType type) {
     return type.size == 8 ? std::bit_cast<double>(bits)
                           : std::bit_cast<float>(static_cast<std::uint32_t>(bits));
   }
-  const auto whole = static_cast<double>(bits);
+  const auto integer = static_cast<double>(bits);
   const auto range = static_cast<double>(std::uint64_t{1} << 8 * type.size);
-  return type.kind == PlyType::kSigned && whole >= range / 2 ? whole - range : whole;
+  return type.kind == PlyType::kSigned && integer >= range / 2 ? integer - range : integer;
 }
 
 class PlyParser {
@@ -137,7 +139,7 @@ class PlyParser {
     const SourceSpan word = tokens_.next_on_line();
     if (const std::optional<double> number = to_number_in_any_locale(word)) return *number;
     if (word.empty()) refuse(kCutOff);
-    // Scanners write these for what they missed.
+    // 3D scanners write nan or inf for points that they missed.
     const std::string lower = lower_case(word);
     if (lower.find("nan") == std::string::npos && !lower.ends_with("inf"))
       refuse(in_quotes(word) + " is no number");
@@ -146,10 +148,10 @@ class PlyParser {
 
   std::string_view bytes_;
   Tokenizer tokens_;
-  // The header always is.
+  // This starts as true, because the header is always text.
   bool is_text_ = true;
   bool is_big_endian_ = false;
-  // What is left of a binary one.
+  // This is the unread part of a binary file's body.
   std::string_view body_;
   PlyFile file_;
 };

@@ -12,7 +12,7 @@ struct PlyType {
   enum Kind : std::uint8_t { kSigned, kUnsigned, kReal };
 
   Kind kind = kUnsigned;
-  // In bytes.
+  // The size is in bytes.
   std::size_t size = 0;
 };
 
@@ -20,10 +20,10 @@ struct PlyType {
 struct PlyColumn {
   std::string name;
   PlyType type;
-  // Only a list has one with a size.
+  // This is the type of a list's length. Its size is 0 if the property is not a list.
   PlyType count_type;
   std::vector<double> values;
-  // Of each record's list, in `values`.
+  // These are the offsets in `values` at which each record's list ends.
   std::vector<std::size_t> ends;
 
   bool is_list() const { return count_type.size > 0; }
@@ -38,10 +38,10 @@ struct PlyElement {
   std::vector<PlyColumn> columns;
 };
 
-// A PLY file's tables, whatever they mean. Names are in lower case.
+// A PLY file's tables, not yet interpreted. Names are in lower case.
 struct PlyFile {
   std::vector<PlyElement> elements;
-  // Of a TextureFile comment.
+  // This is the file name in a TextureFile comment, if there is one.
   std::string image;
 };
 

@@ -58,7 +58,7 @@ Vectors colours_of(const PlyElement& element) {
            {"blue", "b", "diffuse_blue"}}};
 }
 
-// The file's faces come first, and then its strips' triangles.
+// The vertex indices of all polygons: first the file's faces, then its strips' triangles.
 struct Faces {
   std::vector<double> vertices;
   std::vector<unsigned> sizes;
@@ -68,7 +68,7 @@ struct Faces {
     sizes.push_back(corners.size());
   }
 
-  // -1 starts another strip.
+  // An index of -1 starts another strip.
   void add_strips(std::span<const double> list) {
     std::size_t run = 0;
     for (std::size_t i = 0; i < list.size(); ++i) {
@@ -91,18 +91,17 @@ Faces faces_of(const PlyFile& file) {
   return faces;
 }
 
-// Each corner becomes a vertex, so that faces can have colours and coordinates of their own.
+// Each corner becomes a vertex, so that faces can have their own colours and texture coordinates.
 void add_corners(const PlyElement& vertices, const Faces& faces, aiMesh& part) {
   const Vectors points(vertices, {{"x"}, {"y"}, {"z"}});
   const Vectors normals(vertices, {{"nx", "normal_x"}, {"ny", "normal_y"}, {"nz", "normal_z"}});
-  const Vectors uv_mapping(vertices,
-                           {{"u", "s", "tx", "texture_u"}, {"v", "t", "ty", "texture_v"}});
+  const Vectors uvs(vertices, {{"u", "s", "tx", "texture_u"}, {"v", "t", "ty", "texture_v"}});
   const Vectors colours = colours_of(vertices);
   if (!points.exist()) throw InputError("it has no vertices with x, y and z");
   const unsigned count = part.mNumVertices = faces.vertices.size();
   part.mVertices = new aiVector3D[count];
   if (normals.exist()) part.mNormals = new aiVector3D[count];
-  if (uv_mapping.exist()) part.mTextureCoords[0] = new aiVector3D[count];
+  if (uvs.exist()) part.mTextureCoords[0] = new aiVector3D[count];
   if (colours.exist()) part.mColors[0] = new aiColor4D[count];
   for (unsigned corner = 0; corner < count; ++corner) {
     const double number = faces.vertices[corner];
@@ -111,7 +110,7 @@ void add_corners(const PlyElement& vertices, const Faces& faces, aiMesh& part) {
     const auto vertex = static_cast<std::size_t>(number);
     part.mVertices[corner] = points.at(vertex);
     if (normals.exist()) part.mNormals[corner] = normals.at(vertex);
-    if (uv_mapping.exist()) part.mTextureCoords[0][corner] = uv_mapping.at(vertex);
+    if (uvs.exist()) part.mTextureCoords[0][corner] = uvs.at(vertex);
     if (colours.exist()) part.mColors[0][corner] = colours.colour_at(vertex);
   }
 }
@@ -137,7 +136,7 @@ void add_face_colours(const PlyElement& faces, aiMesh& part) {
   }
 }
 
-void add_face_charts(const PlyElement& faces, aiMesh& part) {
+void add_face_uvs(const PlyElement& faces, aiMesh& part) {
   const PlyColumn* lists = column_named(faces, {"texcoord"}, true);
   if (lists == nullptr) return;
   if (part.mTextureCoords[0] == nullptr) part.mTextureCoords[0] = new aiVector3D[part.mNumVertices];
@@ -169,7 +168,7 @@ std::unique_ptr<aiScene> ply_model(const PlyFile& file) {
   add_corners(element_named(file, "vertex"), faces, part);
   add_faces(faces, part);
   add_face_colours(element_named(file, "face"), part);
-  add_face_charts(element_named(file, "face"), part);
+  add_face_uvs(element_named(file, "face"), part);
   const aiString image(file.image);
   scene->mMaterials[0]->AddProperty(&image, AI_MATKEY_TEXTURE_DIFFUSE(0));
   return scene;

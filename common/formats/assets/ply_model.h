@@ -8,9 +8,9 @@
 
 namespace mpitrace {
 
-// In the form of Assimp's importers. Its own for PLY misreads strips, seams in an image, elements
-// that it does not know, and one binary file in 256, whose data start with a line feed.
-// Throws InputError.
+// Converts a PLY file to the form that Assimp's importers produce. Assimp's own PLY importer
+// misreads triangle strips, texture seams, unknown elements, and the one binary file in 256 whose
+// data start with a line feed. Throws InputError.
 std::unique_ptr<aiScene> ply_model(const PlyFile& file);
 
 }  // namespace mpitrace

@@ -38,8 +38,9 @@ void check_nodes(const Json& nodes) {
         throw InputError("a node has two parents, which glTF forbids");
     }
   }
-  for (std::size_t above : parents) {
-    for (std::size_t depth = 1; above != none; above = parents[above]) check_depth(++depth);
+  for (std::size_t ancestor : parents) {
+    for (std::size_t depth = 1; ancestor != none; ancestor = parents[ancestor])
+      check_depth(++depth);
   }
 }
 
@@ -50,7 +51,7 @@ void check_extension(const std::string& name) {
     throw InputError(fmt::format("it needs the extension {}; export it without", in_quotes(name)));
 }
 
-// Returns whether it has a triangle.
+// Checks a mesh primitive, and returns whether it has a triangle.
 bool check_part(const Json& part, const Json& accessors) {
   constexpr int kTriangles = 4;
   constexpr int kFloats = 5126;
@@ -85,8 +86,8 @@ void check_and_prune(Json& root) {
   }
 }
 
-// Of KHR_texture_transform. The file's v runs down, and Assimp's runs up.
-Affine image_map_of(const Json& transform) {
+// Converts a KHR_texture_transform. The file's v axis points down, and Assimp's points up.
+Affine uv_transform_of(const Json& transform) {
   const auto number = [&](const char* path, double otherwise) {
     const Json::json_pointer pointer(path);
     const bool is_given = transform.contains(pointer) && transform[pointer].is_number();
@@ -94,16 +95,18 @@ Affine image_map_of(const Json& transform) {
   };
   const double cosine = portable::cos(number("/rotation", 0));
   const double sine = portable::sin(number("/rotation", 0));
-  const double wide = number("/scale/0", 1);
-  const double high = number("/scale/1", 1);
-  return {{cosine * wide, sine * wide, 0},
-          {-sine * high, cosine * high, 0},
-          {0, 0, 1},
-          {number("/offset/0", 0) + sine * high, 1 - number("/offset/1", 0) - cosine * high, 0}};
+  const double scale_u = number("/scale/0", 1);
+  const double scale_v = number("/scale/1", 1);
+  return {
+      {cosine * scale_u, sine * scale_u, 0},
+      {-sine * scale_v, cosine * scale_v, 0},
+      {0, 0, 1},
+      {number("/offset/0", 0) + sine * scale_v, 1 - number("/offset/1", 0) - cosine * scale_v, 0}};
 }
 
-// Assimp misapplies a texture transform, and mixes the C library's sines into its numbers.
-void take_image_maps(Json& materials, ImageMaps& image_maps) {
+// We compute texture transforms ourselves: Assimp misapplies them, and uses the C library's sines,
+// which differ by processor.
+void collect_uv_transforms(Json& materials, UvTransforms& uv_transforms) {
   constexpr std::array kTextures = {
       "/pbrMetallicRoughness/baseColorTexture",
       "/extensions/KHR_materials_pbrSpecularGlossiness/diffuseTexture"};
@@ -114,7 +117,7 @@ void take_image_maps(Json& materials, ImageMaps& image_maps) {
     material["name"] = name;
     for (const std::string texture : kTextures) {
       const Json::json_pointer transform(texture + "/extensions/KHR_texture_transform");
-      if (material.contains(transform)) image_maps[name] = image_map_of(material[transform]);
+      if (material.contains(transform)) uv_transforms[name] = uv_transform_of(material[transform]);
     }
   }
 }
@@ -124,7 +127,7 @@ std::string as_utf8(std::string_view text) {
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-std::string plain_json(std::string_view text, ImageMaps& image_maps) {
+std::string sanitized_json(std::string_view text, UvTransforms& uv_transforms) {
   Json root;
   try {
     std::istringstream(as_utf8(text)) >> root;
@@ -132,38 +135,38 @@ std::string plain_json(std::string_view text, ImageMaps& image_maps) {
     for (const char* list : {"nodes", "meshes"}) root.emplace(list, Json::array());
     check_and_prune(root);
     if (root.contains("materials") && root["materials"].is_array())
-      take_image_maps(root["materials"], image_maps);
+      collect_uv_transforms(root["materials"], uv_transforms);
     return root.dump();
   } catch (const Json::exception& error) {
-    // What was read may have passed the limit before the fault.
+    // The part that was parsed before the error may already exceed the nesting limit.
     check_values(root, 0);
     const std::string_view message = error.what();
     throw InputError(fmt::format("it is no sound glTF:{}", message.substr(message.find(']') + 1)));
   }
 }
 
-// The file's own, and that of its first chunk.
+// The header of a .glb file, followed by the header of its first chunk.
 struct BinaryHeader {
-  std::uint32_t mark;
+  std::uint32_t magic;
   std::uint32_t version;
   std::uint32_t file_size;
   std::uint32_t json_size;
-  std::uint32_t json_mark;
+  std::uint32_t json_magic;
 };
 
 }  // namespace
 
-std::string sanitized_gltf(std::string_view bytes, bool is_binary, ImageMaps& image_maps) {
+std::string sanitized_gltf(std::string_view bytes, bool is_binary, UvTransforms& uv_transforms) {
   if (!is_binary)
-    return plain_json(bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0),
-                      image_maps);
+    return sanitized_json(
+        bytes.substr(bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0), uv_transforms);
   BinaryHeader header{};
   if (!bytes.starts_with("glTF") || bytes.size() < sizeof header)
     throw InputError("it is no binary glTF");
   std::memcpy(&header, bytes.data(), sizeof header);
   if (header.file_size > bytes.size() || sizeof header + header.json_size > bytes.size())
     throw InputError("it is cut off");
-  std::string json = plain_json(bytes.substr(sizeof header, header.json_size), image_maps);
+  std::string json = sanitized_json(bytes.substr(sizeof header, header.json_size), uv_transforms);
   json.resize((json.size() + 3) / 4 * 4, ' ');
   const std::string_view data = bytes.substr(sizeof header + header.json_size);
   header.json_size = json.size();

@@ -6,9 +6,9 @@
 
 namespace mpitrace {
 
-// A glTF file without what we do not use, on some of which Assimp crashes. Throws InputError for
-// what Assimp would misread, and for nesting that would overflow its stack or never end.
-// Each material gets a name of its own, by which `image_maps` has its texture transform.
-std::string sanitized_gltf(std::string_view bytes, bool is_binary, ImageMaps& image_maps);
+// Returns a glTF file without the features that we do not use, some of which crash Assimp. Throws
+// InputError for a file that Assimp would misread, and for cycles or nesting that would overflow
+// its stack. Each material gets a unique name, the key of its texture transform in `uv_transforms`.
+std::string sanitized_gltf(std::string_view bytes, bool is_binary, UvTransforms& uv_transforms);
 
 }  // namespace mpitrace

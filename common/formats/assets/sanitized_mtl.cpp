@@ -27,7 +27,7 @@ constexpr std::array<Statement, 10> kStatements = {{{"Kd", Takes::kColour},
                                                     {"map_bump", Takes::kImage},
                                                     {"bump", Takes::kImage}}};
 
-// Passes the options before an image's name, and returns what -s and -o ask for.
+// Consumes the options before an image's name, and returns the transform that -s and -o give.
 Affine read_options(WavefrontLines& lines) {
   constexpr std::array kWithAWord = {"-blendu", "-blendv", "-cc", "-clamp", "-imfchan", "-type"};
   constexpr std::array kWithNumbers = {"-bm", "-boost", "-mm", "-o", "-s", "-t", "-texres"};
@@ -51,7 +51,8 @@ Affine read_options(WavefrontLines& lines) {
   }
 }
 
-// Options or a remark may follow an image's name, which may have blanks and either sign in it.
+// Returns the image's name without the options or comment that may follow it. The name itself may
+// contain blanks, '-' and '#'.
 std::string_view image_name_in(std::string_view rest) {
   constexpr std::size_t kTail = sizeof ".jpeg";
   for (std::size_t end = 0; (end = rest.find_first_of(" \t", end + 1)) != std::string_view::npos;) {
@@ -79,22 +80,22 @@ std::string read_numbers(const Statement& statement, WavefrontLines& lines) {
 
 void SanitizedMtl::add(std::string_view library) {
   WavefrontLines lines(library);
-  Affine* image_map = nullptr;
+  Affine* uv_transform = nullptr;
   for (std::string keyword; !(keyword = lines.next_keyword()).empty();) {
     if (keyword == "newmtl") {
       const std::string name = marked_name(lines.name());
-      image_map = &image_maps[name];
+      uv_transform = &uv_transforms[name];
       text += fmt::format("newmtl {}\n", name);
     }
     const Statement* statement = find_keyword(kStatements, keyword);
-    if (statement == nullptr || image_map == nullptr) continue;
+    if (statement == nullptr || uv_transform == nullptr) continue;
     if (statement->takes != Takes::kImage) {
       text += fmt::format("{} {}\n", statement->keyword, read_numbers(*statement, lines));
       continue;
     }
     const Affine map = read_options(lines);
-    if (keyword == "map_kd") *image_map = map;
-    // Assimp takes a dash at the front for an option's.
+    if (keyword == "map_kd") *uv_transform = map;
+    // Assimp would take a name with a leading dash for an option.
     if (const std::string_view name = image_name_in(lines.name()); !name.empty())
       text += fmt::format("{} {}{}\n", statement->keyword, name[0] == '-' ? "./" : "", name);
   }

@@ -7,19 +7,20 @@
 
 namespace mpitrace {
 
-// Assimp knows a material by this, which is never the name of its stand-in for none.
+// Returns the name under which Assimp sees a material. The prefix keeps it distinct from the name
+// of Assimp's default material.
 inline std::string marked_name(std::string_view name) { return std::string("_").append(name); }
 
-// For each material's marked name, how it moves texture coordinates.
-using ImageMaps = std::map<std::string, Affine, std::less<>>;
+// The transform of each material's texture coordinates, by the material's marked_name().
+using UvTransforms = std::map<std::string, Affine, std::less<>>;
 
-// What we use of an OBJ file's libraries of materials, in the form that Assimp reads right.
+// The statements that we use of an OBJ file's .mtl libraries, in a form that Assimp reads properly.
 struct SanitizedMtl {
-  // Assimp refuses fewer than eight bytes.
+  // Assimp refuses a file of fewer than eight bytes.
   std::string text = "# materials\n";
-  ImageMaps image_maps;
+  UvTransforms uv_transforms;
 
-  // Throws InputError.
+  // Appends the text of one .mtl file. Throws InputError.
   void add(std::string_view library);
 };
 

@@ -10,34 +10,35 @@
 namespace mpitrace {
 namespace {
 
-// A file's vertices, texture coordinates or normals.
-struct Numbered {
+// The count of a file's vertices, texture coordinates or normals, for checking faces' indices.
+struct IndexedList {
   std::string_view keyword;
   double count = 0;
-  // Faces may name those that come later.
+  // Faces may refer forward, so the highest index is checked at the end of the file.
   double highest = 0;
   SourceSpan highest_at{};
 };
 
+// Rewrites an OBJ file's statements into `text`.
 struct ObjText {
-  // Assimp wants the materials first, and a colour for every vertex or for none.
-  ObjText(std::string_view typed, bool colours) : lines(typed), colours_all(colours) {
+  // Assimp needs the materials first, and a colour for every vertex or for none.
+  ObjText(std::string_view source, bool colours) : lines(source), colours_all(colours) {
     for (std::string keyword; !(keyword = lines.next_keyword()).empty();) add_statement(keyword);
-    for (const Numbered& each : numbered) {
-      // Exporters name texture coordinates and normals that they never write.
+    for (const IndexedList& each : lists) {
+      // Some exporters refer to texture coordinates and normals that they never write.
       const bool is_checked = each.count > 0 || each.keyword == "v";
       if (is_checked && each.highest > each.count)
-        refuse_line(typed, each.highest_at,
+        refuse_line(source, each.highest_at,
                     fmt::format("there is no '{}' number {}", each.keyword, each.highest));
     }
   }
 
   void add_statement(std::string_view keyword) {
-    for (Numbered& each : numbered) each.count += each.keyword == keyword ? 1 : 0;
+    for (IndexedList& each : lists) each.count += each.keyword == keyword ? 1 : 0;
     if (keyword == "v") {
       add_vertex();
     } else if (keyword == "vt" || keyword == "vn") {
-      // Exporters write all kinds of words for a value that is no number.
+      // Exporters spell NaN in many ways, so a value that does not parse becomes 0.
       add_numbers(keyword, lines.numbers(), keyword == "vt" ? 2 : 3, 0);
     } else if (keyword == "f") {
       add_face();
@@ -62,7 +63,7 @@ struct ObjText {
       lines.refuse("a vertex takes three numbers, and perhaps three for its colour");
     const bool has_colour = numbers.size() >= 6;
     (has_colour ? has_coloured : has_uncoloured) = true;
-    // A fourth is a weight, which only curves have use for.
+    // A fourth number is a weight, which only curves use.
     if (!has_colour) numbers = numbers.first(3);
     add_numbers("v", numbers, has_colour || colours_all ? 6 : 3, 1);
   }
@@ -71,14 +72,14 @@ struct ObjText {
     text += 'f';
     for (SourceSpan corner = lines.word(); !corner.empty(); corner = lines.word()) {
       (text += ' ') += corner;
-      note_numbers(corner);
+      note_indices(corner);
     }
     text += '\n';
   }
 
-  void note_numbers(SourceSpan corner) {
+  void note_indices(SourceSpan corner) {
     std::string_view rest = corner;
-    for (Numbered& each : numbered) {
+    for (IndexedList& each : lists) {
       const double number = take_number(rest).value_or(0);
       if (number > each.highest) {
         each.highest = number;
@@ -94,14 +95,14 @@ struct ObjText {
   WavefrontLines lines;
   bool colours_all;
   std::string text = "mtllib all.mtl\no model\nusemtl DefaultMaterial\n";
-  std::array<Numbered, 3> numbered = {{{"v"}, {"vt"}, {"vn"}}};
+  std::array<IndexedList, 3> lists = {{{"v"}, {"vt"}, {"vn"}}};
   std::set<std::string> materials;
   std::set<std::string> libraries;
   bool has_coloured = false;
   bool has_uncoloured = false;
 };
 
-// A line names one file, perhaps with blanks in its name, or several.
+// An mtllib line names one file or several, and a name may contain blanks.
 std::vector<std::filesystem::path> libraries_in(std::string_view names,
                                                 const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> paths;
@@ -120,9 +121,9 @@ std::vector<std::filesystem::path> libraries_in(std::string_view names,
 }  // namespace
 
 SanitizedObj read_sanitized_obj(const std::filesystem::path& path, Sources& sources) {
-  const std::string typed = sources.read_binary(path);
-  ObjText obj(typed, false);
-  if (obj.has_coloured && obj.has_uncoloured) obj = ObjText(typed, true);
+  const std::string source = sources.read_binary(path);
+  ObjText obj(source, false);
+  if (obj.has_coloured && obj.has_uncoloured) obj = ObjText(source, true);
 
   SanitizedMtl mtl;
   SanitizedObj::Notes notes;
@@ -131,7 +132,7 @@ SanitizedObj read_sanitized_obj(const std::filesystem::path& path, Sources& sour
     for (const std::filesystem::path& named : libraries_in(names, path.parent_path())) {
       std::filesystem::path found = named;
       std::error_code missing;
-      // The two get renamed together.
+      // An .obj file and its .mtl are often renamed together, leaving the mtllib line stale.
       if (!exists(found, missing)) found = std::filesystem::path(path).replace_extension(".mtl");
       if (!exists(found, missing)) {
         notes.warning = fmt::format("{} is missing, so the model lacks its materials",
@@ -147,10 +148,10 @@ SanitizedObj read_sanitized_obj(const std::filesystem::path& path, Sources& sour
     }
   }
   for (const std::string& name : obj.materials) {
-    if (notes.warning.empty() && !read.empty() && !mtl.image_maps.contains(marked_name(name)))
+    if (notes.warning.empty() && !read.empty() && !mtl.uv_transforms.contains(marked_name(name)))
       notes.warning = fmt::format("the model's material {} is in no .mtl file", in_quotes(name));
   }
-  notes.image_maps = std::move(mtl.image_maps);
+  notes.uv_transforms = std::move(mtl.uv_transforms);
   return {std::move(obj.text), std::move(mtl.text), std::move(notes)};
 }
 

@@ -7,19 +7,19 @@
 
 namespace mpitrace {
 
-// What we use of an OBJ file, in the one form that Assimp reads right. Of other forms, such as
-// `v .5 0 0`, it silently drops the line, which shifts all later vertices.
+// The statements that we use of an OBJ file, in the one form that Assimp reads correctly. Assimp
+// silently drops a line in another form, such as `v .5 0 0`, which shifts all later vertices.
 struct SanitizedObj {
-  // What Assimp has no place for.
+  // The information that cannot pass through Assimp.
   struct Notes {
-    ImageMaps image_maps;
-    // Of the libraries.
+    UvTransforms uv_transforms;
+    // These folders hold the material libraries.
     std::set<std::filesystem::path> folders;
     std::string warning;
   };
 
   std::string text;
-  // All that the file names, as one.
+  // This is all the material libraries that the file names, concatenated.
   std::string library;
   Notes notes;
 };

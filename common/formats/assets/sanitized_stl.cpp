@@ -14,12 +14,13 @@ constexpr std::size_t kHeaderSize = kTitleSize + sizeof(std::uint32_t);
 constexpr std::size_t kFaceSize = 50;
 
 bool is_text(std::string_view head) {
-  // A binary one may start with the same word, but has a zero in its count of faces or soon after.
+  // A binary file may also start with "solid", but has a zero byte in its face count or soon after.
   return head.find('\0') == std::string::npos &&
          equal_ignoring_case(Tokenizer(head, {}).next().substr(0, 5), "solid");
 }
 
-// Assimp passes over what it does not expect in text, faces too, so it gets the binary form.
+// Converts text STL to binary, since Assimp silently skips any text that it does not expect, faces
+// included.
 class StlText {
  public:
   explicit StlText(std::string_view text) : text_(text), tokens_(text, {.hash_comments = false}) {}
@@ -27,7 +28,7 @@ class StlText {
   std::string as_binary() {
     std::string bytes(kHeaderSize, '\0');
     bool is_closed = true;
-    // Between faces stand names and remarks, of any words.
+    // Names and comments, which may contain any words, can appear between faces.
     for (SourceSpan word = next_word(); !word.empty(); word = next_word()) {
       if (word == "facet" && (tokens_.peek() == "normal" || tokens_.peek() == "outer")) {
         const Face face = take_face();
@@ -54,14 +55,14 @@ class StlText {
     throw InputError("it is cut off: no 'endsolid' follows its last face");
   }
 
-  // Within a word # starts no comment, since Windows prints 1.#IND for a value that is no number.
+  // A # inside a word starts no comment, since Windows prints NaN as 1.#IND.
   SourceSpan next_word() {
     SourceSpan word = tokens_.next();
     for (; word.starts_with('#'); word = tokens_.next()) tokens_.skip_line();
     return word;
   }
 
-  // No word of a face is the file's last.
+  // Returns the next word of a face. If the text ends with that word, the file is truncated.
   SourceSpan take_word() {
     const SourceSpan word = next_word();
     if (word.empty() || word.end() == text_.end()) refuse_as_cut_off();
@@ -99,26 +100,27 @@ class StlText {
   Tokenizer tokens_;
 };
 
-// A face's top bit says that it has a colour. After COLOR= in the title it says the opposite,
-// which Assimp does not know; and exporters leave 0 for none all the same.
-void flip_colour_marks(std::string& bytes) {
+// The top bit of a face's attribute says that the face has a colour. With COLOR= in the title the
+// bit means the opposite, which Assimp does not know. Even then, exporters write an attribute of 0
+// for no colour.
+void flip_colour_bits(std::string& bytes) {
   for (std::size_t top = kHeaderSize + kFaceSize - 1; top < bytes.size(); top += kFaceSize) {
     if (bytes[top] != 0 || bytes[top - 1] != 0) bytes[top] = static_cast<char>(bytes[top] ^ 0x80);
   }
 }
 
-std::string plain_binary(std::string bytes) {
+std::string sanitized_binary(std::string bytes) {
   if (bytes.size() < kHeaderSize) throw InputError("it is no STL file, or is cut off");
   const auto present = static_cast<std::uint32_t>((bytes.size() - kHeaderSize) / kFaceSize);
   std::uint32_t announced = 0;
   std::memcpy(&announced, &bytes[kTitleSize], sizeof announced);
-  // One that was written to a pipe announces none.
+  // A file that was written to a pipe has a face count of 0.
   if (announced != present && announced != 0)
     throw InputError(
         fmt::format("as binary STL it announces {} faces, but holds {}", announced, present));
   std::memcpy(&bytes[kTitleSize], &present, sizeof present);
   bytes.resize(kHeaderSize + present * kFaceSize);
-  if (bytes.substr(0, kTitleSize).find("COLOR=") != std::string::npos) flip_colour_marks(bytes);
+  if (bytes.substr(0, kTitleSize).find("COLOR=") != std::string::npos) flip_colour_bits(bytes);
   return bytes;
 }
 
@@ -127,7 +129,7 @@ std::string plain_binary(std::string bytes) {
 std::string sanitized_stl(std::string bytes) {
   if (is_text(std::string_view(bytes).substr(0, 512)))
     bytes = StlText(lower_case(bytes)).as_binary();
-  return plain_binary(std::move(bytes));
+  return sanitized_binary(std::move(bytes));
 }
 
 }  // namespace mpitrace

@@ -4,7 +4,7 @@
 
 namespace mpitrace {
 
-// An STL file, text or binary, in the form that Assimp reads right. Throws InputError.
+// Converts text or binary STL to a binary form that Assimp reads correctly. Throws InputError.
 std::string sanitized_stl(std::string bytes);
 
 }  // namespace mpitrace

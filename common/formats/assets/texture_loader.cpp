@@ -34,18 +34,18 @@ TextureNumber TextureLoader::add(std::string_view file_bytes, ImageUse use) {
     next = std::copy_n(row, image.width, next);
     *next++ = *row;
   }
-  if (use == ImageUse::kColours && !image.is_linear) for_display_.push_back(texture);
+  if (use == ImageUse::kColours && !image.is_linear) display_encoded_.push_back(texture);
   scene_.textures.push_back(texture);
   return static_cast<TextureNumber>(scene_.textures.size() - 1);
 }
 
 void TextureLoader::undo_gamma(Gamma gamma) {
-  if (gamma.is_linear() || for_display_.empty()) return;
+  if (gamma.is_linear() || display_encoded_.empty()) return;
   std::vector<std::uint16_t> linear(to_texel_value(1) + 1);
   for (std::size_t bits = 0; bits < linear.size(); ++bits) {
     linear[bits] = to_texel_value(static_cast<float>(to_linear(from_texel_value(bits), gamma)));
   }
-  for (const Texture& texture : for_display_) {
+  for (const Texture& texture : display_encoded_) {
     for (Texel& texel : std::span(&scene_.texels[texture.first_texel],
                                   std::size_t{texture.width + 1} * texture.height)) {
       for (std::uint16_t& value : texel) value = linear[value];

@@ -11,28 +11,29 @@
 
 namespace mpitrace {
 
-// Named by their files' extensions.
+// The image formats are named by their files' extensions.
 enum class ImageKind : std::uint8_t { kPng, kJpg, kJpeg, kExr };
 template <>
 inline constexpr std::array kNames<ImageKind> = {"png", "jpg", "jpeg", "exr"};
 
 enum class ImageUse : std::uint8_t { kColours, kHeights };
 
-// Puts images into a scene, each file once. What cannot be read throws InputError.
+// Adds images to a scene as textures, each file once. Throws InputError for an unreadable image.
 class TextureLoader {
  public:
   TextureLoader(Scene& scene, Sources& sources) : scene_(scene), sources_(sources) {}
 
   TextureNumber load(const std::filesystem::path& path, ImageUse use);
   TextureNumber add(std::string_view file_bytes, ImageUse use);
-  // Gives colours that were meant for a display the values which that gamma shows as they were.
+  // Linearises the display-encoded colour textures by the output's gamma, so that the output shows
+  // their original values.
   void undo_gamma(Gamma gamma);
 
  private:
   Scene& scene_;
   Sources& sources_;
   std::map<std::pair<std::filesystem::path, ImageUse>, TextureNumber> loaded_;
-  std::vector<Texture> for_display_;
+  std::vector<Texture> display_encoded_;
 };
 
 }  // namespace mpitrace

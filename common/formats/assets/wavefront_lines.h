@@ -7,18 +7,19 @@
 
 namespace mpitrace {
 
-// The statements of an OBJ or MTL file. A backslash at a line's end joins the next line on.
+// Reads the statements of an OBJ or MTL file. A backslash at a line's end continues the line.
 class WavefrontLines {
  public:
-  // Throws InputError unless it is text.
+  // Throws InputError if the file is not text.
   explicit WavefrontLines(std::string_view text);
 
-  // Of the next statement, in lower case; empty at the end of the text.
+  // Returns the next statement's keyword in lower case, or an empty string at the end of the text.
   std::string next_keyword();
-  // Empty at the end of the statement.
+  // Returns the statement's next word, which is empty at its end.
   SourceSpan word();
   SourceSpan peek() { return tokens_.peek_on_line(); }
-  // Those that come next, with a point or a comma. They last until the next call.
+  // Returns the numbers that come next, which may have a decimal point or comma. The result is
+  // valid until the next call.
   const std::vector<double>& numbers();
   std::string_view name() const { return tokens_.rest_of_line(); }
   [[noreturn]] void refuse(std::string_view cause) const {

@@ -10,13 +10,14 @@
 namespace mpitrace {
 namespace {
 
+// A supporting plane of the points.
 struct Support {
   Vec3 outward;
-  // The numbers of the points in the plane.
+  // These are the indices of the points in the plane.
   std::vector<std::size_t> touching;
 };
 
-// The plane through a, b and c, if no point lies on one side of it.
+// Returns the plane through a, b and c, unless they are collinear or points lie on both sides.
 std::optional<Support> support_through(Vec3 a, Vec3 b, Vec3 c, std::span<const Vec3> points,
                                        double tolerance) {
   const Vec3 area = cross(b - a, c - a);
@@ -36,11 +37,11 @@ std::optional<Support> support_through(Vec3 a, Vec3 b, Vec3 c, std::span<const V
   return support;
 }
 
-// Andrew's monotone chain, within the plane.
+// Returns the 2D convex hull of the points in the plane, by Andrew's monotone chain algorithm.
 std::vector<Vec3> outline(const Support& support, std::span<const Vec3> points, double tolerance) {
   std::vector<Vec3> sorted;
   for (const std::size_t i : support.touching) sorted.push_back(points[i]);
-  // Along no direction that people type, so that rounding has no ties to break.
+  // The sweep direction is unlike any that people write, so that rounding has no ties to break.
   const Vec3 sweep{0.7310585786, 0.4142135624, 0.5436563657};
   std::ranges::sort(sorted, {}, [&](Vec3 point) { return dot(point - points[0], sweep); });
 

@@ -7,9 +7,9 @@
 
 namespace mpitrace {
 
-// The faces of the smallest convex solid that holds the points, each with its area vector pointing
-// outward. There are none if the points lie in one plane. It tries every three points, so it is
-// for a few hundred at most.
+// Returns the faces of the points' convex hull, each with its area vector pointing outward, or no
+// faces if the points are coplanar. It tries every triple of points by brute force, so it suits a
+// few hundred points at most.
 std::vector<std::vector<Vec3>> convex_hull(std::span<const Vec3> points);
 
 }  // namespace mpitrace

@@ -6,8 +6,8 @@
 namespace mpitrace {
 namespace {
 
-// Gives the values at the corners, and is constant along the normal.
-Affine blend_of(const Triangle& triangle, const Facet::Values& values) {
+// Returns the affine map that takes each corner to its value, and is constant along the normal.
+Affine interpolation_map(const Triangle& triangle, const Facet::Values& values) {
   const auto& [a, b, c] = triangle.corners;
   const Vec3 across = unit(triangle.area_vector()) * length(b - a);
   return Affine{values[1] - values[0], values[2] - values[0], {}, values[0]} *
@@ -16,7 +16,7 @@ Affine blend_of(const Triangle& triangle, const Facet::Values& values) {
 
 }  // namespace
 
-Facet tidied(Facet facet) {
+Facet sanitized_facet(Facet facet) {
   const auto is_finite = [](Vec3 value) { return std::isfinite(length(value)); };
   for (auto* values : {&facet.normals, &facet.colours, &facet.uv_mapping}) {
     if (*values && !std::ranges::all_of(**values, is_finite)) values->reset();
@@ -45,13 +45,14 @@ bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes) {
   const Triangle triangle{facet.corners};
   if (triangle.area_vector() == Vec3{}) return false;
   const ShapeId id = shapes.appearances.size();
-  if (facet.uv_mapping) shapes.uv_maps.push_back({blend_of(triangle, *facet.uv_mapping), id});
+  if (facet.uv_mapping)
+    shapes.uv_maps.push_back({interpolation_map(triangle, *facet.uv_mapping), id});
   if (facet.colours) {
     const Facet::Values& colours = *facet.colours;
     if (colours[0] == colours[1] && colours[1] == colours[2]) {
       appearance.colour = appearance.colour * to_rgb(max(colours[0], {}));
     } else {
-      shapes.vertex_colours.push_back({blend_of(triangle, colours), id});
+      shapes.vertex_colours.push_back({interpolation_map(triangle, colours), id});
     }
   }
   if (facet.normals) {
@@ -64,30 +65,31 @@ bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes) {
 
 void add_instance_copy(const Mesh& mesh, const Instance& instance, Shapes& shapes) {
   const ShapeId first = shapes.appearances.size();
-  const Affine back = inverse(instance.map);
+  const Affine to_object = inverse(instance.map);
   const Affine for_normals = map_for_normals(instance.map);
-  // A mirror image would be inside out.
+  // A mirroring transform reverses the winding, so two corners are swapped to restore it.
   const int second = instance.map.determinant() < 0 ? 2 : 1;
-  const auto placed = [&](Triangle triangle) {
+  const auto transformed = [&](Triangle triangle) {
     for (Vec3& corner : triangle.corners) corner = instance.map.point(corner);
     std::swap(triangle.corners[1], triangle.corners[second]);
     triangle.id += first;
     return triangle;
   };
   for (const Triangle& triangle : mesh.all<Triangle>())
-    shapes.all<Triangle>().push_back(placed(triangle));
+    shapes.all<Triangle>().push_back(transformed(triangle));
   for (const SmoothTriangle& triangle : mesh.all<SmoothTriangle>()) {
     const auto normal = [&](int corner) {
       return unit(for_normals.vector(triangle.normals[corner]));
     };
     shapes.all<SmoothTriangle>().push_back(
-        {placed(triangle), {normal(0), normal(second), normal(3 - second)}});
+        {transformed(triangle), {normal(0), normal(second), normal(3 - second)}});
   }
   for (const auto& [colour, material] : mesh.appearances)
     shapes.appearances.push_back({colour * instance.colour, material + instance.first_material});
-  for (const auto& [map, id] : mesh.uv_maps) shapes.uv_maps.push_back({map * back, first + id});
+  for (const auto& [map, id] : mesh.uv_maps)
+    shapes.uv_maps.push_back({map * to_object, first + id});
   for (const auto& [map, id] : mesh.vertex_colours)
-    shapes.vertex_colours.push_back({map * back, first + id});
+    shapes.vertex_colours.push_back({map * to_object, first + id});
 }
 
 }  // namespace mpitrace

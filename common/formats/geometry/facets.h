@@ -7,26 +7,26 @@
 
 namespace mpitrace {
 
-// A triangle with values at its corners, which are blended over it.
+// A triangle with optional vertex attributes, which are interpolated over it.
 struct Facet {
   using Values = std::array<Vec3, 3>;
 
   Values corners;
   std::optional<Values> normals{};
-  // They multiply the paint's.
+  // The vertex colours multiply the appearance's colour.
   std::optional<Values> colours{};
-  // u and v.
+  // The texture coordinates u and v are stored in x and y.
   std::optional<Values> uv_mapping{};
 };
 
-// With its corners in the order that its normals ask for, and without values that are no numbers
-// or normals that add nothing.
-Facet tidied(Facet facet);
+// Returns the facet wound to agree with its normals. Attributes that are not finite are dropped,
+// and so are normals that all equal the geometric normal.
+Facet sanitized_facet(Facet facet);
 
-// Returns false, and adds nothing, if it has no area.
+// Returns false, and adds nothing, if the facet has no area.
 bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes);
 
-// Adds a copy of each of the mesh's triangles, where the placement puts it.
+// Adds a copy of each of the mesh's triangles, transformed to world space by the instance.
 void add_instance_copy(const Mesh& mesh, const Instance& instance, Shapes& shapes);
 
 }  // namespace mpitrace

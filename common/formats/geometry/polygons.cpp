@@ -7,7 +7,8 @@
 namespace mpitrace {
 namespace {
 
-// An ear is a corner whose triangle holds no other part of the polygon.
+// Triangulates by ear clipping, which rests on Meisters' two ears theorem. An ear is a convex
+// corner whose triangle contains no other part of the polygon.
 class EarClipper {
  public:
   explicit EarClipper(std::span<const Vec3> corners)
@@ -15,13 +16,13 @@ class EarClipper {
     const std::size_t count = corners.size();
     for (std::size_t i = 0; i < count; ++i) links_[i] = {(i + count - 1) % count, (i + 1) % count};
     for (std::size_t i = 0; i < count; ++i) {
-      if (!is_convex(i)) dents_.push_back(i);
+      if (!is_convex(i)) reflex_corners_.push_back(i);
     }
     for (std::size_t i = 0; i < count; ++i) ranking_.insert(links_[i].rank = rank(i));
   }
 
-  std::vector<CornerNumbers> clip_all() {
-    std::vector<CornerNumbers> triangles;
+  std::vector<CornerIndices> clip_all() {
+    std::vector<CornerIndices> triangles;
     while (ranking_.size() > 2) {
       const std::size_t tip = std::get<std::size_t>(*ranking_.begin());
       const std::size_t before = links_[tip].before;
@@ -30,8 +31,8 @@ class EarClipper {
       ranking_.erase(links_[tip].rank);
       links_[before].after = after;
       links_[after].before = before;
-      std::erase_if(dents_, [&](std::size_t dent) {
-        return dent == tip || ((dent == before || dent == after) && is_convex(dent));
+      std::erase_if(reflex_corners_, [&](std::size_t reflex) {
+        return reflex == tip || ((reflex == before || reflex == after) && is_convex(reflex));
       });
       for (const std::size_t neighbour : {before, after}) {
         ranking_.erase(links_[neighbour].rank);
@@ -42,9 +43,9 @@ class EarClipper {
   }
 
  private:
-  // The order in which corners are cut off. Only ears ever are, in a simple polygon.
-  enum class Fitness { kEar, kNoArea, kCovering, kDent };
-  // With the squared length of the cut, and the corner's number.
+  // Corners are clipped in this order. In a simple polygon, only ears are ever clipped.
+  enum class Fitness { kEar, kNoArea, kCovering, kReflex };
+  // A corner's fitness, the squared length of its diagonal, and its index.
   using Rank = std::tuple<Fitness, double, std::size_t>;
 
   struct Link {
@@ -65,15 +66,16 @@ class EarClipper {
     const Vec3 a = corners_[links_[tip].before];
     const Vec3 b = corners_[tip];
     const Vec3 c = corners_[links_[tip].after];
-    // A corner typed twice, as in an outline that is cut open to reach a hole, is not in the way.
-    const auto is_covered = [&](std::size_t dent) {
-      const Vec3 p = corners_[dent];
+    // A repeated corner, as in an outline that is cut open to reach a hole, does not block an ear.
+    const auto is_covered = [&](std::size_t reflex) {
+      const Vec3 p = corners_[reflex];
       return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && p != a && p != b &&
              p != c;
     };
-    Fitness fitness = turn_at(tip) == 0 ? Fitness::kNoArea : Fitness::kDent;
+    Fitness fitness = turn_at(tip) == 0 ? Fitness::kNoArea : Fitness::kReflex;
     if (is_convex(tip)) {
-      fitness = std::ranges::any_of(dents_, is_covered) ? Fitness::kCovering : Fitness::kEar;
+      fitness =
+          std::ranges::any_of(reflex_corners_, is_covered) ? Fitness::kCovering : Fitness::kEar;
     }
     if (a == b || b == c || a == c) return {Fitness::kEar, 0, tip};
     return {fitness, dot(c - a, c - a), tip};
@@ -82,7 +84,7 @@ class EarClipper {
   std::span<const Vec3> corners_;
   Vec3 normal_;
   std::vector<Link> links_;
-  std::vector<std::size_t> dents_;
+  std::vector<std::size_t> reflex_corners_;
   std::set<Rank> ranking_;
 };
 
@@ -112,7 +114,7 @@ bool is_flat_convex_quad(std::span<const Vec3> corners) {
   return std::abs(dot(corners[1] - corners[0], unit(normal))) <= flatness_tolerance(corners);
 }
 
-std::vector<CornerNumbers> triangulate(std::span<const Vec3> corners) {
+std::vector<CornerIndices> triangulate(std::span<const Vec3> corners) {
   return EarClipper(corners).clip_all();
 }
 

@@ -9,18 +9,19 @@
 
 namespace mpitrace {
 
-using CornerNumbers = std::array<std::size_t, 3>;
+using CornerIndices = std::array<std::size_t, 3>;
 
-// Perpendicular to the polygon, and twice its area long.
+// Returns the polygon's normal, with a length of twice its area.
 Vec3 area_vector(std::span<const Vec3> corners);
 
-// How far rounding may have moved any of the points off a plane that they share.
+// Returns how far rounding may have moved any of the points off their common plane.
 double flatness_tolerance(std::span<const Vec3> points);
 
 bool is_flat_convex_quad(std::span<const Vec3> corners);
 
-// Covers a polygon, concave or not, with triangles that turn the same way. Short cuts come first,
-// which keeps the triangles' boxes small. One that crosses itself is covered only roughly.
-std::vector<CornerNumbers> triangulate(std::span<const Vec3> corners);
+// Splits a convex or concave polygon into triangles of the same winding. Short diagonals are cut
+// first, which keeps the triangles' bounding boxes small. A self-intersecting polygon is covered
+// only roughly.
+std::vector<CornerIndices> triangulate(std::span<const Vec3> corners);
 
 }  // namespace mpitrace

@@ -9,37 +9,39 @@
 namespace mpitrace {
 namespace {
 
-// Where more triangles meet, as at a cone's tip, an even sample of them stands for all.
+// Where more triangles share a vertex, as at a cone's tip, an evenly spaced subset is averaged.
 constexpr std::size_t kMaxNeighbours = 64;
 
 struct Corner {
   std::array<std::int32_t, 3> cell;
-  // Three times the triangle's, and 0, 1 or 2.
-  std::uint32_t number;
+  // This is three times the triangle's index, plus 0, 1 or 2.
+  std::uint32_t index;
 
   auto operator<=>(const Corner&) const = default;
 };
 
+// A triangle's unit normal, and its angle at one corner.
 struct Wedge {
   Vec3 normal;
-  // Rounded, so that no library's last digit shows.
+  // The angle is rounded to a float, so that a maths library's last digit cannot affect it.
   float angle = 0;
 };
 
-std::vector<Corner> corners_by_place(std::span<const Facet::Values> triangles) {
+// Returns all corners, snapped to a fine grid and sorted, so that coincident corners are adjacent.
+std::vector<Corner> corners_by_cell(std::span<const Facet::Values> triangles) {
   const Vec3 origin = triangles[0][0];
-  double reach = 0;
+  double extent = 0;
   for (const Facet::Values& triangle : triangles) {
-    for (const Vec3& point : triangle) reach = std::max(reach, max_abs(point - origin));
+    for (const Vec3& point : triangle) extent = std::max(extent, max_abs(point - origin));
   }
-  // No simple share of the whole, so that no number that people type lies on a cell's edge.
-  const double cells_per_unit = reach > 0 ? 1'234'567.891 / reach : 0;
+  // The scale is not a round number, so that no coordinate that people write lies on a cell's edge.
+  const double cells_per_unit = extent > 0 ? 1'234'567.891 / extent : 0;
   std::vector<Corner> corners(3 * triangles.size());
-  for (std::uint32_t number = 0; number < corners.size(); ++number) {
-    const Vec3 place = (triangles[number / 3][number % 3] - origin) * cells_per_unit;
-    corners[number].number = number;
+  for (std::uint32_t index = 0; index < corners.size(); ++index) {
+    const Vec3 position = (triangles[index / 3][index % 3] - origin) * cells_per_unit;
+    corners[index].index = index;
     for (int axis = 0; axis < 3; ++axis)
-      corners[number].cell[axis] = static_cast<std::int32_t>(std::lround(place[axis]));
+      corners[index].cell[axis] = static_cast<std::int32_t>(std::lround(position[axis]));
   }
   std::ranges::sort(corners);
   return corners;
@@ -58,24 +60,24 @@ Wedge wedge_at(const Facet::Values& triangle, std::uint32_t tip) {
 std::vector<Facet::Values> smooth_normals(std::span<const Facet::Values> triangles,
                                           double crease_degrees) {
   if (triangles.empty()) return {};
-  // An edge of just that angle stays sharp, however its corners were rounded.
-  const double least_cosine = portable::cos(radians(crease_degrees)) + 1e-6;
-  const std::vector<Corner> corners = corners_by_place(triangles);
+  // An edge of exactly the crease angle stays sharp, however its corners were rounded.
+  const double min_cosine = portable::cos(radians(crease_degrees)) + 1e-6;
+  const std::vector<Corner> corners = corners_by_cell(triangles);
   std::vector<Facet::Values> normals(triangles.size());
   std::vector<Wedge> wedges;
   for (std::size_t first = 0; first < corners.size(); first += wedges.size()) {
     wedges.clear();
     for (std::size_t i = first; i < corners.size() && corners[i].cell == corners[first].cell; ++i)
-      wedges.push_back(wedge_at(triangles[corners[i].number / 3], corners[i].number % 3));
+      wedges.push_back(wedge_at(triangles[corners[i].index / 3], corners[i].index % 3));
     const std::size_t stride = (wedges.size() - 1) / kMaxNeighbours + 1;
     for (std::size_t own = 0; own < wedges.size(); ++own) {
       Vec3 sum;
       for (std::size_t other = own % stride; other < wedges.size(); other += stride) {
-        if (other == own || dot(wedges[own].normal, wedges[other].normal) > least_cosine)
+        if (other == own || dot(wedges[own].normal, wedges[other].normal) > min_cosine)
           sum = sum + wedges[other].normal * wedges[other].angle;
       }
-      const std::uint32_t number = corners[first + own].number;
-      normals[number / 3][number % 3] = length(sum) > 0 ? sum / length(sum) : sum;
+      const std::uint32_t index = corners[first + own].index;
+      normals[index / 3][index % 3] = length(sum) > 0 ? sum / length(sum) : sum;
     }
   }
   return normals;

@@ -7,9 +7,10 @@
 
 namespace mpitrace {
 
-// For the corners of each triangle, the mean normal of the triangles that meet there and face less
-// than `crease_degrees` away from it. Each counts by its angle, so it does not matter how a
-// polygon was cut up. Corners a millionth of the whole apart are taken to meet.
+// Returns angle-weighted vertex normals (Thürmer and Wüthrich), which do not depend on how a
+// polygon was triangulated. Each corner averages the triangles that share it and whose normals are
+// within `crease_degrees` of its own triangle's. Corners are welded if they are within about a
+// millionth of the mesh's size.
 std::vector<Facet::Values> smooth_normals(std::span<const Facet::Values> triangles,
                                           double crease_degrees);
 

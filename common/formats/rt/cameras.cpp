@@ -32,7 +32,8 @@ Camera camera_of(const Pose& pose, Vec3 direction, const Settings& settings) {
   return camera;
 }
 
-// A Catmull-Rom spline through the keyframes. Two equal neighbours hold the value between them.
+// Evaluates a Catmull-Rom spline through the keyframes. Between two consecutive keyframes of equal
+// value, the value is constant.
 template <class Value>
 Value value_at(const Keyframes& keys, int frame, Value Pose::*field) {
   const auto after = keys.upper_bound(frame);
@@ -58,7 +59,7 @@ Value value_at(const Keyframes& keys, int frame, Value Pose::*field) {
 }
 
 Camera camera_on_path(const Keyframes& keys, int frame, const Settings& settings) {
-  // The spline must not swing a size past its keyframes, to nothing.
+  // A size is clamped to its two keyframes, since the spline could overshoot to zero or below.
   const auto size_at = [&](double Pose::*field) {
     const auto after = keys.lower_bound(frame);
     const double next = (after == keys.end() ? std::prev(after) : after)->second.*field;

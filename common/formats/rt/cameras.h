@@ -11,10 +11,10 @@ namespace mpitrace {
 // Reads the cameras and keyframes of a .rt file.
 class RtCameras {
  public:
-  // What a camera or a keyframe says. The last three are 0 where it does not.
+  // The values on a camera or keyframe line. Aperture, focus and span are 0 unless given.
   struct Pose {
     Vec3 eye;
-    // A camera's direction, or a keyframe's target.
+    // This is a camera's direction, or a keyframe's target.
     Vec3 aim;
     double degrees = 0;
     double aperture = 0;
@@ -28,10 +28,10 @@ class RtCameras {
   void camera(RtLine& line);
   void keyframe(RtLine& line);
 
-  // The keyword of the first of these lines, whether or not it was sound.
+  // Returns the keyword of the first camera line, valid or not, or else of the first keyframe.
   SourceSpan first() const { return first_; }
   bool has_lens() const { return has_lens_; }
-  // Once the settings are settled.
+  // Adds the cameras and the camera path. The settings must have been applied.
   void finish();
 
  private:

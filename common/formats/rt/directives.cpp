@@ -38,9 +38,10 @@ void RtDirectives::background(RtLine& line) {
   if (!looks_numeric(line.peek()) || !line.next_is_list()) return;
   background.kind = Background::Kind::kGradientByDirection;
   background.top_colour = line.colour();
-  const auto height = [&](std::string_view what, double usual) {
+  const auto height = [&](std::string_view what, double default_degrees) {
     const SourceSpan field = line.peek();
-    const double degrees = line.next_is_number() ? number_field(line.take(), what) : usual;
+    const double degrees =
+        line.next_is_number() ? number_field(line.take(), what) : default_degrees;
     if (std::abs(degrees) > 90) throw_expected(field, what, "within -90..90");
     return static_cast<float>(portable::sin(radians(degrees)));
   };
@@ -94,9 +95,9 @@ void RtDirectives::set(RtLine& line) {
 }
 
 void RtDirectives::finish(SourceSpan start, bool has_light) {
-  constexpr int kSamplesForALens = 32;
+  constexpr int kLensSamples = 32;
   Settings& settings = context_.settings;
-  if (cameras_.has_lens()) settings.params.sampling.samples = kSamplesForALens;
+  if (cameras_.has_lens()) settings.params.sampling.samples = kLensSamples;
   context_.apply_settings();
   settings.params.sides_by_winding = Toggle::kOn;
   settings.params.background.winding =

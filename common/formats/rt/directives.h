@@ -8,7 +8,8 @@
 
 namespace mpitrace {
 
-// Reads the lines of a .rt file that hold for the whole picture: size, background and settings.
+// Reads the lines of a .rt file that apply to the whole picture: resolution, ambient light,
+// background and settings.
 class RtDirectives {
  public:
   RtDirectives(ReadContext& context, RtCameras& cameras) : context_(context), cameras_(cameras) {}
@@ -18,19 +19,19 @@ class RtDirectives {
   void background(RtLine& line);
   void set(RtLine& line);
 
-  // Settles the settings, with no kAuto left, and makes the cameras. What the scene lacks is
-  // reported at `start`.
+  // Applies the settings, resolves the conventions that are kAuto, and makes the cameras. A missing
+  // camera or light is reported at `start`.
   void finish(SourceSpan start, bool has_light);
 
  private:
   void background_image(RtLine& line);
 
-  // Notes the keyword in `first`, and throws if an earlier line has.
+  // Stores the keyword in `first`. Throws SyntaxError if an earlier line has already set `first`.
   void claim(SourceSpan& first, SourceSpan keyword) const;
 
   ReadContext& context_;
   RtCameras& cameras_;
-  // The first keyword of each kind, whether or not its line was sound.
+  // These hold the keyword of the first line of each kind, whether or not the line was valid.
   SourceSpan resolution_;
   SourceSpan ambient_;
   SourceSpan background_;

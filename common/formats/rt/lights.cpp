@@ -18,7 +18,8 @@ Rgb light_colour(RtLine& line) {
 
 }  // namespace
 
-// `full_at` is the distance at which a light that falls off has its typed strength, or else 0.
+// `full_at` is the distance at which the light has the strength written in the file, under
+// inverse-square falloff. 0 means no falloff.
 void RtLights::add_light(Light light, double full_at, const RtLine& line) {
   if (full_at > 0) light.falloff = {0, 0, 1 / (full_at * full_at)};
   builder_.add_light(light, line.keyword());

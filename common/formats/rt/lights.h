@@ -5,6 +5,7 @@
 
 namespace mpitrace {
 
+// Reads the light lines of a .rt file.
 class RtLights {
  public:
   explicit RtLights(SceneBuilder& builder) : builder_(builder) {}
@@ -14,7 +15,7 @@ class RtLights {
   void spot(RtLine& line);
   void area(RtLine& line);
 
-  // Whether or not its line was sound.
+  // Returns whether the file has a light line, valid or not.
   bool has_any() const { return has_any_; }
 
  private:

@@ -10,6 +10,7 @@
 
 namespace mpitrace {
 
+// The two sides of a key=value field.
 struct Pair {
   SourceSpan key;
   SourceSpan value;
@@ -17,10 +18,10 @@ struct Pair {
   bool has_key(std::string_view name) const;
 };
 
-// If the field is key=value.
+// Returns nothing unless the field has the form key=value.
 std::optional<Pair> pair_in(SourceSpan field);
 
-// The fields of one line of a .rt file, in turn. Each getter throws SyntaxError.
+// A cursor over the fields of one line of a .rt file. Each getter throws SyntaxError.
 class RtLine {
  public:
   RtLine(Tokenizer& tokens, SourceSpan keyword, ReadContext& context, const FileStack& files)
@@ -32,11 +33,11 @@ class RtLine {
 
   SourceSpan keyword() const { return keyword_; }
 
-  // Both are empty at the end of the line.
+  // peek() and take() return an empty span at the end of the line.
   SourceSpan peek() const { return next_; }
   SourceSpan take();
 
-  // From the next field to the end of the line.
+  // Returns the text from the next field to the end of the line.
   SourceSpan rest() const {
     return next_.empty() ? next_ : SourceSpan(next_.data(), tokens_.line_end(next_.data()));
   }
@@ -48,12 +49,12 @@ class RtLine {
   Vec3 point(std::string_view what) { return triple_field(take(), what); }
   double size(std::string_view what) { return non_negative_field(take(), what); }
   Rgb colour() { return colour_of(take()); }
-  // Returns it at unit length.
+  // Returns a unit vector.
   Vec3 direction(std::string_view what);
-  // Warns of one above 1.
+  // Warns if the ratio is above 1.
   float ratio();
 
-  // Takes the rest of the line. Returns what its pairs give for those keys, or else 0.
+  // Consumes the rest of the line. Returns the value that its pairs give for each key, or else 0.
   template <std::size_t N>
   std::array<double, N> sizes(const std::array<std::string_view, N>& keys) {
     std::array<double, N> values{};
@@ -65,14 +66,15 @@ class RtLine {
   std::filesystem::path path_in(SourceSpan field, std::string_view what) const {
     return files_.path_in(field, what);
   }
-  // Returns nothing unless the field names a kind of image that we read.
+  // Loads the image that the field names. Returns nothing unless its extension is one that we read.
   std::optional<TextureNumber> image_in(SourceSpan field, ImageUse use);
 
   // Warns of any fields that are left.
   void finish();
-  // One warning stands for all of a line's extra fields.
+  // Warns of an extra field, but only once for each line.
   void ignore(SourceSpan extra);
-  // For a key of ours, which another program may have given a value of another form.
+  // Warns that a known key's value has the wrong form. Another program may use the same key
+  // differently, so this is not an error.
   void ignore_value(SourceSpan pair, std::string_view key, std::string_view form);
   static constexpr std::string_view kNumberForm = "a number, such as 0.5";
 

@@ -20,12 +20,12 @@ struct Key {
   Takes takes = Takes::kNumber;
 };
 
-// Glass with more than the plain model's terms lets light through.
+// Glass that uses `fresnel` or `tint` lets light through, whereas plain glass casts a full shadow.
 void let_light_through(Material& material) {
   material.shadow_transmittance = material.extended.tint * std::min(material.transmit, 1.0F);
 }
 
-// In the order in which they are applied.
+// The keys are applied in this order.
 constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
     {"diffuse", [](Material& to, Rgb value) { to.ambient = to.diffuse = value.r; }},
     {"specular", [](Material& to, Rgb value) { to.specular = Rgb::grey(value.r); }},
@@ -34,7 +34,7 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
     {"transmit",
      [](Material& to, Rgb value) {
        to.transmit = value.r;
-       // In place of a model's own.
+       // The key replaces a model's own transparency.
        to.extended.opacity = 1;
        to.shadow_transmittance = {};
      }},
@@ -87,7 +87,7 @@ std::string_view form_of(const Key& key) {
   return key.name == "ior" ? "a positive number, such as 1.5" : RtLine::kNumberForm;
 }
 
-// Returns nothing for what is not of the kind that the key takes.
+// Returns nothing if the text is not of the kind that the key takes.
 std::optional<Rgb> value_for(const Key& key, SourceSpan text, RtLine& line) {
   const auto number = [&](SourceSpan part) {
     return static_cast<float>(non_negative_field(part, key.name));
@@ -147,7 +147,7 @@ void RtMaterials::define(RtLine& line) {
 
 Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour) {
   if (!colour && could_be_colour(line.peek())) colour = line.colour();
-  // Neighbouring lines mostly end alike, and then need not be understood again.
+  // Consecutive lines mostly end in the same text, which then need not be parsed again.
   const SourceSpan ending = line.rest();
   if (colour && ending == last_ending_ && &line.file() == last_file_) {
     line.skip_rest();
@@ -168,7 +168,7 @@ Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour)
     }
   }
   if (!colour) {
-    // The first field that was probably meant for it gets the blame.
+    // The error points at the first field that was probably meant as the colour.
     auto blamed = std::ranges::find_if(
         extras, [](SourceSpan field) { return RtLine::is_list(field) && !is_pair(field); });
     if (blamed == extras.end()) blamed = std::ranges::find_if_not(extras, is_pair);

@@ -15,12 +15,12 @@ namespace mpitrace {
 struct MaterialPairs {
   static constexpr std::size_t kKeyCount = 16;
 
-  // Each holds as many numbers as its key takes.
+  // There is an entry for each key. Its Rgb holds as many numbers as the key takes.
   std::array<std::optional<Rgb>, kKeyCount> values;
-  // After `material=`; empty without one.
+  // This is the name after `material=`, or empty if the line has none.
   SourceSpan name;
 
-  // Returns false, and changes nothing, if the field is not a pair of ours.
+  // Returns false, and changes nothing, if the field is not a pair with a material key.
   bool read(SourceSpan field, RtLine& line);
 
   auto operator<=>(const MaterialPairs&) const = default;
@@ -34,12 +34,13 @@ class RtMaterials {
   // Reads the rest of a `material` line.
   void define(RtLine& line);
 
-  // Reads what follows a shape's geometry: its colour unless that is given, pairs, extra fields.
+  // Reads what follows a shape's geometry: its colour, unless `colour` already holds it, then its
+  // pairs and any extra fields.
   Appearance read_appearance(RtLine& line, std::optional<Rgb> colour);
 
-  // By the numbers in the paints.
+  // Returns the materials, indexed by Appearance::material.
   std::vector<Material> resolve() const;
-  // Once all names are defined.
+  // Returns `material` with the pairs applied. All named materials must have been defined.
   Material applied(const MaterialPairs& pairs, Material material) const;
 
  private:
@@ -48,7 +49,7 @@ class RtMaterials {
   SourceSpan last_ending_;
   std::uint32_t last_number_ = 0;
   std::map<std::string_view, MaterialPairs> named_;
-  // The plain material, which has no pairs, is number 0 and is not in here.
+  // The default material, which has no pairs, is number 0 and is not in this map.
   std::map<MaterialPairs, std::uint32_t> numbers_;
 };
 

@@ -8,8 +8,8 @@
 namespace mpitrace {
 namespace {
 
-// About x, then y, then z.
-Affine turn_by(Vec3 degrees) {
+// Returns a rotation about x, then y, then z.
+Affine euler_rotation(Vec3 degrees) {
   return rotation({0, 0, 1}, radians(degrees.z)) * rotation({0, 1, 0}, radians(degrees.y)) *
          rotation({1, 0, 0}, radians(degrees.x));
 }
@@ -39,7 +39,7 @@ void RtMeshes::mesh(RtLine& line) {
     throw SyntaxError(line.peek(), "expected the position or key=value; quote a path with spaces");
   }
   if (looks_numeric(line.peek())) use.position = line.point("the position");
-  if (looks_numeric(line.peek())) use.turn = turn_by(line.point("the rotation"));
+  if (looks_numeric(line.peek())) use.turn = euler_rotation(line.point("the rotation"));
   if (line.next_is_number()) use.scale = line.size("the scale");
   if (looks_numeric(line.peek())) use.colour = line.colour();
   std::optional<double> crease_degrees;

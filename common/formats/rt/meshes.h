@@ -17,26 +17,30 @@ class RtMeshes {
       : context_(context), materials_(materials) {}
 
   void mesh(RtLine& line);
-  // Once the settings are settled, and the scene has the other shapes' materials.
+  // Adds the meshes to the scene. The settings must have been applied, and the scene must already
+  // have the other shapes' materials.
   void finish();
 
  private:
+  // One mesh line, which is an instance of a model.
   struct Use {
     Vec3 position;
     Affine turn;
     double scale = 1;
-    // The length that its longest side is to have; 0 leaves its size and its origin.
+    // The model's longest side is scaled to this length, and the model stands on `position`. 0
+    // keeps the model's own size and origin.
     double fit = 0;
     Rgb colour = Rgb::grey(1);
-    // In its Entry's first_materials.
+    // This points into the Entry's first_materials.
     const std::uint32_t* first_material = nullptr;
     SourceSpan place;
   };
+  // A loaded model, and the lines that use it.
   struct Entry {
     Model model;
     std::vector<Use> uses;
-    // For each set of pairs in its uses: the number of the first of the model's materials, once
-    // finish() has made them.
+    // Each distinct set of pairs in the uses gets its own copy of the model's materials. finish()
+    // makes the copies, and stores the index of each copy's first material here.
     std::map<MaterialPairs, std::uint32_t> first_materials{};
   };
 

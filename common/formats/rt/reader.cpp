@@ -1,3 +1,5 @@
+// Reads the .rt format of the miniRT exercise, with our additions (docs/rt.md).
+
 #include <algorithm>
 
 #include "common/formats/readers.h"
@@ -48,7 +50,7 @@ class RtReader {
     (self.lights_.*kRead)(line);
   }
   template <void (RtDirectives::*kRead)(RtLine&)>
-  static void built(RtReader& self, RtLine& line) {
+  static void directive(RtReader& self, RtLine& line) {
     (self.directives_.*kRead)(line);
   }
 
@@ -58,7 +60,7 @@ class RtReader {
   static void keyframe(RtReader& self, RtLine& line) { self.cameras_.keyframe(line); }
   static void inclusion(RtReader& self, RtLine& line) { self.include(line); }
 
-  // Those that files have by the million come first.
+  // The search is linear, so keywords that files have by the million come first.
   static constexpr std::array<Element, 26> kElements = {{
       {"sp", shape<&RtShapes::sphere>},
       {"tr", shape<&RtShapes::triangle>},
@@ -73,8 +75,8 @@ class RtReader {
       {"cn", shape<&RtShapes::cone>},
       {"di", shape<&RtShapes::disc>},
       {"polyhedron", shape<&RtShapes::polyhedron>},
-      {"R", built<&RtDirectives::resolution>},
-      {"A", built<&RtDirectives::ambient>},
+      {"R", directive<&RtDirectives::resolution>},
+      {"A", directive<&RtDirectives::ambient>},
       {"C", camera},
       {"keyframe", keyframe},
       {"mesh", mesh},
@@ -82,8 +84,8 @@ class RtReader {
       {"L", light<&RtLights::point>},
       {"dl", light<&RtLights::directional>},
       {"spot", light<&RtLights::spot>},
-      {"bg", built<&RtDirectives::background>},
-      {"set", built<&RtDirectives::set>},
+      {"bg", directive<&RtDirectives::background>},
+      {"set", directive<&RtDirectives::set>},
       {"material", material},
       {"include", inclusion},
   }};

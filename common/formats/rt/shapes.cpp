@@ -13,7 +13,7 @@ Vec3 optional_direction(RtLine& line) {
   return line.next_is_list() ? line.direction("the axis") : Vec3{0, 1, 0};
 }
 
-// Its area vector points along `normal`.
+// Returns a square whose area vector points along `normal`.
 std::array<Vec3, 4> square_corners(Vec3 centre, Vec3 normal, double side) {
   const CrossAxes axes = cross_axes(normal);
   const Vec3 u = axes.u * (side / 2);
@@ -106,21 +106,21 @@ void RtShapes::polyhedron(RtLine& line) {
 }
 
 void RtShapes::apply_conventions(const Settings& settings) {
-  // Seen from outside, images would be mirrored.
+  // In a right-handed scene, patterns would otherwise look mirrored from outside.
   for (Material& material : builder_.scene.materials) {
     if (settings.conventions.handedness == Handedness::kRight && material.extended.has_pattern())
       material.extended.uv_scale[0] *= -1;
   }
-  // How far from the base toward the top the typed point lies, by ConeOrigin.
-  constexpr std::array kConeShares = {1.0, 0.5, 0.0};
+  // For each ConeOrigin, the point in the file lies this fraction of the way from base to top.
+  constexpr std::array kConeFractions = {1.0, 0.5, 0.0};
   for (Cone& shape : builder_.scene.all<Cone>()) {
-    double share = kConeShares[static_cast<std::size_t>(settings.conventions.cone_origin)];
+    double fraction = kConeFractions[static_cast<std::size_t>(settings.conventions.cone_origin)];
     if (shape.top_radius == 1) {
-      share = settings.conventions.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
+      fraction = settings.conventions.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
       shape.ends =
           settings.conventions.cylinder_caps == AutoToggle::kOn ? Ends::kCapped : Ends::kOpen;
     }
-    shape.to_world.origin = shape.to_world.origin - shape.to_world.z * share;
+    shape.to_world.origin = shape.to_world.origin - shape.to_world.z * fraction;
   }
 }
 

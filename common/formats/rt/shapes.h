@@ -27,8 +27,9 @@ class RtShapes {
   void disc(RtLine& line);
   void polyhedron(RtLine& line);
 
-  // Cylinders and cones are added with their point as the base, since what it means may be said
-  // further down. This moves them. The settings must have no kAuto left.
+  // Moves the cylinders and cones, and mirrors patterns, as the conventions ask. Those shapes are
+  // first added with their point as the base, since a later line may say what the point means. No
+  // convention may still be kAuto.
   void apply_conventions(const Settings& settings);
 
  private:

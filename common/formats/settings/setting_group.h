@@ -14,7 +14,7 @@ namespace mpitrace {
 
 inline constexpr int kAnyCount = std::numeric_limits<int>::max();
 
-// A setting's field, by the members that lead to it.
+// An accessor for a field of Settings, given the chain of member pointers that leads to it.
 template <auto... kPath>
 inline constexpr auto kField = [](auto& settings) -> auto& {
   return (settings.*....*kPath);
@@ -22,10 +22,10 @@ inline constexpr auto kField = [](auto& settings) -> auto& {
 template <auto... kPath>
 inline constexpr auto kParam = kField<&Settings::params, kPath...>;
 
-// Makes the settings that stand under one heading.
+// Makes the settings that --help lists under one heading.
 struct SettingGroup {
   std::string_view heading;
-  // As in Setting.
+  // See Setting::sole_format.
   std::string_view sole_format{};
 
   template <class Field>

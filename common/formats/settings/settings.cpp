@@ -10,7 +10,7 @@
 namespace mpitrace {
 namespace {
 
-// The setting, with more to do after it is applied.
+// Returns the setting, extended to call `then` after each value is applied.
 Setting also(Setting setting, void (*then)(Settings&)) {
   setting.apply = [apply = setting.apply, then](Settings& settings, std::string_view text) {
     apply(settings, text);
@@ -19,7 +19,8 @@ Setting also(Setting setting, void (*then)(Settings&)) {
   return setting;
 }
 
-// Throws unless there are `count` of them; 0 takes any.
+// Splits the text, and removes blanks. Throws InputError unless there are `count` parts; a count of
+// 0 accepts any number.
 std::vector<std::string> parts_of(std::string_view text, std::string_view separators,
                                   std::size_t count, std::string_view form) {
   std::vector<std::string> parts;
@@ -32,7 +33,7 @@ std::vector<std::string> parts_of(std::string_view text, std::string_view separa
   return parts;
 }
 
-// One number of several. `name` is such as "its width".
+// Parses one integer of a list. `name`, such as "its width", goes into the error message.
 int integer_part(std::string_view text, std::string_view name, int least, int most) {
   try {
     return parse_integer(text, least, most);
@@ -79,10 +80,10 @@ void apply_crop(Settings& settings, std::string_view text) {
   if (equal_ignoring_case(text, "off")) return;
   const auto parts = parts_of(text, ",", 4, "X,Y,WIDTH,HEIGHT, such as 100,50,640,480");
   constexpr std::array kParts = {"its X", "its Y", "its width", "its height"};
-  const auto whole = [&](int part, int least) {
+  const auto integer = [&](int part, int least) {
     return integer_part(parts[part], kParts[part], least, kMaxPictureSide);
   };
-  settings.crop = {whole(0, 0), whole(2, 1), {whole(1, 0), whole(3, 1)}};
+  settings.crop = {integer(0, 0), integer(2, 1), {integer(1, 0), integer(3, 1)}};
 }
 
 std::string show_crop(const Settings& settings) {
@@ -214,13 +215,13 @@ std::vector<Setting> list_settings() {
                      "Of the samples' places (default 0)"),
       also(kQuality.count(
                "light-samples", kParam<&RenderParams::sampling, &Sampling::light_rays>, 1,
-               kMaxRaysOfASample,
+               kMaxRaysPerSample,
                "Rays to a soft light, for each sample (default: 32 a pixel, and 2 at least)"),
-           [](Settings& changed) { changed.counts_light_rays = true; }),
+           [](Settings& changed) { changed.light_rays_given = true; }),
       also(kQuality.count("ao-samples", kParam<&RenderParams::occlusion, &Occlusion::rays>, 0,
-                          kMaxRaysOfASample,
+                          kMaxRaysPerSample,
                           "Rays of ambient occlusion, for each sample (default 0)"),
-           [](Settings& changed) { changed.counts_occlusion_rays = true; }),
+           [](Settings& changed) { changed.occlusion_rays_given = true; }),
       kQuality.amount("ao-distance", kParam<&RenderParams::occlusion, &Occlusion::reach>,
                       "How far they look (default: without end)"),
       {"sky-light", kQuality.heading, "X|R,G,B",

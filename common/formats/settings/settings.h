@@ -22,49 +22,50 @@ struct FrameRange {
 
 inline constexpr int kAllCameras = 0;
 
-// What changes the picture, and so can come from a flag or from the scene's file.
+// The options that change the picture, and so can come from a flag or from the scene's file.
 struct Settings {
   Resolution resolution;
-  // From 1, or kAllCameras.
+  // This is a camera's number, counted from 1, or kAllCameras.
   int camera = 1;
   Rect crop;
   RenderParams params;
   Encoding encoding;
-  // Whether a flag or the file has given these numbers of the rules.
-  bool counts_light_rays = false;
-  bool counts_occlusion_rays = false;
+  // These say whether a flag or the file has given the ray counts in `params`.
+  bool light_rays_given = false;
+  bool occlusion_rays_given = false;
 
-  // All of them, if it is empty.
+  // Without a range, all frames are rendered.
   std::optional<FrameRange> frames;
-  // Frames in a turn; 0 is none.
+  // This is the number of frames in one revolution, or 0 for no turntable.
   int turntable = 0;
   std::optional<Vec3> pivot;
 
   Conventions conventions;
 };
 
+// The description of one setting: its name, its help, and how its value is parsed and printed.
 struct Setting {
   std::string_view name;
-  // Its heading in --help.
+  // --help lists the setting under this heading.
   std::string_view group;
   std::string form;
   std::string_view help;
-  // Throws InputError, with a message that follows the setting's name.
+  // Parses and stores a value. Throws InputError, with a message written to follow `name`.
   std::function<void(Settings&, std::string_view)> apply;
   std::function<std::string(const Settings&)> show;
-  // The extension of the one format that heeds it; empty if all do.
+  // This is the extension of the only format that uses the setting, or empty if all formats do.
   std::string_view sole_format{};
 };
 
-// The names of those that other code singles out.
+// Other code refers to these settings by name.
 inline constexpr std::string_view kResolutionSetting = "resolution";
 inline constexpr std::string_view kCameraSetting = "camera";
 inline constexpr std::string_view kFramesSetting = "frames";
 
-// The one declaration of each, for the flags, the `set` lines and the timings file.
+// Returns the one table of settings, which serves the flags, the `set` lines and the timings file.
 const std::vector<Setting>& all_settings();
 
-// A value that its setting is known to accept.
+// A setting, and a value that it is known to accept.
 struct Assignment {
   const Setting* setting;
   std::string value;

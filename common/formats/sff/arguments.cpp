@@ -8,7 +8,7 @@ namespace mpitrace {
 
 SffArguments::SffArguments(Tokenizer& tokens, SourceSpan keyword) : keyword_(keyword) {
   std::vector<SourceSpan> open;
-  // The first field of the innermost open group; past the end once a group has closed.
+  // group_start indexes the first field of the innermost open group, or is kClosed after a ')'.
   constexpr std::size_t kClosed = SIZE_MAX;
   std::size_t group_start = kClosed;
   SourceSpan previous = keyword;

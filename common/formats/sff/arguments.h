@@ -9,16 +9,16 @@
 
 namespace mpitrace {
 
-// The numbers after an SFF keyword, in turn. Each getter throws SyntaxError.
+// A cursor over the numbers after an SFF keyword. Each getter throws SyntaxError.
 class SffArguments {
  public:
-  // Takes the rest of the keyword's line, up to any word after its last number, and further lines
-  // while a parenthesis is open or nothing has come yet.
+  // Consumes the rest of the keyword's line, up to any word after its last number. It continues on
+  // further lines while a parenthesis is open, after a comma, or if no number has come yet.
   SffArguments(Tokenizer& tokens, SourceSpan keyword);
 
   SourceSpan keyword() const { return keyword_; }
 
-  // Empty when there are no more.
+  // peek() and take() return an empty span when no numbers are left.
   SourceSpan peek() const { return next_ < fields_.size() ? fields_[next_].text : end_; }
   SourceSpan take();
 
@@ -30,16 +30,16 @@ class SffArguments {
   Vec3 direction(std::string_view what);
   Rgb colour(std::string_view what);
 
-  // Throws if the next number stands first in parentheses that hold another count of them.
+  // Throws if the next number starts a group in parentheses that does not have `size` numbers.
   void expect_group(std::size_t size, std::string_view what) const;
 
-  // Throws if any are left.
+  // Throws if any numbers are left.
   void finish() const;
 
  private:
   struct Field {
     SourceSpan text;
-    // If it is the first in a pair of parentheses that holds no other pair: how many that holds.
+    // This is the size of the innermost parenthesised group that the field starts, or else 0.
     std::size_t group_size = 0;
   };
 

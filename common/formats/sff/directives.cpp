@@ -33,7 +33,7 @@ SffDirectives::Count SffDirectives::read_count(SffArguments& arguments) {
 }
 
 void SffDirectives::camera(SffArguments& arguments) {
-  camera_typed_ = true;
+  has_camera_statement_ = true;
   const Vec3 eye = arguments.vector("eye");
   const Vec3 target = arguments.vector("lookAt");
   const Vec3 up = arguments.vector("up");
@@ -75,7 +75,7 @@ void SffDirectives::spot_light(SffArguments& arguments) {
   const Vec3 axis = arguments.direction("the direction");
   const SourceSpan field = arguments.take();
   const double angle = non_negative_field(field, "the angle");
-  // A little above pi, for those who round it up.
+  // The limit is a little above pi, because people round pi up.
   if (angle > 3.15) throw_expected(field, "the angle", "in radians, at most pi");
   Light light = Light::spot(position, axis, angle, diffuse);
   light.highlight = specular;
@@ -92,15 +92,15 @@ void SffDirectives::check_count(const std::optional<Count>& declared, std::size_
 void SffDirectives::finish(SourceSpan start, int surfaces) {
   context_.apply_settings();
   const Resolution size = context_.settings.resolution;
-  for (const CameraDeclaration& typed : cameras_) {
-    const double height = span_of_angle(typed.angle);
-    Camera camera =
-        centred_camera(typed.view, height * typed.aspect / size.width, height / size.height, size);
-    camera.near = typed.near;
-    camera.far = typed.far;
-    context_.builder.add_camera(camera, typed.place);
+  for (const CameraDeclaration& declared : cameras_) {
+    const double height = span_of_angle(declared.angle);
+    Camera camera = centred_camera(declared.view, height * declared.aspect / size.width,
+                                   height / size.height, size);
+    camera.near = declared.near;
+    camera.far = declared.far;
+    context_.builder.add_camera(camera, declared.place);
   }
-  if (!camera_typed_) context_.diagnostics.error(start, "the scene has no camera");
+  if (!has_camera_statement_) context_.diagnostics.error(start, "the scene has no camera");
   if (context_.diagnostics.has_errors()) return;
   check_count(lights_, context_.builder.scene.lights.size(), "lights");
   check_count(surfaces_, surfaces, "surfaces");

@@ -9,7 +9,7 @@
 
 namespace mpitrace {
 
-// Reads what an SFF file says of the picture, its cameras and its lights.
+// Reads an SFF file's statements about the picture, its cameras and its lights.
 class SffDirectives {
  public:
   explicit SffDirectives(ReadContext& context) : context_(context) {}
@@ -26,7 +26,7 @@ class SffDirectives {
   void directional_light(SffArguments& arguments);
   void spot_light(SffArguments& arguments);
 
-  // Settles the settings and makes the cameras. What the scene lacks is reported at `start`.
+  // Applies the settings and makes the cameras. A missing camera is reported at `start`.
   void finish(SourceSpan start, int surfaces);
 
  private:
@@ -49,7 +49,7 @@ class SffDirectives {
 
   ReadContext& context_;
   std::vector<CameraDeclaration> cameras_;
-  bool camera_typed_ = false;
+  bool has_camera_statement_ = false;
   std::optional<Count> lights_;
   std::optional<Count> surfaces_;
   std::optional<Count> declared_cameras_;

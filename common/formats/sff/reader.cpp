@@ -1,3 +1,5 @@
+// Reads the SFF scene format (docs/sff.md).
+
 #include <algorithm>
 #include <functional>
 
@@ -16,7 +18,7 @@ struct Statement {
   std::function<void(SffArguments&)> read;
 };
 
-std::vector<Statement> list_statements(SffDirectives* built, SffTransforms* transforms,
+std::vector<Statement> list_statements(SffDirectives* directives, SffTransforms* transforms,
                                        SffSurfaces* surfaces) {
   using std::bind_front;
   return {
@@ -51,17 +53,17 @@ std::vector<Statement> list_statements(SffDirectives* built, SffTransforms* tran
       {"phongSRT", bind_front(&SffSurfaces::shader<SffShader::kPhongSrt>, surfaces)},
       {"phongSRF", bind_front(&SffSurfaces::shader<SffShader::kPhongSrf>, surfaces)},
 
-      {"windowDims", bind_front(&SffDirectives::window, built)},
-      {"sceneAmbient", bind_front(&SffDirectives::ambient, built)},
-      {"antialias", bind_front(&SffDirectives::antialias, built)},
-      {"fast", bind_front(&SffDirectives::fast, built)},
-      {"numLights", bind_front(&SffDirectives::light_count, built)},
-      {"numSurfaces", bind_front(&SffDirectives::surface_count, built)},
-      {"numCameras", bind_front(&SffDirectives::camera_count, built)},
-      {"camera", bind_front(&SffDirectives::camera, built)},
-      {"pointLight", bind_front(&SffDirectives::point_light, built)},
-      {"dirLight", bind_front(&SffDirectives::directional_light, built)},
-      {"spotLight", bind_front(&SffDirectives::spot_light, built)},
+      {"windowDims", bind_front(&SffDirectives::window, directives)},
+      {"sceneAmbient", bind_front(&SffDirectives::ambient, directives)},
+      {"antialias", bind_front(&SffDirectives::antialias, directives)},
+      {"fast", bind_front(&SffDirectives::fast, directives)},
+      {"numLights", bind_front(&SffDirectives::light_count, directives)},
+      {"numSurfaces", bind_front(&SffDirectives::surface_count, directives)},
+      {"numCameras", bind_front(&SffDirectives::camera_count, directives)},
+      {"camera", bind_front(&SffDirectives::camera, directives)},
+      {"pointLight", bind_front(&SffDirectives::point_light, directives)},
+      {"dirLight", bind_front(&SffDirectives::directional_light, directives)},
+      {"spotLight", bind_front(&SffDirectives::spot_light, directives)},
   };
 }
 
@@ -77,10 +79,10 @@ void warn_of_unknown(SourceSpan word, const std::vector<Statement>& statements,
 }  // namespace
 
 void read_sff(const SourceFile& file, ReadContext& context) {
-  SffDirectives built(context);
+  SffDirectives directives(context);
   SffTransforms transforms;
   SffSurfaces surfaces(context.builder, transforms);
-  const std::vector<Statement> statements = list_statements(&built, &transforms, &surfaces);
+  const std::vector<Statement> statements = list_statements(&directives, &transforms, &surfaces);
   context.settings.resolution = {512, 512};
 
   Tokenizer tokens(file.text, kSyntax);
@@ -93,15 +95,15 @@ void read_sff(const SourceFile& file, ReadContext& context) {
       continue;
     }
     transforms.start_statement();
-    const bool sound = context.attempt([&] {
+    const bool valid = context.attempt([&] {
       SffArguments arguments(tokens, word);
       statement->read(arguments);
       arguments.finish();
     });
-    if (!sound) tokens.skip_line();
+    if (!valid) tokens.skip_line();
   }
-  built.finish(SourceSpan(file.text).substr(0, 0), surfaces.count());
-  surfaces.light_materials(context.settings.params.ambient);
+  directives.finish(SourceSpan(file.text).substr(0, 0), surfaces.count());
+  surfaces.apply_scene_ambient(context.settings.params.ambient);
 }
 
 }  // namespace mpitrace

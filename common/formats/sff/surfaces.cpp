@@ -39,11 +39,11 @@ void SffSurfaces::ellipsoid(SffArguments& arguments) {
 }
 
 void SffSurfaces::plane(SffArguments& arguments) {
-  const ShapeStyle looks = style(arguments);
+  const ShapeStyle shape_style = style(arguments);
   const Affine& map = transforms_.current();
   const Vec3 normal = cross(map.x, map.y);
-  if (normal == Vec3{}) return builder_.skip_empty(looks);
-  builder_.add_plane(map.origin, unit(map.determinant() < 0 ? -normal : normal), looks);
+  if (normal == Vec3{}) return builder_.skip_empty(shape_style);
+  builder_.add_plane(map.origin, unit(map.determinant() < 0 ? -normal : normal), shape_style);
 }
 
 void SffSurfaces::cylinder(SffArguments& arguments) {
@@ -51,12 +51,12 @@ void SffSurfaces::cylinder(SffArguments& arguments) {
 }
 
 void SffSurfaces::tapered_cylinder(SffArguments& arguments) {
-  const ShapeStyle looks = style(arguments);
+  const ShapeStyle shape_style = style(arguments);
   const double top_radius = non_negative_field(arguments.take(), "the top's radius");
-  builder_.add_cone(transforms_.current(), top_radius, Ends::kCapped, looks);
+  builder_.add_cone(transforms_.current(), top_radius, Ends::kCapped, shape_style);
 }
 
-void SffSurfaces::light_materials(Rgb scene_ambient) {
+void SffSurfaces::apply_scene_ambient(Rgb scene_ambient) {
   for (Material& material : builder_.scene.materials)
     material.emission = material.emission * scene_ambient;
 }

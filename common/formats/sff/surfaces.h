@@ -8,7 +8,8 @@
 
 namespace mpitrace {
 
-// Each adds to the one before, but that kPhongSrf bends the ray which kPhongSrt does not.
+// Each shader adds a term to the previous one, except that kPhongSrf only refracts the ray that
+// kPhongSrt transmits straight.
 enum class SffShader : std::uint8_t {
   kAmbient,
   kLambert,
@@ -19,7 +20,7 @@ enum class SffShader : std::uint8_t {
   kPhongSrf
 };
 
-// SFF's current material and shader, and the surfaces that take them.
+// Keeps SFF's current material and shader, and reads the surfaces that use them.
 class SffSurfaces {
  public:
   SffSurfaces(SceneBuilder& builder, const SffTransforms& transforms)
@@ -47,11 +48,11 @@ class SffSurfaces {
   void cylinder(SffArguments& arguments);
   void tapered_cylinder(SffArguments& arguments);
 
-  // Those that were typed, skipped ones too.
+  // Returns the number of surfaces written in the file, including skipped ones.
   int count() const { return count_; }
 
-  // The scene's ambient light may come last, so materials get it at the end.
-  void light_materials(Rgb scene_ambient);
+  // The scene's ambient light may come last in the file, so the materials get it at the end.
+  void apply_scene_ambient(Rgb scene_ambient);
 
  private:
   ShapeStyle style(const SffArguments& arguments);

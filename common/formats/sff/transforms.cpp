@@ -24,14 +24,14 @@ Affine read_matrix(SffArguments& arguments) {
   return {column(0), column(1), column(2), column(3)};
 }
 
-// People type an inverse to three or four digits.
+// The tolerance is loose, because people write an inverse to three or four digits.
 bool are_inverses(const Affine& a, const Affine& b) {
-  constexpr double kTyping = 5e-3;
+  constexpr double kTolerance = 5e-3;
   const Affine product = a * b;
   const Affine identity;
   return std::max({max_abs(product.x - identity.x), max_abs(product.y - identity.y),
-                   max_abs(product.z - identity.z)}) <= kTyping &&
-         max_abs(product.origin) <= kTyping * max_abs(a.origin);
+                   max_abs(product.z - identity.z)}) <= kTolerance &&
+         max_abs(product.origin) <= kTolerance * max_abs(a.origin);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ class SffTransforms {
  public:
   const Affine& current() const { return current_; }
 
-  // To be called before each statement, of any kind.
+  // Must be called before each statement, of any kind.
   void start_statement() { matrix_before_ = std::exchange(matrix_just_read_, std::nullopt); }
 
   void identity(SffArguments& /*arguments*/) { current_ = {}; }
@@ -31,7 +31,7 @@ class SffTransforms {
  private:
   Affine current_;
   std::optional<Affine> matrix_just_read_;
-  // That of a `transform` that directly precedes this statement.
+  // This is the previous statement's matrix, if that statement was a `transform`.
   std::optional<Affine> matrix_before_;
 };
 

@@ -67,7 +67,7 @@ bool TachyonCamera::read_optics(TachyonWords& words) {
   } else if (words.accept("AspectRatio")) {
     aspect_ratio_ = nonzero_number(words, "AspectRatio");
   } else if (words.accept("FocalLength")) {
-    // Tachyon reads it, and focuses at 1 all the same.
+    // Tachyon reads this value, but still focuses at distance 1.
     words.number("FocalLength");
   } else if (words.accept("FocalDist")) {
     focal_distance_ = std::abs(nonzero_number(words, "FocalDist"));

@@ -12,7 +12,7 @@ namespace mpitrace {
 // The camera of a .dat file.
 class TachyonCamera {
  public:
-  // Reads up to End_Camera, and puts its samples and its depth into the settings.
+  // Reads up to End_Camera, and stores the camera's sample count and ray depth in the settings.
   TachyonCamera(TachyonWords& words, SourceSpan place, ReadContext& context);
 
   Camera camera(Resolution size) const;
@@ -27,10 +27,10 @@ class TachyonCamera {
   CameraBasis view_;
   double zoom_ = 1;
   double aspect_ratio_ = 1;
-  // Left, right, bottom and top, at distance 1.
+  // The sides are left, right, bottom and top, at distance 1.
   std::optional<std::array<double, 4>> frustum_;
-  // With it, the aperture is an f-number. Without, it is a share of the picture at distance 1,
-  // which is in focus.
+  // With a focal distance, the aperture is an f-number. Without one, the focus is at distance 1,
+  // and the aperture is a fraction of the picture's size there.
   std::optional<double> focal_distance_;
   double aperture_ = 0;
 };

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kAnyCount = std::numeric_limits<int>::max();
 
-// Returns the number of the keyword that comes next.
+// Consumes the next word, which must be one of `keywords`, and returns its index there.
 std::size_t one_of(TachyonWords& words, std::string_view what,
                    std::initializer_list<const char*> keywords) {
   const auto* const found =
@@ -69,8 +69,8 @@ void TachyonDirectives::read_shader_option(TachyonWords& words) {
     params_.occlusion.sky = words.colour_after("Ambient_Color");
     settings.conventions.light_scale = words.real_after("Rescale_Direct");
     words.expect("Samples");
-    params_.occlusion.rays = words.integer("Samples", 0, kMaxRaysOfASample);
-    settings.counts_occlusion_rays = true;
+    params_.occlusion.rays = words.integer("Samples", 0, kMaxRaysPerSample);
+    settings.occlusion_rays_given = true;
   } else {
     throw_expected(words.tokens().peek(), "the next word", "a shader option, or End_Shader_Mode");
   }
@@ -78,8 +78,8 @@ void TachyonDirectives::read_shader_option(TachyonWords& words) {
 
 void TachyonDirectives::sky_light(TachyonWords& words, SourceSpan /*place*/) {
   words.expect("NumSamples");
-  params_.occlusion.rays = words.integer("NumSamples", 0, kMaxRaysOfASample);
-  context_.settings.counts_occlusion_rays = true;
+  params_.occlusion.rays = words.integer("NumSamples", 0, kMaxRaysPerSample);
+  context_.settings.occlusion_rays_given = true;
   params_.occlusion.sky = words.colour_after("Color");
 }
 

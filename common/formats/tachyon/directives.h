@@ -7,7 +7,8 @@
 
 namespace mpitrace {
 
-// Reads what is no shape in a .dat file. Each part starts after its keyword, at `place`.
+// Reads a .dat file's statements about the picture, its camera and its lights. Each method starts
+// after the statement's keyword, which is at `place`.
 class TachyonDirectives {
  public:
   TachyonDirectives(ReadContext& context, TachyonTextures& textures);
@@ -23,15 +24,15 @@ class TachyonDirectives {
   void gradient(TachyonWords& words, SourceSpan place);
   void fog(TachyonWords& words, SourceSpan place);
 
-  // Settles the settings, and makes the camera and the materials. What the scene lacks is reported
-  // at `start`.
+  // Applies the settings, and makes the camera and materials. Reports a missing camera at `start`.
   void finish(SourceSpan start);
 
  private:
   enum class Shader : std::uint8_t { kFull, kMedium, kLow, kLowest };
 
   void read_shader_option(TachyonWords& words);
-  // Reads a light from its attenuation on.
+  // Reads a light's attenuation and colour, and adds the light. Unless `radius` is 0, it also adds
+  // a visible sphere.
   void add_light_with_body(TachyonWords& words, Light light, double radius, SourceSpan place);
 
   ReadContext& context_;

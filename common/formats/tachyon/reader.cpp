@@ -1,3 +1,5 @@
+// Reads the .dat format of John Stone's Tachyon, which VMD exports (docs/tachyon.md).
+
 #include <algorithm>
 
 #include "common/formats/file_stack.h"
@@ -39,7 +41,7 @@ class TachyonReader {
     (self.shapes_.*kRead)(words, place);
   }
   template <void (TachyonDirectives::*kRead)(TachyonWords&, SourceSpan)>
-  static void built(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+  static void directive(TachyonReader& self, TachyonWords& words, SourceSpan place) {
     (self.directives_.*kRead)(words, place);
   }
   template <void (TachyonTextures::*kRead)(TachyonWords&)>
@@ -64,7 +66,7 @@ class TachyonReader {
     skip_statement(words);
   }
 
-  // Those that files have by the million come first.
+  // The search is linear, so keywords that files have by the million come first.
   static constexpr std::array<Statement, 33> kStatements = {{
       {"Sphere", shape<&TachyonShapes::sphere>},
       {"FCylinder", shape<&TachyonShapes::finite_cylinder>},
@@ -73,7 +75,7 @@ class TachyonReader {
       {"Tri", shape<&TachyonShapes::triangle>},
       {"Ring", shape<&TachyonShapes::ring>},
       {"VertexArray", shape<&TachyonShapes::vertex_array>},
-      {"Cylinder", shape<&TachyonShapes::endless_cylinder>},
+      {"Cylinder", shape<&TachyonShapes::infinite_cylinder>},
       {"PolyCylinder", shape<&TachyonShapes::cylinder_chain>},
       {"Plane", shape<&TachyonShapes::plane>},
       {"Box", shape<&TachyonShapes::box>},
@@ -81,16 +83,16 @@ class TachyonReader {
       {"End_ClipGroup", shape<&TachyonShapes::end_clip_group>},
       {"TexDef", texture<&TachyonTextures::define>},
       {"TexAlias", texture<&TachyonTextures::alias>},
-      {"Resolution", built<&TachyonDirectives::resolution>},
-      {"Camera", built<&TachyonDirectives::camera>},
-      {"Shader_Mode", built<&TachyonDirectives::shader_mode>},
-      {"Sky_Light", built<&TachyonDirectives::sky_light>},
-      {"Light", built<&TachyonDirectives::point_light>},
-      {"SpotLight", built<&TachyonDirectives::spot_light>},
-      {"Directional_Light", built<&TachyonDirectives::directional_light>},
-      {"Background", built<&TachyonDirectives::background>},
-      {"Background_Gradient", built<&TachyonDirectives::gradient>},
-      {"Fog", built<&TachyonDirectives::fog>},
+      {"Resolution", directive<&TachyonDirectives::resolution>},
+      {"Camera", directive<&TachyonDirectives::camera>},
+      {"Shader_Mode", directive<&TachyonDirectives::shader_mode>},
+      {"Sky_Light", directive<&TachyonDirectives::sky_light>},
+      {"Light", directive<&TachyonDirectives::point_light>},
+      {"SpotLight", directive<&TachyonDirectives::spot_light>},
+      {"Directional_Light", directive<&TachyonDirectives::directional_light>},
+      {"Background", directive<&TachyonDirectives::background>},
+      {"Background_Gradient", directive<&TachyonDirectives::gradient>},
+      {"Fog", directive<&TachyonDirectives::fog>},
       {"Include", include},
       {"Begin_Scene", begin},
       {"End_Scene", end},

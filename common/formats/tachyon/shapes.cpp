@@ -8,7 +8,7 @@
 namespace mpitrace {
 namespace {
 
-constexpr double kEndless = std::numeric_limits<double>::infinity();
+constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 
 double radius_after(TachyonWords& words, std::string_view keyword) {
   return std::abs(words.number_after(keyword));
@@ -23,7 +23,7 @@ Facet::Values three_normals(TachyonWords& words) {
   return {words.normal_after("N0"), words.normal_after("N1"), words.normal_after("N2")};
 }
 
-// It grows as they come, since the count may be wrong.
+// The result is not reserved in advance, since the count in the file may be wrong.
 std::vector<Vec3> read_vectors(
     TachyonWords& words, int count, std::string_view what,
     Vec3 (TachyonWords::*read)(std::string_view) = &TachyonWords::vector) {
@@ -64,20 +64,20 @@ std::optional<ShapeStyle> TachyonShapes::clipped(ShapeStyle style, std::span<con
 }
 
 void TachyonShapes::add_sphere(Vec3 centre, double radius, const ShapeStyle& style) {
-  if (const auto left = clipped(style, {&centre, 1}, radius))
-    builder_.add_sphere(centre, radius, *left);
+  if (const auto visible = clipped(style, {&centre, 1}, radius))
+    builder_.add_sphere(centre, radius, *visible);
 }
 
 void TachyonShapes::add_cylinder(Vec3 base, Vec3 axis, double radius, const ShapeStyle& style) {
-  if (const auto left = clipped(style, std::array{base, base + axis}, radius)) {
-    builder_.add_cone(cone_to_world(base, axis, radius), 1, Ends::kOpen, *left);
+  if (const auto visible = clipped(style, std::array{base, base + axis}, radius)) {
+    builder_.add_cone(cone_to_world(base, axis, radius), 1, Ends::kOpen, *visible);
   }
 }
 
-// Exports are full of triangles without area, which are not worth a warning.
+// Exported files are full of triangles without area, which are not worth a warning.
 void TachyonShapes::add_facet(const Facet& facet, ShapeStyle style) {
   if (facet.colours) style.appearance.colour = Rgb::grey(1);
-  if (const auto left = clipped(style, facet.corners, 0)) builder_.add_facet(facet, *left);
+  if (const auto visible = clipped(style, facet.corners, 0)) builder_.add_facet(facet, *visible);
 }
 
 void TachyonShapes::sphere(TachyonWords& words, SourceSpan place) {
@@ -93,18 +93,18 @@ void TachyonShapes::finite_cylinder(TachyonWords& words, SourceSpan place) {
   add_cylinder(base, axis, radius, {textures_.read(words), place});
 }
 
-void TachyonShapes::endless_cylinder(TachyonWords& words, SourceSpan place) {
+void TachyonShapes::infinite_cylinder(TachyonWords& words, SourceSpan place) {
   const Vec3 point = words.vector_after("Center");
   const Vec3 axis = words.direction_after("Axis");
   const double radius = radius_after(words, "Rad");
-  if (const auto left = clipped({textures_.read(words), place}, {&point, 1}, kEndless))
-    builder_.add_tube(point, axis, radius, *left);
+  if (const auto visible = clipped({textures_.read(words), place}, {&point, 1}, kUnbounded))
+    builder_.add_tube(point, axis, radius, *visible);
 }
 
 void TachyonShapes::cylinder_chain(TachyonWords& words, SourceSpan place) {
   words.expect("Points");
   const std::vector<Vec3> points =
-      read_vectors(words, words.integer("Points", 1, kMaxListed), "a point's coordinate");
+      read_vectors(words, words.integer("Points", 1, kMaxListLength), "a point's coordinate");
   const double radius = radius_after(words, "Rad");
   const ShapeStyle style{textures_.read(words), place};
   const ShapeId first = builder_.scene.appearances.size();
@@ -113,7 +113,7 @@ void TachyonShapes::cylinder_chain(TachyonWords& words, SourceSpan place) {
       add_cylinder(points[i - 1], points[i] - points[i - 1], radius, style);
     add_sphere(points[i], radius, style);
   }
-  builder_.join_from(first);
+  builder_.make_object_from(first);
 }
 
 void TachyonShapes::ring(TachyonWords& words, SourceSpan place) {
@@ -122,17 +122,17 @@ void TachyonShapes::ring(TachyonWords& words, SourceSpan place) {
   const double inner = std::max(words.number_after("Inner"), 0.0);
   const double outer = words.number_after("Outer");
   const ShapeStyle style{textures_.read(words), place};
-  // It caps a bond of no length.
+  // A ring without a normal is the cap of a zero-length bond in a molecule.
   if (normal == Vec3{}) return builder_.skip_empty(style);
-  if (const auto left = clipped(style, {&centre, 1}, outer))
-    builder_.add_disc(centre, unit(normal), outer, *left, inner);
+  if (const auto visible = clipped(style, {&centre, 1}, outer))
+    builder_.add_disc(centre, unit(normal), outer, *visible, inner);
 }
 
 void TachyonShapes::plane(TachyonWords& words, SourceSpan place) {
   const Vec3 point = words.vector_after("Center");
   const Vec3 normal = words.direction_after("Normal");
-  if (const auto left = clipped({textures_.read(words), place}, {&point, 1}, kEndless))
-    builder_.add_plane(point, normal, *left);
+  if (const auto visible = clipped({textures_.read(words), place}, {&point, 1}, kUnbounded))
+    builder_.add_plane(point, normal, *visible);
 }
 
 void TachyonShapes::box(TachyonWords& words, SourceSpan place) {
@@ -140,18 +140,18 @@ void TachyonShapes::box(TachyonWords& words, SourceSpan place) {
   std::array<Vec3, 8> corners;
   for (unsigned i = 0; i < corners.size(); ++i)
     corners[i] = {ends[i % 2].x, ends[i / 2 % 2].y, ends[i / 4].z};
-  const auto left = clipped({textures_.read(words), place}, corners, 0);
-  if (!left) return;
+  const auto visible = clipped({textures_.read(words), place}, corners, 0);
+  if (!visible) return;
   if (ends[0].x == ends[1].x)
     return builder_.add_polygon(std::array{corners[0], corners[2], corners[6], corners[4]}, {},
-                                *left);
+                                *visible);
   if (ends[0].y == ends[1].y)
     return builder_.add_polygon(std::array{corners[0], corners[1], corners[5], corners[4]}, {},
-                                *left);
+                                *visible);
   if (ends[0].z == ends[1].z)
     return builder_.add_polygon(std::array{corners[0], corners[1], corners[3], corners[2]}, {},
-                                *left);
-  builder_.add_convex_hull(corners, *left);
+                                *visible);
+  builder_.add_convex_hull(corners, *visible);
 }
 
 void TachyonShapes::triangle(TachyonWords& words, SourceSpan place) {
@@ -172,7 +172,7 @@ void TachyonShapes::coloured_triangle(TachyonWords& words, SourceSpan place) {
 
 void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
   words.expect("Numverts");
-  const int count = words.integer("Numverts", 0, kMaxListed);
+  const int count = words.integer("Numverts", 0, kMaxListLength);
   Vertices vertices;
   words.expect("Coords");
   vertices.points = read_vectors(words, count, "a vertex's coordinate");
@@ -197,7 +197,7 @@ void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
       appearance = textures_.read(words);
     }
   }
-  builder_.join_from(first);
+  builder_.make_object_from(first);
 }
 
 void TachyonShapes::read_facets(TachyonWords& words, const Vertices& vertices, bool is_strip,
@@ -218,12 +218,12 @@ void TachyonShapes::read_facets(TachyonWords& words, const Vertices& vertices, b
     if (!vertices.colours.empty()) facet.colours = pick(vertices.colours);
     add_facet(facet, style);
   };
-  const int count = words.integer(is_strip ? "TriStrip" : "TriMesh", 0, kMaxListed);
+  const int count = words.integer(is_strip ? "TriStrip" : "TriMesh", 0, kMaxListLength);
   std::array<std::size_t, 3> last{};
   for (int i = 0; i < count; ++i) {
     last = is_strip ? std::array{last[1], last[2], index()} : std::array{index(), index(), index()};
-    const bool is_turned = is_strip && i % 2 == 1;
-    if (!is_strip || i >= 2) add(last[is_turned ? 1 : 0], last[is_turned ? 0 : 1], last[2]);
+    const bool is_flipped = is_strip && i % 2 == 1;
+    if (!is_strip || i >= 2) add(last[is_flipped ? 1 : 0], last[is_flipped ? 0 : 1], last[2]);
   }
 }
 

@@ -8,7 +8,8 @@
 
 namespace mpitrace {
 
-// Reads the shapes of a .dat file, and its clip groups. Each starts after its keyword, at `place`.
+// Reads the shapes and clip groups of a .dat file. Each method starts after the statement's
+// keyword, which is at `place`.
 class TachyonShapes {
  public:
   TachyonShapes(SceneBuilder& builder, TachyonTextures& textures)
@@ -16,7 +17,7 @@ class TachyonShapes {
 
   void sphere(TachyonWords& words, SourceSpan place);
   void finite_cylinder(TachyonWords& words, SourceSpan place);
-  void endless_cylinder(TachyonWords& words, SourceSpan place);
+  void infinite_cylinder(TachyonWords& words, SourceSpan place);
   void cylinder_chain(TachyonWords& words, SourceSpan place);
   void ring(TachyonWords& words, SourceSpan place);
   void plane(TachyonWords& words, SourceSpan place);
@@ -35,8 +36,8 @@ class TachyonShapes {
     std::vector<Vec3> colours;
   };
 
-  // For a shape within `radius` of the points' hull. Returns nothing if the clip group takes all of
-  // it.
+  // Applies the open clip group to the style of a shape that lies within `radius` of the points'
+  // convex hull. Returns nothing if the whole shape is clipped away.
   std::optional<ShapeStyle> clipped(ShapeStyle style, std::span<const Vec3> points, double radius);
   void add_sphere(Vec3 centre, double radius, const ShapeStyle& style);
   void add_cylinder(Vec3 base, Vec3 axis, double radius, const ShapeStyle& style);
@@ -46,7 +47,7 @@ class TachyonShapes {
 
   SceneBuilder& builder_;
   TachyonTextures& textures_;
-  // The open group's planes are the scene's last.
+  // The open clip group has this many planes, which are the last in Scene::clips.
   std::uint32_t clips_ = 0;
 };
 

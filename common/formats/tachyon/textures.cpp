@@ -7,7 +7,7 @@ namespace mpitrace {
 void TachyonTextures::define(TachyonWords& words) {
   const SourceSpan name = words.tokens().next();
   if (name.empty()) throw_expected(name, "the texture's name", "a word");
-  // It is named at once, so that a fault in its body is the only message.
+  // The name is reserved first, so that an error in the body is not repeated at each use.
   Appearance* const entry = claim(name);
   const Appearance appearance = read_body(words);
   if (entry != nullptr) *entry = appearance;
@@ -55,14 +55,14 @@ Appearance TachyonTextures::read_body(TachyonWords& words) {
   }
   const SourceSpan start = tokens.here();
   bool is_plain = true;
-  const Appearance appearance = understand_body(words, is_plain);
+  const Appearance appearance = parse_body(words, is_plain);
   if (recent_.size() == kMaxRecent) recent_.pop_back();
   if (is_plain)
     recent_.insert(recent_.begin(), {SourceSpan(start.data(), tokens.here().data()), appearance});
   return appearance;
 }
 
-Appearance TachyonTextures::understand_body(TachyonWords& words, bool& is_plain) {
+Appearance TachyonTextures::parse_body(TachyonWords& words, bool& is_plain) {
   TextureParams texture;
   texture.ambient = words.real_after("Ambient");
   texture.diffuse = words.real_after("Diffuse");
@@ -88,11 +88,11 @@ Appearance TachyonTextures::understand_body(TachyonWords& words, bool& is_plain)
   words.expect("TexFunc");
   const int function = words.integer("TexFunc", 0, 10);
   is_plain = function == 0;
-  if (!is_plain) pass_function(words, place, function);
+  if (!is_plain) skip_function(words, place, function);
   return {colour, number_of(texture)};
 }
 
-void TachyonTextures::pass_function(TachyonWords& words, SourceSpan place, int function) {
+void TachyonTextures::skip_function(TachyonWords& words, SourceSpan place, int function) {
   constexpr int kFirstImageMap = 7;
   constexpr int kVolumeMap = 10;
   const char* const kind = function < kFirstImageMap ? "a procedural texture"
@@ -127,7 +127,7 @@ Material TachyonTextures::material_of(const TextureParams& texture) const {
             .emit = 1,
             .shadow_transmittance = Rgb::grey(1),
             .fogged = Toggle::kOff};
-  // Tachyon takes a term under this for none.
+  // Tachyon treats a coefficient below this threshold as zero.
   const auto effective = [](float term) { return term > 1e-3F ? term : 0; };
   const Settings& settings = context_.settings;
   Material material{.ambient = texture.ambient,

@@ -8,23 +8,24 @@
 
 namespace mpitrace {
 
-// The textures of a .dat file. Those that differ only in colour share one material.
+// The textures of a .dat file, which are Tachyon's materials. Textures that differ only in colour
+// share one Material.
 class TachyonTextures {
  public:
   explicit TachyonTextures(ReadContext& context) : context_(context) {}
 
-  // TexDef and TexAlias.
+  // These read TexDef and TexAlias statements.
   void define(TachyonWords& words);
   void alias(TachyonWords& words);
 
-  // A texture in full, or by its name.
+  // Reads a shape's texture, which is written in full or given by name.
   Appearance read(TachyonWords& words);
-  // For a light's own sphere.
+  // Returns the appearance of the sphere that shows a light.
   Appearance light_body(Rgb colour) { return {colour, number_of({.is_light = true})}; }
-  // The same, cut by a run of Scene::clips.
+  // Returns the appearance, clipped by a range of Scene::clips.
   Appearance clipped(Appearance appearance, std::uint32_t first_clip, std::uint32_t clips);
 
-  // By the numbers in the paints. The settings must be settled.
+  // Returns the materials, indexed by Appearance::material. The settings must have been applied.
   std::vector<Material> resolve() const;
 
  private:
@@ -46,11 +47,11 @@ class TachyonTextures {
     auto operator<=>(const TextureParams&) const = default;
   };
 
-  // Null if the name is taken.
+  // Reserves the name and returns its entry. Warns and returns null if the name is taken.
   Appearance* claim(SourceSpan name);
   Appearance read_body(TachyonWords& words);
-  Appearance understand_body(TachyonWords& words, bool& is_plain);
-  void pass_function(TachyonWords& words, SourceSpan place, int function);
+  Appearance parse_body(TachyonWords& words, bool& is_plain);
+  void skip_function(TachyonWords& words, SourceSpan place, int function);
   Appearance named(SourceSpan name) const;
   std::uint32_t number_of(const TextureParams& texture);
   Material material_of(const TextureParams& texture) const;
@@ -59,7 +60,7 @@ class TachyonTextures {
   std::vector<TextureParams> texture_params_;
   std::map<TextureParams, std::uint32_t> numbers_;
   std::map<std::string_view, Appearance> named_;
-  // The last few bodies as typed, since exports repeat them for every atom.
+  // This caches the text of the last few texture bodies, since exports repeat them for every atom.
   std::vector<std::pair<SourceSpan, Appearance>> recent_;
 };
 

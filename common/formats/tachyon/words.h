@@ -9,15 +9,15 @@
 
 namespace mpitrace {
 
-// One .dat file's words, whatever lines they are on. Each getter throws SyntaxError, and then
-// leaves the word at fault to be read again.
+// A cursor over the words of one .dat file, regardless of lines. Each getter throws SyntaxError,
+// and leaves an unexpected word to be read again.
 class TachyonWords {
  public:
   explicit TachyonWords(std::string_view text) : tokens_(text, {.slash_comments = false}) {}
 
   Tokenizer& tokens() { return tokens_; }
 
-  // Takes the next word if it is that keyword.
+  // Consumes the next word if it is `keyword`, and returns whether it was.
   bool accept(std::string_view keyword) {
     const SourceSpan before = tokens_.here();
     if (equal_ignoring_case(tokens_.next(), keyword)) return true;
@@ -36,7 +36,7 @@ class TachyonWords {
   }
   Vec3 vector(std::string_view what) { return {number(what), number(what), number(what)}; }
 
-  // An exporter that scales a normal of no length prints nan, which is taken for 0.
+  // An exporter that normalises a zero vector prints nan, which is read as 0.
   Vec3 normal(std::string_view what) {
     const auto part = [&] {
       const SourceSpan word = tokens_.next();
@@ -49,17 +49,17 @@ class TachyonWords {
 
   Vec3 normal_after(std::string_view keyword) { return expect(keyword), normal(keyword); }
 
-  // These take the keyword, and then its value.
+  // These read the keyword, and then its value.
   double number_after(std::string_view keyword) { return expect(keyword), number(keyword); }
   float real_after(std::string_view keyword) { return expect(keyword), real(keyword); }
   Vec3 vector_after(std::string_view keyword) { return expect(keyword), vector(keyword); }
   Rgb colour_after(std::string_view keyword) { return to_rgb(vector_after(keyword)); }
-  // At unit length.
+  // Returns a unit vector.
   Vec3 direction_after(std::string_view keyword) {
     const SourceSpan place = tokens_.peek();
-    const Vec3 way = vector_after(keyword);
-    if (way == Vec3{}) throw SyntaxError(place, fmt::format("{} must not be 0 0 0", keyword));
-    return unit(way);
+    const Vec3 direction = vector_after(keyword);
+    if (direction == Vec3{}) throw SyntaxError(place, fmt::format("{} must not be 0 0 0", keyword));
+    return unit(direction);
   }
 
  private:

@@ -4,7 +4,7 @@
 
 #include "common/formats/text/words.h"
 
-// For enums whose names are file extensions.
+// These functions are for enums whose names are file extensions.
 namespace mpitrace {
 
 template <class Enum>

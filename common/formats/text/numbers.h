@@ -9,27 +9,29 @@
 
 namespace mpitrace {
 
-// Most numbers in a scene are a few digits and a point. Their digits and their power of ten are
-// exact doubles, so one division rounds as from_chars would, in a third of its time.
+// This is Clinger's fast path. Most numbers in a scene are a few digits and a point. Their digits
+// and their power of ten are exact doubles, so one division rounds as from_chars would, in a third
+// of its time. Returns nothing, and leaves `text` unchanged, for any other number.
 inline std::optional<double> take_short_decimal(std::string_view& text) {
-  constexpr std::array kTens = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   const bool negative = text.starts_with('-');
   const char* at = text.begin() + (negative ? 1 : 0);
-  std::uint64_t whole = 0;
+  std::uint64_t significand = 0;
   const auto take_digits = [&] {
     const char* const first = at;
-    for (; at != text.end() && *at >= '0' && *at <= '9'; ++at) whole = whole * 10 + (*at - '0');
+    for (; at != text.end() && *at >= '0' && *at <= '9'; ++at)
+      significand = significand * 10 + (*at - '0');
     return static_cast<std::size_t>(at - first);
   };
   const std::size_t before_point = take_digits();
   const std::size_t after_point = at != text.end() && *at == '.' ? (++at, take_digits()) : 0;
   const bool has_exponent = at != text.end() && (*at == 'e' || *at == 'E');
-  if (before_point == 0 || before_point + after_point >= kTens.size() || has_exponent)
+  if (before_point == 0 || before_point + after_point >= kPowersOfTen.size() || has_exponent)
     return std::nullopt;
   text = {at, text.end()};
-  return static_cast<double>(static_cast<std::int64_t>(whole)) /
-         (negative ? -kTens[after_point] : kTens[after_point]);
+  return static_cast<double>(static_cast<std::int64_t>(significand)) /
+         (negative ? -kPowersOfTen[after_point] : kPowersOfTen[after_point]);
 }
 
 // Removes a finite decimal number from the front of `text`, if it starts with one.
@@ -44,16 +46,16 @@ inline std::optional<double> take_number(std::string_view& text) {
   return value;
 }
 
-// All of `text` must be the number.
+// Returns nothing unless all of `text` is one number.
 inline std::optional<double> to_number(std::string_view text) {
   const std::optional<double> value = take_number(text);
   return text.empty() ? value : std::nullopt;
 }
 
-// Also with a decimal comma, which exporters write where it is the custom.
+// Also accepts a decimal comma, which exporters write in some locales.
 std::optional<double> to_number_in_any_locale(std::string_view text);
 
-// Throws InputError, with a message that follows the value's name.
+// Throws InputError, with a message that is written to follow the value's name.
 int parse_integer(std::string_view text, int least, int most);
 
 }  // namespace mpitrace

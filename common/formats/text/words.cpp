@@ -15,6 +15,7 @@ char lower(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
+// Returns the Levenshtein distance, ignoring case, by the Wagner-Fischer algorithm with one row.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -68,15 +69,15 @@ std::string in_quotes(std::string_view text) {
 
 std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names) {
   word = word.substr(0, kLongestWord);
-  // People lengthen names more often than they mistype them: `sphere` is to find `sp`.
-  const auto remoteness = [&](std::string_view name) {
+  // People lengthen names more often than they mistype them, so `sphere` must find `sp`.
+  const auto distance = [&](std::string_view name) {
     const bool starts_word =
         name.size() > 1 && equal_ignoring_case(word.substr(0, name.size()), name);
     const std::size_t edits = edit_distance(word, name);
     const bool other_initial = !equal_ignoring_case(word.substr(0, 1), name.substr(0, 1));
     return std::tuple(starts_word ? std::min<std::size_t>(edits, 1) : edits, edits, other_initial);
   };
-  return std::ranges::min(names, {}, remoteness);
+  return std::ranges::min(names, {}, distance);
 }
 
 std::string joined(std::span<const char* const> names, std::string_view separator) {

@@ -17,24 +17,24 @@ namespace mpitrace {
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
 
-// For a message: one character for each of the text's, with stand-ins for control characters and
-// for bytes that are not UTF-8.
+// Decodes UTF-8 for a message, character for character, with substitutes for control characters and
+// invalid bytes.
 std::u32string printable_characters(std::string_view text);
 std::string to_utf8(std::u32string_view characters);
 std::string printable(std::string_view text);
 
-// Printable, cut to a readable length, and in quotes.
+// Returns the text made printable, cut to a readable length, and in quotes.
 std::string in_quotes(std::string_view text);
 
-// The name that the fewest edits make of `word`. `names` must not be empty.
+// Returns the name that is the fewest edits from `word`. `names` must not be empty.
 std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names);
 
 std::string joined(std::span<const char* const> names, std::string_view separator);
 
-// "1 rank", "2 ranks".
+// Returns a phrase such as "1 rank" or "2 ranks".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-// The names of some enumerators, with commas between.
+// Returns the enumerators' names, separated by commas.
 template <class Enums>
 std::string listed(const Enums& values) {
   std::vector<const char*> names(values.size());
@@ -42,7 +42,7 @@ std::string listed(const Enums& values) {
   return joined(names, ",");
 }
 
-// Of a table whose entries have a `keyword`: the one for that word, or null.
+// Returns the table's entry whose `keyword` is `word`, ignoring case, or else null.
 template <class Table>
 const typename Table::value_type* find_keyword(const Table& table, std::string_view word) {
   for (const auto& entry : table) {
