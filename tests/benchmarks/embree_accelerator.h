@@ -20,6 +20,7 @@ struct EmbreeMode {
   Coherent coherent;
 };
 
+// An Accelerator that traces with Embree, for comparison with the kernel's Traversal.
 class EmbreeAccelerator final : public Accelerator {
  public:
   EmbreeAccelerator(const EmbreeScene& scene, const BuiltScene& built, EmbreeMode mode)
@@ -35,7 +36,7 @@ class EmbreeAccelerator final : public Accelerator {
 
  private:
   // Embree cannot skip the shape that a ray leaves without a slow filter, so rays start farther on.
-  static constexpr float kStart = 2e-5F;
+  static constexpr float kTNear = 2e-5F;
 
   struct alignas(sizeof(Float)) Packet : RTCRayHitNt<kLanes> {};
 
@@ -68,7 +69,7 @@ class EmbreeAccelerator final : public Accelerator {
     store(rays.direction.x, ray.dir_x);
     store(rays.direction.y, ray.dir_y);
     store(rays.direction.z, ray.dir_z);
-    store(Float(kStart), ray.tnear);
+    store(Float(kTNear), ray.tnear);
     store(rays.t_max, ray.tfar);
     store(Float(0), ray.time);
     store(Uint(~0U), ray.mask);

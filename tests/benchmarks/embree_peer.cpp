@@ -28,24 +28,24 @@ struct Run {
 };
 
 Run render(const EmbreeScene& embree, const BuiltScene& built, int side, EmbreeMode mode) {
-  constexpr int kBandRows = 8;
+  constexpr int kBlockRows = 8;
   constexpr std::array kCalls = {"single rays", "packets", "streams"};
   const auto tracer =
       std::make_unique<TileTracer>(built, std::make_unique<EmbreeAccelerator>(embree, built, mode));
   const Quantizer quantizer({});
   Run run{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
-  PixelRows band;
+  PixelRows block;
   const Stopwatch clock;
-  for (int y = 0; y < side; y += kBandRows) {
-    band.reshape({0, side, {y, std::min(kBandRows, side - y)}});
-    run.rays += tracer->render({0, side, band.rows}, band, 0);
-    run.bytes += quantizer.to_bytes(band, band.rows);
+  for (int y = 0; y < side; y += kBlockRows) {
+    block.reshape({0, side, {y, std::min(kBlockRows, side - y)}});
+    run.rays += tracer->render({0, side, block.rows}, block, 0);
+    run.bytes += quantizer.to_bytes(block, block.rows);
   }
   run.trace_s = clock.seconds();
   return run;
 }
 
-void race_modes(const char* path, int side, const char* out) {
+void benchmark_modes(const char* path, int side, const char* out) {
   ReadOptions options;
   options.flags = {{&*std::ranges::find(all_settings(), "resolution", &Setting::name),
                     fmt::format("{0}x{0}", side)}};
@@ -84,7 +84,7 @@ void race_modes(const char* path, int side, const char* out) {
 int main(int argc, char** argv) {
   try {
     if (argc != 4) throw std::runtime_error("usage: embree_peer SCENE SIDE OUT.ppm");
-    mpitrace::race_modes(argv[1], std::stoi(argv[2]), argv[3]);
+    mpitrace::benchmark_modes(argv[1], std::stoi(argv[2]), argv[3]);
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

@@ -10,7 +10,7 @@
 
 namespace mpitrace {
 
-// A scene's shapes as Embree's own kinds, in the kernel's space.
+// A scene's shapes as Embree's built-in geometry types, in kernel space.
 class EmbreeScene {
  public:
   EmbreeScene(const Scene& scene, const KernelSpace& space, const PackedShapes& packed)
@@ -46,18 +46,18 @@ class EmbreeScene {
   Ref ref(unsigned geometry, unsigned primitive) const { return refs_[geometry][primitive]; }
 
  private:
-  void place(const Sphere& sphere, Vec4f* out) const {
+  void write_vertices(const Sphere& sphere, Vec4f* out) const {
     out[0] = make_vec4f(space_.point(sphere.centre), sphere.radius * space_.scale);
   }
 
-  void place(const Cone& cone, Vec4f* out) const {
+  void write_vertices(const Cone& cone, Vec4f* out) const {
     const Affine& map = cone.to_world;
-    place(Sphere{map.origin, length(map.x)}, out);
-    place(Sphere{map.origin + map.z, length(map.x) * cone.top_radius}, out + 1);
+    write_vertices(Sphere{map.origin, length(map.x)}, out);
+    write_vertices(Sphere{map.origin + map.z, length(map.x) * cone.top_radius}, out + 1);
   }
 
   template <std::size_t N>
-  void place(const Polygon<N>& polygon, Vec4f* out) const {
+  void write_vertices(const Polygon<N>& polygon, Vec4f* out) const {
     for (const Vec3& corner : polygon.corners) *out++ = make_vec4f(space_.point(corner));
   }
 
@@ -75,7 +75,7 @@ class EmbreeScene {
                                                 sizeof(Vec4f), corners));
     std::vector<Ref>& refs = refs_.emplace_back();
     for (const Shape& shape : shapes) {
-      place(shape, vertices + refs.size() * corners);
+      write_vertices(shape, vertices + refs.size() * corners);
       refs.push_back(packed_.refs[shape.id]);
     }
     if (corners > 1) {
@@ -86,7 +86,7 @@ class EmbreeScene {
       for (unsigned i = 0; i < shapes.size() * each; ++i) indices[i] = i * corners / each;
     }
     if constexpr (std::is_same_v<Shape, Cone>) {
-      // An end with a neighbour has no cap.
+      // Embree leaves out the cap at an end that is flagged as having a neighbour.
       auto* flags =
           static_cast<unsigned char*>(buffer(RTC_BUFFER_TYPE_FLAGS, RTC_FORMAT_UCHAR, 1, 1));
       std::ranges::transform(shapes, flags, [](const Cone& cone) {

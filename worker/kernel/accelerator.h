@@ -6,8 +6,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Finds what a tile's rays meet, as Query describes. `buffer` is the one that the rays start from
-// or end at, and may be of kind kNone. One for each thread.
+// The interface that intersects a tile's rays with the scene, as Query describes. `buffer` is the
+// item buffer of the eye that the rays start from, or of the light that they end at, and may be of
+// kind kNone. Each thread needs its own accelerator.
 class Accelerator {
  public:
   virtual ~Accelerator() = default;

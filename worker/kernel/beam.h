@@ -12,55 +12,59 @@ namespace mpitrace::HWY_NAMESPACE {
 // A node's children are tested together, one in each lane.
 inline constexpr int kNodeWidth = std::max(kLanes, 4);
 
-// Below this a slope counts as level; its reciprocal times any coordinate is still finite.
-inline constexpr float kLevelSlope = 0x1p-60F;
+// Smaller slopes count as parallel to an axis. The reciprocal of this value, times any coordinate,
+// is still finite.
+inline constexpr float kMinSlope = 0x1p-60F;
 
-HWY_INLINE Float per_slope(Float slope) {
-  return 1.0F / with_sign_of(max(abs(slope), kLevelSlope), slope);
+HWY_INLINE Float safe_reciprocal(Float slope) {
+  return 1.0F / with_sign_of(max(abs(slope), kMinSlope), slope);
 }
 
 HWY_INLINE const float* node_at(const float* nodes, Ref ref) {
   return nodes + static_cast<std::size_t>(ref >> kKindBits) * Bvh::kNodeArrays * kNodeWidth;
 }
 
-// Of the child whose first plane that is.
+// Returns a child's Ref. `planes` points at that child's element in its node's first array.
 HWY_INLINE Ref ref_of(const float* planes) {
   return std::bit_cast<Ref>(planes[Bvh::kBoxPlanes * kNodeWidth]);
 }
 
-// A box that holds all of a packet's rays as it moves and changes size along them. Each of its six
-// faces moves at a steady rate, so it may widen like a view or narrow toward a light.
+// A beam is a packet's bounding frustum: one volume that holds all the packet's rays, so that a box
+// which the beam misses is culled for all of them in one test. Here it is an axis-aligned box that
+// is swept along the rays. Each of its six faces moves at a constant rate, so the beam may widen
+// like a view or narrow toward a light.
 class Beam {
  public:
-  // `toward_ends` has the beam run from the origins at 0 to the rays' limits at 1. Otherwise it is
-  // measured in the rays' own distances.
-  HWY_INLINE Beam(const Rays* packet, GroupSet groups, bool toward_ends) {
+  // With `to_end_points`, the beam's parameter runs from 0 at the rays' origins to 1 at their
+  // t_max. Otherwise the parameter is the distance along the rays.
+  HWY_INLINE Beam(const Rays* packet, GroupSet groups, bool to_end_points) {
     Bounds origins;
     Bounds targets;
     Float t_maxes = 0.0F;
     while (groups != 0) {
       const Rays& rays = packet[take_lowest_bit(groups)];
       origins.add(rays.active(), rays.origin);
-      targets.add(rays.active(), toward_ends ? rays.at(rays.t_max) : rays.direction);
+      targets.add(rays.active(), to_end_points ? rays.at(rays.t_max) : rays.direction);
       t_maxes = max(t_maxes, rays.t_max);
     }
-    t_max = toward_ends ? 1 : highest(t_maxes);
+    t_max = to_end_points ? 1 : highest(t_maxes);
 
     const std::array<float, Bvh::kBoxPlanes> starts = origins.faces();
     const std::array<float, Bvh::kBoxPlanes> aims = targets.faces();
     float padding = 0;
-    spread = toward_ends ? 0 : std::max({aims[0] - aims[1], aims[2] - aims[3], aims[4] - aims[5]});
+    spread =
+        to_end_points ? 0 : std::max({aims[0] - aims[1], aims[2] - aims[3], aims[4] - aims[5]});
     for (const float start : starts) padding = std::max(padding, std::abs(start) * kBoxPadding);
     std::array<float, Bvh::kBoxPlanes> slopes;
     for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
-      slopes[face] = toward_ends ? aims[face] - starts[face] : aims[face];
+      slopes[face] = to_end_points ? aims[face] - starts[face] : aims[face];
       set_face(face, starts[face], slopes[face], padding);
     }
     for (int axis = 0; axis < 3; ++axis)
       signs[axis] = std::copysign(1.0F, slopes[2 * axis] + slopes[2 * axis + 1]);
   }
 
-  // Where the beam first touches each of kLanes children, whose planes start at `planes`.
+  // Returns where the beam enters each of kLanes children, whose planes start at `planes`.
   HWY_INLINE Hit enter(const float* planes) const {
     Float first = 0.0F;
     Float last = t_max;
@@ -73,9 +77,9 @@ class Beam {
   }
 
   float t_max;
-  // How far the rays' directions differ in any coordinate; 0 toward ends.
+  // The rays' directions differ by at most this in any coordinate. It is 0 with `to_end_points`.
   float spread;
-  // 1 or -1: which way most of the beam runs along each axis.
+  // Each sign is 1 or -1: the direction in which most of the beam runs along that axis.
   std::array<float, 3> signs;
 
  private:
@@ -90,18 +94,19 @@ class Beam {
       high = select(lanes, max(high, points), high);
     }
 
-    // In the order of a node's planes: it is the beam's high face that must pass a low plane.
+    // Returns the faces in the order of a node's planes. High comes before low, because the beam's
+    // high face must pass a box's low plane.
     HWY_INLINE std::array<float, Bvh::kBoxPlanes> faces() const {
       return {highest(high.x), lowest(low.x),   highest(high.y),
               lowest(low.y),   highest(high.z), lowest(low.z)};
     }
   };
 
-  // A face that moves outward sets a time before which a box is out of reach; one that moves
-  // inward, a time after which it is.
+  // A face that moves outward gives a lower bound on the parameters at which the beam overlaps a
+  // box. A face that moves inward gives an upper bound.
   HWY_INLINE void set_face(int face, float start, float slope, float padding) {
     const float outward = face % 2 == 0 ? 1.0F : -1.0F;
-    const float scale = 1 / (std::abs(slope) < kLevelSlope ? outward * kLevelSlope : slope);
+    const float scale = 1 / (std::abs(slope) < kMinSlope ? outward * kMinSlope : slope);
     const float bias = -(start + outward * padding) * scale;
     const bool widens = scale * outward > 0;
     first_scale_[face] = widens ? scale : 0;

@@ -1,3 +1,5 @@
+// Builds the wide BVH top-down, a level at a time. A node is filled by splitting its largest child
+// again and again, after Wald, Benthin and Boulos.
 #include "worker/kernel/bvh.h"
 
 #include <algorithm>
@@ -10,50 +12,52 @@ namespace mpitrace {
 namespace {
 
 constexpr int kMaxWidth = 16;
-// Halving alone gets from here to single shapes within Bvh::kMaxDepth.
-constexpr int kMaxHeuristicDepth = 32;
+// Below this depth only median splits are used, which reach single shapes within Bvh::kMaxDepth.
+constexpr int kMaxSahDepth = 32;
 
 using Ranges = boost::container::static_vector<PrimRange, kMaxWidth>;
 
-// A node before it is written. Items of its range that are in no subtree are its own children.
+// A node before it is written. The primitives of its range that are in no subtree are its direct
+// children.
 struct BuildNode {
   PrimRange range;
   std::uint32_t first_subtree = 0;
   std::uint32_t subtrees = 0;
 };
 
-// Takes out the items that fill much of the range's box, such as a floor. Sorting by centres cannot
-// isolate one, and it would swell every box on the way down to it.
-std::size_t set_aside_large_prims(PrimRange& range, std::size_t most) {
+// Removes from the range the primitives that fill much of its box, such as a floor, unless there
+// are more than `max_count`. Returns how many it removed. Splitting by centres cannot isolate such
+// a primitive, which would swell every box on the path down to it.
+std::size_t set_aside_large_prims(PrimRange& range, std::size_t max_count) {
   const float large = range.box.half_area() / 4;
   const auto is_small = [&](const PrimRef& prim) { return prim.box().half_area() < large; };
   const std::size_t count = range.prims.size() - std::ranges::count_if(range.prims, is_small);
-  if (count == 0 || count > most) return 0;
+  if (count == 0 || count > max_count) return 0;
   std::partition(range.prims.begin(), range.prims.end(), is_small);
   range = enclose(range.prims.first(range.prims.size() - count));
   return count;
 }
 
-// Returns the ranges that become nodes below this one, in the items' order.
-Ranges choose_subtrees(PrimRange range, std::size_t width, bool by_area) {
+// Returns the ranges that become a node's child nodes, in the primitives' order.
+Ranges choose_subtrees(PrimRange range, std::size_t width, bool use_sah) {
   if (range.prims.size() <= width) return {};
   std::size_t free = width - 1;
-  if (by_area) free -= set_aside_large_prims(range, width / 2);
+  if (use_sah) free -= set_aside_large_prims(range, width / 2);
 
   Ranges parts{range};
-  const auto urgency = [&](const PrimRange& part) {
+  const auto priority = [&](const PrimRange& part) {
     if (part.prims.size() <= width) return -1.0F;
-    return by_area ? part.box.half_area() : static_cast<float>(part.prims.size());
+    return use_sah ? part.box.half_area() : static_cast<float>(part.prims.size());
   };
   for (; free > 0; --free) {
-    const auto next = std::ranges::max_element(parts, {}, urgency);
+    const auto next = std::ranges::max_element(parts, {}, priority);
     if (next->prims.size() <= width) break;
-    const auto [near, far] = by_area ? split_by_area(*next) : split_in_half(*next);
+    const auto [near, far] = use_sah ? split_by_sah(*next) : split_at_median(*next);
     *next = far;
     parts.insert(next, near);
   }
 
-  // Spare places go to the items of the smallest parts, which then need no node.
+  // Spare child slots go to the primitives of the smallest parts, which then need no node.
   while (!parts.empty()) {
     const auto smallest = std::ranges::min_element(
         parts, {}, [](const PrimRange& part) { return part.prims.size(); });
@@ -64,19 +68,19 @@ Ranges choose_subtrees(PrimRange range, std::size_t width, bool by_area) {
   return parts;
 }
 
-// Appends the level below drafts[first...].
+// Appends the child nodes of the deepest level, which starts at build_nodes[first].
 void split_next_level(std::deque<BuildNode>& build_nodes, std::size_t first, int width,
-                      bool by_area, int threads) {
+                      bool use_sah, int threads) {
   constexpr std::size_t kBatch = 4096;
-  constexpr std::size_t kPrimsWorthAThread = 8192;
+  constexpr std::size_t kPrimsPerThread = 8192;
   const std::size_t end = build_nodes.size();
   std::vector<Ranges> below(std::min(kBatch, end - first));
   for (; first < end; first += kBatch) {
     const std::size_t count = std::min(kBatch, end - first);
     std::size_t prims = 0;
     for (std::size_t i = 0; i < count; ++i) prims += build_nodes[first + i].range.prims.size();
-    parallel_for(threads, count, 1 + kPrimsWorthAThread * count / prims, [&](std::size_t i) {
-      below[i] = choose_subtrees(build_nodes[first + i].range, width, by_area);
+    parallel_for(threads, count, 1 + kPrimsPerThread * count / prims, [&](std::size_t i) {
+      below[i] = choose_subtrees(build_nodes[first + i].range, width, use_sah);
     });
     for (std::size_t i = 0; i < count; ++i) {
       build_nodes[first + i].first_subtree = build_nodes.size();
@@ -119,7 +123,7 @@ Bvh build_bvh(UninitializedVector<PrimRef> prims, int width, int threads) {
   std::deque<BuildNode> build_nodes{{enclose(prims)}};
   for (std::size_t first = 0; first < build_nodes.size(); ++depth) {
     const std::size_t next_first = build_nodes.size();
-    split_next_level(build_nodes, first, width, depth < kMaxHeuristicDepth, threads);
+    split_next_level(build_nodes, first, width, depth < kMaxSahDepth, threads);
     first = next_first;
   }
 

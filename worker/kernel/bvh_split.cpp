@@ -9,13 +9,13 @@ namespace {
 using Indices = std::int32_t __attribute__((vector_size(16)));
 
 constexpr int kMaxBins = 16;
-// A sample of this size finds as good a split as all the items would.
+// A sample of this size finds as good a split as all the primitives would.
 constexpr std::size_t kMaxSamples = 512;
 
-// Doubled, which changes no comparison.
+// Returns twice the centre, which changes no comparison.
 BoxCorner centre_of(const PrimRef& prim) { return prim.box().low + prim.box().high; }
 
-// Equal slices of the sampled centres, along each axis.
+// Maps a centre to its bin along each axis. The bins divide the sampled centres' bounds equally.
 class BinMapping {
  public:
   BinMapping(std::span<const PrimRef> prims, std::size_t stride, int count) {
@@ -53,12 +53,12 @@ using Bins = std::array<Bin, kMaxBins>;
 struct Split {
   float cost = std::numeric_limits<float>::infinity();
   int axis = -1;
-  // The first bin on the far side.
+  // This is the first bin on the far side of the split.
   int bin = 0;
 };
 
 void consider_splits(const Bins& bins, int count, int axis, Split& best) {
-  // An axis with any spread has items in its first and last bins.
+  // If the centres differ at all along the axis, its first and last bins are occupied.
   if (bins[count - 1].count == 0) return;
   std::array<float, kMaxBins> far_costs;
   Bin far;
@@ -74,7 +74,7 @@ void consider_splits(const Bins& bins, int count, int axis, Split& best) {
   }
 }
 
-// Moves the items that satisfy `is_near` to the front, without a branch that depends on them.
+// Moves the primitives that satisfy `is_near` to the front, without a branch that depends on them.
 template <class IsNear>
 std::pair<PrimRange, PrimRange> partition(std::span<PrimRef> prims, const IsNear& is_near) {
   std::size_t near = 0;
@@ -90,7 +90,8 @@ std::pair<PrimRange, PrimRange> partition(std::span<PrimRef> prims, const IsNear
 }  // namespace
 
 PrimRef::PrimRef(const Box& box, Ref ref) {
-  // Beyond this, areas overflow. No ray is traced so far with any meaning.
+  // Boxes are clamped to this coordinate, beyond which areas overflow. No ray is meaningful so far
+  // out.
   constexpr Vec3 kEdge{1e17, 1e17, 1e17};
   const Vec3 padding =
       Vec3{1, 1, 1} * (kBoxPadding * std::max(max_abs(box.low), max_abs(box.high)));
@@ -106,7 +107,7 @@ PrimRange enclose(std::span<PrimRef> prims) {
   return {box, prims};
 }
 
-std::pair<PrimRange, PrimRange> split_in_half(const PrimRange& range) {
+std::pair<PrimRange, PrimRange> split_at_median(const PrimRange& range) {
   const BoxCorner size = range.box.high - range.box.low;
   const int axis = std::max({0, 1, 2}, [&](int a, int b) { return size[a] < size[b]; });
   const std::size_t half = range.prims.size() / 2;
@@ -115,7 +116,7 @@ std::pair<PrimRange, PrimRange> split_in_half(const PrimRange& range) {
   return {enclose(range.prims.first(half)), enclose(range.prims.subspan(half))};
 }
 
-std::pair<PrimRange, PrimRange> split_by_area(const PrimRange& range) {
+std::pair<PrimRange, PrimRange> split_by_sah(const PrimRange& range) {
   const std::span<PrimRef> prims = range.prims;
   const std::size_t stride = (prims.size() / kMaxSamples) | 1U;
   const int bin_count = static_cast<int>(std::min<std::size_t>(kMaxBins, 4 + prims.size() / 8));
@@ -128,7 +129,7 @@ std::pair<PrimRange, PrimRange> split_by_area(const PrimRange& range) {
   }
   Split cut;
   for (int axis = 0; axis < 3; ++axis) consider_splits(bins[axis], bin_count, axis, cut);
-  if (cut.axis < 0) return split_in_half(range);
+  if (cut.axis < 0) return split_at_median(range);
 
   const auto boundary = static_cast<float>(cut.bin);
   return partition(

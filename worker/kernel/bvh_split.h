@@ -1,5 +1,8 @@
 #pragma once
 
+// Splits a range of primitives in two for the BVH build, by the surface area heuristic (SAH) with
+// Wald's binning.
+
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -11,12 +14,12 @@
 
 namespace mpitrace {
 
-// Boxes grow by this share of their largest coordinate, and rays' origins by the same share of
-// theirs. It exceeds the rounding errors of every box test and shape test, so a box never hides a
-// crossing, and pixels do not depend on the tree.
+// Boxes are padded by this fraction of their largest coordinate, and rays' origins by the same
+// fraction of theirs. The padding exceeds the rounding errors of every box test and shape test, so
+// a box never hides a hit, and pixels do not depend on the tree.
 inline constexpr float kBoxPadding = 0x1p-18F;
 
-// x, y, z and a spare.
+// A SIMD vector of x, y, z and a spare element.
 using BoxCorner = float __attribute__((vector_size(16)));
 
 struct FloatBox {
@@ -35,6 +38,7 @@ struct FloatBox {
   }
 };
 
+// A primitive reference: a padded box, and the Ref of the shape or instance in it.
 class PrimRef {
  public:
   PrimRef() = default;
@@ -44,7 +48,8 @@ class PrimRef {
   Ref ref() const { return static_cast<Ref>(box_.low[3]) << 16U | static_cast<Ref>(box_.high[3]); }
 
  private:
-  // The spares hold the reference's halves as whole numbers, which arithmetic passes over quickly.
+  // The corners' spare elements hold the Ref's two halves, converted to floats. Raw bits could be
+  // denormals, which would slow the arithmetic on the corners.
   FloatBox box_;
 };
 
@@ -53,11 +58,12 @@ struct PrimRange {
   std::span<PrimRef> prims;
 };
 
-// Reorders two or more items into two ranges, neither empty, by the surface area heuristic.
-std::pair<PrimRange, PrimRange> split_by_area(const PrimRange& range);
+// Partitions two or more primitives into two ranges, neither empty, by the SAH.
+std::pair<PrimRange, PrimRange> split_by_sah(const PrimRange& range);
 
-// The same, into equal halves. It bounds the depth where the heuristic peels off few at a time.
-std::pair<PrimRange, PrimRange> split_in_half(const PrimRange& range);
+// Partitions them into equal halves. This bounds the tree's depth where the SAH would split off
+// only a few primitives at a time.
+std::pair<PrimRange, PrimRange> split_at_median(const PrimRange& range);
 
 PrimRange enclose(std::span<PrimRef> prims);
 

@@ -6,8 +6,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A BVH as seen from one point of a surface: the nodes around the point are opened, and what lies
-// behind the surface is dropped. Rays from there then start among these boxes, not at the root.
+// An entry-point search for the rays that leave one surface point, akin to Reshetov, Soupikov and
+// Hurley's for a frustum. The nodes that contain the point are opened, and children that lie behind
+// the surface are dropped. The rays then start at the remaining children, not at the root.
 class EntryPoints {
  public:
   static constexpr unsigned kMax = 128;
@@ -17,12 +18,12 @@ class EntryPoints {
   HWY_INLINE void gather(const Bvh& bvh, const Point& point, const Point& normal) {
     const float padding =
         std::max({std::abs(point[0]), std::abs(point[1]), std::abs(point[2])}) * kBoxPadding;
-    std::array<Ref, kMax> around;
-    around[0] = kRootNode;
+    std::array<Ref, kMax> stack;
+    stack[0] = kRootNode;
     unsigned waiting = 1;
     unsigned size = 0;
     while (waiting > 0 && size + waiting + 2 * kLanes <= kMax) {
-      const float* node = node_at(bvh.nodes.data(), around[--waiting]);
+      const float* node = node_at(bvh.nodes.data(), stack[--waiting]);
       const auto array = [&](std::size_t number)
                              MPITRACE_INLINE_LAMBDA { return load(node + number * kLanes); };
       const Uint children = as_bits(array(Bvh::kBoxPlanes));
@@ -37,21 +38,22 @@ class EntryPoints {
       const Mask opened = (gap <= 0.0F) & equal(children & kKindMask, kNodeKind);
       const Mask kept = and_not(height >= 0.0F, opened | equal(children, kNoRef));
       for (std::size_t i = 0; i < Bvh::kNodeArrays; ++i)
-        store(pack(array(i), kept), &arrays_[i * kMax + size]);
+        store(compress(array(i), kept), &arrays_[i * kMax + size]);
       size += count(kept);
-      store(pack(children, opened), &around[waiting]);
+      store(compress(children, opened), &stack[waiting]);
       waiting += count(opened);
     }
-    // Those that there is no room to open.
+    // Nodes that there is no room to open become entry points, with boxes that every ray hits.
     for (; waiting > 0; ++size) {
       for (std::size_t i = 0; i < Bvh::kBoxPlanes; ++i)
         arrays_[i * kMax + size] = i % 2 == 0 ? -kFarT : kFarT;
-      arrays_[std::size_t{Bvh::kBoxPlanes} * kMax + size] = std::bit_cast<float>(around[--waiting]);
+      arrays_[std::size_t{Bvh::kBoxPlanes} * kMax + size] = std::bit_cast<float>(stack[--waiting]);
     }
     size_ = size;
   }
 
-  // Like a node's arrays, but kMax long. The nearest boxes tend to come last.
+  // Returns the entry points, laid out like a node's arrays but kMax long. The nearest boxes tend
+  // to come last.
   const float* arrays() const { return arrays_.data(); }
   unsigned size() const { return size_; }
 

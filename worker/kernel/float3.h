@@ -42,11 +42,11 @@ HWY_INLINE Float3 cross(const Float3& a, const Float3& b) {
 HWY_INLINE Float3 unit(const Float3& a) { return a * (1.0F / sqrt(dot(a, a))); }
 HWY_INLINE Float max_abs(const Float3& a) { return max(max(abs(a.x), abs(a.y)), abs(a.z)); }
 
-HWY_INLINE Float3 mix(const Float3& from, const Float3& to, Float share) {
-  return from + (to - from) * share;
+HWY_INLINE Float3 mix(const Float3& from, const Float3& to, Float t) {
+  return from + (to - from) * t;
 }
 
-// For a vector that only rounding has moved from unit length.
+// Normalizes, by one Newton step, a vector that only rounding has moved from unit length.
 HWY_INLINE Float3 renormalized(const Float3& a) { return a * (1.5F - 0.5F * dot(a, a)); }
 
 HWY_INLINE Float3 select(Mask mask, const Float3& yes, const Float3& no) {

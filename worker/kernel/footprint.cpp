@@ -5,11 +5,11 @@
 namespace mpitrace {
 namespace {
 
-// Covers the rounding of a ray's u and v.
+// This margin covers the rounding of a ray's u and v.
 constexpr double kSlopeMargin = 0x1p-17;
 constexpr Vec3 kNoFront{0, 0, 1e30};
 
-double reach_of(Interval interval) { return std::max(-interval.low, interval.high); }
+double max_magnitude(Interval interval) { return std::max(-interval.low, interval.high); }
 
 inline Interval extent_along(Vec3 axis, const Hull::Corners& points) {
   Interval extent{dot(axis, points[0]), dot(axis, points[0])};
@@ -19,13 +19,14 @@ inline Interval extent_along(Vec3 axis, const Hull::Corners& points) {
   return extent;
 }
 
-inline bool is_beside_view(const Box& box, const BufferView& view) {
+inline bool is_outside_view(const Box& box, const BufferView& view) {
   const double deepest = box.high.z;
   return deepest <= 0 || box.low.x > view.u.high * deepest || box.high.x < view.u.low * deepest ||
          box.low.y > view.v.high * deepest || box.high.y < view.v.low * deepest;
 }
 
-// Of a plane that holds the corners, and faces the eye as squarely as it can.
+// Returns the normal of a plane that holds the corners, and is as nearly perpendicular to `sight`
+// as it can be.
 Vec3 front_normal(const Hull::Corners& corners, Vec3 sight) {
   if (corners.size() == 1) return sight;
   const Vec3 edge = corners[1] - corners[0];
@@ -48,10 +49,10 @@ double Footprint::set_front(const Hull& hull) {
   return offset;
 }
 
-void Footprint::set_outline(const Hull::Corners& points, double reach) {
+void Footprint::set_outline(const Hull::Corners& points, double padding) {
   const auto narrow = [&](Interval& side, Vec3 axis) {
     const Interval extent = extent_along(axis, points);
-    side = {std::max(side.low, extent.low - reach), std::min(side.high, extent.high + reach)};
+    side = {std::max(side.low, extent.low - padding), std::min(side.high, extent.high + padding)};
   };
   narrow(u, {1, 0, 0});
   narrow(v, {0, 1, 0});
@@ -59,7 +60,7 @@ void Footprint::set_outline(const Hull::Corners& points, double reach) {
   const auto add_slab = [&](double slope) {
     if (!(std::abs(slope) < 1e4) || slabs_.size() == slabs_.capacity()) return;
     const Interval extent = extent_along({1, slope, 0}, points);
-    const double widening = reach * std::sqrt(1 + slope * slope);
+    const double widening = padding * std::sqrt(1 + slope * slope);
     slabs_.push_back({slope, extent.low - widening, extent.high + widening});
   };
   if (points.size() <= 2) {
@@ -75,14 +76,14 @@ void Footprint::set_outline(const Hull::Corners& points, double reach) {
 
 std::optional<Footprint> Footprint::of(const ShapeHull& shape, const BufferView& view,
                                        double margin) {
-  const Box around =
-      Box::around(view.into.point(shape.centre), Vec3{1, 1, 1} * (shape.reach + margin));
-  if (!view.parallel && is_beside_view(around, view)) return std::nullopt;
+  const Box around = Box::around(view.to_view.point(shape.centre),
+                                 Vec3{1, 1, 1} * (shape.bounding_radius + margin));
+  if (!view.parallel && is_outside_view(around, view)) return std::nullopt;
   Hull hull = shape.hull;
   hull.radius += margin;
-  for (Vec3& corner : hull.corners) corner = view.into.point(corner);
+  for (Vec3& corner : hull.corners) corner = view.to_view.point(corner);
   const Box box = hull.box();
-  if (!view.parallel && is_beside_view(box, view)) return std::nullopt;
+  if (!view.parallel && is_outside_view(box, view)) return std::nullopt;
 
   Footprint footprint;
   footprint.u = view.u;
@@ -91,29 +92,30 @@ std::optional<Footprint> Footprint::of(const ShapeHull& shape, const BufferView&
   footprint.ref = shape.ref;
   footprint.parallel_ = view.parallel;
   const double to_front = footprint.set_front(hull);
-  double reach = hull.radius;
+  double padding = hull.radius;
 
   if (!view.parallel) {
-    // What is in view and so far from the eye has some depth, and the rest can be cut away.
+    // A point that is in view and at least `distance` from the eye has a depth of at least
+    // distance / widest, so any shallower part of the hull can be cut away.
     const double distance = std::max(to_front, length(max({}, max(box.low, -box.high))));
-    const double widest = length({reach_of(view.u), reach_of(view.v), 1});
+    const double widest = length({max_magnitude(view.u), max_magnitude(view.v), 1});
     footprint.nearest = std::max(footprint.nearest, distance / widest);
-    const double least_core_depth =
+    const double min_corner_depth =
         std::max(box.low.z + hull.radius, distance / widest - hull.radius);
-    if (least_core_depth <= hull.radius) return footprint;
-    if (least_core_depth > box.low.z + hull.radius) hull = hull.cut({0, 0, 1}, least_core_depth);
+    if (min_corner_depth <= hull.radius) return footprint;
+    if (min_corner_depth > box.low.z + hull.radius) hull = hull.cut({0, 0, 1}, min_corner_depth);
     if (hull.corners.empty()) return std::nullopt;
 
-    double aside = 0;
+    double max_square = 0;
     for (Vec3& corner : hull.corners) {
       corner = corner * (1 / corner.z);
-      aside = std::max(aside, dot(corner, corner));
+      max_square = std::max(max_square, dot(corner, corner));
     }
     // A step of length r from depth z, which ends at (u, v), moves by r |(u, v, 1)| / z at most.
-    const double slope = hull.radius / least_core_depth;
-    reach = slope * std::min(widest, std::sqrt(aside) + slope * widest) + kSlopeMargin;
+    const double slope = hull.radius / min_corner_depth;
+    padding = slope * std::min(widest, std::sqrt(max_square) + slope * widest) + kSlopeMargin;
   }
-  footprint.set_outline(hull.corners, reach);
+  footprint.set_outline(hull.corners, padding);
   if (footprint.u.size() < 0 || footprint.v.size() < 0) return std::nullopt;
   return footprint;
 }

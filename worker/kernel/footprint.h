@@ -15,25 +15,27 @@ struct Interval {
   double size() const { return high - low; }
 };
 
-// A way of seeing the scene as a picture with coordinates u and v, and a depth.
+// The projection onto one face of an item or light buffer, which gives a point a u, a v and a
+// depth.
 struct BufferView {
-  // A rigid map from the kernel's space, to x and y across the view and depth along it.
-  Affine into;
-  // Then u and v are x and y. Otherwise they are x / depth and y / depth.
+  // This rigid map takes kernel space to x and y across the view, and depth along it.
+  Affine to_view;
+  // In a parallel view, u and v are x and y. Otherwise they are x / depth and y / depth.
   bool parallel = false;
-  // What is in view.
+  // The face covers these ranges.
   Interval u{-1, 1};
   Interval v{-1, 1};
 };
 
-// Where a hull shows in an outlook, and how near it comes. Every answer errs on the safe side.
+// The region of a BufferView that a hull covers, and the hull's least depth there. All the bounds
+// are conservative.
 class Footprint {
  public:
-  // Empty if it is out of view. `margin` is added to the hull's radius.
+  // Returns nothing if the hull is out of view. `margin` is added to the hull's radius.
   static std::optional<Footprint> of(const ShapeHull& shape, const BufferView& view, double margin);
 
-  // Over those values of v. It may be inverted.
-  Interval u_over(Interval vs) const {
+  // Returns the range of u that is covered where v is in `vs`. An empty range is inverted.
+  Interval u_range(Interval vs) const {
     Interval us = u;
     for (const auto& [slope, low, high] : slabs_) {
       us.low = std::max(us.low, low - std::max(slope * vs.low, slope * vs.high));
@@ -42,12 +44,12 @@ class Footprint {
     return us;
   }
 
-  // The part of least_depth() that a row of cells shares.
-  double front_over(Interval vs) const {
+  // Returns the term of min_depth() that is the same for a row of cells.
+  double row_term(Interval vs) const {
     return std::max(front_.y * vs.low, front_.y * vs.high) + front_.z;
   }
 
-  double least_depth(Interval us, double front_of_row) const {
+  double min_depth(Interval us, double front_of_row) const {
     const double bound = std::max(front_.x * us.low, front_.x * us.high) + front_of_row;
     return std::max(nearest, parallel_ ? -bound : 1 / bound);
   }
@@ -58,17 +60,18 @@ class Footprint {
   Ref ref = kNoRef;
 
  private:
-  // low <= u + slope * v <= high.
+  // The region in which low <= u + slope * v <= high.
   struct Slab {
     double slope, low, high;
   };
 
-  // Takes the hull in the outlook's coordinates. Returns how far a plane before it is from the eye.
+  // Sets front_ from a plane in front of the hull, which must be in the view's coordinates. Returns
+  // that plane's signed distance from the view's origin.
   double set_front(const Hull& hull);
-  void set_outline(const Hull::Corners& points, double reach);
+  void set_outline(const Hull::Corners& points, double padding);
 
   boost::container::static_vector<Slab, 4> slabs_;
-  // dot(front_, (u, v, 1)) is at least 1 / depth, or -depth in a parallel outlook.
+  // dot(front_, (u, v, 1)) is at least 1 / depth, or at least -depth in a parallel view.
   Vec3 front_;
   bool parallel_ = false;
 };

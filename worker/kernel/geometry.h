@@ -8,22 +8,40 @@
 
 namespace mpitrace {
 
-// The row before each shape's record: its colour, and the bits of its material's number.
+// The record table holds the shapes in file order. A Ref points at field 0 of a shape's record, and
+// up to seven more fields precede that:
+//
+//          +-------------------+
+//          | UV map            |  3 fields, only if the shape's material has a pattern
+//          +-------------------+
+//   -4..-2 | vertex colour map |  3 fields, only if the shape has vertex colours
+//          +-------------------+
+//       -1 | appearance        |  x, y, z: the colour; w: the bits below
+//          +-------------------+
+//      0.. | the record        |  as the shape's file in shapes/ draws it
+//          +-------------------+
+//
+//           31        30     29 28    24 23                0
+//   +----------------+---------+--------+-------------------+
+//   | vertex colours | UV wrap |   0    | material's number |
+//   +----------------+---------+--------+-------------------+
+//
+// Both maps are affine (see pack_affine()). They take a hit point to the space in which its
+// UvMapping::Wrap applies, and to its interpolated colour.
 inline constexpr int kAppearanceField = -1;
-// The number's top bits are the UvMapping::Wrap, and whether the shape has a blend.
 inline constexpr unsigned kWrapShift = 29;
 inline constexpr std::uint32_t kVertexColoursBit = 1U << 31U;
 inline constexpr std::uint32_t kMaterialMask = (1U << 24U) - 1;
-// Before the paint come the map to its blend, if it has one, and before that the map to its chart,
-// if its material has a pattern.
+// A packed affine map has this many fields.
 inline constexpr int kAffineFields = 3;
 
-// Some shapes as the kernel wants them.
+// A set of shapes, with the BVH over them.
 struct Geometry {
-  // All of a stage's geometries have the same.
+  // All the geometries of a built scene share this table.
   SharedSpan<Vec4f> records;
   Bvh bvh;
-  // Those that every ray is tested against: what has no bounds, and perhaps a few spheres.
+  // Every ray is tested against these shapes, which are not in the BVH: the unbounded shapes, and
+  // perhaps a few spheres.
   SharedSpan<Ref> unbounded;
   // Bit k is set if the BVH may hold a shape of kind k.
   unsigned bounded_kinds = 0;
@@ -34,15 +52,22 @@ struct Geometry {
   }
 };
 
-// A placement's record: the map from the kernel's space into its mesh's, then these two rows.
-// Its colour, and the bits of its first material's number.
+// An instance's record. The two numbers and the id are integers, bit-cast to floats.
+//
+//   field  x               y              z              w
+//   0..2   the map from kernel space to the mesh's object space (see pack_affine())
+//   3      red             green          blue           first material's number
+//   4      mesh's number   object's id    Surface::size  0
+//
+// The colour multiplies those of the mesh's shapes, and the first material's number is added to
+// their materials' numbers.
 inline constexpr int kInstanceAppearanceField = 3;
-// The bits of its mesh's number and of its object's, then its Surface::size.
 inline constexpr int kInstanceNumbersField = 4;
-// In the place of a placement's Ref.
+// This stands for the instance of a shape that is not instanced. No instance's Ref equals it,
+// because those have kind 1.
 inline constexpr Ref kNoInstance = 0;
 
-// Meshes, and where they stand.
+// The meshes, each in its own object space, and the table of their instances' records.
 struct InstancedMeshes {
   std::vector<Geometry> meshes;
   SharedSpan<Vec4f> records;

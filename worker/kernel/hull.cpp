@@ -5,8 +5,8 @@
 namespace mpitrace {
 namespace {
 
-constexpr int kMaxHalvings = 3;
-// A split must save these shares of a typical box's area, and of its own box's.
+constexpr int kMaxSplitDepth = 3;
+// A split must save these fractions of a typical box's area, and of the split box's own area.
 constexpr float kMinGain = 0.05F;
 constexpr float kMinOwnGain = 0.2F;
 
@@ -17,10 +17,10 @@ PrimRef prim_within(const PrimRef& whole, const Hull& part) {
           whole.ref()};
 }
 
-void split(const PrimRef& prim, const Hull& hull, int halvings, float least_gain,
+void split(const PrimRef& prim, const Hull& hull, int levels, float min_gain,
            UninitializedVector<PrimRef>& out) {
   const float area = prim.box().half_area();
-  if (halvings == 0 || hull.corners.size() < 2 || area < least_gain) return out.push_back(prim);
+  if (levels == 0 || hull.corners.size() < 2 || area < min_gain) return out.push_back(prim);
   const Box box = hull.box();
   const Vec3 size = box.size();
   const Vec3 axis = size.x == max_abs(size)   ? Vec3{1, 0, 0}
@@ -32,9 +32,9 @@ void split(const PrimRef& prim, const Hull& hull, int halvings, float least_gain
   const PrimRef upper_prim = prim_within(prim, upper);
   const PrimRef lower_prim = prim_within(prim, lower);
   const float gain = area - upper_prim.box().half_area() - lower_prim.box().half_area();
-  if (!(gain > std::max(least_gain, area * kMinOwnGain))) return out.push_back(prim);
-  split(upper_prim, upper, halvings - 1, least_gain, out);
-  split(lower_prim, lower, halvings - 1, least_gain, out);
+  if (!(gain > std::max(min_gain, area * kMinOwnGain))) return out.push_back(prim);
+  split(upper_prim, upper, levels - 1, min_gain, out);
+  split(lower_prim, lower, levels - 1, min_gain, out);
 }
 
 }  // namespace
@@ -42,15 +42,15 @@ void split(const PrimRef& prim, const Hull& hull, int halvings, float least_gain
 Box Hull::box() const {
   Box box{corners[0], corners[0]};
   for (const Vec3& corner : corners) box = merge(box, {corner, corner});
-  const Vec3 reach{radius, radius, radius};
-  return {box.low - reach, box.high + reach};
+  const Vec3 margin{radius, radius, radius};
+  return {box.low - margin, box.high + margin};
 }
 
 Hull Hull::cut(Vec3 normal, double offset) const {
   Hull part{{}, radius};
   const std::size_t count = corners.size();
   for (std::size_t i = 0; i < count; ++i) {
-    // Only rounding in a figure with no area can make so many corners.
+    // Only rounding in a polygon with no area can make so many corners.
     if (part.corners.size() + 2 > Corners::static_capacity) return *this;
     const Vec3 from = corners[i];
     const Vec3 to = corners[i + 1 == count ? 0 : i + 1];
@@ -73,7 +73,7 @@ ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape)
   const double padding = kBoxPadding * std::max(max_abs(box.low), max_abs(box.high));
   hull.radius += padding;
   centre = box.centre();
-  reach = length(box.size()) / 2 + padding;
+  bounding_radius = length(box.size()) / 2 + padding;
 }
 
 UninitializedVector<PrimRef> split_loose_prims(std::span<const PrimRef> prims,
@@ -85,11 +85,11 @@ UninitializedVector<PrimRef> split_loose_prims(std::span<const PrimRef> prims,
   const auto typical = areas.begin() + std::ssize(areas) * 3 / 4;
   std::nth_element(areas.begin(), typical, areas.end());
 
-  UninitializedVector<PrimRef> pieces;
+  UninitializedVector<PrimRef> split_prims;
   for (std::size_t i = 0; i < prims.size(); ++i) {
-    split(prims[i], hulls[i].hull, kMaxHalvings, *typical * kMinGain, pieces);
+    split(prims[i], hulls[i].hull, kMaxSplitDepth, *typical * kMinGain, split_prims);
   }
-  return pieces;
+  return split_prims;
 }
 
 }  // namespace mpitrace

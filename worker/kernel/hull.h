@@ -8,8 +8,8 @@
 
 namespace mpitrace {
 
-// All within `radius` of a point, a line segment or a flat convex polygon. It fits a slanting rod
-// or a sliver far better than a box does.
+// All the points within `radius` of a point, a line segment or a flat convex polygon. A hull fits a
+// slanting rod or a sliver far better than a box does.
 struct Hull {
   // A quad gains a corner with each cut.
   using Corners = boost::container::static_vector<Vec3, 8>;
@@ -19,23 +19,24 @@ struct Hull {
 
   Box box() const;
 
-  // With only that part of the corners' figure in which dot(normal, point) >= offset.
+  // Returns the hull with its point, segment or polygon clipped to dot(normal, point) >= offset.
   Hull cut(Vec3 normal, double offset) const;
 };
 
-// A shape's hull, in the kernel's space.
+// A shape's hull, in kernel space.
 struct ShapeHull {
-  // Pads it as a PrimRef is padded.
+  // Pads the hull as a PrimRef pads its box.
   ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape);
 
   Hull hull;
-  // Of a ball around the hull.
+  // These two values define a bounding sphere of the hull.
   Vec3 centre;
-  double reach;
+  double bounding_radius;
   Ref ref;
 };
 
-// The boxes for a BVH. A shape that fills little of its own box gets a few smaller ones.
+// Returns the primitive references for a BVH build. A shape that fills little of its box gets a few
+// smaller boxes instead, which is Ernst and Greiner's early split clipping.
 UninitializedVector<PrimRef> split_loose_prims(std::span<const PrimRef> prims,
                                                std::span<const ShapeHull> hulls);
 

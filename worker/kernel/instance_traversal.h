@@ -7,49 +7,50 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Finds what rays meet in placed meshes. In each round, every group goes on to its next placement,
-// and all that have come to the same mesh go through it together, in its own space.
+// Two-level instancing: a top-level BVH holds the instances, and each mesh has a BVH in its object
+// space. In each round, every group advances to its next instance, and all the groups that have
+// reached the same mesh traverse it together.
 class InstanceTraversal {
  public:
-  // `traversal` must have room for the meshes.
+  // `traversal` must have been made for a BVH at least as deep as any mesh's.
   InstanceTraversal(const InstancedMeshes& instanced, Traversal& traversal)
       : instanced_(instanced), traversal_(traversal) {}
 
-  // For the nearest, it also notes in `instances` where a ray's new hit stands.
+  // A closest-hit query also stores the instance of each new hit in `instances`.
   template <Query kQuery>
-  void run(const Bvh& boxes, Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
-    if (boxes.nodes.empty()) return;
+  void run(const Bvh& top_level, Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
+    if (top_level.nodes.empty()) return;
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
-      states_[group].start(tile[group], boxes);
+      states_[group].start(tile[group], top_level);
     }
     while (groups != 0) {
       for (GroupSet left = groups; left != 0;) {
         const int group = take_lowest_bit(left);
-        if (!enter_next(boxes, tile[group], group)) groups &= ~(GroupSet{1} << group);
+        if (!enter_next_instance(top_level, tile[group], group)) groups &= ~(GroupSet{1} << group);
       }
       for (GroupSet left = groups; left != 0;) left &= ~trace_one_mesh<kQuery>(left);
       for (GroupSet left = groups; left != 0;) {
         const int group = take_lowest_bit(left);
-        take_back<kQuery>(group, tile[group], instances[group]);
+        merge_hits<kQuery>(group, tile[group], instances[group]);
       }
     }
   }
 
  private:
-  // One group's way through the placements' boxes.
+  // The state of one group's traversal of the top-level BVH.
   struct GroupState {
     struct StackEntry {
-      // The child's place in its node's first array.
+      // This points at the child's element in its node's first array.
       const float* planes;
       float distance;
     };
 
-    void start(const Rays& rays, const Bvh& boxes) {
-      per_unit = {per_slope(rays.direction.x), per_slope(rays.direction.y),
-                  per_slope(rays.direction.z)};
+    void start(const Rays& rays, const Bvh& top_level) {
+      inv_direction = {safe_reciprocal(rays.direction.x), safe_reciprocal(rays.direction.y),
+                       safe_reciprocal(rays.direction.z)};
       stack.clear();
-      push_children(rays, boxes.nodes.data());
+      push_children(rays, top_level.nodes.data());
     }
 
     HWY_INLINE Hit enter(const Rays& rays, const float* planes) const {
@@ -58,15 +59,15 @@ class InstanceTraversal {
                       planes[(4 + side) * kNodeWidth]};
       };
       const Float3 padding = all3(max_abs(rays.origin) * (4 * kBoxPadding));
-      const Float3 low = (corner(0) - padding - rays.origin) * per_unit;
-      const Float3 high = (corner(1) + padding - rays.origin) * per_unit;
+      const Float3 low = (corner(0) - padding - rays.origin) * inv_direction;
+      const Float3 high = (corner(1) + padding - rays.origin) * inv_direction;
       const Float3 near = min(low, high);
       const Float3 far = max(low, high);
       const Float first = max(max(near.x, near.y), max(near.z, 0.0F));
       return {first <= min(min(far.x, far.y), min(far.z, rays.t_max)), first};
     }
 
-    // The nearest ends on top.
+    // Pushes the children that any ray hits. The nearest ends on top.
     void push_children(const Rays& rays, const float* node) {
       const std::ptrdiff_t bottom = std::ssize(stack);
       for (const float* child = node; child != node + kNodeWidth && ref_of(child) != kNoRef;
@@ -78,16 +79,18 @@ class InstanceTraversal {
                 [](const StackEntry& a, const StackEntry& b) { return a.distance > b.distance; });
     }
 
-    Float3 per_unit;
-    // In the current placement: the mesh's units in one of the kernel's, along each ray.
+    Float3 inv_direction;
+    // Along each ray, a unit of distance in kernel space is this long in the current instance's
+    // object space.
     Float stretch;
     Ref instance = kNoInstance;
     std::uint32_t mesh = 0;
     std::vector<StackEntry> stack;
   };
 
-  // Returns false if there is none.
-  bool enter_next(const Bvh& boxes, const Rays& rays, int group) {
+  // Finds the next instance whose box the group hits, and transforms the rays into its object
+  // space. Returns false if there is none.
+  bool enter_next_instance(const Bvh& top_level, const Rays& rays, int group) {
     GroupState& state = states_[group];
     while (!state.stack.empty()) {
       const float* planes = state.stack.back().planes;
@@ -96,7 +99,7 @@ class InstanceTraversal {
       if (!any(lanes)) continue;
       const Ref ref = ref_of(planes);
       if ((ref & kKindMask) == kNodeKind) {
-        state.push_children(rays, node_at(boxes.nodes.data(), ref));
+        state.push_children(rays, node_at(top_level.nodes.data(), ref));
         continue;
       }
       const SharedRecord record(instanced_.records.data(), ref);
@@ -105,7 +108,8 @@ class InstanceTraversal {
       state.instance = ref;
       state.mesh = std::bit_cast<std::uint32_t>(record.values(kInstanceNumbersField)[0]);
       state.stretch = sqrt(dot(step, step));
-      // A little more, so that rounding hides nothing that would beat the nearest so far.
+      // t_max is raised a little, so that rounding cannot hide a hit that would beat the closest so
+      // far.
       const Float t_max = min(rays.t_max * state.stretch * (1 + 0x1p-20F), kFarT);
       object_rays_[group] = {space.point(rays.origin), step * (1.0F / state.stretch),
                              select(lanes, t_max, kInactive), kNoRef, kNoRef};
@@ -115,7 +119,7 @@ class InstanceTraversal {
     return false;
   }
 
-  // That of the first group. Returns the groups that are in it.
+  // Traces all the groups that are in the same mesh as the first group, and returns them.
   template <Query kQuery>
   GroupSet trace_one_mesh(GroupSet groups) {
     const std::uint32_t mesh = states_[std::countr_zero(groups)].mesh;
@@ -131,7 +135,7 @@ class InstanceTraversal {
   }
 
   template <Query kQuery>
-  HWY_INLINE void take_back(int group, Rays& rays, Uint& instances) const {
+  HWY_INLINE void merge_hits(int group, Rays& rays, Uint& instances) const {
     const Rays& local = object_rays_[group];
     if constexpr (kQuery == Query::kAnyHit) {
       rays.t_max = select(and_not(entered_[group], local.active()), kInactive, rays.t_max);

@@ -10,11 +10,12 @@
 namespace mpitrace {
 namespace {
 
-constexpr std::size_t kLongestList = 32;
-// Shapes that pile up deeper than this, on average, are the BVH's business.
-constexpr std::size_t kMaxEntriesACell = 24;
+constexpr std::size_t kMaxListLength = 32;
+// If a face's lists would be longer than this on average, all its rays are left to the BVH.
+constexpr std::size_t kMaxEntriesPerCell = 24;
 
-// A row or a column of cells. The outermost reach to the edge of the view.
+// The division of u into columns, or of v into rows. The outermost cells extend to the edge of the
+// view.
 struct CellAxis {
   Interval view;
   double start = 0;
@@ -34,15 +35,16 @@ std::vector<Footprint> footprints_of(std::span<const ShapeHull> shapes, const Bu
   std::vector<Footprint> footprints;
   footprints.reserve(shapes.size());
   for (const ShapeHull& shape : shapes) {
-    if (auto footprint = Footprint::of(shape, view, ItemBuffer::kReach * kBoxPadding)) {
+    if (auto footprint = Footprint::of(shape, view, ItemBuffer::kMaxOrigin * kBoxPadding)) {
       footprints.push_back(std::move(*footprint));
     }
   }
   return footprints;
 }
 
-// Where all but a few of the footprints lie: a wide floor must not thin out the cells.
-Interval busy_part(const std::vector<Footprint>& footprints, Interval Footprint::*side) {
+// Returns the range of u or v that holds all but a few of the footprints. Outliers are ignored, so
+// that a wide floor does not make the cells coarse.
+Interval occupied_range(const std::vector<Footprint>& footprints, Interval Footprint::*side) {
   if (footprints.empty()) return {};
   std::vector<double> lows;
   std::vector<double> highs;
@@ -56,13 +58,13 @@ Interval busy_part(const std::vector<Footprint>& footprints, Interval Footprint:
   return {lows[few], -highs[few]};
 }
 
-// A grid whose lists still grow.
+// An ItemBuffer under construction.
 struct GrowingBuffer : ItemBuffer {
   std::vector<Cell> new_cells;
   std::vector<Link> new_links;
 
   ItemBuffer finish() {
-    // A list's walker reads one link ahead.
+    // The traversal reads one link past the end of a list.
     new_links.emplace_back();
     cells = std::move(new_cells);
     links = std::move(new_links);
@@ -70,6 +72,7 @@ struct GrowingBuffer : ItemBuffer {
   }
 };
 
+// Rasterizes footprints into the cells of one face, and sorts each cell's list.
 class FaceBuilder {
  public:
   FaceBuilder(const std::vector<Footprint>& footprints, CellAxis columns, CellAxis rows)
@@ -82,7 +85,7 @@ class FaceBuilder {
     if (!find_runs()) {
       columns_.count = rows_.count = 1;
       ends_ = {1, 1};
-      entries_ = {{std::numeric_limits<float>::lowest(), ItemBuffer::kCrowded}};
+      entries_ = {{std::numeric_limits<float>::lowest(), ItemBuffer::kOverflow}};
     } else {
       fill_cells();
     }
@@ -107,21 +110,22 @@ class FaceBuilder {
     Ref shape;
   };
 
-  // Leaves in ends_ where each cell's entries start. Returns false if they are too many.
+  // Finds the cells that each footprint covers in each row. Sets ends_ to where each cell's entries
+  // start; fill_cells() advances it to where they end. Returns false if there are too many entries.
   bool find_runs() {
     std::size_t total = 0;
     for (const Footprint& footprint : footprints_) {
       for (int row = rows_.cell_at(footprint.v.low), last = rows_.cell_at(footprint.v.high);
            row <= last; ++row) {
-        const Interval us = footprint.u_over(rows_.span_of(row));
+        const Interval us = footprint.u_range(rows_.span_of(row));
         if (us.size() < 0) continue;
-        const CellRun& span = runs_.emplace_back(
+        const CellRun& run = runs_.emplace_back(
             CellRun{&footprint, row, columns_.cell_at(us.low), columns_.cell_at(us.high)});
-        ++ends_[row * columns_.count + span.first];
-        --ends_[row * columns_.count + span.last + 1];
-        total += span.last - span.first + 1;
+        ++ends_[row * columns_.count + run.first];
+        --ends_[row * columns_.count + run.last + 1];
+        total += run.last - run.first + 1;
       }
-      if (total > kMaxEntriesACell * ends_.size()) return false;
+      if (total > kMaxEntriesPerCell * ends_.size()) return false;
     }
     std::inclusive_scan(ends_.begin(), ends_.end(), ends_.begin());
     std::exclusive_scan(ends_.begin(), ends_.end(), ends_.begin(), 0U);
@@ -131,10 +135,10 @@ class FaceBuilder {
 
   void fill_cells() {
     for (const auto& [footprint, row, first, last] : runs_) {
-      const double front = footprint->front_over(rows_.span_of(row));
+      const double front = footprint->row_term(rows_.span_of(row));
       for (int column = first; column <= last; ++column) {
         const auto depth =
-            static_cast<float>(footprint->least_depth(columns_.span_of(column), front));
+            static_cast<float>(footprint->min_depth(columns_.span_of(column), front));
         entries_[ends_[row * columns_.count + column]++] = {
             std::min(depth, 1e30F) * (depth > 0 ? 1 - kBoxPadding : 1 + kBoxPadding),
             footprint->ref};
@@ -142,18 +146,19 @@ class FaceBuilder {
     }
   }
 
-  // Counts the nearer entries for each, since a sort's branches cost several times as much. Depths
-  // are rounded down to make room for their places, which keeps equals in order.
+  // Sorts by counting the entries that are nearer than each entry, since a comparison sort's
+  // branches cost several times as much. Depths are rounded down to make room for the entry's index
+  // in the key, which keeps equal depths in order.
   static void sort_short(std::span<Entry> list) {
     using Keys = std::int32_t __attribute__((vector_size(16)));
     if (list.size() == 1) return;
-    constexpr std::int32_t kPlaceBits = kLongestList - 1;
+    constexpr std::int32_t kIndexMask = kMaxListLength - 1;
     const auto ordered = [](std::int32_t bits) { return bits ^ (bits >> 31 & INT32_MAX); };
-    std::array<std::int32_t, kLongestList + 4> keys;
-    std::array<Ref, kLongestList> shapes;
+    std::array<std::int32_t, kMaxListLength + 4> keys;
+    std::array<Ref, kMaxListLength> shapes;
     const auto count = static_cast<std::int32_t>(list.size());
     for (std::int32_t i = 0; i < count; ++i) {
-      keys[i] = (ordered(std::bit_cast<std::int32_t>(list[i].depth)) & ~kPlaceBits) | i;
+      keys[i] = (ordered(std::bit_cast<std::int32_t>(list[i].depth)) & ~kIndexMask) | i;
       shapes[i] = list[i].shape;
     }
     for (std::int32_t first = 0; first < count; first += 4) {
@@ -162,7 +167,7 @@ class FaceBuilder {
       Keys ranks{};
       for (std::int32_t i = 0; i < count; ++i) ranks -= keys[i] < four;
       for (std::int32_t i = first; i < std::min(count, first + 4); ++i) {
-        list[ranks[i - first]] = {std::bit_cast<float>(ordered(keys[i] & ~kPlaceBits)), shapes[i]};
+        list[ranks[i - first]] = {std::bit_cast<float>(ordered(keys[i] & ~kIndexMask)), shapes[i]};
       }
     }
   }
@@ -170,11 +175,11 @@ class FaceBuilder {
   static void add_cell(std::span<Entry> list, GrowingBuffer& buffer) {
     ItemBuffer::Cell& cell = buffer.new_cells.emplace_back();
     if (list.empty()) return;
-    if (list.size() > kLongestList) {
-      std::nth_element(list.begin(), list.begin() + kLongestList - 1, list.end(),
+    if (list.size() > kMaxListLength) {
+      std::nth_element(list.begin(), list.begin() + kMaxListLength - 1, list.end(),
                        [](Entry a, Entry b) { return a.depth < b.depth; });
-      list = list.first(kLongestList);
-      list.back().shape = ItemBuffer::kCrowded;
+      list = list.first(kMaxListLength);
+      list.back().shape = ItemBuffer::kOverflow;
     }
     sort_short(list);
     const auto link = [&](std::size_t i) {
@@ -198,14 +203,14 @@ void add_fitted_face(std::span<const ShapeHull> shapes, const BufferView& view, 
   constexpr double kMaxCellsAcross = 2048;
   constexpr double kFinestStep = 0x1p-16;
   const std::vector<Footprint> footprints = footprints_of(shapes, view);
-  const Interval us = busy_part(footprints, &Footprint::u);
-  const Interval vs = busy_part(footprints, &Footprint::v);
-  const double share =
+  const Interval us = occupied_range(footprints, &Footprint::u);
+  const Interval vs = occupied_range(footprints, &Footprint::v);
+  const double fraction =
       static_cast<double>(footprints.size() + 1) / static_cast<double>(shapes.size());
-  const double step = std::max({std::sqrt(us.size() * vs.size() / (cells * share)),
+  const double step = std::max({std::sqrt(us.size() * vs.size() / (cells * fraction)),
                                 std::max(us.size(), vs.size()) / kMaxCellsAcross, kFinestStep});
-  const auto cell_axis = [&](Interval side, Interval busy) {
-    return CellAxis{side, busy.low - step, step, static_cast<int>(busy.size() / step) + 3};
+  const auto cell_axis = [&](Interval side, Interval occupied) {
+    return CellAxis{side, occupied.low - step, step, static_cast<int>(occupied.size() / step) + 3};
   };
   FaceBuilder(footprints, cell_axis(view.u, us), cell_axis(view.v, vs)).add_to(buffer, face);
 }
@@ -229,17 +234,17 @@ ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpac
                         extent(camera.centre_y, size.height, pixel * stretch)};
   const bool too_wide = std::max(view.u.size(), view.v.size()) > 2 * kWidestSlope;
   const double start_depth = space.start_depth * space.scale;
-  if (space.origin_depth != 0 || too_wide || start_depth * kWidestSlope > ItemBuffer::kReach)
+  if (space.origin_depth != 0 || too_wide || start_depth * kWidestSlope > ItemBuffer::kMaxOrigin)
     return {};
 
-  // Cells of whole groups of pixels give all of a group's rays the same list.
+  // A cell is made of complete groups of pixels, so that all of a group's rays get the same list.
   double step = 4 * pixel;
   const auto cell_axis = [&](Interval side) {
     return CellAxis{side, side.low, step, static_cast<int>(side.size() / step) + 1};
   };
   while (1.0 * cell_axis(view.u).count * cell_axis(view.v).count > cells) step *= 2;
   GrowingBuffer buffer;
-  buffer.kind = ItemBuffer::Kind::kAhead;
+  buffer.kind = ItemBuffer::Kind::kPerspective;
   buffer.axes = {make_vec4f(u_axis), make_vec4f(v_axis), make_vec4f(camera.forward)};
   buffer.start_depth = static_cast<float>(start_depth);
   FaceBuilder(footprints_of(shapes, view), cell_axis(view.u), cell_axis(view.v)).add_to(buffer, 0);
@@ -248,13 +253,14 @@ ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpac
 
 ItemBuffer build_light_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
                               const Light& light, double cells) {
-  // From inside a light's body, shadow rays pass beyond its centre.
+  // A shadow ray that starts inside a light body goes beyond the light's centre, so such a light
+  // gets no buffer.
   if (light.radius > 0 || light.is_soft()) return {};
   GrowingBuffer buffer;
   if (light.kind == Light::Kind::kDirectional) {
     const Vec3 along = -light.position;
     const auto [u_axis, v_axis] = cross_axes(along);
-    const Interval view{-2 * ItemBuffer::kReach, 2 * ItemBuffer::kReach};
+    const Interval view{-2 * ItemBuffer::kMaxOrigin, 2 * ItemBuffer::kMaxOrigin};
     buffer.kind = ItemBuffer::Kind::kParallel;
     buffer.axes = {make_vec4f(u_axis), make_vec4f(v_axis), make_vec4f(along)};
     add_fitted_face(shapes, {into_axes(u_axis, v_axis, along, {}), true, view, view}, cells, 0,
@@ -262,18 +268,18 @@ ItemBuffer build_light_buffer(std::span<const ShapeHull> shapes, const KernelSpa
     return buffer.finish();
   }
 
-  buffer.kind = ItemBuffer::Kind::kAllAround;
+  buffer.kind = ItemBuffer::Kind::kCubeMap;
   const Vec4f at = buffer.axes[0] = make_vec4f(space.point(light.position));
   constexpr Vec3 kX{1, 0, 0};
   constexpr Vec3 kY{0, 1, 0};
   constexpr Vec3 kZ{0, 0, 1};
-  // As MainAxis orders them.
+  // The axes of u, v and depth are in the order that MainAxis gives them.
   constexpr std::array<std::array<Vec3, 3>, 3> kAxes = {{{kY, kZ, kX}, {kX, kZ, kY}, {kX, kY, kZ}}};
   for (std::size_t face = 0; face < buffer.faces.size(); ++face) {
     const auto [u_axis, v_axis, along] = kAxes[face / 2];
-    const Affine into =
+    const Affine to_view =
         into_axes(u_axis, v_axis, face % 2 == 0 ? along : -along, {at.x, at.y, at.z});
-    add_fitted_face(shapes, {into}, cells, face, buffer);
+    add_fitted_face(shapes, {to_view}, cells, face, buffer);
   }
   return buffer.finish();
 }

@@ -7,12 +7,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Takes rays down the lists of a ItemBuffer. One for each thread.
+// Tests rays against the lists of an item or light buffer. Each thread needs its own.
 class ItemBufferTraversal {
  public:
   explicit ItemBufferTraversal(const Geometry& geometry) : geometry_(geometry) {}
 
-  // Returns the groups that the grid could not finish; what they have met so far stands.
+  // Returns the groups that the buffer could not finish. Their hits so far remain valid.
   template <Query kQuery>
   GroupSet run(const ItemBuffer& buffer, Tile<Rays>& tile, GroupSet groups) {
     GroupSet unfinished = 0;
@@ -22,7 +22,8 @@ class ItemBufferTraversal {
       unfinished = locate_toward_light(buffer, tile, groups);
     }
     groups &= ~unfinished;
-    groups = kQuery == Query::kAnyHit ? filter(buffer, tile, groups) : drop_empty(buffer, groups);
+    groups = kQuery == Query::kAnyHit ? drop_unoccluded(buffer, tile, groups)
+                                      : drop_empty(buffer, groups);
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       if (!walk_lists<kQuery>(buffer, tile[group], lookups_[group]))
@@ -33,11 +34,12 @@ class ItemBufferTraversal {
 
  private:
   struct Lookup {
-    // A shadow ray's own depth. For an eye ray, the depth gained in a unit of distance.
+    // For a shadow ray, this is the depth of its origin. For an eye ray, it is the depth gained in
+    // a unit of distance.
     Float depth;
-    // The cell's, in bytes.
+    // This is the cell's offset, in bytes.
     Uint offset;
-    // The lanes whose lists are to be read.
+    // A bit is set for each lane whose list is to be read.
     unsigned lanes;
   };
 
@@ -45,7 +47,7 @@ class ItemBufferTraversal {
   HWY_INLINE static Uint cell_at(const Record& face, Float u, Float v) {
     const auto [map, first_cell] = face.field(0);
     const Float3 sizes = face.field(1).xyz;
-    // NaN, in a lane without a ray, gives 0.
+    // A lane without a ray may hold NaN, which gives cell 0 of the face.
     const Uint column = truncate(min(max(u * map.x + map.y, 0.0F), sizes.x));
     const Float row = to_float(truncate(min(max(v * map.x + map.z, 0.0F), sizes.y)));
     return shift_left<kKindBits>(truncate(row * sizes.z + first_cell) + column);
@@ -63,48 +65,49 @@ class ItemBufferTraversal {
   void locate_from_eye(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      const Float3 seen = along_axes(buffer, tile[group].direction);
-      const Float per_depth = 1.0F / seen.z;
-      lookups_[group].depth = seen.z;
+      const Float3 in_view = along_axes(buffer, tile[group].direction);
+      const Float inv_depth = 1.0F / in_view.z;
+      lookups_[group].depth = in_view.z;
       lookups_[group].lanes = bits(tile[group].active());
-      lookups_[group].offset =
-          cell_at(SharedRecord(face_records(buffer), 0), seen.x * per_depth, seen.y * per_depth);
+      lookups_[group].offset = cell_at(SharedRecord(face_records(buffer), 0), in_view.x * inv_depth,
+                                       in_view.y * inv_depth);
     }
   }
 
-  // Returns the groups with rays that are out of the grid's reach.
+  // Returns the groups that have a ray which starts beyond ItemBuffer::kMaxOrigin.
   GroupSet locate_toward_light(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
     GroupSet beyond = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Rays& rays = tile[group];
       Lookup& lookup = lookups_[group];
-      beyond |= GroupSet{any(rays.active() & (max_abs(rays.origin) > ItemBuffer::kReach))} << group;
+      beyond |= GroupSet{any(rays.active() & (max_abs(rays.origin) > ItemBuffer::kMaxOrigin))}
+                << group;
       if (buffer.kind == ItemBuffer::Kind::kParallel) {
-        const Float3 seen = along_axes(buffer, rays.origin);
-        lookup.depth = seen.z;
-        lookup.offset = cell_at(SharedRecord(face_records(buffer), 0), seen.x, seen.y);
+        const Float3 in_view = along_axes(buffer, rays.origin);
+        lookup.depth = in_view.z;
+        lookup.offset = cell_at(SharedRecord(face_records(buffer), 0), in_view.x, in_view.y);
         continue;
       }
       const Float3 offset = rays.origin - splat(buffer.axes[0]);
       const MainAxis axis(offset);
       const Float along = axis.along(offset);
       lookup.depth = abs(along);
-      const Float per_depth = 1.0F / lookup.depth;
+      const Float inv_depth = 1.0F / lookup.depth;
       const Uint face = axis.number() + axis.number() + shift_right<31>(as_bits(along));
       with_records(face_records(buffer), shift_left<kKindBits + 1>(face), rays.active(),
                    [&](const auto& record) MPITRACE_INLINE_LAMBDA {
-                     lookup.offset = cell_at(record, axis.first_across(offset) * per_depth,
-                                             axis.second_across(offset) * per_depth);
+                     lookup.offset = cell_at(record, axis.first_across(offset) * inv_depth,
+                                             axis.second_across(offset) * inv_depth);
                    });
     }
     return beyond;
   }
 
-  // Most rays that get to the light have nothing before them in their cell but their own shape.
-  // Returns the groups with any others.
-  GroupSet filter(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
-    GroupSet busy = 0;
+  // Most unoccluded rays have nothing in front of them in their cell but the shape that they leave.
+  // Returns the groups that have any other ray.
+  GroupSet drop_unoccluded(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
+    GroupSet remaining = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Rays& rays = tile[group];
@@ -113,12 +116,12 @@ class ItemBufferTraversal {
       __builtin_prefetch(&buffer.links[first_lane(as_bits(rest))]);
       const Float depth = select(equal(as_bits(cell.y), rays.skip), cell.z, cell.x);
       lookup.lanes = bits(rays.active() & (depth <= lookup.depth));
-      busy |= GroupSet{lookup.lanes != 0} << group;
+      remaining |= GroupSet{lookup.lanes != 0} << group;
     }
-    return busy;
+    return remaining;
   }
 
-  // Eye rays mostly share their cell.
+  // Drops the groups whose rays all lie in one empty cell. A group's eye rays mostly share a cell.
   GroupSet drop_empty(const ItemBuffer& buffer, GroupSet groups) const {
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
@@ -129,8 +132,8 @@ class ItemBufferTraversal {
     return groups;
   }
 
-  // Each shape is tested against the whole group, which often spares the other lanes their lists.
-  // Returns false if a list has proved crowded.
+  // Each shape is tested against the whole group, which often saves the other lanes from walking
+  // their own lists. Returns false if a ray has reached kOverflow.
   template <Query kQuery>
   HWY_INLINE bool walk_lists(const ItemBuffer& buffer, Rays& rays, const Lookup& lookup) const {
     const auto* cells = reinterpret_cast<const std::byte*>(buffer.cells.data());
@@ -143,15 +146,15 @@ class ItemBufferTraversal {
       const ItemBuffer::Link* next = &buffer.links[cell.rest];
       ItemBuffer::Link link = cell.first;
       for (float depth = cell.depth;; depth = link.next_depth, link = *next++) {
-        const Float reach = kQuery == Query::kAnyHit
-                                ? lookup.depth
-                                : rays.t_max * lookup.depth + buffer.start_depth;
-        const unsigned wanting = sharing & left & bits(depth <= reach);
-        if (wanting == 0) break;
+        const Float max_depth = kQuery == Query::kAnyHit
+                                    ? lookup.depth
+                                    : rays.t_max * lookup.depth + buffer.start_depth;
+        const unsigned pending = sharing & left & bits(depth <= max_depth);
+        if (pending == 0) break;
         if (link.shape == tested) continue;
-        if (kQuery == Query::kAnyHit && (wanting & ~bits(equal(rays.skip, link.shape))) == 0)
+        if (kQuery == Query::kAnyHit && (pending & ~bits(equal(rays.skip, link.shape))) == 0)
           continue;
-        if (link.shape == ItemBuffer::kCrowded) return false;
+        if (link.shape == ItemBuffer::kOverflow) return false;
         tested = link.shape;
         visit_kind(tested & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
           if constexpr (Shape::kBounded) {

@@ -10,9 +10,10 @@
 namespace mpitrace {
 namespace {
 
-constexpr double kNever = std::numeric_limits<double>::infinity();
+constexpr double kInfiniteDepth = std::numeric_limits<double>::infinity();
 
-// Finds how deep a narrow view is empty.
+// A cone around a narrow view. empty_depth() returns a depth before which the view cannot reach the
+// given shape.
 class ViewCone {
  public:
   ViewCone(const Camera& camera, Resolution size) : camera_(camera) {
@@ -23,20 +24,22 @@ class ViewCone {
     for (const Vec3& corner : corners_) slope_ = std::max(slope_, length(corner - camera.forward));
   }
 
-  // The view's radius at depth 1.
+  // Returns the cone's radius at depth 1.
   double slope() const { return slope_; }
 
   double empty_depth(const Plane& plane) const {
-    double depth = kNever;
+    double depth = kInfiniteDepth;
     for (const Vec3& corner : corners_) {
-      const double hit = dot(plane.point - camera_.eye, plane.normal) / dot(corner, plane.normal);
-      if (hit > 0) depth = std::min(depth, hit);
+      const double corner_depth =
+          dot(plane.point - camera_.eye, plane.normal) / dot(corner, plane.normal);
+      if (corner_depth > 0) depth = std::min(depth, corner_depth);
     }
     return depth;
   }
 
   double empty_depth(const Sphere& sphere) const {
-    // From the inside, the gap to the surface closes where the outside one would open.
+    // If the eye is inside the sphere, the cone touches it from within: the radius is negated, and
+    // the far root is taken.
     const bool inside = length(sphere.centre - camera_.eye) < sphere.radius;
     const double radius = inside ? -sphere.radius : sphere.radius;
     const Vec3 to_centre = sphere.centre - camera_.eye;
@@ -46,10 +49,10 @@ class ViewCone {
     const double narrowing = 1 - slope_ * slope_;
     const double reach = radius + slope_ * along;
     const double discriminant = reach * reach - narrowing * across * across;
-    if (discriminant < 0) return inside ? 0 : kNever;
+    if (discriminant < 0) return inside ? 0 : kInfiniteDepth;
     const double root = inside ? std::sqrt(discriminant) : -std::sqrt(discriminant);
     const double depth = (along + radius * slope_ + root) / narrowing;
-    if (depth < 0) return inside ? 0 : kNever;
+    if (depth < 0) return inside ? 0 : kInfiniteDepth;
     return depth;
   }
 
@@ -68,27 +71,29 @@ class ViewCone {
   double slope_ = 0;
 };
 
-// Seen from the eye, rounding errors are far smaller than a pixel, unless the lens is very long.
+// Returns how far along the camera's axis to put the kernel's origin. At the eye, rounding errors
+// are far smaller than a pixel, so the origin moves up to the scene only for a very long lens.
 double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution size) {
   constexpr double kLongLensSlope = 1.0 / 32;
   const ViewCone view(camera, size);
   if (!scene.instances.empty() || view.slope() > kLongLensSlope) return 0;
-  double depth = kNever;
+  double depth = kInfiniteDepth;
   scene.for_each_list([&](const auto& shapes) {
     for (const auto& shape : shapes) depth = std::min(depth, view.empty_depth(shape));
   });
-  return depth == kNever ? 0 : depth * (1 - view.slope());
+  return depth == kInfiniteDepth ? 0 : depth * (1 - view.slope());
 }
 
-// The largest coordinate of each of some of the bounded shapes, seen from `origin`.
-std::vector<double> sample_reaches(const Scene& scene, Vec3 origin) {
-  constexpr std::size_t kSamplesOfAKind = 256;
-  std::vector<double> reaches;
+// Returns, in ascending order, the largest coordinate relative to `origin` of each of a sample of
+// the bounded shapes and instances.
+std::vector<double> sample_extents(const Scene& scene, Vec3 origin) {
+  constexpr std::size_t kSamplesPerType = 256;
+  std::vector<double> extents;
   const auto sample = [&](const auto& list, const auto& box_of) {
-    for (std::size_t i = 0; i < list.size(); i += list.size() / kSamplesOfAKind + 1) {
+    for (std::size_t i = 0; i < list.size(); i += list.size() / kSamplesPerType + 1) {
       const Box box = box_of(list[i]);
-      const double reach = std::max(max_abs(box.low - origin), max_abs(box.high - origin));
-      if (reach > 0) reaches.push_back(reach);
+      const double extent = std::max(max_abs(box.low - origin), max_abs(box.high - origin));
+      if (extent > 0) extents.push_back(extent);
     }
   };
   scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
@@ -96,8 +101,8 @@ std::vector<double> sample_reaches(const Scene& scene, Vec3 origin) {
   });
   sample(scene.instances,
          [&](const Instance& each) { return bounds(scene.meshes[each.mesh].box, each.map); });
-  std::ranges::sort(reaches);
-  return reaches;
+  std::ranges::sort(extents);
+  return extents;
 }
 
 double farthest_plane(const Scene& scene, Vec3 origin) {
@@ -111,7 +116,8 @@ double farthest_plane(const Scene& scene, Vec3 origin) {
 }  // namespace
 
 Vec4f KernelSpace::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
-  // A plane typed through the eye must pass through it exactly, or half the view would see it.
+  // A plane that the file puts through the eye must pass through it exactly, or half the view would
+  // see the plane.
   constexpr double kRounding = 0x1p-50;
   const double offset = dot(unit_normal, point_in_scene - origin);
   const bool through_origin =
@@ -136,13 +142,13 @@ KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution si
   space.origin = camera.eye + camera.forward * space.origin_depth;
   space.start_depth = space.origin_depth;
 
-  const std::vector<double> reaches = sample_reaches(scene, space.origin);
+  const std::vector<double> extents = sample_extents(scene, space.origin);
   const double typical =
-      reaches.empty() ? farthest_plane(scene, space.origin) : reaches[reaches.size() / 2];
+      extents.empty() ? farthest_plane(scene, space.origin) : extents[extents.size() / 2];
   if (typical > 0) space.scale = std::ldexp(1, -std::ilogb(typical));
   // A first small step keeps an eye that lies on a curved surface from seeing that spot.
   constexpr double kFirstStep = 0x1p-18;
-  if (!reaches.empty() && space.origin_depth == 0) space.start_depth = reaches[0] * kFirstStep;
+  if (!extents.empty() && space.origin_depth == 0) space.start_depth = extents[0] * kFirstStep;
   space.start_depth = std::max(space.start_depth, camera.near);
   return space;
 }

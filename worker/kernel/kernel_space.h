@@ -11,8 +11,8 @@ namespace mpitrace {
 struct KernelSpace {
   Vec3 origin;
   double scale = 1;
-  // In the scene's units, along the camera's axis: from the eye to `origin`, and from the eye to
-  // where rays start. Nothing in view is nearer.
+  // These are the depths of `origin` and of the eye rays' start, measured from the eye along the
+  // camera's axis, in the scene's units. Nothing in view is nearer.
   double origin_depth = 0;
   double start_depth = 0;
 
@@ -23,14 +23,15 @@ struct KernelSpace {
     return {{1 / scale, 0, 0}, {0, 1 / scale, 0}, {0, 0, 1 / scale}, origin};
   }
 
-  // The row (n, d) of the plane n.x = d.
+  // Returns the field (n, d) of the plane dot(n, x) = d.
   Vec4f plane(Vec3 unit_normal, Vec3 point_in_scene) const;
 
-  // The three rows of the map from this space into a shape's own space.
+  // Returns the packed map from kernel space to the object space that `to_world` starts from.
   std::array<Vec4f, 3> into(const Affine& to_world) const;
 };
 
-// The rows of a map, for an ObjectSpace.
+// Packs a map into the three fields that an ObjectSpace reads. Field i has row i of the matrix in
+// x, y and z, and coordinate i of the translation in w.
 std::array<Vec4f, 3> pack_affine(const Affine& map);
 
 // `fixed_eye` says that all eye rays of all the pictures start at the camera's eye.

@@ -16,7 +16,7 @@ HWY_INLINE float highest(Float a) { return hn::GetLane(hn::MaxOfLanes(FloatTag()
 HWY_INLINE Uint lowest_in_all(Uint a) { return Uint(hn::MinOfLanes(UintTag(), a.raw)); }
 HWY_INLINE std::uint32_t first_lane(Uint a) { return hn::GetLane(a.raw); }
 
-// For a value that is in memory anyway.
+// Reads one lane through memory, so it suits a vector that is in memory anyway.
 HWY_INLINE std::uint32_t get_lane(const Uint& lanes, unsigned lane) {
   std::uint32_t value = 0;
   std::memcpy(&value, reinterpret_cast<const std::byte*>(&lanes) + lane * sizeof value,
@@ -39,7 +39,8 @@ HWY_INLINE void set_lane(Lanes& lanes, unsigned lane, Value value) {
 
 struct alignas(sizeof(Uint)) LaneWords : std::array<std::uint32_t, kLanes> {};
 
-// Reading lanes back from memory is cheaper than the extractions that GCC would choose.
+// Returns the lanes as an array that is forced into memory. Reading them back from there is cheaper
+// than the extractions that GCC would choose.
 HWY_INLINE LaneWords spilled(Uint a) {
   LaneWords words;
   store(a, words.data());
@@ -47,7 +48,7 @@ HWY_INLINE LaneWords spilled(Uint a) {
   return words;
 }
 
-// At least one lane must be chosen.
+// Returns the value in the first chosen lane. At least one lane must be chosen.
 HWY_INLINE std::uint32_t first_of(Uint a, Mask chosen) {
   return spilled(a)[std::countr_zero(bits(chosen))];
 }
@@ -60,13 +61,13 @@ HWY_INLINE int take_lowest_bit(Bits& set) {
   return number;
 }
 
-// The chosen lanes, in order, followed by anything.
+// compress() moves the chosen lanes to the front, in order. The remaining lanes are unspecified.
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4
-// Highway 1.0 copies its table for this to the stack on every call.
-struct alignas(sizeof(Uint)) PackingOrders {
+// Highway 1.0's Compress() copies its table to the stack on every call, so we keep our own.
+struct alignas(sizeof(Uint)) CompressOrders {
   std::array<std::array<std::int32_t, kLanes>, 1U << kLanes> by_mask{};
 
-  constexpr PackingOrders() {
+  constexpr CompressOrders() {
     for (unsigned mask = 0; mask < by_mask.size(); ++mask) {
       int packed = 0;
       for (int lane = 0; lane < kLanes; ++lane) {
@@ -75,19 +76,19 @@ struct alignas(sizeof(Uint)) PackingOrders {
     }
   }
 };
-inline constexpr PackingOrders kPackingOrders;
+inline constexpr CompressOrders kCompressOrders;
 
-HWY_INLINE Uint pack(Uint a, Mask chosen) {
-  const std::int32_t* order = kPackingOrders.by_mask[bits(chosen)].data();
+HWY_INLINE Uint compress(Uint a, Mask chosen) {
+  const std::int32_t* order = kCompressOrders.by_mask[bits(chosen)].data();
   return Uint(hn::TableLookupLanes(a.raw, hn::SetTableIndices(UintTag(), order)));
 }
 #else
-HWY_INLINE Uint pack(Uint a, Mask chosen) {
+HWY_INLINE Uint compress(Uint a, Mask chosen) {
   return Uint(hn::Compress(a.raw, hn::RebindMask(UintTag(), chosen.raw)));
 }
 #endif
 
-HWY_INLINE Float pack(Float a, Mask chosen) { return from_bits(pack(as_bits(a), chosen)); }
+HWY_INLINE Float compress(Float a, Mask chosen) { return from_bits(compress(as_bits(a), chosen)); }
 
 struct Float4 {
   Float x, y, z, w;
@@ -147,7 +148,8 @@ HWY_INLINE void store_blocks(Tag tag, hn::Vec<Tag> blocks, std::byte* first, std
   }
 }
 
-// Lane i gets the four floats at base + offsets[i]. Much faster than four gather instructions.
+// Lane i gets the four floats at base + offsets[i]. This is much faster than four gather
+// instructions.
 HWY_INLINE Float4 gather4(const std::byte* base, const std::uint32_t* offsets) {
   const FloatTag tag;
   return transpose_blocks(

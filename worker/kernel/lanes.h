@@ -7,9 +7,9 @@
 #include <cstdint>
 #include <cstring>
 
-// The lane types: one value for each of kLanes rays. This file and its lane_*.h neighbours are the
-// only code that calls Highway. Every operation rounds as IEEE 754 says, so a lane's result is the
-// same on every instruction set; the one exception says so in its name.
+// The SIMD types, which hold one value for each of kLanes rays. Only this file and lane_moves.h
+// call Highway. Every operation but inexact_multiply_add() rounds as IEEE 754 says, so a lane's
+// result is the same on every instruction set.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
@@ -81,7 +81,8 @@ HWY_INLINE Float select(Mask mask, float yes, float no) {
   return select(mask, Float(yes), Float(no));
 }
 
-// Both give b for NaN and for zeros of either sign, as x86 does; other targets' own do not.
+// min() and max() return b if either value is NaN or both are zeros, as x86 does. Other targets'
+// instructions do not, so those targets compare and select.
 #if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
 HWY_INLINE Float min(Float a, Float b) { return Float(hn::Min(a.raw, b.raw)); }
 HWY_INLINE Float max(Float a, Float b) { return Float(hn::Max(a.raw, b.raw)); }
@@ -90,7 +91,8 @@ HWY_INLINE Float min(Float a, Float b) { return select(a < b, a, b); }
 HWY_INLINE Float max(Float a, Float b) { return select(a > b, a, b); }
 #endif
 
-// a * b + c, fused where the processor can. Only for culling, which never decides a pixel.
+// Returns a * b + c, fused where the processor can. Use it only for culling, which never decides a
+// pixel.
 HWY_INLINE Float inexact_multiply_add(Float a, Float b, Float c) {
   return Float(hn::MulAdd(a.raw, b.raw, c.raw));
 }
@@ -124,12 +126,12 @@ HWY_INLINE Uint select(Mask mask, Uint yes, Uint no) {
 HWY_INLINE Uint as_bits(Float a) { return Uint(hn::BitCast(UintTag(), a.raw)); }
 HWY_INLINE Float from_bits(Uint a) { return Float(hn::BitCast(FloatTag(), a.raw)); }
 
-// For values below 2^31.
+// The values must be below 2^31.
 HWY_INLINE Float to_float(Uint a) {
   return Float(hn::ConvertTo(FloatTag(), hn::BitCast(hn::RebindToSigned<FloatTag>(), a.raw)));
 }
 
-// For values from 0 to 2^31.
+// The values must be from 0 to 2^31.
 HWY_INLINE Uint truncate(Float a) {
   return Uint(hn::BitCast(UintTag(), hn::ConvertTo(hn::RebindToSigned<FloatTag>(), a.raw)));
 }
@@ -141,7 +143,7 @@ HWY_INLINE Uint load(const std::uint32_t* from) { return Uint(hn::LoadU(UintTag(
 HWY_INLINE void store(Float a, float* to) { hn::StoreU(a.raw, FloatTag(), to); }
 HWY_INLINE void store(Uint a, std::uint32_t* to) { hn::StoreU(a.raw, UintTag(), to); }
 
-// Runs `body` as part of its caller; a lambda in the kernel is otherwise free to be a call.
+// Forces a lambda to be inlined, which the compiler may otherwise leave as a call.
 #define MPITRACE_INLINE_LAMBDA __attribute__((always_inline))
 
 }  // namespace mpitrace::HWY_NAMESPACE

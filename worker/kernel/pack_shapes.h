@@ -12,6 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// Converts a scene's or a mesh's shapes into the record table that geometry.h draws.
 class ShapePacker {
  public:
   ShapePacker(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan)
@@ -49,11 +50,11 @@ class ShapePacker {
   Vec4f* record_of(ShapeId id) {
     return &records_[(packed_.refs[id] >> kKindBits) - plan_.first_field];
   }
-  void put_map(const Affine& from_scene, Vec4f* records) const {
-    std::ranges::copy(pack_affine(from_scene * space_.to_scene()), records);
+  void put_map(const Affine& from_scene, Vec4f* fields) const {
+    std::ranges::copy(pack_affine(from_scene * space_.to_scene()), fields);
   }
 
-  // Gives each shape its kind and its place among the rows.
+  // Gives each shape its Ref: its kind, and its index in the table.
   void lay_out() {
     std::vector<Ref>& refs = packed_.refs;
     refs.resize(shapes_.appearances.size());
@@ -64,7 +65,7 @@ class ShapePacker {
         fields_of_kind[kind] = std::tuple_size_v<decltype(Shape::pack(sources[0], space_))>;
         parallel_for(plan_.threads, sources.size(), kGrain, [&](std::size_t i) {
           Ref& ref = refs[sources[i].id];
-          if (ref == 0 && Shape::takes(sources[i], space_)) ref = kind;
+          if (ref == 0 && Shape::accepts(sources[i], space_)) ref = kind;
         });
       });
     }

@@ -8,22 +8,23 @@
 
 namespace mpitrace {
 
+// The options of a ShapePacker.
 struct PackPlan {
   int threads = 1;
   bool with_hulls = false;
-  // The place that the first row will have in the stage's table.
+  // The first packed field will have this index in the built scene's record table.
   std::size_t first_field = 0;
-  // By material: whether its shapes need their charts. Empty if none does.
+  // Element i says whether shapes of material i need UV maps. The vector is empty if none do.
   std::vector<bool> needs_uv{};
 };
 
-// Shapes in the kernel's records, before any structure is built over them.
+// Shapes packed into records, before any acceleration structure is built over them.
 struct PackedShapes {
-  // Without its BVH, and with only its own rows.
+  // The geometry has no BVH yet, and its table holds only these shapes' fields.
   Geometry geometry;
-  // By shape id.
+  // The index is the ShapeId.
   std::vector<Ref> refs;
-  // The bounded shapes' boxes and, if asked for, their hulls in the same order.
+  // Each bounded shape has a box and, if PackPlan::with_hulls is set, a hull at the same index.
   UninitializedVector<PrimRef> prims;
   std::vector<ShapeHull> hulls;
 };

@@ -7,26 +7,27 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Takes a packet through the BVH as one beam. Each box that the beam touches sorts out the groups
-// that really meet it, and only they go on into it. Very fast while the rays keep together.
+// Packet traversal with frustum culling, after Wald, Boulos and Shirley. The packet's Beam culls a
+// node's children. Each remaining child is then tested against the groups, and only those that hit
+// its box go on into it. This is very fast while the rays are coherent.
 template <Query kQuery>
 class PacketTraversal {
  public:
   HWY_INLINE PacketTraversal(const Geometry& geometry, Rays* packet, GroupSet groups)
       : geometry_(geometry), packet_(packet), groups_(groups) {}
 
-  // Gives up after `budget` steps, or at once if the rays fan out. Returns the groups that are then
-  // unfinished; what they have met so far stands.
+  // Gives up after `budget` steps, or at once if the rays diverge. Returns the groups that are then
+  // unfinished. Their hits so far remain valid.
   GroupSet run(int budget) {
-    const Beam beam(packet_, groups_, kQuery == Query::kAnyHit && all_end());
-    if (beam.spread > kWidestSpread) return groups_;
+    const Beam beam(packet_, groups_, kQuery == Query::kAnyHit && all_rays_finite());
+    if (beam.spread > kMaxSpread) return groups_;
     std::array<StackEntry, Bvh::kMaxDepth * kNodeWidth> stack;
     StackEntry* top = push_children(beam, kRootNode, groups_, stack.data());
     if (top == stack.data()) return 0;
     prepare_slabs(beam);
     while (top != stack.data()) {
       const StackEntry next = *--top;
-      const GroupSet inside = groups_inside(next.planes, next.groups & groups_);
+      const GroupSet inside = groups_that_hit(next.planes, next.groups & groups_);
       if (--budget < 0) return groups_;
       if (inside == 0) continue;
       const auto ref = ref_of(next.planes);
@@ -43,17 +44,17 @@ class PacketTraversal {
   }
 
  private:
-  static constexpr float kWidestSpread = 0.4F;
+  static constexpr float kMaxSpread = 0.4F;
 
   struct StackEntry {
-    // The child's place in its node's first array.
+    // This points at the child's element in its node's first array.
     const float* planes;
     std::uint32_t groups;
     float distance;
   };
 
-  // One axis of a group's box test: distance = plane * scale + bias. The whole packet takes the
-  // same plane for the near one, so a ray that runs the other way goes without this axis.
+  // One axis of a group's slab test: distance = plane * scale + bias. The whole packet uses the
+  // same near plane, so a ray that runs in the opposite direction skips this axis.
   struct Slab {
     Float scale;
     Float near_bias;
@@ -62,11 +63,11 @@ class PacketTraversal {
     Slab() = default;
 
     HWY_INLINE Slab(Float origin, Float direction, Float padding, float sign) {
-      const Float per_unit = per_slope(direction);
-      const Mask agrees = per_unit * sign > 0.0F;
-      scale = select(agrees, per_unit, 0.0F);
-      near_bias = select(agrees, -(origin + padding * sign) * per_unit, 0.0F);
-      far_bias = select(agrees, (padding * sign - origin) * per_unit, 2 * kFarT);
+      const Float inv_direction = safe_reciprocal(direction);
+      const Mask agrees = inv_direction * sign > 0.0F;
+      scale = select(agrees, inv_direction, 0.0F);
+      near_bias = select(agrees, -(origin + padding * sign) * inv_direction, 0.0F);
+      far_bias = select(agrees, (padding * sign - origin) * inv_direction, 2 * kFarT);
     }
   };
 
@@ -84,14 +85,14 @@ class PacketTraversal {
     }
   }
 
-  HWY_INLINE bool all_end() const {
+  HWY_INLINE bool all_rays_finite() const {
     Float t_maxes = 0.0F;
     for (GroupSet left = groups_; left != 0;)
       t_maxes = max(t_maxes, packet_[take_lowest_bit(left)].t_max);
     return !any(t_maxes >= kFarT);
   }
 
-  HWY_INLINE GroupSet groups_inside(const float* planes, GroupSet groups) const {
+  HWY_INLINE GroupSet groups_that_hit(const float* planes, GroupSet groups) const {
     std::array<Float, 3> near;
     std::array<Float, 3> far;
     for (int axis = 0; axis < 3; ++axis) {
@@ -123,7 +124,7 @@ class PacketTraversal {
     }
   }
 
-  // The nearest child ends on top.
+  // Pushes the children that the beam enters. For a closest-hit query, the nearest ends on top.
   HWY_INLINE StackEntry* push_children(const Beam& beam, Ref ref, GroupSet groups,
                                        StackEntry* top) const {
     const float* node = node_at(geometry_.bvh.nodes.data(), ref);
@@ -139,11 +140,11 @@ class PacketTraversal {
       const int child = take_lowest_bit(touched);
       const StackEntry added{node + child, static_cast<std::uint32_t>(groups), distances[child]};
       prefetch(ref_of(added.planes));
-      StackEntry* place = top++;
+      StackEntry* slot = top++;
       if constexpr (kQuery == Query::kClosestHit) {
-        for (; place != bottom && place[-1].distance < added.distance; --place) *place = place[-1];
+        for (; slot != bottom && slot[-1].distance < added.distance; --slot) *slot = slot[-1];
       }
-      *place = added;
+      *slot = added;
     }
     return top;
   }

@@ -12,17 +12,18 @@ namespace mpitrace::HWY_NAMESPACE {
 inline constexpr float kTiny = 1e-18F;
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
+// These are the t_max of a ray without an end, and of a lane without a ray.
 inline constexpr float kFarT = 1e30F;
 inline constexpr float kInactive = -1;
 
 // A group: one ray in each lane.
 struct Rays {
   Float3 origin;
-  // Has unit length.
+  // The direction has unit length.
   Float3 direction;
-  // How far the ray reaches, or kInactive in a lane that holds none.
+  // Hits beyond this distance do not count. A lane without a ray has kInactive.
   Float t_max;
-  // A shape that the ray has just left and cannot meet again, or kNoRef.
+  // The ray has just left this shape and cannot hit it again. It may be kNoRef.
   Uint skip;
   Uint hit;
 
@@ -33,11 +34,11 @@ struct Rays {
 enum class Query {
   // Sets `hit` to the nearest shape, and `t_max` to its distance.
   kClosestHit,
-  // Retires the rays that meet anything.
+  // Makes the rays that hit anything inactive.
   kAnyHit,
 };
 
-// Where rays first meet a shape. Distances are positive, and mean nothing outside `lanes`.
+// Each ray's first hit on one shape. Distances are positive, and mean nothing outside `lanes`.
 struct Hit {
   Mask lanes;
   Float distance;
@@ -45,13 +46,13 @@ struct Hit {
 
 HWY_INLINE Hit no_hit() { return {no_lanes(), 0.0F}; }
 
-// The first of two distances along a ray that lies ahead.
+// Returns the first of two distances along a ray that is positive, as a hit.
 HWY_INLINE Hit first_ahead(Mask lanes, Float nearer, Float farther) {
   return {lanes & (farther > 0.0F), select(nearer > 0.0F, nearer, farther)};
 }
 
-// Returns the lanes in which the crossing of `shapes` counts. Ties go to the earlier shape, so the
-// order of the tests does not matter.
+// Returns the lanes in which the hit on `shapes` counts. Ties go to the shape that is earlier in
+// the file, so the order of the tests does not matter.
 template <Query kQuery>
 HWY_INLINE Mask improves(const Rays& rays, const Hit& hit, Uint shapes) {
   const Mask lanes = and_not(hit.lanes, equal(shapes, rays.skip));
@@ -60,7 +61,7 @@ HWY_INLINE Mask improves(const Rays& rays, const Hit& hit, Uint shapes) {
   return lanes & ((hit.distance < rays.t_max) | wins_tie);
 }
 
-// Returns whether any ray changed.
+// Applies the hit to the rays, as Query describes. Returns whether any ray changed.
 template <Query kQuery>
 HWY_INLINE bool record_hit(Rays& rays, const Hit& hit, Uint shape) {
   if (!any(hit.lanes)) return false;
@@ -74,8 +75,8 @@ HWY_INLINE bool record_hit(Rays& rays, const Hit& hit, Uint shape) {
   return any(better);
 }
 
-// A packet is some neighbouring groups, and a tile some packets. A ray keeps its pixel's place in
-// the tile at every depth.
+// A packet is a few neighbouring groups, and a tile is several packets. At every depth, a ray has
+// the same group and lane in the tile as its pixel.
 inline constexpr int kPacketGroups = kLanes == 8 ? 8 : 4;
 inline constexpr int kTileGroups = 64;
 
@@ -87,9 +88,9 @@ using GroupSet = std::uint64_t;
 
 // A fan is a run of a tile's groups whose rays, lane by lane, leave one point of a surface.
 struct Fans {
-  // The first group of each.
+  // A bit is set for the first group of each fan.
   GroupSet starts = 0;
-  // At those groups. No ray points behind its surface.
+  // A fan's surface normals are stored at its first group. No ray points behind its surface.
   Tile<Float3> normals;
 };
 

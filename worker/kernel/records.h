@@ -7,17 +7,18 @@
 #include "worker/kernel/lane_moves.h"
 #include "worker/kernel/vec4f.h"
 
-// Two ways to read records into lanes. Code that takes either serves one shape against many
-// rays, and many shapes against a ray each.
+// Readers of records, all with the same field() method. Code that is a template over the reader can
+// test one shape against many rays, or a different shape against each ray.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// One field of a record in each lane.
 struct Vec4fLanes {
   Float3 xyz;
   Float w;
 };
 
-// The same record in every lane.
+// Reads the same record into every lane.
 class SharedRecord {
  public:
   HWY_INLINE SharedRecord(const Vec4f* table, Ref ref) : first_(table + (ref >> kKindBits)) {}
@@ -34,22 +35,22 @@ class SharedRecord {
   const Vec4f* first_;
 };
 
-// Lane i gets the row that starts offsets[i] bytes into the table.
+// Lane i gets the field that starts offsets[i] bytes into the table.
 HWY_INLINE Vec4fLanes gather_vec4f(const void* table, const Uint& offsets) {
-  const Float4 field = gather4(static_cast<const std::byte*>(table), spilled(offsets).data());
-  return {{field.x, field.y, field.z}, field.w};
+  const Float4 values = gather4(static_cast<const std::byte*>(table), spilled(offsets).data());
+  return {{values.x, values.y, values.z}, values.w};
 }
 
-// A record of its own in each lane. All must be valid.
+// Reads a different record into each lane. Every lane's Ref must be valid.
 class LaneRecords {
  public:
   HWY_INLINE LaneRecords(const Vec4f* table, Uint refs)
       : offsets_(spilled(refs & ~kKindMask)), table_(table) {}
 
   HWY_INLINE Vec4fLanes field(int number) const {
-    const Float4 field =
+    const Float4 values =
         gather4(reinterpret_cast<const std::byte*>(table_ + number), offsets_.data());
-    return {{field.x, field.y, field.z}, field.w};
+    return {{values.x, values.y, values.z}, values.w};
   }
 
  private:
@@ -57,8 +58,8 @@ class LaneRecords {
   const Vec4f* table_;
 };
 
-// Whichever of the two is cheaper, chosen as it runs: for long code that reads few rows. At least
-// one lane must be `wanted`; the rest get a copy of one that is.
+// Chooses between SharedRecord and LaneRecords at run time, which suits long code that reads few
+// fields. At least one lane must be `wanted`; the other lanes repeat a wanted lane's record.
 class AnyRecords {
  public:
   HWY_INLINE AnyRecords(const Vec4f* table, const Uint& refs, Mask wanted)
@@ -78,8 +79,8 @@ class AnyRecords {
   LaneRecords each_;
 };
 
-// Calls use(records) with the cheaper way to read `refs`. At least one lane must be `wanted`; the
-// rest get a copy of one that is.
+// Calls use(records) with the cheaper reader for `refs`. At least one lane must be `wanted`; the
+// other lanes repeat a wanted lane's record.
 template <class Use>
 HWY_INLINE void with_records(const Vec4f* table, const Uint& refs, Mask wanted, const Use& use) {
   const Ref first = first_of(refs, wanted);

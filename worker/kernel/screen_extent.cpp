@@ -8,21 +8,22 @@
 namespace mpitrace {
 namespace {
 
-// The range of dot(point, axis) over a box.
+// Returns the range of dot(point, axis) over a box.
 Interval along(Vec3 axis, const Box& box) {
   const Vec3 half = box.size() / 2;
-  const double reach =
+  const double radius =
       std::abs(axis.x) * half.x + std::abs(axis.y) * half.y + std::abs(axis.z) * half.z;
-  return {dot(box.centre(), axis) - reach, dot(box.centre(), axis) + reach};
+  return {dot(box.centre(), axis) - radius, dot(box.centre(), axis) + radius};
 }
 
-// `step` is one pixel's. A box that reaches behind the eye has no bound on the side where it does.
+// Returns the columns or rows that a box may cover; `step` is the vector from one to the next. A
+// box that reaches behind the eye has no bound on the side where it does so.
 Interval pixels_along(Vec3 step, double centre, int count, const Box& box, Interval depth) {
-  const Interval aside = along(step / dot(step, step), box);
+  const Interval lateral = along(step / dot(step, step), box);
   const double nearest = std::max(depth.low, 1e-30);
   // A pixel's samples lie up to half a pixel from it; the rest of the margin is for rounding.
-  const double low = aside.low / (aside.low < 0 ? nearest : depth.high) + centre - 1;
-  const double high = aside.high / (aside.high > 0 ? nearest : depth.high) + centre + 1;
+  const double low = lateral.low / (lateral.low < 0 ? nearest : depth.high) + centre - 1;
+  const double high = lateral.high / (lateral.high > 0 ? nearest : depth.high) + centre + 1;
   return {std::ceil(std::max(low, 0.0)), std::floor(std::min(high, count - 1.0))};
 }
 

@@ -9,7 +9,8 @@
 
 namespace mpitrace {
 
-// The pixels that a shape may touch, bounds included, and the least distance of any ray to it.
+// What the z-buffer renderer knows of a shape: the pixels that it may cover (the bounds are
+// inclusive), and a lower bound on any eye ray's distance to it.
 struct ScreenExtent {
   int left, right, top, bottom;
   float nearest;

@@ -10,30 +10,30 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Takes rays that have scattered through the BVH, each on its own path with its own stack, many at
-// a time. Each waits in a queue by what it must meet next. A node's children fill the lanes for one
-// ray, and rays that wait for the same kind of shape fill them together. Nothing branches on a
-// single ray's fate, and one ray's cache misses overlap the others' work.
+// Ray stream traversal, for incoherent rays. Many rays are in flight, each with its own stack, and
+// each waits in the queue for what it must test next: a node, or one kind of shape. A node test
+// fills the lanes with the children, for one ray, and a shape test fills them with different rays.
+// No branch depends on a single ray's result, and one ray's cache misses overlap the others' work.
 class StreamTraversal {
  public:
-  explicit StreamTraversal(int most_depth)
+  explicit StreamTraversal(int max_depth)
       :  // An odd number of cache lines spreads the stacks over the cache's sets.
-        stack_size_((((most_depth + 2) * kNodeWidth + EntryPoints::kMax) / 16 + 1) * 16 | 16),
+        stack_size_((((max_depth + 2) * kNodeWidth + EntryPoints::kMax) / 16 + 1) * 16 | 16),
         stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNoRef),
         stack_distances_(stack_refs_.size(), 0) {}
 
   template <Query kQuery>
   void run(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
-    flow<kQuery>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
+    run_queues<kQuery>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
       const int group = take_lowest_bit(groups);
       admit(tile[group], group);
     });
   }
 
-  // For Query::kAnyHit.
+  // Runs an any-hit query in which each fan's rays start at its EntryPoints.
   void run_fans(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups, const Fans& fans) {
     GroupSet starts = fans.starts;
-    flow<Query::kAnyHit>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
+    run_queues<Query::kAnyHit>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
       const int first = take_lowest_bit(starts);
       const GroupSet fan = groups & ~starts & (starts - 1);
       groups &= ~fan;
@@ -43,19 +43,20 @@ class StreamTraversal {
 
  private:
   static constexpr int kTileRays = kTileGroups * kLanes;
-  static constexpr unsigned kStatesWanted = 256;
+  static constexpr unsigned kTargetQueueSize = 256;
   static constexpr unsigned kBatch = 32;
   static constexpr std::uint32_t kPlaneBytes = kNodeWidth * sizeof(float);
 
-  // One axis of a ray's box test: distance = plane * scale + bias.
+  // One axis of a ray's slab test: distance = plane * scale + bias.
   struct Slab {
     float scale;
     float near_bias;
     float far_bias;
-    // In bytes from the node's start.
+    // This is the offset of the near planes' array from the node's start, in bytes.
     std::uint32_t near_plane;
   };
 
+  // write_states() and test_shapes() treat this as a record of six fields, so the order matters.
   struct alignas(32) RayState {
     std::array<float, 3> origin;
     float t_max;
@@ -63,35 +64,37 @@ class StreamTraversal {
     Ref skip;
     std::array<Slab, 3> slabs;
     Ref hit;
-    // The stack's first free place. Its bottom holds kNoRef.
+    // `top` is the index of the stack's first free entry. The entry at `bottom` holds kNoRef.
     std::uint32_t top;
     std::uint32_t bottom;
     std::uint32_t slot;
   };
 
-  // Walkers are named by their offsets in bytes.
+  // Waiting rays: the offset in bytes of each ray's RayState, and the node or shape that it tests
+  // next.
   struct Queue {
     std::array<std::uint32_t, kTileRays + kLanes> states;
     std::array<Ref, kTileRays + kLanes> refs;
     unsigned size = 0;
   };
 
-  // admit_more() takes some out of `groups`.
+  // Runs until all the rays are finished. Each call of admit_more() must queue the rays of some
+  // groups, and remove those groups from `groups`.
   template <Query kQuery, class Admit>
-  HWY_INLINE void flow(const Geometry& geometry, Tile<Rays>& tile, const GroupSet& groups,
-                       const Admit& admit_more) {
+  HWY_INLINE void run_queues(const Geometry& geometry, Tile<Rays>& tile, const GroupSet& groups,
+                             const Admit& admit_more) {
     geometry_ = &geometry;
     Queue& at_nodes = queues_[kNodeKind];
     bool busy = true;
     while (busy || groups != 0) {
-      while (groups != 0 && at_nodes.size < kStatesWanted) admit_more();
+      while (groups != 0 && at_nodes.size < kTargetQueueSize) admit_more();
       visit_nodes<kQuery>();
-      // Shapes wait for enough rays to fill the lanes, until nothing else is left to do.
-      const unsigned enough = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
+      // A shape queue waits for enough rays to fill the lanes, until nothing else is left to do.
+      const unsigned min_rays = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
       for (Ref kind = 1; kind <= kLastKind; ++kind) {
-        if (queues_[kind].size < enough) continue;
+        if (queues_[kind].size < min_rays) continue;
         visit_kind(kind, [&]<class Shape>(Shape) {
-          if constexpr (Shape::kBounded) test_shapes<kQuery, Shape>(tile, queues_[kind], enough);
+          if constexpr (Shape::kBounded) test_shapes<kQuery, Shape>(tile, queues_[kind], min_rays);
         });
       }
       busy = false;
@@ -107,7 +110,7 @@ class StreamTraversal {
 
   HWY_INLINE static Float4 slab_along(std::uint32_t axis, Float origin, Float direction,
                                       Float padding) {
-    const Float scale = per_slope(direction);
+    const Float scale = safe_reciprocal(direction);
     const Float slack = abs(padding * scale);
     const Float bias = -origin * scale;
     const Uint low_plane = 2 * axis * kPlaneBytes;
@@ -115,7 +118,7 @@ class StreamTraversal {
             from_bits(select(scale < 0.0F, low_plane + kPlaneBytes, low_plane))};
   }
 
-  // Returns their offsets.
+  // Writes a RayState for each of the group's rays, and returns the states' offsets.
   HWY_INLINE Uint write_states(const Rays& rays, int group) {
     const Uint slots = lane_numbers() + static_cast<std::uint32_t>(group * kLanes);
     const Uint bottoms = slots * stack_size_;
@@ -138,7 +141,7 @@ class StreamTraversal {
 
   void admit(const Rays& rays, int group) {
     Queue& queue = queues_[kNodeKind];
-    store(pack(write_states(rays, group), rays.active()), &queue.states[queue.size]);
+    store(compress(write_states(rays, group), rays.active()), &queue.states[queue.size]);
     store(Uint(kRootNode), &queue.refs[queue.size]);
     queue.size += count(rays.active());
   }
@@ -159,12 +162,13 @@ class StreamTraversal {
       };
       entry_points_.gather(geometry_->bvh, in_lane(origins), in_lane(normals));
       for (GroupSet left = groups; left != 0;)
-        moving_.states[size++] = push_entry_points(take_lowest_bit(left) * kLanes + lane);
+        in_transit_.states[size++] = push_entry_points(take_lowest_bit(left) * kLanes + lane);
     }
-    pop_and_distribute(moving_.states.data(), size);
+    pop_and_distribute(in_transit_.states.data(), size);
   }
 
-  // Returns the walker's offset. A retired one touches nothing.
+  // Pushes the entry points that a ray hits, and returns its state's offset. An inactive ray hits
+  // none.
   HWY_INLINE std::uint32_t push_entry_points(unsigned slot) {
     const RayState state = states_[slot];
     const unsigned boxes = entry_points_.size();
@@ -173,7 +177,7 @@ class StreamTraversal {
     for (unsigned first = 0; first < boxes; first += kLanes) {
       const Visit visit = test_children<EntryPoints::kMax>(state, entry_points_.arrays() + first);
       const Mask touched = visit.touched & (lane_numbers() < boxes - first);
-      store(pack(visit.children, touched), stack_refs + top);
+      store(compress(visit.children, touched), stack_refs + top);
       top += count(touched);
     }
     states_[slot].top = top;
@@ -182,14 +186,14 @@ class StreamTraversal {
 
   HWY_INLINE void pop_and_distribute(const std::uint32_t* states, unsigned size) {
     for (unsigned i = 0; i < size; ++i) {
-      moving_.states[i] = states[i];
-      moving_.refs[i] = stack_refs_[--state_at(states[i]).top];
+      in_transit_.states[i] = states[i];
+      in_transit_.refs[i] = stack_refs_[--state_at(states[i]).top];
     }
-    distribute(moving_.states.data(), moving_.refs.data(), size);
+    distribute(in_transit_.states.data(), in_transit_.refs.data(), size);
   }
 
-  // Sends each walker to the queue for its next reference; one with kNoRef is finished.
-  // The two lists may be the node queue's own.
+  // Sends each ray to the queue for its next Ref; a ray with kNoRef is finished. `states` and
+  // `refs` may be the node queue's own arrays.
   HWY_INLINE void distribute(const std::uint32_t* states, const Ref* refs, unsigned size) {
     const auto filter = [&](Ref kind) MPITRACE_INLINE_LAMBDA {
       Queue& queue = queues_[kind];
@@ -197,8 +201,8 @@ class StreamTraversal {
       for (unsigned i = 0; i < size; i += kLanes) {
         const Uint next = load(refs + i);
         const Mask lanes = equal(next & kKindMask, kind) & (lane_numbers() < size - i);
-        store(pack(load(states + i), lanes), &queue.states[end]);
-        store(pack(next, lanes), &queue.refs[end]);
+        store(compress(load(states + i), lanes), &queue.states[end]);
+        store(compress(next, lanes), &queue.refs[end]);
         end += count(lanes);
       }
       queue.size = end;
@@ -207,15 +211,15 @@ class StreamTraversal {
     filter(kNodeKind);
   }
 
-  // What a walker has found in a node.
+  // The result of testing one ray against a node's children.
   struct Visit {
     Uint children;
     Float distances;
     Mask touched;
   };
 
-  // Each stage is a loop of its own over a batch of walkers: the processor overlaps short chains of
-  // dependent instructions far better than long ones.
+  // Each step is a loop of its own over a batch of rays, because the processor overlaps short
+  // chains of dependent instructions far better than long ones.
   template <Query kQuery>
   void visit_nodes() {
     Queue& queue = queues_[kNodeKind];
@@ -239,16 +243,16 @@ class StreamTraversal {
         const Visit& visit = visits[i];
         const std::uint32_t top = state.top;
         if constexpr (kQuery == Query::kClosestHit) {
-          // Without a nearest child, none was touched.
+          // If there is no nearest child, the ray touched none, and pops its stack instead.
           const Ref below = stack_refs[top - 1];
           const std::uint32_t pops = refs[i] == kNoRef ? ~0U : 0U;
           refs[i] &= below | ~pops;
           state.top = top + count(visit.touched) + pops;
-          store(pack(visit.distances, visit.touched), stack_distances + top);
+          store(compress(visit.distances, visit.touched), stack_distances + top);
         } else {
           refs[i] = state.top = top + count(visit.touched) - 1;
         }
-        store(pack(visit.children, visit.touched), stack_refs + top);
+        store(compress(visit.children, visit.touched), stack_refs + top);
       }
       if constexpr (kQuery == Query::kAnyHit) {
         for (unsigned i = 0; i < batch; ++i) refs[i] = stack_refs[refs[i]];
@@ -277,7 +281,8 @@ class StreamTraversal {
     return {children, first, and_not(first <= last, equal(children, state.skip))};
   }
 
-  // Takes the nearest child out of the touched ones. Returns kNoRef if there are none.
+  // Removes the nearest child from visit.touched, and returns it. Returns kNoRef if no child was
+  // touched.
   HWY_INLINE static Ref take_nearest(Visit& visit) {
     // A key is a distance, rounded down, with the lane's number in its last bits.
     constexpr std::uint32_t kLaneBits = kLanes - 1;
@@ -289,8 +294,8 @@ class StreamTraversal {
   }
 
   template <Query kQuery, class Shape>
-  void test_shapes(Tile<Rays>& tile, Queue& queue, unsigned enough) {
-    const unsigned kept = enough == 1 ? 0 : queue.size % kLanes;
+  void test_shapes(Tile<Rays>& tile, Queue& queue, unsigned min_rays) {
+    const unsigned kept = min_rays == 1 ? 0 : queue.size % kLanes;
     const unsigned size = queue.size - kept;
     std::uint32_t* states = &queue.states[kept];
     const Ref* shapes = &queue.refs[kept];
@@ -307,19 +312,19 @@ class StreamTraversal {
       const Uint refs = load(shapes + i);
       const Hit hit = intersect_once<Shape>(LaneRecords(geometry_->records.data(), refs), rays);
       const Mask closer = improves<kQuery>(rays, hit, refs) & (lane_numbers() < size - i);
-      store(pack(lane_numbers() + i, closer), &hit_places_[hits]);
+      store(compress(lane_numbers() + i, closer), &hit_indices_[hits]);
       store(hit.distance, &hit_distances_[i]);
       hits += count(closer);
     }
     for (unsigned hit = 0; hit < hits; ++hit) {
-      const std::uint32_t i = hit_places_[hit];
-      record<kQuery>(tile, state_at(states[i]), shapes[i], hit_distances_[i]);
+      const std::uint32_t i = hit_indices_[hit];
+      commit_hit<kQuery>(tile, state_at(states[i]), shapes[i], hit_distances_[i]);
     }
     pop_and_distribute(states, size);
   }
 
   template <Query kQuery>
-  HWY_INLINE void record(Tile<Rays>& tile, RayState& state, Ref shape, float distance) {
+  HWY_INLINE void commit_hit(Tile<Rays>& tile, RayState& state, Ref shape, float distance) {
     Rays& rays = tile[state.slot / kLanes];
     const unsigned lane = state.slot % kLanes;
     if constexpr (kQuery == Query::kAnyHit) {
@@ -330,20 +335,20 @@ class StreamTraversal {
       state.hit = shape;
       set_lane(rays.t_max, lane, distance);
       set_lane(rays.hit, lane, shape);
-      drop_hidden(state);
+      cull_stack(state);
     }
   }
 
-  // Removes from the stack what lies beyond the walker's limit.
-  HWY_INLINE void drop_hidden(RayState& state) {
+  // Removes the stack's entries that lie beyond the ray's t_max.
+  HWY_INLINE void cull_stack(RayState& state) {
     std::uint32_t kept = state.bottom + 1;
     std::uint32_t next = kept;
     do {
       const Float distances = load(&stack_distances_[next]);
       const Uint refs = load(&stack_refs_[next]);
       const Mask wanted = (lane_numbers() + next < state.top) & (distances <= state.t_max);
-      store(pack(distances, wanted), &stack_distances_[kept]);
-      store(pack(refs, wanted), &stack_refs_[kept]);
+      store(compress(distances, wanted), &stack_distances_[kept]);
+      store(compress(refs, wanted), &stack_refs_[kept]);
       kept += count(wanted);
       next += kLanes;
     } while (next < state.top);
@@ -357,9 +362,9 @@ class StreamTraversal {
   std::array<RayState, kTileRays> states_;
   std::array<Queue, kLastKind + 1> queues_;
   EntryPoints entry_points_;
-  // Between queues.
-  Queue moving_;
-  std::array<std::uint32_t, kTileRays + kLanes> hit_places_;
+  // Rays are held here on their way from one queue to the next.
+  Queue in_transit_;
+  std::array<std::uint32_t, kTileRays + kLanes> hit_indices_;
   std::array<float, kTileRays + kLanes> hit_distances_;
 };
 

@@ -11,14 +11,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Each way hands on the rays that it is bad at: the grid to packets, and packets to the stream.
-// All find the same shapes at the same distances.
+// The kernel's Accelerator. Each of its three traversals passes on the rays that it is bad at: the
+// item buffer to packets, and packets to the stream. All three find the same hits.
 class Traversal final : public Accelerator {
  public:
   explicit Traversal(const Geometry& geometry)
       : geometry_(&geometry), buffer_traversal_(geometry), stream_(geometry.bvh.depth) {}
 
-  // To a geometry that is no deeper than the first, and is used without grids.
+  // The new geometry's BVH must be no deeper than that given to the constructor, and it must be
+  // traced without an item buffer.
   void set_geometry(const Geometry& geometry) { geometry_ = &geometry; }
 
   void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) override {
@@ -37,8 +38,8 @@ class Traversal final : public Accelerator {
   }
 
  private:
-  // In as many steps as this, a packet spends about what the stream would on its rays. One with
-  // few rays is not worth its set-up.
+  // Returns the number of steps in which a packet costs about as much as the stream would for its
+  // rays. A packet with few rays is not worth its set-up, and gets 0.
   int budget_for(int rays) const {
     return 2 * rays < 5 * kLanes ? 0 : rays * geometry_->bvh.depth * 3 / 4;
   }
@@ -50,30 +51,31 @@ class Traversal final : public Accelerator {
     if (buffer.kind != ItemBuffer::Kind::kNone)
       groups = buffer_traversal_.run<kQuery>(buffer, tile, groups);
     if (groups != 0) groups = trace_packets<kQuery>(tile, groups);
-    if (groups != 0) trace_scattered<kQuery>(tile, groups);
+    if (groups != 0) trace_incoherent<kQuery>(tile, groups);
   }
 
   template <Query kQuery>
   GroupSet trace_packets(Tile<Rays>& tile, GroupSet groups) {
-    GroupSet scattered = 0;
-    // Neighbours fare alike, so once most have failed the rest do not try.
-    int lead = 0;
+    GroupSet unfinished = 0;
+    // Neighbouring packets behave alike, so once most have run out of budget or diverged, the rest
+    // are not tried.
+    int net_successes = 0;
     for (int first = 0; first < kTileGroups; first += kPacketGroups) {
       GroupSet packet = groups >> first & ((GroupSet{1} << kPacketGroups) - 1);
       int rays = 0;
       for (GroupSet left = packet; left != 0;)
         rays += count(tile[first + take_lowest_bit(left)].active());
-      if (const int budget = budget_for(rays); budget > 0 && lead >= 0) {
+      if (const int budget = budget_for(rays); budget > 0 && net_successes >= 0) {
         packet = PacketTraversal<kQuery>(*geometry_, &tile[first], packet).run(budget);
-        lead += packet == 0 ? 1 : -1;
+        net_successes += packet == 0 ? 1 : -1;
       }
-      scattered |= packet << first;
+      unfinished |= packet << first;
     }
-    return scattered;
+    return unfinished;
   }
 
   template <Query kQuery>
-  void trace_scattered(Tile<Rays>& tile, GroupSet groups) {
+  void trace_incoherent(Tile<Rays>& tile, GroupSet groups) {
     if constexpr (kLanes == kNodeWidth) {
       stream_.run<kQuery>(*geometry_, tile, groups);
     } else {

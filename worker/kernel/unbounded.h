@@ -6,7 +6,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// These two return the groups that still have rays.
+// Tests the groups against one shape. Returns `groups`, less those whose last active ray it
+// stopped.
 template <Query kQuery, class Shape>
 GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSet groups) {
   const SharedRecord record(geometry.records.data(), ref);
@@ -20,6 +21,7 @@ GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSe
   return groups;
 }
 
+// Does the same for each of the shapes that are kept out of the BVH.
 template <Query kQuery>
 GroupSet test_unbounded(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
   for (const Ref ref : geometry.unbounded) {

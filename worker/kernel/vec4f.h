@@ -7,7 +7,7 @@
 
 namespace mpitrace {
 
-// The kernel keeps shapes and materials as records of a few rows each.
+// One field of a record. The kernel keeps each shape, instance and material as a few fields.
 struct alignas(16) Vec4f {
   float x, y, z, w;
 };
@@ -19,9 +19,16 @@ inline Vec4f make_vec4f(Vec3 v, double w = 0) {
 
 inline Vec4f make_vec4f(Rgb colour, float w = 0) { return {colour.r, colour.g, colour.b, w}; }
 
-// Names a shape or a BVH node. The low four bits are the kind. The rest are a node's number or the
-// number of a shape's first row, which makes them its offset in bytes, and sorts shapes in file
-// order.
+// A reference to a BVH node or to a record.
+//
+//    31                              4 3      0
+//   +---------------------------------+--------+
+//   |              index              |  kind  |
+//   +---------------------------------+--------+
+//
+// With kNodeKind, the index is a node's number. Any other kind is a type of shape (shapes/kinds.h),
+// and the index is that of the record's field 0 in its table. A field has 16 bytes, so clearing the
+// kind gives the record's offset in bytes. Shapes' Refs sort in file order.
 using Ref = std::uint32_t;
 inline constexpr unsigned kKindBits = 4;
 inline constexpr Ref kKindMask = (1U << kKindBits) - 1;

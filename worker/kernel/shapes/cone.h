@@ -5,8 +5,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// In its own space: x^2 + y^2 = (1 + slope z)^2 for z in 0..1.
-struct ConeShape : SolidShape {
+// A cone, which in object space is x^2 + y^2 = (1 + slope z)^2 for z from 0 to 1.
+//
+//   field  x      y                       z              w
+//   0..2   the map to object space (see pack_affine())
+//   3      slope  1 if capped, 0 if open  Surface::size  -
+struct ConeShape : ShapeDefaults {
   using Source = Cone;
 
   static std::array<Vec4f, 4> pack(const Cone& cone, const KernelSpace& space) {
@@ -21,7 +25,7 @@ struct ConeShape : SolidShape {
 
   static Hull hull(const Cone& cone) {
     const auto& [x, y, z, base] = cone.to_world;
-    // At least the longer half-axis of the base, which shear may have turned away from x and y.
+    // This is at least the base's longer semi-axis, which shear may have turned away from x and y.
     const double radius = std::sqrt(std::max(dot(x, x), dot(y, y)) + std::abs(dot(x, y)));
     return {{base, base + z}, radius * std::max(1.0, cone.top_radius)};
   }
@@ -42,57 +46,59 @@ struct ConeShape : SolidShape {
   }
 
  protected:
-  // `form` is row 3, and `lead` as in intersect_between_ends().
-  HWY_INLINE static Hit intersect_in_object_space(const Float3& from, const Float3& step,
-                                                  const Float3& form, Float lead) {
-    const Float radius = 1.0F + form.x * from.z;
-    const Float widening = form.x * step.z;
+  // `params` is field 3, and `t_offset` is as in intersect_between_ends().
+  HWY_INLINE static Hit intersect_in_object_space(const Float3& origin, const Float3& direction,
+                                                  const Float3& params, Float t_offset) {
+    const Float radius = 1.0F + params.x * origin.z;
+    const Float widening = params.x * direction.z;
 
-    // b^2 - a c, arranged so that the ray's distance does not enter it squared.
-    const Float moment = from.x * step.y - from.y * step.x;
-    const Float spread_x = radius * step.x - widening * from.x;
-    const Float spread_y = radius * step.y - widening * from.y;
+    // This is b^2 - a c, arranged so that the ray origin's distance does not enter it squared.
+    const Float moment = origin.x * direction.y - origin.y * direction.x;
+    const Float spread_x = radius * direction.x - widening * origin.x;
+    const Float spread_y = radius * direction.y - widening * origin.y;
     const Float discriminant = spread_x * spread_x + spread_y * spread_y - moment * moment;
     const Mask hit = discriminant >= 0.0F;
     if (!any(hit)) return no_hit();
 
-    const Roots side = span_inside_side(from, step, radius, widening, discriminant);
-    return intersect_between_ends(hit, side, from.z, step.z, 1.0F, form.y > 0.0F, lead);
+    const Roots side = span_inside_side(origin, direction, radius, widening, discriminant);
+    return intersect_between_ends(hit, side, origin.z, direction.z, 1.0F, params.y > 0.0F,
+                                  t_offset);
   }
 
   template <class NormalToWorld>
-  HWY_INLINE static Surface surface_at(const Float3& at, const Float3& form,
+  HWY_INLINE static Surface surface_at(const Float3& at, const Float3& params,
                                        const NormalToWorld& normal_to_world) {
     const Float from_axis = sqrt(at.x * at.x + at.y * at.y);
-    const Float per_radius = 1.0F / max(from_axis, kTiny);
-    const Float3 side = normal_to_world({at.x * per_radius, at.y * per_radius, -form.x});
+    const Float inv_radius = 1.0F / max(from_axis, kTiny);
+    const Float3 side = normal_to_world({at.x * inv_radius, at.y * inv_radius, -params.x});
     const Mask upper = at.z > 0.5F;
     const Float3 end = normal_to_world({0.0F, 0.0F, select(upper, 1.0F, -1.0F)});
 
-    // A gap in own space, divided by its gradient's length, is a distance in the kernel's space.
-    const Float side_gap = from_axis - (1.0F + form.x * at.z);
+    // A gap in object space, divided by its gradient's length, is a distance in kernel space.
+    const Float side_gap = from_axis - (1.0F + params.x * at.z);
     const Float end_gap = select(upper, at.z - 1.0F, at.z);
     const Mask nearer_end =
         end_gap * end_gap * dot(side, side) <= side_gap * side_gap * dot(end, end);
-    return {unit(select(nearer_end & (form.y > 0.0F), end, side)), form.z};
+    return {unit(select(nearer_end & (params.y > 0.0F), end, side)), params.z};
   }
 
  private:
-  // The distances between which a ray is inside the endless side; lower > upper if it never is.
-  HWY_INLINE static Roots span_inside_side(const Float3& from, const Float3& step, Float radius,
-                                           Float widening, Float discriminant) {
-    const Float a = step.x * step.x + step.y * step.y - widening * widening;
-    const Float b = from.x * step.x + from.y * step.y - radius * widening;
-    const Float c = from.x * from.x + from.y * from.y - radius * radius;
+  // Returns the distances between which a ray is inside the infinite cone; lower > upper if it
+  // never is.
+  HWY_INLINE static Roots span_inside_side(const Float3& origin, const Float3& direction,
+                                           Float radius, Float widening, Float discriminant) {
+    const Float a = direction.x * direction.x + direction.y * direction.y - widening * widening;
+    const Float b = origin.x * direction.x + origin.y * direction.y - radius * widening;
+    const Float c = origin.x * origin.x + origin.y * origin.y - radius * radius;
     const Roots roots = solve_quadratic(a, b, c, discriminant);
     const Mask shallow = a > 0.0F;
     if (!any(~shallow)) return roots;
 
-    // A ray steeper than the side crosses it once, and its mirror image beyond the tip once.
+    // A ray steeper than the side hits the cone once, and its mirror image beyond the apex once.
     const Mask opening = widening > 0.0F;
     const Float once = select(a < 0.0F, select(opening, roots.upper, roots.lower), -0.5F * c / b);
     Roots steep{select(opening, once, -kInfinity), select(opening, kInfinity, once)};
-    // One along the side or a cylinder's axis is inside throughout, or never.
+    // A ray parallel to the side, or to a cylinder's axis, is inside either everywhere or nowhere.
     const Mask parallel = equal(a, 0.0F) & equal(b, 0.0F);
     const Float reach = select(c < 0.0F, kInfinity, -kInfinity);
     steep = {select(parallel, -reach, steep.lower), select(parallel, reach, steep.upper)};

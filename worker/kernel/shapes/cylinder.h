@@ -5,7 +5,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Whether it is round, upright and without taper.
+// Returns whether the cone is a right circular cylinder.
 inline bool is_plain_cylinder(const Cone& cone) {
   constexpr double kRounding = 1e-12;
   const auto& [x, y, z, base] = cone.to_world;
@@ -15,28 +15,32 @@ inline bool is_plain_cylinder(const Cone& cone) {
          std::abs(dot(x, z)) + std::abs(dot(y, z)) <= kRounding * std::sqrt(square * dot(z, z));
 }
 
-// A ray is inside a cylinder or cone where it is both inside the endless side and between the ends,
-// which leaves no seam at the rim for light to pass. Its height starts at `height`, grows by
-// `rise`. Its true origin lies `lead` before that start.
+// A ray is inside a cylinder or cone where it is both inside the infinite side and between the end
+// planes, which leaves no seam at the rim for light to pass. The ray's height along the axis starts
+// at `height`, and grows by `rise` in a unit of distance. That start, from which `side` is measured
+// too, lies `t_offset` beyond the ray's true origin.
 HWY_INLINE Hit intersect_between_ends(Mask hit, const Roots& side, Float height, Float rise,
-                                      Float top, Mask capped, Float lead = -0.0F) {
-  const Float per_rise = 1.0F / rise;
-  const Float at_base = -height * per_rise;
-  const Float at_top = (top - height) * per_rise;
+                                      Float top, Mask capped, Float t_offset = -0.0F) {
+  const Float inv_rise = 1.0F / rise;
+  const Float at_base = -height * inv_rise;
+  const Float at_top = (top - height) * inv_rise;
   const Float enter = max(min(at_base, at_top), side.lower);
   const Float leave = min(max(at_base, at_top), side.upper);
   const Mask inside = hit & (enter <= leave) & (side.lower <= side.upper);
-  const Mask enters = (enter > -lead) & (capped | equal(enter, side.lower));
-  const Mask leaves = (leave > -lead) & (capped | equal(leave, side.upper));
-  return {inside & (enters | leaves), select(enters, enter, leave) + lead};
+  const Mask enters = (enter > -t_offset) & (capped | equal(enter, side.lower));
+  const Mask leaves = (leave > -t_offset) & (capped | equal(leave, side.upper));
+  return {inside & (enters | leaves), select(enters, enter, leave) + t_offset};
 }
 
-// Half a cone's size and cost. The rows are the base and the radius, then the unit axis and the
-// length, which is negative if the ends are open.
-struct CylinderShape : SolidShape {
+// A right circular cylinder, which has half the record and half the cost of a ConeShape.
+//
+//   field  x, y, z         w
+//   0      base's centre   radius
+//   1      unit axis       length, negated if the ends are open
+struct CylinderShape : ShapeDefaults {
   using Source = Cone;
 
-  static bool takes(const Cone& cone, const KernelSpace& /*space*/) {
+  static bool accepts(const Cone& cone, const KernelSpace& /*space*/) {
     return is_plain_cylinder(cone);
   }
 
@@ -57,21 +61,22 @@ struct CylinderShape : SolidShape {
     const auto [base, radius] = shape.field(0);
     const auto [axis, signed_length] = shape.field(1);
     const Float3 from = rays.origin - base;
-    // Both are seen along the axis, turned by a right angle.
-    const Float3 step = cross(rays.direction, axis);
-    const Float step_squared = dot(step, step);
-    const Float moment = dot(from, step);
-    const Float discriminant = radius * radius * step_squared - moment * moment;
-    const Mask parallel = step_squared < kTiny;
+    // A cross product with the axis projects a vector onto the plane across the axis, and turns it
+    // by a right angle. The direction and the origin are both treated so.
+    const Float3 direction_across = cross(rays.direction, axis);
+    const Float across_squared = dot(direction_across, direction_across);
+    const Float moment = dot(from, direction_across);
+    const Float discriminant = radius * radius * across_squared - moment * moment;
+    const Mask parallel = across_squared < kTiny;
     const Mask hit = (discriminant >= 0.0F) | parallel;
     if (!any(hit)) return no_hit();
 
-    const Float3 aside = cross(from, axis);
-    const Float per_square = 1.0F / step_squared;
-    const Float middle = -dot(aside, step) * per_square;
-    const Float3 closest = aside + step * select(parallel, 0.0F, middle);
+    const Float3 origin_across = cross(from, axis);
+    const Float inv_square = 1.0F / across_squared;
+    const Float middle = -dot(origin_across, direction_across) * inv_square;
+    const Float3 closest = origin_across + direction_across * select(parallel, 0.0F, middle);
     const Float room = radius * radius - dot(closest, closest);
-    const Float half_chord = sqrt(abs(room) * per_square);
+    const Float half_chord = sqrt(abs(room) * inv_square);
     const Roots side{select(parallel, -kInfinity, middle - half_chord),
                      select(parallel, kInfinity, middle + half_chord)};
     return intersect_between_ends(hit & (room > 0.0F), side, dot(from, axis),

@@ -5,6 +5,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// A disc, which may have a hole.
+//
+//   field  x, y, z      w
+//   0      unit normal  plane's offset
+//   1      centre       radius
+//   2      -            hole's radius
 struct DiscShape : FlatShape {
   using Source = Disc;
 

@@ -5,45 +5,49 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// The same ellipsoid, with half-axes at right angles, by Jacobi's rotations. Those of a very flat
-// one would otherwise spread the rounding of its thin direction over all three, and give crossings
-// far outside it.
+// Returns a map to the same ellipsoid whose axes are orthogonal, found by Jacobi rotations. With
+// skewed axes, a very flat ellipsoid would spread the rounding error of its thin direction over all
+// three, and give hits far outside it.
 inline Affine with_principal_axes(Affine map) {
-  const auto square_up = [](Vec3& a, Vec3& b) {
-    constexpr double kSquareEnough = 1e-3;
-    if (std::abs(dot(a, b)) <= kSquareEnough * length(a) * length(b)) return;
+  const auto orthogonalize = [](Vec3& a, Vec3& b) {
+    constexpr double kMaxCosine = 1e-3;
+    if (std::abs(dot(a, b)) <= kMaxCosine * length(a) * length(b)) return;
     const double cotangent = (dot(b, b) - dot(a, a)) / (2 * dot(a, b));
     const double tangent = std::copysign(1.0, cotangent) /
                            (std::abs(cotangent) + std::sqrt(1 + cotangent * cotangent));
     const double cosine = 1 / std::sqrt(1 + tangent * tangent);
-    const Vec3 turned = (a - b * tangent) * cosine;
+    const Vec3 rotated = (a - b * tangent) * cosine;
     b = (b + a * tangent) * cosine;
-    a = turned;
+    a = rotated;
   };
   constexpr int kSweeps = 6;
   for (int sweep = 0; sweep < kSweeps; ++sweep) {
-    square_up(map.x, map.y);
-    square_up(map.x, map.z);
-    square_up(map.y, map.z);
+    orthogonalize(map.x, map.y);
+    orthogonalize(map.x, map.z);
+    orthogonalize(map.y, map.z);
   }
   return map;
 }
 
-// Where a ray comes nearest to the origin. Cross products keep a thin axis' large terms from
-// cancelling.
+// The point where a ray comes nearest to (0, 0, 0). Cross products keep a thin axis's large terms
+// from cancelling.
 struct ClosestApproach {
-  Float per_square;
+  Float inv_square;
   Float distance;
   Float3 point;
 
-  HWY_INLINE ClosestApproach(const Float3& from, const Float3& step)
-      : per_square(1.0F / dot(step, step)),
-        distance(-dot(from, step) * per_square),
-        point(cross(step * per_square, cross(from, step))) {}
+  HWY_INLINE ClosestApproach(const Float3& origin, const Float3& direction)
+      : inv_square(1.0F / dot(direction, direction)),
+        distance(-dot(origin, direction) * inv_square),
+        point(cross(direction * inv_square, cross(origin, direction))) {}
 };
 
-// In its own space: the unit sphere.
-struct EllipsoidShape : SolidShape {
+// An ellipsoid, which in object space is the unit sphere.
+//
+//   field  x, y, z                  w
+//   0..2   the map to object space (see pack_affine())
+//   3      -                        Surface::size
+struct EllipsoidShape : ShapeDefaults {
   using Source = Ellipsoid;
 
   static std::array<Vec4f, 4> pack(const Ellipsoid& ellipsoid, const KernelSpace& space) {
@@ -55,7 +59,7 @@ struct EllipsoidShape : SolidShape {
   HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
     const ObjectSpace space(shape);
     const ClosestApproach near(space.point(rays.origin), space.vector(rays.direction));
-    return intersect_chord(near.distance, (1.0F - dot(near.point, near.point)) * near.per_square);
+    return intersect_chord(near.distance, (1.0F - dot(near.point, near.point)) * near.inv_square);
   }
 
   template <class Record>

@@ -17,7 +17,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A shape's kind is its place here, from 1.
+// A shape's kind is its position in this list, counted from 1.
 using ShapeKinds = std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape,
                               SmoothTriangleShape, ShearedConeShape, ConeShape, EllipsoidShape,
                               DiscShape, PlaneShape, HugeSphereShape, TubeShape>;
@@ -53,7 +53,7 @@ HWY_INLINE void for_each_kind(const Vec4f* table, const Uint& refs, Mask chosen,
   }
 }
 
-// Some shapes' tests take the rays' RayShear, which is worth keeping from shape to shape.
+// Some shapes' tests take the rays' RayShear, which is worth reusing from shape to shape.
 template <class Shape>
 concept NeedsRayShear = requires(const SharedRecord& shape, const Rays& rays,
                                  const RayShear& shear) {
@@ -69,6 +69,7 @@ HWY_INLINE Hit intersect(const Record& shape, const Rays& rays, const RayShear& 
   }
 }
 
+// Computes the RayShear on the spot, for a caller that would not reuse it.
 template <class Shape, class Record>
 HWY_INLINE Hit intersect_once(const Record& shape, const Rays& rays) {
   return intersect<Shape>(shape, rays, RayShear(rays));

@@ -5,6 +5,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// An infinite plane.
+//
+//   field  x, y, z      w
+//   0      unit normal  offset
 struct PlaneShape : FlatShape {
   using Source = Plane;
   static constexpr bool kBounded = false;

@@ -6,7 +6,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A triangle or a quad. Rows 1 to 3 are corners, and their last column is a quad's fourth.
+// A triangle or a quad, with the watertight test of Woop, Benthin and Wald (see RayShear). A
+// triangle does not use corner 3.
+//
+//   field  x, y, z      w
+//   0      unit normal  plane's offset
+//   1      corner 0     corner 3's x
+//   2      corner 1     corner 3's y
+//   3      corner 2     corner 3's z
 template <std::size_t N>
 struct PolygonShape : FlatShape {
   using Source = Polygon<N>;
@@ -24,7 +31,8 @@ struct PolygonShape : FlatShape {
     return {{polygon.corners.begin(), polygon.corners.end()}};
   }
 
-  // Rounding can turn an edge's sign to zero but never reverse it, and zero counts as inside.
+  // Rounding can turn an edge function to zero but never reverse its sign, and zero counts as
+  // inside.
   template <class Record>
   HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays, const RayShear& shear) {
     const std::array<RayShear::Point, N> points = project_corners(shape, shear);
@@ -51,9 +59,9 @@ struct PolygonShape : FlatShape {
     if (any(doubtful)) {
       const std::array<Float3, N> corners = read_corners(shape);
       inside = and_not(inside, doubtful & (outside_extent(points) | equal(least, most)));
-      const Float kept =
-          within_depths(within_edges(distance, corners, normal, rays), corners, rays, shear);
-      distance = select(edge_on & (distance > 0.0F), kept, distance);
+      const Float clamped =
+          clamp_to_depths(clamp_to_edges(distance, corners, normal, rays), corners, rays, shear);
+      distance = select(edge_on & (distance > 0.0F), clamped, distance);
     }
     return {inside & (distance > 0.0F), distance};
   }
@@ -90,7 +98,8 @@ struct PolygonShape : FlatShape {
     return points;
   }
 
-  // Zero signs also come from a sliver that only points at the ray.
+  // Returns the lanes whose rays miss the projected corners' bounding box. Edge functions can also
+  // be zero for a sliver that merely points at the ray.
   HWY_INLINE static Mask outside_extent(const std::array<RayShear::Point, N>& points) {
     RayShear::Point low = points[0];
     RayShear::Point high = points[0];
@@ -101,10 +110,10 @@ struct PolygonShape : FlatShape {
     return (max(low.x, low.y) > 0.0F) | (min(high.x, high.y) < 0.0F);
   }
 
-  // Seen edge-on, the plane's distance has a large error. These two keep it on the polygon, and
-  // leave one that is there already as it is.
-  HWY_INLINE static Float within_edges(Float distance, const std::array<Float3, N>& corners,
-                                       const Float3& normal, const Rays& rays) {
+  // For a polygon seen edge-on, the distance to its plane has a large error. This function and the
+  // next clamp the hit to the polygon, and leave a hit that is already on it unchanged.
+  HWY_INLINE static Float clamp_to_edges(Float distance, const std::array<Float3, N>& corners,
+                                         const Float3& normal, const Rays& rays) {
     constexpr float kSlack = 0x1p-21F;
     const Float slack = (max(max(max_abs(corners[0]), max_abs(corners[1])), max_abs(corners[2])) +
                          max_abs(rays.origin)) *
@@ -118,13 +127,13 @@ struct PolygonShape : FlatShape {
     }
     return distance;
   }
-  HWY_INLINE static Float within_depths(Float distance, const std::array<Float3, N>& corners,
-                                        const Rays& rays, const RayShear& shear) {
-    const Float per_depth = 1.0F / shear.depth(rays.direction);
+  HWY_INLINE static Float clamp_to_depths(Float distance, const std::array<Float3, N>& corners,
+                                          const Rays& rays, const RayShear& shear) {
+    const Float inv_depth = 1.0F / shear.depth(rays.direction);
     Float nearest = kFarT;
     Float farthest = -kFarT;
     for (const Float3& corner : corners) {
-      const Float reached = shear.depth(corner - rays.origin) * per_depth;
+      const Float reached = shear.depth(corner - rays.origin) * inv_depth;
       nearest = min(nearest, reached);
       farthest = max(farthest, reached);
     }

@@ -5,7 +5,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// The axis along which a vector is longest. The two across it keep the order x, y, z.
+// The axis of a vector's largest component. The two axes across it keep the order x, y, z.
 class MainAxis {
  public:
   MainAxis() = default;
@@ -27,8 +27,9 @@ class MainAxis {
   Mask is_x_;
 };
 
-// Shears space along each ray, so that the ray becomes the point (0, 0) of a plane. A corner lands
-// on the same spot whichever polygon it belongs to, so no ray slips between two that share it.
+// The transformation of Woop, Benthin and Wald's watertight test. It shears space along each ray,
+// so that the ray becomes the point (0, 0) of a plane. A corner lands on the same point whichever
+// polygon it belongs to, so no ray slips between two polygons that share an edge.
 class RayShear {
  public:
   struct Point {
@@ -39,8 +40,8 @@ class RayShear {
 
   HWY_INLINE explicit RayShear(const Rays& rays) : axis_(rays.direction) {
     const Float3& d = rays.direction;
-    const Float per_depth = 1.0F / depth(d);
-    shear_ = {axis_.first_across(d) * per_depth, axis_.second_across(d) * per_depth};
+    const Float inv_depth = 1.0F / depth(d);
+    shear_ = {axis_.first_across(d) * inv_depth, axis_.second_across(d) * inv_depth};
     origin_ = sheared(rays.origin);
     const unsigned active = bits(rays.active());
     const unsigned is_x = bits(axis_.is_x()) & active;
@@ -54,10 +55,11 @@ class RayShear {
     return {at.x - origin_.x, at.y - origin_.y};
   }
 
-  // Whether the live rays have the same main axis.
+  // Returns whether all the active rays have the same main axis.
   HWY_INLINE bool shares_axis() const { return shares_axis_; }
 
-  // If so, this gives the same for one point in all lanes, with no selecting.
+  // A faster operator() for one point in all lanes, which requires shares_axis(). The point's
+  // coordinates are kStride floats apart.
   template <int kStride>
   HWY_INLINE Point shared(const float* coordinates) const {
     const Float deep = coordinates[order_[2] * kStride];
@@ -65,7 +67,7 @@ class RayShear {
             (coordinates[order_[1] * kStride] - shear_.y * deep) - origin_.y};
   }
 
-  // The coordinate in which the ray moves fastest.
+  // Returns the coordinate of `v` along the ray's main axis.
   HWY_INLINE Float depth(const Float3& v) const { return axis_.along(v); }
 
  private:
@@ -77,7 +79,7 @@ class RayShear {
   Point shear_;
   Point origin_;
   MainAxis axis_;
-  // The two axes across the shared one, then that one.
+  // If shares_axis(), these are the two axes across the main axis, and then the main axis.
   std::array<unsigned, 3> order_;
   bool shares_axis_;
 };

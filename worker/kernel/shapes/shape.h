@@ -8,38 +8,42 @@
 #include "worker/kernel/rays.h"
 #include "worker/kernel/records.h"
 
-// Each file in this folder is a struct that teaches the kernel one shape, and kinds.h lists them.
+// Each shape is a struct with the members below, and kinds.h lists the structs.
 //
-//   using Source                         the scene's type for it
-//   kFlat                                whether a ray that passes through cannot meet it again
-//   kBounded                             false if every ray is to be tested against it
-//   kSmooth                              true if it has a shading_normal(record, point) too
-//   pack(source, space)                  its record, as an array of rows
-//   hull(source)                         a Hull, if a ball around its box is too loose a one
-//   intersect(record, rays)              the first crossing of each ray
-//   surface(record, point)               its Surface there
+//   using Source                   the scene's type for the shape
+//   kFlat                          whether a ray that passes through it cannot hit it again
+//   kBounded                       false if it stays out of the BVH, and every ray tests it
+//   kSmooth                        true if it also has a shading_normal(record, point)
+//   accepts(source, space)         whether to use this struct, where several have one Source
+//   pack(source, space)            its record, as an array of fields
+//   hull(source)                   its Hull, if the sphere around its box is too loose
+//   intersect(record, rays)        the first hit of each ray
+//   surface(record, point)         its Surface at a hit point
 //
-// A shape must be convex or flat, and must report no crossing farther from it than a few rounding
+// A shape must be convex or flat. It must report no hit that is farther from it than a few rounding
 // errors of the coordinates involved: that is what makes pixels independent of the BVH.
+//
+// Records are in kernel space, or in a mesh's object space. Each shape's file draws its record,
+// with "-" for an unused value.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 struct Surface {
-  // Has unit length, and points outward.
+  // The geometric normal has unit length, and points outward.
   Float3 normal;
-  // A length, beside the coordinates themselves, with which the shape's rounding errors grow.
+  // The shape's rounding errors grow with this length, as well as with the point's coordinates.
   Float size = 0.0F;
 };
 
-// The defaults.
-struct SolidShape {
+// The base of every shape's struct.
+struct ShapeDefaults {
   static constexpr bool kFlat = false;
   static constexpr bool kBounded = true;
   static constexpr bool kSmooth = false;
 
-  // Where several structs have one Source, a shape goes to the first that takes it.
+  // Where several structs have one Source, a shape goes to the first in ShapeKinds that accepts it.
   template <class Source>
-  static bool takes(const Source& /*source*/, const KernelSpace& /*space*/) {
+  static bool accepts(const Source& /*source*/, const KernelSpace& /*space*/) {
     return true;
   }
 
@@ -50,8 +54,9 @@ struct SolidShape {
   }
 };
 
-// Row 0 of a flat shape is its plane. Shapes in one plane thus get the very same distances.
-struct FlatShape : SolidShape {
+// Field 0 of a flat shape is its plane, dot(normal, point) = offset. Coplanar shapes thus get
+// exactly the same distances.
+struct FlatShape : ShapeDefaults {
   static constexpr bool kFlat = true;
 
   template <class Record>
@@ -67,7 +72,8 @@ struct FlatShape : SolidShape {
   }
 };
 
-// Rows 0 to 2 of a placed shape map the kernel's space into the shape's own space.
+// An affine map, read from three fields that pack_affine() made. Usually they are fields 0 to 2 of
+// a shape or an instance, and map kernel space to its object space.
 struct ObjectSpace {
   Vec4fLanes x, y, z;
 
@@ -83,13 +89,15 @@ struct ObjectSpace {
 
   HWY_INLINE Float3 point(const Float3& p) const { return vector(p) + Float3{x.w, y.w, z.w}; }
 
-  // Stays perpendicular to the surface under uneven scaling and shear. Not of unit length.
+  // The result stays perpendicular to the surface under non-uniform scaling and shear. It does not
+  // have unit length.
   HWY_INLINE Float3 normal_to_world(const Float3& n) const {
     return x.xyz * n.x + y.xyz * n.y + z.xyz * n.z;
   }
 };
 
-// The first end of a chord around the distance `middle`. A ray that misses has a negative square.
+// Returns the first end, ahead of the ray's origin, of a chord that is centred at the distance
+// `middle`. For a ray that misses, `half_chord_squared` is negative.
 HWY_INLINE Hit intersect_chord(Float middle, Float half_chord_squared) {
   const Mask hit = half_chord_squared > 0.0F;
   if (!any(hit)) return no_hit();
@@ -102,8 +110,8 @@ struct Roots {
   Float upper;
 };
 
-// Solves a t^2 + 2 b t + c = 0 without cancellation, given b^2 - a c. One root is infinite if a =
-// 0.
+// Solves a t^2 + 2 b t + c = 0 without cancellation, given the discriminant b^2 - a c. One root is
+// infinite if a = 0.
 HWY_INLINE Roots solve_quadratic(Float a, Float b, Float c, Float discriminant) {
   const Float q = -(b + with_sign_of(sqrt(abs(discriminant)), b));
   const Float first = q / a;

@@ -6,10 +6,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A cone that is squashed askew to its own axes, which one map in floats would blur. Rays go into
-// the space of its principal axes, move up to it there, and are then turned by rows 4 to 6.
+// A cone so sheared that a single map in floats would blur it. A ray is taken into the space of the
+// cone's principal axes, advanced there to its closest approach, and only then taken on into object
+// space.
+//
+//   field  x, y, z, w
+//   0..2   the map to the principal axes' space (see pack_affine())
+//   3      as in ConeShape
+//   4..6   the rows of the linear map from there to object space; w is unused
 struct ShearedConeShape : ConeShape {
-  static bool takes(const Cone& cone, const KernelSpace& /*space*/) {
+  static bool accepts(const Cone& cone, const KernelSpace& /*space*/) {
     const auto& [x, y, z, base] = cone.to_world;
     return std::abs(cone.to_world.determinant()) < 0.25 * length(x) * length(y) * length(z);
   }
@@ -24,16 +30,17 @@ struct ShearedConeShape : ConeShape {
   template <class Record>
   HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
     const ObjectSpace space(shape);
-    const Float3 step = space.vector(rays.direction);
-    const ClosestApproach near(space.point(rays.origin), step);
-    return intersect_in_object_space(turned(shape, near.point), turned(shape, step),
-                                     shape.field(3).xyz, near.distance);
+    const Float3 direction = space.vector(rays.direction);
+    const ClosestApproach near(space.point(rays.origin), direction);
+    return intersect_in_object_space(principal_to_object(shape, near.point),
+                                     principal_to_object(shape, direction), shape.field(3).xyz,
+                                     near.distance);
   }
 
   template <class Record>
   HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
     const ObjectSpace space(shape);
-    return surface_at(turned(shape, space.point(point)), shape.field(3).xyz,
+    return surface_at(principal_to_object(shape, space.point(point)), shape.field(3).xyz,
                       [&](const Float3& local) MPITRACE_INLINE_LAMBDA {
                         return space.normal_to_world(shape.field(4).xyz * local.x +
                                                      shape.field(5).xyz * local.y +
@@ -43,7 +50,7 @@ struct ShearedConeShape : ConeShape {
 
  private:
   template <class Record>
-  HWY_INLINE static Float3 turned(const Record& shape, const Float3& direction) {
+  HWY_INLINE static Float3 principal_to_object(const Record& shape, const Float3& direction) {
     return {dot(shape.field(4).xyz, direction), dot(shape.field(5).xyz, direction),
             dot(shape.field(6).xyz, direction)};
   }

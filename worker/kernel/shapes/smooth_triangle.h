@@ -5,7 +5,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// After a triangle's rows come three that map the offset from its first corner to its normal.
+// A triangle with interpolated normals. An affine map takes a point's offset from corner 0 to its
+// shading normal, which is then normalized.
+//
+//   field  x, y, z         w
+//   0      unit normal     plane's offset
+//   1..3   corners 0 to 2  -
+//   4..6   the map to the shading normal (see pack_affine())
 struct SmoothTriangleShape : PolygonShape<3> {
   using Source = SmoothTriangle;
   static constexpr bool kSmooth = true;
@@ -26,9 +32,10 @@ struct SmoothTriangleShape : PolygonShape<3> {
   template <class Record>
   HWY_INLINE static Float3 shading_normal(const Record& shape, const Float3& point) {
     constexpr int kFirstMapField = 4;
-    const Float3 attribute = ObjectSpace(shape, kFirstMapField).point(point - shape.field(1).xyz);
+    const Float3 interpolated =
+        ObjectSpace(shape, kFirstMapField).point(point - shape.field(1).xyz);
     // Opposed normals may cancel.
-    return select(dot(attribute, attribute) > 1e-12F, unit(attribute), shape.field(0).xyz);
+    return select(dot(interpolated, interpolated) > 1e-12F, unit(interpolated), shape.field(0).xyz);
   }
 };
 

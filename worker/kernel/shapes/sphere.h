@@ -5,18 +5,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Whether the surface passes so near the kernel's origin that floats would blur it: a huge sphere
-// that serves as the ground, typically.
+// Returns whether the surface passes so near the kernel's origin, for its radius, that floats would
+// blur it. The typical case is a huge sphere that serves as the ground.
 inline bool is_huge(const Sphere& sphere, const KernelSpace& space) {
   constexpr double kRadiusToGap = 16;
   const double gap = std::abs(length(sphere.centre - space.origin) - sphere.radius);
   return sphere.radius > kRadiusToGap * gap;
 }
 
-struct SphereShape : SolidShape {
+// An ordinary sphere.
+//
+//   field  x, y, z  w
+//   0      centre   radius
+struct SphereShape : ShapeDefaults {
   using Source = Sphere;
 
-  static bool takes(const Sphere& sphere, const KernelSpace& space) {
+  static bool accepts(const Sphere& sphere, const KernelSpace& space) {
     return !is_huge(sphere, space);
   }
 
@@ -31,7 +35,8 @@ struct SphereShape : SolidShape {
     Float half_squared;
   };
 
-  // Works from the ray's closest point to the centre, which keeps a small, distant sphere round.
+  // Works from the ray's closest point to the centre, which keeps a small, distant sphere round
+  // (Haines, Guenther and Akenine-Moeller, in Ray Tracing Gems).
   template <class Record>
   HWY_INLINE static Chord chord(const Record& shape, const Rays& rays) {
     const auto [centre, radius] = shape.field(0);
@@ -54,13 +59,17 @@ struct SphereShape : SolidShape {
   }
 };
 
-// The sphere k p.p + 2 g.p + h = 0, where k is 1 / radius. The large terms cancel in h, in doubles,
-// so near the origin it is as exact as a plane.
-struct HugeSphereShape : SolidShape {
+// The sphere k p.p + 2 g.p + h = 0. The large terms cancel in h, which is computed in doubles, so
+// near the origin this form is as exact as a plane.
+//
+//   field  x, y, z               w
+//   0      g = -centre / radius  k = 1 / radius
+//   1      -                     h = (centre.centre - radius^2) / radius
+struct HugeSphereShape : ShapeDefaults {
   using Source = Sphere;
   static constexpr bool kBounded = false;
 
-  static bool takes(const Sphere& sphere, const KernelSpace& space) {
+  static bool accepts(const Sphere& sphere, const KernelSpace& space) {
     return is_huge(sphere, space);
   }
 

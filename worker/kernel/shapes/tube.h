@@ -5,12 +5,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// An open cylinder's record, with the base nearest to the kernel's origin.
+// An infinite cylinder. Its record is that of an open CylinderShape.
+//
+//   field  x, y, z                                         w
+//   0      the axis's point nearest to the space's origin  radius
+//   1      unit axis                                       -1
 struct TubeShape : CylinderShape {
   using Source = Tube;
   static constexpr bool kBounded = false;
 
-  static bool takes(const Tube& /*tube*/, const KernelSpace& /*space*/) { return true; }
+  static bool accepts(const Tube& /*tube*/, const KernelSpace& /*space*/) { return true; }
 
   static std::array<Vec4f, 2> pack(const Tube& tube, const KernelSpace& space) {
     const Vec3 point = space.point(tube.point);
@@ -22,12 +26,12 @@ struct TubeShape : CylinderShape {
   HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
     const auto [base, radius] = shape.field(0);
     const Float3 axis = shape.field(1).xyz;
-    const Float3 step = cross(rays.direction, axis);
-    const Float3 aside = cross(rays.origin - base, axis);
-    const Float per_square = 1.0F / dot(step, step);
-    const Float middle = -dot(aside, step) * per_square;
-    const Float3 closest = aside + step * middle;
-    return intersect_chord(middle, (radius * radius - dot(closest, closest)) * per_square);
+    const Float3 direction_across = cross(rays.direction, axis);
+    const Float3 origin_across = cross(rays.origin - base, axis);
+    const Float inv_square = 1.0F / dot(direction_across, direction_across);
+    const Float middle = -dot(origin_across, direction_across) * inv_square;
+    const Float3 closest = origin_across + direction_across * middle;
+    return intersect_chord(middle, (radius * radius - dot(closest, closest)) * inv_square);
   }
 };
 
