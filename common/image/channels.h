@@ -9,24 +9,25 @@ namespace mpitrace {
 
 inline constexpr int kColourChannels = 3;
 
-// What a picture may hold besides its colour, in the order of its channels.
+// An arbitrary output variable: what a picture may hold besides its colour, in channel order.
 enum class Aov : std::uint8_t { kAlpha, kDepth, kNormal, kAlbedo, kId };
 template <>
 inline constexpr std::array kNames<Aov> = {"alpha", "depth", "normal", "albedo", "id"};
 
+// The AOVs that a picture has, and the indices of their channels, which follow the colour's.
 class Channels {
  public:
   bool has(Aov aov) const { return (chosen_ & bit(aov)) != 0; }
   void set(Aov aov, bool wanted) { chosen_ = wanted ? chosen_ | bit(aov) : chosen_ & ~bit(aov); }
 
-  // The number of its first channel.
+  // Returns the index of the AOV's first channel.
   int first(Aov aov) const {
     const std::uint32_t before = chosen_ & (bit(aov) - 1);
     const std::uint32_t triples = before & (bit(Aov::kNormal) | bit(Aov::kAlbedo));
     return kColourChannels + std::popcount(before) + 2 * std::popcount(triples);
   }
   int count() const { return first(Aov::kId) + (has(Aov::kId) ? 1 : 0); }
-  // Of formats that hold only colour and alpha.
+  // Returns the number of channels in formats that hold only colour and alpha.
   int display_count() const { return first(Aov::kDepth); }
 
  private:

@@ -29,7 +29,7 @@ std::vector<Chunk> encode_tga(const PixelRows& pixels, const Quantizer& quantize
 }  // namespace
 
 int strip_alignment(const Encoding& encoding) {
-  // All are powers of two, so the largest is a multiple of the rest.
+  // All chunk heights are powers of two, so the largest is a multiple of the others.
   int rows = 1;
   for (const ImageFormat format : encoding.formats) {
     if (format == ImageFormat::kPng) rows = std::max(rows, kPngChunkRows);

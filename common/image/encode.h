@@ -5,11 +5,12 @@
 
 namespace mpitrace {
 
-// Compression works on fixed groups of scanlines. A strip starts at a multiple of this many, and
-// ends at one or at the bottom of the picture.
+// Compression works on fixed groups of scanlines. A strip must start at a multiple of the returned
+// number of rows, and end at such a multiple or at the bottom of the picture.
 int strip_alignment(const Encoding& encoding);
 
-// Safe to share between threads. The files' bytes do not depend on how a picture is cut in strips.
+// Encodes strips in every output format. Threads may share an encoder. The files' bytes do not
+// depend on how a picture is cut into strips.
 class StripEncoder {
  public:
   explicit StripEncoder(const Encoding& encoding);

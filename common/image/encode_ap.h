@@ -6,7 +6,8 @@
 
 namespace mpitrace {
 
-// A line of text for each pixel: 255 times its three values, truncated and not clamped.
+// Returns a line of text for each pixel: 255 times its r, g and b, truncated and not clamped to
+// 255.
 std::vector<Chunk> encode_ap(const PixelRows& pixels);
 
 }  // namespace mpitrace

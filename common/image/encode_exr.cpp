@@ -58,7 +58,7 @@ int exr_chunk_rows(const Encoding& encoding) {
   return kRows[static_cast<std::size_t>(encoding.exr_compression)];
 }
 
-// OpenEXR compresses only into a file, so the strip is written as a small one in memory.
+// OpenEXR compresses only into a file, so the strip is written as a small file in memory.
 std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding) try {
   Imf::StdISStream stream;
   stream.str(write_in_memory(pixels, encoding));
@@ -75,7 +75,7 @@ std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding)
   }
   return chunks;
 } catch (const Iex::BaseExc&) {
-  // OpenEXR wraps the one failure that a file in memory can have.
+  // A file in memory can fail only for lack of memory, which OpenEXR wraps in its own exception.
   throw std::bad_alloc();
 }
 

@@ -8,7 +8,7 @@ namespace mpitrace {
 
 int exr_chunk_rows(const Encoding& encoding);
 
-// Each chunk is the packed data of one of the file's scanline chunks, without its leader.
+// Each Chunk is the packed data of one OpenEXR scanline chunk, without its leading y and size.
 std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding);
 
 }  // namespace mpitrace

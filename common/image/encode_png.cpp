@@ -31,7 +31,9 @@ std::string filter_rows(std::string_view bytes, std::size_t width, std::size_t p
   return filtered;
 }
 
-// Run-length matching is about four times faster than zlib's default, and suits filtered rows.
+// Returns raw deflate blocks that end on a byte boundary and are not final, so that more may
+// follow. Run-length matching is about four times faster than zlib's default, and suits filtered
+// rows.
 std::string deflate_unfinished(std::string& data) {
   constexpr int kRawDeflate = -15;
   constexpr int kMemoryLevel = 8;

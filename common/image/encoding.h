@@ -31,7 +31,7 @@ struct Gamma {
 
 // How the tracer's values become the bytes of the output files.
 struct Encoding {
-  // Each format once, however many files use it.
+  // Each format is listed once, however many files use it.
   std::vector<ImageFormat> formats;
   Gamma gamma;
   ExrType exr_type = ExrType::kHalf;
@@ -39,11 +39,11 @@ struct Encoding {
   Channels channels{};
 };
 
-// Bytes that a file stores as they are.
+// The encoded bytes of some scanlines, which a file stores unchanged.
 struct Chunk {
   Rows rows;
   std::string bytes;
-  // PNG only: the Adler-32 sum of the rows before compression.
+  // For PNG only, this is the Adler-32 checksum of the filtered rows before compression.
   std::uint32_t checksum = 0;
 };
 

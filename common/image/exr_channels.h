@@ -7,14 +7,14 @@
 namespace mpitrace {
 
 struct ExrChannel {
-  // As OpenEXR numbers them.
+  // The values match Imf::PixelType.
   enum class Type : std::uint8_t { kUint, kHalf, kFloat };
 
   const char* name;
   Type type;
 };
 
-// In the order of PixelRows.
+// Returns the file's channels in the order in which PixelRows holds them.
 inline std::vector<ExrChannel> exr_channels(const Encoding& encoding) {
   using Type = ExrChannel::Type;
   const Type usual = encoding.exr_type == ExrType::kHalf ? Type::kHalf : Type::kFloat;

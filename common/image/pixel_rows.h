@@ -9,7 +9,7 @@
 
 namespace mpitrace {
 
-// Whole scanlines, counted from the top.
+// A range of scanlines, counted from the top.
 struct Rows {
   int first = 0;
   int count = 0;
@@ -32,11 +32,11 @@ struct Rect {
   bool operator==(const Rect&) const = default;
 };
 
-// The kernel's packets are this high; thinner blocks trace more slowly.
+// The kernel's packets are up to this many rows high; thinner blocks trace more slowly.
 inline constexpr int kEfficientRows = 8;
 
 // The tracer's values for a rectangle. Each row holds its reds, then its greens, and so on in the
-// order of Channels. Ids are whole numbers' bits.
+// order of Channels. An id is an integer stored in the bits of a float.
 struct PixelRows {
   int width = 0;
   Rows rows;

@@ -6,12 +6,12 @@
 
 namespace mpitrace {
 
-// A picture is compressed, stored and checkpointed in strips of `rows` scanlines, from the top.
-// An animation's frames lie one below the other, as on a film, and each starts a strip.
+// A picture is compressed, stored and checkpointed in strips of `rows` scanlines, from the top. An
+// animation's frames lie one below the other, and each frame starts a new strip.
 struct StripLayout {
   int width = 0;
   int height = 0;
-  // A power of two, and a multiple of strip_alignment().
+  // `rows` is a power of two, and a multiple of strip_alignment().
   int rows = 1;
   int frames = 1;
 
@@ -22,7 +22,7 @@ struct StripLayout {
   Rect rect_of(int strip) const {
     return {0, width, {strip * rows, std::min(rows, height - strip % per_frame() * rows)}};
   }
-  // With its rows counted from the top of its own frame.
+  // Returns `rect` with its rows counted from the top of its own frame.
   Rect in_frame(Rect rect) const {
     rect.rows.first %= per_frame() * rows;
     return rect;

@@ -4,14 +4,15 @@
 
 namespace mpitrace {
 
+// Applies Rodrigues' rotation formula to each axis.
 Affine rotation(Vec3 unit_axis, double angle) {
   const double cosine = portable::cos(angle);
   const double sine = portable::sin(angle);
-  const auto turned = [&](Vec3 v) {
+  const auto rotated = [&](Vec3 v) {
     const Vec3 along = unit_axis * dot(unit_axis, v);
     return along + (v - along) * cosine + cross(unit_axis, v) * sine;
   };
-  return {turned({1, 0, 0}), turned({0, 1, 0}), turned({0, 0, 1}), {}};
+  return {rotated({1, 0, 0}), rotated({0, 1, 0}), rotated({0, 0, 1}), {}};
 }
 
 Affine inverse(const Affine& map) {

@@ -17,18 +17,20 @@ struct Affine {
   double determinant() const { return dot(x, cross(y, z)); }
 };
 
-// b is applied first.
+// Returns the map that applies b first and then a.
 inline Affine operator*(const Affine& a, const Affine& b) {
   return {a.vector(b.x), a.vector(b.y), a.vector(b.z), a.point(b.origin)};
 }
 
-// By radians, counter-clockwise as seen from the axis's tip in a right-handed space.
+// Returns the rotation by `angle` radians, counter-clockwise as seen from the axis's tip in a
+// right-handed space.
 Affine rotation(Vec3 unit_axis, double angle);
 
 // The determinant must not be zero.
 Affine inverse(const Affine& map);
 
-// Takes a surface's normals along, though not their lengths. As for inverse().
+// Returns the inverse transpose, which transforms normals but does not preserve their lengths. The
+// determinant must not be zero.
 inline Affine map_for_normals(const Affine& map) {
   const Affine back = inverse(map);
   return {back.row(0), back.row(1), back.row(2), {}};

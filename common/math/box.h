@@ -4,11 +4,14 @@
 
 namespace mpitrace {
 
+// An axis-aligned box.
 struct Box {
   Vec3 low;
   Vec3 high;
 
-  static Box around(Vec3 centre, Vec3 reach) { return {centre - reach, centre + reach}; }
+  static Box around(Vec3 centre, Vec3 half_extent) {
+    return {centre - half_extent, centre + half_extent};
+  }
 
   Vec3 centre() const { return (low + high) * 0.5; }
   Vec3 size() const { return high - low; }

@@ -37,13 +37,13 @@ constexpr Vec3 max(Vec3 a, Vec3 b) {
 inline double length(Vec3 a) { return std::sqrt(dot(a, a)); }
 inline double max_abs(Vec3 a) { return std::max({std::abs(a.x), std::abs(a.y), std::abs(a.z)}); }
 
-// Takes any non-zero vector, even one whose squared length would overflow or vanish.
+// Normalises any non-zero vector, even one whose squared length would overflow or underflow.
 inline Vec3 unit(Vec3 a) {
   const Vec3 scaled = a / max_abs(a);
   return scaled / length(scaled);
 }
 
-// Two unit vectors across a unit direction d: u is level, and u x v = d.
+// Two unit vectors perpendicular to a unit direction d: u is horizontal (u.y = 0), and u x v = d.
 struct CrossAxes {
   Vec3 u;
   Vec3 v;

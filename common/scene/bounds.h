@@ -3,22 +3,22 @@
 #include "common/math/box.h"
 #include "common/scene/shapes.h"
 
-// The tightest box around each kind of shape. Planes and tubes have none.
+// bounds() returns the tightest axis-aligned box around a shape. Planes and tubes are unbounded.
 namespace mpitrace {
 
 template <class Shape>
 concept Bounded = !std::is_same_v<Shape, Plane> && !std::is_same_v<Shape, Tube>;
 
-// Of a box that has been mapped.
+// Returns the bounds of `box` after it is transformed by `map`.
 inline Box bounds(const Box& box, const Affine& map) {
   const Vec3 half = box.size() * 0.5;
-  const auto reach = [&](Vec3 row) { return dot(max(row, -row), half); };
+  const auto half_extent = [&](Vec3 row) { return dot(max(row, -row), half); };
   return Box::around(map.point(box.centre()),
-                     {reach(map.row(0)), reach(map.row(1)), reach(map.row(2))});
+                     {half_extent(map.row(0)), half_extent(map.row(1)), half_extent(map.row(2))});
 }
 
-// How far the ellipse with half-axes u and v reaches along x, y and z.
-inline Vec3 ellipse_reach(Vec3 u, Vec3 v) {
+// Returns how far the ellipse with half-axes u and v extends from its centre along x, y and z.
+inline Vec3 ellipse_half_extent(Vec3 u, Vec3 v) {
   return {length({u.x, v.x, 0}), length({u.y, v.y, 0}), length({u.z, v.z, 0})};
 }
 
@@ -33,14 +33,14 @@ inline Box bounds(const Ellipsoid& ellipsoid) {
 
 inline Box bounds(const Disc& disc) {
   const auto [u, v] = cross_axes(disc.normal);
-  return Box::around(disc.centre, ellipse_reach(u, v) * disc.radius);
+  return Box::around(disc.centre, ellipse_half_extent(u, v) * disc.radius);
 }
 
 inline Box bounds(const Cone& cone) {
   const Affine& map = cone.to_world;
-  const Vec3 reach = ellipse_reach(map.x, map.y);
-  return merge(Box::around(map.origin, reach),
-               Box::around(map.origin + map.z, reach * cone.top_radius));
+  const Vec3 half_extent = ellipse_half_extent(map.x, map.y);
+  return merge(Box::around(map.origin, half_extent),
+               Box::around(map.origin + map.z, half_extent * cone.top_radius));
 }
 
 template <std::size_t N>

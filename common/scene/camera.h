@@ -7,27 +7,27 @@
 
 namespace mpitrace {
 
-// Eye rays start all over it, and meet again at the depth `focus`.
+// A thin lens. A pixel's eye rays start all over the lens, and converge at the depth `focus`.
 struct Lens {
   enum class Shape : std::uint64_t { kRound, kRectangular };
 
-  // From its middle to its edge. Both are zero for a pinhole.
+  // These half-axes run from the lens's centre to its edge. Both are zero for a pinhole.
   Vec3 right{};
   Vec3 down{};
   double focus = 1;
   Shape shape = Shape::kRound;
 };
 
-// Field of view, handedness and pixel conventions are all folded into these numbers.
+// A camera. The file's field of view, handedness and pixel conventions are folded into its numbers.
 struct Camera {
   enum class Projection : std::uint64_t { kPerspective, kOrthographic };
   Vec3 eye;
-  // Has unit length.
+  // `forward` has unit length.
   Vec3 forward{0, 0, 1};
-  // One pixel's step, perpendicular to `forward`, on the plane at distance 1.
+  // These are the steps of one pixel, perpendicular to `forward`, on the plane at distance 1.
   Vec3 right;
   Vec3 down;
-  // The pixel, usually fractional, whose ray runs along `forward`.
+  // The ray of this pixel, which is usually fractional, runs along `forward`.
   double centre_x = 0;
   double centre_y = 0;
   // Eye rays see only what lies between these depths along `forward`.
@@ -37,10 +37,10 @@ struct Camera {
   Lens lens{};
 
   bool has_lens() const { return projection == Projection::kPerspective && lens.right != Vec3{}; }
-  // Whether all rays pass through the eye.
+  // Returns whether all eye rays pass through `eye`.
   bool is_pinhole() const { return projection == Projection::kPerspective && !has_lens(); }
 
-  // The same view, with one pixel for each square of `across` by `across`.
+  // Returns the same view with one pixel for each square of `across` by `across` pixels.
   Camera coarsened(int across) const {
     const double shift = (across - 1) / 2.0;
     Camera coarse = *this;

@@ -28,23 +28,25 @@ struct Light {
   }
 
   Kind kind = Kind::kPoint;
-  // For the diffuse term, and for the specular one.
+  // `colour` lights the diffuse term, and `highlight` the specular term.
   Rgb colour;
   Rgb highlight;
-  // A directional light's is the unit vector toward it.
+  // For a directional light, `position` is the unit vector toward the light.
   Vec3 position;
   Vec3 axis{};
-  // How far a unit direction in the beam may lie from the axis. A cosine would blur narrow beams.
+  // A unit direction is in a spotlight's beam if it is nearer than this to `axis`. A cosine would
+  // be too imprecise for narrow beams.
   double chord = 0;
-  // Of the light's own spherical body, at whose surface shadow rays end.
+  // This is the radius of the spherical light body, at whose surface shadow rays end.
   double radius = 0;
-  // The beam's angle, and the last part of that, over which it fades evenly.
+  // `edge` is the beam's half-angle. The light fades linearly over the last `soft_edge` radians.
   double edge = 0;
   double soft_edge = 0;
   // The light is divided by x + y d + z d^2 at the distance d.
   Vec3 falloff{1, 0, 0};
-  // A soft light is the mean of lights all over a rectangle with these sides; or over a disc of
-  // this radius that faces each point, at distance 1 if it is directional.
+  // A soft (area) light is the mean of lights all over a rectangle with the sides `width` and
+  // `height`, or over a disc of radius `spread` that faces the shaded point. A directional light's
+  // disc is at distance 1.
   Vec3 width{};
   Vec3 height{};
   double spread = 0;

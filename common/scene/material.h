@@ -12,39 +12,41 @@ enum class Metal : std::uint32_t {
   kNone,
   // The highlights and the mirror ray take the surface's colour.
   kWhole,
-  // Only the highlights do, in place of the lights' colours.
+  // Only the highlights take the surface's colour, which replaces the lights' colours.
   kHighlights,
 };
 
 // The terms of a material that vary over a surface or with the view. A scene without any shades
 // faster.
 struct ExtendedMaterial {
-  // How far Fresnel's reflectance goes to the mirror ray, out of the transmitted share if any.
+  // This multiple of the Fresnel reflectance is added to the mirror ray's weight. If the surface
+  // transmits, the reflectance is taken out of the transmitted fraction.
   float fresnel = 0;
-  // Multiplies the refracted ray.
+  // The tint multiplies the refracted ray's colour.
   Rgb tint = Rgb::grey(1);
   Metal metal = Metal::kNone;
-  // Dims the diffuse term by outline * (1 - (N.V)^2)^outline_power.
+  // The diffuse term loses the fraction outline * (1 - (N.V)^2)^outline_power.
   float outline = 0;
   float outline_power = 1;
-  // Under 1, the rest is the share of the transmitted ray.
+  // If the opacity is under 1, the transmitted ray has the weight 1 - opacity.
   float opacity = 1;
-  // Whether all other terms are multiplied by the opacity.
+  // If on, all the other terms are multiplied by the opacity.
   Toggle fades = Toggle::kOff;
-  // Whether the opacity becomes (1 + cos(pi (1 - opacity) N.V))^2 / 4.
+  // If on, the opacity becomes (1 + cos(pi (1 - opacity) N.V))^2 / 4.
   Toggle opaque_at_rim = Toggle::kOff;
 
-  // Patterns repeat so often in a unit of the shape's chart. A tile has two checks by two.
+  // A pattern repeats this many times in one unit of u and of v. Each repeat of a checker has two
+  // by two squares.
   std::array<float, 2> uv_scale{1, 1};
   Toggle checked = Toggle::kOff;
   Rgb check_colour{};
-  // Multiplies the colour.
+  // The texture multiplies the surface's colour.
   TextureNumber texture = kNoTexture;
-  // Heights. White stands `bump_height` times a tile's width above black.
+  // The bump map holds heights. White is above black by `bump_height` times the width of a repeat.
   TextureNumber bump = kNoTexture;
   float bump_height = 0.01F;
 
-  // A run of Scene::clips. The surface is not there on the outer side of any.
+  // These select a range of Scene::clips. The surface is cut away on the outer side of each plane.
   std::uint32_t first_clip = 0;
   std::uint32_t clips = 0;
 
@@ -54,9 +56,10 @@ struct ExtendedMaterial {
   auto operator<=>(const ExtendedMaterial&) const = default;
 };
 
-// How a surface of colour K answers light. With the sums over the lights that reach it,
+// The coefficients of the shading model. With the sums over the lights that reach it, a surface of
+// colour K shows
 //
-//   K * (emit + ambient * scene's ambient + diffuse * sum(light * N.L)) + glow
+//   K * (emit + ambient * scene's ambient + diffuse * sum(light * N.L)) + emission
 //     + specular * sum(light * (R.V)^shininess) + reflect * mirror ray + transmit * refracted ray
 struct Material {
   float ambient = 1;
@@ -68,9 +71,9 @@ struct Material {
   float reflect = 0;
   float transmit = 0;
   float ior = 1;
-  // Whether shadows fall on it.
+  // If on, the surface receives shadows.
   Toggle shadows = Toggle::kOn;
-  // What a shadow ray keeps at each crossing.
+  // A shadow ray keeps this fraction of its light each time that it passes through the surface.
   Rgb shadow_transmittance{};
   Toggle fogged = Toggle::kOn;
   ExtendedMaterial extended{};
@@ -78,7 +81,7 @@ struct Material {
   auto operator<=>(const Material&) const = default;
 };
 
-// The kernel numbers them in 24 bits.
+// The kernel stores a material's number in 24 bits.
 inline constexpr std::uint32_t kMaxMaterials = (1U << 24U) - 1;
 
 // Colour is kept apart from the material so that a million colours need only one material.

@@ -17,46 +17,47 @@ enum class Renderer : std::uint32_t { kWhitted, kRaycast, kZbuffer, kFlat };
 template <>
 inline constexpr std::array kNames<Renderer> = {"whitted", "raycast", "zbuffer", "flat"};
 
-// What a surface that transmits does besides.
+// How a transmitting surface treats total internal reflection and its mirror ray.
 enum class GlassModel : std::uint32_t {
-  // In total internal reflection, the share to be transmitted joins the mirror ray.
+  // In total internal reflection, the transmitted fraction is added to the mirror ray.
   kReflectsTrapped,
-  // That share is lost.
+  // In total internal reflection, the transmitted fraction is lost.
   kLosesTrapped,
-  // It is lost, and the surface always sends a mirror ray, even one with no weight.
+  // That fraction is lost too, and the surface always casts a mirror ray, even with zero weight.
   kAlwaysReflects,
 };
 
-// Phong's is (R.V)^shininess, and Blinn's (N.H)^shininess.
+// Phong's highlight is (R.V)^shininess, and Blinn's is (N.H)^shininess.
 enum class Highlights : std::uint32_t { kPhong, kBlinn };
 template <>
 inline constexpr std::array kNames<Highlights> = {"phong", "blinn"};
 
-// Indexes Scene::textures.
+// An index into Scene::textures.
 using TextureNumber = std::int32_t;
 inline constexpr TextureNumber kNoTexture = -1;
 
-// What rays that meet nothing see.
+// The colour of rays that hit nothing.
 struct Background {
-  // A gradient goes by the height, along `up`, of the ray's direction or of its origin.
+  // A gradient depends on the height, along `up`, of the ray's direction or of its origin.
   enum class Kind : std::uint32_t { kPlain, kGradientByDirection, kGradientByOrigin, kImage };
 
-  // A gradient has it at the height `bottom`, and an image is multiplied by it.
+  // A gradient has this colour at the height `bottom`, and an image is multiplied by this colour.
   Rgb colour{};
   Kind kind = Kind::kPlain;
   Rgb top_colour{};
   std::array<float, 3> up{0, 1, 0};
   float bottom = 0;
   float top = 1;
-  // Latitude and longitude around y. Its middle lies `turns` from +z, toward +x.
+  // The image is a latitude-longitude map around y. Its centre lies `turns` of a full turn from +z,
+  // toward +x if `winding` is 1.
   TextureNumber image = kNoTexture;
   float turns = 0;
-  // -1 where space is right-handed.
+  // `winding` is -1 in a right-handed scene, which mirrors x.
   float winding = 1;
 };
 
-// At a distance r, a surface keeps the share (end - r) / (end - start), exp(-x) or exp(-x^2) of its
-// colour, where x = density (r - start).
+// Fog leaves a surface at the distance r the fraction (end - r) / (end - start), exp(-x) or
+// exp(-x^2) of its colour, where x = density (r - start).
 struct Fog {
   enum class Kind : std::uint32_t { kNone, kLinear, kExponential, kSquared };
 
@@ -65,60 +66,68 @@ struct Fog {
   float end = 1;
   float density = 1;
   Rgb colour;
-  // Whether eye rays measure r from the camera's plane.
+  // If on, eye rays measure r from the camera's plane.
   Toggle planar = Toggle::kOff;
 };
 
-// How much of its surroundings, weighted by the cosine, a point finds open.
+// Ambient occlusion: the cosine-weighted fraction of a point's hemisphere that is unoccluded.
 struct Occlusion {
-  // Rays for each surface that a sample meets; 0 is off.
+  // Each hit of each sample casts this many rays. 0 turns ambient occlusion off.
   int rays = 0;
   float reach = std::numeric_limits<float>::infinity();
-  // Open sky lights the diffuse term with this. If it is black, the ambient term is dimmed instead.
+  // Unoccluded sky lights the diffuse term with this colour. If the colour is black, occlusion dims
+  // the ambient term instead.
   Rgb sky;
 };
 
 struct Sampling {
-  // At stratified, random places in each pixel and on the lens. One lies at the centre of both.
+  // Samples lie at stratified, random positions in each pixel and on the lens. If there is only one
+  // sample, it lies at the centre of both.
   int samples = 1;
-  // If positive, a pixel is done once its range of values, over the root of its samples, is less.
+  // If this threshold is positive, a pixel is finished once the range of its values, divided by the
+  // square root of its sample count, is under the threshold.
   float adaptive = 0;
-  // Shadow rays toward a light with an area, for each surface that a sample meets.
+  // Each hit of each sample casts this many shadow rays toward each area light.
   int light_rays = 1;
   std::uint32_t seed = 0;
 };
 
-// What holds for every ray of a picture.
+// The parameters that apply to every ray of a picture.
 struct RenderParams {
-  // Levels of rays: 1 is eye rays only, and 0 gives black.
+  // The ray tree has at most this many levels: 1 is eye rays only, and 0 gives black.
   int depth = 5;
   Rgb ambient;
   Background background;
   Renderer renderer = Renderer::kWhitted;
   Toggle zbuffer_sort = Toggle::kOn;
-  // Caps the sum of ambient and diffuse light at 1 before it meets the surface's colour.
+  // If on, the sum of ambient and diffuse light is capped at 1 before the surface's colour
+  // multiplies it.
   Toggle saturate = Toggle::kOff;
   GlassModel glass = GlassModel::kReflectsTrapped;
-  // Square cells, `pixels_across` wide, each get the mean of an even grid of samples.
+  // The picture is divided into square cells, `pixels_across` pixels wide. Each cell gets the mean
+  // of a regular grid of `samples_across` by `samples_across` samples.
   int samples_across = 1;
   int pixels_across = 1;
-  // In place of that grid.
+  // Random sampling replaces that grid if `sampling.samples` is over 1.
   Sampling sampling;
   Occlusion occlusion;
   Fog fog;
   Channels channels;
   Toggle shadows = Toggle::kOn;
   Highlights highlights = Highlights::kPhong;
-  // Whether a light's falloff, its soft edge and what it shines through dim its highlights too.
+  // If on, a light's falloff, its soft edge and transparent shapes in its path dim its highlights
+  // as well as its diffuse light.
   Toggle dims_highlights = Toggle::kOn;
-  // Whether a smooth triangle's side is that of its corners' order, and not of its blended normal.
+  // If on, a smooth triangle's winding order decides which side a ray hits. Otherwise its
+  // interpolated normal decides.
   Toggle sides_by_winding = Toggle::kOff;
-  // Whether each ray that the depth forbids adds the whole background instead.
+  // If on, each ray that `depth` cuts off adds the background instead, unscaled by the surface's
+  // `reflect` or `transmit`.
   Toggle background_beyond_depth = Toggle::kOff;
-  // Along one path, surfaces with an opacity under 1 are invisible after this many.
+  // After a path has passed through this many surfaces, translucent surfaces are invisible to it.
   int max_translucent_surfaces = std::numeric_limits<int>::max();
 
-  // Of a cell.
+  // Returns the number of samples in each cell.
   int samples() const {
     return sampling.samples > 1 ? sampling.samples : samples_across * samples_across;
   }

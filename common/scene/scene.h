@@ -18,23 +18,24 @@ struct Resolution {
   int width = 1920;
   int height = 1080;
 
-  // Goes with Camera::coarsened().
+  // Returns the resolution that matches Camera::coarsened().
   Resolution coarsened(int across) const {
     return {(width - 1) / across + 1, (height - 1) / across + 1};
   }
 };
 
-// Gives three values at each point of a shape.
+// Three values that vary over the shape `id`, given as an affine function of the point.
 struct ShapeAttribute {
   Affine map{};
   ShapeId id = 0;
 };
 
-// Painted shapes.
+// A set of shapes with their appearances.
 struct Shapes {
   std::vector<Appearance> appearances;
   ShapeLists lists;
-  // For some: u and v in place of those of charts.h, and a colour that multiplies the paint's.
+  // Only some shapes have these attributes. A UV map replaces the default of uv_mapping.h, and
+  // vertex colours multiply the appearance's colour.
   std::vector<ShapeAttribute> uv_maps;
   std::vector<ShapeAttribute> vertex_colours;
 
@@ -62,10 +63,10 @@ struct Shapes {
   }
 };
 
-// Triangles in a space of their own, which are kept once however often they are placed.
+// Triangles in object space, which are stored once however often they are instanced.
 struct Mesh : Shapes {
   Box box;
-  // Its paints' materials count from each placement's first.
+  // The mesh uses this many materials. Their numbers are relative to Instance::first_material.
   std::uint32_t materials = 0;
 };
 
@@ -73,7 +74,7 @@ struct Instance {
   Affine map{};
   std::uint64_t mesh = 0;
   std::uint32_t first_material = 0;
-  // Multiplies the mesh's colours.
+  // This colour multiplies the mesh's colours.
   Rgb colour;
 };
 
@@ -83,9 +84,9 @@ struct View {
   static constexpr std::int32_t kStill = -1;
 
   Camera camera;
-  // The index in Scene::cameras of the camera that a still uses, or that an animation moves.
+  // This indexes Scene::cameras: the camera that a still uses, or that an animation moves.
   std::int32_t camera_index = 0;
-  // The frame number that the user sees, or kStill.
+  // This is the frame number that the user sees, or kStill.
   std::int32_t frame = kStill;
 
   bool is_frame() const { return frame != kStill; }
@@ -94,7 +95,7 @@ struct View {
 // All that decides a pixel's value.
 struct Scene : Shapes {
   Resolution resolution;
-  // The part of the picture to render; all of it if the width is 0.
+  // Only this part of the picture is rendered. A width of 0 means the whole picture.
   Rect crop;
   RenderParams params;
   // These are the cameras as the file declares them.
@@ -108,7 +109,8 @@ struct Scene : Shapes {
   std::vector<Texture> textures;
   std::vector<Texel> texels;
   std::vector<Plane> clips;
-  // In order: the shapes that belong to one object with the shape before, as a cube's faces do.
+  // This lists, in ascending order, the shapes that belong to the same object as the shape before
+  // them, as a cube's faces do.
   std::vector<std::uint32_t> same_object_as_previous;
 
   View still_view(int camera_index) const { return {cameras.at(camera_index), camera_index}; }

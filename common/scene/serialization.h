@@ -6,7 +6,8 @@
 
 namespace mpitrace {
 
-// The form in which the master broadcasts a scene. deserialize_scene() throws if it is cut short.
+// These functions write and read the form in which the master broadcasts a scene.
+// deserialize_scene() throws if its input is truncated.
 void serialize_scene(const Scene& scene, std::streambuf& sink);
 Scene deserialize_scene(std::streambuf& source);
 

@@ -12,8 +12,8 @@
 // Shapes are broadcast as raw bytes, so none may contain padding.
 namespace mpitrace {
 
-// A shape's place in the file, from 0. It indexes Scene::appearances, and of two shapes at the same
-// distance the earlier one is seen.
+// A shape's position in file order, from 0. It indexes Scene::appearances, and of two shapes at the
+// same distance the earlier one is seen.
 using ShapeId = std::uint64_t;
 
 struct Sphere {
@@ -22,13 +22,14 @@ struct Sphere {
   ShapeId id = 0;
 };
 
-// Before placement it is the unit sphere.
+// The unit sphere, transformed by `to_world`.
 struct Ellipsoid {
   Affine to_world;
   ShapeId id = 0;
 };
 
-// The normal has unit length, here and in Disc. It points to the outside, which only glass minds.
+// The normal has unit length, here and in Disc. It points to the outside, which matters only for
+// refraction.
 struct Plane {
   Vec3 point;
   Vec3 normal;
@@ -45,7 +46,8 @@ struct Disc {
 
 enum class Ends : std::uint64_t { kOpen, kCapped };
 
-// Before placement it runs from radius 1 at z = 0 to `top_radius` at z = 1. A cylinder's is 1.
+// In object space, a cone runs from radius 1 at z = 0 to `top_radius` at z = 1. A cylinder is a
+// cone whose `top_radius` is 1.
 struct Cone {
   Affine to_world;
   double top_radius = 1;
@@ -53,7 +55,7 @@ struct Cone {
   ShapeId id = 0;
 };
 
-// An endless cylinder. The axis has unit length.
+// An infinite cylinder. The axis has unit length.
 struct Tube {
   Vec3 point;
   Vec3 axis;
@@ -61,13 +63,13 @@ struct Tube {
   ShapeId id = 0;
 };
 
-// Flat and convex. area_vector() points to the outside.
+// A planar, convex polygon. area_vector() points to the outside.
 template <std::size_t N>
 struct Polygon {
   std::array<Vec3, N> corners;
   ShapeId id = 0;
 
-  // Perpendicular to the polygon, and twice its area long.
+  // Returns a normal whose length is twice the polygon's area.
   Vec3 area_vector() const { return cross(corners[2] - corners[0], corners[N - 1] - corners[1]); }
 };
 
@@ -79,7 +81,7 @@ inline Vec3 Polygon<3>::area_vector() const {
 using Triangle = Polygon<3>;
 using Quad = Polygon<4>;
 
-// Shaded with a blend of its corners' normals, which may have any length.
+// A triangle that is shaded by interpolating its vertex normals, which may have any length.
 struct SmoothTriangle : Triangle {
   std::array<Vec3, 3> normals;
 };

@@ -6,10 +6,11 @@
 
 namespace mpitrace {
 
-// The bits of three half floats, none negative or infinite, and a spare.
+// The bits of r, g and b as half floats, none negative or infinite, and one unused word.
 using Texel = std::array<std::uint16_t, 4>;
 
-// A part of Scene::texels. Rows go from the bottom, and each ends with a copy of its first texel.
+// An image in Scene::texels. Its rows run from the bottom up. Each row ends with an extra copy of
+// its first texel, so that bilinear filtering can wrap around.
 struct Texture {
   std::uint32_t first_texel = 0;
   std::uint32_t width = 0;

@@ -6,17 +6,18 @@
 
 namespace mpitrace {
 
-// How patterns lie on a shape: `map` takes its points to a space in which they are wrapped.
+// How a shape gets its UV coordinates: `map` transforms a point, and `wrap` derives u and v from
+// the result. uv_mapping_of() returns each shape's default.
 struct UvMapping {
-  // A flat one has u = x and v = y. The others have u once around y, with its middle at -z; and v
-  // from pole to pole, or v = y. A tube's ends are flat.
+  // kFlat has u = x and v = y. In the others, u goes once around the y axis and is 1/2 at -z.
+  // kSpherical has v from pole to pole. kCylindrical has v = y, and maps the end caps flat.
   enum class Wrap : std::uint32_t { kFlat, kSpherical, kCylindrical };
 
   Affine map;
   Wrap wrap = Wrap::kFlat;
 };
 
-// Upright and unmirrored as seen from the outside, in the scene's units.
+// The pattern is upright and unmirrored as seen from the outside. u and v are in the scene's units.
 inline UvMapping uv_mapping_of(const Plane& plane) {
   const auto [u, v] = cross_axes(-plane.normal);
   return {inverse({u, v, plane.normal, plane.point})};
@@ -26,7 +27,7 @@ inline UvMapping uv_mapping_of(const Triangle& triangle) {
   return uv_mapping_of(Plane{{}, unit(triangle.area_vector())});
 }
 
-// These have one tile.
+// On each of the bounded shapes below, one repeat of a pattern covers the shape.
 inline UvMapping uv_mapping_of(const Disc& disc) {
   const auto [u, v] = cross_axes(-disc.normal);
   return {inverse({u * (2 * disc.radius), v * (2 * disc.radius), disc.normal,
@@ -35,14 +36,14 @@ inline UvMapping uv_mapping_of(const Disc& disc) {
 
 inline UvMapping uv_mapping_of(const Quad& quad) {
   const Vec3 normal = unit(quad.area_vector());
-  const Vec3 level = cross_axes(-normal).u;
+  const Vec3 horizontal = cross_axes(-normal).u;
   std::array<Vec3, 4> at = quad.corners;
-  const auto levelness = [&](int corner) {
-    return dot(unit(at[(corner + 3) % 4] - at[corner]), level);
+  const auto alignment = [&](int corner) {
+    return dot(unit(at[(corner + 3) % 4] - at[corner]), horizontal);
   };
   int best = 0;
   for (int corner = 1; corner < 4; ++corner)
-    best = levelness(corner) > levelness(best) ? corner : best;
+    best = alignment(corner) > alignment(best) ? corner : best;
   std::rotate(at.begin(), at.begin() + best, at.end());
   return {inverse({at[3] - at[0], at[1] - at[0], normal, at[0]})};
 }

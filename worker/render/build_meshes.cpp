@@ -56,12 +56,12 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltSc
   auto object =
       static_cast<std::uint32_t>(scene.appearances.size() - scene.same_object_as_previous.size());
   for (const Instance& instance : scene.instances) {
-    // Any kind but a node's will do.
+    // An instance's Ref may have any kind except kNodeKind.
     const Ref ref = static_cast<Ref>(records.size() << kKindBits) | 1U;
-    const Box own_box = scene.meshes[instance.mesh].box;
-    const Box tight = built.space.box(bounds(own_box, instance.map));
+    const Box object_box = scene.meshes[instance.mesh].box;
+    const Box tight = built.space.box(bounds(object_box, instance.map));
     const double size = max_abs(tight.size());
-    // Rays are rounded once more on their way into the mesh's space.
+    // The padding is larger because the transform into object space rounds the rays once more.
     const double padding = 4 * kBoxPadding * (size + max_abs(tight.centre()));
     const bool transmits = std::ranges::any_of(
         materials_of(scene, instance),
@@ -70,7 +70,7 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltSc
         .push_back(
             {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref});
 
-    std::ranges::copy(built.space.into(instance.map * space_around(own_box).to_scene()),
+    std::ranges::copy(built.space.into(instance.map * space_around(object_box).to_scene()),
                       std::back_inserter(records));
     records.push_back(make_vec4f(instance.colour, std::bit_cast<float>(instance.first_material)));
     records.push_back({std::bit_cast<float>(static_cast<std::uint32_t>(instance.mesh)),

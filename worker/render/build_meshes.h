@@ -4,7 +4,8 @@
 
 namespace mpitrace {
 
-// Gives the stage its meshes and placements. Their rows are added to those of the solids' shapes.
+// Adds the scene's meshes and instances to `built`. The meshes' shape records are appended to those
+// of `built.opaque.shapes`.
 void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltScene& built);
 
 }  // namespace mpitrace

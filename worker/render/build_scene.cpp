@@ -7,15 +7,16 @@
 namespace mpitrace {
 namespace {
 
-// Placing a shape in a grid costs about as much as the grid saves on this many rays.
-constexpr double kRaysThatRepayAShape = 32;
-// These bound the memory that hulls and grids take.
+// Inserting a shape into an item buffer costs about as much as the buffer saves on this many rays.
+constexpr double kBreakEvenRaysPerShape = 32;
+// These limits bound the memory that hulls and item buffers take.
 constexpr std::size_t kMaxHulls = 250'000;
 constexpr double kMaxLightCells = 1 << 20;
-// Testing so many spheres costs less than entering a BVH.
-constexpr std::size_t kMaxLooseSpheres = 8;
+// Testing this many spheres directly costs less than entering a BVH.
+constexpr std::size_t kMaxSpheresOutsideBvh = 8;
 
-// A lone frame counts as moving too, so that it has the pixels that it has in the whole animation.
+// A frame's eye counts as moving even if the frame is rendered alone, so that the frame has the
+// same pixels as in the complete animation.
 bool has_fixed_eye(const View& view) { return !view.is_frame() && view.camera.is_pinhole(); }
 
 Features features_of(const Scene& scene, std::span<const View> views) {
@@ -34,19 +35,20 @@ Features features_of(const Scene& scene, std::span<const View> views) {
   return features;
 }
 
-// All but its shapes.
 BuiltScene build_all_but_shapes(const Scene& scene, std::span<const View> views) {
   BuiltScene built;
   RenderParams& params = built.params = scene.params;
   built.features = features_of(scene, views);
   const bool fixed_eye = has_fixed_eye(views[0]);
-  // The z-buffer's extents serve one pinhole and whole tiles. Ray casting gives the same picture.
+  // The z-buffer needs one fixed pinhole and complete tiles, and handles neither instances nor clip
+  // planes. Ray casting gives the same picture.
   if (params.renderer == Renderer::kZbuffer &&
       (!fixed_eye || !scene.instances.empty() || !scene.clips.empty() ||
        params.sampling.adaptive > 0)) {
     params.renderer = Renderer::kRaycast;
   }
-  // The space follows the declared camera, so that it is the same for any range of frames.
+  // Kernel space follows the camera that the file declares, so that it is the same for any range of
+  // frames.
   const Camera& camera = scene.cameras.at(views[0].camera_index);
   built.space = choose_space(scene, camera.coarsened(params.pixels_across),
                              scene.resolution.coarsened(params.pixels_across), fixed_eye);
@@ -70,16 +72,16 @@ BuiltScene build_all_but_shapes(const Scene& scene, std::span<const View> views)
   return built;
 }
 
-// Empty if none has it.
+// Returns whether each material has the property, or an empty vector if no material has it.
 template <class Property>
 std::vector<bool> by_material(const Scene& scene, const Property& property) {
   if (std::ranges::none_of(scene.materials, property)) return {};
-  std::vector<bool> answers(scene.materials.size());
-  std::transform(scene.materials.begin(), scene.materials.end(), answers.begin(), property);
-  return answers;
+  std::vector<bool> flags(scene.materials.size());
+  std::transform(scene.materials.begin(), scene.materials.end(), flags.begin(), property);
+  return flags;
 }
 
-std::vector<Ref> first_shapes(const Scene& scene, std::span<const Ref> refs) {
+std::vector<Ref> first_shapes_of_objects(const Scene& scene, std::span<const Ref> refs) {
   std::vector<Ref> firsts;
   auto continued = scene.same_object_as_previous.begin();
   for (ShapeId id = 0; id < refs.size(); ++id) {
@@ -92,17 +94,18 @@ std::vector<Ref> first_shapes(const Scene& scene, std::span<const Ref> refs) {
   return firsts;
 }
 
-// Takes the shapes with those materials out of the solids.
+// Moves the shapes whose materials are marked in `transparent` from the opaque geometry to the
+// transparent geometry, and builds the latter's BVH.
 void separate_transparent(const std::vector<bool>& transparent, int node_width, int threads,
                           PackedShapes& packed, BuiltScene& built) {
   Geometry& opaque = built.opaque.shapes;
   built.transparent.shapes = {opaque.records, {}, {}, opaque.bounded_kinds};
   if (transparent.empty()) return;
   const auto is_transparent_shape = [&](Ref ref) { return transparent[opaque.material_of(ref)]; };
-  std::vector<Ref> loose_transparent;
-  std::vector<Ref> loose_opaque;
+  std::vector<Ref> unbounded_transparent;
+  std::vector<Ref> unbounded_opaque;
   for (const Ref ref : opaque.unbounded)
-    (is_transparent_shape(ref) ? loose_transparent : loose_opaque).push_back(ref);
+    (is_transparent_shape(ref) ? unbounded_transparent : unbounded_opaque).push_back(ref);
   UninitializedVector<PrimRef> prims;
   std::ranges::copy_if(packed.prims, std::back_inserter(prims), is_transparent_shape,
                        &PrimRef::ref);
@@ -114,32 +117,32 @@ void separate_transparent(const std::vector<bool>& transparent, int node_width, 
   const auto is_sphere = [](const PrimRef& prim) {
     return (prim.ref() & kKindMask) == kSphereKind;
   };
-  if (prims.size() <= kMaxLooseSpheres && std::ranges::all_of(prims, is_sphere)) {
-    std::ranges::transform(std::exchange(prims, {}), std::back_inserter(loose_transparent),
+  if (prims.size() <= kMaxSpheresOutsideBvh && std::ranges::all_of(prims, is_sphere)) {
+    std::ranges::transform(std::exchange(prims, {}), std::back_inserter(unbounded_transparent),
                            &PrimRef::ref);
   }
-  opaque.unbounded = std::move(loose_opaque);
-  built.transparent.shapes.unbounded = std::move(loose_transparent);
+  opaque.unbounded = std::move(unbounded_opaque);
+  built.transparent.shapes.unbounded = std::move(unbounded_transparent);
   built.transparent.shapes.bvh = build_bvh(std::move(prims), node_width, threads);
 }
 
 void add_item_buffers(BuiltScene& built, std::span<const ShapeHull> hulls, Resolution size,
                       double rays, bool for_eye, int threads) {
   const auto shapes = static_cast<double>(hulls.size());
-  const double finest = 4096 + 16 * shapes;
+  const double max_cells = 4096 + 16 * shapes;
   const bool has_shadows =
       built.params.renderer == Renderer::kWhitted && built.params.shadows == Toggle::kOn;
   const std::size_t lights = has_shadows ? built.lights.size() : 0;
   const double light_cells =
-      std::min({rays / 64, finest, kMaxLightCells / static_cast<double>(lights)});
-  const bool lights_gain = light_cells >= std::max(shapes / 4, 16.0);
-  parallel_for(threads, lights_gain ? lights + 1 : 1, 1, [&](std::size_t i) {
+      std::min({rays / 64, max_cells, kMaxLightCells / static_cast<double>(lights)});
+  const bool with_light_buffers = light_cells >= std::max(shapes / 4, 16.0);
+  parallel_for(threads, with_light_buffers ? lights + 1 : 1, 1, [&](std::size_t i) {
     if (i > 0) {
       built.light_buffers[i - 1] =
           build_light_buffer(hulls, built.space, built.lights[i - 1], light_cells);
     } else if (for_eye) {
       built.item_buffer = build_item_buffer(hulls, built.space, built.views[0].camera, size,
-                                            std::min(rays / 12, 2 * finest));
+                                            std::min(rays / 12, 2 * max_cells));
     }
   });
 }
@@ -157,13 +160,13 @@ BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View>
   const double rays = plan.share * cells * static_cast<double>(views.size()) * params.samples();
   const std::size_t shapes = scene->appearances.size();
   const bool with_hulls = params.renderer != Renderer::kZbuffer && shapes <= kMaxHulls &&
-                          rays >= kRaysThatRepayAShape * static_cast<double>(shapes);
+                          rays >= kBreakEvenRaysPerShape * static_cast<double>(shapes);
   const Kernel& kernel = kernel_for(plan.isa);
   const auto has_pattern = [](const Material& each) { return each.extended.has_pattern(); };
   PackedShapes packed = kernel.pack(
       *scene, built.space, {plan.threads, with_hulls, 0, by_material(*scene, has_pattern)});
   built.opaque.shapes = std::move(packed.geometry);
-  if (params.channels.has(Aov::kId)) built.objects = first_shapes(*scene, packed.refs);
+  if (params.channels.has(Aov::kId)) built.objects = first_shapes_of_objects(*scene, packed.refs);
   build_meshes(*scene, kernel, plan.threads, built);
   const std::vector<bool> transparent =
       by_material(*scene, [&](const Material& each) { return is_transparent(each, params); });

@@ -5,11 +5,12 @@
 
 namespace mpitrace {
 
-// None of these changes a pixel.
+// Options that affect only speed. None of them changes a pixel.
 struct BuildPlan {
   Isa isa = Isa::kAuto;
   int threads = 1;
-  // The part of the picture that this stage can expect to render, which says how much set-up pays.
+  // The built scene is expected to render this fraction of the picture, which decides how much
+  // set-up work is worthwhile.
   double share = 1;
 };
 
@@ -18,7 +19,7 @@ struct BuildPlan {
 BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View> views,
                        const BuildPlan& plan);
 
-// Builds a scene that the caller keeps, for one view.
+// Builds the scene for one view. The caller keeps ownership of `scene`.
 inline BuiltScene build_scene(const Scene& scene, const View& view, const BuildPlan& plan) {
   return build_scene({std::shared_ptr<void>(), &scene}, {&view, 1}, plan);
 }

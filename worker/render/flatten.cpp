@@ -5,7 +5,7 @@
 namespace mpitrace {
 namespace {
 
-// These list what there is to transfer. `Self` is const for writing.
+// The transfer functions define the layout for both directions. `Self` is const when flattening.
 template <class Cursor, class Self>
 void transfer_item_buffer(Cursor& cursor, Self& buffer) {
   cursor.values(buffer.kind, buffer.axes, buffer.start_depth, buffer.faces);
@@ -27,10 +27,10 @@ void transfer_built_scene(Cursor& cursor, Self& built) {
                 built.background_image, meshes);
   cursor.tables(built.views, records, built.instanced.records, built.objects, built.materials,
                 built.extended_materials, built.clips, built.texels, built.lights, built.extents);
-  for (auto* layer : {&built.opaque, &built.transparent}) {
-    transfer_geometry(cursor, layer->shapes, records);
-    cursor.values(layer->instances.depth);
-    cursor.tables(layer->instances.nodes);
+  for (auto* set : {&built.opaque, &built.transparent}) {
+    transfer_geometry(cursor, set->shapes, records);
+    cursor.values(set->instances.depth);
+    cursor.tables(set->instances.nodes);
   }
   if constexpr (!std::is_const_v<Self>) built.instanced.meshes.resize(meshes);
   for (auto& mesh : built.instanced.meshes) transfer_geometry(cursor, mesh, records);
@@ -43,13 +43,14 @@ std::size_t next_cache_line(std::size_t offset) {
   return (offset + kCacheLine - 1) / kCacheLine * kCacheLine;
 }
 
-// Without an image, it only measures.
+// Writes the layout, or only measures it if `memory` is null.
 struct Writer {
-  std::byte* image;
+  std::byte* memory;
   std::size_t offset = 0;
 
   void put(std::span<const std::byte> bytes) {
-    if (image != nullptr && !bytes.empty()) std::memcpy(image + offset, bytes.data(), bytes.size());
+    if (memory != nullptr && !bytes.empty())
+      std::memcpy(memory + offset, bytes.data(), bytes.size());
     offset += bytes.size();
   }
 
@@ -60,12 +61,13 @@ struct Writer {
   }
 };
 
+// Reads the layout. Values are copied out, and tables are viewed where they lie.
 struct Viewer {
-  const std::byte* image;
+  const std::byte* memory;
   std::size_t offset = 0;
 
   void values(auto&... each) {
-    ((std::memcpy(&each, image + offset, sizeof each), offset += sizeof each), ...);
+    ((std::memcpy(&each, memory + offset, sizeof each), offset += sizeof each), ...);
   }
   void tables(auto&... each) { (view(each), ...); }
 
@@ -74,7 +76,7 @@ struct Viewer {
     std::size_t size = 0;
     values(size);
     offset = next_cache_line(offset);
-    table = SharedSpan<Element>(std::span(reinterpret_cast<const Element*>(image + offset), size));
+    table = SharedSpan<Element>(std::span(reinterpret_cast<const Element*>(memory + offset), size));
     offset += table.size_bytes();
   }
 };
@@ -87,14 +89,14 @@ std::size_t flattened_size(const BuiltScene& built) {
   return measurer.offset;
 }
 
-void flatten(const BuiltScene& built, std::byte* image) {
-  Writer writer{image};
+void flatten(const BuiltScene& built, std::byte* memory) {
+  Writer writer{memory};
   transfer_built_scene(writer, built);
 }
 
-BuiltScene view_flattened(const std::byte* image) {
+BuiltScene view_flattened(const std::byte* memory) {
   BuiltScene built;
-  Viewer viewer{image};
+  Viewer viewer{memory};
   transfer_built_scene(viewer, built);
   return built;
 }

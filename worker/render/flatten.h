@@ -5,15 +5,31 @@
 
 #include "worker/shade/built_scene.h"
 
-// A stage as one run of bytes that holds no address, so that ranks can share it.
+// Flattens a built scene into contiguous bytes that hold no pointer, so that ranks can share it.
+// Values are copied byte for byte, with no padding between them. In order:
+//
+//   values        params, features, space, crop_left, crop_top, background_image, number of meshes
+//   tables        views, shape records, instance records, objects, materials, extended_materials,
+//                 clips, texels, lights, extents
+//   opaque        GEOMETRY | value instances.depth | table instances.nodes
+//   transparent   GEOMETRY | value instances.depth | table instances.nodes
+//   each mesh     GEOMETRY
+//   item buffer   BUFFER
+//   each light    BUFFER
+//
+//   table       = element count (size_t) | padding to the next cache line | elements
+//   GEOMETRY    = values bvh.depth, bounded_kinds | tables bvh.nodes, unbounded
+//   BUFFER      = values kind, axes, start_depth, faces | tables cells, links
+//
+// All geometries share the one table of shape records.
 namespace mpitrace {
 
 std::size_t flattened_size(const BuiltScene& built);
 
-// `image` must start a cache line, here and below.
-void flatten(const BuiltScene& built, std::byte* image);
+// `memory` must be aligned to a cache line, here and in view_flattened().
+void flatten(const BuiltScene& built, std::byte* memory);
 
-// The stage's tables lie in the image, which must outlive it.
-BuiltScene view_flattened(const std::byte* image);
+// Returns a built scene whose tables point into `memory`, which must outlive it.
+BuiltScene view_flattened(const std::byte* memory);
 
 }  // namespace mpitrace

@@ -9,7 +9,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Which pixel each lane of a tile stands for.
+// The pixel that each lane of a tile stands for.
 struct TilePixels {
   Tile<Float> x;
   Tile<Float> y;
@@ -17,19 +17,19 @@ struct TilePixels {
   GroupSet groups = 0;
 };
 
-// Of the channels that are means over a pixel's samples.
+// The sums over each pixel's samples, for the channels that are averaged.
 struct SampleSums {
   Tile<Float3> colour;
-  // Only where the picture has any of these.
+  // These three sums are kept only if the picture has at least one of their channels.
   Tile<Float> alpha;
   Tile<Float3> normal;
   Tile<Float3> albedo;
 };
 
-// Takes one sample at a time of a tile's pixels. One for each thread.
+// Traces and shades a tile's pixels, one sample at a time. Each thread has its own.
 class Integrator {
  public:
-  // In place of a sample's number: one at the pixel's top left corner.
+  // This sample number asks for a sample at the pixel's top left corner.
   static constexpr int kCorner = -1;
 
   Integrator(const BuiltScene& built, std::unique_ptr<Accelerator> accelerator)
@@ -42,7 +42,7 @@ class Integrator {
 
   int samples() const { return params_.samples(); }
 
-  bool sums_surfaces() const {
+  bool has_surface_sums() const {
     const Channels channels = params_.channels;
     return channels.has(Aov::kAlpha) || channels.has(Aov::kNormal) || channels.has(Aov::kAlbedo);
   }
@@ -53,32 +53,32 @@ class Integrator {
     sampler_.start_frame(params_.sampling.seed, view.is_frame() ? view.frame : 0);
   }
 
-  // Once `pixels` are filled in. It clears the sums.
+  // Clears the sums. Call it after filling in `pixels`.
   void start_tile() {
     for (GroupSet left = pixels.groups; left != 0;) {
       const int group = take_lowest_bit(left);
       if (built_.features.random_samples)
         sampler_.set_pixels(group, pixels.x[group], pixels.y[group]);
       sums.colour[group] = all3(0.0F);
-      if (!sums_surfaces()) continue;
+      if (!has_surface_sums()) continue;
       sums.alpha[group] = 0.0F;
       sums.normal[group] = sums.albedo[group] = all3(0.0F);
     }
   }
 
-  // Adds the colours to `colours`, and the rest to the sums.
-  void take(int sample, Tile<Float3>& colours, RayCounts& counts) {
+  // Takes one sample of each pixel. Adds its colour to `colours`, and its other channels to `sums`.
+  void take_sample(int sample, Tile<Float3>& colours, RayCounts& counts) {
     if (params_.depth == 0) return;
     const SampleDimension dimension{sample == kCorner ? 1U : 0U};
     sampler_.start_sample(std::max(sample, 0));
-    aim(sample, dimension, counts);
+    make_eye_rays(sample, dimension, counts);
     find_hits();
     whitted_.shade(pixels.groups, dimension.child(0), colours, counts);
-    if (sums_surfaces()) add_surfaces();
+    if (has_surface_sums()) add_surfaces();
   }
 
-  // What the ray through the middle of each pixel and of the lens meets: its depth, which is
-  // infinite for nothing, and the bits of its object's number, which is 0 for nothing.
+  // Traces a ray through the centre of each pixel and of the lens. `depths` gets the hit's depth,
+  // or infinity for a miss. `ids` gets the bits of the object's number, or 0 for a miss.
   void trace_pixel_centres(Tile<Float>& depths, Tile<Float>& ids) {
     Whitted::Level& level = whitted_.eye_level();
     for (GroupSet left = pixels.groups; left != 0;) {
@@ -101,22 +101,22 @@ class Integrator {
 
   TilePixels pixels;
   SampleSums sums{};
-  // If set, it finds what the eye sees.
+  // If set, this function finds the eye rays' hits instead of the SceneIntersector.
   std::function<void(Tile<Rays>&)> draw;
 
  private:
-  // From the pixel's centre.
+  // Returns the offset from the pixel's centre of a column or row of the regular sample grid.
   float offset_in_grid(int index) const {
     return (static_cast<float>(index) + 0.5F) / static_cast<float>(params_.samples_across) - 0.5F;
   }
 
-  void aim(int sample, SampleDimension dimension, RayCounts& counts) {
+  void make_eye_rays(int sample, SampleDimension dimension, RayCounts& counts) {
     const bool jitters = params_.sampling.samples > 1 && sample != kCorner;
-    const bool blurs = camera_.has_lens() && samples() > 1;
+    const bool samples_lens = camera_.has_lens() && samples() > 1;
     const Sampler::SobolPoint in_pixel =
         jitters ? sampler_.sobol_point(dimension.child(1)) : Sampler::SobolPoint{};
     const Sampler::SobolPoint on_lens =
-        blurs ? sampler_.sobol_point(dimension.child(2)) : Sampler::SobolPoint{};
+        samples_lens ? sampler_.sobol_point(dimension.child(2)) : Sampler::SobolPoint{};
     const int across = params_.samples_across;
     const Float2 fixed = sample == kCorner ? Float2{-0.5F, -0.5F}
                                            : Float2{offset_in_grid(sample % across),
@@ -132,8 +132,8 @@ class Integrator {
       const Float x = pixels.x[group] + offset.x;
       const Float y = pixels.y[group] + offset.y;
       const Mask lanes = pixels.lanes[group];
-      rays[group] = blurs ? camera_.rays_through(x, y, lanes, sampler_.point(on_lens, group))
-                          : camera_.rays_through(x, y, lanes);
+      rays[group] = samples_lens ? camera_.rays_through(x, y, lanes, sampler_.point(on_lens, group))
+                                 : camera_.rays_through(x, y, lanes);
       counts.eye += count(lanes);
     }
   }
@@ -151,7 +151,7 @@ class Integrator {
       const Mask hit = ~equal(level.rays[group].hit, kNoRef);
       if (!any(hit)) continue;
       sums.alpha[group] =
-          sums.alpha[group] + select(hit, 1.0F - whitted_.background_share(group), 0.0F);
+          sums.alpha[group] + select(hit, 1.0F - whitted_.background_fraction(group), 0.0F);
       sums.normal[group] = sums.normal[group] + select(hit, level.hits[group].normal, all3(0.0F));
       sums.albedo[group] = sums.albedo[group] + select(hit, level.hits[group].colour, all3(0.0F));
     }

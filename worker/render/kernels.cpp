@@ -9,7 +9,7 @@
 
 namespace mpitrace {
 
-// lane_kernel.cpp defines one in Highway's namespace for each target.
+// lane_kernel.cpp defines a kKernel in Highway's namespace for each target.
 namespace N_SCALAR {
 extern const Kernel kKernel;
 }
@@ -30,12 +30,12 @@ namespace {
 
 struct Target {
   Isa isa;
-  // Highway's bit for it, or 0 if it runs anywhere.
-  std::int64_t needs;
+  // This is Highway's bit for the target, or 0 if every processor of the architecture supports it.
+  std::int64_t required_bit;
   const Kernel* kernel;
 };
 
-// The widest comes first.
+// The widest instruction set comes first.
 constexpr std::array kTargets = {
 #if HWY_ARCH_X86_64
     Target{Isa::kAvx512, HWY_AVX3, &N_AVX3::kKernel},
@@ -47,7 +47,7 @@ constexpr std::array kTargets = {
 
 const Target* find_target(Isa isa) {
   for (const Target& target : kTargets) {
-    const bool runs = (hwy::SupportedTargets() & target.needs) == target.needs;
+    const bool runs = (hwy::SupportedTargets() & target.required_bit) == target.required_bit;
     if (runs && (isa == Isa::kAuto || isa == target.isa)) return &target;
   }
   return nullptr;

@@ -8,9 +8,9 @@
 
 namespace mpitrace {
 
-// What is compiled once for each instruction set.
+// The entry points of the code that is compiled once for each instruction set.
 struct Kernel {
-  // Of the BVH's nodes.
+  // A BVH node has up to this many children.
   int node_width;
   PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan);
   std::unique_ptr<Tracer> (*make_tracer)(const BuiltScene& built);
@@ -18,7 +18,8 @@ struct Kernel {
 
 bool is_supported(Isa isa);
 
-// These two turn kAuto into this processor's widest, and throw InputError for one that it lacks.
+// Both functions resolve kAuto to this processor's widest instruction set, and throw InputError if
+// the processor lacks the requested set.
 Isa resolve_isa(Isa requested);
 const Kernel& kernel_for(Isa requested);
 

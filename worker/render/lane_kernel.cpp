@@ -1,4 +1,4 @@
-// Compiled once for each instruction set.
+// Defines the Kernel for one instruction set. The build compiles this file once for each set.
 #include "worker/kernel/pack_shapes.h"
 #include "worker/kernel/traversal.h"
 #include "worker/render/kernels.h"

@@ -11,8 +11,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Which pixel each lane of a tile stands for. Groups and packets are as square as the number of
-// rows allows, which keeps their rays together; a tile is a row of packets.
+// Maps the lanes of a tile to pixels. Groups and packets are as square as the number of rows
+// allows, which keeps their rays coherent. A tile's packets lie side by side.
 class TileLayout {
  public:
   explicit TileLayout(int rows)
@@ -34,10 +34,11 @@ class TileLayout {
   int width() const { return kTileGroups * kLanes / height_; }
   int height() const { return height_; }
 
-  // The groups that have any pixel in `rect`, which starts at the tile's corner.
+  // Returns the groups that have any pixel in `rect`, which starts at the tile's corner.
   GroupSet groups_in(const Rect& rect) const { return columns(0, rect.width - 1); }
 
-  // The groups that have any pixel in those columns, of which one at least must be the tile's.
+  // Returns the groups that have any pixel in the columns from `first` to `last` inclusive. At
+  // least one of those columns must lie in the tile.
   HWY_INLINE GroupSet columns(int first, int last) const {
     const int shift = std::countr_zero(static_cast<unsigned>(group_width_));
     const int begin = (std::max(first, 0) >> shift) * groups_down_;
@@ -45,7 +46,7 @@ class TileLayout {
     return ~GroupSet{0} >> (kTileGroups - (end - begin)) << begin;
   }
 
-  // From the tile's corner.
+  // These positions are relative to the tile's top left corner.
   HWY_INLINE int left_of(int group) const {
     return (group >> std::countr_zero(static_cast<unsigned>(groups_down_))) * group_width_;
   }
@@ -53,7 +54,7 @@ class TileLayout {
   HWY_INLINE Float x_of(int group) const { return lane_x_ + static_cast<float>(left_of(group)); }
   HWY_INLINE Float y_of(int group) const { return lane_y_ + static_cast<float>(top_of(group)); }
 
-  // Values are a Float, or a Float3 for three channels.
+  // Copies the values into `out`. `Values` is Float for one channel, or Float3 for three.
   template <class Values>
   void write(const Tile<Values>& values, GroupSet groups, const Rect& rect, int channel,
              PixelRows& out) const {
@@ -72,9 +73,9 @@ class TileLayout {
   }
 
  private:
-  static constexpr int squarest_height(unsigned pixels, int most) {
+  static constexpr int squarest_height(unsigned pixels, int max_height) {
     const int square = 1 << (std::countr_zero(pixels) / 2);
-    return std::min(square, static_cast<int>(std::bit_floor(static_cast<unsigned>(most))));
+    return std::min(square, static_cast<int>(std::bit_floor(static_cast<unsigned>(max_height))));
   }
 
   static constexpr int kUsualHeight = 1 << (std::countr_zero(static_cast<unsigned>(kLanes)) / 2);

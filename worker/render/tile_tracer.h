@@ -28,7 +28,7 @@ class TileTracer final : public Tracer {
     for (int y = rect.rows.first; y < rect.rows.end(); y += layout_.height()) {
       layout_ = TileLayout(rect.rows.end() - y);
       const Rows rows{y, layout_.height()};
-      if (AdaptiveIntegrator::serves(params_.sampling))
+      if (AdaptiveIntegrator::applies_to(params_.sampling))
         adaptive_.render({rect.left, rect.width, rows}, out, counts);
       for (int x = 0; x < rect.width; x += layout_.width()) {
         tile_ = {rect.left + x, std::min(layout_.width(), rect.width - x), rows};
@@ -50,7 +50,7 @@ class TileTracer final : public Tracer {
       pixels.y[group] = layout_.y_of(group) + static_cast<float>(tile_.rows.first);
       pixels.lanes[group] = layout_.x_of(group) < static_cast<float>(tile_.width);
     }
-    if (!AdaptiveIntegrator::serves(params_.sampling)) take_means(out, counts);
+    if (!AdaptiveIntegrator::applies_to(params_.sampling)) average_samples(out, counts);
     if (!params_.channels.has(Aov::kDepth) && !params_.channels.has(Aov::kId)) return;
     Tile<Float> depths;
     Tile<Float> ids;
@@ -59,19 +59,20 @@ class TileTracer final : public Tracer {
     write(Aov::kId, ids, out);
   }
 
-  void take_means(PixelRows& out, RayCounts& counts) {
+  void average_samples(PixelRows& out, RayCounts& counts) {
     SampleSums& sums = integrator_.sums;
     const int samples = integrator_.samples();
     integrator_.start_tile();
-    for (int sample = 0; sample < samples; ++sample) integrator_.take(sample, sums.colour, counts);
-    const Float share = 1 / static_cast<float>(samples);
+    for (int sample = 0; sample < samples; ++sample)
+      integrator_.take_sample(sample, sums.colour, counts);
+    const Float weight = 1 / static_cast<float>(samples);
     for (GroupSet left = samples > 1 ? integrator_.pixels.groups : 0; left != 0;) {
       const int group = take_lowest_bit(left);
-      sums.colour[group] = sums.colour[group] * share;
-      if (!integrator_.sums_surfaces()) continue;
-      sums.alpha[group] = sums.alpha[group] * share;
-      sums.normal[group] = sums.normal[group] * share;
-      sums.albedo[group] = sums.albedo[group] * share;
+      sums.colour[group] = sums.colour[group] * weight;
+      if (!integrator_.has_surface_sums()) continue;
+      sums.alpha[group] = sums.alpha[group] * weight;
+      sums.normal[group] = sums.normal[group] * weight;
+      sums.albedo[group] = sums.albedo[group] * weight;
     }
     layout_.write(sums.colour, integrator_.pixels.groups, tile_, 0, out);
     write(Aov::kAlpha, sums.alpha, out);

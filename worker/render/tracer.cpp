@@ -5,11 +5,12 @@
 namespace mpitrace {
 namespace {
 
-// Moves a crop to its place in the picture, and gives each pixel of a square its cell's values.
+// Wraps a tracer that works in cells of the uncropped picture. It applies the crop's offset, and
+// copies each cell's values to its square of pixels (see RenderParams::pixels_across).
 class RemappingTracer final : public Tracer {
  public:
-  RemappingTracer(std::unique_ptr<Tracer> cells, const BuiltScene& built)
-      : cells_(std::move(cells)), built_(built) {}
+  RemappingTracer(std::unique_ptr<Tracer> cell_tracer, const BuiltScene& built)
+      : cell_tracer_(std::move(cell_tracer)), built_(built) {}
 
   RayCounts render(const Rect& rect, PixelRows& out, int frame) override {
     const auto column = [&](int x) { return (x + built_.crop_left) / built_.params.pixels_across; };
@@ -18,7 +19,7 @@ class RemappingTracer final : public Tracer {
                      column(rect.left + rect.width - 1) - column(rect.left) + 1,
                      {row(rect.rows.first), row(rect.rows.end() - 1) - row(rect.rows.first) + 1}};
     values_.reshape(cells, out.channels);
-    const RayCounts counts = cells_->render(cells, values_, frame);
+    const RayCounts counts = cell_tracer_->render(cells, values_, frame);
     for (int y = rect.rows.first; y < rect.rows.end(); ++y) {
       for (int x = rect.left; x < rect.left + rect.width; ++x) {
         for (int i = 0; i < out.channels; ++i) out.at(x, y, i) = values_.at(column(x), row(y), i);
@@ -28,7 +29,7 @@ class RemappingTracer final : public Tracer {
   }
 
  private:
-  std::unique_ptr<Tracer> cells_;
+  std::unique_ptr<Tracer> cell_tracer_;
   const BuiltScene& built_;
   PixelRows values_;
 };
@@ -36,9 +37,10 @@ class RemappingTracer final : public Tracer {
 }  // namespace
 
 std::unique_ptr<Tracer> make_tracer(const BuiltScene& built, Isa isa) {
-  std::unique_ptr<Tracer> cells = kernel_for(isa).make_tracer(built);
-  if (built.params.pixels_across == 1 && built.crop_left == 0 && built.crop_top == 0) return cells;
-  return std::make_unique<RemappingTracer>(std::move(cells), built);
+  std::unique_ptr<Tracer> cell_tracer = kernel_for(isa).make_tracer(built);
+  if (built.params.pixels_across == 1 && built.crop_left == 0 && built.crop_top == 0)
+    return cell_tracer;
+  return std::make_unique<RemappingTracer>(std::move(cell_tracer), built);
 }
 
 }  // namespace mpitrace

@@ -9,16 +9,16 @@
 
 namespace mpitrace {
 
-// One thread's means of rendering a stage, which must outlive it.
+// Renders rectangles of a built scene, which must outlive the tracer. Each thread has its own.
 class Tracer {
  public:
   virtual ~Tracer() = default;
 
-  // `out` must hold the rectangle, with the stage's channels. `frame` indexes BuiltScene::views.
+  // `out` must cover `rect` and have the scene's channels. `frame` indexes BuiltScene::views.
   virtual RayCounts render(const Rect& rect, PixelRows& out, int frame) = 0;
 };
 
-// The stage must have been built for that instruction set.
+// The scene must have been built for `isa`.
 std::unique_ptr<Tracer> make_tracer(const BuiltScene& built, Isa isa);
 
 }  // namespace mpitrace

@@ -10,8 +10,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Finds what the eye sees in object order, with no BVH: each shape is drawn over the pixels of its
-// extent, and the eye rays' limits are the depth buffer. One for each thread.
+// Finds the eye rays' hits by z-buffering (Catmull 1974), with no BVH: each shape is tested over
+// the pixels of its screen extent, and the rays' t_max is the depth buffer. Each thread has its
+// own.
 class ZBuffer {
  public:
   ZBuffer(const Geometry& geometry, std::span<const ScreenExtent> extents, bool sorted)
@@ -25,7 +26,7 @@ class ZBuffer {
     for (const ScreenExtent& extent : in_rows_) {
       if (extent.right < rect.left || extent.left >= rect.left + rect.width) continue;
       const bool checks = sorted_ && ++drawn % kShapesBetweenChecks == 0;
-      if (checks && (groups = open_beyond(extent.nearest, tile, groups)) == 0) return;
+      if (checks && (groups = groups_reaching(extent.nearest, tile, groups)) == 0) return;
       const GroupSet covered =
           groups & layout.columns(extent.left - rect.left, extent.right - rect.left);
       visit_kind(extent.ref & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
@@ -43,14 +44,14 @@ class ZBuffer {
     }
   }
 
-  // The groups in which something at that distance could still show.
-  static GroupSet open_beyond(float distance, const Tile<Rays>& tile, GroupSet groups) {
-    GroupSet open = 0;
+  // Returns the groups in which a shape at `distance` could still be visible.
+  static GroupSet groups_reaching(float distance, const Tile<Rays>& tile, GroupSet groups) {
+    GroupSet reaching = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      open |= GroupSet{any(tile[group].t_max >= distance)} << group;
+      reaching |= GroupSet{any(tile[group].t_max >= distance)} << group;
     }
-    return open;
+    return reaching;
   }
 
   template <class Shape>

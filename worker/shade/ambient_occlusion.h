@@ -9,35 +9,37 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Ambient occlusion. One for each thread.
+// Estimates ambient occlusion with cosine-weighted rays over the hemisphere. Each thread has its
+// own.
 class AmbientOcclusion {
  public:
   AmbientOcclusion(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler,
                    ShadowRays& shadows)
       : built_(built), intersector_(intersector), sampler_(sampler), shadows_(shadows) {}
 
-  // Dims the hits' ambient terms, or calls receive(group, light) with what the sky gives them.
+  // Calls receive(group, light) with the sky's light at the hits. If the sky is black, it scales
+  // the hits' ambient terms by their unoccluded fraction.
   template <class Receive>
   void gather(Tile<SurfaceHits>& tile, GroupSet groups, SampleDimension dimension,
               RayCounts& counts, const Receive& receive) {
     const Occlusion& occlusion = built_.params.occlusion;
-    const auto reach =
+    const auto t_max =
         static_cast<float>(std::min<double>(occlusion.reach * built_.space.scale, kFarT));
-    Tile<Float3> open;
+    Tile<Float3> unoccluded;
     Tile<int> owners;
     int filled = 0;
     GroupSet tested = 0;
     Fans fans;
     const auto trace = [&]() MPITRACE_INLINE_LAMBDA {
-      if (tested != 0 && occlusion.rays >= kMinForAFan) {
-        intersector_.find_shadows(shadows_.rays, tested, fans, shadows_.kept);
+      if (tested != 0 && occlusion.rays >= kMinFanRays) {
+        intersector_.find_shadows(shadows_.rays, tested, fans, shadows_.transmittance);
       } else if (tested != 0) {
-        intersector_.find_shadows(shadows_.rays, tested, no_buffer_, shadows_.kept);
+        intersector_.find_shadows(shadows_.rays, tested, no_buffer_, shadows_.transmittance);
       }
       tested = fans.starts = 0;
       for (int slot = 0; slot < filled; ++slot) {
-        Float3& sum = open[owners[slot]];
-        sum = select(shadows_.arrived(slot), sum + shadows_.kept[slot], sum);
+        Float3& sum = unoccluded[owners[slot]];
+        sum = select(shadows_.arrived(slot), sum + shadows_.transmittance[slot], sum);
       }
       filled = 0;
     };
@@ -47,36 +49,37 @@ class AmbientOcclusion {
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
       const SurfaceHits& hits = tile[group];
-      const Float answer =
+      const Float coefficient =
           sky_dims_ambient() ? max_abs(hits.material.ambient) : hits.material.diffuse;
-      open[group] = all3(0.0F);
+      unoccluded[group] = all3(0.0F);
       for (const Sampler::SobolPoint& sobol : sobol_points_) {
-        // From the foot of a ball, its points lie with the density of the cosine.
+        // The normal plus a uniform point on the unit sphere is a cosine-weighted direction.
         const Float3 direction =
-            unit(hits.normal + on_sphere(sampler_.point(sobol, group)) * 0.9999F);
+            unit(hits.normal + sample_sphere(sampler_.point(sobol, group)) * 0.9999F);
         if (filled == 0 || owners[filled - 1] != group) {
           fans.starts |= GroupSet{1} << filled;
           fans.normals[filled] = hits.normal;
         }
         owners[filled] = group;
-        shadows_.kept[filled] = all3(1.0F);
-        tested |=
-            shadows_.aim(filled, hits, {direction, reach}, hits.lanes & (answer > 0.0F), counts);
+        shadows_.transmittance[filled] = all3(1.0F);
+        tested |= shadows_.aim(filled, hits, {direction, t_max}, hits.lanes & (coefficient > 0.0F),
+                               counts);
         if (++filled == kTileGroups) trace();
       }
     }
     trace();
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      const Float3 share = open[group] * (1 / static_cast<float>(occlusion.rays));
-      if (sky_dims_ambient()) tile[group].material.ambient = tile[group].material.ambient * share;
-      receive(group, splat(occlusion.sky) * share);
+      const Float3 visibility = unoccluded[group] * (1 / static_cast<float>(occlusion.rays));
+      if (sky_dims_ambient())
+        tile[group].material.ambient = tile[group].material.ambient * visibility;
+      receive(group, splat(occlusion.sky) * visibility);
     }
   }
 
  private:
-  // Fewer rays from one point do not repay a look at its surroundings.
-  static constexpr int kMinForAFan = 4;
+  // With fewer rays from one point, finding the BVH's entry points there costs more than it saves.
+  static constexpr int kMinFanRays = 4;
 
   bool sky_dims_ambient() const { return built_.params.occlusion.sky == Rgb{}; }
 

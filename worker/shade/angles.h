@@ -2,25 +2,26 @@
 
 #include "worker/kernel/float3.h"
 
-// Angles are in turns. The C library's functions differ between machines; these are good to 1e-6.
+// Trigonometry that gives the same bits on every processor, unlike the C library's, and the
+// sampling routines that use it. Angles are in turns, and results are accurate to 1e-6.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// For values under 2^22 in size. Larger ones give a number near them.
+// The result is exact for |x| under 2^22. A larger x gives a number near x.
 HWY_INLINE Float nearest_integer(Float x) {
   constexpr float kRounder = 0x1.8p23F;
   return (x + kRounder) - kRounder;
 }
 
-// From 0 to 1, whatever x is.
+// Returns the fractional part, which is from 0 to 1 for any x.
 HWY_INLINE Float fraction(Float x) {
-  const Float rest = x - nearest_integer(x);
-  return min(max(select(rest < 0.0F, rest + 1.0F, rest), 0.0F), 1.0F);
+  const Float remainder = x - nearest_integer(x);
+  return min(max(select(remainder < 0.0F, remainder + 1.0F, remainder), 0.0F), 1.0F);
 }
 
-// The cosine and the sine.
-HWY_INLINE Float2 on_circle(Float turns) {
-  // The series, at half the angle.
+// Returns the cosine in x and the sine in y.
+HWY_INLINE Float2 cos_sin(Float turns) {
+  // The Taylor series are summed at half the angle, which is then doubled.
   const Float x = (turns - nearest_integer(turns)) * std::numbers::pi_v<float>;
   const Float s = x * x;
   const Float sine =
@@ -33,10 +34,10 @@ HWY_INLINE Float2 on_circle(Float turns) {
   return {cosine * cosine - sine * sine, 2.0F * sine * cosine};
 }
 
-// The angle of (x, y), from -1/2 to 1/2.
+// Returns the angle of (x, y), from -1/2 to 1/2: atan2(y, x) in turns.
 HWY_INLINE Float turns_of(Float x, Float y) {
   const Float slope = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), 1e-30F);
-  // The tangent of half the angle, which is then at most 0.42, and its series.
+  // t is the tangent of half the angle. It is at most 0.42, so the arctangent's series is short.
   const Float t = slope / (1.0F + sqrt(1.0F + slope * slope));
   const Float s = t * t;
   const Float series =
@@ -46,22 +47,24 @@ HWY_INLINE Float turns_of(Float x, Float y) {
   return with_sign_of(select(x < 0.0F, 0.5F - turns, turns), y);
 }
 
-// These spread the unit square evenly over the unit disc, and over the unit sphere.
-HWY_INLINE Float2 in_disc(const Float2& square) {
-  const Float2 rim = on_circle(square.y);
+// These two functions map the unit square uniformly onto the unit disc and the unit sphere.
+HWY_INLINE Float2 sample_disc(const Float2& square) {
+  const Float2 rim = cos_sin(square.y);
   const Float radius = sqrt(square.x);
   return {rim.x * radius, rim.y * radius};
 }
 
-HWY_INLINE Float3 on_sphere(const Float2& square) {
-  const Float2 rim = on_circle(square.y);
+HWY_INLINE Float3 sample_sphere(const Float2& square) {
+  const Float2 rim = cos_sin(square.y);
   const Float radius = 2.0F * sqrt(square.x * (1.0F - square.x));
   return {rim.x * radius, 1.0F - 2.0F * square.x, rim.y * radius};
 }
 
-// The point (x, y) of a plane through zero, at right angles to a unit vector.
-HWY_INLINE Float3 across(const Float3& axis, const Float2& at) {
-  // The mirror that swaps the axis with the farther pole takes the equator there.
+// Returns the point with the coordinates `at` in the plane through the origin that is perpendicular
+// to the unit vector `axis`.
+HWY_INLINE Float3 perpendicular_offset(const Float3& axis, const Float2& at) {
+  // The Householder reflection that swaps `axis` with the farther of +z and -z maps the xy plane
+  // onto that plane.
   const Float3 mirror{axis.x, axis.y, axis.z + with_sign_of(1.0F, axis.z)};
   return Float3{at.x, at.y, 0.0F} -
          mirror * ((axis.x * at.x + axis.y * at.y) / (1.0F + abs(axis.z)));

@@ -5,17 +5,18 @@
 #include "worker/shade/images.h"
 #include "worker/shade/power.h"
 
+// Evaluates the background and the fog.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// What rays that meet nothing see, unless it is plain.
+// Returns the colour for rays that miss. The background must be a gradient or an image.
 inline Float3 background_of(const BuiltScene& built, const Rays& rays) {
   const Background& background = built.params.background;
   if (background.kind == Background::Kind::kImage) {
     const ImageLanes image(built.texels.data(),
                            {splat(built.background_image), built.background_image.w});
     const Float3& direction = rays.direction;
-    const Float2 at = on_globe({direction.x * background.winding, direction.y, -direction.z});
+    const Float2 at = spherical_uv({direction.x * background.winding, direction.y, -direction.z});
     const Float half_row = 0.5F / image.height();
     return image.at(at.x - background.turns, min(max(at.y, half_row), 1.0F - half_row * 1.01F)) *
            splat(background.colour);
@@ -25,11 +26,11 @@ inline Float3 background_of(const BuiltScene& built, const Rays& rays) {
                            ? dot(rays.direction, splat(make_vec4f(up)))
                            : dot(rays.origin, splat(make_vec4f(up / built.space.scale))) +
                                  static_cast<float>(dot(up, built.space.origin));
-  const Float share = (height - background.bottom) / (background.top - background.bottom);
-  return mix(splat(background.colour), splat(background.top_colour), min(max(share, 0.0F), 1.0F));
+  const Float t = (height - background.bottom) / (background.top - background.bottom);
+  return mix(splat(background.colour), splat(background.top_colour), min(max(t, 0.0F), 1.0F));
 }
 
-// The share of its colour that a surface keeps at a distance, which is in the scene's units.
+// Returns the fraction of a surface's colour that is left at `distance`, in the scene's units.
 HWY_INLINE Float fog_transmittance(const Fog& fog, Float distance) {
   if (fog.kind == Fog::Kind::kLinear)
     return min(max((fog.end - distance) / (fog.end - fog.start), 0.0F), 1.0F);

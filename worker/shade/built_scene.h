@@ -10,7 +10,7 @@
 
 namespace mpitrace {
 
-// Shapes, and the boxes of placed meshes.
+// Some shapes, and a BVH over the boxes of some mesh instances.
 struct GeometrySet {
   Geometry shapes;
   Bvh instances;
@@ -20,15 +20,15 @@ struct GeometrySet {
   }
 };
 
-// Which of the slower ways a stage needs.
+// The slower code paths that a scene needs.
 struct Features {
-  // Some hit has a ExtendedMaterial, a blend or a placement.
+  // The scene has an extended material, vertex colours or an instance.
   bool extended_shading = false;
-  // Some has a blend, checks or an image.
+  // The scene has vertex colours or a pattern.
   bool patterns = false;
-  // Some veil stops any light.
+  // Some transparent shape blocks at least a part of the light.
   bool transparent_shadows = false;
-  // Something is sampled at random.
+  // The scene is sampled at random: in pixels, on a lens, on area lights or for ambient occlusion.
   bool random_samples = false;
 };
 
@@ -38,21 +38,22 @@ struct BuiltScene {
   RenderParams params;
   Features features;
   KernelSpace space;
-  // One for each frame; a still has one.
+  // There is one view for each frame, or a single view for a still.
   SharedSpan<View> views;
-  // The pixel of the camera's picture that is the output's corner.
+  // The output's top left corner is this pixel of the camera's picture.
   int crop_left = 0;
   int crop_top = 0;
 
-  // What stops a shadow ray wherever it is met, and what does not.
+  // Any hit on opaque geometry stops a shadow ray. The ray may pass through transparent geometry.
   GeometrySet opaque;
   GeometrySet transparent;
 
   InstancedMeshes instanced;
-  // The first shape of each object, if the picture has ids.
+  // This lists the first shape of each object. It is empty unless the picture has an id channel.
   SharedSpan<Ref> objects;
 
-  // From material_rows.h.
+  // material_records.h draws the material records and the image field. A clip plane n.x = d is
+  // stored as (n, d).
   SharedSpan<Vec4f> materials;
   SharedSpan<Vec4f> extended_materials;
   SharedSpan<Vec4f> clips;
@@ -60,10 +61,10 @@ struct BuiltScene {
   Vec4f background_image{};
 
   SharedSpan<Light> lights;
-  // One for each light. Grids list the solids' shapes only.
+  // There is one light buffer for each light. Light and item buffers list only `opaque.shapes`.
   std::vector<ItemBuffer> light_buffers;
   ItemBuffer item_buffer;
-  // For the z-buffer, which has these in place of a BVH.
+  // The z-buffer renderer uses these extents instead of a BVH.
   SharedSpan<ScreenExtent> extents;
 };
 

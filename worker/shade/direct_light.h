@@ -12,7 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// The colour that surfaces get straight from the lights and the open sky. One for each thread.
+// Computes direct lighting, from the lights and the unoccluded sky: Lambert's diffuse term, and
+// Phong's or Blinn's highlight. Each thread has its own.
 class DirectLight {
  public:
   DirectLight(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler)
@@ -29,16 +30,16 @@ class DirectLight {
       sums_[take_lowest_bit(left)] = {all3(0.0F), all3(0.0F)};
     for (std::uint32_t i = 0; i < lights_.size(); ++i) {
       const KernelLight& light = lights_[i];
-      if (!light.is_soft && !light.varies && !built_.features.transparent_shadows) {
+      if (!light.is_soft && !light.is_attenuated && !built_.features.transparent_shadows) {
         add_light<false>(i, {}, hits, groups, counts);
         continue;
       }
-      const int parts = light.is_soft ? built_.params.sampling.light_rays : 1;
-      for (int part = 0; part < parts; ++part) {
-        add_light<true>(
-            i,
-            {sampler_.sobol_point(dimension.child(i), part, parts), 1 / static_cast<float>(parts)},
-            hits, groups, counts);
+      const int samples = light.is_soft ? built_.params.sampling.light_rays : 1;
+      for (int sample = 0; sample < samples; ++sample) {
+        add_light<true>(i,
+                        {sampler_.sobol_point(dimension.child(i), sample, samples),
+                         1 / static_cast<float>(samples)},
+                        hits, groups, counts);
       }
     }
     if (built_.params.occlusion.rays == 0) return;
@@ -48,7 +49,7 @@ class DirectLight {
                       });
   }
 
-  // After gather(): all of a surface's colour but what it reflects and transmits.
+  // Returns a surface's colour without its reflected and refracted rays. Call gather() first.
   HWY_INLINE Float3 colour(const SurfaceHits& hits, int group) const {
     const MaterialLanes& material = hits.material;
     Float3 received = material.ambient + sums_[group].diffuse * material.diffuse;
@@ -63,15 +64,15 @@ class DirectLight {
     Float3 highlight;
   };
 
-  // Of a light.
-  struct Part {
+  // One sample of a light. The weights of a light's samples sum to 1.
+  struct LightSample {
     Sampler::SobolPoint sobol;
-    float share;
+    float weight;
   };
 
-  // Without kDimmed, the whole light arrives or none of it.
-  template <bool kDimmed>
-  void add_light(std::uint32_t number, const Part& part, const Tile<SurfaceHits>& tile,
+  // Without kAttenuated, either all of the light arrives or none does.
+  template <bool kAttenuated>
+  void add_light(std::uint32_t number, const LightSample& sample, const Tile<SurfaceHits>& tile,
                  GroupSet groups, RayCounts& counts) {
     const KernelLight& light = lights_[number];
     GroupSet facing = 0;
@@ -80,27 +81,31 @@ class DirectLight {
       const int group = take_lowest_bit(groups);
       const SurfaceHits& hits = tile[group];
       const KernelLight::Path path =
-          kDimmed && light.is_soft ? light.path_from(hits.front, sampler_.point(part.sobol, group))
-                                   : light.path_from(hits.front);
+          kAttenuated && light.is_soft
+              ? light.path_from(hits.front, sampler_.point(sample.sobol, group))
+              : light.path_from(hits.front);
       Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.t_max > 0.0F);
-      if constexpr (kDimmed) {
-        shadows_.kept[group] = all3(1.0F);
-        strengths_[group] = light.varies && any(lit) ? light.strength(path) : 1.0F;
-        lit = lit & (strengths_[group] > 0.0F);
+      if constexpr (kAttenuated) {
+        shadows_.transmittance[group] = all3(1.0F);
+        attenuations_[group] = light.is_attenuated && any(lit) ? light.attenuation(path) : 1.0F;
+        lit = lit & (attenuations_[group] > 0.0F);
       }
       tested |= shadows_.aim(group, hits, path, lit, counts);
       facing |= GroupSet{any(lit)} << group;
     }
     if (tested != 0)
-      intersector_.find_shadows(shadows_.rays, tested, built_.light_buffers[number], shadows_.kept);
+      intersector_.find_shadows(shadows_.rays, tested, built_.light_buffers[number],
+                                shadows_.transmittance);
     while (facing != 0) {
       const int group = take_lowest_bit(facing);
-      add<kDimmed>(light, part.share, tile[group], group);
+      add<kAttenuated>(light, sample.weight, tile[group], group);
     }
   }
 
-  // The cosine that a highlight is a power of.
-  HWY_INLINE Float alignment(const SurfaceHits& hits, const Float3& direction, Float cosine) const {
+  // Returns the cosine that is raised to the shininess: R.V for Phong (1975), N.H for Blinn (1977).
+  // `direction` is L, and `cosine` is N.L.
+  HWY_INLINE Float highlight_cosine(const SurfaceHits& hits, const Float3& direction,
+                                    Float cosine) const {
     const Float with_mirror = dot(hits.mirror_direction, direction);
     if (built_.params.highlights == Highlights::kPhong) return with_mirror;
     const Float view_cosine = dot(hits.mirror_direction, hits.normal);
@@ -108,34 +113,35 @@ class DirectLight {
     return (cosine + view_cosine) / sqrt(max(2.0F + 2.0F * with_view, 1e-12F));
   }
 
-  template <bool kDimmed>
-  HWY_INLINE void add(const KernelLight& light, float share, const SurfaceHits& hits, int group) {
+  template <bool kAttenuated>
+  HWY_INLINE void add(const KernelLight& light, float weight, const SurfaceHits& hits, int group) {
     const Mask lit = shadows_.arrived(group);
     if (!any(lit)) return;
     const Float3& direction = shadows_.rays[group].direction;
     Sums& sums = sums_[group];
     const Float cosine = select(lit, dot(hits.normal, direction), 0.0F);
-    const Float3 left =
-        kDimmed ? shadows_.kept[group] * select(lit, strengths_[group] * share, 0.0F) : Float3{};
+    const Float3 scale = kAttenuated ? shadows_.transmittance[group] *
+                                           select(lit, attenuations_[group] * weight, 0.0F)
+                                     : Float3{};
     sums.diffuse =
-        sums.diffuse + (kDimmed ? splat(light.colour) * left : splat(light.colour)) * cosine;
+        sums.diffuse + (kAttenuated ? splat(light.colour) * scale : splat(light.colour)) * cosine;
 
     Mask shiny = lit & (max_abs(hits.material.specular) > 0.0F);
     if (!any(shiny)) return;
-    const Float base = alignment(hits, direction, cosine);
+    const Float base = highlight_cosine(hits, direction, cosine);
     shiny = shiny & (base > 0.0F);
     if (!any(shiny)) return;
     Float3 colour = splat(light.highlight);
     if (built_.features.extended_shading) colour = select(hits.white_lights, all3(1.0F), colour);
-    if (kDimmed)
-      colour = colour * (built_.params.dims_highlights == Toggle::kOn ? left : all3(share));
+    if (kAttenuated)
+      colour = colour * (built_.params.dims_highlights == Toggle::kOn ? scale : all3(weight));
     sums.highlight =
         sums.highlight + colour * select(shiny, power(base, hits.material.shininess), 0.0F);
   }
 
   ShadowRays shadows_;
   Tile<Sums> sums_;
-  Tile<Float> strengths_;
+  Tile<Float> attenuations_;
   const BuiltScene& built_;
   SceneIntersector& intersector_;
   const Sampler& sampler_;

@@ -3,46 +3,52 @@
 #include "worker/shade/patterns.h"
 #include "worker/shade/power.h"
 
+// Applies the view-dependent terms of extended materials: metal, outline, opacity and Fresnel.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// At least one of `lanes` must be set.
+// Returns the extended-material records for these material numbers. `lanes` must not be empty.
 HWY_INLINE AnyRecords extended_materials_of(const BuiltScene& built, const Uint& materials,
                                             Mask lanes) {
   return {built.extended_materials.data(), shift_left<kKindBits + kExtendedFieldsLog2>(materials),
           lanes};
 }
 
-// Of unpolarised light. `ratio` is SurfaceHits::index_ratio().
+// Returns the reflectance of a dielectric for unpolarised light, by Fresnel's equations. `ratio` is
+// SurfaceHits::index_ratio().
 HWY_INLINE Float fresnel_reflectance(Float cosine, Float ratio) {
-  const Float square = 1.0F - ratio * ratio * (1.0F - cosine * cosine);
-  const Float inner = sqrt(abs(square));
-  const Float crosswise = (ratio * cosine - inner) / (ratio * cosine + inner);
-  const Float lengthwise = (cosine - ratio * inner) / (cosine + ratio * inner);
-  return select(square > 0.0F, 0.5F * (crosswise * crosswise + lengthwise * lengthwise), 1.0F);
+  const Float refracted_cosine_squared = 1.0F - ratio * ratio * (1.0F - cosine * cosine);
+  const Float refracted_cosine = sqrt(abs(refracted_cosine_squared));
+  const Float r_perpendicular =
+      (ratio * cosine - refracted_cosine) / (ratio * cosine + refracted_cosine);
+  const Float r_parallel =
+      (cosine - ratio * refracted_cosine) / (cosine + ratio * refracted_cosine);
+  return select(refracted_cosine_squared > 0.0F,
+                0.5F * (r_perpendicular * r_perpendicular + r_parallel * r_parallel), 1.0F);
 }
 
+// `field` is the kOpacityField. With `hides_translucent`, translucent surfaces become invisible.
 HWY_INLINE void apply_opacity(const Vec4fLanes& field, Float cosine, bool hides_translucent,
                               MaterialLanes& material) {
   const Mask translucent = field.xyz.x < 1.0F;
   if (!any(translucent)) return;
   Float opacity = hides_translucent ? 0.0F : field.xyz.x;
-  if (const Mask rimmed = translucent & (field.xyz.z > 0.0F); !hides_translucent && any(rimmed)) {
-    const Float rim = 0.5F + 0.5F * on_circle(0.5F * (1.0F - opacity) * cosine).x;
-    opacity = select(rimmed, rim * rim, opacity);
+  if (const Mask opaque_at_rim = translucent & (field.xyz.z > 0.0F);
+      !hides_translucent && any(opaque_at_rim)) {
+    const Float rim = 0.5F + 0.5F * cos_sin(0.5F * (1.0F - opacity) * cosine).x;
+    opacity = select(opaque_at_rim, rim * rim, opacity);
   }
-  const Float kept =
+  const Float fade =
       select(hides_translucent ? translucent : translucent & (field.xyz.y > 0.0F), opacity, 1.0F);
   material.transmit = select(translucent, 1.0F - opacity, material.transmit);
-  material.ambient = material.ambient * kept;
-  material.diffuse = material.diffuse * kept;
-  material.emit = material.emit * kept;
-  material.emission = material.emission * kept;
-  material.specular = material.specular * kept;
-  material.reflect = material.reflect * kept;
+  material.ambient = material.ambient * fade;
+  material.diffuse = material.diffuse * fade;
+  material.emit = material.emit * fade;
+  material.emission = material.emission * fade;
+  material.specular = material.specular * fade;
+  material.reflect = material.reflect * fade;
 }
 
-// The terms that vary with the view.
 HWY_INLINE void apply_extended_material(const AnyRecords& extended, const Rays& rays,
                                         bool hides_translucent, SurfaceHits& hits) {
   MaterialLanes& material = hits.material;
@@ -64,10 +70,11 @@ HWY_INLINE void apply_extended_material(const AnyRecords& extended, const Rays& 
   hits.transmit_tint = tint;
   if (!any(fresnel > 0.0F)) return;
   const Float ratio = hits.index_ratio();
-  const Float share = select(fresnel > 0.0F, fresnel * fresnel_reflectance(cosine, ratio), 0.0F);
+  const Float reflectance =
+      select(fresnel > 0.0F, fresnel * fresnel_reflectance(cosine, ratio), 0.0F);
   material.reflect =
-      material.reflect + share * select(material.transmit > 0.0F, material.transmit, 1.0F);
-  material.transmit = material.transmit * (1.0F - share);
+      material.reflect + reflectance * select(material.transmit > 0.0F, material.transmit, 1.0F);
+  material.transmit = material.transmit * (1.0F - reflectance);
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -7,7 +7,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// An pack_image() in each lane.
+// An image in each lane, given by its image field (see material_records.h).
 class ImageLanes {
  public:
   HWY_INLINE ImageLanes(const Texel* texels, const Vec4fLanes& fields)
@@ -17,31 +17,32 @@ class ImageLanes {
   HWY_INLINE Float width() const { return fields_.xyz.x; }
   HWY_INLINE Float height() const { return fields_.xyz.y; }
 
-  // Blends the four nearest texels. The image repeats, with a unit for its width and its height.
-  // At least one lane must have an image.
+  // Returns the bilinearly filtered colour. The image spans 0 to 1 in u and v, and repeats. At
+  // least one lane must have an image.
   Float3 at(Float u, Float v) const {
-    const Between columns(u, width());
-    const Between rows(v, height());
+    const TexelPair columns(u, width());
+    const TexelPair rows(v, height());
     const Uint stride = (truncate(width()) + 1U) * std::uint32_t{sizeof(Texel)};
     const Uint first = as_bits(fields_.w) + columns.first * std::uint32_t{sizeof(Texel)};
     const Uint next_row = select(equal(rows.first + 1U, truncate(height())), 0U, rows.first + 1U);
-    return mix(along_row(first + rows.first * stride, columns.share),
-               along_row(first + next_row * stride, columns.share), rows.share);
+    return mix(along_row(first + rows.first * stride, columns.weight),
+               along_row(first + next_row * stride, columns.weight), rows.weight);
   }
 
  private:
-  struct Between {
+  // A position along one axis: the texel before it, and the interpolation weight of the next texel.
+  struct TexelPair {
     Uint first;
-    Float share;
+    Float weight;
 
-    HWY_INLINE Between(Float place, Float size) {
-      const Float texels = fraction(place - 0.5F / size) * size;
+    HWY_INLINE TexelPair(Float coordinate, Float size) {
+      const Float texels = fraction(coordinate - 0.5F / size) * size;
       first = truncate(min(texels, size - 1.0F));
-      share = texels - to_float(first);
+      weight = texels - to_float(first);
     }
   };
 
-  // Denormal ones give 0.
+  // Converts a half float that is finite and not negative. Denormals give 0.
   HWY_INLINE static Float from_half(Uint bits) {
     constexpr std::uint32_t kMinNormal = 0x400;
     constexpr std::uint32_t kBiasGap = (127U - 15U) << 23U;
@@ -53,18 +54,19 @@ class ImageLanes {
             from_half(as_bits(blue))};
   }
 
-  // Two texels make a row.
-  HWY_INLINE Float3 along_row(const Uint& offsets, Float share) const {
-    const Vec4fLanes two = gather_vec4f(texels_, offsets);
-    return mix(colour_of(two.xyz.x, two.xyz.y), colour_of(two.xyz.z, two.w), share);
+  // Interpolates between two adjacent texels, which one 16-byte load fetches together.
+  HWY_INLINE Float3 along_row(const Uint& offsets, Float weight) const {
+    const Vec4fLanes pair = gather_vec4f(texels_, offsets);
+    return mix(colour_of(pair.xyz.x, pair.xyz.y), colour_of(pair.xyz.z, pair.w), weight);
   }
 
   Vec4fLanes fields_;
   const Texel* texels_;
 };
 
-// A direction's longitude, which is 1/2 at -z, and its latitude from the pole at -y.
-HWY_INLINE Float2 on_globe(const Float3& at) {
+// Returns a direction's longitude u, which is 1/2 at -z, and its latitude v, from 0 at -y to 1 at
+// +y.
+HWY_INLINE Float2 spherical_uv(const Float3& at) {
   return {0.5F + turns_of(-at.z, at.x), 2.0F * turns_of(-at.y, sqrt(at.x * at.x + at.z * at.z))};
 }
 

@@ -2,10 +2,12 @@
 
 #include "worker/shade/extended_materials.h"
 
+// Describes hits in scenes that have instances, extended materials or transparent shapes.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// describe_hits() where shapes may be placed. decorate(point, met) works in their own space.
+// Does the work of describe_hits() for shapes that may be instanced. decorate(point, hit) may
+// change the hit, and is called in object space.
 template <class Decorate>
 HWY_INLINE void describe_instanced_hits(const BuiltScene& built, const Rays& rays,
                                         const Uint& instances, Mask lanes, SurfaceHits& hits,
@@ -34,7 +36,7 @@ HWY_INLINE void describe_instanced_hits(const BuiltScene& built, const Rays& ray
   complete_hits(built, rays, lanes, point, hit, hits);
 }
 
-// For a stage that needs finishing.
+// Replaces describe_hits() in a scene with Features::extended_shading.
 HWY_NOINLINE inline void describe_extended_hits(const BuiltScene& built, const Rays& rays,
                                                 const Uint& instances, Mask lanes,
                                                 bool hides_translucent, SurfaceHits& hits) {
@@ -50,7 +52,8 @@ HWY_NOINLINE inline void describe_extended_hits(const BuiltScene& built, const R
                           hides_translucent, hits);
 }
 
-// Where rays go on behind the surfaces that they have met, and those surfaces' materials.
+// The points at which rays continue behind the surfaces that they hit, and those surfaces'
+// materials.
 struct Continuation {
   Float3 start;
   Uint skip;

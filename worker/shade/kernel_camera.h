@@ -10,7 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A camera in the kernel's space.
+// Makes eye rays in kernel space, for a pinhole, thin-lens or orthographic camera.
 class KernelCamera {
  public:
   KernelCamera(const Camera& camera, const KernelSpace& space)
@@ -23,7 +23,7 @@ class KernelCamera {
             make_vec4f((space.origin_depth == 0 ? space.point(camera.eye) : Vec3{}) +
                        camera.forward * ((space.start_depth - space.origin_depth) * space.scale))),
         start_depth_(static_cast<float>(space.start_depth * space.scale)),
-        depth_of_view_(static_cast<float>(
+        depth_range_(static_cast<float>(
             std::clamp<double>((camera.far - space.start_depth) * space.scale, 1e-30, kFarT))),
         centre_x_(static_cast<float>(camera.centre_x)),
         centre_y_(static_cast<float>(camera.centre_y)),
@@ -37,20 +37,20 @@ class KernelCamera {
 
   // x and y count pixels from the picture's corner.
   HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes) const {
-    const Float3 aside = aside_at(x, y);
-    if (!is_orthographic_) return rays_from(splat(start_), aside, lanes);
-    return rays_from(splat(start_) + aside * scale_, all3(0.0F), lanes);
+    const Float3 lateral = lateral_at(x, y);
+    if (!is_orthographic_) return rays_from(splat(start_), lateral, lanes);
+    return rays_from(splat(start_) + lateral * scale_, all3(0.0F), lanes);
   }
 
-  // From the part of the lens that a point of the unit square stands for.
-  HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes, const Float2& part) const {
-    const Float2 at =
-        lens_is_round_ ? in_disc(part) : Float2{2.0F * part.x - 1.0F, 2.0F * part.y - 1.0F};
+  // Returns rays from the point of the lens that `sample`, in the unit square, selects.
+  HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes, const Float2& sample) const {
+    const Float2 at = lens_is_round_ ? sample_disc(sample)
+                                     : Float2{2.0F * sample.x - 1.0F, 2.0F * sample.y - 1.0F};
     const Float3 slant = splat(lens_right_) * at.x + splat(lens_down_) * at.y;
-    return rays_from(splat(start_) + slant * focus_, aside_at(x, y) - slant, lanes);
+    return rays_from(splat(start_) + slant * focus_, lateral_at(x, y) - slant, lanes);
   }
 
-  // From the camera's plane, in the scene's units.
+  // Returns the distance from the camera's plane, in the scene's units.
   HWY_INLINE Float depth_of(const Float3& point) const {
     return (dot(point - splat(start_), splat(forward_)) + start_depth_) * (1 / scale_);
   }
@@ -59,28 +59,28 @@ class KernelCamera {
   }
 
  private:
-  HWY_INLINE Float3 aside_at(Float x, Float y) const {
+  HWY_INLINE Float3 lateral_at(Float x, Float y) const {
     return splat(right_) * (x - centre_x_) + splat(down_) * (y - centre_y_);
   }
 
-  // `aside` is how far the rays go sideways in a unit of depth.
-  HWY_INLINE Rays rays_from(const Float3& start, const Float3& aside, Mask lanes) const {
-    const Float3 step = splat(forward_) + aside;
-    const Float stride = sqrt(dot(step, step));
-    return {start + aside * start_depth_, step * (1.0F / stride),
-            select(lanes, min(stride * depth_of_view_, kFarT), kInactive), kNoRef, kNoRef};
+  // `lateral` is how far the rays move sideways for each unit of depth.
+  HWY_INLINE Rays rays_from(const Float3& start, const Float3& lateral, Mask lanes) const {
+    const Float3 step = splat(forward_) + lateral;
+    const Float step_length = sqrt(dot(step, step));
+    return {start + lateral * start_depth_, step * (1.0F / step_length),
+            select(lanes, min(step_length * depth_range_, kFarT), kInactive), kNoRef, kNoRef};
   }
 
   Vec4f forward_;
   Vec4f right_;
   Vec4f down_;
-  // Over the focal distance.
+  // The lens's half-axes are stored divided by the focus distance.
   Vec4f lens_right_;
   Vec4f lens_down_;
-  // Where the central ray starts.
+  // The central ray starts here.
   Vec4f start_;
   float start_depth_;
-  float depth_of_view_;
+  float depth_range_;
   float centre_x_;
   float centre_y_;
   float focus_;

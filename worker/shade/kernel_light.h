@@ -8,12 +8,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A light in the kernel's space.
+// A light in kernel space.
 class KernelLight {
  public:
+  // The segment from a surface point to the light.
   struct Path {
     Float3 direction;
-    // How far a shadow ray must get. Not positive where the light does not shine.
+    // A shadow ray must get this far. t_max is not positive where the light does not shine.
     Float t_max;
   };
 
@@ -21,7 +22,7 @@ class KernelLight {
       : colour(light.colour),
         highlight(light.highlight),
         is_soft(light.is_soft()),
-        varies(light.falloff != Light().falloff || light.soft_edge > 0),
+        is_attenuated(light.falloff != Light().falloff || light.soft_edge > 0),
         kind_(light.kind),
         position_(make_vec4f(
             kind_ == Light::Kind::kDirectional ? light.position : space.point(light.position),
@@ -41,47 +42,48 @@ class KernelLight {
     return path_along(splat(position_) - point);
   }
 
-  // To the part of a soft light that a point of the unit square stands for.
-  HWY_INLINE Path path_from(const Float3& point, const Float2& part) const {
-    const bool is_far = kind_ == Light::Kind::kDirectional;
-    Float3 offset = is_far ? splat(position_) : splat(position_) - point;
+  // Returns the path to the point of an area light that `sample`, in the unit square, selects.
+  HWY_INLINE Path path_from(const Float3& point, const Float2& sample) const {
+    const bool is_directional = kind_ == Light::Kind::kDirectional;
+    Float3 offset = is_directional ? splat(position_) : splat(position_) - point;
     if (width_.w > 0) {
-      offset = offset + across(unit(offset), in_disc(part)) * width_.w;
+      offset = offset + perpendicular_offset(unit(offset), sample_disc(sample)) * width_.w;
     } else {
-      offset = offset + splat(width_) * (part.x - 0.5F) + splat(height_) * (part.y - 0.5F);
+      offset = offset + splat(width_) * (sample.x - 0.5F) + splat(height_) * (sample.y - 0.5F);
     }
-    return is_far ? Path{unit(offset), kFarT} : path_along(offset);
+    return is_directional ? Path{unit(offset), kFarT} : path_along(offset);
   }
 
-  // The share of one that `varies` which is left at the path's start.
-  HWY_INLINE Float strength(const Path& path) const {
-    const Float strength =
-        1.0F / (falloff_.x + path.t_max * (falloff_.y + path.t_max * falloff_.z));
-    if (falloff_.w == 0) return strength;
-    const Float3 aside = cross(path.direction, splat(beam_));
-    const Float angle = turns_of(-dot(path.direction, splat(beam_)), sqrt(dot(aside, aside))) *
-                        (2 * std::numbers::pi_v<float>);
-    return strength * min(max((edge_ - angle) / falloff_.w, 0.0F), 1.0F);
+  // Returns the fraction of the light that its falloff and its soft edge leave at the path's start.
+  HWY_INLINE Float attenuation(const Path& path) const {
+    const Float falloff = 1.0F / (falloff_.x + path.t_max * (falloff_.y + path.t_max * falloff_.z));
+    if (falloff_.w == 0) return falloff;
+    const Float3 sine_vector = cross(path.direction, splat(beam_));
+    const Float angle =
+        turns_of(-dot(path.direction, splat(beam_)), sqrt(dot(sine_vector, sine_vector))) *
+        (2 * std::numbers::pi_v<float>);
+    return falloff * min(max((edge_ - angle) / falloff_.w, 0.0F), 1.0F);
   }
 
   Rgb colour;
   Rgb highlight;
   bool is_soft;
-  bool varies;
+  bool is_attenuated;
 
  private:
-  // Shadow rays stop just short, so that a light typed on a wall shines, free of speckles.
+  // Shadow rays stop just short, so that a light that lies exactly on a wall shines without
+  // speckles.
   static constexpr float kMargin = 0x1p-18F;
-  static constexpr float kShortest = 0x1p-40F;
+  static constexpr float kMinDistance = 0x1p-40F;
 
   HWY_INLINE Path path_along(const Float3& offset) const {
     const Float distance = sqrt(dot(offset, offset));
     Path path{offset * (1.0F / distance), distance * (1 - kMargin) - margin_};
     if (const float radius = position_.w; radius > 0) {
-      // From inside the body, the ray passes the centre and meets the far side.
+      // From inside the light body, the ray passes the centre and ends at the far side.
       const Float to_surface =
           path.t_max + select(distance < radius, radius * (1 - kMargin), -radius);
-      path.t_max = max(to_surface, kShortest);
+      path.t_max = max(to_surface, kMinDistance);
     }
     if (kind_ == Light::Kind::kSpot) {
       const Float3 off_axis = path.direction + splat(beam_);
@@ -91,14 +93,14 @@ class KernelLight {
   }
 
   Light::Kind kind_;
-  // With the body's radius.
+  // w is the radius of the light body.
   Vec4f position_;
-  // The axis, and the square of the chord.
+  // xyz is a spotlight's axis, and w is the square of Light::chord.
   Vec4f beam_;
-  // With the spread.
+  // w is Light::spread.
   Vec4f width_;
   Vec4f height_;
-  // With the soft edge.
+  // w is Light::soft_edge.
   Vec4f falloff_;
   float edge_;
   float margin_;

@@ -34,8 +34,8 @@ Material as_rendered(Material material, const RenderParams& params) {
 std::vector<Vec4f> pack_materials(const Scene& scene) {
   static_assert(kMaxMaterials <= kMaterialMask);
   std::vector<Vec4f> records;
-  for (const Material& typed : scene.materials) {
-    const Material material = as_rendered(typed, scene.params);
+  for (const Material& source : scene.materials) {
+    const Material material = as_rendered(source, scene.params);
     records.push_back(make_vec4f(scene.params.ambient * material.ambient, material.diffuse));
     records.push_back(make_vec4f(material.specular, material.shininess));
     records.push_back({material.reflect, material.transmit, material.ior, material.emit});
@@ -46,8 +46,8 @@ std::vector<Vec4f> pack_materials(const Scene& scene) {
 
 std::vector<Vec4f> pack_extended_materials(const Scene& scene) {
   std::vector<Vec4f> records;
-  for (const Material& typed : scene.materials) {
-    const Material material = as_rendered(typed, scene.params);
+  for (const Material& source : scene.materials) {
+    const Material material = as_rendered(source, scene.params);
     const ExtendedMaterial& extended = material.extended;
     records.push_back(make_vec4f(extended.tint, extended.fresnel));
     records.push_back(

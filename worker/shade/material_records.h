@@ -5,40 +5,61 @@
 #include "common/scene/scene.h"
 #include "worker/kernel/vec4f.h"
 
+// Packs materials into the records that the kernel reads. Below, `a?` is 1 if a is on and otherwise
+// 0, and bits(n) is the integer n stored in the bits of a float.
+//
+// A material record, from pack_materials():
+//
+//   field            x             y               z                  w
+//   0                ambient * the scene's ambient light (r, g, b)    diffuse
+//   1                specular (r, g, b)                               shininess
+//   2                reflect       transmit        ior                emit
+//   3                emission (r, g, b)                               shadows?
+//
+// An extended-material record, from pack_extended_materials():
+//
+//   field            x             y               z                  w
+//   0 kTintField     tint (r, g, b)                                   fresnel
+//   1 kShadowField   shadow_transmittance (r, g, b)                   metal, as 0, 1 or 2
+//   2 kOpacityField  opacity       fades?          opaque_at_rim?     fogged?
+//   3 kOutlineField  outline       outline_power   bits(first_clip)   bits(clips)
+//   4 kChecksField   check_colour (r, g, b)                           checked?
+//   5 kUvScaleField  uv_scale[0]   uv_scale[1]     bump_height        has_pattern()?
+//   6 kTextureField  the image field of `texture`
+//   7 kBumpField     the image field of `bump`
+//
+// An image field, from pack_image():
+//
+//                    x             y               z                  w
+//   an image         width         height          1                  bits(byte offset in texels)
+//   kNoTexture       1             1               0                  0
 namespace mpitrace {
 
 inline constexpr int kMaterialFieldsLog2 = 2;
 inline constexpr int kExtendedFieldsLog2 = 3;
 
 enum ExtendedMaterialField : int {
-  // With Fresnel's share.
   kTintField,
-  // With the Metal.
   kShadowField,
-  // The opacity, 1 if it fades, 1 if it is opaque at the rim, and 1 if it is fogged.
   kOpacityField,
-  // The outline and its power, then the bits of the first clip and of the count.
   kOutlineField,
-  // With 1 if there are checks.
   kChecksField,
-  // Along u and v, the relief, and 1 if there is any pattern.
   kUvScaleField,
-  // Two pack_image()s.
   kTextureField,
   kBumpField,
 };
 
-// What the scene's renderer makes of a material.
+// Returns the material without the terms that the chosen renderer and shadow setting ignore. The
+// flat renderer gets a material that only emits the surface's colour.
 Material as_rendered(Material material, const RenderParams& params);
 
-// The materials' records, with the scene's ambient light folded in.
+// Each function returns one record for each of the scene's materials, after as_rendered().
 std::vector<Vec4f> pack_materials(const Scene& scene);
 std::vector<Vec4f> pack_extended_materials(const Scene& scene);
 
-// The width and height, 1 if there is an image at all, and the bits of its first byte's place.
 Vec4f pack_image(const Scene& scene, TextureNumber number);
 
-// Whether shadow rays must do more at a surface than stop.
+// Returns whether a shadow ray may pass a surface of this material, by transmission or by clipping.
 bool is_transparent(const Material& material, const RenderParams& params);
 
 }  // namespace mpitrace

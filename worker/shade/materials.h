@@ -6,7 +6,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// What pack_materials() made of a Material.
+// A material record in each lane, unpacked. material_records.h draws the record.
 struct MaterialLanes {
   Float3 ambient;
   Float diffuse;

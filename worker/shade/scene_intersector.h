@@ -8,48 +8,52 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Takes rays through all that a stage holds: its solids, its veils and its placed meshes. One for
-// each thread.
+// Intersects rays with all of a built scene: its opaque shapes, transparent shapes and instances.
+// Each thread has its own.
 class SceneIntersector {
  public:
-  // `accelerator` is for the solids' shapes.
+  // `accelerator` must cover `built.opaque.shapes`.
   SceneIntersector(const BuiltScene& built, Accelerator& accelerator)
       : built_(built), accelerator_(accelerator) {
     if (!built.transparent.empty() || !built.instanced.meshes.empty())
-      more_ = std::make_unique<TransparentAndInstanced>(built);
+      extra_ = std::make_unique<TransparentAndInstanced>(built);
   }
 
-  // A ray that has passed a clipped part of a surface gets its origin there.
+  // Finds each ray's closest hit. If a ray passes through a clipped part of a surface on its way to
+  // a transparent shape, its origin moves to that part.
   void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer,
                     Tile<Uint>& instances) {
     accelerator_.find_closest(tile, groups, buffer);
-    if (!more_) return;
+    if (!extra_) return;
     if (built_.clips.empty()) {
       find_closest_transparent(tile, groups, instances);
     } else {
       find_unclipped_transparent(tile, groups);
     }
-    more_->instanced.run<Query::kClosestHit>(built_.opaque.instances, tile, groups, instances);
+    extra_->instanced.run<Query::kClosestHit>(built_.opaque.instances, tile, groups, instances);
   }
 
-  // Retires the rays that are stopped. If the stage needs dimming, it multiplies `kept` by the
-  // share of the others that gets through.
+  // Makes the occluded rays inactive. With Features::transparent_shadows, it also multiplies
+  // `transmittance` by the fraction of light that passes along each of the other rays.
   void find_shadows(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer,
-                    Tile<Float3>& kept) {
+                    Tile<Float3>& transmittance) {
     accelerator_.find_any(tile, groups, buffer);
-    if (more_) find_more_shadows(tile, groups, kept);
+    if (extra_) find_extra_shadows(tile, groups, transmittance);
   }
 
-  void find_shadows(Tile<Rays>& tile, GroupSet groups, const Fans& fans, Tile<Float3>& kept) {
+  void find_shadows(Tile<Rays>& tile, GroupSet groups, const Fans& fans,
+                    Tile<Float3>& transmittance) {
     accelerator_.find_any_in_fans(tile, groups, fans);
-    if (more_) find_more_shadows(tile, groups, kept);
+    if (extra_) find_extra_shadows(tile, groups, transmittance);
   }
 
  private:
-  // No ray is followed through more veils than this, or once it keeps less light than this.
+  // A ray is followed through at most kMaxHits transparent surfaces, and a shadow ray counts as
+  // occluded once its transmittance is under kMinTransmittance.
   static constexpr int kMaxHits = 4096;
-  static constexpr float kFaint = 0x1p-12F;
+  static constexpr float kMinTransmittance = 0x1p-12F;
 
+  // The traversal state that only a scene with transparent shapes or instances needs.
   struct TransparentAndInstanced {
     explicit TransparentAndInstanced(const BuiltScene& built)
         : traversal(deepest(built)),
@@ -73,44 +77,48 @@ class SceneIntersector {
 
     Traversal traversal;
     InstanceTraversal instanced;
-    // Whether the veils are a few whole spheres, whose crossings can be counted at once.
+    // This is true if the transparent shapes are just a few unclipped spheres. Both hits on each
+    // sphere can then be found at once, without marching.
     bool has_only_spheres;
     Tile<Rays> probes{};
     Tile<Uint> instances{};
     const ItemBuffer no_buffer;
   };
 
-  void find_more_shadows(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& kept) {
-    more_->instanced.run<Query::kAnyHit>(built_.opaque.instances, tile, groups, more_->instances);
+  void find_extra_shadows(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& transmittance) {
+    extra_->instanced.run<Query::kAnyHit>(built_.opaque.instances, tile, groups, extra_->instances);
     if (!built_.features.transparent_shadows) return;
-    more_->has_only_spheres ? pass_spheres(tile, groups, kept)
-                            : pass_transparent(tile, groups, kept);
+    extra_->has_only_spheres ? attenuate_by_spheres(tile, groups, transmittance)
+                             : attenuate_by_transparent(tile, groups, transmittance);
   }
 
   void find_closest_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
-    more_->traversal.set_geometry(built_.transparent.shapes);
-    more_->traversal.find_closest(tile, groups, more_->no_buffer);
+    extra_->traversal.set_geometry(built_.transparent.shapes);
+    extra_->traversal.find_closest(tile, groups, extra_->no_buffer);
     if (built_.instanced.meshes.empty()) return;
     for (GroupSet left = groups; left != 0;) instances[take_lowest_bit(left)] = kNoInstance;
-    more_->instanced.run<Query::kClosestHit>(built_.transparent.instances, tile, groups, instances);
+    extra_->instanced.run<Query::kClosestHit>(built_.transparent.instances, tile, groups,
+                                              instances);
   }
 
+  // Returns the lanes in which `point` lies outside any of the material's clip planes.
   Mask clipped(const Float3& point, const AnyRecords& extended, Mask lanes) const {
-    const Vec4fLanes run = extended.field(kOutlineField);
+    const Vec4fLanes clip_range = extended.field(kOutlineField);
     Mask outside = no_lanes();
-    for (std::uint32_t i = 0; any(lanes = lanes & (Uint(i) < as_bits(run.w))); ++i) {
-      const Uint place = select(lanes, shift_left<kKindBits>(as_bits(run.xyz.z) + i), 0U);
-      const auto [normal, offset] = gather_vec4f(built_.clips.data(), place);
+    for (std::uint32_t i = 0; any(lanes = lanes & (Uint(i) < as_bits(clip_range.w))); ++i) {
+      const Uint byte_offset =
+          select(lanes, shift_left<kKindBits>(as_bits(clip_range.xyz.z) + i), 0U);
+      const auto [normal, offset] = gather_vec4f(built_.clips.data(), byte_offset);
       outside = outside | (lanes & (dot(normal, point) > offset));
     }
     return outside;
   }
 
-  // Follows each ray from veil to veil. meet(group, probes, lanes, clipped lanes, finishes) returns
-  // the lanes that are to go on.
-  template <class Meet>
-  void march(const Tile<Rays>& tile, GroupSet groups, const Meet& meet) {
-    Tile<Rays>& probes = more_->probes;
+  // Follows each ray from one transparent surface to the next. At each surface, on_hit(group, probe
+  // rays, hit lanes, clipped lanes, extended materials) returns the lanes that are to continue.
+  template <class OnHit>
+  void march(const Tile<Rays>& tile, GroupSet groups, const OnHit& on_hit) {
+    Tile<Rays>& probes = extra_->probes;
     Tile<Float> t_maxes;
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
@@ -120,17 +128,17 @@ class SceneIntersector {
       if (!any(tile[group].active())) groups &= ~(GroupSet{1} << group);
     }
     for (int step = 0; step < kMaxHits && groups != 0; ++step) {
-      find_closest_transparent(probes, groups, more_->instances);
+      find_closest_transparent(probes, groups, extra_->instances);
       for (GroupSet left = std::exchange(groups, 0); left != 0;) {
         const int group = take_lowest_bit(left);
         Rays& probe = probes[group];
         const Mask hit = ~equal(probe.hit, kNoRef);
         if (!any(hit)) continue;
         const Continuation continuation =
-            describe_continuation(built_, probe, more_->instances[group], hit);
+            describe_continuation(built_, probe, extra_->instances[group], hit);
         const AnyRecords extended = extended_materials_of(built_, continuation.material, hit);
         const Mask continuing =
-            meet(group, probe, hit, clipped(probe.at(probe.t_max), extended, hit), extended);
+            on_hit(group, probe, hit, clipped(probe.at(probe.t_max), extended, hit), extended);
         t_maxes[group] = select(continuing, t_maxes[group] - probe.t_max, kInactive);
         probe = {continuation.start, probe.direction, t_maxes[group], continuation.skip, kNoRef};
         groups |= GroupSet{any(probe.active())} << group;
@@ -139,28 +147,31 @@ class SceneIntersector {
   }
 
   void find_unclipped_transparent(Tile<Rays>& tile, GroupSet groups) {
-    march(tile, groups, [&](int group, const Rays& probe, Mask hit, Mask cut, const AnyRecords&) {
-      const Mask seen = and_not(hit, cut);
-      Rays& rays = tile[group];
-      rays.origin = select(seen, probe.origin, rays.origin);
-      rays.t_max = select(seen, probe.t_max, rays.t_max);
-      rays.hit = select(seen, probe.hit, rays.hit);
-      return cut;
-    });
+    march(tile, groups,
+          [&](int group, const Rays& probe, Mask hit, Mask clipped_lanes, const AnyRecords&) {
+            const Mask visible = and_not(hit, clipped_lanes);
+            Rays& rays = tile[group];
+            rays.origin = select(visible, probe.origin, rays.origin);
+            rays.t_max = select(visible, probe.t_max, rays.t_max);
+            rays.hit = select(visible, probe.hit, rays.hit);
+            return clipped_lanes;
+          });
   }
 
-  void pass_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& kept) {
+  void attenuate_by_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& transmittance) {
     march(tile, groups,
-          [&](int group, const Rays&, Mask hit, Mask cut, const AnyRecords& extended) {
-            kept[group] = select(and_not(hit, cut), kept[group] * extended.field(kShadowField).xyz,
-                                 kept[group]);
-            const Mask stopped = hit & (max_abs(kept[group]) < kFaint);
+          [&](int group, const Rays&, Mask hit, Mask clipped_lanes, const AnyRecords& extended) {
+            transmittance[group] = select(and_not(hit, clipped_lanes),
+                                          transmittance[group] * extended.field(kShadowField).xyz,
+                                          transmittance[group]);
+            const Mask stopped = hit & (max_abs(transmittance[group]) < kMinTransmittance);
             tile[group].t_max = select(stopped, kInactive, tile[group].t_max);
             return and_not(hit, stopped);
           });
   }
 
-  void pass_spheres(const Tile<Rays>& tile, GroupSet groups, Tile<Float3>& kept) const {
+  void attenuate_by_spheres(const Tile<Rays>& tile, GroupSet groups,
+                            Tile<Float3>& transmittance) const {
     for (const Ref ref : built_.transparent.shapes.unbounded) {
       const std::uint32_t material = built_.transparent.shapes.material_of(ref);
       const Vec4f& shadow_transmittance =
@@ -171,13 +182,14 @@ class SceneIntersector {
       for (GroupSet left = groups; left != 0;) {
         const int group = take_lowest_bit(left);
         const Rays& rays = tile[group];
-        const auto [middle, square] = SphereShape::chord(sphere, rays);
-        const Mask hit = and_not(square > 0.0F, equal(rays.skip, ref));
+        const auto [middle, half_chord_squared] = SphereShape::chord(sphere, rays);
+        const Mask hit = and_not(half_chord_squared > 0.0F, equal(rays.skip, ref));
         if (!any(hit)) continue;
-        const Float half = sqrt(abs(square));
-        for (const Float distance : {middle - half, middle + half}) {
-          kept[group] = select(hit & (distance > 0.0F) & (distance < rays.t_max),
-                               kept[group] * splat(shadow_transmittance), kept[group]);
+        const Float half_chord = sqrt(abs(half_chord_squared));
+        for (const Float distance : {middle - half_chord, middle + half_chord}) {
+          transmittance[group] =
+              select(hit & (distance > 0.0F) & (distance < rays.t_max),
+                     transmittance[group] * splat(shadow_transmittance), transmittance[group]);
         }
       }
     }
@@ -185,7 +197,7 @@ class SceneIntersector {
 
   const BuiltScene& built_;
   Accelerator& accelerator_;
-  std::unique_ptr<TransparentAndInstanced> more_;
+  std::unique_ptr<TransparentAndInstanced> extra_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -7,9 +7,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A tile of rays from surfaces toward light.
+// A tile of shadow rays, toward a light or the sky.
 struct ShadowRays {
-  // Returns the group, if it has any shadow ray.
+  // Sets up a group's rays for the `lit` lanes. Returns the set of just that group if any of its
+  // rays must be traced, and otherwise the empty set.
   HWY_INLINE GroupSet aim(int group, const SurfaceHits& hits, const KernelLight::Path& path,
                           Mask lit, RayCounts& counts) {
     const Mask tested = lit & hits.material.shadowed;
@@ -23,13 +24,14 @@ struct ShadowRays {
     return GroupSet{any(tested)} << group;
   }
 
+  // Returns the lanes that the light reaches, once the rays have been traced.
   HWY_INLINE Mask arrived(int group) const { return rays[group].active() | lit_anyway[group]; }
 
   Tile<Rays> rays{};
-  // The lanes whose surfaces take no shadows.
+  // These lanes are lit without a ray, because their materials receive no shadows.
   Tile<Mask> lit_anyway;
-  // The share of the light that veils let through.
-  Tile<Float3> kept;
+  // This is the fraction of the light that transparent shapes let through.
+  Tile<Float3> transmittance;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -7,34 +7,36 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Where a group's rays met the scene. All but `lanes` is meaningless in the other lanes.
+// What shading needs to know of a group's hits. The other members are valid only in `lanes`.
 struct SurfaceHits {
   Mask lanes;
   Mask from_outside;
-  // Faces the ray.
+  // This is the shading normal, flipped to the side from which the ray came.
   Float3 normal;
   Float3 mirror_direction;
-  // Where rays start that leave on the ray's side and on the other, and the shapes that they skip.
+  // New rays start at `front` on the incoming ray's side of the surface, and at `back` on the other
+  // side. Each has a value for Rays::skip.
   Float3 front;
   Float3 back;
   Uint front_skip;
   Uint back_skip;
   Float3 colour;
   MaterialLanes material;
-  // With the paint's flags above it.
+  // The top bits hold the appearance's flags (see kAppearanceField).
   Uint material_number;
 
-  // Only where the stage needs finishing.
+  // These three members are set only with Features::extended_shading.
   Float3 mirror_tint;
   Float3 transmit_tint;
   Mask white_lights;
 
-  // The index of refraction before the surface over that behind it.
+  // Returns the index of refraction on the incoming side divided by that on the far side.
   HWY_INLINE Float index_ratio() const {
     return select(from_outside, 1.0F / material.ior, material.ior);
   }
 };
 
+// What the shapes' records give at a group's hit points.
 struct HitShapes {
   Surface surface;
   Float3 shading_normal;
@@ -62,12 +64,13 @@ HWY_INLINE HitShapes read_shapes(const Geometry& geometry, const Rays& rays, Mas
   return hit;
 }
 
+// Fills in `hits` from `hit`, whose normals must be in kernel space.
 HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask lanes,
                               const Float3& point, const HitShapes& hit, SurfaceHits& hits) {
   const Float cosine = dot(hit.shading_normal, rays.direction);
-  const Mask meets_face = dot(hit.surface.normal, rays.direction) < 0.0F;
+  const Mask front_facing = dot(hit.surface.normal, rays.direction) < 0.0F;
   hits.lanes = lanes;
-  hits.from_outside = built.params.sides_by_winding == Toggle::kOn ? meets_face : cosine < 0.0F;
+  hits.from_outside = built.params.sides_by_winding == Toggle::kOn ? front_facing : cosine < 0.0F;
   hits.normal = select(hits.from_outside, hit.shading_normal, -hit.shading_normal);
   hits.mirror_direction = rays.direction - hit.shading_normal * (cosine + cosine);
 
@@ -77,7 +80,7 @@ HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask la
   constexpr float kRetreat = 3;
   const Float clearance = (max_abs(point) + max_abs(rays.origin) + hit.surface.size) * kClearance;
   const Float retreat = min(clearance * kRetreat, rays.t_max * 0.5F);
-  const Float3 lift = hit.surface.normal * select(meets_face, clearance, -clearance);
+  const Float3 lift = hit.surface.normal * select(front_facing, clearance, -clearance);
   hits.front = point + (lift - rays.direction * retreat);
   hits.back = point - lift;
   hits.front_skip = select(hits.from_outside | hit.flat, rays.hit, kNoRef);
@@ -88,7 +91,7 @@ HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask la
   read_materials(built.materials.data(), hits.material_number, lanes, hits.material);
 }
 
-// At least one of `lanes` must be set.
+// Fills in `hits` in a scene without Features::extended_shading. `lanes` must not be empty.
 HWY_INLINE void describe_hits(const BuiltScene& built, const Rays& rays, Mask lanes,
                               SurfaceHits& hits) {
   const Float3 point = rays.at(select(lanes, rays.t_max, 0.0F));

@@ -11,16 +11,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Whitted's recursion, for a tile of rays at a time. Each pixel adds up its tree of rays in the
-// same order, mirror branch first, whichever pixels share its tile. One for each thread.
+// Whitted's recursive ray tracing (1980), for a tile of rays at a time. Each pixel sums its ray
+// tree in the same order, reflection first, whichever pixels share its tile. Each thread has its
+// own.
 class Whitted {
  public:
+  // A tile's rays at one depth of the ray tree.
   struct Level {
     Tile<Rays> rays;
     Tile<Weights> weights;
     Tile<SurfaceHits> hits;
     Tile<Uint> instances{};
-    // Kept only for fog.
+    // The origins are saved only for fog, since SceneIntersector::find_closest() may move them.
     Tile<Float3> origins;
   };
 
@@ -31,13 +33,13 @@ class Whitted {
         built_(built),
         camera_(camera) {}
 
-  // For the caller to fill, and to find the hits of. shade() describes those, in the groups with
-  // any.
+  // The caller fills in this level's rays and finds their closest hits. shade() then fills in
+  // `hits` for the groups that hit anything.
   Level& eye_level() { return level(0); }
 
-  // After shade(), in a picture with alpha: the share of the background behind each eye ray's
-  // surfaces, which is left out of its colour.
-  Float background_share(int group) const { return background_share_[group]; }
+  // Returns the fraction of the background that shows through the surfaces along each eye ray, and
+  // is left out of its colour. It is valid after shade(), in a picture with alpha.
+  Float background_fraction(int group) const { return background_fraction_[group]; }
 
   // Adds each eye ray's colour to `colours`.
   void shade(GroupSet groups, SampleDimension dimension, Tile<Float3>& colours, RayCounts& counts) {
@@ -48,18 +50,19 @@ class Whitted {
   }
 
  private:
-  // Glass doubles the rays at each level. From this one on, rays too faint to see are dropped.
+  // Glass doubles the rays at each level. From this level on, rays too faint to see are dropped.
   static constexpr int kFirstPrunedLevel = 8;
-  static constexpr float kFaintWeight = 0x1p-12F;
+  static constexpr float kMinWeight = 0x1p-12F;
 
-  // Where in their trees a tile's rays are.
+  // The position of a tile's rays in their ray trees.
   struct Branch {
     int level;
     int transmissions;
     SampleDimension dimension;
   };
 
-  struct Sending {
+  // The groups that have any reflecting surface, and those that have any transmitting surface.
+  struct SpecularGroups {
     GroupSet reflecting = 0;
     GroupSet transmitting = 0;
   };
@@ -88,38 +91,41 @@ class Whitted {
     groups = find_surfaces(branch, groups, counts);
     if (has_fog()) add_fog(branch.level, groups);
     direct_light_.gather(here.hits, groups, branch.dimension.child(0), counts);
-    const Sending sending = add_surface_colours(here, groups);
-    const GroupSet mirrored = sending.reflecting | sending.transmitting;
-    if (mirrored == 0) return;
+    const SpecularGroups specular = add_surface_colours(here, groups);
+    const GroupSet bouncing = specular.reflecting | specular.transmitting;
+    if (bouncing == 0) return;
 
     const int deeper = branch.level + 1;
     if (deeper >= params.depth) {
-      if (params.background_beyond_depth == Toggle::kOn) add_background_for_unsent(here, mirrored);
+      if (params.background_beyond_depth == Toggle::kOn)
+        add_background_beyond_depth(here, bouncing);
       return;
     }
     Level& next = level(deeper);
-    const SpecularBounce bounce{params.glass, deeper < kFirstPrunedLevel ? 0 : kFaintWeight,
+    const SpecularBounce bounce{params.glass, deeper < kFirstPrunedLevel ? 0 : kMinWeight,
                                 built_.features.extended_shading};
-    const auto send = [&](GroupSet from, std::uint64_t& sent_rays,
-                          const auto& make) MPITRACE_INLINE_LAMBDA {
-      GroupSet sent = 0;
+    const auto spawn = [&](GroupSet from, std::uint64_t& ray_count,
+                           const auto& make) MPITRACE_INLINE_LAMBDA {
+      GroupSet spawned = 0;
       while (from != 0) {
         const int group = take_lowest_bit(from);
         next.weights[group] = here.weights[group];
         next.rays[group] = make(here.rays[group], here.hits[group], next.weights[group]);
-        sent_rays += count(next.rays[group].active());
-        sent |= GroupSet{any(next.rays[group].active())} << group;
+        ray_count += count(next.rays[group].active());
+        spawned |= GroupSet{any(next.rays[group].active())} << group;
       }
-      return sent;
+      return spawned;
     };
-    trace_level({deeper, branch.transmissions, branch.dimension.child(1)},
-                send(mirrored, counts.reflect,
-                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.reflect(from...); }),
-                counts);
-    trace_level({deeper, branch.transmissions + 1, branch.dimension.child(2)},
-                send(sending.transmitting, counts.refract,
-                     [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.refract(from...); }),
-                counts);
+    trace_level(
+        {deeper, branch.transmissions, branch.dimension.child(1)},
+        spawn(bouncing, counts.reflect,
+              [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.reflect(from...); }),
+        counts);
+    trace_level(
+        {deeper, branch.transmissions + 1, branch.dimension.child(2)},
+        spawn(specular.transmitting, counts.refract,
+              [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.refract(from...); }),
+        counts);
   }
 
   HWY_INLINE void add(int group, Mask lanes, const Float3& colour) {
@@ -132,7 +138,7 @@ class Whitted {
                                                        : background_of(built_, rays);
   }
 
-  // Rays that met nothing get the background. Returns the groups in which any met something.
+  // Shades the misses with the background, and describes the hits. Returns the groups with any hit.
   GroupSet find_surfaces(const Branch& branch, GroupSet groups, RayCounts& counts) {
     Level& here = level(branch.level);
     const bool shows_background =
@@ -145,7 +151,8 @@ class Whitted {
       const Mask missed = equal(rays.hit, kNoRef);
       if (shows_background && any(missed & rays.active()))
         add(group, missed & rays.active(), background(rays) * here.weights[group].colour);
-      if (!shows_background) note_background_share(branch.level, group, missed & rays.active());
+      if (!shows_background)
+        record_background_fraction(branch.level, group, missed & rays.active());
       if (!any(~missed)) continue;
       if (built_.features.extended_shading) {
         describe_extended_hits(built_, rays, here.instances[group], ~missed, hides_translucent,
@@ -159,11 +166,11 @@ class Whitted {
     return hit;
   }
 
-  void note_background_share(int number, int group, Mask missed) {
+  void record_background_fraction(int number, int group, Mask missed) {
     const Float3& weight = level(number).weights[group].colour;
-    const Float share = min((weight.x + weight.y + weight.z) / 3.0F, 1.0F);
-    background_share_[group] =
-        select(missed, share, number == 0 ? Float(0.0F) : background_share_[group]);
+    const Float mean_weight = min((weight.x + weight.y + weight.z) / 3.0F, 1.0F);
+    background_fraction_[group] =
+        select(missed, mean_weight, number == 0 ? Float(0.0F) : background_fraction_[group]);
   }
 
   void add_fog(int number, GroupSet groups) {
@@ -185,25 +192,25 @@ class Whitted {
           hits.lanes &
           (extended_materials_of(built_, hits.material_number, hits.lanes).field(kOpacityField).w >
            0.0F);
-      const Float kept = select(fogged, fog_transmittance(fog, distance), 1.0F);
-      add(group, fogged, splat(fog.colour) * here.weights[group].colour * (1.0F - kept));
-      here.weights[group].colour = here.weights[group].colour * kept;
+      const Float transmittance = select(fogged, fog_transmittance(fog, distance), 1.0F);
+      add(group, fogged, splat(fog.colour) * here.weights[group].colour * (1.0F - transmittance));
+      here.weights[group].colour = here.weights[group].colour * transmittance;
     }
   }
 
-  Sending add_surface_colours(const Level& here, GroupSet groups) {
-    Sending sending;
+  SpecularGroups add_surface_colours(const Level& here, GroupSet groups) {
+    SpecularGroups specular;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const SurfaceHits& hits = here.hits[group];
       add(group, hits.lanes, direct_light_.colour(hits, group) * here.weights[group].colour);
-      sending.reflecting |= GroupSet{any(hits.material.reflect > 0.0F)} << group;
-      sending.transmitting |= GroupSet{any(hits.material.transmit > 0.0F)} << group;
+      specular.reflecting |= GroupSet{any(hits.material.reflect > 0.0F)} << group;
+      specular.transmitting |= GroupSet{any(hits.material.transmit > 0.0F)} << group;
     }
-    return sending;
+    return specular;
   }
 
-  void add_background_for_unsent(const Level& here, GroupSet groups) {
+  void add_background_beyond_depth(const Level& here, GroupSet groups) {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const SurfaceHits& hits = here.hits[group];
@@ -214,7 +221,7 @@ class Whitted {
   }
 
   DirectLight direct_light_;
-  Tile<Float> background_share_{};
+  Tile<Float> background_fraction_{};
   Float3* colours_ = nullptr;
   SceneIntersector& intersector_;
   const ItemBuffer no_buffer_;
