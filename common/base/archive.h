@@ -5,22 +5,25 @@
 #include <type_traits>
 #include <vector>
 
-// How the scene and the messages go into Boost's binary archives. These hold values as they lie in
-// memory, so all ranks must have the same byte order and word size, and no stored file uses them.
+// Helpers that put the scene and the messages into Boost's binary archives. Those archives hold
+// values as they lie in memory, so all ranks must have the same byte order and word size, and no
+// stored file uses them.
 namespace mpitrace {
 
 template <class Field>
-inline constexpr bool kIsPlainList = false;
+inline constexpr bool kIsTrivialVector = false;
 template <class Element>
-inline constexpr bool kIsPlainList<std::vector<Element>> = std::is_trivially_copyable_v<Element>;
+inline constexpr bool kIsTrivialVector<std::vector<Element>> =
+    std::is_trivially_copyable_v<Element>;
 
-// Plain data, and lists of it, travel as raw bytes: four times faster than field by field.
+// Trivially copyable values, and vectors of them, travel as raw bytes, which is four times faster
+// than field by field.
 template <class Archive, class Field>
 void transfer_one(Archive& archive, Field& field) {
   using boost::serialization::make_binary_object;
   if constexpr (std::is_trivially_copyable_v<Field>) {
     archive& make_binary_object(&field, sizeof field);
-  } else if constexpr (kIsPlainList<Field>) {
+  } else if constexpr (kIsTrivialVector<Field>) {
     std::uint64_t count = field.size();
     archive& count;
     if constexpr (Archive::is_loading::value) field.resize(count);
@@ -30,7 +33,7 @@ void transfer_one(Archive& archive, Field& field) {
   }
 }
 
-// Saves or loads the fields, as the archive does.
+// Saves or loads the fields, depending on the archive's direction.
 template <class Archive, class... Fields>
 void transfer(Archive& archive, Fields&... fields) {
   (transfer_one(archive, fields), ...);

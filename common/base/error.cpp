@@ -12,8 +12,8 @@ Failure describe_failure(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
     return {ExitStatus::kFailure, "out of memory"};
   }
-  if (const auto* refusal = dynamic_cast<const std::system_error*>(&error);
-      refusal != nullptr && refusal->code() == std::errc::resource_unavailable_try_again) {
+  if (const auto* os_error = dynamic_cast<const std::system_error*>(&error);
+      os_error != nullptr && os_error->code() == std::errc::resource_unavailable_try_again) {
     return {ExitStatus::kFailure,
             "cannot start a thread; give fewer --threads, or raise the limits on memory and "
             "processes"};

@@ -25,6 +25,7 @@ struct Failure {
   std::string message;
 };
 
+// Returns the exit status and the message that the user should get for an exception.
 Failure describe_failure(const std::exception& error);
 
 }  // namespace mpitrace

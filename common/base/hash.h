@@ -9,14 +9,15 @@ struct XXH3_state_s;
 
 namespace mpitrace {
 
-// XXH3, of 64 bits.
+// Returns the 64-bit XXH3 hash (Yann Collet's xxHash) of the bytes.
 std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed = 0);
 
+// The same hash, computed incrementally.
 class RunningHash {
  public:
   RunningHash();
   void add(std::string_view bytes);
-  // Sixteen hexadecimal digits.
+  // Returns the hash of all bytes so far, as sixteen hexadecimal digits.
   std::string hex() const;
 
  private:

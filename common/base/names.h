@@ -6,7 +6,7 @@
 
 namespace mpitrace {
 
-// Specialised beside each enum that users type: its names, in the enum's order.
+// The names of an enum's values, in order. Each enum that users spell out specialises this.
 template <class Enum>
 inline constexpr std::nullptr_t kNames = nullptr;
 

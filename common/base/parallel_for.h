@@ -8,8 +8,8 @@
 
 namespace mpitrace {
 
-// Calls body(i) for each i below count, `grain` at a time, on the calling thread and up to
-// threads - 1 more. An exception from any of them is rethrown here.
+// Calls body(i) for each i below `count`, on the calling thread and up to threads - 1 more. A
+// thread takes `grain` indices at a time. An exception from any thread is rethrown here.
 template <class Body>
 void parallel_for(int threads, std::size_t count, std::size_t grain, const Body& body) {
   std::atomic<std::size_t> next = 0;

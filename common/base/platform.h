@@ -2,17 +2,19 @@
 
 #include <cstdint>
 
-// What differs between a real cluster and a simulated one. common/mpi defines each for both.
+// The functions that differ between a real cluster and one that SimGrid simulates. common/mpi has
+// both implementations.
 namespace mpitrace {
 
-// Seconds from some moment.
+// Returns the seconds since an arbitrary origin.
 double read_clock();
 void sleep_seconds(double seconds);
 
 // A simulated cluster has no threads, no shared memory and no lost ranks.
 bool is_simulated();
 
-// Lets a simulated rank take the time that the rays of a heavier scene would.
+// Advances a simulated rank's clock by the time that `count` rays of a heavier scene would take.
+// Does nothing on a real cluster.
 void account_for_rays(std::uint64_t count);
 
 }  // namespace mpitrace

@@ -27,7 +27,7 @@ std::string host_name() {
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 std::uint64_t peak_resident_bytes() {
-  // getrusage() would count the program that this process was before exec().
+  // getrusage() would include the peak of the program that ran in this process before exec().
   std::ifstream status("/proc/self/status");
   std::string word;
   while (status >> word && word != "VmHWM:") continue;
@@ -53,8 +53,8 @@ void bind_thread(const CoreList& cores) {
 }
 
 void keep_freed_memory() {
-  // Freeing a mapped block raises glibc's thresholds for mapping and trimming to suit its size, as
-  // mallopt(3) describes. Setting them would stop them from rising further.
+  // Freeing an mmapped block raises glibc's mmap and trim thresholds to suit the block's size, as
+  // mallopt(3) describes. Setting the thresholds directly would stop them from rising further.
   constexpr std::size_t kBlockBytes = std::size_t{2} << 20U;
   void* volatile block = std::malloc(kBlockBytes);
   std::free(block);

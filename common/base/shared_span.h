@@ -10,13 +10,14 @@
 
 namespace mpitrace {
 
-// Plain data that no longer changes. It is its own, or lies in memory that ranks share.
+// An immutable array of trivially copyable elements. It either shares ownership of its storage, or
+// views memory that is kept alive elsewhere, such as a node's shared memory.
 template <class Element>
 class SharedSpan : public std::span<const Element> {
  public:
   SharedSpan() = default;
 
-  // Without an owner, the elements must outlive the table and its copies.
+  // Without an owner, the elements must outlive the span and its copies.
   explicit SharedSpan(std::span<const Element> elements,
                       std::shared_ptr<const void> owner = nullptr)
       : std::span<const Element>(elements), owner_(std::move(owner)) {}

@@ -7,8 +7,8 @@
 
 namespace mpitrace {
 
-// Paces a background thread. Returns false as soon as it is asked to stop. Unlike
-// std::condition_variable_any it takes no memory, and so never throws.
+// Sleeps in a background thread, and returns false as soon as a stop is requested. Unlike
+// std::condition_variable_any, this function allocates no memory, and so never throws.
 inline bool sleep_unless_stopped(double seconds, const std::stop_token& stop) {
   std::mutex mutex;
   std::condition_variable stopped;

@@ -17,7 +17,7 @@ void catch_stop_signals() {
   for (const int number : kStopSignals) {
     struct sigaction action {};
     sigaction(number, nullptr, &action);
-    // nohup has asked for that.
+    // Under nohup, SIGHUP must stay ignored.
     if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;
     action = {};
     action.sa_handler = [](int caught) { received = caught; };

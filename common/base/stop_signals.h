@@ -4,19 +4,21 @@
 
 namespace mpitrace {
 
-// From now on SIGUSR1, SIGTERM, SIGHUP and a first SIGINT are only noted, so that work can be
-// saved.
+// After this call, SIGUSR1, SIGTERM, SIGHUP and the first SIGINT are only recorded, so that the run
+// can save its work before it exits.
 void catch_stop_signals();
-// For a run with nothing to save: they end the process again.
+// Lets those signals end the process again, and raises any that was recorded. A run with nothing to
+// save calls this.
 void release_stop_signals();
 
-// While there is nothing to save, as when a scene loads, SIGINT ends the process at once.
+// A scope in which SIGINT ends the process at once, because there is nothing to save, as when a
+// scene loads.
 class Interruptible {
  public:
   Interruptible() {
-    struct sigaction ending {};
-    ending.sa_handler = SIG_DFL;
-    sigaction(SIGINT, &ending, &before_);
+    struct sigaction default_action {};
+    default_action.sa_handler = SIG_DFL;
+    sigaction(SIGINT, &default_action, &before_);
   }
   ~Interruptible() { sigaction(SIGINT, &before_, nullptr); }
   Interruptible(const Interruptible&) = delete;
@@ -26,7 +28,7 @@ class Interruptible {
   struct sigaction before_ {};
 };
 
-// The last one's number, or 0.
+// Returns the number of the last stop signal received, or 0 if there was none.
 int received_stop_signal();
 
 }  // namespace mpitrace

@@ -15,25 +15,28 @@ class Stopwatch {
   double start_ = read_clock();
 };
 
-// Paces a polling loop. MPI's blocking calls spin, which takes a core from whoever shares it.
+// Exponential back-off for a polling loop. MPI's blocking calls spin, which takes processor time
+// from any other thread on the core.
 class IdleWait {
  public:
   static constexpr double kLongestSleep = 2e-3;
 
-  // Naps grow while nothing happens and shrink when something does, so that they follow the pace of
-  // the messages: each costs a few microseconds of processor time.
+  // Notes that something happened. Sleeps shrink then, and grow while nothing happens, so that they
+  // follow the rate of the messages: each sleep costs a few microseconds of processor time.
   void reset() {
     sleep_ = std::max(sleep_ / 8, kShortestSleep);
-    eager_ = true;
+    skip_sleep_ = true;
   }
 
-  // After something that says nothing of the pace.
-  void keep_pace() { eager_ = true; }
+  // Skips the next sleep but keeps the sleeps' length, after an event that says nothing about the
+  // rate of the messages.
+  void keep_pace() { skip_sleep_ = true; }
 
-  // `max_delay` is how long the next message may wait, if that is longer than usual.
+  // Sleeps after a poll that found nothing. A `max_delay` above kLongestSleep says that the next
+  // message may wait that long.
   void pause(double max_delay = 0) {
     // MPI may need a second call to notice a message.
-    if (std::exchange(eager_, false)) return;
+    if (std::exchange(skip_sleep_, false)) return;
     sleep_ = std::min(sleep_, std::max(max_delay, kLongestSleep));
     sleep_seconds(sleep_);
     sleep_ *= 2;
@@ -43,7 +46,7 @@ class IdleWait {
   static constexpr double kShortestSleep = 25e-6;
 
   double sleep_ = kShortestSleep;
-  bool eager_ = true;
+  bool skip_sleep_ = true;
 };
 
 }  // namespace mpitrace

@@ -9,8 +9,8 @@ namespace mpitrace {
 
 inline constexpr std::size_t kCacheLine = 64;
 
-// For arrays of millions. Elements start uninitialised, so that the threads that fill them also
-// take the page faults, and the array starts a cache line.
+// An allocator for arrays of millions of elements. The elements start uninitialised, so that the
+// threads that fill them also take the page faults. The array is aligned to a cache line.
 template <class Element>
 struct UninitializedAllocator {
   using value_type = Element;
@@ -25,7 +25,7 @@ struct UninitializedAllocator {
 
   void deallocate(Element* memory, std::size_t /*count*/) { ::operator delete(memory, kAlignment); }
 
-  void construct(Element* /*place*/) {}
+  void construct(Element* /*element*/) {}
 
   bool operator==(const UninitializedAllocator&) const = default;
 

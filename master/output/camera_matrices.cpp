@@ -4,28 +4,31 @@ namespace mpitrace {
 
 namespace {
 
-Coordinate seen_from(const Camera& camera, Vec3 along) { return {along, -dot(along, camera.eye)}; }
+AffineFunction offset_from_eye(const Camera& camera, Vec3 axis) {
+  return {axis, -dot(axis, camera.eye)};
+}
 
 }  // namespace
 
-Projective world_to_camera(const Camera& camera) {
-  return {seen_from(camera, unit(camera.right)),
-          seen_from(camera, -unit(camera.down)),
-          seen_from(camera, camera.forward),
+ProjectiveTransform world_to_camera(const Camera& camera) {
+  return {offset_from_eye(camera, unit(camera.right)),
+          offset_from_eye(camera, -unit(camera.down)),
+          offset_from_eye(camera, camera.forward),
           {{}, 1}};
 }
 
-Projective world_to_ndc(const Camera& camera, Resolution size) {
-  const Coordinate depth = seen_from(camera, camera.forward);
-  const Coordinate weight =
-      camera.projection == Camera::Projection::kPerspective ? depth : Coordinate{{}, 1};
-  const auto across = [&](Vec3 step, double centre, int pixels) {
-    const Coordinate aside = seen_from(camera, step / dot(step, step) / pixels);
+ProjectiveTransform world_to_ndc(const Camera& camera, Resolution size) {
+  const AffineFunction depth = offset_from_eye(camera, camera.forward);
+  const AffineFunction weight =
+      camera.projection == Camera::Projection::kPerspective ? depth : AffineFunction{{}, 1};
+  const auto ndc_axis = [&](Vec3 step, double centre, int pixels) {
+    const AffineFunction lateral = offset_from_eye(camera, step / dot(step, step) / pixels);
     const double middle = (centre + 0.5) / pixels;
-    return Coordinate{aside.along + weight.along * middle, aside.offset + weight.offset * middle};
+    return AffineFunction{lateral.gradient + weight.gradient * middle,
+                          lateral.offset + weight.offset * middle};
   };
-  return {across(camera.right, camera.centre_x, size.width),
-          across(camera.down, camera.centre_y, size.height), depth, weight};
+  return {ndc_axis(camera.right, camera.centre_x, size.width),
+          ndc_axis(camera.down, camera.centre_y, size.height), depth, weight};
 }
 
 }  // namespace mpitrace

@@ -6,16 +6,18 @@
 
 namespace mpitrace {
 
-// The four homogeneous coordinates of a point's image.
-struct Coordinate {
-  Vec3 along;
+// One homogeneous coordinate of a transformed point p: dot(gradient, p) + offset.
+struct AffineFunction {
+  Vec3 gradient;
   double offset = 0;
 };
-using Projective = std::array<Coordinate, 4>;
+// A projective transform, as its output coordinates x, y, z and w. EXR headers store two.
+using ProjectiveTransform = std::array<AffineFunction, 4>;
 
-// x is right, y up and z forward.
-Projective world_to_camera(const Camera& camera);
-// From 0,0 at the picture's top left corner to 1,1 at its bottom right.
-Projective world_to_ndc(const Camera& camera, Resolution size);
+// In camera space, x points right, y up and z forward.
+ProjectiveTransform world_to_camera(const Camera& camera);
+// Normalised device coordinates run from (0, 0) at the picture's top left corner to (1, 1) at its
+// bottom right.
+ProjectiveTransform world_to_ndc(const Camera& camera, Resolution size);
 
 }  // namespace mpitrace

@@ -22,7 +22,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists
     throw InputError(error.what());
   }
   if (!file_) return;
-  // By that name, it may be one whose start is damaged.
+  // A file named *.checkpoint counts as a checkpoint even if its first bytes are damaged.
   if (path_.extension() != ".checkpoint" &&
       !CheckpointHeader::may_start(file_->read(0, CheckpointHeader::kMaxBytes)))
     throw InputError(fmt::format("{} is no checkpoint; give --checkpoint another name", name_));
@@ -90,7 +90,8 @@ void Checkpoint::find_strips(StripLayout layout) {
 Strip Checkpoint::read(int first_row) const {
   const auto [offset, size] = extents_.at(first_row);
   std::optional<Strip> strip = from_record(file_->read(offset, size), seed_);
-  // A second job of the same render would write sound records of other strips.
+  // The checksum is not enough: a second job of the same render would write valid records of other
+  // strips.
   if (!strip || strip->rows.first != first_row)
     throw std::runtime_error(fmt::format("{} was damaged during the run", name_));
   return std::move(*strip);

@@ -12,36 +12,38 @@ namespace mpitrace {
 // What to do about a checkpoint that is already there.
 enum class IfExists : std::uint8_t { kRefuse, kResume, kDiscard };
 
-// The finished strips of a run's current picture, in a file that outlasts the job. The file is made
-// only when the first is appended, so a short render has none.
+// The finished strips of a run's current picture, in an append-only file that outlasts the job. The
+// file is created only by the first append() or sync(), so a short render has none.
 class Checkpoint {
  public:
-  // One that is not `kept` is a nameless file, which serves only to hold strips that wait.
-  // The header gives the layout's rows. The caller keeps other jobs from the path.
-  // Throws InputError if an earlier one is in the way, or cannot be resumed.
+  // Unless the checkpoint is `kept`, its file is an unlinked scratch file that only holds strips
+  // which arrive early. The strip height comes from the header, not from `layout`. The caller must
+  // lock the path against other jobs. Throws InputError if an existing checkpoint is refused or
+  // cannot be resumed.
   Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists, CheckpointHeader header,
              StripLayout layout);
 
-  // That of the earlier one, if it is resumed.
+  // After a resume, the header has the saved checkpoint's progress and strip height.
   const CheckpointHeader& header() const { return header_; }
   const std::filesystem::path& path() const { return path_; }
   bool is_kept() const { return kept_; }
   bool exists() const { return kept_ && file_.has_value(); }
-  // Whether the earlier one had a torn or damaged tail.
+  // Returns whether the resumed checkpoint had a torn or damaged tail, which was discarded.
   bool was_cut() const { return was_cut_; }
-  // Whether the earlier one was of 0.1.0, which kept no hash of the scene's files.
+  // Returns whether the resumed checkpoint is from 0.1.0, which kept no hash of the scene's files.
   bool has_unchecked_scene() const { return has_unchecked_scene_; }
 
-  // Strips are named by their first rows.
+  // A strip is identified by its first row.
   bool has(int first_row) const { return extents_.contains(first_row); }
   std::size_t size() const { return extents_.size(); }
   Strip read(int first_row) const;
   void append(const Strip& strip);
 
-  // Makes the file if there is none, and starts it on its way to the disk.
+  // Creates the file if there is none, and starts syncing it to disk in the background. With
+  // `wait`, returns only when the sync is complete.
   void sync(bool wait);
 
-  // Drops the strips, and notes that so many pictures are whole.
+  // Drops the strips, and records that `pictures_done` pictures are complete.
   void start_picture(int pictures_done, std::string files_done = {});
   void remove();
 
@@ -62,12 +64,14 @@ class Checkpoint {
   bool kept_;
   CheckpointHeader header_;
   std::optional<DiskFile> file_;
+  // The header's hash seeds each record's checksum.
   std::uint64_t seed_ = 0;
   std::uint64_t end_ = 0;
+  // The key is a strip's first row.
   std::map<int, RecordExtent> extents_;
   bool was_cut_ = false;
   bool has_unchecked_scene_ = false;
-  // Last, so that it ends before the file closes.
+  // This member is declared last, so that a pending sync ends before the file closes.
   std::future<void> syncing_;
 };
 

@@ -16,18 +16,18 @@ namespace {
 constexpr std::string_view kMagic = "mpitrace checkpoint ";
 constexpr int kVersion = 2;
 constexpr std::string_view kLastLine = "\nchecksum ";
-constexpr std::size_t kWord = 8;
+constexpr std::size_t kWordBytes = 8;
 
 std::string with_checksum(std::string_view lines) {
   return fmt::format("{}{}{:016x}\n", lines, kLastLine, hash_of(lines));
 }
 
-void put(std::string& bytes, std::uint64_t word) {
+void append_word(std::string& bytes, std::uint64_t word) {
   boost::endian::native_to_little_inplace(word);
-  bytes.append(reinterpret_cast<const char*>(&word), kWord);
+  bytes.append(reinterpret_cast<const char*>(&word), kWordBytes);
 }
 
-// Past the end, it gives zeros and says so.
+// Reads little-endian words. Past the end of the input, it returns zeros and sets `overran`.
 struct WordReader {
   std::string_view rest;
   bool overran = false;
@@ -40,7 +40,7 @@ struct WordReader {
   }
 
   std::uint64_t word() {
-    const std::string_view taken = bytes(kWord);
+    const std::string_view taken = bytes(kWordBytes);
     return overran ? 0
                    : boost::endian::load_little_u64(
                          reinterpret_cast<const unsigned char*>(taken.data()));
@@ -72,13 +72,13 @@ bool CheckpointHeader::may_start(std::string_view bytes) {
 std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& bytes) {
   if (!may_start(bytes)) throw InputError("is no checkpoint, or its start is damaged");
   const std::size_t end = bytes.find(kLastLine);
-  const std::string whole = with_checksum(bytes.substr(0, end));
+  const std::string header_text = with_checksum(bytes.substr(0, end));
   const bool all_text = bytes.find('\0') == std::string_view::npos;
-  if (bytes.size() < std::min(whole.size(), kMaxBytes) && all_text) return std::nullopt;
-  if (!bytes.starts_with(whole)) throw InputError("has a damaged header");
-  bytes.remove_prefix(whole.size());
+  if (bytes.size() < std::min(header_text.size(), kMaxBytes) && all_text) return std::nullopt;
+  if (!bytes.starts_with(header_text)) throw InputError("has a damaged header");
+  bytes.remove_prefix(header_text.size());
 
-  std::istringstream lines(whole.substr(kMagic.size(), end - kMagic.size()));
+  std::istringstream lines(header_text.substr(kMagic.size(), end - kMagic.size()));
   CheckpointHeader header;
   int version = 0;
   std::string name;
@@ -107,31 +107,32 @@ std::string to_record(const Strip& strip, std::uint64_t seed) {
   std::string record;
   record.reserve(strip.bytes() + 1024);
   record.resize(kRecordSizeBytes);
-  put(record, strip.rows.first);
-  put(record, strip.rows.count);
-  put(record, strip.chunks.size());
+  append_word(record, strip.rows.first);
+  append_word(record, strip.rows.count);
+  append_word(record, strip.chunks.size());
   for (const std::vector<Chunk>& chunks : strip.chunks) {
-    put(record, chunks.size());
+    append_word(record, chunks.size());
     for (const Chunk& chunk : chunks) {
-      put(record, chunk.rows.first);
-      put(record, chunk.rows.count);
-      put(record, chunk.checksum);
-      put(record, chunk.bytes.size());
+      append_word(record, chunk.rows.first);
+      append_word(record, chunk.rows.count);
+      append_word(record, chunk.checksum);
+      append_word(record, chunk.bytes.size());
       record += chunk.bytes;
     }
   }
   boost::endian::store_little_u64(reinterpret_cast<unsigned char*>(record.data()),
-                                  record.size() + kWord);
-  put(record, hash_of(record, seed));
+                                  record.size() + kWordBytes);
+  append_word(record, hash_of(record, seed));
   return record;
 }
 
 std::optional<Strip> from_record(std::string_view record, std::uint64_t seed) {
-  if (record.size() < kRecordSizeBytes + kWord) return std::nullopt;
-  const std::string_view summed = record.substr(0, record.size() - kWord);
-  if (WordReader{record.substr(summed.size())}.word() != hash_of(summed, seed)) return std::nullopt;
+  if (record.size() < kRecordSizeBytes + kWordBytes) return std::nullopt;
+  const std::string_view checksummed = record.substr(0, record.size() - kWordBytes);
+  if (WordReader{record.substr(checksummed.size())}.word() != hash_of(checksummed, seed))
+    return std::nullopt;
 
-  WordReader reader{summed.substr(kRecordSizeBytes)};
+  WordReader reader{checksummed.substr(kRecordSizeBytes)};
   Strip strip{reader.rows(), {}};
   for (std::uint64_t formats = reader.word(); formats > 0 && !reader.overran; --formats) {
     std::vector<Chunk>& chunks = strip.chunks.emplace_back();

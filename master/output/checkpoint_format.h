@@ -10,26 +10,39 @@
 #include "common/image/encoding.h"
 #include "master/output/identity.h"
 
-// The bytes of a checkpoint, as docs/checkpoints.md gives them.
+// The checkpoint's file format, which docs/checkpoints.md specifies. A text header is followed by
+// one record for each strip, in any order. A record's numbers are little-endian 64-bit words.
+//
+//   header   mpitrace checkpoint 2
+//            pictures-done N
+//            strip-rows N
+//            files-done HASH     (only if pictures are done)
+//            inputs HASH
+//            NAME VALUE          (for each of the identity's settings)
+//            checksum HASH       (of the lines above)
+//
+//   record   [record size][first row][row count][format count] format... [checksum]
+//   format   [chunk count] chunk...
+//   chunk    [first row][row count][Chunk::checksum][byte count] encoded bytes
 namespace mpitrace {
 
 struct CheckpointHeader {
   static constexpr std::size_t kMaxBytes = 4096;
 
-  // Of a run with several: those before the one whose strips follow.
+  // The number of complete pictures before the one whose strips follow.
   int pictures_done = 0;
   int strip_rows = 0;
   Identity identity;
-  // The hash of the files of the pictures that are done. Empty if there are none, or in version 1.
+  // The hash of the complete pictures' files. It is empty if there are none, and in version 1.
   std::string files_done{};
 
   std::string to_text() const;
-  // Whether a file's first bytes, however few, are those of a checkpoint.
+  // Returns whether a file's first bytes, however few, could be the start of a checkpoint.
   static bool may_start(std::string_view bytes);
 
-  // Removes it from the front of `bytes`. Returns nothing if they end within it, and throws
-  // InputError, with a message that follows the file's name, if they are no header that we can
-  // read.
+  // Parses a header and removes it from the front of `bytes`. Returns nothing if the header is
+  // truncated. Throws InputError if it is damaged or unsupported; the message is worded to follow
+  // the file's name.
   static std::optional<CheckpointHeader> take_from(std::string_view& bytes);
 };
 
@@ -37,7 +50,7 @@ struct CheckpointHeader {
 inline constexpr std::size_t kRecordSizeBytes = 8;
 std::uint64_t record_size(std::string_view first_bytes);
 std::string to_record(const Strip& strip, std::uint64_t seed);
-// Returns nothing for one that is torn or damaged.
+// Returns nothing if the record is torn or damaged.
 std::optional<Strip> from_record(std::string_view record, std::uint64_t seed);
 
 }  // namespace mpitrace

@@ -18,7 +18,7 @@
 namespace mpitrace {
 namespace {
 
-// A link must not lead a write elsewhere, nor a pipe block us.
+// A symbolic link must not redirect a write, and opening a named pipe must not block.
 constexpr int kOpenFlags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
 
 [[noreturn]] void fail_to_open(const std::string& name) {
@@ -150,7 +150,7 @@ void DiskFile::set_attribute(const char* name, std::string_view value) const {
 }
 
 void DiskFile::sync(bool durably) const {
-  // Closing a duplicate flushes, and keeps the lock.
+  // Closing a duplicate descriptor flushes the writes to a network file system, and keeps the lock.
   if ((durably && !is_simulated() ? fdatasync(descriptor_) : close(dup(descriptor_))) != 0) fail();
 }
 

@@ -11,22 +11,22 @@
 
 namespace mpitrace {
 
-// A failure while running. Code that checks paths before the render makes an InputError of it.
+// A failed file operation. Code that checks paths before the render turns it into an InputError.
 class FileError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-// An open file. Failures throw FileError, in which the file is called `name`.
+// An open file descriptor. Failures throw FileError, whose message calls the file `name`.
 class DiskFile {
  public:
-  // The file must be new. The umask, or the folder's default ACL, narrows its permissions.
+  // The file must not exist yet. The umask, or the folder's default ACL, narrows its permissions.
   static DiskFile create(const std::filesystem::path& path, const std::string& name,
                          mode_t permissions = DEFFILEMODE);
-  // Returns nothing if there is none.
+  // Returns nothing if the file does not exist.
   static std::optional<DiskFile> open_existing(const std::filesystem::path& path,
                                                const std::string& name);
-  // Returns nothing if it is no regular file that we may read.
+  // Returns nothing unless the path is a readable regular file.
   static std::optional<DiskFile> open_for_reading(const std::filesystem::path& path);
   static DiskFile standard_output();
 
@@ -34,30 +34,33 @@ class DiskFile {
   DiskFile& operator=(DiskFile other) noexcept;
   ~DiskFile();
 
-  // Empty for standard output, which can only be appended to.
+  // The path is empty for standard output, which can only be appended to.
   const std::filesystem::path& path() const { return path_; }
 
   std::uint64_t size() const { return status().st_size; }
-  // Shorter than `count` only at the end of the file.
+  // Returns fewer than `count` bytes only at the end of the file.
   std::string read(std::uint64_t offset, std::size_t count) const;
   void write(std::uint64_t offset, std::string_view bytes) const;
   void truncate(std::uint64_t size) const;
 
-  // The time of the last change, on the file system's clock.
+  // Returns the modification time, in seconds on the file system's clock.
   double modified_s() const;
-  // By fcntl, and by flock.
+  // Returns whether the file has an fcntl lock through another open file description.
   bool is_locked_by_another() const;
+  // Returns whether the file has an exclusive flock lock.
   bool is_flocked() const;
 
-  // These do nothing where the file system refuses them. The lock lasts until the file is closed.
+  // The next five functions do nothing where the file system refuses them. The lock lasts until the
+  // file is closed.
   void try_lock() const;
   void touch() const;
   void copy_time_from(const DiskFile& other) const;
-  // Takes that file's group, permissions and ACL.
+  // Copies the group, permissions and ACL of the file at `path`, whose status is `older`.
   void copy_access_from(const std::filesystem::path& path, const struct stat& older) const;
   void set_attribute(const char* name, std::string_view value) const;
 
-  // Network file systems report a full disk only here. It waits for the disk if `durably`.
+  // Flushes the writes, and waits for the disk if `durably`. Network file systems report a full
+  // disk only here.
   void sync(bool durably) const;
 
   void rename(const std::filesystem::path& to);
@@ -73,7 +76,7 @@ class DiskFile {
   std::string name_;
 };
 
-// A file's extended attribute. Empty if it has none by that name.
+// Returns a file's extended attribute, or an empty string if it has none of that name.
 std::string read_attribute(const std::filesystem::path& path, const char* name);
 
 }  // namespace mpitrace

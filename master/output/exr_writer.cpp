@@ -12,11 +12,11 @@
 namespace mpitrace {
 namespace {
 
-// By ExrCompression.
+// ExrCompression indexes this table.
 constexpr std::array kCompressions = {EXR_COMPRESSION_NONE, EXR_COMPRESSION_ZIPS,
                                       EXR_COMPRESSION_ZIP, EXR_COMPRESSION_PIZ};
 
-// OpenEXR's C core, which alone takes chunks that are compressed already.
+// Writes through OpenEXR's C core library, its only interface that accepts compressed chunks.
 class ExrWriter final : public ImageWriter {
  public:
   explicit ExrWriter(OutputFile& file) : file_(file) {
@@ -74,17 +74,17 @@ class ExrWriter final : public ImageWriter {
     check(exr_attr_set_string(context_, part_, name.c_str(), text.c_str()));
   }
 
-  void add_matrix(const char* name, const Projective& map) {
+  void add_matrix(const char* name, const ProjectiveTransform& map) {
     exr_attr_m44f_t matrix{};
     for (int column = 0; column < 4; ++column) {
-      const auto& [along, offset] = map[column];
+      const auto& [gradient, offset] = map[column];
       for (int row = 0; row < 4; ++row)
-        matrix.m[4 * row + column] = static_cast<float>(row < 3 ? along[row] : offset);
+        matrix.m[4 * row + column] = static_cast<float>(row < 3 ? gradient[row] : offset);
     }
     check(exr_attr_set_m44f(context_, part_, name, &matrix));
   }
 
-  // An exception must not pass through C, so it waits in failure_.
+  // An exception must not unwind through C code, so failure_ holds it until check() rethrows it.
   static std::int64_t write(exr_const_context_t /*context*/, void* user_data, const void* bytes,
                             std::uint64_t size, std::uint64_t offset,
                             exr_stream_error_func_ptr_t /*report*/) {

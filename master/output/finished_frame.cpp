@@ -13,7 +13,8 @@
 namespace mpitrace {
 namespace {
 
-// 0.1.0's stamps are this and sixteen digits, which come from structs that have changed since.
+// A stamp of 0.1.0 is this prefix and sixteen digits, which hash structs that only 0.1.0 has. It
+// can be recognised, but not verified.
 constexpr std::string_view kOldStampStart = "mpitrace frame ";
 constexpr std::size_t kOldStampBytes = kOldStampStart.size() + 16;
 
@@ -29,7 +30,7 @@ class ExrHeader {
   ExrHeader(const ExrHeader&) = delete;
   ExrHeader& operator=(const ExrHeader&) = delete;
 
-  // OpenEXR holds a chunk's place and length against the file's size.
+  // Returns whether the chunk that holds `row` lies entirely within the file.
   bool has_row(int row, std::uintmax_t file_size) const {
     exr_chunk_info_t chunk{};
     return exr_read_scanline_chunk_info(context_, 0, row, &chunk) == EXR_ERR_SUCCESS &&
@@ -59,8 +60,9 @@ std::int64_t count_lines(const std::filesystem::path& path) {
   return std::count(std::istreambuf_iterator<char>(file), {}, '\n');
 }
 
-// Whether it has the window's size and is not cut short. `start` holds the file's header.
-bool is_whole(const ImagePath& image, std::string_view start, const Rect& window) {
+// Returns whether the image has the window's size and is not truncated. `start` holds the file's
+// header.
+bool is_complete(const ImagePath& image, std::string_view start, const Rect& window) {
   const std::uintmax_t size = std::filesystem::file_size(image.path);
   const std::uintmax_t pixels = window.pixels();
   switch (image.format) {
@@ -90,7 +92,8 @@ bool is_whole(const ImagePath& image, std::string_view start, const Rect& window
   return false;
 }
 
-// Nothing if the file is missing, cut short or stamped by another render. Empty if it has no stamp.
+// Returns the file's stamp, which is empty for a PPM or .ap file without one. Returns nothing if
+// the file is missing, truncated or stamped by another render.
 std::optional<std::string> read_stamp(const ImagePath& image, const ImageHeader& header) {
   constexpr std::size_t kLongestHeader = 8192;
   std::error_code missing;
@@ -106,7 +109,7 @@ std::optional<std::string> read_stamp(const ImagePath& image, const ImageHeader&
     stamp = start.substr(old, kOldStampBytes);
   }
   if (has_stamp_in_header(image.format) && stamp.size() < kOldStampBytes) return std::nullopt;
-  if (!is_whole(image, start, header.window)) return std::nullopt;
+  if (!is_complete(image, start, header.window)) return std::nullopt;
   return stamp;
 }
 
@@ -131,11 +134,12 @@ FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_ty
 
   const bool is_ours = common_stamp == frame.header.stamp;
   const auto is_stale = [&](std::filesystem::file_time_type time) {
-    // Files that are written together get one time.
+    // PictureFiles gives all files of a frame the same modification time.
     if (is_ours) return time != stamped_time;
     constexpr std::chrono::seconds kWrittenTogether(2);
     if (stamped_time && time < *stamped_time - kWrittenTogether) return true;
-    // A scene that is newer than all of 0.1.0's files may only have been copied.
+    // If the scene is newer than 0.1.0's stamped file too, it may only have been copied, so its
+    // time proves nothing.
     return time < scene_changed && stamped_time.value_or(scene_changed) >= scene_changed;
   };
   if (std::ranges::any_of(unstamped_times, is_stale)) return FrameState::kFilesDisagree;

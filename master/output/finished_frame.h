@@ -4,20 +4,22 @@
 
 namespace mpitrace {
 
+// What --resume concludes from the files that already exist for a frame.
 enum class FrameState : std::uint8_t {
   kToRender,
-  // It is rendered again, since a file without a stamp may be of an earlier render.
+  // The frame is rendered again, since a file without a stamp may come from an earlier render.
   kFilesDisagree,
-  // All its files are whole, and of this very render.
+  // All the frame's files are complete, and come from this render.
   kFinished,
-  // They are whole and nothing speaks against them, but they cannot prove that much.
+  // The files are complete and nothing contradicts this render, but they cannot prove that they
+  // have its scene, or its scene and settings.
   kSceneUnchecked,
   kSceneAndSettingsUnchecked,
 };
 
 inline bool is_skipped(FrameState state) { return state >= FrameState::kFinished; }
 
-// What the files under a frame's names are worth. `scene_changed` is the time of its newest file.
+// Examines the frame's existing files. `scene_changed` is the time of the scene's newest file.
 FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_type scene_changed);
 
 }  // namespace mpitrace

@@ -7,22 +7,24 @@
 
 namespace mpitrace {
 
-// What a render is known by, in checkpoints and in frames' stamps. It holds nothing that is worked
-// out from the inputs, so it is the same on every processor and in later releases.
+// What identifies a render in checkpoints and in frames' stamps. It holds no value that is computed
+// from the parsed scene, so it is the same on every processor and in later releases.
 struct Identity {
-  // The hash of the scene's files. Empty where 0.1.0 has made the render.
+  // The hash of the scene's files. It is empty for a render that 0.1.0 made.
   std::string inputs;
-  // Those that differ from the defaults, in the order of their names.
+  // The settings that differ from their defaults, sorted by name.
   NamedValues settings;
 
-  // Sixteen hexadecimal digits.
+  // Returns the hash of both members, as sixteen hexadecimal digits.
   std::string fingerprint() const;
 };
 
-// As Identity holds them. A name that is no setting has no default, and stays.
+// Returns the settings as Identity holds them: sorted, and without those at their defaults. An
+// unknown name has no default, and is kept.
 NamedValues without_defaults(NamedValues settings);
 
-// Takes settings as Identity holds them, and gives a text such as "depth 8, not 2".
+// Compares two results of without_defaults(). Returns a text such as "depth 8, not 2", or nothing
+// if they agree.
 std::optional<std::string> first_difference(const NamedValues& stored, const NamedValues& asked);
 
 }  // namespace mpitrace

@@ -25,16 +25,16 @@ class HeaderAndRowsWriter final : public ImageWriter {
 };
 
 std::string tga_header(const ImageHeader& header, Channels channels) {
-  constexpr std::string_view kPlainTrueColour = "\0\x02\0\0\0\0\0\0\0\0\0"sv;
-  constexpr int kFromTheTop = 0x20;
+  constexpr std::string_view kUncompressedTrueColour = "\0\x02\0\0\0\0\0\0\0\0\0"sv;
+  constexpr int kTopLeftOrigin = 0x20;
   std::string bytes(1, static_cast<char>(header.stamp.size()));
-  bytes += kPlainTrueColour;
+  bytes += kUncompressedTrueColour;
   for (const int side : {header.window.width, header.window.rows.count}) {
     if (side > UINT16_MAX) throw InputError("a .tga file holds at most 65535 pixels a side");
     bytes += {static_cast<char>(side % 256), static_cast<char>(side / 256)};
   }
   bytes += static_cast<char>(8 * channels.display_count());
-  bytes += static_cast<char>(kFromTheTop + (channels.has(Aov::kAlpha) ? 8 : 0));
+  bytes += static_cast<char>(kTopLeftOrigin + (channels.has(Aov::kAlpha) ? 8 : 0));
   return bytes + header.stamp;
 }
 

@@ -9,14 +9,14 @@
 
 namespace mpitrace {
 
-// What a file says of its picture, as far as its format can.
+// A picture's metadata. Each format stores as much of it as it can.
 struct ImageHeader {
   Resolution size;
-  // The part that it holds.
+  // The part of the picture that the file holds.
   Rect window;
   Camera camera{};
   NamedValues notes{};
-  // Empty, or a short text that differs for any other picture.
+  // The stamp of an animation's frame. It is empty for a still.
   std::string stamp{};
 };
 
@@ -25,7 +25,7 @@ class ImageWriter {
  public:
   virtual ~ImageWriter() = default;
 
-  // From the top of the picture down.
+  // Chunks must come in order, from the top of the picture down.
   virtual void append(const Chunk& chunk) = 0;
   virtual void finish() = 0;
 };
@@ -34,7 +34,7 @@ class ImageWriter {
 std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& file,
                                                const ImageHeader& header, const Encoding& encoding);
 
-// Of a PPM or .ap file.
+// Returns the header of a PPM or .ap file.
 std::string text_header(ImageFormat format, const Rect& window);
 
 }  // namespace mpitrace

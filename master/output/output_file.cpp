@@ -23,8 +23,8 @@ constexpr std::string_view kPartSuffix = ".part";
   throw FileError(fmt::format("cannot write {}: {}", printable(path.string()), cause));
 }
 
-// In a folder such as /tmp, only its owner may replace a file.
-bool is_kept_for_owner(const fs::path& target, uid_t owner) {
+// In a sticky folder such as /tmp, only a file's owner may replace it.
+bool is_protected_by_sticky_bit(const fs::path& target, uid_t owner) {
   struct stat folder {};
   const uid_t user = geteuid();
   return stat(target.parent_path().c_str(), &folder) == 0 && (folder.st_mode & S_ISVTX) != 0 &&
@@ -38,7 +38,7 @@ DiskFile open_part(const fs::path& given, const fs::path& target) {
   if (replaces && !S_ISREG(older.st_mode)) refuse(given, "it is a folder or a device, not a file");
   if (replaces && access(target.c_str(), W_OK) != 0) refuse(given, std::strerror(errno));
 
-  if (replaces && is_kept_for_owner(target, older.st_uid))
+  if (replaces && is_protected_by_sticky_bit(target, older.st_uid))
     refuse(given, "it is another user's, in a shared folder");
   if (!replaces) return create_part(target, printable(given.string()));
   DiskFile file = create_part(target, printable(given.string()), older.st_mode & ACCESSPERMS);
@@ -48,7 +48,7 @@ DiskFile open_part(const fs::path& given, const fs::path& target) {
 
 }  // namespace
 
-// Unlike fs::weakly_canonical, it also follows a link to a file that is not there yet.
+// Unlike fs::weakly_canonical, this also follows a link to a file that does not exist yet.
 fs::path follow_links(const fs::path& path, const fs::path& blamed) {
   std::error_code error;
   fs::path real = fs::weakly_canonical(fs::absolute(path), error);
@@ -61,7 +61,7 @@ fs::path follow_links(const fs::path& path, const fs::path& blamed) {
 }
 
 DiskFile create_part(const fs::path& target, const std::string& name, mode_t permissions) {
-  // The count tells apart long names that start alike.
+  // The count distinguishes long names that are equal once truncated.
   constexpr std::size_t kLongestName = 160;
   static std::atomic<std::uint64_t> count = 0;
   return DiskFile::create(

@@ -11,20 +11,20 @@ namespace mpitrace {
 
 inline constexpr std::string_view kStandardOutput = "-";
 
-// An absolute path without symbolic links. Throws FileError, which names `blamed`.
+// Returns the absolute path without symbolic links. Throws FileError, which names `blamed`.
 std::filesystem::path follow_links(const std::filesystem::path& path,
                                    const std::filesystem::path& blamed);
 
-// A new file beside `target`, called `.NAME.COUNT.TAG.part`. No two jobs ever share one, whatever
-// becomes of their locks.
+// Creates a part file beside `target`, called `.NAME.COUNT.TAG.part`. No two jobs ever share a part
+// file, even if their locks fail.
 DiskFile create_part(const std::filesystem::path& target, const std::string& name,
                      mode_t permissions = DEFFILEMODE);
 bool is_part_of_process(std::string_view name, std::string_view tag);
-// 0.1.0 called such a file `.NAME.part`. Gives that NAME, or nothing.
+// 0.1.0 calls a part file `.NAME.part`. Returns that NAME, or an empty string for any other name.
 std::string_view target_of_untagged_part(std::string_view name);
 
-// A file that appears under its name only on publish(). Until then it is a part file, and an older
-// file stays as it was. Failures throw FileError.
+// A file that is replaced atomically, by write-then-rename. Until publish() it is a part file, and
+// an older file of the same name stays intact. Failures throw FileError.
 class OutputFile {
  public:
   explicit OutputFile(const std::filesystem::path& path);
@@ -32,19 +32,19 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
-  // With symbolic links followed.
+  // Returns the final path, with symbolic links followed.
   const std::filesystem::path& target() const { return target_; }
   const DiskFile& disk_file() const { return file_; }
   std::uint64_t size() const { return size_; }
 
   void append(std::string_view bytes) { write_at(size_, bytes); }
-  // These two are not for standard output.
+  // write_at() and read() seek, so they do not work on standard output.
   void write_at(std::uint64_t offset, std::string_view bytes);
   std::string read(std::uint64_t offset, std::size_t count);
 
-  // As DiskFile::sync().
+  // Writes any buffered bytes, and then calls DiskFile::sync().
   void sync(bool durably);
-  // After sync().
+  // Renames the part file to the target. Call sync() first.
   void publish();
 
  private:
@@ -54,7 +54,7 @@ class OutputFile {
   DiskFile file_;
   bool is_part_;
   std::uint64_t size_ = 0;
-  // The file's last bytes, not yet written.
+  // Small appends are buffered here until flush().
   std::string tail_;
 };
 

@@ -27,7 +27,8 @@ constexpr double kLeaseSeconds = 10;
 // The ranks of a killed job can outlive its launcher by a moment.
 constexpr double kSecondsToWaitForAJob = 3;
 
-// A folder may hold a million frames, for which std::filesystem would make as many paths.
+// Uses readdir(), since a folder may hold a million frames, and std::filesystem would build a path
+// for each.
 std::vector<std::string> hidden_names_in(const std::filesystem::path& folder) {
   std::vector<std::string> names;
   const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
@@ -37,7 +38,7 @@ std::vector<std::string> hidden_names_in(const std::filesystem::path& folder) {
   return names;
 }
 
-// Empty unless the name is that of a lock file.
+// Returns the process tag in a lock file's name, or an empty string for any other name.
 std::string_view tag_of_lock(std::string_view name) {
   const std::size_t fixed = kLockPrefix.size() + kLockSuffix.size();
   if (name.size() <= fixed || !name.starts_with(kLockPrefix) || !name.ends_with(kLockSuffix))
@@ -47,22 +48,23 @@ std::string_view tag_of_lock(std::string_view name) {
 
 }  // namespace
 
-// The other jobs' lock files, as they have been seen so far.
-class OutputLock::Rivals {
+// Tracks other jobs' lock files across attempts to acquire the lock.
+class OutputLock::OtherLocks {
  public:
-  // Removes what ended jobs have left, and returns whether no other job has any of the folder's
-  // files. Throws InputError once one has had them for too long.
-  bool clear_way(const std::filesystem::path& path, const Folder& folder) {
+  // Removes the files that dead jobs have left, and returns whether the folder's outputs are free.
+  // Throws InputError if a live job still holds an output after kSecondsToWaitForAJob.
+  bool clean_and_check(const std::filesystem::path& path, const Folder& folder) {
     const std::vector<std::string> names = hidden_names_in(path);
     const double now = folder.lock->modified_s();
     bool is_free = true;
     for (const std::string& name : names) {
       const std::string_view tag = tag_of_lock(name);
       if (tag.empty() || tag == process_tag()) continue;
-      const Verdict verdict = judge(path / name, tag, folder, now);
-      is_free &= verdict != Verdict::kInTheWay;
-      if (verdict != Verdict::kAbandoned) continue;
-      // The lock goes first, so that an owner who wakes finds that it has lost it.
+      const LockState state = classify(path / name, tag, folder, now);
+      is_free &= state != LockState::kConflict;
+      if (state != LockState::kAbandoned) continue;
+      // The lock file is removed first, so that a suspended owner who wakes sees that it has lost
+      // the lock.
       unlink((path / name).c_str());
       for (const std::string& other : names) {
         if (is_part_of_process(other, tag)) unlink((path / other).c_str());
@@ -72,13 +74,13 @@ class OutputLock::Rivals {
     return is_free;
   }
 
-  // Forgets those that were not in the way since the last call.
+  // Forgets the lock files that have not conflicted with ours since the last call.
   void end_round() { earlier_ = std::exchange(current_, {}); }
 
  private:
-  enum class Verdict : std::uint8_t { kHarmless, kInTheWay, kAbandoned };
+  enum class LockState : std::uint8_t { kNoConflict, kConflict, kAbandoned };
 
-  struct Sighting {
+  struct Observation {
     Stopwatch since_first;
     double first_modified_s = 0;
   };
@@ -88,7 +90,7 @@ class OutputLock::Rivals {
                                  printable(owner)));
   }
 
-  // A job of 0.1.0 has no lock file. It holds its part files with flock.
+  // A job of 0.1.0 has no lock file. It locks its part files with flock.
   static void remove_untagged_parts(const std::filesystem::path& path, const Folder& folder,
                                     const std::vector<std::string>& names) {
     for (const std::string& name : names) {
@@ -100,14 +102,14 @@ class OutputLock::Rivals {
     }
   }
 
-  Verdict judge(const std::filesystem::path& path, std::string_view tag, const Folder& folder,
-                double now) try {
+  LockState classify(const std::filesystem::path& path, std::string_view tag, const Folder& folder,
+                     double now) try {
     const std::optional<DiskFile> file = DiskFile::open_for_reading(path);
-    if (!file) return Verdict::kHarmless;
+    if (!file) return LockState::kNoConflict;
     const bool is_locked = file->is_locked_by_another();
-    if (!is_locked && is_known_to_have_ended(tag)) return Verdict::kAbandoned;
+    if (!is_locked && is_known_to_have_ended(tag)) return LockState::kAbandoned;
 
-    // An owner that has yet to write its list will see ours afterwards.
+    // An owner that has not written its list of names yet will see our lock file afterwards.
     const std::string text = file->read(0, file->size());
     const std::string* shared = nullptr;
     for (std::size_t end = text.find('\0'); shared == nullptr && end != std::string::npos;) {
@@ -116,24 +118,24 @@ class OutputLock::Rivals {
       const auto ours = folder.files.find(std::string_view(text).substr(start, end - start));
       if (end != std::string::npos && ours != folder.files.end()) shared = &ours->second;
     }
-    if (shared == nullptr) return Verdict::kHarmless;
+    if (shared == nullptr) return LockState::kNoConflict;
 
     const double modified = file->modified_s();
-    const Sighting first = earlier_.try_emplace(path, Sighting{{}, modified}).first->second;
+    const Observation first = earlier_.try_emplace(path, Observation{{}, modified}).first->second;
     current_.emplace(path, first);
     const double waited = first.since_first.seconds();
     if (!is_locked && modified == first.first_modified_s)
-      return std::max(now - modified, waited) > kLeaseSeconds ? Verdict::kAbandoned
-                                                              : Verdict::kInTheWay;
-    if (waited < kSecondsToWaitForAJob) return Verdict::kInTheWay;
+      return std::max(now - modified, waited) > kLeaseSeconds ? LockState::kAbandoned
+                                                              : LockState::kConflict;
+    if (waited < kSecondsToWaitForAJob) return LockState::kConflict;
     refuse(*shared, text.substr(0, text.find('\0')));
   } catch (const FileError&) {
     // On NFS, an open file cannot be read once its owner has removed it.
-    return Verdict::kHarmless;
+    return LockState::kNoConflict;
   }
 
-  std::map<std::filesystem::path, Sighting> earlier_;
-  std::map<std::filesystem::path, Sighting> current_;
+  std::map<std::filesystem::path, Observation> earlier_;
+  std::map<std::filesystem::path, Observation> current_;
 };
 
 OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
@@ -167,18 +169,19 @@ OutputLock::~OutputLock() {
 }
 
 void OutputLock::acquire() {
-  std::minstd_rand chance(std::random_device{}());
-  for (Rivals rivals;; rivals.end_round()) {
+  std::minstd_rand generator(std::random_device{}());
+  for (OtherLocks other_locks;; other_locks.end_round()) {
     const Stopwatch attempt;
     write_lock_files();
     bool is_free = true;
-    for (const auto& [path, folder] : folders_) is_free &= rivals.clear_way(path, folder);
+    for (const auto& [path, folder] : folders_)
+      is_free &= other_locks.clean_and_check(path, folder);
     if (is_free) return;
     // Jobs that start together see each other, so each withdraws for a random time.
     remove_lock_files();
     constexpr double kShortestPause = 0.02;
     sleep_seconds(std::max(kShortestPause, 4 * attempt.seconds()) *
-                  std::uniform_real_distribution(1.0, 3.0)(chance));
+                  std::uniform_real_distribution(1.0, 3.0)(generator));
   }
 }
 

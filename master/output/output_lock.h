@@ -11,15 +11,16 @@
 
 namespace mpitrace {
 
-// Keeps other jobs from a set of files for as long as it lives, on any node and file system.
+// Locks a set of output files against other jobs while it lives, on any node and file system.
 //
 // A job lists the files' names in a lock file of its own in each folder, and then reads the other
-// lock files there. Of two jobs, at least one therefore sees the other. A lock file counts while
-// its owner holds an fcntl lock on it. Where such locks end at the node, it is a lease: it counts
-// while its owner keeps renewing its time.
+// lock files there. Of two jobs, at least one therefore sees the other. A lock file is valid while
+// its owner holds an fcntl lock on it. Where fcntl locks are local to a node, the file is a lease
+// (Gray and Cheriton 1989): it is valid while its owner keeps renewing its modification time.
 class OutputLock {
  public:
-  // Removes what killed jobs have left. Throws InputError if another job has one of the files.
+  // Removes the files that killed jobs have left. Throws InputError if another job has locked one
+  // of the paths.
   explicit OutputLock(const std::vector<std::filesystem::path>& paths);
   ~OutputLock();
   OutputLock(const OutputLock&) = delete;
@@ -30,11 +31,11 @@ class OutputLock {
 
  private:
   struct Folder {
-    // The paths as the user gave them, by their names in this folder.
+    // Maps each file's name in this folder to its path as the user gave it.
     std::map<std::string, std::string, std::less<>> files;
     std::optional<DiskFile> lock;
   };
-  class Rivals;
+  class OtherLocks;
 
   void acquire();
   void write_lock_files();

@@ -11,26 +11,26 @@ namespace mpitrace {
 struct ImagePath {
   std::filesystem::path path;
   ImageFormat format = ImageFormat::kExr;
-  // Then # is a letter in it.
+  // In a name that is derived from the scene's, # is literal and does not stand for a frame number.
   bool is_named_after_scene = false;
 };
 
-// Without `given` paths, the scene's name with .exr and .ppm, in the current folder.
-// Throws InputError for a name that says no format.
+// Returns the outputs. With no `given` paths, they are the scene's name with .exr and .ppm, in the
+// current folder. Throws InputError for a name whose extension is not an image format.
 std::vector<ImagePath> name_images(const std::vector<std::string>& given,
                                    const std::filesystem::path& scene);
 
-// With -camN before each extension. `camera` indexes Scene::cameras.
+// Inserts -camN before each extension. `camera` indexes Scene::cameras.
 std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int camera);
 
-// With the number in place of each file name's last run of #, or else of -#### before its
-// extension.
+// Replaces each file name's last run of # with the frame number. A name without # first gets -####
+// before its extension.
 std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame);
 
-// Each once.
+// Returns the distinct formats, in the enum's order.
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
 
-// Throws InputError unless all can be written, are different files, and are none of the inputs.
+// Throws InputError unless the paths are writable, are distinct files, and are not inputs.
 void check_writable(const std::vector<std::filesystem::path>& paths,
                     const std::set<std::filesystem::path>& real_inputs);
 

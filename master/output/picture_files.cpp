@@ -12,7 +12,7 @@ PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, Ru
   for (const ImagePath& image : plan.images) {
     Destination& destination = destinations_.emplace_back(image.path);
     destination.writer = make_image_writer(image.format, destination.file, plan.header, encoding);
-    destination.format_number =
+    destination.format_index =
         std::ranges::find(encoding.formats, image.format) - encoding.formats.begin();
   }
 }
@@ -21,15 +21,15 @@ void PictureFiles::write(const Strip& strip, bool unsaved) {
   if (unsaved) unsaved_.push_back({strip.rows, {}});
   std::vector<bool> noted(formats_.size(), !unsaved);
   for (Destination& destination : destinations_) {
-    for (const Chunk& chunk : strip.chunks.at(destination.format_number)) {
+    for (const Chunk& chunk : strip.chunks.at(destination.format_index)) {
       destination.writer->append(chunk);
       if (hash_ != nullptr && &destination == &destinations_.front()) hash_->add(chunk.bytes);
-      if (noted[destination.format_number]) continue;
+      if (noted[destination.format_index]) continue;
       const std::size_t size = chunk.bytes.size();
       unsaved_.back().chunks.push_back(
           {&destination, chunk.rows, chunk.checksum, destination.file.size() - size, size});
     }
-    noted[destination.format_number] = true;
+    noted[destination.format_index] = true;
   }
 }
 
@@ -37,19 +37,19 @@ void PictureFiles::take_unsaved(const std::function<void(const Strip&)>& take) {
   for (const WrittenStrip& written : std::exchange(unsaved_, {})) {
     Strip strip{written.rows, std::vector<std::vector<Chunk>>(formats_.size())};
     for (const auto& [destination, rows, checksum, offset, size] : written.chunks) {
-      strip.chunks[destination->format_number].push_back(
+      strip.chunks[destination->format_index].push_back(
           {rows, destination->file.read(offset, size), checksum});
     }
     take(strip);
   }
 }
 
-void PictureFiles::stamp_from_outside() const {
+void PictureFiles::set_times_and_attributes() const {
   for (const Destination& destination : destinations_) {
     const DiskFile& file = destination.file.disk_file();
-    // Equal times show that the files belong together, where one loses its attribute.
+    // Equal times show that the files belong together, even if one loses its stamp attribute.
     file.copy_time_from(destinations_.back().file.disk_file());
-    if (!has_stamp_in_header(formats_[destination.format_number]))
+    if (!has_stamp_in_header(formats_[destination.format_index]))
       write_stamp_attribute(file, stamp_);
   }
 }
@@ -59,7 +59,7 @@ void PictureFiles::publish(bool durably, const OutputLock& lock) {
     destination.writer->finish();
     destination.file.sync(durably);
   }
-  if (!stamp_.empty()) stamp_from_outside();
+  if (!stamp_.empty()) set_times_and_attributes();
   lock.verify();
   for (Destination& destination : destinations_) destination.file.publish();
 }

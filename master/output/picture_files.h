@@ -20,14 +20,15 @@ struct PicturePlan {
 // One picture's files, while they are written.
 class PictureFiles {
  public:
-  // If `hash` is given, it gets what the first file stores.
+  // If `hash` is not null, it receives the bytes of the first file's chunks.
   PictureFiles(const PicturePlan& plan, const Encoding& encoding, RunningHash* hash);
 
-  // From the top. If it is `unsaved`, take_unsaved() will give it back.
+  // Strips must come in order, from the top. An `unsaved` strip is not in the checkpoint, so its
+  // offsets are kept for take_unsaved().
   void write(const Strip& strip, bool unsaved);
-  // Reads those strips back from the files.
+  // Reads the unsaved strips back from the part files, and passes each to `take`.
   void take_unsaved(const std::function<void(const Strip&)>& take);
-  // No file appears until all are whole.
+  // Renames the part files to their targets, but only once all are complete.
   void publish(bool durably, const OutputLock& lock);
 
  private:
@@ -35,8 +36,8 @@ class PictureFiles {
     explicit Destination(const std::filesystem::path& path) : file(path) {}
     OutputFile file;
     std::unique_ptr<ImageWriter> writer;
-    // Indexes Strip::chunks.
-    std::size_t format_number = 0;
+    // The index of the file's format in Strip::chunks.
+    std::size_t format_index = 0;
   };
   struct WrittenChunk {
     Destination* destination;
@@ -50,7 +51,7 @@ class PictureFiles {
     std::vector<WrittenChunk> chunks;
   };
 
-  void stamp_from_outside() const;
+  void set_times_and_attributes() const;
 
   std::vector<ImageFormat> formats_;
   std::string stamp_;

@@ -10,7 +10,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// libpng cannot take rows that are compressed already.
+// Joins separately deflated chunks into one zlib stream, which libpng cannot do. zlib's
+// adler32_combine() gives the stream's checksum from those of the chunks.
 class PngWriter final : public ImageWriter {
  public:
   PngWriter(OutputFile& file, const ImageHeader& header, Channels channels)

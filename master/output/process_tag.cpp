@@ -16,11 +16,12 @@
 namespace mpitrace {
 namespace {
 
-// Containers may share a host name, and each number their processes.
+// The PID namespace is part of a node's hash, since containers may share a host name but number
+// their processes separately.
 std::string node_prefix() {
   std::error_code unknown;
-  const std::string numbering = std::filesystem::read_symlink("/proc/self/ns/pid", unknown);
-  return fmt::format("{:012x}-", hash_of(host_name() + numbering) >> 16U);
+  const std::string pid_namespace = std::filesystem::read_symlink("/proc/self/ns/pid", unknown);
+  return fmt::format("{:012x}-", hash_of(host_name() + pid_namespace) >> 16U);
 }
 
 }  // namespace

@@ -6,13 +6,13 @@
 namespace mpitrace {
 
 StripBuffer::StripBuffer(StripBufferPlan plan, const OutputLock& lock, Checkpoint& checkpoint,
-                         RunningHash* hash, std::size_t most_bytes_waiting)
+                         RunningHash* hash, std::size_t max_bytes_waiting)
     : plan_(std::move(plan)),
       lock_(lock),
       checkpoint_(checkpoint),
       hash_(hash),
       saving_(checkpoint.exists()),
-      room_(most_bytes_waiting) {
+      free_bytes_(max_bytes_waiting) {
   const StripLayout& layout = plan_.layout;
   for (int strip = 0; strip < layout.count(); ++strip) {
     if (!plan_.finished[strip / layout.per_frame()] && has(strip)) ++spilled_;
@@ -38,7 +38,7 @@ void StripBuffer::open_unfinished_frame() {
 
 void StripBuffer::add(Strip strip) {
   const int first = strip.rows.first;
-  const bool fits = first == next_row() || strip.bytes() <= room_;
+  const bool fits = first == next_row() || strip.bytes() <= free_bytes_;
   if (!fits && checkpoint_.is_kept()) start_saving();
   if (saving_ || !fits) checkpoint_.append(strip);
   if (first == next_row()) return write(strip);
@@ -46,13 +46,13 @@ void StripBuffer::add(Strip strip) {
     ++spilled_;
     return;
   }
-  room_ -= strip.bytes();
+  free_bytes_ -= strip.bytes();
   waiting_.emplace(first, std::move(strip));
 }
 
 bool StripBuffer::write_next() {
   if (const auto next = waiting_.extract(next_row())) {
-    room_ += next.mapped().bytes();
+    free_bytes_ += next.mapped().bytes();
     write(next.mapped());
     return true;
   }
@@ -69,16 +69,17 @@ void StripBuffer::write(const Strip& strip) {
 }
 
 void StripBuffer::close_frame() {
-  // A quicker frame is not worth a wait for the disk, nor its successor's strips a second copy.
+  // A frame that is quicker than this is cheap to render again. It is not worth a wait for the
+  // disk, and the next frame's strips are not worth a second copy in the checkpoint.
   constexpr double kExpensiveSeconds = 1;
-  const bool guarded = saving_ && frame_clock_.seconds() >= kExpensiveSeconds;
+  const bool durable = saving_ && frame_clock_.seconds() >= kExpensiveSeconds;
   frame_clock_ = {};
-  files_.value().publish(guarded, lock_);
+  files_.value().publish(durable, lock_);
   open_unfinished_frame();
   if (spilled_ > 0 || checkpoint_.size() == 0) return;
   checkpoint_.start_picture(0);
   saving_ = false;
-  if (guarded) start_saving();
+  if (durable) start_saving();
 }
 
 void StripBuffer::start_saving() {
@@ -91,7 +92,7 @@ void StripBuffer::start_saving() {
 void StripBuffer::publish() {
   while (write_next()) continue;
   if (next_strip_ != plan_.layout.count()) throw std::logic_error("the picture has rows missing");
-  // The checkpoint must not go before its work is safe elsewhere.
+  // The files must reach the disk before the checkpoint is removed.
   if (files_) files_->publish(checkpoint_.exists(), lock_);
 }
 

@@ -15,30 +15,31 @@ namespace mpitrace {
 struct StripBufferPlan {
   StripLayout layout;
   Encoding encoding;
-  // By frame, from 0.
+  // Both members are indexed by frame, from 0.
   std::function<PicturePlan(int)> picture_of;
   std::vector<bool> finished;
 };
 
-// A picture, or an animation's frames, on the way into files, which take strips in order. One that
-// comes early waits in memory, or in the checkpoint if too many do.
+// A reorder buffer between the ranks and the files of a batch, which take strips in order. A strip
+// that arrives early waits in memory, or spills to the checkpoint if the buffer is full.
 class StripBuffer {
  public:
   static constexpr std::size_t kMaxBytesWaiting = std::size_t{32} << 20U;
 
-  // It starts with the checkpoint's strips. `hash` is for the PictureFiles.
+  // The buffer starts with the checkpoint's strips. `hash` is passed on to PictureFiles.
   StripBuffer(StripBufferPlan plan, const OutputLock& lock, Checkpoint& checkpoint,
-              RunningHash* hash = nullptr, std::size_t most_bytes_waiting = kMaxBytesWaiting);
+              RunningHash* hash = nullptr, std::size_t max_bytes_waiting = kMaxBytesWaiting);
 
-  // Before any is added: whether that strip needs no rendering.
+  // Returns whether the strip needs no rendering. This is valid only before the first add().
   bool has(int strip) const;
-  // Each strip once.
+  // Each strip may be added only once.
   void add(Strip strip);
-  // Writes the next strip. Returns false if it has not come.
+  // Writes the next strip. Returns false if it has not arrived.
   bool write_next();
-  // Puts all strips so far into the checkpoint. Later ones then go there as they come.
+  // Copies all strips so far into the checkpoint. Later strips then go there as they arrive.
   void start_saving();
-  // Once every strip is in. Frames before the last appear as soon as they are whole.
+  // Publishes the last picture, once every strip has been added. Earlier frames are published as
+  // soon as they are complete.
   void publish();
 
  private:
@@ -55,10 +56,10 @@ class StripBuffer {
   Stopwatch frame_clock_;
   int next_strip_ = 0;
   bool saving_;
-  // By first row.
+  // The key is a strip's first row.
   std::map<int, Strip> waiting_;
-  std::size_t room_;
-  // How many of the strips to be written are in the checkpoint alone.
+  std::size_t free_bytes_;
+  // The number of unwritten strips that are only in the checkpoint.
   int spilled_ = 0;
 };
 

@@ -11,7 +11,7 @@ namespace mpitrace {
 // cannot be written is no reason to lose a render, so errors are ignored.
 class Console {
  public:
-  // Null for none.
+  // A null stream discards all text.
   explicit Console(std::FILE* stream) : stream_(stream) {}
 
   void print(std::string_view text) const {
@@ -20,7 +20,8 @@ class Console {
     std::fflush(stream_);
   }
 
-  // 0 if it is no terminal. isatty() cannot tell: mpirun gives ranks a terminal even for a file.
+  // Returns the terminal's width, or 0 if the stream is not a terminal. isatty() cannot tell, since
+  // mpirun gives ranks a pseudo-terminal even when the output goes to a file.
   int columns() const {
     winsize size{};
     return stream_ != nullptr && ioctl(fileno(stream_), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;

@@ -10,15 +10,15 @@ namespace mpitrace {
 namespace {
 
 constexpr double kBarInterval = 0.1;
-// A log gets a line for each tenth, but none within a second of the last, and one every minute.
+// A log gets a line for each tenth of the work, but at most one a second and at least one a minute.
 constexpr double kLineStep = 0.1;
 constexpr double kShortestLineInterval = 1;
 constexpr double kLongestLineInterval = 60;
 
 std::string clock_time(double seconds) {
-  const long whole = std::lround(seconds);
-  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+  const long rounded = std::lround(seconds);
+  if (rounded < 3600) return fmt::format("{}:{:02}", rounded / 60, rounded % 60);
+  return fmt::format("{}:{:02}:{:02}", rounded / 3600, rounded / 60 % 60, rounded % 60);
 }
 
 std::string status(double done, double gained, double seconds) {

@@ -31,21 +31,22 @@ RayCounts RunRecord::rays() const {
 
 Efficiency RunRecord::efficiency() const {
   double sum = 0;
-  double most = 0;
+  double max_useful = 0;
   int count = 0;
   for (const RankRecord& rank : ranks) {
     if (rank.config.threads == 0) continue;
     const double useful = rank.stats.busy_s + rank.stats.encode_s;
     sum += useful;
-    most = std::max(most, useful);
+    max_useful = std::max(max_useful, useful);
     ++count;
   }
-  if (most == 0) return {};
-  return {sum / count / most, std::min(1.0, most / phases.trace_s)};
+  if (max_useful == 0) return {};
+  return {sum / count / max_useful, std::min(1.0, max_useful / phases.trace_s)};
 }
 
 const NamedPhase& RunRecord::limiting_phase() const {
-  // A master that writes for most of the trace phase is what the workers wait for.
+  // If the master writes for max_useful of the trace phase, idle workers are waiting for the
+  // writes.
   if (2 * writing_while_tracing_s > phases.trace_s && efficiency().communication < 0.5) {
     if (phases.trace_s >=
         std::max({phases.startup_s, phases.parse_s, phases.broadcast_s, phases.build_s}))

@@ -10,7 +10,8 @@
 
 namespace mpitrace {
 
-// Seconds on the master's clock. Writing goes on during the trace, so the two overlap.
+// The length of each phase, in seconds on the master's clock. Writing goes on during the trace
+// phase, so those two overlap.
 struct Phases {
   double startup_s = 0;
   double parse_s = 0;
@@ -36,28 +37,28 @@ struct RankRecord {
   // A master that does not render has no threads.
   RankConfig config;
   std::uint64_t blocks = 0;
-  // Blocks of overdue strips.
+  // The number of blocks whose strips had been assigned before.
   std::uint64_t reassigned_blocks = 0;
   WorkStats stats;
   ResourceUsage usage;
   double build_s = 0;
-  // The part of the trace phase in which it neither traced, nor encoded, nor wrote.
+  // The time in the trace phase when the rank was not tracing, encoding or writing.
   double wait_s = 0;
   bool lost = false;
 };
 
-// The POP project's measures, over the trace phase and the ranks that render. Useful time is
-// tracing and encoding.
+// The efficiency metrics of the POP (Performance Optimisation and Productivity) project, over the
+// trace phase and the ranks that render. Useful time is time spent tracing and encoding.
 struct Efficiency {
-  // Mean useful time over the greatest.
+  // The ranks' mean useful time, divided by the maximum.
   double load_balance = 1;
-  // The greatest useful time over the phase's.
+  // The maximum useful time, divided by the length of the phase.
   double communication = 1;
 
   double parallel() const { return load_balance * communication; }
 };
 
-// All that the reports say of a run.
+// The measurements of a run, from which the summary, the timings file and the timeline are made.
 struct RunRecord {
   struct PhaseInterval {
     double Phases::*phase;
@@ -70,33 +71,33 @@ struct RunRecord {
   std::string fingerprint;
   std::string picture_checksum;
   std::string mpi_library;
-  // Names and values, as flags take them.
+  // The settings' names and values, spelt as on the command line.
   NamedValues settings;
   bool complete = false;
   bool simulated = false;
   std::uint64_t resumed_pixels = 0;
 
   double wall_s = 0;
-  // From the first block handed out to the files under their names.
+  // The time from assigning the first block to publishing the files, summed over the batches.
   double frame_s = 0;
   double writing_while_tracing_s = 0;
   Phases phases;
-  // By rank.
+  // The index is the rank.
   std::vector<RankRecord> ranks;
-  // The timeline.
+  // The intervals and events make up the timeline.
   std::vector<PhaseInterval> intervals;
   std::vector<TimelineEvent> events;
 
   void note_phase(double Phases::*phase, double start_s, double end_s);
-  // Takes the rest of each rank's record, beside the stats that `ranks` has gathered, and completes
-  // the times.
+  // Merges the ranks' final `records` with the work stats already in `ranks`, and computes the
+  // wall, write and wait times.
   void close(std::vector<RankRecord> records, double now);
 
   RayCounts rays() const;
   Efficiency efficiency() const;
-  // The one that took longest.
+  // Returns the longest phase, or the write phase if writing held up a longest trace phase.
   const NamedPhase& limiting_phase() const;
-  // Whether any node had more threads at work than cores.
+  // Returns whether any node had more rendering threads than cores.
   bool is_oversubscribed() const;
 };
 

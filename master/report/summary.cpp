@@ -41,7 +41,8 @@ std::string cells(const ValueOf& value_of) {
   return text + '\n';
 }
 
-// The master, and the ranks that were busy longest and least.
+// Returns the ranks that get a row. An abridged table has the master, and the most and least busy
+// workers.
 std::set<std::size_t> choose_rows(const std::vector<RankRecord>& ranks, RankTable table) {
   std::vector<std::size_t> numbers(ranks.size());
   std::iota(numbers.begin(), numbers.end(), 0);
@@ -53,7 +54,7 @@ std::set<std::size_t> choose_rows(const std::vector<RankRecord>& ranks, RankTabl
   return {numbers.begin(), numbers.end()};
 }
 
-// Over the ranks that render.
+// Returns the rows of minimum, mean and maximum over the ranks that render.
 std::string spread_rows(std::vector<RankRecord> ranks, std::size_t label_width) {
   std::erase_if(ranks, [](const RankRecord& rank) { return rank.config.threads == 0; });
   if (ranks.size() < 2) return "";
@@ -83,11 +84,11 @@ std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
   text += '\n';
   const std::set<std::size_t> rows = choose_rows(ranks, table);
   for (const std::size_t i : rows) {
-    const RankConfig& has = ranks[i].config;
-    text += label(i, has.host, has.threads,
-                  ranks[i].lost      ? "lost"
-                  : has.threads == 0 ? "-"
-                                     : name_of(has.isa));
+    const RankConfig& config = ranks[i].config;
+    text += label(i, config.host, config.threads,
+                  ranks[i].lost         ? "lost"
+                  : config.threads == 0 ? "-"
+                                        : name_of(config.isa));
     text += cells([&](const Column& column) { return column.value(ranks[i]); });
   }
   if (rows.size() < ranks.size()) {

@@ -81,7 +81,8 @@ std::string csv_field(const Json& value) {
   return '"' + boost::algorithm::replace_all_copy(text, "\"", "\"\"") + '"';
 }
 
-// A row for each rank. All end in the same facts of the run, so that files can be joined.
+// Returns a row for each rank. Every row ends with the same columns about the run, so that the
+// files of several runs can be concatenated.
 std::string to_csv(const Json& run) {
   std::string text;
   for (Json row : run["ranks"]) {

@@ -9,7 +9,8 @@
 namespace mpitrace {
 namespace {
 
-// A rank is a process. Its first track has its phases, and the others its threads.
+// Writes trace events. Each rank is a process, whose track 0 shows its phases and whose other
+// tracks show its threads.
 class EventWriter {
  public:
   void name_process(std::size_t rank, const std::string& host) {
@@ -26,7 +27,7 @@ class EventWriter {
 
   void slice(std::size_t rank, int track, std::string_view kind, std::string_view name,
              double start_s, double end_s, std::string_view arguments = "") {
-    // Whole microseconds keep neighbours from overlapping by rounding.
+    // Rounding both ends to integer microseconds keeps neighbouring slices from overlapping.
     const auto start = std::llround(start_s * 1e6);
     add(fmt::format(
         R"("ph":"X","cat":"{}","name":"{}","pid":{},"tid":{},"ts":{},"dur":{},"args":{{{}}})", kind,
@@ -36,7 +37,7 @@ class EventWriter {
   std::string text;
 
  private:
-  // Perfetto wants them to differ between processes too.
+  // Perfetto needs thread ids to be unique across processes.
   static std::size_t track_id(std::size_t rank, int track) { return (rank + 1) * 2048 + track; }
 
   void add(std::string_view fields) {
@@ -56,28 +57,29 @@ void add_phases(const RunRecord& run, std::size_t rank, EventWriter& writer) {
   }
 }
 
-// A thread's patches that follow each other in one block make one slice.
+// A thread's consecutive tasks of one block are merged into one slice.
 void add_blocks(std::vector<TimelineEvent> events, EventWriter& writer) {
   std::ranges::sort(events, {}, [](const TimelineEvent& event) {
     return std::tuple(event.rank, event.thread, event.start_s);
   });
-  double free_from = 0;
+  double track_end_s = 0;
   for (auto next = events.begin(); next != events.end();) {
     const TimelineEvent first = *next;
     const auto on_track = [&](const TimelineEvent& event) {
       return event.rank == first.rank && event.thread == first.thread;
     };
-    if (next == events.begin() || !on_track(next[-1])) free_from = 0;
-    // A rank's clock is corrected as it goes, which can move a event a little.
-    const double start_s = std::max(free_from, first.start_s);
+    if (next == events.begin() || !on_track(next[-1])) track_end_s = 0;
+    // A rank's clock offset is corrected during the run, which can move an event slightly before
+    // the end of the previous one.
+    const double start_s = std::max(track_end_s, first.start_s);
     std::int64_t pixels = 0;
     for (; next != events.end() && on_track(*next) && next->block == first.block; ++next) {
       pixels += next->rect.pixels();
-      free_from = std::max(start_s, next->start_s + next->seconds);
+      track_end_s = std::max(start_s, next->start_s + next->seconds);
     }
     const bool encodes = first.block == TimelineEvent::kEncoding;
     writer.slice(first.rank, first.thread + 1, encodes ? "encode" : "block",
-                 encodes ? "encode" : fmt::format("block {}", first.block), start_s, free_from,
+                 encodes ? "encode" : fmt::format("block {}", first.block), start_s, track_end_s,
                  fmt::format(R"("x":{},"y":{},"pixels":{})", first.rect.left, first.rect.rows.first,
                              pixels));
   }
@@ -95,6 +97,7 @@ std::string trace_text(const RunRecord& run) {
   }
   add_blocks(run.events, writer);
 
+  // The key "patches" is the released name for the list of tasks, and must stay.
   std::string tasks;
   for (const auto& [rank, thread, block, rect, start_s, seconds] : run.events) {
     if (block == TimelineEvent::kEncoding) continue;

@@ -6,7 +6,7 @@
 
 namespace mpitrace {
 
-// The timeline in the Trace Event Format, which Perfetto opens.
+// Returns the timeline in Chrome's Trace Event Format, which Perfetto opens.
 std::string trace_text(const RunRecord& run);
 
 }  // namespace mpitrace

@@ -8,15 +8,15 @@
 
 namespace mpitrace {
 
-// kDynamic deals the next rows to whoever asks. kCyclic gives the ranks blocks in turn, and
-// kStatic gives each one stretch of the picture.
+// kDynamic assigns the next rows to whichever rank asks. kCyclic assigns blocks round-robin, and
+// kStatic gives each rank one contiguous range of rows.
 enum class ScheduleKind : std::uint8_t { kDynamic, kCyclic, kStatic };
 template <>
 inline constexpr std::array kNames<ScheduleKind> = {"dynamic", "cyclic", "static"};
 
 struct SchedulePlan {
   ScheduleKind kind = ScheduleKind::kDynamic;
-  // 0 leaves it to the schedule.
+  // The height of a block. With 0, the schedule chooses.
   int block_rows = 0;
 };
 
@@ -25,13 +25,14 @@ struct RankThreads {
   int threads = 1;
 };
 
-// The highest strips that the plan's blocks need not cut. `alignment` is strip_alignment().
+// Returns the greatest strip height, up to kEfficientRows, at which the plan's blocks need not
+// split strips. It is never below `alignment`, which is strip_alignment().
 inline int choose_strip_rows(SchedulePlan plan, int alignment, int height, int ranks) {
-  constexpr int kMinStripsEach = 8;
+  constexpr int kMinStripsPerRank = 8;
   int rows = kEfficientRows;
   const bool fixed_shares = plan.kind != ScheduleKind::kDynamic && plan.block_rows == 0;
   while (rows > 1 && (plan.block_rows % rows != 0 ||
-                      (fixed_shares && height / rows < kMinStripsEach * ranks))) {
+                      (fixed_shares && height / rows < kMinStripsPerRank * ranks))) {
     rows /= 2;
   }
   return std::max(rows, alignment);

@@ -10,20 +10,20 @@ namespace mpitrace {
 namespace {
 
 constexpr int kMaxDefaultRows = 64;
-// A block takes this share of a rank's part of what is left, so that one several times dearer than
-// the average still ends in time.
-constexpr int kSharesOfTheRest = 8;
+// A block is a rank's share of the remaining pixels divided by this, so that a block several times
+// more expensive than the average still ends in time.
+constexpr int kBlocksPerShare = 8;
 // Blocks must last long enough for the master to serve all ranks meanwhile.
-constexpr double kMasterSecondsABlock = 10e-6;
-constexpr double kShortestBlock = 0.5e-3;
-constexpr int kNarrowestBlock = 8;
+constexpr double kMasterSecondsPerBlock = 10e-6;
+constexpr double kMinBlockSeconds = 0.5e-3;
+constexpr int kMinBlockColumns = 8;
 
-// A strip is overdue after this many times its expected time, and this long besides.
+// A strip is overdue after kOverdueFactor times its expected time, plus kOverdueMargin seconds.
 constexpr double kOverdueFactor = 3;
 constexpr double kOverdueMargin = 0.1;
 constexpr double kSearchInterval = 5e-3;
 
-// Takes whole rows from the front.
+// Takes up to `count` full-width rows from the front of the queue.
 Rect take_rows(std::deque<Rect>& queue, int count) {
   Rect& next = queue.front();
   const Rect taken{0, next.width, {next.rows.first, std::min(count, next.rows.count)}};
@@ -39,10 +39,11 @@ Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Rank
     : layout_(strips),
       plan_(plan),
       strips_(strips.count()),
-      // Only where the ranks outnumber the strips are the last blocks long enough to matter.
+      // Probes pay only where ranks outnumber strips, since only then are the last blocks long
+      // enough to matter.
       costs_(strips, plan.kind == ScheduleKind::kDynamic && plan.block_rows == 0 &&
                          std::ssize(ranks) > strips.count()),
-      reassigns_(plan.kind == ScheduleKind::kDynamic) {
+      may_reassign_(plan.kind == ScheduleKind::kDynamic) {
   std::vector<int> order(layout_.count());
   std::iota(order.begin(), order.end(), 0);
   std::stable_partition(order.begin() + costs_.first_probe(), order.end(),
@@ -53,15 +54,16 @@ Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<Rank
     const Rect rect = layout_.rect_of(strip);
     ++missing_;
     strips_[strip].unassigned_pixels = rect.pixels();
-    common_pixels_ += rect.pixels();
+    shared_pixels_ += rect.pixels();
     const bool starts_frame = strip % layout_.per_frame() == 0;
-    if (!starts_frame && !common_.empty() && common_.back().rows.end() == rect.rows.first) {
-      common_.back().rows.count += rect.rows.count;
+    if (!starts_frame && !shared_queue_.empty() &&
+        shared_queue_.back().rows.end() == rect.rows.first) {
+      shared_queue_.back().rows.count += rect.rows.count;
     } else {
-      common_.push_back(rect);
+      shared_queue_.push_back(rect);
     }
   }
-  first_pixels_ = common_pixels_;
+  initial_pixels_ = shared_pixels_;
   for (const RankThreads& rank : ranks) add_rank(rank);
   if (plan.kind != ScheduleKind::kDynamic) divide_among(ranks);
 }
@@ -75,17 +77,17 @@ void Schedule::add_rank(RankThreads rank) {
 
 void Schedule::divide_among(const std::vector<RankThreads>& ranks) {
   const std::int64_t count = std::ssize(ranks);
-  const std::int64_t rows = std::exchange(common_pixels_, 0) / layout_.width;
-  // Shares are of whole strips where those are many.
+  const std::int64_t rows = std::exchange(shared_pixels_, 0) / layout_.width;
+  // Shares are multiples of a strip if each rank gets many strips.
   const int unit = rows / layout_.rows >= 8 * count ? layout_.rows : 1;
   std::int64_t taken = 0;
-  for (std::int64_t turn = 0; !common_.empty(); ++turn) {
+  for (std::int64_t turn = 0; !shared_queue_.empty(); ++turn) {
     std::int64_t end = turn + 1 == count ? rows : rows * (turn + 1) / count / unit * unit;
     if (plan_.kind == ScheduleKind::kCyclic)
       end = taken + (plan_.block_rows > 0 ? plan_.block_rows : unit);
     RectQueue& own = workers_[ranks[turn % count].rank].own;
-    while (taken < end && !common_.empty()) {
-      taken += own.emplace_back(take_rows(common_, static_cast<int>(end - taken))).rows.count;
+    while (taken < end && !shared_queue_.empty()) {
+      taken += own.emplace_back(take_rows(shared_queue_, static_cast<int>(end - taken))).rows.count;
     }
   }
 }
@@ -93,24 +95,26 @@ void Schedule::divide_among(const std::vector<RankThreads>& ranks) {
 void Schedule::note_request(int rank, const WorkRequest& request) {
   WorkerState& worker = workers_.at(rank);
   costs_.note(request.traced, std::clamp(static_cast<int>(workers_.size()), 4, 512));
-  // It crossed with a block.
+  // This request was sent before our last block arrived, so that block answers it.
   if (request.blocks_received != worker.blocks_assigned) return;
-  if (!std::exchange(worker.wants, true)) requesting_.push_back(rank);
+  if (!std::exchange(worker.requesting, true)) requesting_.push_back(rank);
   if (request.idle && !std::exchange(worker.idle, true)) idle_.push_back(rank);
 }
 
-std::int64_t Schedule::block_pixels(const WorkerState& worker, std::int64_t share) const {
+std::int64_t Schedule::block_pixels(const WorkerState& worker,
+                                    std::int64_t pixels_per_thread) const {
   const std::int64_t row = layout_.width;
-  const std::int64_t most = row * std::max(kMaxDefaultRows, layout_.rows);
-  if (workers_.size() == 1) return most;
-  const double shortest =
-      std::max(kShortestBlock, kMasterSecondsABlock * static_cast<double>(workers_.size()));
-  const double least = costs_.mean() > 0 ? shortest / costs_.mean() * worker.threads : 0;
-  // Cheap pixels so far say little of the next ones, so no block outgrows the first.
-  const auto first =
-      static_cast<double>(first_pixels_) * worker.threads / kSharesOfTheRest / threads_;
-  return std::min(
-      most, std::max(share * worker.threads, static_cast<std::int64_t>(std::min(least, first))));
+  const std::int64_t max_pixels = row * std::max(kMaxDefaultRows, layout_.rows);
+  if (workers_.size() == 1) return max_pixels;
+  const double min_seconds =
+      std::max(kMinBlockSeconds, kMasterSecondsPerBlock * static_cast<double>(workers_.size()));
+  const double min_pixels = costs_.mean() > 0 ? min_seconds / costs_.mean() * worker.threads : 0;
+  // Cheap pixels so far say little about the next ones, so no block grows larger than the first.
+  const auto first_block =
+      static_cast<double>(initial_pixels_) * worker.threads / kBlocksPerShare / threads_;
+  return std::min(max_pixels,
+                  std::max(pixels_per_thread * worker.threads,
+                           static_cast<std::int64_t>(std::min(min_pixels, first_block))));
 }
 
 Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const {
@@ -119,7 +123,7 @@ Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const 
   const Rows first_strip =
       overlap(next.rows, layout_.rect_of(layout_.strip_at(next.rows.first)).rows);
   const auto columns =
-      std::max<std::int64_t>(1, pixels / first_strip.count / kNarrowestBlock) * kNarrowestBlock;
+      std::max<std::int64_t>(1, pixels / first_strip.count / kMinBlockColumns) * kMinBlockColumns;
   if (next.left == 0 && 3 * columns >= 2 * next.width) {
     const auto more_strips =
         static_cast<int>(std::max<std::int64_t>(0, pixels / next.width / layout_.rows - 1));
@@ -128,9 +132,9 @@ Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const 
 
   Rect rest = next.left == 0 ? take_rows(queue, first_strip.count) : next;
   if (rest.left != 0) queue.pop_front();
-  const int width = costs_.equal_columns(
-      rest, static_cast<int>(std::min<std::int64_t>(columns, layout_.width)), kNarrowestBlock);
-  // A small remainder goes along.
+  const int width = costs_.columns_of_equal_cost(
+      rest, static_cast<int>(std::min<std::int64_t>(columns, layout_.width)), kMinBlockColumns);
+  // A small remainder joins the block.
   if (4 * width >= 3 * rest.width) return rest;
   const Rect block{rest.left, width, rest.rows};
   queue.push_front({block.left + block.width, rest.width - block.width, rest.rows});
@@ -139,7 +143,7 @@ Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const 
 
 std::optional<BlockAssignment> Schedule::assign(double now) {
   std::optional<BlockAssignment> next = assign_new(now);
-  return next || !common_.empty() ? next : reassign(now);
+  return next || !shared_queue_.empty() ? next : reassign(now);
 }
 
 std::optional<BlockAssignment> Schedule::assign_new(double now) {
@@ -147,16 +151,17 @@ std::optional<BlockAssignment> Schedule::assign_new(double now) {
     const int rank = requesting_.front();
     requesting_.pop_front();
     WorkerState& worker = workers_[rank];
-    if (!worker.wants) continue;
+    if (!worker.requesting) continue;
     if (!worker.own.empty()) {
       const int rows = plan_.block_rows > 0 ? plan_.block_rows : kMaxDefaultRows;
       return assign_to(rank, take_rows(worker.own, rows), now);
     }
-    if (common_.empty()) continue;
-    const std::int64_t share = common_pixels_ / (std::int64_t{kSharesOfTheRest} * threads_);
+    if (shared_queue_.empty()) continue;
+    const std::int64_t pixels_per_thread =
+        shared_pixels_ / (std::int64_t{kBlocksPerShare} * threads_);
 
-    const Rect rect = cut(common_, block_pixels(worker, share), plan_.block_rows);
-    common_pixels_ -= rect.pixels();
+    const Rect rect = cut(shared_queue_, block_pixels(worker, pixels_per_thread), plan_.block_rows);
+    shared_pixels_ -= rect.pixels();
     return assign_to(rank, rect, now);
   }
   return std::nullopt;
@@ -164,34 +169,37 @@ std::optional<BlockAssignment> Schedule::assign_new(double now) {
 
 std::optional<BlockAssignment> Schedule::reassign(double now) {
   while (!idle_.empty() && !workers_[idle_.front()].idle) idle_.pop_front();
-  if (!reassigning_.empty() && strips_[layout_.strip_at(reassigning_.front().rows.first)].stored)
-    reassigning_.clear();
-  if (idle_.empty() || (reassigning_.empty() && !queue_overdue_strip(now))) return std::nullopt;
+  if (!overdue_queue_.empty() &&
+      strips_[layout_.strip_at(overdue_queue_.front().rows.first)].stored)
+    overdue_queue_.clear();
+  if (idle_.empty() || (overdue_queue_.empty() && !queue_overdue_strip(now))) return std::nullopt;
   const int rank = idle_.front();
-  const std::int64_t share =
-      reassigning_.front().pixels() / std::ssize(idle_) / workers_[rank].threads;
-  return assign_to(rank, cut(reassigning_, block_pixels(workers_[rank], share), 0), now);
+  const std::int64_t pixels_per_thread =
+      overdue_queue_.front().pixels() / std::ssize(idle_) / workers_[rank].threads;
+  return assign_to(rank, cut(overdue_queue_, block_pixels(workers_[rank], pixels_per_thread), 0),
+                   now);
 }
 
-// From the bottom, since a slow rank works from the top.
+// Searches from the bottom, since a slow rank works through its block from the top.
 bool Schedule::queue_overdue_strip(double now) {
-  if (!reassigns_ || now < next_search_) return false;
+  if (!may_reassign_ || now < next_search_) return false;
   while (first_missing_ < layout_.count() && strips_[first_missing_].stored) ++first_missing_;
   for (int strip = layout_.count() - 1; strip >= first_missing_; --strip) {
     if (!strips_[strip].is_awaited() || now < strips_[strip].due) continue;
-    reassigning_.push_back(start_over(strip));
-    // Copies are a gamble, so they must leave the master time for the strips that are coming.
+    overdue_queue_.push_back(begin_next_attempt(strip));
+    // Speculative copies may be wasted, so they must leave the master time to receive other strips.
     constexpr double kSlack = 8;
-    const auto blocks = std::min<std::int64_t>(
-        std::ssize(idle_), reassigning_.back().pixels() / block_pixels(workers_[idle_.front()], 1));
-    next_search_ = now + kSlack * kMasterSecondsABlock * static_cast<double>(blocks);
+    const auto blocks =
+        std::min<std::int64_t>(std::ssize(idle_), overdue_queue_.back().pixels() /
+                                                      block_pixels(workers_[idle_.front()], 1));
+    next_search_ = now + kSlack * kMasterSecondsPerBlock * static_cast<double>(blocks);
     return true;
   }
   next_search_ = now + kSearchInterval;
   return false;
 }
 
-Rect Schedule::start_over(int strip) {
+Rect Schedule::begin_next_attempt(int strip) {
   const Rect rect = layout_.rect_of(strip);
   strips_[strip] = {false, strips_[strip].attempt + 1, -1, rect.pixels(), 0};
   return rect;
@@ -200,7 +208,7 @@ Rect Schedule::start_over(int strip) {
 BlockAssignment Schedule::assign_to(int rank, const Rect& rect, double now) {
   WorkerState& worker = workers_[rank];
   ++worker.blocks_assigned;
-  worker.wants = worker.idle = false;
+  worker.requesting = worker.idle = false;
   const int first = layout_.strip_at(rect.rows.first);
   const int last = layout_.strip_at(rect.rows.end() - 1);
   const int attempt = strips_[first].attempt;
@@ -208,7 +216,7 @@ BlockAssignment Schedule::assign_to(int rank, const Rect& rect, double now) {
   constexpr double kMaxDelay = 0.025;
   const bool low_priority = rect.rows.count == kMaxDefaultRows;
   max_delay_ = low_priority ? std::min(expected / 4, kMaxDelay) : 0;
-  // Waiting twice as long at each attempt lets even the dearest strip finish.
+  // The deadline doubles at each attempt, so that even the most expensive strip can finish.
   const double due =
       now + std::ldexp(kOverdueFactor * expected + kOverdueMargin, std::min(attempt, 10));
   for (int strip = first; strip <= last; ++strip) {
@@ -229,21 +237,23 @@ bool Schedule::store(int strip) {
 }
 
 void Schedule::lose(int rank) {
-  reassigns_ = true;
+  may_reassign_ = true;
   WorkerState& lost = workers_.at(rank);
-  lost.wants = lost.idle = false;
+  lost.requesting = lost.idle = false;
   for (const Rect& rect : std::exchange(lost.own, {})) {
-    common_.push_back(rect);
-    common_pixels_ += rect.pixels();
+    shared_queue_.push_back(rect);
+    shared_pixels_ += rect.pixels();
   }
-  // Frames are written in order, so what it held cannot wait until the end of the animation.
+  // Frames are written in order, so the lost rank's strips cannot wait until the end of the
+  // animation. Their owners are not tracked, so every awaited strip before the last frame is queued
+  // again.
   for (int strip = layout_.count() - layout_.per_frame() - 1; strip >= 0; --strip) {
     if (!strips_[strip].is_awaited()) continue;
-    common_.push_front(start_over(strip));
-    common_pixels_ += common_.front().pixels();
+    shared_queue_.push_front(begin_next_attempt(strip));
+    shared_pixels_ += shared_queue_.front().pixels();
   }
   for (const auto& [other, worker] : workers_) {
-    if (worker.wants) requesting_.push_back(other);
+    if (worker.requesting) requesting_.push_back(other);
   }
 }
 

@@ -17,46 +17,49 @@ struct BlockAssignment {
   Block block;
 };
 
-// Who renders what. It knows no MPI and no clock: times are seconds from any moment.
+// Decides which rank renders which block. It uses no MPI and no clock: times are seconds from any
+// origin.
 //
-// Dynamic blocks shrink toward the end, from many rows down to some columns of one strip. Strips
-// that are overdue are dealt again to ranks with nothing to do, and the first copy to come counts.
+// The dynamic schedule is a form of guided self-scheduling (Polychronopoulos and Kuck 1987): blocks
+// shrink towards the end, from many rows down to a few columns of one strip. Stragglers are
+// re-executed speculatively: an overdue strip is assigned again to idle ranks, and the first copy
+// to arrive counts.
 class Schedule {
  public:
-  // `stored` says which strips need no rendering. Every rank starts out wanting a block.
+  // `stored` says which strips need no rendering. Every rank starts with a pending request.
   Schedule(StripLayout strips, SchedulePlan plan, const std::vector<RankThreads>& ranks,
            const std::vector<bool>& stored);
 
   void note_request(int rank, const WorkRequest& request);
 
-  // Empty when no rank can be given anything now.
+  // Returns the next assignment, or nothing if no rank can be given a block now.
   std::optional<BlockAssignment> assign(double now);
 
-  // Returns false if that strip has come before.
+  // Marks the strip as stored. Returns false if it was stored already.
   bool store(int strip);
 
-  // Its share goes to the others. It is served again if it asks again.
+  // Hands a lost rank's work to the other ranks. The rank gets blocks again if it asks again.
   void lose(int rank);
-  // A rank that starts to render late.
+  // Adds a rank that starts to render late.
   void add_rank(RankThreads rank);
 
-  // How long a request may wait before its rank could run dry.
-  double max_delay() const { return common_.empty() ? 0 : max_delay_; }
+  // Returns how many seconds a request may wait before its rank could run out of work.
+  double max_delay() const { return shared_queue_.empty() ? 0 : max_delay_; }
   double share_stored() const {
     return 1 - static_cast<double>(missing_) / static_cast<double>(strips_.size());
   }
   bool is_done() const { return missing_ == 0; }
 
  private:
-  // Whole rows, or the rest of one strip's columns.
+  // Each rectangle is either full-width rows or the remaining columns of one strip.
   using RectQueue = std::deque<Rect>;
 
   struct WorkerState {
     int threads = 1;
     int blocks_assigned = 0;
-    bool wants = false;
+    bool requesting = false;
     bool idle = false;
-    // Under the static and cyclic schedules.
+    // The rank's fixed share, under the static and cyclic schedules.
     RectQueue own;
   };
 
@@ -65,42 +68,47 @@ class Schedule {
     int attempt = 0;
     int assembler = -1;
     std::int64_t unassigned_pixels = 0;
-    // When it should have come, once it is all dealt.
+    // The time after which the strip is overdue, once all its pixels are assigned.
     double due = 0;
 
     bool is_awaited() const { return !stored && unassigned_pixels <= 0; }
   };
 
   void divide_among(const std::vector<RankThreads>& ranks);
-  std::int64_t block_pixels(const WorkerState& worker, std::int64_t share) const;
+  // Returns the size of the worker's next block: `pixels_per_thread` for each of its threads,
+  // within the limits on a block's duration and height.
+  std::int64_t block_pixels(const WorkerState& worker, std::int64_t pixels_per_thread) const;
+  // Takes a block of about `pixels` pixels from the front of the queue, or up to `fixed_rows` rows
+  // if that is positive.
   Rect cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const;
   std::optional<BlockAssignment> assign_new(double now);
   std::optional<BlockAssignment> reassign(double now);
   bool queue_overdue_strip(double now);
-  // Begins the strip's next attempt, and returns what is to be dealt.
-  Rect start_over(int strip);
+  // Begins the strip's next attempt, and returns the rectangle to assign.
+  Rect begin_next_attempt(int strip);
   BlockAssignment assign_to(int rank, const Rect& rect, double now);
 
   StripLayout layout_;
   SchedulePlan plan_;
   std::vector<StripState> strips_;
   int missing_ = 0;
-  // All before it are stored.
+  // All strips before this index are stored.
   int first_missing_ = 0;
   std::unordered_map<int, WorkerState> workers_;
   int threads_ = 0;
 
-  RectQueue common_;
-  std::int64_t common_pixels_ = 0;
-  std::int64_t first_pixels_ = 0;
-  RectQueue reassigning_;
-  // In the order in which they asked. Entries that no longer hold are passed over.
+  // The unassigned work that any rank may take.
+  RectQueue shared_queue_;
+  std::int64_t shared_pixels_ = 0;
+  std::int64_t initial_pixels_ = 0;
+  RectQueue overdue_queue_;
+  // These hold ranks in the order in which they asked. Stale entries are skipped.
   std::deque<int> requesting_;
   std::deque<int> idle_;
 
   PixelCosts costs_;
   double max_delay_ = 0;
-  bool reassigns_;
+  bool may_reassign_;
   double next_search_ = 0;
 };
 

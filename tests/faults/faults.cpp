@@ -1,13 +1,13 @@
-// The end-to-end tests preload this library to inject faults. Variables choose them:
+// The end-to-end tests preload this library to inject faults, chosen by environment variables:
 //
-//   FAULT_RANK, FAULT_SIGNAL   that rank gets that signal
-//   FAULT_CALL                 as it enters the MPI function of that name, or else
-//   FAULT_SECONDS              so long after MPI_Init
-//   FAULT_LOCKS=local          locks are granted and never seen, as between nodes under localflock
+//   FAULT_RANK, FAULT_SIGNAL   the rank that gets a signal, and the signal's number
+//   FAULT_CALL                 the signal comes as the rank enters the MPI function of this name
+//   FAULT_SECONDS              the signal comes this long after MPI_Init
+//   FAULT_LOCKS=local          fcntl locks succeed but stay invisible, as under Lustre's localflock
 //   FAULT_ATTRIBUTES=none      the file system has no extended attributes
 //   FAULT_INODES=N             the file system has no inode left for the file of frame N
 //
-// It also prints the thread mode of each UCX worker.
+// The library also prints the thread mode of each UCX worker.
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -38,7 +38,7 @@ bool is_faulty_rank() {
   return variable("FAULT_RANK") == std::to_string(rank);
 }
 
-void enter(const char* call) {
+void signal_on_entry(const char* call) {
   if (variable("FAULT_CALL") == call && is_faulty_rank())
     std::raise(std::stoi(variable("FAULT_SIGNAL")));
 }
@@ -73,27 +73,27 @@ int MPI_Init_thread(int* argc, char*** argv, int required, int* provided) {
 }
 
 int MPI_Comm_split_type(MPI_Comm ranks, int type, int key, MPI_Info info, MPI_Comm* part) {
-  enter(__func__);
+  signal_on_entry(__func__);
   return PMPI_Comm_split_type(ranks, type, key, info, part);
 }
 
 int MPI_Win_allocate_shared(MPI_Aint size, int unit, MPI_Info info, MPI_Comm ranks, void* base,
                             MPI_Win* window) {
-  enter(__func__);
+  signal_on_entry(__func__);
   return PMPI_Win_allocate_shared(size, unit, info, ranks, base, window);
 }
 
 int MPI_Win_free(MPI_Win* window) {
-  enter(__func__);
+  signal_on_entry(__func__);
   return PMPI_Win_free(window);
 }
 
 int MPI_Finalize() {
-  enter(__func__);
+  signal_on_entry(__func__);
   return PMPI_Finalize();
 }
 
-// The start of UCX's ucp_worker_params_t.
+// The first members of UCX's ucp_worker_params_t.
 struct UcxWorkerParameters {
   std::uint64_t field_mask;
   int thread_mode;
@@ -102,7 +102,7 @@ struct UcxWorkerParameters {
 int ucp_worker_create(void* context, const UcxWorkerParameters* parameters, void* worker) {
   constexpr std::array kModes = {"single", "serialized", "multi"};
   std::fprintf(stderr, "UCX thread mode: %s\n", kModes.at(parameters->thread_mode));
-  // MPI may have loaded it where RTLD_NEXT does not look.
+  // MPI may have loaded UCX in a scope that RTLD_NEXT does not search.
   void* const ucx = dlopen("libucp.so.0", RTLD_NOW);
   return reinterpret_cast<decltype(&ucp_worker_create)>(dlsym(ucx, __func__))(context, parameters,
                                                                               worker);

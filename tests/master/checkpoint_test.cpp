@@ -39,10 +39,10 @@ class CheckpointTest : public testing::Test {
     return {kLayout, encoding(), [=](int /*frame*/) { return PicturePlan(picture); }, {false}};
   }
 
-  // Adds those that the checkpoint lacks, in that order, and returns the files.
+  // Adds the strips that the checkpoint lacks, in the given order, and returns the files' bytes.
   std::string finish(Checkpoint checkpoint, const std::vector<int>& order = {0, 1, 2, 3, 4},
-                     std::size_t room = StripBuffer::kMaxBytesWaiting) const {
-    StripBuffer strip_buffer(plan(), no_lock_, checkpoint, nullptr, room);
+                     std::size_t max_bytes_waiting = StripBuffer::kMaxBytesWaiting) const {
+    StripBuffer strip_buffer(plan(), no_lock_, checkpoint, nullptr, max_bytes_waiting);
     for (const int number : order) {
       if (!checkpoint.has(number * kLayout.rows)) strip_buffer.add(strip(number));
     }
@@ -51,7 +51,8 @@ class CheckpointTest : public testing::Test {
     return folder_.read("a.exr") + folder_.read("a.png");
   }
 
-  // One strip is already in the files, one waits, and one comes later.
+  // Returns a checkpoint of three strips. When saving starts, one is already in the part files, one
+  // waits in memory, and one has yet to arrive.
   std::string saved_bytes() const {
     Checkpoint checkpoint = open(IfExists::kRefuse);
     StripBuffer strip_buffer(plan(), no_lock_, checkpoint);
@@ -66,7 +67,7 @@ class CheckpointTest : public testing::Test {
   OutputLock no_lock_{std::vector<std::filesystem::path>()};
 };
 
-TEST_F(CheckpointTest, StripsMayComeInAnyOrderWhereverTheyWait) {
+TEST_F(CheckpointTest, StripsMayArriveInAnyOrderBufferedOrSpilled) {
   const std::string expected = finish(open(IfExists::kRefuse));
   std::vector<int> order = {0, 1, 2, 3, 4};
   for (std::size_t turn = 0; std::ranges::next_permutation(order).found; ++turn) {
@@ -75,14 +76,14 @@ TEST_F(CheckpointTest, StripsMayComeInAnyOrderWhereverTheyWait) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / ""), {}), 2);
 }
 
-TEST_F(CheckpointTest, HoldsAllThatWasFinished) {
+TEST_F(CheckpointTest, HoldsEveryFinishedStrip) {
   saved_bytes();
   const Checkpoint checkpoint = open(IfExists::kResume);
   for (int number = 0; number < 5; ++number)
     EXPECT_EQ(checkpoint.has(number * 16), number % 2 == 0);
 }
 
-TEST_F(CheckpointTest, CutAtAnyByteItResumesToTheSameFiles) {
+TEST_F(CheckpointTest, ResumesToTheSameFilesWhenTruncatedAtAnyByte) {
   const std::string expected = finish(open(IfExists::kRefuse));
   const std::string bytes = saved_bytes();
   for (std::size_t size = 0; size <= bytes.size(); ++size) {
@@ -91,36 +92,36 @@ TEST_F(CheckpointTest, CutAtAnyByteItResumesToTheSameFiles) {
   }
 }
 
-TEST_F(CheckpointTest, WithAnyByteFlippedItResumesOrIsRefused) {
+TEST_F(CheckpointTest, ResumesOrIsRefusedWhenAnyByteIsCorrupted) {
   const std::string expected = finish(open(IfExists::kRefuse));
   const std::string bytes = saved_bytes();
   const std::size_t header = bytes.find('\n', bytes.find("checksum")) + 1;
-  for (std::size_t place = 0; place < bytes.size(); ++place) {
+  for (std::size_t offset = 0; offset < bytes.size(); ++offset) {
     std::string damaged = bytes;
-    damaged[place] = static_cast<char>(damaged[place] ^ 1 << place % 8);
+    damaged[offset] = static_cast<char>(damaged[offset] ^ 1 << offset % 8);
     folder_.write("a.checkpoint", damaged);
-    if (place >= header) {
-      ASSERT_EQ(finish(open(IfExists::kResume)), expected) << place;
+    if (offset >= header) {
+      ASSERT_EQ(finish(open(IfExists::kResume)), expected) << offset;
     } else {
-      ASSERT_THROW(open(IfExists::kResume), InputError) << place;
+      ASSERT_THROW(open(IfExists::kResume), InputError) << offset;
       ASSERT_EQ(folder_.read("a.checkpoint"), damaged);
     }
   }
 }
 
 TEST_F(CheckpointTest, AStripThatAnotherJobHasOverwrittenIsNotTakenForOurs) {
-  const auto plain = [](int first_row) {
+  const auto dummy_strip = [](int first_row) {
     return Strip{{first_row, 16}, {{{{first_row, 16}, "pixels"}}}};
   };
   Checkpoint ours = open(IfExists::kRefuse);
   ours.sync(true);
   Checkpoint theirs = open(IfExists::kResume);
-  ours.append(plain(0));
-  theirs.append(plain(16));
+  ours.append(dummy_strip(0));
+  theirs.append(dummy_strip(16));
   EXPECT_THROW(ours.read(0), std::runtime_error);
 }
 
-TEST_F(CheckpointTest, IsNeitherMisusedNorOverwrittenUnasked) {
+TEST_F(CheckpointTest, IsRefusedAndKeptUnlessItMatchesOrIsDiscarded) {
   const std::string bytes = saved_bytes();
   const auto refusal = [](const char* cause) {
     return testing::ThrowsMessage<InputError>(testing::HasSubstr(cause));

@@ -11,7 +11,7 @@ namespace {
 
 std::string hex_of(std::string_view text) { return fmt::format("{:016x}", hash_of(text)); }
 
-// Stored checkpoints and stamps depend on these texts, which docs/checkpoints.md gives.
+// Stored checkpoints and stamps depend on these exact texts, which docs/checkpoints.md specifies.
 TEST(Identity, IsTheHashOfTheDocumentedText) {
   InputHash inputs;
   for (const auto& [path, bytes] : {std::pair{"in/a.rt", "scene"},
@@ -34,7 +34,7 @@ TEST(Identity, IsTheHashOfTheDocumentedText) {
             hex_of(expected + "\nresolution 4x2\nseed 3\nturntable 9\n"));
 }
 
-// What a checkpoint leaves out has these values for good.
+// A checkpoint omits settings at their defaults, so these defaults must never change.
 TEST(Identity, TheDefaultsAreThoseOfTheFirstRelease) {
   const NamedValues released = {{"resolution", "1920x1080"},
                                 {"crop", "off"},

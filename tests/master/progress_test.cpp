@@ -14,7 +14,7 @@ TEST(Progress, ATerminalGetsABarWithTheTimeLeft) {
   EXPECT_LE(bar.size(), 80U);
 }
 
-TEST(Progress, ALogGetsAFewWholeLines) {
+TEST(Progress, ALogGetsAFewCompleteLines) {
   Progress progress(ProgressStyle::kAuto, 0);
   std::string log;
   for (int step = 1; step <= 1000; ++step) log += progress.update(step / 1000.0, step / 10.0);
