@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs the peers, builds, and measures. --help lists the options; docs/speed.md explains them.
+# Installs the ray tracers that mpitrace is compared with, builds, and runs the benchmark.
+# --help lists the options; docs/speed.md explains them.
 set -euo pipefail
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"

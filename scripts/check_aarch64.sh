@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Cross-compiles mpitrace for aarch64, and checks under qemu-user that its NEON and scalar kernels
-# give the bits of this machine's build.
+# give the same bits as this machine's build.
 #
 #   scripts/check_aarch64.sh [SCENE...]
 set -euo pipefail
@@ -19,7 +19,8 @@ if [[ ! -e $libraries/openmpi ]]; then
   mkdir -p "$build_dir"
   mmdebstrap --quiet --variant=extract --arch=arm64 \
     --include="libstdc++-12-dev ${library_packages[*]}" bookworm "$sysroot"
-  # Absolute links, and the absolute paths of two libraries, would lead out of it.
+  # Absolute symbolic links, and absolute paths in the CMake files of Draco and Assimp, would lead
+  # out of the sysroot.
   sed -i -E "s|([\";:])/usr|\1$sysroot/usr|g" "$libraries"/cmake/{draco,assimp*}/*.cmake
   find "$sysroot" -lname '/*' -printf '%l\0%p\0' |
     while read -rd '' target && read -rd '' link; do ln -sfn "$sysroot$target" "$link"; done

@@ -17,7 +17,7 @@ build scene_fuzzer -DMPITRACE_FUZZERS=ON -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BU
 build checkpoint_fuzzer
 
 add_seeds() {
-  # Tiny stand-ins for the scenes' parts, whose loading would take most of the time.
+  # The scenes' parts are replaced with tiny files, since loading them would take most of the time.
   local name parts=$root/scenes/parts
   mkdir -p parts
   for name in dimple.png marble.jpg wood.jpg; do cp "$parts/dimple.png" "parts/$name"; done
@@ -73,5 +73,5 @@ fuzz() {
 
 export -f add_seeds fuzz
 export root build_dir seconds
-# shellcheck disable=SC2016 # The inner shell expands it.
+# shellcheck disable=SC2016 # The inner shell expands $0.
 printf '%s\n' "${kinds[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'fuzz "$0"'

@@ -3,7 +3,8 @@
 #
 #   scripts/run.sh [SCENE] [FLAG...]
 #
-# The scene is the showpiece unless one is named. RANKS sets their number (default: one a core).
+# SCENE defaults to scenes/showpiece.rt. RANKS sets the number of ranks (default: one for each
+# core).
 set -euo pipefail
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# An animation as a job array: each task renders its own run of the frames.
+# An animation as a job array: each task renders its own range of the frames.
 #
 #   sbatch -p PARTITION -A ACCOUNT [--array 0-9] [-n RANKS] slurm/frames.sbatch SCENE FIRST-LAST [FLAG...]
 #
-# A task that is pre-empted is requeued. Submitted again with the same array, it renders only
-# what is missing.
+# A task that is pre-empted is requeued. If the same array is submitted again, each task renders
+# only the missing frames.
 # LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
 #SBATCH --job-name=mpitrace
 #SBATCH --array=0-9
@@ -22,10 +22,10 @@ fi
 first=$((10#${BASH_REMATCH[1]}))
 count=$((10#${BASH_REMATCH[2]} - first + 1))
 job=$SLURM_JOB_ID
-# One task of an array has the array's own ID, which alone would name all the tasks.
+# One task of an array has the array's own job ID, which without a suffix would name all the tasks.
 [[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
 if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
-  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  # SLURM runs a copy of this script. squeue gives the original's path, perhaps with its arguments.
   script=$(squeue --noheader --jobs "$job" --format %o)
   MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
 fi
@@ -46,13 +46,14 @@ launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 launcher=$!
 trap 'kill -USR1 "$launcher"' USR1
 
-# A signal interrupts the wait.
+# A trapped signal interrupts `wait`, so the loop waits again until the launcher has ended.
 set +e
 while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
 wait "$launcher"
 status=$?
 
-# A grace time lets the launcher end by itself, and SLURM requeues only a job that it has to kill.
+# With a pre-emption grace time the launcher ends by itself, but SLURM requeues only a job that it
+# has to kill. So the script requeues the job.
 was_preempted() { [[ $(scontrol show job "$job") =~ [[:space:]]PreemptTime=[^N] ]]; }
 if ((status != 0)) && was_preempted; then
   echo "requeueing job $job"

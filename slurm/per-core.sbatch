@@ -11,15 +11,15 @@
 set -euo pipefail
 : "${1:?name a scene}"
 job=$SLURM_JOB_ID
-# One task of an array has the array's own ID, which alone would name all the tasks.
+# One task of an array has the array's own job ID, which without a suffix would name all the tasks.
 [[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
 if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
-  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  # SLURM runs a copy of this script. squeue gives the original's path, perhaps with its arguments.
   script=$(squeue --noheader --jobs "$job" --format %o)
   MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
 fi
 
 launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$SLURM_NTASKS" --bind-to none)
-# The launcher then gets the warning of the time limit, and passes it on.
+# With exec, the launcher gets the time limit's warning signal, and passes it on to the ranks.
 exec "${launch[@]}" "$MPITRACE" --threads 1 "$@"

@@ -13,18 +13,18 @@
 set -euo pipefail
 : "${1:?name a scene}"
 job=$SLURM_JOB_ID
-# One task of an array has the array's own ID, which alone would name all the tasks.
+# One task of an array has the array's own job ID, which without a suffix would name all the tasks.
 [[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
 if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
-  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  # SLURM runs a copy of this script. squeue gives the original's path, perhaps with its arguments.
   script=$(squeue --noheader --jobs "$job" --format %o)
   MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
 fi
 
-# The list looks like 16(x3),8. The smallest node sets the count.
+# SLURM_JOB_CPUS_PER_NODE looks like 16(x3),8. The smallest node sets the thread count.
 fewest=$(tr , '\n' <<<"$SLURM_JOB_CPUS_PER_NODE" | sed 's/(.*//' | sort -n | sed -n 1p)
 cores=${SLURM_CPUS_PER_TASK:-$fewest}
 launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --cpus-per-task="$cores")
 [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun --map-by ppr:1:node --bind-to none)
-# The launcher then gets the warning of the time limit, and passes it on.
+# With exec, the launcher gets the time limit's warning signal, and passes it on to the ranks.
 exec "${launch[@]}" "$MPITRACE" --threads "$cores" "$@"

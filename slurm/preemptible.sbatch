@@ -4,7 +4,8 @@
 #
 #   sbatch -p PARTITION -A ACCOUNT [-n RANKS] [-t TIME] slurm/preemptible.sbatch SCENE [FLAG...]
 #
-# The warning can come a minute early, so TIME must be well over three minutes.
+# The warning signal, due 120 s before the limit, can come a minute early, so TIME must be well over
+# three minutes.
 # LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
 #SBATCH --job-name=mpitrace
 #SBATCH --ntasks=64
@@ -15,10 +16,10 @@
 set -uo pipefail
 : "${1:?name a scene}"
 job=$SLURM_JOB_ID
-# One task of an array has the array's own ID, which alone would name all the tasks.
+# One task of an array has the array's own job ID, which without a suffix would name all the tasks.
 [[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
 if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
-  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  # SLURM runs a copy of this script. squeue gives the original's path, perhaps with its arguments.
   script=$(squeue --noheader --jobs "$job" --format %o)
   MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
 fi
@@ -30,12 +31,13 @@ launcher=$!
 warned=false
 trap 'warned=true; kill -USR1 "$launcher"' USR1
 
-# A signal interrupts the wait.
+# A trapped signal interrupts `wait`, so the loop waits again until the launcher has ended.
 while kill -0 "$launcher" 2>/dev/null; do wait "$launcher"; done
 wait "$launcher"
 status=$?
 
-# A grace time lets the launcher end by itself, and SLURM requeues only a job that it has to kill.
+# With a pre-emption grace time the launcher ends by itself, but SLURM requeues only a job that it
+# has to kill. So the script requeues the job.
 was_preempted() { [[ $(scontrol show job "$job") =~ [[:space:]]PreemptTime=[^N] ]]; }
 # A warning that comes before the ranks have started kills them, which is no failure either.
 if ((status == 75)) || { $warned && ((status > 128)); } || { ((status != 0)) && was_preempted; }; then

@@ -4,8 +4,8 @@
 #   sbatch -p PARTITION -A ACCOUNT [-n RANKS] slurm/study.sbatch SCENE [FLAG...]
 #   scripts/study.sh --report NAME-study
 #
-# It leaves timing files in NAME-study, or in STUDY, and skips those that are there already.
-# SCHEDULES (dynamic) is a list with spaces, and REPEATS (3) a number.
+# The timing files go to NAME-study, or to $STUDY. Runs whose files exist already are skipped.
+# SCHEDULES is a space-separated list (default: dynamic), and REPEATS a number (default: 3).
 # LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
 #SBATCH --job-name=mpitrace-study
 #SBATCH --ntasks=64
@@ -14,10 +14,10 @@
 set -euo pipefail
 name=$(basename -- "${1:?name a scene}")
 job=$SLURM_JOB_ID
-# One task of an array has the array's own ID, which alone would name all the tasks.
+# One task of an array has the array's own job ID, which without a suffix would name all the tasks.
 [[ $job == "${SLURM_ARRAY_JOB_ID:-}" ]] && job+=_$SLURM_ARRAY_TASK_ID
 if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
-  # SLURM runs a copy of this script. It gives the original's path, perhaps with the arguments.
+  # SLURM runs a copy of this script. squeue gives the original's path, perhaps with its arguments.
   script=$(squeue --noheader --jobs "$job" --format %o)
   MPITRACE=$(dirname "${script%" $*"}")/../build/mpitrace
 fi

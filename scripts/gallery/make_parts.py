@@ -18,7 +18,7 @@ def unit(vectors: Array) -> Array:
 
 
 def write_knot(along: int = 240, around: int = 24) -> None:
-    """A tube around a trefoil."""
+    """Writes a tube around a trefoil knot."""
     t = numpy.linspace(0, 2 * math.pi, along, endpoint=False)
     spine = numpy.stack([numpy.sin(t) + 2 * numpy.sin(2 * t), 2 * numpy.cos(2 * t) - numpy.cos(t),
                          -1.2 * numpy.sin(3 * t)], axis=1)
@@ -40,40 +40,40 @@ def write_knot(along: int = 240, around: int = 24) -> None:
 
 
 def noise(seed: int, roughness: float, side: int = 512) -> Array:
-    """It repeats at its edges, and has a standard deviation of 1."""
+    """Returns tileable noise with a power-law spectrum and a standard deviation of 1."""
     waves = numpy.hypot(*numpy.meshgrid(*[numpy.fft.fftfreq(side, 1 / side)] * 2))
     white = numpy.fft.fft2(numpy.random.RandomState(seed).normal(size=(side, side)))
     field = numpy.fft.ifft2(white * (waves > 0) / (2 + waves) ** (3 - roughness)).real
     return numpy.asarray(field / field.std())
 
 
-def save_blend(name: str, share: Array, low: list[float], high: list[float]) -> None:
-    pixels = numpy.array(low) + share.clip(0, 1)[..., None] * numpy.subtract(high, low)
+def save_ramp(name: str, fraction: Array, low: list[float], high: list[float]) -> None:
+    pixels = numpy.array(low) + fraction.clip(0, 1)[..., None] * numpy.subtract(high, low)
     imsave(PARTS / name, pixels, pil_kwargs={"quality": 90} if name.endswith("jpg") else {})
 
 
 def write_images() -> None:
     across = numpy.linspace(0, 2 * math.pi, 512, endpoint=False)
     grain = (14 * across / (2 * math.pi) + 0.45 * noise(1, 0)) % 1
-    save_blend("wood.jpg", 0.7 * grain ** 2 + 0.06 * noise(2, 2.5) + 0.1,
-               [0.62, 0.42, 0.24], [0.3, 0.16, 0.08])
+    save_ramp("wood.jpg", 0.7 * grain ** 2 + 0.06 * noise(2, 2.5) + 0.1,
+              [0.62, 0.42, 0.24], [0.3, 0.16, 0.08])
     veins = abs(numpy.sin(across[:, None] + across + 1.1 * noise(3, 0.9))) ** 0.35
-    save_blend("marble.jpg", veins, [0.02, 0.16, 0.2], [0.93, 0.95, 0.92])
+    save_ramp("marble.jpg", veins, [0.02, 0.16, 0.2], [0.93, 0.95, 0.92])
     x, y = numpy.meshgrid(*[numpy.linspace(-1, 1, 64)] * 2)
-    save_blend("dimple.png", (x * x + y * y) / 0.8, [0, 0, 0], [1, 1, 1])
+    save_ramp("dimple.png", (x * x + y * y) / 0.8, [0, 0, 0], [1, 1, 1])
 
 
 def write_crowd() -> None:
-    chance = random.Random(4)
+    rng = random.Random(4)
     colours = ["235,235,230"] * 5 + ["225,70,45", "245,180,50", "40,120,170"]
     lines = [f"mesh knot.ply {x * 1.3 + z % 2 * 0.65:.2f},0,{z * 1.3:.1f} "
-             f"0,{chance.randint(-50, 50)},0 {chance.choice(colours)} fit=1 material=glaze\n"
+             f"0,{rng.randint(-50, 50)},0 {rng.choice(colours)} fit=1 material=glaze\n"
              for z in range(25) for x in range(-20, 20)]
     (PARTS / "crowd.rt").write_text("".join(lines))
 
 
 def write_helix(pairs: int = 24) -> None:
-    """Beads in the manner of DNA. It is no real structure."""
+    """Writes a double helix of spheres that resembles DNA, but is not a real structure."""
     lines = []
     for pair in range(pairs):
         height = 0.34 * (pair - (pairs - 1) / 2)
@@ -82,7 +82,7 @@ def write_helix(pairs: int = 24) -> None:
         for strand, (end, other) in enumerate((ends, ends[::-1])):
             base = "base" + "ATGC"[(pair * pair // 3 % 2) * 2 + (pair // 2 + strand) % 2]
             beads = [(end, 0.27, "sugar"), (end * 1.15 + [0.17 - 0.15 * height, 0, 0], 0.2, "link"),
-                     *((end + (other - end) * share, 0.19, base) for share in (0.16, 0.3, 0.43))]
+                     *((end + (other - end) * t, 0.19, base) for t in (0.16, 0.3, 0.43))]
             lines += [f"Sphere Center {x:.3f} {y:.3f} {z:.3f} Rad {radius} {name}\n"
                       for (x, y, z), radius, name in beads]
     (PARTS / "helix-atoms.dat").write_text("".join(lines))

@@ -7,7 +7,7 @@ build_dir=$root/build
 library_packages=(libopenmpi-dev libboost-serialization-dev libopenexr-dev libhwy-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev zlib1g-dev libxxhash-dev libassimp-dev libpng-dev libturbojpeg0-dev
   libsleef-dev)
-# shellcheck disable=SC2034 # The scripts that source this use it.
+# shellcheck disable=SC2034 # The scripts that source this file use the variable.
 build_packages=(g++ cmake make pkgconf openmpi-bin "${library_packages[@]}")
 
 # Installs those of the named Debian packages that are missing, as root or through sudo.
@@ -41,5 +41,5 @@ build() {
   cmake --build "$build_dir" --parallel "$(nproc)" --target "$1" >&2
 }
 
-# Open MPI refuses root, which is the only user in many containers.
+# Open MPI otherwise refuses to run as root, which is the only user in many containers.
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

@@ -1,5 +1,5 @@
 #!/bin/sh
-# scripts/study.sh, for an installed mpitrace.
+# The counterpart of scripts/study.sh for an installed mpitrace.
 bin=$(dirname "$(realpath "$0")")
 for python in python3 /usr/bin/python3; do
   if "$python" -c 'import matplotlib' 2>/dev/null; then

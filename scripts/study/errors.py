@@ -1,3 +1,6 @@
+"""The study's errors, each with its exit status."""
+
+
 class StudyError(Exception):
     status = 1
 

@@ -1,4 +1,4 @@
-"""Makes the runs of a study that its folder does not hold yet."""
+"""Launches those runs of a study whose timing files are not in its folder yet."""
 
 import argparse
 import itertools
@@ -15,12 +15,14 @@ from typing import Any, Sequence
 
 from errors import StudyError, UsageError
 
-# The program itself charges every host, the master's too, for its work and its messages.
+# SimGrid does not time the computation, because mpitrace itself charges every host, the master's
+# too, for its work and its messages.
 SIMULATION = ["smpi/simulate-computation:no", "smpi/privatization:no", "smpi/test:0",
               "network/model:CM02", "contexts/stack-size:1024"]
 
 
-# Open MPI 4 and 5 otherwise refuse more ranks than cores. MPICH knows no flag for it.
+# Without these variables, Open MPI 4 and 5 refuse more ranks than cores. A flag would not do, since
+# MPICH has none for this.
 OVERSUBSCRIBE = {"OMPI_MCA_rmaps_base_oversubscribe": "1",
                  "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
 
@@ -34,13 +36,13 @@ def execute(command: Sequence[object], **environment: str) -> None:
         raise kind(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")
 
 
-def empty(folder: Path) -> None:
+def clear_folder(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
 
 
 def probe(options: argparse.Namespace, picture: Path, *flags: str) -> Any:
-    """The timings of a render without a launcher."""
+    """Renders without a launcher, and returns the timings."""
     with tempfile.TemporaryDirectory() as scratch:
         timings = Path(scratch, "timings.json")
         size = ["--resolution", options.resolution] if options.resolution else []
@@ -49,12 +51,12 @@ def probe(options: argparse.Namespace, picture: Path, *flags: str) -> Any:
         return json.loads(timings.read_text())
 
 
-def claim_folder(options: argparse.Namespace, sketch: Any) -> None:
-    """Keeps runs of another scene or other flags out of the study."""
+def claim_folder(options: argparse.Namespace, preview: Any) -> None:
+    """Records the study's plan, and refuses a folder that holds another scene or other flags."""
     plan = {name: getattr(options, name) for name in
             ("flags", "weak", "simulate", "work", "gigabits", "microseconds", "launcher")}
-    plan["scene"] = sketch["fingerprint"]
-    plan["inputs"] = sketch.get("inputs")
+    plan["scene"] = preview["fingerprint"]
+    plan["inputs"] = preview.get("inputs")
     if options.weak:
         plan["fewest cores"] = fewest_cores(options)
     path = options.out / "plan.txt"
@@ -73,7 +75,7 @@ def fewest_cores(options: argparse.Namespace) -> int:
     return min(map(int, options.ranks)) * min(map(int, options.threads))
 
 
-def simulated(options: argparse.Namespace, ranks: int, flags: list[object], rays: int) -> None:
+def run_simulated(options: argparse.Namespace, ranks: int, flags: list[object], rays: int) -> None:
     module = options.program.with_name("mpitrace_simulated.so").resolve()
     if not module.exists():
         raise UsageError(f"there is no {module}; build with -DMPITRACE_SIMULATOR=ON")
@@ -92,24 +94,25 @@ def simulated(options: argparse.Namespace, ranks: int, flags: list[object], rays
 
 
 def run_study(options: argparse.Namespace) -> list[Path]:
-    """Returns the timing files."""
+    """Makes the missing runs, and returns the paths of all the study's timing files."""
     if not options.ranks:
         most = 64 if options.simulate else len(os.sched_getaffinity(0))
         options.ranks = [str(2 ** power) for power in range(most.bit_length())]
     folder = options.out / "runs"
     folder.mkdir(exist_ok=True)
-    # An animation or several cameras make many files of that name.
+    # The pictures get a folder of their own, since an animation or several cameras make many files.
     picture = folder / "pictures/picture.exr"
-    empty(picture.parent)
-    sketch = probe(options, picture, "--fast", "16", "--exr-compression", "none")
-    claim_folder(options, sketch)
-    width, height = map(int, sketch["settings"]["resolution"].split("x"))
+    clear_folder(picture.parent)
+    preview = probe(options, picture, "--fast", "16", "--exr-compression", "none")
+    claim_folder(options, preview)
+    width, height = map(int, preview["settings"]["resolution"].split("x"))
     probe(options, picture.with_suffix(".png"), "--resolution",
           f"640x{max(1, min(2000, round(640 * height / width)))}")
     min(picture.parent.glob("*.png")).replace(options.out / "picture.png")
     rays = sum(rank["rays"] for rank in probe(options, picture)["ranks"]) if options.work else 1
 
-    # Repeats come last, so that a drift in the machine's speed falls on all points alike.
+    # Repeats are the outermost loop, so that a drift in the machine's speed affects all points
+    # alike.
     plan = list(itertools.product(range(1, options.repeats + 1), map(int, options.ranks),
                                   map(int, options.threads), options.schedules, options.block_rows))
     paths = []
@@ -126,10 +129,10 @@ def run_study(options: argparse.Namespace) -> list[Path]:
                  "--timings", path]
         if repeat == 1:
             flags += ["--trace", path.with_suffix(".trace.json")]
-        # Replacing a large file takes a time of its own.
-        empty(picture.parent)
+        # Replacing a large file from the previous run would add to the measured time.
+        clear_folder(picture.parent)
         if options.simulate:
-            simulated(options, ranks, flags, rays)
+            run_simulated(options, ranks, flags, rays)
         else:
             execute([*shlex.split(options.launcher), "-n", ranks, options.program, *flags])
     shutil.rmtree(picture.parent)

@@ -1,4 +1,4 @@
-"""The study as one self-contained HTML page. Its figures are also left beside it."""
+"""Writes the study as one self-contained HTML page, and saves its figures beside it."""
 
 import base64
 import json
@@ -47,7 +47,7 @@ def table(runs: list[Run]) -> str:
 
 
 def details(runs: list[Run], folder: Path) -> list[str]:
-    """Of each series' run on most cores."""
+    """Returns the timeline and the maps of each series' traced run on the most cores."""
     sections = []
     traced = [run for run in runs if run.path.with_suffix(".trace.json").exists()]
     for series, members in grouped(traced, lambda run: run.series).items():

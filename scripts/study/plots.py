@@ -20,7 +20,7 @@ MARKERS = {"measured": "o", "oversubscribed": "X", "simulated": "D"}
 
 
 def plot_against_cores(axes: Any, runs: list[Run], value: Callable[[Run], Optional[float]]) -> None:
-    """Medians, with bars from the least to the greatest."""
+    """Plots each series' medians, with bars from the minimum to the maximum."""
     for number, (series, members) in enumerate(grouped(runs, lambda run: run.series).items()):
         colour = f"C{number}"
         line = []
@@ -71,9 +71,9 @@ def phases(runs: list[Run]) -> Figure:
     seconds = numpy.array([[median(run.report["phases"][f"{phase}_s"] for run in repeats)
                             for phase in PHASES] for repeats in points.values()])
     totals = seconds.sum(axis=1)
-    shares = 100 * seconds / totals[:, None]
+    percents = 100 * seconds / totals[:, None]
     for number, phase in enumerate(PHASES):
-        bars = axes.barh(list(points), shares[:, number], left=shares[:, :number].sum(axis=1),
+        bars = axes.barh(list(points), percents[:, number], left=percents[:, :number].sum(axis=1),
                          label=phase)
     axes.bar_label(bars, [f"{total:.4g} s" for total in totals], padding=4)
     axes.set(xlabel="share of the time (%)", xlim=(0, 108), ylim=(len(points) - 0.5, -0.5))
@@ -106,6 +106,7 @@ def maps(run: Run, trace: Any, picture: Path) -> Figure:
     scale = min(1, 1000 / max(width, height))
     ranks = numpy.zeros((int(height * scale) + 1, int(width * scale) + 1))
     costs = numpy.full_like(ranks, numpy.nan)
+    # The key "patches" is the timeline file's released name for the list of tasks.
     for x, y, columns, rows, rank, seconds in trace["patches"]:
         area = (slice(int(y * scale), int((y + rows) * scale) + 1),
                 slice(int(x * scale), int((x + columns) * scale) + 1))
@@ -114,9 +115,9 @@ def maps(run: Run, trace: Any, picture: Path) -> Figure:
 
     figure = Figure((12, max(1.5, min(8, 0.6 + 5 * height / width))), layout="constrained")
     extent = (0, width, height, 0)
-    cheapest, dearest = numpy.nanpercentile(costs, [1, 99])
+    lowest, highest = numpy.nanpercentile(costs, [1, 99])
     layers = [("rank", ranks, {"cmap": "turbo", "vmin": 0, "vmax": max(1, run.ranks - 1)}),
-              ("µs a pixel", costs, {"cmap": "inferno", "norm": LogNorm(cheapest, dearest * 1.01)})]
+              ("µs a pixel", costs, {"cmap": "inferno", "norm": LogNorm(lowest, highest * 1.01)})]
     for axes, (label, values, style) in zip(figure.subplots(1, 2), layers):
         drawn = axes.imshow(values, extent=extent, interpolation="nearest", **style)
         if picture.exists():
@@ -124,6 +125,6 @@ def maps(run: Run, trace: Any, picture: Path) -> Figure:
         bar = figure.colorbar(drawn, ax=axes, label=label, shrink=0.85, format="%.4g")
         bar.minorticks_off()
         bar.set_ticks(numpy.unique(numpy.linspace(0, run.ranks - 1, 5).round()) if label == "rank"
-                      else numpy.geomspace(cheapest, dearest, 4))
+                      else numpy.geomspace(lowest, highest, 4))
         axes.set_axis_off()
     return figure

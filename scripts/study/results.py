@@ -1,4 +1,4 @@
-"""Timing files, and the figures that follow from comparing them."""
+"""Reads timing files, and derives speed-up, efficiency and the Karp-Flatt serial fraction."""
 
 import csv
 import json
@@ -12,7 +12,7 @@ from typing import Any, Callable, Iterable, Optional, TypeVar
 from errors import StudyError, UsageError
 
 PHASES = ["startup", "parse", "broadcast", "build", "trace", "write"]
-# Besides the fingerprint, these decide the bytes that a run's checksum covers.
+# Besides the fingerprint, these settings determine the bytes that a run's checksum covers.
 ENCODING = ["camera", "gamma", "exr-type", "exr-compression", "output-formats"]
 Key = TypeVar("Key")
 
@@ -21,7 +21,8 @@ Key = TypeVar("Key")
 class Run:
     path: Path
     report: Any
-    # Cores that the work per second is worth, by the measure of the runs on fewest cores.
+    # The speed-up is base_cores times this run's pixel rate over the best series' rate on
+    # base_cores, which is the study's smallest core count.
     speed_up: float = 0
     base_cores: int = 1
 
@@ -35,7 +36,7 @@ class Run:
 
     @property
     def cores(self) -> int:
-        """A master that does not render still takes one."""
+        """Counts the threads, and one core for a master that does not render."""
         return sum(max(1, rank["threads"]) for rank in self.report["ranks"])
 
     @property
@@ -119,7 +120,8 @@ def read_run(path: Path) -> Optional[Run]:
 
 
 def check_pixels(runs: list[Run]) -> None:
-    # 0.1.0, which gave no inputs, made its fingerprints in another way.
+    # Timing files of 0.1.0 have no "inputs" and another kind of fingerprint, so they are compared
+    # only with each other.
     for first, *others in grouped(
             runs, lambda run: (run.resolution, "inputs" in run.report)).values():
         for other in others:
@@ -150,11 +152,11 @@ def load_runs(paths: list[Path]) -> list[Run]:
 
 
 def write_csv(runs: list[Run], path: Path) -> None:
-    def inert(value: object) -> object:
+    def escape_formula(value: object) -> object:
         is_formula = isinstance(value, str) and value.startswith(tuple("=+-@\t\r"))
         return f"'{value}" if is_formula else value
 
     with path.open("w", newline="", encoding="utf-8", errors="replace") as file:
         writer = csv.writer(file)
         writer.writerow(runs[0].row())
-        writer.writerows(map(inert, run.row().values()) for run in runs)
+        writer.writerows(map(escape_formula, run.row().values()) for run in runs)

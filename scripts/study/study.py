@@ -12,7 +12,7 @@ from page import write_page
 from results import load_runs, write_csv
 
 
-def listed(pattern: str, example: str) -> Callable[[str], list[str]]:
+def list_of(pattern: str, example: str) -> Callable[[str], list[str]]:
     def parse(text: str) -> list[str]:
         items = [item.strip() for item in text.split(",")]
         if not all(re.fullmatch(pattern, item) for item in items):
@@ -32,11 +32,11 @@ def make_parser() -> argparse.ArgumentParser:
         help="run nothing, and report on these timing files or folders of them")
     add("--out", type=Path, metavar="FOLDER",
         help="default: SCENE-study, or the folder reported on")
-    add("--ranks", type=listed(count, "1,2,4"), help="default: 1, 2, 4... up to the cores")
-    add("--threads", type=listed(count, "1,2,4"), default=["1"], help="of each rank (default 1)")
-    add("--schedules", type=listed("dynamic|cyclic|static", "dynamic,cyclic,static"),
+    add("--ranks", type=list_of(count, "1,2,4"), help="default: 1, 2, 4... up to the cores")
+    add("--threads", type=list_of(count, "1,2,4"), default=["1"], help="of each rank (default 1)")
+    add("--schedules", type=list_of("dynamic|cyclic|static", "dynamic,cyclic,static"),
         default=["dynamic"], help="default: dynamic")
-    add("--block-rows", type=listed(f"auto|{count}", "auto,1,16"), default=["auto"],
+    add("--block-rows", type=list_of(f"auto|{count}", "auto,1,16"), default=["auto"],
         help="scanlines in a block (default auto)")
     add("--repeats", type=int, default=3, help="of each run (default 3)")
     add("--resolution", metavar="WxH", help="with --weak, that of the fewest cores")

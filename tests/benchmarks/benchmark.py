@@ -13,8 +13,9 @@ import scenes
 from programs import Result, timings
 from scene_files import WRITERS, write, write_as_vmd
 
-# Another shading model leaves above 0.8, or 0.6 with unbent glass. Another view leaves about 0.
-LEAST_LIKENESS = 0.5
+# With another shading model the correlation stays above 0.8, or 0.6 if glass does not refract. With
+# another view it is about 0.
+MIN_CORRELATION = 0.5
 LESS_WORK = """Tachyon does not bend refracted rays, so glass costs it less. POV-Ray's time leaves
 out its idling. Embree has the best of its call styles, coherence hints and build qualities."""
 
@@ -28,8 +29,8 @@ def table(title: str, heading: list[str], rows: Iterable[list[object]]) -> None:
         print(f"| {' | '.join(map(cell, row))} |", flush=True)
 
 
-def in_turn(runs: dict[str, Callable[[], Result]], repeats: int) -> dict[str, Result]:
-    """Each one's best. Taking turns spreads a machine's drift over all."""
+def best_of(runs: dict[str, Callable[[], Result]], repeats: int) -> dict[str, Result]:
+    """Returns each program's fastest result. Interleaving spreads the machine's drift over all."""
     rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
     return {name: min((each[name] for each in rounds), key=lambda result: result.trace_s)
             for name in runs}
@@ -51,8 +52,8 @@ def own_scene(name: str, suffixes: Iterable[str] = (".rt",)) -> Path:
 
 def check_pictures(scene: Path, results: dict[str, Result]) -> None:
     for name, result in results.items():
-        likeness = programs.likeness(results["ours"].picture, result.picture)
-        if not likeness >= LEAST_LIKENESS:
+        likeness = programs.correlation(results["ours"].picture, result.picture)
+        if not likeness >= MIN_CORRELATION:
             raise SystemExit(f"{name}'s picture of {scene} is not ours: likeness {likeness:.2f}")
 
 
@@ -64,7 +65,7 @@ def race(scene: Path, options: argparse.Namespace) -> dict[str, Result]:
             "Embree": lambda: programs.embree(scene, side)}
     if "avx2" in Path("/proc/cpuinfo").read_text():
         runs["avx2"] = lambda: programs.mpitrace(scene, side, "avx2")
-    results = in_turn(runs, options.repeats)
+    results = best_of(runs, options.repeats)
     check_pictures(scene, results)
     if abs(results["Embree"].rays / results["ours"].rays - 1) > 0.02:
         raise SystemExit(f"Embree traced {results['Embree'].rays} rays of {scene}, "
@@ -97,12 +98,12 @@ def peers(options: argparse.Namespace) -> None:
 
 def tachyon(options: argparse.Namespace) -> None:
     def race_on(path: Path, repeats: int) -> list[object]:
-        results = in_turn({"ours": lambda: programs.mpitrace(path),
+        results = best_of({"ours": lambda: programs.mpitrace(path),
                            "Tachyon": lambda: programs.tachyon(path)}, repeats)
         check_pictures(path, results)
         ours, theirs = results.values()
         ratios.append(theirs.trace_s / ours.trace_s)
-        return [path.stem, ours.trace_s * 1e3, ratios[-1], theirs.whole_s / ours.whole_s]
+        return [path.stem, ours.trace_s * 1e3, ratios[-1], theirs.wall_s / ours.wall_s]
 
     def rows() -> Iterable[list[object]]:
         for path in options.tachyon_files:

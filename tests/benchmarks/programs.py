@@ -1,4 +1,4 @@
-"""Runs mpitrace and its peers on one core, and takes each one's own figure for its trace time."""
+"""Runs mpitrace and its peers on one core, and reads the trace time that each one reports."""
 
 import json
 import re
@@ -19,12 +19,12 @@ BUILD = ROOT / "build"
 class Result:
     trace_s: float
     picture: Path
-    # Where the program tells them.
+    # These keep their defaults unless the program reports them.
     rays: int = 0
     build_s: float = 0
     mode: str = ""
-    # From the program's start to its exit.
-    whole_s: float = 0
+    # The time from the program's start to its exit.
+    wall_s: float = 0
 
 
 def output_of(*command: object) -> str:
@@ -35,7 +35,7 @@ def output_of(*command: object) -> str:
     return done.stdout
 
 
-def figure(pattern: str, text: str) -> float:
+def find_number(pattern: str, text: str) -> float:
     found = re.search(pattern, text, re.S)
     if not found:
         raise SystemExit(f"found no /{pattern}/ in:\n{text[-2000:]}")
@@ -43,14 +43,14 @@ def figure(pattern: str, text: str) -> float:
 
 
 def can_read(scene: Path) -> bool:
-    """Whether mpitrace has all that the file asks for."""
+    """Returns whether mpitrace supports every feature that the file uses."""
     return subprocess.run([BUILD / "mpitrace", scene, "--check"],
                           capture_output=True).returncode == 0
 
 
 def timings(scene: Path, size: str, *flags: object, ranks: int = 0,
             picture: str = "ours.ppm") -> Any:
-    """mpitrace's timings file. It has one thread a rank unless the flags say otherwise."""
+    """Runs mpitrace and returns its timings. A rank has one thread unless `flags` set more."""
     launcher = ["mpirun", "-n", ranks] if ranks else []
     output_of(*launcher, BUILD / "mpitrace", scene, *(["--resolution", size] if size else []),
               *([] if "--threads" in flags else ["--threads", 1]), *flags,
@@ -59,7 +59,7 @@ def timings(scene: Path, size: str, *flags: object, ranks: int = 0,
 
 
 def mpitrace(scene: Path, side: int = 0, isa: str = "auto") -> Result:
-    """Without a side, this and tachyon() render the file as it is."""
+    """If `side` is 0, this function and tachyon() keep the file's own resolution."""
     start = time.perf_counter()
     report = timings(scene, f"{side}x{side}" if side else "", "--isa", isa, picture=f"{isa}.ppm")
     rank = report["ranks"][0]
@@ -72,16 +72,16 @@ def tachyon(scene: Path, side: int = 0) -> Result:
     text = output_of("tachyon-nox", scene.with_suffix(".dat"), "-numthreads", 1,
                      *(["-res", side, side, "-shade_phong"] if side else []),
                      "-format", "PPM", "-o", "tachyon.ppm")
-    return Result(figure(r"Ray Tracing Time:\s*([\d.]+)", text), Path("tachyon.ppm"),
-                  whole_s=time.perf_counter() - start)
+    return Result(find_number(r"Ray Tracing Time:\s*([\d.]+)", text), Path("tachyon.ppm"),
+                  wall_s=time.perf_counter() - start)
 
 
 def povray(scene: Path, side: int) -> Result:
-    # It may read only below the current folder, and takes no spaces in a name.
+    # POV-Ray may read only below the current folder, and accepts no spaces in a file name.
     Path("scene.pov").write_bytes(scene.with_suffix(".pov").read_bytes())
     text = output_of("povray", "scene.pov", f"+W{side}", f"+H{side}", "-A", "-D", "+WT1", "+FP",
                      "+Opovray.ppm")
-    return Result(figure(r"Trace Time:.*?([\d.]+) CPU-seconds", text), Path("povray.ppm"))
+    return Result(find_number(r"Trace Time:.*?([\d.]+) CPU-seconds", text), Path("povray.ppm"))
 
 
 def embree(scene: Path, side: int) -> Result:
@@ -89,8 +89,8 @@ def embree(scene: Path, side: int) -> Result:
     return Result(picture=Path("embree.ppm"), **json.loads(text))
 
 
-def likeness(one: Path, other: Path) -> float:
-    """The correlation of two PPM files' detail, which shading models change little."""
+def correlation(one: Path, other: Path) -> float:
+    """Returns the correlation of two PPM files' coarse gradients, which shading changes little."""
 
     def detail(path: Path) -> NDArray[numpy.float64]:
         data = path.read_bytes()

@@ -1,4 +1,4 @@
-"""One scene, written for mpitrace, Tachyon and POV-Ray."""
+"""Writes one scene in the formats of mpitrace, Tachyon and POV-Ray."""
 
 import math
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ SKY = (0.2, 0.4, 0.6)
 
 
 @dataclass(frozen=True)
-class Finish:
+class Material:
     colour: Point
     mirror: float = 0
     highlight: float = 0
@@ -23,11 +23,11 @@ class Scene:
     target: Point
     degrees: float
     lights: list[Point]
-    spheres: list[tuple[Point, float, Finish]] = field(default_factory=list)
-    # Open at both ends.
-    rods: list[tuple[Point, Point, float, Finish]] = field(default_factory=list)
-    triangles: list[tuple[Point, Point, Point, Finish]] = field(default_factory=list)
-    planes: list[tuple[Point, Point, Finish]] = field(default_factory=list)
+    spheres: list[tuple[Point, float, Material]] = field(default_factory=list)
+    # A rod is a cylinder that is open at both ends.
+    rods: list[tuple[Point, Point, float, Material]] = field(default_factory=list)
+    triangles: list[tuple[Point, Point, Point, Material]] = field(default_factory=list)
+    planes: list[tuple[Point, Point, Material]] = field(default_factory=list)
 
     @property
     def view(self) -> Point:
@@ -37,11 +37,11 @@ class Scene:
     def brightness(self) -> float:
         return 0.9 / len(self.lights)
 
-    def finishes(self) -> dict[Finish, str]:
+    def materials(self) -> dict[Material, str]:
         used = dict.fromkeys([each[2] for each in self.spheres] + [each[3] for each in self.rods]
                              + [each[3] for each in self.triangles]
                              + [each[2] for each in self.planes])
-        return {finish: f"m{number}" for number, finish in enumerate(used)}
+        return {material: f"m{number}" for number, material in enumerate(used)}
 
 
 def between(start: Point, end: Point) -> Point:
@@ -60,88 +60,88 @@ def rt_lines(scene: Scene) -> Iterator[str]:
     def levels(colour: Point) -> str:
         return commas([round(255 * part) for part in colour])
 
-    looks = {finish: levels(finish.colour) for finish in scene.finishes()}
-    for finish, name in scene.finishes().items():
-        if finish.mirror or finish.highlight:
-            looks[finish] += f" material={name}"
-            yield f"material {name} reflect={finish.mirror} specular={finish.highlight}"
+    looks = {material: levels(material.colour) for material in scene.materials()}
+    for material, name in scene.materials().items():
+        if material.mirror or material.highlight:
+            looks[material] += f" material={name}"
+            yield f"material {name} reflect={material.mirror} specular={material.highlight}"
     yield f"A {AMBIENT} 255,255,255\nbg {levels(SKY)}"
     yield f"c {commas(scene.eye)} {commas(scene.view)} {scene.degrees}"
     for light in scene.lights:
         yield f"l {commas(light)} {scene.brightness}"
-    for centre, radius, finish in scene.spheres:
-        yield f"sp {commas(centre)} {2 * radius:.7g} {looks[finish]}"
-    for start, end, radius, finish in scene.rods:
+    for centre, radius, material in scene.spheres:
+        yield f"sp {commas(centre)} {2 * radius:.7g} {looks[material]}"
+    for start, end, radius, material in scene.rods:
         yield (f"cy {commas(start)} {commas(between(start, end))} {2 * radius:.7g} "
-               f"{math.dist(start, end):.7g} {looks[finish]}")
-    for a, b, c, finish in scene.triangles:
-        yield f"tr {commas(a)} {commas(b)} {commas(c)} {looks[finish]}"
-    for point, normal, finish in scene.planes:
-        yield f"pl {commas(point)} {commas(normal)} {looks[finish]}"
+               f"{math.dist(start, end):.7g} {looks[material]}")
+    for a, b, c, material in scene.triangles:
+        yield f"tr {commas(a)} {commas(b)} {commas(c)} {looks[material]}"
+    for point, normal, material in scene.planes:
+        yield f"pl {commas(point)} {commas(normal)} {looks[material]}"
 
 
 def tachyon_lines(scene: Scene) -> Iterator[str]:
-    names = scene.finishes()
+    names = scene.materials()
     zoom = 0.5 / math.tan(math.radians(scene.degrees / 2))
     yield (f"BEGIN_SCENE RESOLUTION 512 512\nCAMERA ZOOM {zoom} ASPECTRATIO 1 ANTIALIASING 0 "
            f"RAYDEPTH 5 CENTER {spaces(scene.eye)} VIEWDIR {spaces(scene.view)} UPDIR 0 1 0 "
            f"END_CAMERA\nBACKGROUND {spaces(SKY)}")
     for light in scene.lights:
         yield f"LIGHT CENTER {spaces(light)} RAD 0 COLOR {spaces([scene.brightness] * 3)}"
-    for finish, name in names.items():
-        yield (f"TEXDEF {name} AMBIENT {AMBIENT} DIFFUSE 1 SPECULAR {finish.mirror} OPACITY 1 "
-               f"PHONG PLASTIC {finish.highlight} PHONG_SIZE 32 COLOR {spaces(finish.colour)} "
+    for material, name in names.items():
+        yield (f"TEXDEF {name} AMBIENT {AMBIENT} DIFFUSE 1 SPECULAR {material.mirror} OPACITY 1 "
+               f"PHONG PLASTIC {material.highlight} PHONG_SIZE 32 COLOR {spaces(material.colour)} "
                "TEXFUNC 0")
-    for centre, radius, finish in scene.spheres:
-        yield f"SPHERE CENTER {spaces(centre)} RAD {radius:.7g} {names[finish]}"
-    for start, end, radius, finish in scene.rods:
-        yield f"FCYLINDER BASE {spaces(start)} APEX {spaces(end)} RAD {radius} {names[finish]}"
-    for a, b, c, finish in scene.triangles:
-        yield f"TRI V0 {spaces(a)} V1 {spaces(b)} V2 {spaces(c)} {names[finish]}"
-    for point, normal, finish in scene.planes:
-        yield f"PLANE CENTER {spaces(point)} NORMAL {spaces(normal)} {names[finish]}"
+    for centre, radius, material in scene.spheres:
+        yield f"SPHERE CENTER {spaces(centre)} RAD {radius:.7g} {names[material]}"
+    for start, end, radius, material in scene.rods:
+        yield f"FCYLINDER BASE {spaces(start)} APEX {spaces(end)} RAD {radius} {names[material]}"
+    for a, b, c, material in scene.triangles:
+        yield f"TRI V0 {spaces(a)} V1 {spaces(b)} V2 {spaces(c)} {names[material]}"
+    for point, normal, material in scene.planes:
+        yield f"PLANE CENTER {spaces(point)} NORMAL {spaces(normal)} {names[material]}"
     yield "END_SCENE"
 
 
 def povray_lines(scene: Scene) -> Iterator[str]:
-    looks = {finish: f"texture{{{name}}}" for finish, name in scene.finishes().items()}
+    looks = {material: f"texture{{{name}}}" for material, name in scene.materials().items()}
     yield "#version 3.1;\nglobal_settings{max_trace_level 5 adc_bailout 0}"
     yield f"background{{rgb<{commas(SKY)}>}}"
     yield (f"camera{{location<{commas(scene.eye)}> right x up y angle {scene.degrees} "
            f"look_at<{commas(scene.target)}>}}")
     for light in scene.lights:
         yield f"light_source{{<{commas(light)}> rgb {scene.brightness}}}"
-    for finish, name in scene.finishes().items():
-        yield (f"#declare {name}=texture{{pigment{{rgb<{commas(finish.colour)}>}} "
-               f"finish{{ambient {AMBIENT} diffuse 1 reflection {finish.mirror} "
-               f"phong {finish.highlight} phong_size 32}}}}")
-    for centre, radius, finish in scene.spheres:
-        yield f"sphere{{<{commas(centre)}>,{radius:.7g} {looks[finish]}}}"
-    for start, end, radius, finish in scene.rods:
-        yield f"cylinder{{<{commas(start)}>,<{commas(end)}>,{radius} open {looks[finish]}}}"
-    # A mesh is its fast form for many triangles.
+    for material, name in scene.materials().items():
+        yield (f"#declare {name}=texture{{pigment{{rgb<{commas(material.colour)}>}} "
+               f"finish{{ambient {AMBIENT} diffuse 1 reflection {material.mirror} "
+               f"phong {material.highlight} phong_size 32}}}}")
+    for centre, radius, material in scene.spheres:
+        yield f"sphere{{<{commas(centre)}>,{radius:.7g} {looks[material]}}}"
+    for start, end, radius, material in scene.rods:
+        yield f"cylinder{{<{commas(start)}>,<{commas(end)}>,{radius} open {looks[material]}}}"
+    # A mesh is POV-Ray's fast form for many triangles.
     for shared in {triangle[-1] for triangle in scene.triangles}:
         yield "mesh{"
-        for a, b, c, finish in scene.triangles:
-            if finish == shared:
+        for a, b, c, material in scene.triangles:
+            if material == shared:
                 yield f"triangle{{<{commas(a)}>,<{commas(b)}>,<{commas(c)}>}}"
         yield looks[shared] + "}"
-    for point, normal, finish in scene.planes:
-        yield f"plane{{<{commas(normal)}>,0 translate<{commas(point)}> {looks[finish]}}}"
+    for point, normal, material in scene.planes:
+        yield f"plane{{<{commas(normal)}>,0 translate<{commas(point)}> {looks[material]}}}"
 
 
 WRITERS = {".rt": rt_lines, ".dat": tachyon_lines, ".pov": povray_lines}
 
 
 def write(scene: Scene, path: Path) -> Path:
-    """In the format that the extension names."""
+    """Writes the scene in the format that the path's extension names."""
     with path.open("w") as file:
         file.writelines(line + "\n" for line in WRITERS[path.suffix](scene))
     return path
 
 
 def write_as_vmd(scene: Scene, path: Path) -> Path:
-    """Its spheres, laid out as VMD exports them, with VMD's usual sampling and occlusion."""
+    """Writes the scene's spheres as VMD exports them, with VMD's usual sampling and occlusion."""
     with path.open("w") as file:
         file.write(f"""Begin_Scene
 Resolution 512 512
@@ -167,10 +167,10 @@ Background 1 1 1
         for light in scene.lights:
             file.write(f"Directional_Light Direction {spaces(between(light, scene.target))} "
                        "Color 1 1 1\n")
-        for centre, radius, finish in scene.spheres:
+        for centre, radius, material in scene.spheres:
             file.write(f"Sphere\n  Center {spaces(centre)}\n  Rad {radius}\nTexture\n"
                        "  Ambient 0 Diffuse 0.85 Specular 0 Opacity 1\n"
-                       f"  Phong Plastic {finish.highlight} Phong_size 40 "
-                       f"Color {spaces(finish.colour)} TexFunc 0\n\n")
+                       f"  Phong Plastic {material.highlight} Phong_size 40 "
+                       f"Color {spaces(material.colour)} TexFunc 0\n\n")
         file.write("End_Scene\n")
     return path

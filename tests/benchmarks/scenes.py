@@ -1,12 +1,12 @@
-"""The benchmark's own scenes."""
+"""The scenes that the benchmark generates."""
 
 import math
 import random
 from typing import Callable
 
-from scene_files import Finish, Point, Scene
+from scene_files import Material, Point, Scene
 
-PALE = Finish((0.8, 0.8, 0.8))
+PALE = Material((0.8, 0.8, 0.8))
 COLOURS = [(0.8, 0.2, 0.2), (0.2, 0.4, 1), (0.8, 0.8, 0.8), (1, 0.8, 0.2)]
 
 
@@ -18,12 +18,12 @@ def moved(point: Point, direction: Point, distance: float) -> Point:
 def room() -> Scene:
     scene = Scene((0, 2.2, -5.8), (0, 1.5, 0), 75, [(-1.5, 4.3, -2), (2.5, 4, -4)])
     scene.planes = [((0, 0, 0), (0, 1, 0), PALE), ((0, 5, 0), (0, -1, 0), PALE),
-                    ((0, 0, 4), (0, 0, -1), PALE), ((-4, 0, 0), (1, 0, 0), Finish(COLOURS[0])),
-                    ((4, 0, 0), (-1, 0, 0), Finish(COLOURS[1]))]
-    scene.spheres = [((-1.7, 1, 1.2), 1, Finish(COLOURS[1], 0.4, 0.5)),
-                     ((1.6, 2, 1.5), 0.7, Finish(COLOURS[3], 0, 0.5))]
+                    ((0, 0, 4), (0, 0, -1), PALE), ((-4, 0, 0), (1, 0, 0), Material(COLOURS[0])),
+                    ((4, 0, 0), (-1, 0, 0), Material(COLOURS[1]))]
+    scene.spheres = [((-1.7, 1, 1.2), 1, Material(COLOURS[1], 0.4, 0.5)),
+                     ((1.6, 2, 1.5), 0.7, Material(COLOURS[3], 0, 0.5))]
     scene.rods = [((1.6, 0, 1.5), (1.6, 1.6, 1.5), 0.5, PALE),
-                  ((-0.6, 0.35, -1.4), (1, 0.35, -0.4), 0.35, Finish(COLOURS[0]))]
+                  ((-0.6, 0.35, -1.4), (1, 0.35, -0.4), 0.35, Material(COLOURS[0]))]
     return scene
 
 
@@ -34,32 +34,32 @@ def baubles() -> Scene:
     for number in range(5000):
         turn, along = number * 2.399963, math.sqrt(number / 5000)
         centre = (5 * along * math.cos(turn), 6 - 5.8 * along, 5 * along * math.sin(turn))
-        scene.spheres.append((centre, 0.075, Finish(COLOURS[number % 4], 0.4, 0.5)))
+        scene.spheres.append((centre, 0.075, Material(COLOURS[number % 4], 0.4, 0.5)))
     return scene
 
 
 def molecule(shapes: int = 1_000_000) -> Scene:
     """Chains of atoms and bonds that wander within a ball."""
-    chance = random.Random(1)
+    rng = random.Random(1)
     radius = 1.6 * shapes ** (1 / 3)
     scene = Scene((0, 0, -3.2 * radius), (0, 0, 0), 40,
                   [(4 * radius, 4 * radius, -5 * radius), (-3 * radius, 0, -5 * radius)])
     atom: Point = (radius, 0, 0)
     while len(scene.spheres) + len(scene.rods) < shapes:
         if len(scene.spheres) % 500 == 0:
-            finish = Finish(chance.choice(COLOURS), 0, 0.3)
-            direction = [chance.gauss(0, 1) for _ in range(3)]
-            atom = moved((0, 0, 0), direction, radius * chance.random() ** (1 / 3))
-        following = moved(atom, [chance.gauss(0, 1) for _ in range(3)], 1.5)
-        scene.spheres.append((atom, 0.5, finish))
-        scene.rods.append((atom, following, 0.2, finish))
+            material = Material(rng.choice(COLOURS), 0, 0.3)
+            direction = [rng.gauss(0, 1) for _ in range(3)]
+            atom = moved((0, 0, 0), direction, radius * rng.random() ** (1 / 3))
+        following = moved(atom, [rng.gauss(0, 1) for _ in range(3)], 1.5)
+        scene.spheres.append((atom, 0.5, material))
+        scene.rods.append((atom, following, 0.2, material))
         atom = following
     return scene
 
 
 def protein(atoms: int = 1_000_000) -> Scene:
     """Space-filling atoms, in globules of 2,000 that form a shell, as a virus's coat does."""
-    chance = random.Random(3)
+    rng = random.Random(3)
     globules = atoms // 2000
     radius = 11 * math.sqrt(globules)
     scene = Scene((0, 0, -3.2 * radius), (0, 0, 0), 42, [(-0.1, 0.1, -1), (1, 2, -0.5)])
@@ -67,11 +67,11 @@ def protein(atoms: int = 1_000_000) -> Scene:
         height, turn = 1 - (2 * number + 1) / globules, number * 2.399963
         ring = radius * math.sqrt(1 - height * height)
         centre = (ring * math.cos(turn), radius * height, ring * math.sin(turn))
-        finish = Finish(COLOURS[number % 4], 0, 0.3)
+        material = Material(COLOURS[number % 4], 0, 0.3)
         for _ in range(2000):
-            direction = [chance.gauss(0, 1) for _ in range(3)]
-            atom = moved(centre, direction, 19 * chance.random() ** (1 / 3))
-            scene.spheres.append((atom, chance.choice((1.2, 1.55, 1.7)), finish))
+            direction = [rng.gauss(0, 1) for _ in range(3)]
+            atom = moved(centre, direction, 19 * rng.random() ** (1 / 3))
+            scene.spheres.append((atom, rng.choice((1.2, 1.55, 1.7)), material))
     return scene
 
 
@@ -85,7 +85,7 @@ def terrain(triangles: int = 1_000_000) -> Scene:
         return (x, sum(waves), z)
 
     scene = Scene((0, 9, -14), (0, -1, -1), 50, [(30, 14, -10), (-10, 30, -20)])
-    grass = Finish((0.4, 0.6, 0.2))
+    grass = Material((0.4, 0.6, 0.2))
     grid = [[ground(column, row) for column in range(cells + 1)] for row in range(cells + 1)]
     for near, far in zip(grid, grid[1:]):
         for a, b, c, d in zip(near, near[1:], far[1:], far):
@@ -95,11 +95,11 @@ def terrain(triangles: int = 1_000_000) -> Scene:
 
 def cloud(spheres: int) -> Scene:
     """Random spheres that fill a twentieth of a cube."""
-    chance = random.Random(2)
+    rng = random.Random(2)
     scene = Scene((1, 1.5, -3), (0, 0, 0), 50, [(4, 6, -5), (-5, 2, -4)])
-    finishes = [Finish(colour, 0, 0.3) for colour in COLOURS]
+    materials = [Material(colour, 0, 0.3) for colour in COLOURS]
     radius = 0.46 / spheres ** (1 / 3)
-    scene.spheres = [([chance.uniform(-1, 1) for _ in range(3)], radius, finishes[number % 4])
+    scene.spheres = [([rng.uniform(-1, 1) for _ in range(3)], radius, materials[number % 4])
                      for number in range(spheres)]
     return scene
 

@@ -3,14 +3,15 @@
 #
 #   three_hosts.sh FOLDER MPIRUN_ARGUMENT...
 #
-# Only the first host sees what FOLDER holds. Exits with 77 without the privilege.
+# Only the first host sees FOLDER's contents. The script exits with 77 (skip) if it cannot create
+# namespaces.
 set -euo pipefail
 export PATH=$PATH:/usr/sbin
 private=(unshare --net --mount --uts --pid --fork --mount-proc --kill-child)
 
 case $1 in
   host[23])
-    # mpirun calls this in place of ssh.
+    # mpirun calls this script in place of ssh.
     exec ip netns exec "$1" unshare --uts --mount \
       sh -c "hostname $1 && mount -t tmpfs none \"\$HIDDEN_FOLDER\" && ${*:2}"
     ;;

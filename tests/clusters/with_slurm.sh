@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Starts a SLURM of four 16-core nodes in private namespaces, runs a command there, and stops it.
+# Starts a SLURM cluster of four 16-core nodes in private namespaces, runs a command, and stops it.
 #
 #   with_slurm.sh COMMAND...
 #
-# Exits with 77 without the privilege or the packages.
+# The script exits with 77 (skip) if it cannot create namespaces, or if packages are missing.
 set -euo pipefail
 export PATH=$PATH:/usr/sbin
 # When the first process of a PID namespace ends, so do all the daemons and jobs.
@@ -22,7 +22,7 @@ fi
 state=$2
 shift 2
 
-# Open MPI's TCP wants an interface besides loopback.
+# Open MPI's TCP transport needs an interface besides loopback.
 ip link set lo up
 ip link add near type veth peer name far
 ip address add 10.77.0.1/24 dev near

@@ -20,7 +20,7 @@ CORPUS = Path(os.environ.get("MPITRACE_CORPUS", "no-corpus")).resolve()
 
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="MPITRACE_CORPUS names no folder")
 
-# Scripts find the same launcher.
+# The scripts under test must find the same launcher on PATH.
 os.environ["PATH"] = f"{Path(shutil.which(MPIRUN)).parent}:{os.environ['PATH']}"
 os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT="1",
@@ -38,7 +38,7 @@ def command(*arguments, ranks=0):
 
 
 def run(*arguments, ranks=0, status=0, **options):
-    """With no launcher unless `ranks` is given. Fails on any other exit status."""
+    """Runs mpitrace, under mpirun if `ranks` is given, and asserts `status` unless it is None."""
     done = subprocess.run(command(*arguments, ranks=ranks), capture_output=True, text=True,
                           errors="replace", timeout=300, stdin=subprocess.DEVNULL, **options)
     assert status is None or done.returncode == status, done.stdout + done.stderr
@@ -46,7 +46,7 @@ def run(*arguments, ranks=0, status=0, **options):
 
 
 def exact_bytes(*arguments, ranks=0):
-    """The picture as a file of floats."""
+    """Renders to an EXR file of 32-bit floats, and returns its bytes."""
     run(*arguments, "-o", "exact.exr", "--exr-type", "float", ranks=ranks)
     return Path("exact.exr").read_bytes()
 
@@ -57,7 +57,7 @@ def timings(*arguments, ranks=0):
 
 
 def read_image(path):
-    """Rows of pixels of channels, from 0 to 1 where the file has whole numbers."""
+    """Returns an array indexed by row, column and channel. Integer formats are scaled to [0, 1]."""
     source = OpenImageIO.ImageInput.open(str(path))
     assert source, OpenImageIO.geterror()
     pixels = source.read_image("float")
@@ -74,8 +74,8 @@ def parse_ap(text):
     return numpy.array(values).reshape(height, width, 3)
 
 
-def share_within(levels, expected, tolerance):
-    """Of the pixels."""
+def fraction_within(levels, expected, tolerance):
+    """Returns the fraction of pixels whose channels are all within `tolerance` of `expected`."""
     return (abs(levels - expected).max(axis=2) <= tolerance).mean()
 
 

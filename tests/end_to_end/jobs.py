@@ -13,7 +13,8 @@ import pytest
 from harness import BUILD, MPIRUN, command, run
 
 VERSION = subprocess.run([MPIRUN, "--version"], capture_output=True, text=True).stdout
-# The options of docs/surviving.md, and the job's status under them once a worker is killed.
+# TOLERANT holds the launcher options of docs/surviving.md, which let a job outlive a rank.
+# STATUS_AFTER_A_DEATH is the job's exit status under those options once a worker is killed.
 if "HYDRA" in VERSION:
     TOLERANT, STATUS_AFTER_A_DEATH = [], None
 elif "(Open MPI) 5" in VERSION:
@@ -30,7 +31,7 @@ def trials(usual):
 
 
 def inject(**faults):
-    """An environment with the faults that tests/faults/faults.cpp lists."""
+    """Returns an environment that injects the given faults, which tests/faults/faults.cpp lists."""
     variables = {f"FAULT_{name.upper()}": str(getattr(value, "value", value))
                  for name, value in faults.items()}
     return {**os.environ, **variables, "LD_PRELOAD": str(BUILD / "tests/libfaults.so")}
@@ -81,7 +82,7 @@ class Job:
         return None
 
     def signal(self, rank, number):
-        """Returns whether the rank was still there."""
+        """Signals the rank, and returns whether it was still running."""
         with contextlib.suppress(ProcessLookupError):
             if pid := self.pid_of(rank):
                 os.kill(pid, number)
@@ -93,13 +94,13 @@ class Job:
         return self.process.returncode
 
     def await_end_of_ranks(self):
-        """Open MPI 4's launcher may outlive them for ever, if one died within MPI_Init."""
+        """Waits for the ranks alone: Open MPI 4's launcher may hang if one died in MPI_Init."""
         wait_until(lambda: not any(map(self.pid_of, range(self.ranks))))
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.communicate(timeout=5)
 
 
-def fail_on_a_small_disk(most_bytes, *arguments):
-    """Returns the messages."""
+def fail_on_a_small_disk(max_bytes, *arguments):
+    """Runs mpitrace under a file size limit, expects status 1, and returns its standard error."""
     return run(*arguments, status=1, preexec_fn=lambda: resource.setrlimit(
-        resource.RLIMIT_FSIZE, (most_bytes, most_bytes))).stderr
+        resource.RLIMIT_FSIZE, (max_bytes, max_bytes))).stderr

@@ -1,4 +1,4 @@
-"""The job scripts under sbatch. It runs inside tests/clusters/with_slurm.sh."""
+"""Tests the job scripts under sbatch. This file runs inside tests/clusters/with_slurm.sh."""
 
 import csv
 import json
@@ -90,7 +90,7 @@ def test_a_study_feeds_the_report(launcher, monkeypatch):
 
 
 @launchers
-def test_an_array_shares_out_the_frames(launcher):
+def test_an_array_divides_the_frames(launcher):
     flags = (*SMALL, "--turntable", 10)
     job = submit("frames.sbatch", "--array 1-3 --ntasks 2", launcher, "3-9", *flags, "-o", "#.ppm")
     wait_until(lambda: set(state(job).split()) <= {"COMPLETED", "FAILED"}, 300)
@@ -139,7 +139,7 @@ def test_a_script_finds_the_program_beside_it(script, options, frames):
 
 
 @pytest.mark.parametrize("options", ["--mpi none", "--mpi pmi2", "--mpi pmix", "--mpi pmix -n 3"])
-def test_lone_runs_and_launchers_work_in_a_shell_of_srun(options):
+def test_runs_with_and_without_a_launcher_work_in_an_srun_shell(options):
     render = f"'{BINARY}' '{SCENE}' --resolution 8x8 -q --timings"
     keyboard, terminal = pty.openpty()
     shell = subprocess.Popen(["srun", *options.split(), "--pty", "bash", "--norc"], stdin=terminal,
@@ -158,6 +158,6 @@ def test_lone_runs_and_launchers_work_in_a_shell_of_srun(options):
 
 
 @pytest.mark.parametrize("kind", ["none", "pmi2"])
-def test_tasks_that_mpi_cannot_join_name_the_cure(kind):
+def test_tasks_that_mpi_cannot_join_suggest_pmix(kind):
     printed = slurm("srun", "--mpi", kind, "--ntasks", 2, BINARY, SCENE, "--resolution", "8x8")
     assert printed.count("--mpi=pmix") == 2

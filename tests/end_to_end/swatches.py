@@ -1,4 +1,4 @@
-"""A flat view of a square, and an image whose corners show how it lies."""
+"""An orthographic view of a square, and a four-colour image that shows a texture's orientation."""
 
 import numpy
 import OpenImageIO
@@ -11,7 +11,7 @@ QUAD = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n
 
 
 def write_quarters(name):
-    """Red and green, over blue and white."""
+    """Writes an image with red and green quarters above blue and white ones."""
     pixels = numpy.array(QUARTERS, "uint8").reshape(2, 2, 3).repeat(32, 0).repeat(32, 1)
     assert OpenImageIO.ImageBuf(pixels).write(name)
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import SHOWPIECE, files_here, read_levels, run, share_within, timings, write
+from harness import SHOWPIECE, files_here, fraction_within, read_levels, run, timings, write
 from jobs import TOLERANT, Job, needs_tolerance, wait_until
 
-PROPS = """R 96 54
+OBJECTS = """R 96 54
 A 0.2 255,255,255
 L 3,8,-4 0.8
 pl 0,0,0 0,1,0 200,200,200
@@ -30,20 +30,20 @@ def expected_frames():
 
 
 def assert_same_view(frame, camera):
-    run(write("still.rt", PROPS + camera), "-o", "still.png")
-    assert share_within(read_levels(frame), read_levels("still.png"), 1) > 0.99
+    run(write("still.rt", OBJECTS + camera), "-o", "still.png")
+    assert fraction_within(read_levels(frame), read_levels("still.png"), 1) > 0.99
 
 
 def test_a_turntable_goes_once_around_its_pivot():
-    run(write("a.rt", PROPS + "C 0,2,-6 0,-1,6 50"), "--turntable", 4, "--pivot", "0,0,0",
+    run(write("a.rt", OBJECTS + "C 0,2,-6 0,-1,6 50"), "--turntable", 4, "--pivot", "0,0,0",
         "-o", "a.png")
     assert files_here() == [f"a-000{frame}.png" for frame in (1, 2, 3, 4)] + ["a.rt"]
     assert_same_view("a-0001.png", "C 0,2,-6 0,-1,6 50")
     assert_same_view("a-0003.png", "C 0,2,6 0,-1,-6 50")
 
 
-def test_a_hash_in_the_scenes_name_is_a_letter():
-    run(write("take#2.rt", PROPS + "C 0,2,-6 0,-1,6 50"), "--turntable", 4, "--frames", 3)
+def test_a_hash_in_the_scenes_name_is_literal():
+    run(write("take#2.rt", OBJECTS + "C 0,2,-6 0,-1,6 50"), "--turntable", 4, "--frames", 3)
     assert files_here() == ["take#2-0003.exr", "take#2-0003.ppm", "take#2.rt"]
 
 
@@ -54,7 +54,7 @@ def test_a_later_frame_that_cannot_be_written_is_refused_at_the_start():
 
 
 def test_a_path_passes_through_its_keyframes():
-    run(write("a.rt", PROPS + "keyframe 10 -4,2,-6 0,1,0 40\nkeyframe 14 4,2,-6 0,1,0 60"),
+    run(write("a.rt", OBJECTS + "keyframe 10 -4,2,-6 0,1,0 40\nkeyframe 14 4,2,-6 0,1,0 60"),
         "-o", "###.png")
     assert_same_view("010.png", "C -4,2,-6 4,-1,6 40")
     assert_same_view("012.png", "C 0,2,-6 0,-1,6 50")
@@ -78,15 +78,15 @@ def test_resume_skips_finished_frames(kind):
 
 
 @pytest.mark.parametrize("kind", ["exr", "png", "tga", "ppm", "ap"])
-def test_resume_renders_frames_that_were_cut_short_again(kind):
+def test_resume_renders_truncated_frames_again(kind):
     job = (*TURN, "-o", f"f##.{kind}", "--resume", "--frames", "1-4", "--crop", "5,7,150,80",
            "--alpha", "on")
     run(*job)
-    whole = {path: path.read_bytes() for path in sorted(Path().glob("f*"))}
-    for path, share in zip(whole, [0, 0.5, 1]):
-        os.truncate(path, int(share * (len(whole[path]) - 1)))
+    complete = {path: path.read_bytes() for path in sorted(Path().glob("f*"))}
+    for path, fraction in zip(complete, [0, 0.5, 1]):
+        os.truncate(path, int(fraction * (len(complete[path]) - 1)))
     assert timings(*job)["resumed_pixels"] == 150 * 80
-    assert all(path.read_bytes() == data for path, data in whole.items())
+    assert all(path.read_bytes() == data for path, data in complete.items())
 
 
 def test_resume_renders_frames_of_other_settings_again():

@@ -1,3 +1,5 @@
+"""Usage errors, warnings, --check and the printed summary."""
+
 import os
 import re
 import signal
@@ -11,7 +13,7 @@ from jobs import Job
 ROOM = SCENES / "room.rt"
 
 # The only light is inside the sphere.
-REMARKS = """R 64 45 (resolution)
+ENCLOSED_LIGHT = """R 64 45 (resolution)
 A 0.2  255,255,255 (Ambient light)
 c 0,1.8,-1  0,-0.15,1 70 (Camera)
 l 0,3.8,3.8  0.4   255,0,0 (Light)
@@ -35,7 +37,7 @@ sp 0,3.5,3.8 1  255,255,255 (Sphere)
     ([ROOM, "-o", "a.gif"], ".png"),
     ([ROOM, "-o", "a.ppm", "-o", "./a.ppm"], "twice"),
 ])
-def test_bad_usage_is_said_once_and_ends_all_ranks(arguments, cause):
+def test_bad_usage_is_reported_once_and_ends_all_ranks(arguments, cause):
     done = run(*arguments, ranks=3, status=2)
     assert done.stderr.count("error:") == 1 and cause in done.stderr
     assert files_here() == []
@@ -56,12 +58,12 @@ def test_a_setting_for_another_format_gets_a_warning():
 
 
 def test_a_light_inside_a_sphere_leaves_grey_and_check_says_so():
-    run(write("a.rt", REMARKS), "-o", "a.ppm")
+    run(write("a.rt", ENCLOSED_LIGHT), "-o", "a.ppm")
     assert set(read_levels("a.ppm").flat) == {0, 51}
     assert re.search(r"a.rt:4:1: warning: .*inside.*a.rt:6", run("a.rt", "--check").stderr)
 
 
-def test_check_finds_a_blind_camera_and_writes_nothing():
+def test_check_finds_a_camera_that_sees_nothing_and_writes_no_file():
     scene = write("a.rt", "A 1 9,9,9\nL 0,0,0 1\nC 0,0,0 0,0,1 70\nsp 0,0,-5 1 9,9,9\n")
     assert "a.rt:3:1: warning: this camera sees nothing" in run(scene, "--check", ranks=2).stderr
     run(scene, "--check", "--strict", status=2)
@@ -90,7 +92,7 @@ def test_the_table_has_a_row_for_each_rank_unless_quiet():
                                    "--checkpoint notes.txt --restart"])
 def test_no_flag_destroys_a_file_of_the_user(flags):
     Path("sky.png").write_bytes((SCENES / "parts/dimple.png").read_bytes())
-    write("a.rt", REMARKS + "bg sky.png\n")
+    write("a.rt", ENCLOSED_LIGHT + "bg sky.png\n")
     write("notes.txt", "dear to me")
     before = {name: Path(name).read_bytes() for name in files_here()}
     assert "--restart" not in run("a.rt", *flags.split(), status=2).stderr

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import (CORPUS, needs_corpus, parse_ap, read_levels, run, share_within, timings)
+from harness import CORPUS, fraction_within, needs_corpus, parse_ap, read_levels, run, timings
 
 pytestmark = needs_corpus
 
@@ -24,7 +24,7 @@ def test_valid_scenes_match_an_independent_tracer(scene):
     expected = CORPUS / "rt" / "expected" / f"{scene.stem}.png"
     assert read_levels("out.ppm").shape == (90, 160, 3)
     if expected.exists():
-        assert share_within(read_levels("out.ppm"), read_levels(expected), 2) >= 0.99
+        assert fraction_within(read_levels("out.ppm"), read_levels(expected), 2) >= 0.99
 
 
 @rt_files("extended")
@@ -51,7 +51,7 @@ def test_contest_scenes_match_their_pictures(picture):
     assert gaps.max() <= 10
 
 
-# Eric Haines' table for 513x513 eye rays.
+# The counts are from Eric Haines' Standard Procedural Databases, for 513x513 eye rays.
 @pytest.mark.parametrize("name, counts", [
     ("balls", [263169, 175095, 0, 954368]),
     ("gears", [245086, 304643, 207564, 2246955]),

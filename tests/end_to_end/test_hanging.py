@@ -27,7 +27,7 @@ def test_a_rank_that_freezes_in_a_blocking_call_ends_the_job(call, rank, flags):
 
 
 @pytest.mark.parametrize("call", ["MPI_Win_free", "MPI_Finalize"])
-def test_a_rank_that_freezes_as_it_leaves_spoils_nothing(call):
+def test_a_rank_that_freezes_during_shutdown_does_no_harm(call):
     with Job(SHOWPIECE, *SMALL, ranks=3,
              env=inject(rank=1, signal=signal.SIGSTOP, call=call)) as job:
         assert job.finish() == 0
@@ -35,7 +35,7 @@ def test_a_rank_that_freezes_as_it_leaves_spoils_nothing(call):
 
 
 @needs_tolerance
-def test_a_launcher_that_outlives_ranks_ends_if_one_dies_as_it_leaves():
+def test_a_tolerant_launcher_ends_if_a_rank_dies_during_shutdown():
     with Job(SHOWPIECE, *SMALL, ranks=3, launch_options=TOLERANT,
              env=inject(rank=1, signal=signal.SIGKILL, call="MPI_Finalize")) as job:
         job.finish()
@@ -81,11 +81,11 @@ def test_a_signal_ends_a_set_up_without_heartbeats(monkeypatch):
 
 @pytest.fixture(scope="module")
 def cloud(tmp_path_factory):
-    """A scene with a long set-up, its picture, and the times of set-up and of a whole run."""
+    """Returns a slow-to-build scene's arguments, picture, set-up time and total time."""
     folder = tmp_path_factory.mktemp("cloud")
-    chance = random.Random(1)
+    rng = random.Random(1)
     scene = write(folder / "cloud.rt", "C .5,.5,-1 0,0,1 60\nL 3,3,-3 1\nA .2 9,9,9\n" + "".join(
-        f"sp {chance.random()},{chance.random()},{chance.random()} 0.005 9,99,255\n"
+        f"sp {rng.random()},{rng.random()},{rng.random()} 0.005 9,99,255\n"
         for _ in range(100_000)))
     render = (scene, "--resolution", "400x400", "--antialias", 2)
     run(*render, "-o", folder / "a.ppm", "--timings", folder / "t.json", ranks=4)
@@ -98,19 +98,19 @@ def cloud(tmp_path_factory):
 
 @trials(4)
 def test_a_fault_at_any_moment_gives_the_picture_or_an_error(seed, cloud):
-    render, expected, set_up, whole = cloud
-    chance = random.Random(seed)
-    moment = chance.uniform(0, set_up) if seed % 2 == 0 else chance.uniform(set_up, 1.5 * whole)
-    number = chance.choice([signal.SIGSTOP, signal.SIGKILL])
-    options = chance.choice([[], TOLERANT])
+    render, expected, set_up, total = cloud
+    rng = random.Random(seed)
+    moment = rng.uniform(0, set_up) if seed % 2 == 0 else rng.uniform(set_up, 1.5 * total)
+    number = rng.choice([signal.SIGSTOP, signal.SIGKILL])
+    options = rng.choice([[], TOLERANT])
     with Job(*render, "-o", "a.ppm", "--worker-timeout", 1, ranks=4, launch_options=options,
-             env=inject(rank=chance.randrange(4), signal=number, seconds=moment)) as job:
+             env=inject(rank=rng.randrange(4), signal=number, seconds=moment)) as job:
         status = job.finish()
     print(f"{number.name} after {moment:.3f} s under {options}: status {status}\n{job.output}")
     if Path("a.ppm").exists():
         assert Path("a.ppm").read_bytes() == expected
     else:
-        # Where the launcher ends the job for a death, the message is its own.
+        # If the launcher ends the job because a rank died, only the launcher prints a message.
         assert status != 0
         assert "mpitrace: error" in job.output or number == signal.SIGKILL and not options
     run(*render, "-o", "a.ppm", "--resume")

@@ -1,3 +1,5 @@
+"""A job across several hosts, which network namespaces stand in for."""
+
 import json
 import subprocess
 from pathlib import Path
@@ -6,7 +8,7 @@ import pytest
 
 from harness import BINARY, ROOT, SHOWPIECE, exact_bytes
 
-CANNOT_HERE = 77
+SKIP_STATUS = 77
 
 
 def test_three_hosts_over_tcp_with_the_scene_on_the_first_alone():
@@ -17,7 +19,7 @@ def test_three_hosts_over_tcp_with_the_scene_on_the_first_alone():
     done = subprocess.run([ROOT / "tests/clusters/three_hosts.sh", scene.parent, "-n", "6", BINARY,
                            scene, *flags, "-o", "a.exr", "--timings", "t.json"],
                           capture_output=True, text=True, timeout=300, stdin=subprocess.DEVNULL)
-    if done.returncode == CANNOT_HERE:
+    if done.returncode == SKIP_STATUS:
         pytest.skip(done.stderr)
     assert done.returncode == 0, done.stdout + done.stderr
     assert Path("a.exr").read_bytes() == exact_bytes(scene, *flags)

@@ -1,4 +1,4 @@
-"""--resume takes up the work of this very render, and no other."""
+"""--resume reuses saved work only if it comes from the same scene and settings."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from jobs import inject
 BALL = "R 24 16\nA 0.2 255,255,255\nL 3,8,-4 0.8\nC 0,2,-6 0,-1,6 50\nsp 1,1,0 2 {}\n"
 TURN = ("a.rt", "--turntable", 3)
 OTHER_PROCESSOR = {**os.environ, "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4"}
-# 0.1.0 made these from scene.rt of tests/released/0.1.0, with these flags and --frames 1-2.
+# 0.1.0 made these frames from tests/released/0.1.0/scene.rt, with OLD_TURN and --frames 1-2.
 OLD_FRAMES = Path(__file__).with_name("frames-0.1.0")
 OLD_TURN = ("scene.rt", "--resolution", "12x8", "--turntable", 4)
 
@@ -75,7 +75,7 @@ def test_a_ppm_that_was_rewritten_in_place_loses_its_stamp():
     assert Path("f1.ppm").read_bytes() == expected
 
 
-def test_frames_with_no_stamp_go_by_their_age_and_say_so():
+def test_frames_with_no_stamp_are_judged_by_age_with_a_note():
     write("a.rt", BALL.format("255,0,0"))
     run(*TURN, *outputs("ppm"), env=inject(attributes="none"))
     os.utime("f2.ppm", (0, 0))
@@ -94,7 +94,7 @@ def test_finished_cameras_that_another_job_has_replaced_are_rendered_again():
 
 @pytest.fixture
 def parts():
-    """A scene with a file of every kind."""
+    """Leaves a checkpoint of a scene that reads a file of every kind."""
     shutil.copytree(ROOT / "tests/released/0.1.0", "in")
     write("in/a.rt", "include scene.rt\nmesh b.obj\nmesh c.gltf\n")
     write("in/b.obj", "mtllib b.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
@@ -123,14 +123,14 @@ def test_a_scene_may_move_and_a_flag_may_repeat_a_default(parts):
                    *outputs("exr ppm", "a"))["resumed_pixels"] > 0
 
 
-def test_the_way_to_the_scene_does_not_matter():
+def test_the_path_to_the_scene_does_not_matter():
     os.mkdir("real")
     os.symlink("real", "link")
     write("real/part.rt", BALL.format("9,9,9"))
     write("outside.rt", "")
     write("real/a.rt", f'include "{Path.cwd()}/link/part.rt"\ninclude ../outside.rt\n')
-    ways = ["real/a.rt", "./link/a.rt", Path.cwd() / "link/a.rt", Path.cwd() / "real/a.rt"]
-    assert len({timings(way)["inputs"] for way in ways}) == 1
+    paths = ["real/a.rt", "./link/a.rt", Path.cwd() / "link/a.rt", Path.cwd() / "real/a.rt"]
+    assert len({timings(path)["inputs"] for path in paths}) == 1
 
 
 def test_a_turntable_resumes_on_another_processor():
@@ -159,7 +159,7 @@ def old_frames():
 @pytest.mark.parametrize("kinds, unchecked", [
     ("exr ppm", "the scene of"), ("png exr", "the scene of"), ("png", "the scene and the settings"),
     ("tga", "the scene and the settings"), ("ppm", "the scene and the settings")])
-def test_frames_of_the_first_release_are_taken_up_with_a_note(kinds, unchecked, old_frames):
+def test_frames_of_the_first_release_are_reused_with_a_note(kinds, unchecked, old_frames):
     skipped, printed = resume(*OLD_TURN, *outputs(kinds), "--strict")
     assert skipped == 2 and f"note: {unchecked}" in printed
     for kind in kinds.split():
@@ -170,12 +170,12 @@ def test_frames_of_the_first_release_are_taken_up_with_a_note(kinds, unchecked, 
 @pytest.mark.parametrize("kinds, flags", [
     ("exr ppm", "--depth 4"), ("png exr", "--turntable 5"), ("png", "--resolution 8x12"),
     ("tga", "--resolution 8x12")])
-def test_frames_of_the_first_release_with_other_settings_are_not(kinds, flags, old_frames):
+def test_first_release_frames_with_other_settings_are_not_reused(kinds, flags, old_frames):
     assert resume(*OLD_TURN, *outputs(kinds), *flags.split())[0] == 0
 
 
 @pytest.mark.parametrize("scene_time, exr_time", [(101, 101), (0, 200)])
-def test_a_ppm_of_the_first_release_from_before_its_exr_is_not(scene_time, exr_time, old_frames):
+def test_a_first_release_ppm_older_than_its_exr_is_not_reused(scene_time, exr_time, old_frames):
     for path in Path().glob("*.*"):
         os.utime(path, (scene_time, scene_time))
     os.utime("f1.ppm", (100, 100))

@@ -1,4 +1,4 @@
-"""What cmake --install leaves works from anywhere."""
+"""The files that cmake --install copies work from any folder."""
 
 import re
 import subprocess

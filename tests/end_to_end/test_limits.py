@@ -26,7 +26,7 @@ def includes(levels, each, keyword="include", last=SPHERE):
 
 
 def with_background(width, height, rows=b""):
-    """A PNG of one bit a pixel."""
+    """Writes a scene whose background is a PNG of one bit a pixel."""
     records = [b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0),
                b"IDAT" + zlib.compress(rows), b"IEND"]
     Path("a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(
@@ -53,12 +53,12 @@ def gltf_tree(children):
                                        "nodes": [{"children": each} for each in children] + [{}]}))
 
 
-def model_in_many_glazes(materials, glazes):
+def model_with_many_iors(materials, iors):
     write("a.mtl", "".join(f"newmtl m{i}\nNs {i + 1}\nKs 1 1 1\n" for i in range(materials)))
     write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n"
           + "".join(f"usemtl m{i}\nf 1 2 3\n" for i in range(materials)))
-    return write("a.rt", CAMERA + "".join(f"mesh a.obj ior={1 + i / glazes}\n"
-                                          for i in range(glazes)))
+    return write("a.rt", CAMERA + "".join(f"mesh a.obj ior={1 + i / iors}\n"
+                                          for i in range(iors)))
 
 
 def sparse(name, size):
@@ -67,7 +67,7 @@ def sparse(name, size):
     return name
 
 
-BEYOND = {
+OVER_LIMIT = {
     "picture": (lambda: write("a.rt", CAMERA + "R 65537 9\n"), "65536"),
     "depth": (lambda: write("a.rt", CAMERA + "set depth 257\n"), "256"),
     "samples": (lambda: write("a.dat", TACHYON + "Camera Zoom 1 Aspectratio 1 Antialiasing 9e9\n"),
@@ -88,7 +88,7 @@ BEYOND = {
     "image's side": (lambda: with_background(40_000, 1), "32768"),
     "image's pixels": (lambda: with_background(30_000, 30_000), "250000000"),
     "model's faces": (lambda: gltf(20_000, 6000), "100000000"),
-    "models' materials": (lambda: model_in_many_glazes(1000, 100_000), "16777215"),
+    "models' materials": (lambda: model_with_many_iors(1000, 100_000), "16777215"),
     "model's nodes": (lambda: gltf_tree([[i + 1] for i in range(100_000)]), "1000"),
     "model's shared nodes": (lambda: gltf_tree([[i + 1] * 2 for i in range(40)]), "two parents"),
     "model's JSON": (lambda: write("a.gltf", '{"extras": ' + "[" * 1_000_000), "1000"),
@@ -97,9 +97,9 @@ BEYOND = {
 }
 
 
-@pytest.mark.parametrize("kind", BEYOND)
-def test_a_refusal_is_short_and_small(kind):
-    make, limit = BEYOND[kind]
+@pytest.mark.parametrize("kind", OVER_LIMIT)
+def test_a_refusal_is_brief_and_takes_little_memory(kind):
+    make, limit = OVER_LIMIT[kind]
     scene = make()
     message = run(scene, status=2, preexec_fn=lambda: resource.setrlimit(
         resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))).stderr
@@ -113,7 +113,7 @@ def test_a_million_unclosed_comments_are_one_error():
 
 @pytest.mark.parametrize("poor_ranks", ["0", "1", "0|1|2"])
 def test_running_out_of_memory_ends_every_rank(poor_ranks):
-    # The image takes 512 MB in the scene, and each rank wants its own copy.
+    # The image takes 512 MB in the scene, and each rank needs its own copy.
     side = 8000
     with_background(side, side, bytes((side // 8 + 1) * side))
     limited = f'case ${{PMIX_RANK:-$PMI_RANK}} in {poor_ranks}) ulimit -d 480000 ;; esac; exec "$@"'

@@ -1,4 +1,4 @@
-"""Images and channels: what they show, and that no sharing of the work changes it."""
+"""Textures and output channels: what they show, and that no division of the work changes them."""
 
 import shutil
 from pathlib import Path
@@ -17,7 +17,7 @@ STUDIO = (SCENES / "studio.rt", "--resolution", "83x47", "--samples", 16)
     ("sq 0,0,0 0,0,-1 2", "q.png"), ("di 0,0,0 0,0,-1 2", "q.jpg"), ("sp 0,0,0 2", "q.exr"),
     ("pl -1,-1,0 0,0,-1 tiles=0.5", "q.png"), ("cy 0,0,0 0,1,0 2 2", "q.png"),
 ])
-def test_an_image_lies_upright_and_unmirrored(shape, image):
+def test_a_texture_is_upright_and_unmirrored(shape, image):
     write_quarters(image)
     assert_quarters(picture(f"{FLAT}{shape} 255,255,255 texture={image}"))
 
@@ -27,7 +27,7 @@ def test_an_environment_image_is_seen_from_inside():
     assert_quarters(picture("R 40 40\nC 0,0,0 0,0,1 90\nbg q.png"))
 
 
-def test_checks_alternate():
+def test_checker_squares_alternate():
     levels = picture(f"{FLAT}pl 0,0,0 0,0,1 255,0,0 checks=0,0,255 tiles=1")
     reds = levels[5::10, 5::10, 0] == 255
     assert (reds[1:] != reds[:-1]).all() and (reds[:, 1:] != reds[:, :-1]).all()
@@ -65,7 +65,7 @@ def test_a_png_has_all_its_bits_and_no_gamma():
     assert abs(read_image("a.exr")[20, 1:-1] - levels[0, 1:-1]).max() < 1e-4
 
 
-def test_half_floats_stop_at_their_largest():
+def test_half_floats_clamp_at_their_maximum():
     run(write("a.rt", "R 2 2\nA 1e6 255,255,255\nC 0,0,0 0,0,1 9\npl 0,0,1 0,0,1 255,255,255\n"))
     assert (read_image("a.exr") == 65504).all()
 

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy
 import pytest
 
-from harness import CORPUS, SCENES, needs_corpus, read_image, run, share_within, timings, write
+from harness import CORPUS, SCENES, fraction_within, needs_corpus, read_image, run, timings, write
 from swatches import (BLUE, FLAT, GREEN, QUAD, RED, WHITE, assert_quarters, channels_of, picture,
                       write_quarters)
 
-PAINTED = f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1/1 2/2 3/3 4/4\n"
+QUAD_WITH_MTL = f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1/1 2/2 3/3 4/4\n"
 STL = ("solid s\nfacet normal 0 0 1\nouter loop\nvertex -1 -1 0\nvertex 1 -1 0\nvertex -1 1 0\n"
        "endloop\nendfacet\nendsolid s\n")
 PLY_FACES = "element face 2\nproperty list uchar int vertex_indices"
 
 
 def write_gltf(nodes, **more):
-    """A triangle that fills the view with the quarters, in files with a blank in their names."""
+    """Writes a view-filling triangle with the four-colour texture. Two file names have a space."""
     write_quarters("my q.png")
     Path("my m.bin").write_bytes(
         numpy.array([-1, 1, 0, -1, -3, 0, 3, 1, 0, 0, 0, 0, 2, 2, 0], "<f4"))
@@ -40,7 +40,7 @@ def ply_text(faces, lists, form="ascii", vertices="-1 -1 0\n1 -1 0\n1 1 0\n-1 1 
 
 
 def corners_of(model):
-    """Top left, top right, bottom left and bottom right."""
+    """Returns the colours at the top left, top right, bottom left and bottom right."""
     return picture(f"{FLAT}mesh {model}")[[14, 14, 25, 25], [14, 25, 14, 25]].tolist()
 
 
@@ -50,7 +50,7 @@ def test_a_model_brings_its_materials_from_its_own_folder(camera):
     Path("my models").mkdir()
     write_quarters("my models/q.png")
     write("my models/m.mtl", "newmtl paint\nKd 1 1 1\nmap_Kd q.png\n")
-    write("my models/m.obj", PAINTED)
+    write("my models/m.obj", QUAD_WITH_MTL)
     assert_quarters(picture(camera + 'mesh "my models/m.obj"'))
 
 
@@ -72,7 +72,7 @@ def test_a_model_brings_its_materials_from_its_own_folder(camera):
 def test_obj_files_as_people_save_them(change):
     write_quarters("q.png")
     write("m.mtl", change("newmtl paint\nmap_Kd q.png\n"))
-    write("m.obj", change(PAINTED))
+    write("m.obj", change(QUAD_WITH_MTL))
     assert_quarters(picture(FLAT + "mesh m.obj"))
 
 
@@ -100,13 +100,13 @@ def test_a_binary_ply_file_may_start_with_a_line_feed(order, form, line_end):
     ("property uchar red\nproperty uchar green\nproperty uchar blue", "0 0 255", "0 255 0"),
     ("property list uchar float texcoord\ncomment TextureFile my q.png", "6" + " .25 .25" * 3,
      "6" + " .75 .75" * 3)])
-def test_ply_faces_have_looks_of_their_own(header, first, second):
+def test_ply_faces_have_their_own_colours_and_uvs(header, first, second):
     write_quarters("my q.png")
     write("m.ply", ply_text(f"{PLY_FACES}\n{header}", f"3 0 1 2 {first}\n3 0 2 3 {second}\n"))
     assert corners_of("m.ply")[::3] == [GREEN, BLUE]
 
 
-def test_opacity_goes_into_alpha_and_pairs_win_over_it():
+def test_opacity_goes_into_alpha_unless_the_mesh_line_overrides_it():
     write("m.mtl", "newmtl film\nKd 1 0 0\nKe 0 1 0\nd 0.25\n")
     write("m.obj", f"mtllib m.mtl\n{QUAD}usemtl film\nf 1 2 3 4\n")
     for pairs, expected in (("", [0.25, 0.25, 0, 0.25]), ("transmit=0 emit=0", [1, 0, 0, 1])):
@@ -114,20 +114,20 @@ def test_opacity_goes_into_alpha_and_pairs_win_over_it():
         assert list(read_image("a.exr")[9, 20]) == expected
 
 
-def test_placements_look_like_copies():
+def test_instances_look_like_copies():
     def knots(count):
         near = [f"{3 * i - 3},0,{i} {40 * i},{70 * i},10 0.{3 + i} 255,{90 * i},0"
                 for i in range(3)]
         hidden = [f"{i},1e3,-1e3" for i in range(count - 3)]
         return picture("R 160 90\nA 0.2 255,255,255\nC 0,1,-8 0,0,1 70\nL 4,9,-9 0.8\n"
                        "pl 0,-2,0 0,1,0 200,200,200\n" + "".join(
-                           f'mesh "{SCENES}/parts/knot.ply" {place} reflect=0.2\n'
-                           for place in near + hidden), "--depth", 2)
+                           f'mesh "{SCENES}/parts/knot.ply" {transform} reflect=0.2\n'
+                           for transform in near + hidden), "--depth", 2)
 
-    assert share_within(knots(3), knots(40), 2) > 0.995
+    assert fraction_within(knots(3), knots(40), 2) > 0.995
 
 
-def test_a_thousand_placements_share_their_triangles():
+def test_a_thousand_instances_share_their_triangles():
     side = 224
     points = [f"v {x} {x * z % 7} {z}\n" for z in range(side + 1) for x in range(side + 1)]
     corners = (z * (side + 1) + x + 1 for z in range(side) for x in range(side))
@@ -156,7 +156,7 @@ def test_a_model_alone_is_framed(name):
 def test_an_mtl_file_scales_and_moves_its_image(options, expected):
     write_quarters("q.png")
     write("m.mtl", f"newmtl paint\nmap_Kd {options} q.png\n")
-    assert corners_of(write("m.obj", PAINTED)) == expected
+    assert corners_of(write("m.obj", QUAD_WITH_MTL)) == expected
 
 
 @pytest.mark.parametrize("colour, material, expected", [
@@ -164,7 +164,7 @@ def test_an_mtl_file_scales_and_moves_its_image(options, expected):
     (" 255 51 0", "Kd 1 1 1", [255, 51, 0])])
 def test_an_obj_files_colours(colour, material, expected):
     write("m.mtl", f"newmtl paint\n{material}\n")
-    text = PAINTED.replace("1 0\nv", f"1 0{colour}\nv", 4)
+    text = QUAD_WITH_MTL.replace("1 0\nv", f"1 0{colour}\nv", 4)
     assert corners_of(write("m.obj", text)) == [expected] * 4
 
 
@@ -175,7 +175,7 @@ def test_an_obj_files_colours(colour, material, expected):
     ("m.obj", QUAD + "f 1/1 2/7 3/3\n", "line 9: there is no 'vt' number 7"),
     ("m.stl", "\0" * 80 + "\2" + "\0" * 70, "announces 2 faces, but holds 1"),
     ("m.obj", QUAD + "f" + " 1 2 3" * 3334, "limit of 10000"),
-    ("m.obj", PAINTED, "m.mtl: line 2: Kd takes one number or three"),
+    ("m.obj", QUAD_WITH_MTL, "m.mtl: line 2: Kd takes one number or three"),
     ("m.stl", STL[:-11], "cut off"),
     ("m.stl", STL + STL[:40], "cut off"),
     ("m.stl", STL.replace("endloop", "vertex 1 1 0\nendloop"), "line 7: 'endloop' should come"),
@@ -188,12 +188,12 @@ def test_an_obj_files_colours(colour, material, expected):
     ("m.ply", ply_text(PLY_FACES, "3 0 1 2\n" * 3), "line 16: the header announces fewer"),
     ("m.ply", ply_text(PLY_FACES.replace("indices", "list"), "0\n0\n"), "vertex_indices"),
 ], ids=range(18))
-def test_a_fault_in_a_model_is_named(name, text, cause):
+def test_an_error_in_a_model_is_named(name, text, cause):
     write("m.mtl", "newmtl paint\nKd 1 0\n")
     assert cause in run(write(name, text), status=2).stderr
 
 
-def test_a_library_finds_its_images_beside_it_and_paints_only_what_names_it():
+def test_an_mtl_file_finds_its_images_beside_it_and_applies_only_after_usemtl():
     Path("looks").mkdir()
     write_quarters("looks/q.png")
     write("looks/m.mtl", "newmtl paint\nmap_Kd q.png\nnewmtl unused\nKd 0 0 0\n")
@@ -211,7 +211,7 @@ def test_binary_stl_files_and_their_colours(title, announced, mark, expected):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
-def test_a_gltf_files_skin_is_passed_over(encoding):
+def test_a_gltf_files_skin_is_ignored(encoding):
     write_gltf([{"mesh": 0, "skin": 0}, {}], skins=[{"joints": [1]}], meshes=[{"primitives": [
         {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "JOINTS_0": 0, "WEIGHTS_0": 0},
          "material": 0}]}])
@@ -233,9 +233,9 @@ def test_gltf_that_would_be_misread_is_refused(old, new, cause):
                         status=2).stderr
 
 
-def test_a_material_that_is_nowhere_is_a_warning():
+def test_an_undefined_material_is_a_warning():
     write("m.mtl", "newmtl other\n")
-    assert "'paint' is in no .mtl file" in run(write("m.obj", PAINTED), "--check").stderr
+    assert "'paint' is in no .mtl file" in run(write("m.obj", QUAD_WITH_MTL), "--check").stderr
 
 
 @pytest.mark.parametrize("text", [
@@ -252,11 +252,11 @@ def test_stl_files_as_people_save_them(text):
 @pytest.mark.parametrize("nodes, expected", [
     ([{"mesh": 0}], [RED, GREEN, BLUE, WHITE]),
     ([{"mesh": 0, "scale": [-1, 1, 1]}], [GREEN, RED, WHITE, BLUE]),
-    # Mirrored first, then a quarter turn to the left.
+    # The mesh is mirrored first, and then turned a quarter turn to the left.
     ([{"children": [1], "rotation": [0, 0, 0.5 ** 0.5, 0.5 ** 0.5]},
       {"mesh": 0, "scale": [-1, 1, 1]}], [RED, BLUE, GREEN, WHITE]),
 ])
-def test_gltf_nodes_place_their_parts(nodes, expected):
+def test_gltf_nodes_transform_their_meshes(nodes, expected):
     write_gltf(nodes)
     assert corners_of("m.gltf") == expected
 
@@ -274,7 +274,7 @@ def test_parts_are_smoothed_across_their_seam(pairs, tilt):
 @pytest.mark.parametrize("transform, expected", [
     ({"offset": [0.5, 0]}, [GREEN, RED, WHITE, BLUE]),
     ({"scale": [1, -1]}, [BLUE, WHITE, RED, GREEN]),
-    # By the extension's matrix, this takes (u, v) to (v, 1 - u).
+    # By the matrix of KHR_texture_transform, this maps (u, v) to (v, 1 - u).
     ({"rotation": numpy.pi / 2, "offset": [0, 1]}, [BLUE, RED, WHITE, GREEN])])
 def test_a_gltf_texture_transform_moves_the_image(transform, expected):
     texture = {"index": 0, "extensions": {"KHR_texture_transform": transform}}

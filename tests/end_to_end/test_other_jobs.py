@@ -1,4 +1,4 @@
-"""Jobs that meet in one folder."""
+"""Several jobs in one folder: output locks, leases and file permissions."""
 
 import fcntl
 import os
@@ -13,13 +13,13 @@ from harness import SCENES, SHOWPIECE, files_here, run, write
 from jobs import Job, inject, wait_until
 
 ROOM = (SCENES / "room.rt", "--resolution", "16x9")
-# It lasts until it is stopped, and never saves.
+# This render lasts until it is stopped, and never saves a checkpoint.
 ENDLESS = (SHOWPIECE, "--resolution", "160x90", "--samples", 16, "--turntable", 9999,
            "--threads", 1, "--frames", "1-5000", "-o", "f##.ppm", "--checkpoint-every", "off")
 
 
 @pytest.mark.parametrize("locks", ["shared", "local"])
-def test_a_second_job_is_kept_from_an_animations_frames(locks):
+def test_a_second_job_is_locked_out_of_an_animations_frames(locks):
     env = inject(locks=locks)
     os.symlink("f02.ppm", "link.ppm")
     with Job(*ENDLESS, ranks=0, env=env) as job:
@@ -36,7 +36,7 @@ def test_a_second_job_is_kept_from_an_animations_frames(locks):
     assert Path("f02.ppm").read_bytes() == finished and not Path("f5000.ppm").exists()
 
 
-def test_a_job_that_sleeps_through_its_lease_spoils_nothing():
+def test_a_job_suspended_past_its_lease_does_no_harm():
     env = inject(locks="local")
     slow = (SHOWPIECE, "--resolution", "480x270", "--antialias", 6, "--threads", 1)
     with Job(*slow, "-o", "a.ppm", "--checkpoint-every", 0, ranks=0, env=env) as job:
@@ -70,7 +70,7 @@ def test_a_running_job_of_the_first_release_is_left_alone():
 
 
 def acl(project_group):
-    """As the kernel stores it: the owner, the group, a second group, the mask and the others."""
+    """Returns an ACL as Linux stores it: owner, group, a second group, mask and others."""
     entries = [(1, 6, -1), (4, 4, -1), (8, 6, project_group), (16, 6, -1), (32, 0, -1)]
     return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
 

@@ -1,3 +1,5 @@
+"""Image files and timings files: their names, their contents, and failures to write them."""
+
 import csv
 import resource
 from pathlib import Path

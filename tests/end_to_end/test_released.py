@@ -30,7 +30,7 @@ def test_its_scenes_read_without_a_warning(extension):
     assert run(f"scene.{extension}", "--check", "--strict").stderr == ""
 
 
-def test_its_checkpoint_resumes_to_the_picture_of_today():
+def test_its_checkpoint_resumes_to_the_current_picture():
     report = timings("scene.rt", "-o", "a.exr", "-o", "a.png", "--resume", ranks=2)
     assert report["resumed_pixels"] == 24 * 80
     run("scene.rt", "-o", "b.exr", "-o", "b.png")

@@ -1,4 +1,4 @@
-"""No way of sharing out the work may change a bit of the picture."""
+"""No division of the work may change a single bit of the picture."""
 
 import pytest
 

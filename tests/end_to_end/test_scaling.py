@@ -1,3 +1,5 @@
+"""Schedules, the shared scene, the timeline and scaling studies."""
+
 import csv
 import json
 import random
@@ -18,7 +20,7 @@ def test_schedules_give_the_same_pixels(schedule, flags):
     assert exact_bytes(*SMALL, *flags, "--schedule", schedule, ranks=5) == expected
 
 
-def test_few_rows_feed_many_ranks_and_meet_on_workers():
+def test_few_rows_are_split_among_many_ranks_and_assembled_on_workers():
     ranks = timings(SHOWPIECE, "--resolution", "2000x4", "--antialias", 4,
                     "--master-renders", "off", ranks=7)["ranks"]
     assert all(rank["blocks"] > 0 for rank in ranks[1:])
@@ -27,8 +29,8 @@ def test_few_rows_feed_many_ranks_and_meet_on_workers():
 
 @pytest.mark.parametrize("flags, shared", [([], True), (["--share-scene", "off"], False)])
 def test_a_node_shares_a_large_scene(flags, shared):
-    chance = random.Random(1)
-    spheres = (f"sp {chance.random()},{chance.random()},{chance.random()} 0.01 9,99,255\n"
+    rng = random.Random(1)
+    spheres = (f"sp {rng.random()},{rng.random()},{rng.random()} 0.01 9,99,255\n"
                for _ in range(40_000))
     scene = (write("a.rt", "C .5,.5,-1 0,0,1 60\nL 3,3,-3 1\n" + "".join(spheres)),
              "--resolution", "99x99")
@@ -48,6 +50,7 @@ def test_the_timeline_holds_every_pixel_once_and_no_overlap():
     slices = sorted((event for event in trace["traceEvents"] if event["ph"] == "X"),
                     key=lambda event: (event["tid"], event["ts"], event["dur"]))
     assert sum(each["args"]["pixels"] for each in slices if each["cat"] == "block") == 203 * 131
+    # The key "patches" is the timeline file's released name for the list of tasks.
     assert sum(width * height for _, _, width, height, _, _ in trace["patches"]) == 203 * 131
     assert {each["pid"] for each in slices if each["name"] == "build"} == {0, 1, 2}
     for one, following in zip(slices, slices[1:]):

@@ -1,4 +1,7 @@
-"""A run starts wherever it is typed. MPITRACE_TRIALS sets the number of lone runs."""
+"""A run starts in any environment, with or without a launcher.
+
+MPITRACE_TRIALS sets the number of overlapping runs without a launcher.
+"""
 
 import itertools
 import os
@@ -18,7 +21,7 @@ MIB = 2 ** 20
 
 
 @pytest.mark.parametrize("names", [6000, 1], ids=["their own outputs", "one output"])
-def test_lone_runs_may_overlap(names):
+def test_runs_without_a_launcher_may_overlap(names):
     runs = int(os.environ.get("MPITRACE_TRIALS", 120))
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda number: run(*TINY, "-o", f"{number % names}.ppm"), range(runs)))
@@ -30,12 +33,12 @@ def test_lone_runs_may_overlap(names):
     {},
     {"SLURM_STEP_ID": "0", "SLURM_STEP_NUM_TASKS": "1", "SLURM_JOB_ID": "7", "SLURM_JOBID": "7",
      "SLURM_NODELIST": "n1", "PMIX_RANK": "0"}])
-def test_a_lone_run_needs_nothing_of_mpi(variables):
+def test_a_run_without_a_launcher_needs_no_working_mpi(variables):
     broken = {"OMPI_MCA_pml": "absent", "MPIR_CVAR_CH4_NETMOD": "absent", "TMPDIR": "/proc/absent"}
     assert run(*TINY, env={**os.environ, **variables, **broken}).stderr == ""
 
 
-def test_a_task_that_srun_has_left_alone_says_so(monkeypatch):
+def test_a_task_that_srun_has_not_joined_to_the_others_says_so(monkeypatch):
     monkeypatch.setenv("SLURM_STEP_NUM_TASKS", "4")
     assert "--mpi=pmix" in run(*TINY).stdout
     assert "--mpi=pmix" in run(*TINY, "--quiet").stderr
@@ -53,7 +56,7 @@ def test_any_limit_on_address_space_gives_a_picture_or_a_message():
         assert "terminate" not in done.stderr
         return done.returncode
 
-    # Below this, the loader has no room for the libraries. Just above, their constructors fail.
+    # Below this limit, the loader has no room for the libraries. Near it, their constructors fail.
     least = next(limit for limit in itertools.count(8 * MIB, MIB) if status_under(limit) == 1)
     for limit in range(least - MIB, least, MIB // 32):
         status_under(limit)

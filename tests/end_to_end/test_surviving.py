@@ -1,4 +1,7 @@
-"""MPITRACE_TRIALS repeats the tests of killed and frozen ranks."""
+"""Checkpoints, stop signals and lost ranks.
+
+MPITRACE_TRIALS repeats the tests of killed and frozen ranks.
+"""
 
 import json
 import os
@@ -48,16 +51,16 @@ def test_an_interrupt_does_not_wait_for_the_scene():
 
 @trials(5)
 def test_a_killed_job_resumes_on_other_ranks(seed, expected):
-    chance = random.Random(seed)
-    ranks = chance.randint(1, 4)
-    schedule = chance.choice(["dynamic", "static", "cyclic"])
+    rng = random.Random(seed)
+    ranks = rng.randint(1, 4)
+    schedule = rng.choice(["dynamic", "static", "cyclic"])
     with Job(*SAVING, "--schedule", schedule, ranks=ranks) as job:
         wait_until(lambda: job.pid_of(ranks - 1))
-        time.sleep(chance.uniform(0, 1.2))
-        job.signal(chance.randrange(ranks), signal.SIGKILL)
+        time.sleep(rng.uniform(0, 1.2))
+        job.signal(rng.randrange(ranks), signal.SIGKILL)
         job.await_end_of_ranks()
     assert not Path("a.exr").exists() or Path("a.exr").read_bytes() == expected
-    resume(expected, "--block-rows", chance.choice(["auto", 3]), ranks=chance.randint(0, 5))
+    resume(expected, "--block-rows", rng.choice(["auto", 3]), ranks=rng.randint(0, 5))
 
 
 @pytest.mark.parametrize("ranks, rank, number", [
@@ -97,7 +100,7 @@ def test_the_time_limit_holds_between_cameras_of_one_strip():
     assert files_here() == ["a-cam1.ppm", "a-cam2.ppm", "timings.json"]
 
 
-def test_a_checkpoint_is_kept_from_other_renders():
+def test_other_renders_neither_use_nor_overwrite_a_checkpoint():
     run(*RENDER, "--time-limit", 0, status=75)
     saved = CHECKPOINT.read_bytes()
     write("other.rt", SHOWPIECE.read_text().replace("include", "#"))
@@ -109,7 +112,7 @@ def test_a_checkpoint_is_kept_from_other_renders():
     assert not CHECKPOINT.exists()
 
 
-def test_a_second_job_cannot_spoil_the_output(expected):
+def test_a_second_job_cannot_corrupt_the_output(expected):
     with Job(*SAVING, ranks=0) as job:
         await_saved_strips()
         job.signal(0, signal.SIGSTOP)
@@ -125,12 +128,12 @@ def test_a_full_disk_keeps_what_was_saved(expected):
 
 
 def lose_a_rank(seed, number, launch_options, *flags):
-    chance = random.Random(seed)
-    rank = chance.randint(1, 3)
+    rng = random.Random(seed)
+    rank = rng.randint(1, 3)
     with Job(*SAVING, "--worker-timeout", 1, "--timings", "t.json", *flags, ranks=4,
              launch_options=launch_options) as job:
         await_saved_strips()
-        time.sleep(chance.uniform(0, 0.1))
+        time.sleep(rng.uniform(0, 0.1))
         assert job.signal(rank, number)
         status = job.finish()
     assert f"rank {rank} " in job.output, job.output
@@ -169,7 +172,7 @@ def test_workers_end_the_job_when_the_master_dies(expected):
     resume(expected)
 
 
-def test_a_dear_block_is_no_death():
+def test_an_expensive_block_is_not_taken_for_a_lost_rank():
     done = run(SHOWPIECE, "--resolution", "64x16", "--antialias", 64, "--isa", "scalar",
                "--worker-timeout", 0.5, "-o", "a.ppm", "--block-rows", 8, ranks=2)
     assert "lost" not in done.stdout + done.stderr

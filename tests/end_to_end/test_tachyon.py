@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import CORPUS, needs_corpus, read_levels, run, share_within, timings, write
+from harness import CORPUS, fraction_within, needs_corpus, read_levels, run, timings, write
 
 CAMERA = "Zoom 0.9 Aspectratio 1 Antialiasing 0 Raydepth 8"
 PLACE = "Center 0.3 1.5 -5 Viewdir 0 -0.2 1 Updir 0 1 0"
@@ -125,7 +125,7 @@ def gap_after_blur(ours, theirs):
 @pytest.mark.parametrize("name", EXACT)
 def test_each_feature_agrees(name):
     write("part.dat", ball() + "\n")
-    assert share_within(*both_pictures(write("a.dat", EXACT[name]), sampled=False), 3) >= 0.99
+    assert fraction_within(*both_pictures(write("a.dat", EXACT[name]), sampled=False), 3) >= 0.99
 
 
 @pytest.mark.parametrize("name", SAMPLED)
@@ -139,7 +139,7 @@ def test_each_sampled_feature_agrees(name):
     "spotlight", "teapot", "tetra", "transtest", "trypsin4pti"])
 def test_its_samples_agree(name):
     ours, theirs = both_pictures(CORPUS / "tachyon" / f"{name}.dat", sampled=False)
-    assert share_within(ours, theirs, 3) >= 0.99
+    assert fraction_within(ours, theirs, 3) >= 0.99
 
 
 @needs_corpus
