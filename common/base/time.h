@@ -30,7 +30,7 @@ class IdleWait {
 
   // Skips the next sleep but keeps the sleeps' length, after an event that says nothing about the
   // rate of the messages.
-  void keep_pace() { skip_sleep_ = true; }
+  void skip_next_sleep() { skip_sleep_ = true; }
 
   // Sleeps after a poll that found nothing. A `max_delay` above kLongestSleep says that the next
   // message may wait that long.

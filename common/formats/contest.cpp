@@ -129,7 +129,7 @@ class ContestReader {
     if (values.size() != 3) throw SyntaxError(name, "AMBIENT must have three numbers");
     RenderParams& params = context_.settings.params;
     params.background.colour = params.ambient = colour_of(values);
-    params.glass = GlassModel::kLosesTrapped;
+    params.glass = GlassModel::kDropsTir;
   }
 
   void add_spheres() {

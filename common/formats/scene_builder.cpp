@@ -71,9 +71,10 @@ void SceneBuilder::add_disc(Vec3 centre, Vec3 unit_normal, double radius, const 
   add(Disc{centre, unit_normal, radius, hole_radius}, style);
 }
 
-void SceneBuilder::add_tube(Vec3 point, Vec3 unit_axis, double radius, const ShapeStyle& style) {
+void SceneBuilder::add_infinite_cylinder(Vec3 point, Vec3 unit_axis, double radius,
+                                         const ShapeStyle& style) {
   if (radius == 0) return skip_empty(style);
-  add(Tube{point, unit_axis, radius}, style);
+  add(InfiniteCylinder{point, unit_axis, radius}, style);
 }
 
 bool SceneBuilder::add_facet(const Facet& facet, const ShapeStyle& style) {
@@ -147,7 +148,7 @@ void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const ShapeStyl
 
 Affine cone_to_world(Vec3 base, Vec3 axis, double radius) {
   if (axis == Vec3{}) return {{}, {}, {}, base};
-  const auto [u, v] = cross_axes(unit(axis));
+  const auto [u, v] = tangent_frame(unit(axis));
   return {u * radius, v * radius, axis, base};
 }
 

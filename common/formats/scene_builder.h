@@ -56,7 +56,7 @@ class SceneBuilder {
   void add_plane(Vec3 point, Vec3 unit_normal, const ShapeStyle& style);
   void add_disc(Vec3 centre, Vec3 unit_normal, double radius, const ShapeStyle& style,
                 double hole_radius = 0);
-  void add_tube(Vec3 point, Vec3 unit_axis, double radius, const ShapeStyle& style);
+  void add_infinite_cylinder(Vec3 point, Vec3 unit_axis, double radius, const ShapeStyle& style);
   void add_cone(const Affine& to_world, double top_radius, Ends ends, const ShapeStyle& style);
 
   // The polygon may be concave. `normals` is empty, or has one normal for each corner.

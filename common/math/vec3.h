@@ -44,12 +44,12 @@ inline Vec3 unit(Vec3 a) {
 }
 
 // Two unit vectors perpendicular to a unit direction d: u is horizontal (u.y = 0), and u x v = d.
-struct CrossAxes {
+struct TangentFrame {
   Vec3 u;
   Vec3 v;
 };
 
-inline CrossAxes cross_axes(Vec3 d) {
+inline TangentFrame tangent_frame(Vec3 d) {
   const Vec3 u = d.x == 0 && d.z == 0 ? Vec3{1, 0, 0} : unit(cross({0, 1, 0}, d));
   return {u, cross(d, u)};
 }

@@ -3,11 +3,12 @@
 #include "common/math/box.h"
 #include "common/scene/shapes.h"
 
-// bounds() returns the tightest axis-aligned box around a shape. Planes and tubes are unbounded.
+// bounds() returns the tightest axis-aligned box around a shape. Planes and infinite cylinders
+// have none.
 namespace mpitrace {
 
 template <class Shape>
-concept Bounded = !std::is_same_v<Shape, Plane> && !std::is_same_v<Shape, Tube>;
+concept Bounded = !std::is_same_v<Shape, Plane> && !std::is_same_v<Shape, InfiniteCylinder>;
 
 // Returns the bounds of `box` after it is transformed by `map`.
 inline Box bounds(const Box& box, const Affine& map) {
@@ -32,7 +33,7 @@ inline Box bounds(const Ellipsoid& ellipsoid) {
 }
 
 inline Box bounds(const Disc& disc) {
-  const auto [u, v] = cross_axes(disc.normal);
+  const auto [u, v] = tangent_frame(disc.normal);
   return Box::around(disc.centre, ellipse_half_extent(u, v) * disc.radius);
 }
 

@@ -51,7 +51,7 @@ struct Light {
   Vec3 height{};
   double spread = 0;
 
-  bool is_soft() const { return spread > 0 || width != Vec3{} || height != Vec3{}; }
+  bool has_area() const { return spread > 0 || width != Vec3{} || height != Vec3{}; }
 };
 
 }  // namespace mpitrace

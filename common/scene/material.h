@@ -11,7 +11,7 @@ namespace mpitrace {
 enum class Metal : std::uint32_t {
   kNone,
   // The highlights and the mirror ray take the surface's colour.
-  kWhole,
+  kHighlightsAndMirror,
   // Only the highlights take the surface's colour, which replaces the lights' colours.
   kHighlights,
 };
@@ -38,8 +38,8 @@ struct ExtendedMaterial {
   // A pattern repeats this many times in one unit of u and of v. Each repeat of a checker has two
   // by two squares.
   std::array<float, 2> uv_scale{1, 1};
-  Toggle checked = Toggle::kOff;
-  Rgb check_colour{};
+  Toggle checker = Toggle::kOff;
+  Rgb checker_colour{};
   // The texture multiplies the surface's colour.
   TextureNumber texture = kNoTexture;
   // The bump map holds heights. White is above black by `bump_height` times the width of a repeat.
@@ -51,7 +51,7 @@ struct ExtendedMaterial {
   std::uint32_t clips = 0;
 
   bool has_pattern() const {
-    return checked == Toggle::kOn || texture != kNoTexture || bump != kNoTexture;
+    return checker == Toggle::kOn || texture != kNoTexture || bump != kNoTexture;
   }
   auto operator<=>(const ExtendedMaterial&) const = default;
 };

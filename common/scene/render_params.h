@@ -19,10 +19,10 @@ inline constexpr std::array kNames<Renderer> = {"whitted", "raycast", "zbuffer",
 
 // How a transmitting surface treats total internal reflection and its mirror ray.
 enum class GlassModel : std::uint32_t {
-  // In total internal reflection, the transmitted fraction is added to the mirror ray.
-  kReflectsTrapped,
-  // In total internal reflection, the transmitted fraction is lost.
-  kLosesTrapped,
+  // In total internal reflection (TIR), the transmitted fraction is added to the mirror ray.
+  kReflectsTir,
+  // In total internal reflection (TIR), the transmitted fraction is lost.
+  kDropsTir,
   // That fraction is lost too, and the surface always casts a mirror ray, even with zero weight.
   kAlwaysReflects,
 };
@@ -49,11 +49,11 @@ struct Background {
   float bottom = 0;
   float top = 1;
   // The image is a latitude-longitude map around y. Its centre lies `turns` of a full turn from +z,
-  // toward +x if `winding` is 1.
+  // toward +x if `handedness_sign` is 1.
   TextureNumber image = kNoTexture;
   float turns = 0;
-  // `winding` is -1 in a right-handed scene, which mirrors x.
-  float winding = 1;
+  // `handedness_sign` is -1 in a right-handed scene, which mirrors x.
+  float handedness_sign = 1;
 };
 
 // Fog leaves a surface at the distance r the fraction (end - r) / (end - start), exp(-x) or
@@ -74,7 +74,7 @@ struct Fog {
 struct Occlusion {
   // Each hit of each sample casts this many rays. 0 turns ambient occlusion off.
   int rays = 0;
-  float reach = std::numeric_limits<float>::infinity();
+  float max_distance = std::numeric_limits<float>::infinity();
   // Unoccluded sky lights the diffuse term with this colour. If the colour is black, occlusion dims
   // the ambient term instead.
   Rgb sky;
@@ -103,7 +103,7 @@ struct RenderParams {
   // If on, the sum of ambient and diffuse light is capped at 1 before the surface's colour
   // multiplies it.
   Toggle saturate = Toggle::kOff;
-  GlassModel glass = GlassModel::kReflectsTrapped;
+  GlassModel glass = GlassModel::kReflectsTir;
   // The picture is divided into square cells, `pixels_across` pixels wide. Each cell gets the mean
   // of a regular grid of `samples_across` by `samples_across` samples.
   int samples_across = 1;

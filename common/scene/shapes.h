@@ -56,7 +56,7 @@ struct Cone {
 };
 
 // An infinite cylinder. The axis has unit length.
-struct Tube {
+struct InfiniteCylinder {
   Vec3 point;
   Vec3 axis;
   double radius = 0;
@@ -86,8 +86,9 @@ struct SmoothTriangle : Triangle {
   std::array<Vec3, 3> normals;
 };
 
-using ShapeLists = std::tuple<std::vector<Sphere>, std::vector<Ellipsoid>, std::vector<Plane>,
-                              std::vector<Disc>, std::vector<Cone>, std::vector<Triangle>,
-                              std::vector<Quad>, std::vector<SmoothTriangle>, std::vector<Tube>>;
+using ShapeLists =
+    std::tuple<std::vector<Sphere>, std::vector<Ellipsoid>, std::vector<Plane>, std::vector<Disc>,
+               std::vector<Cone>, std::vector<Triangle>, std::vector<Quad>,
+               std::vector<SmoothTriangle>, std::vector<InfiniteCylinder>>;
 
 }  // namespace mpitrace

@@ -19,7 +19,7 @@ struct UvMapping {
 
 // The pattern is upright and unmirrored as seen from the outside. u and v are in the scene's units.
 inline UvMapping uv_mapping_of(const Plane& plane) {
-  const auto [u, v] = cross_axes(-plane.normal);
+  const auto [u, v] = tangent_frame(-plane.normal);
   return {inverse({u, v, plane.normal, plane.point})};
 }
 
@@ -29,14 +29,14 @@ inline UvMapping uv_mapping_of(const Triangle& triangle) {
 
 // On each of the bounded shapes below, one repeat of a pattern covers the shape.
 inline UvMapping uv_mapping_of(const Disc& disc) {
-  const auto [u, v] = cross_axes(-disc.normal);
+  const auto [u, v] = tangent_frame(-disc.normal);
   return {inverse({u * (2 * disc.radius), v * (2 * disc.radius), disc.normal,
                    disc.centre - (u + v) * disc.radius})};
 }
 
 inline UvMapping uv_mapping_of(const Quad& quad) {
   const Vec3 normal = unit(quad.area_vector());
-  const Vec3 horizontal = cross_axes(-normal).u;
+  const Vec3 horizontal = tangent_frame(-normal).u;
   std::array<Vec3, 4> at = quad.corners;
   const auto alignment = [&](int corner) {
     return dot(unit(at[(corner + 3) % 4] - at[corner]), horizontal);
@@ -62,9 +62,10 @@ inline UvMapping uv_mapping_of(const Cone& cone) {
   return {inverse({x, z, -y, base}), UvMapping::Wrap::kCylindrical};
 }
 
-inline UvMapping uv_mapping_of(const Tube& tube) {
-  const auto [u, v] = cross_axes(tube.axis);
-  return uv_mapping_of(Cone{{u * tube.radius, v * tube.radius, tube.axis, tube.point}});
+inline UvMapping uv_mapping_of(const InfiniteCylinder& cylinder) {
+  const auto [u, v] = tangent_frame(cylinder.axis);
+  return uv_mapping_of(
+      Cone{{u * cylinder.radius, v * cylinder.radius, cylinder.axis, cylinder.point}});
 }
 
 }  // namespace mpitrace

@@ -49,7 +49,7 @@ void Checkpoint::resume(StripLayout layout) {
   std::string_view rest = start;
   const std::optional<CheckpointHeader> saved = CheckpointHeader::take_from(rest);
   if (!saved) {
-    was_cut_ = true;
+    was_truncated_ = true;
     return write_header();
   }
   check_identity(*saved);
@@ -83,8 +83,8 @@ void Checkpoint::find_strips(StripLayout layout) {
     extents_[strip->rows.first] = {end_, size};
     end_ += size;
   }
-  was_cut_ = end_ < file_size;
-  if (was_cut_) file_->truncate(end_);
+  was_truncated_ = end_ < file_size;
+  if (was_truncated_) file_->truncate(end_);
 }
 
 Strip Checkpoint::read(int first_row) const {

@@ -29,7 +29,7 @@ class Checkpoint {
   bool is_kept() const { return kept_; }
   bool exists() const { return kept_ && file_.has_value(); }
   // Returns whether the resumed checkpoint had a torn or damaged tail, which was discarded.
-  bool was_cut() const { return was_cut_; }
+  bool was_truncated() const { return was_truncated_; }
   // Returns whether the resumed checkpoint is from 0.1.0, which kept no hash of the scene's files.
   bool has_unchecked_scene() const { return has_unchecked_scene_; }
 
@@ -69,7 +69,7 @@ class Checkpoint {
   std::uint64_t end_ = 0;
   // The key is a strip's first row.
   std::map<int, RecordExtent> extents_;
-  bool was_cut_ = false;
+  bool was_truncated_ = false;
   bool has_unchecked_scene_ = false;
   // This member is declared last, so that a pending sync ends before the file closes.
   std::future<void> syncing_;

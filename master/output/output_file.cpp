@@ -121,7 +121,7 @@ void OutputFile::publish() {
   is_part_ = false;
 }
 
-void write_whole_file(const fs::path& path, std::string_view bytes) {
+void write_file_atomically(const fs::path& path, std::string_view bytes) {
   OutputFile file(path);
   file.append(bytes);
   file.sync(false);

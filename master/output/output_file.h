@@ -58,6 +58,6 @@ class OutputFile {
   std::string tail_;
 };
 
-void write_whole_file(const std::filesystem::path& path, std::string_view bytes);
+void write_file_atomically(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace mpitrace

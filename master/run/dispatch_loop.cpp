@@ -47,7 +47,7 @@ class DispatchLoop {
       if (requested || (!incoming && !wrote && transport_.render_on_master())) {
         idle.reset();
       } else {
-        incoming || wrote ? idle.keep_pace() : idle.pause(schedule_.max_delay());
+        incoming || wrote ? idle.skip_next_sleep() : idle.pause(schedule_.max_delay());
       }
     }
   }
@@ -77,7 +77,7 @@ class DispatchLoop {
   void do_housekeeping(double now) {
     constexpr double kInterval = 5e-3;
     next_housekeeping_s_ = now + kInterval;
-    context_.show_progress(schedule_.share_stored());
+    context_.show_progress(schedule_.fraction_stored());
     for (const int rank : transport_.take_losses()) {
       Console(stderr).print(
           fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));
@@ -104,7 +104,7 @@ class DispatchLoop {
   [[noreturn]] void stop(const std::string& cause) {
     save(true);
     throw StoppedEarly(fmt::format("stopped by {} at {}%", cause,
-                                   static_cast<int>(100 * schedule_.share_stored())));
+                                   static_cast<int>(100 * schedule_.fraction_stored())));
   }
 
   DispatchContext& context_;

@@ -138,8 +138,8 @@ ExitStatus RenderRun::render(WorkerPool& pool) {
 }
 
 void RenderRun::render_pictures(WorkerPool& pool, Progress& progress) {
-  const auto show_progress = [&](double share_of_batch) {
-    const double done = saved_->pictures_done() + share_of_batch * batch_.strips.frames;
+  const auto show_progress = [&](double fraction_of_batch) {
+    const double done = saved_->pictures_done() + fraction_of_batch * batch_.strips.frames;
     console_.print(progress.update(done / pictures_.size(), since_start_.seconds()));
   };
   Checkpoint& checkpoint = saved_->checkpoint();
@@ -219,8 +219,8 @@ void RenderRun::report(const std::vector<RankRecord>& ranks) {
   record_.close(ranks, since_start_.seconds());
   console_.print(summary_text(record_, options_.rank_table));
   for (const auto& [path, format] : options_.timings)
-    write_whole_file(path, timings_text(record_, format));
-  if (!options_.trace.empty()) write_whole_file(options_.trace, trace_text(record_));
+    write_file_atomically(path, timings_text(record_, format));
+  if (!options_.trace.empty()) write_file_atomically(options_.trace, trace_text(record_));
 }
 
 }  // namespace mpitrace

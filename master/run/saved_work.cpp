@@ -63,9 +63,9 @@ void SavedWork::hash_files_of(PictureRange batch) {
 void SavedWork::announce() const {
   const Console console(report_stream(options_));
   if (checkpoint_.exists()) {
-    console.print(
-        fmt::format("resuming from {}{}\n", printable(checkpoint_.path().string()),
-                    checkpoint_.was_cut() ? "; its torn or damaged end is rendered again" : ""));
+    console.print(fmt::format(
+        "resuming from {}{}\n", printable(checkpoint_.path().string()),
+        checkpoint_.was_truncated() ? "; its torn or damaged end is rendered again" : ""));
   }
   if (const int skipped = pictures_.count_skipped(); skipped > 0)
     console.print(fmt::format("skipping {}\n", counted(skipped, "finished frame")));

@@ -45,7 +45,7 @@ class Schedule {
 
   // Returns how many seconds a request may wait before its rank could run out of work.
   double max_delay() const { return shared_queue_.empty() ? 0 : max_delay_; }
-  double share_stored() const {
+  double fraction_stored() const {
     return 1 - static_cast<double>(missing_) / static_cast<double>(strips_.size());
   }
   bool is_done() const { return missing_ == 0; }

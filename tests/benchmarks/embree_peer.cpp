@@ -54,7 +54,7 @@ void benchmark_modes(const char* path, int side, const char* out) {
   if (context.diagnostics.failed())
     throw std::runtime_error(context.diagnostics.to_text(context.sources));
   const Scene& scene = context.builder.scene;
-  const BuiltScene built = build_scene(scene, scene.still_view(0), {.share = 0});
+  const BuiltScene built = build_scene(scene, scene.still_view(0), {.picture_fraction = 0});
   const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, built.space, {});
 
   Run best;

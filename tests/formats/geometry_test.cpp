@@ -11,7 +11,7 @@ namespace {
 TEST(Triangulate, CoversAStarWithoutOverlap) {
   Random random(1);
   for (int count = 5; count < 150; count += 7) {
-    const auto [u, v] = cross_axes(random.direction());
+    const auto [u, v] = tangent_frame(random.direction());
     const double step = 2 * std::numbers::pi / count;
     std::vector<Vec3> corners(count);
     for (int i = 0; i < count; ++i) {

@@ -110,7 +110,7 @@ class Simulation {
       const int index =
           (part.rows.first - strip_rect.rows.first + i / part.width) * strip_rect.width +
           part.left + i % part.width;
-      if (partial.has[index]) FAIL() << "a pixel of strip " << strip << " was dealt twice";
+      if (partial.has[index]) FAIL() << "a pixel of strip " << strip << " was assigned twice";
       partial.has[index] = true;
     }
     if (std::find(partial.has.begin(), partial.has.end(), false) != partial.has.end()) return;

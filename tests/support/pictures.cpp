@@ -18,16 +18,16 @@ int Rendering::count(const std::function<bool(int, int)>& holds) const {
   return found;
 }
 
-Rendering render_view(const Scene& scene, const View& view, Isa isa, double share) {
+Rendering render_view(const Scene& scene, const View& view, Isa isa, double picture_fraction) {
   Rendering rendering;
   rendering.pixels.reshape(scene.window(), scene.params.channels.count());
-  const BuiltScene built = build_scene(scene, view, {isa, 1, share});
+  const BuiltScene built = build_scene(scene, view, {isa, 1, picture_fraction});
   rendering.rays = make_tracer(built, isa)->render(scene.window(), rendering.pixels, 0);
   return rendering;
 }
 
-Rendering render_picture(const Scene& scene, Isa isa, double share) {
-  return render_view(scene, scene.still_view(0), isa, share);
+Rendering render_picture(const Scene& scene, Isa isa, double picture_fraction) {
+  return render_view(scene, scene.still_view(0), isa, picture_fraction);
 }
 
 Rendering render_picture(std::string_view text, std::string_view extension) {
@@ -35,9 +35,8 @@ Rendering render_picture(std::string_view text, std::string_view extension) {
 }
 
 void InstructionSet::SetUp() {
-  // .ci/run lists the lines that start so.
-  if (!is_supported(GetParam()))
-    GTEST_SKIP() << "SKIPPED: this processor lacks " << name_of(GetParam());
+  // .ci/run accepts a skip with these words.
+  if (!is_supported(GetParam())) GTEST_SKIP() << "this processor lacks " << name_of(GetParam());
 }
 
 int count_differences(const Rendering& a, const Rendering& b, double tolerance) {

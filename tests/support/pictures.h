@@ -22,9 +22,11 @@ struct Rendering {
   int size() const { return pixels.width * pixels.rows.count; }
 };
 
-// These render on one thread; render_picture() takes the first camera. `share` is BuildPlan::share.
-Rendering render_view(const Scene& scene, const View& view, Isa isa = Isa::kAuto, double share = 1);
-Rendering render_picture(const Scene& scene, Isa isa = Isa::kAuto, double share = 1);
+// These render on one thread; render_picture() takes the first camera. `picture_fraction` is
+// BuildPlan::picture_fraction.
+Rendering render_view(const Scene& scene, const View& view, Isa isa = Isa::kAuto,
+                      double picture_fraction = 1);
+Rendering render_picture(const Scene& scene, Isa isa = Isa::kAuto, double picture_fraction = 1);
 Rendering render_picture(std::string_view text, std::string_view extension = ".rt");
 
 // A TEST_P of this fixture runs once for each kernel in the program, and is reported as skipped for

@@ -68,7 +68,7 @@ TEST_P(InstructionSet, GivesTheOcclusionOfTheScalarKernel) {
     // These spheres put more boxes around every point than the entry points can hold.
     for (int i = 0; seed == 5 && i < 600; ++i)
       scene.add(Sphere{{0, 0, i * 1e-3}, 30}, {Rgb::grey(1), 0});
-    if (seed == 5) scene.params.occlusion.reach = 5;
+    if (seed == 5) scene.params.occlusion.max_distance = 5;
     const Rendering scalar = render_picture(scene, Isa::kScalar);
     EXPECT_EQ(count_differences(render_picture(scene, GetParam()), scalar), 0) << "seed " << seed;
   }

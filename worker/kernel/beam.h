@@ -17,7 +17,7 @@ inline constexpr int kNodeWidth = std::max(kLanes, 4);
 inline constexpr float kMinSlope = 0x1p-60F;
 
 HWY_INLINE Float safe_reciprocal(Float slope) {
-  return 1.0F / with_sign_of(max(abs(slope), kMinSlope), slope);
+  return 1.0F / copy_sign(max(abs(slope), kMinSlope), slope);
 }
 
 HWY_INLINE const float* node_at(const float* nodes, Ref ref) {

@@ -76,8 +76,8 @@ ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape)
   bounding_radius = length(box.size()) / 2 + padding;
 }
 
-UninitializedVector<PrimRef> split_loose_prims(std::span<const PrimRef> prims,
-                                               std::span<const ShapeHull> hulls) {
+UninitializedVector<PrimRef> presplit_prims(std::span<const PrimRef> prims,
+                                            std::span<const ShapeHull> hulls) {
   if (prims.empty()) return {};
   std::vector<float> areas(prims.size());
   std::ranges::transform(prims, areas.begin(),

@@ -37,7 +37,7 @@ struct ShapeHull {
 
 // Returns the primitive references for a BVH build. A shape that fills little of its box gets a few
 // smaller boxes instead, which is Ernst and Greiner's early split clipping.
-UninitializedVector<PrimRef> split_loose_prims(std::span<const PrimRef> prims,
-                                               std::span<const ShapeHull> hulls);
+UninitializedVector<PrimRef> presplit_prims(std::span<const PrimRef> prims,
+                                            std::span<const ShapeHull> hulls);
 
 }  // namespace mpitrace

@@ -255,11 +255,11 @@ ItemBuffer build_light_buffer(std::span<const ShapeHull> shapes, const KernelSpa
                               const Light& light, double cells) {
   // A shadow ray that starts inside a light body goes beyond the light's centre, so such a light
   // gets no buffer.
-  if (light.radius > 0 || light.is_soft()) return {};
+  if (light.radius > 0 || light.has_area()) return {};
   GrowingBuffer buffer;
   if (light.kind == Light::Kind::kDirectional) {
     const Vec3 along = -light.position;
-    const auto [u_axis, v_axis] = cross_axes(along);
+    const auto [u_axis, v_axis] = tangent_frame(along);
     const Interval view{-2 * ItemBuffer::kMaxOrigin, 2 * ItemBuffer::kMaxOrigin};
     buffer.kind = ItemBuffer::Kind::kParallel;
     buffer.axes = {make_vec4f(u_axis), make_vec4f(v_axis), make_vec4f(along)};

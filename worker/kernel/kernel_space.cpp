@@ -56,7 +56,7 @@ class ViewCone {
     return depth;
   }
 
-  static double empty_depth(const Tube& /*tube*/) { return 0; }
+  static double empty_depth(const InfiniteCylinder& /*cylinder*/) { return 0; }
 
   template <class Shape>
   double empty_depth(const Shape& shape) const {
@@ -125,7 +125,7 @@ Vec4f KernelSpace::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
   return make_vec4f(unit_normal, through_origin ? 0 : offset * scale);
 }
 
-std::array<Vec4f, 3> KernelSpace::into(const Affine& to_world) const {
+std::array<Vec4f, 3> KernelSpace::to_object(const Affine& to_world) const {
   return pack_affine(inverse(
       {to_world.x * scale, to_world.y * scale, to_world.z * scale, point(to_world.origin)}));
 }

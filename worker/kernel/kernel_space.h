@@ -27,7 +27,7 @@ struct KernelSpace {
   Vec4f plane(Vec3 unit_normal, Vec3 point_in_scene) const;
 
   // Returns the packed map from kernel space to the object space that `to_world` starts from.
-  std::array<Vec4f, 3> into(const Affine& to_world) const;
+  std::array<Vec4f, 3> to_object(const Affine& to_world) const;
 };
 
 // Packs a map into the three fields that an ObjectSpace reads. Field i has row i of the matrix in

@@ -69,7 +69,7 @@ HWY_INLINE Float sqrt(Float a) { return Float(hn::Sqrt(a.raw)); }
 HWY_INLINE Float abs(Float a) { return Float(hn::AndNot(hn::SignBit(FloatTag()), a.raw)); }
 
 // `magnitude` must not be negative.
-HWY_INLINE Float with_sign_of(Float magnitude, Float sign) {
+HWY_INLINE Float copy_sign(Float magnitude, Float sign) {
   return Float(hn::CopySignToAbs(magnitude.raw, sign.raw));
 }
 

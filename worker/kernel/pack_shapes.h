@@ -15,7 +15,7 @@ namespace mpitrace::HWY_NAMESPACE {
 // Converts a scene's or a mesh's shapes into the record table that geometry.h draws.
 class ShapePacker {
  public:
-  ShapePacker(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan)
+  ShapePacker(const Shapes& shapes, const KernelSpace& space, const PackOptions& plan)
       : shapes_(shapes), space_(space), plan_(plan) {}
 
   PackedShapes pack() && {
@@ -124,7 +124,7 @@ class ShapePacker {
 
   const Shapes& shapes_;
   const KernelSpace& space_;
-  const PackPlan& plan_;
+  const PackOptions& plan_;
   std::vector<bool> has_vertex_colours_;
   UninitializedVector<Vec4f> records_;
   std::vector<Ref> unbounded_;

@@ -9,7 +9,7 @@
 namespace mpitrace {
 
 // The options of a ShapePacker.
-struct PackPlan {
+struct PackOptions {
   int threads = 1;
   bool with_hulls = false;
   // The first packed field will have this index in the built scene's record table.
@@ -24,7 +24,7 @@ struct PackedShapes {
   Geometry geometry;
   // The index is the ShapeId.
   std::vector<Ref> refs;
-  // Each bounded shape has a box and, if PackPlan::with_hulls is set, a hull at the same index.
+  // Each bounded shape has a box and, if PackOptions::with_hulls is set, a hull at the same index.
   UninitializedVector<PrimRef> prims;
   std::vector<ShapeHull> hulls;
 };

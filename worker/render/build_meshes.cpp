@@ -70,7 +70,7 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltSc
         .push_back(
             {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref});
 
-    std::ranges::copy(built.space.into(instance.map * space_around(object_box).to_scene()),
+    std::ranges::copy(built.space.to_object(instance.map * space_around(object_box).to_scene()),
                       std::back_inserter(records));
     records.push_back(make_vec4f(instance.colour, std::bit_cast<float>(instance.first_material)));
     records.push_back({std::bit_cast<float>(static_cast<std::uint32_t>(instance.mesh)),

@@ -24,7 +24,7 @@ Features features_of(const Scene& scene, std::span<const View> views) {
   Features features{!scene.vertex_colours.empty() || !scene.instances.empty(),
                     !scene.vertex_colours.empty(), false,
                     params.sampling.samples > 1 || params.occlusion.rays > 0 ||
-                        std::ranges::any_of(scene.lights, &Light::is_soft) ||
+                        std::ranges::any_of(scene.lights, &Light::has_area) ||
                         std::ranges::any_of(views, &Camera::has_lens, &View::camera)};
   for (const Material& material : scene.materials) {
     features.extended_shading |= material.extended != ExtendedMaterial{};
@@ -157,7 +157,8 @@ BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View>
   const bool fixed_eye = has_fixed_eye(views[0]);
   const double cells =
       static_cast<double>(scene->window().pixels()) / params.pixels_across / params.pixels_across;
-  const double rays = plan.share * cells * static_cast<double>(views.size()) * params.samples();
+  const double rays =
+      plan.picture_fraction * cells * static_cast<double>(views.size()) * params.samples();
   const std::size_t shapes = scene->appearances.size();
   const bool with_hulls = params.renderer != Renderer::kZbuffer && shapes <= kMaxHulls &&
                           rays >= kBreakEvenRaysPerShape * static_cast<double>(shapes);
@@ -180,7 +181,7 @@ BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View>
   }
   if (!packed.hulls.empty()) {
     add_item_buffers(built, packed.hulls, size, rays, fixed_eye, plan.threads);
-    packed.prims = split_loose_prims(packed.prims, packed.hulls);
+    packed.prims = presplit_prims(packed.prims, packed.hulls);
   }
   built.opaque.shapes.bvh = build_bvh(std::move(packed.prims), kernel.node_width, plan.threads);
   return built;

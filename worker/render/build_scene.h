@@ -11,7 +11,7 @@ struct BuildPlan {
   int threads = 1;
   // The built scene is expected to render this fraction of the picture, which decides how much
   // set-up work is worthwhile.
-  double share = 1;
+  double picture_fraction = 1;
 };
 
 // Builds the scene for one still, or for some frames of one animation; `views` may lie in the

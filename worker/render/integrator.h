@@ -161,7 +161,7 @@ class Integrator {
     if (shape == kNoRef) return 0;
     if (instance != kNoInstance) {
       return std::bit_cast<std::uint32_t>(
-          built_.instanced.records[(instance >> kKindBits) + kInstanceNumbersField].y);
+          built_.instanced.records[(instance >> kKindBits) + kInstanceIdsField].y);
     }
     return std::upper_bound(built_.objects.begin(), built_.objects.end(), shape) -
            built_.objects.begin();

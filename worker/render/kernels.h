@@ -12,7 +12,7 @@ namespace mpitrace {
 struct Kernel {
   // A BVH node has up to this many children.
   int node_width;
-  PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan);
+  PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackOptions& plan);
   std::unique_ptr<Tracer> (*make_tracer)(const BuiltScene& built);
 };
 

@@ -8,7 +8,7 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 namespace {
 
-PackedShapes pack_shapes(const Shapes& shapes, const KernelSpace& space, const PackPlan& plan) {
+PackedShapes pack_shapes(const Shapes& shapes, const KernelSpace& space, const PackOptions& plan) {
   return ShapePacker(shapes, space, plan).pack();
 }
 

@@ -24,7 +24,7 @@ class AmbientOcclusion {
               RayCounts& counts, const Receive& receive) {
     const Occlusion& occlusion = built_.params.occlusion;
     const auto t_max =
-        static_cast<float>(std::min<double>(occlusion.reach * built_.space.scale, kFarT));
+        static_cast<float>(std::min<double>(occlusion.max_distance * built_.space.scale, kFarT));
     Tile<Float3> unoccluded;
     Tile<int> owners;
     int filled = 0;

@@ -44,7 +44,7 @@ HWY_INLINE Float turns_of(Float x, Float y) {
       1.0F + s * (-1 / 3.0F + s * (0.2F + s * (-1 / 7.0F + s * (1 / 9.0F + s * (-1 / 11.0F)))));
   Float turns = t * series * std::numbers::inv_pi_v<float>;
   turns = select(abs(y) > abs(x), 0.25F - turns, turns);
-  return with_sign_of(select(x < 0.0F, 0.5F - turns, turns), y);
+  return copy_sign(select(x < 0.0F, 0.5F - turns, turns), y);
 }
 
 // These two functions map the unit square uniformly onto the unit disc and the unit sphere.
@@ -65,7 +65,7 @@ HWY_INLINE Float3 sample_sphere(const Float2& square) {
 HWY_INLINE Float3 perpendicular_offset(const Float3& axis, const Float2& at) {
   // The Householder reflection that swaps `axis` with the farther of +z and -z maps the xy plane
   // onto that plane.
-  const Float3 mirror{axis.x, axis.y, axis.z + with_sign_of(1.0F, axis.z)};
+  const Float3 mirror{axis.x, axis.y, axis.z + copy_sign(1.0F, axis.z)};
   return Float3{at.x, at.y, 0.0F} -
          mirror * ((axis.x * at.x + axis.y * at.y) / (1.0F + abs(axis.z)));
 }

@@ -16,7 +16,8 @@ inline Float3 background_of(const BuiltScene& built, const Rays& rays) {
     const ImageLanes image(built.texels.data(),
                            {splat(built.background_image), built.background_image.w});
     const Float3& direction = rays.direction;
-    const Float2 at = spherical_uv({direction.x * background.winding, direction.y, -direction.z});
+    const Float2 at =
+        spherical_uv({direction.x * background.handedness_sign, direction.y, -direction.z});
     const Float half_row = 0.5F / image.height();
     return image.at(at.x - background.turns, min(max(at.y, half_row), 1.0F - half_row * 1.01F)) *
            splat(background.colour);

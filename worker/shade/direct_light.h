@@ -30,11 +30,11 @@ class DirectLight {
       sums_[take_lowest_bit(left)] = {all3(0.0F), all3(0.0F)};
     for (std::uint32_t i = 0; i < lights_.size(); ++i) {
       const KernelLight& light = lights_[i];
-      if (!light.is_soft && !light.is_attenuated && !built_.features.transparent_shadows) {
+      if (!light.has_area && !light.is_attenuated && !built_.features.transparent_shadows) {
         add_light<false>(i, {}, hits, groups, counts);
         continue;
       }
-      const int samples = light.is_soft ? built_.params.sampling.light_rays : 1;
+      const int samples = light.has_area ? built_.params.sampling.light_rays : 1;
       for (int sample = 0; sample < samples; ++sample) {
         add_light<true>(i,
                         {sampler_.sobol_point(dimension.child(i), sample, samples),
@@ -81,7 +81,7 @@ class DirectLight {
       const int group = take_lowest_bit(groups);
       const SurfaceHits& hits = tile[group];
       const KernelLight::Path path =
-          kAttenuated && light.is_soft
+          kAttenuated && light.has_area
               ? light.path_from(hits.front, sampler_.point(sample.sobol, group))
               : light.path_from(hits.front);
       Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.t_max > 0.0F);

@@ -56,8 +56,8 @@ HWY_INLINE void apply_extended_material(const AnyRecords& extended, const Rays& 
 
   const Float metal = extended.field(kShadowField).w;
   material.specular = select(metal > 0.0F, material.specular * hits.colour, material.specular);
-  hits.mirror_tint =
-      select(equal(metal, static_cast<float>(Metal::kWhole)), hits.colour, all3(1.0F));
+  hits.mirror_tint = select(equal(metal, static_cast<float>(Metal::kHighlightsAndMirror)),
+                            hits.colour, all3(1.0F));
   hits.white_lights = equal(metal, static_cast<float>(Metal::kHighlights));
 
   if (const Float3 outline = extended.field(kOutlineField).xyz; any(outline.x > 0.0F)) {

@@ -31,8 +31,7 @@ HWY_INLINE void describe_instanced_hits(const BuiltScene& built, const Rays& ray
   for (Float3* normal : {&hit.surface.normal, &hit.shading_normal}) {
     *normal = select(instanced, unit(space.normal_to_world(*normal)), *normal);
   }
-  hit.surface.size =
-      select(instanced, instance.field(kInstanceNumbersField).xyz.z, hit.surface.size);
+  hit.surface.size = select(instanced, instance.field(kInstanceIdsField).xyz.z, hit.surface.size);
   complete_hits(built, rays, lanes, point, hit, hits);
 }
 

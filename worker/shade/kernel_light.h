@@ -21,7 +21,7 @@ class KernelLight {
   KernelLight(const Light& light, const KernelSpace& space)
       : colour(light.colour),
         highlight(light.highlight),
-        is_soft(light.is_soft()),
+        has_area(light.has_area()),
         is_attenuated(light.falloff != Light().falloff || light.soft_edge > 0),
         kind_(light.kind),
         position_(make_vec4f(
@@ -67,7 +67,7 @@ class KernelLight {
 
   Rgb colour;
   Rgb highlight;
-  bool is_soft;
+  bool has_area;
   bool is_attenuated;
 
  private:

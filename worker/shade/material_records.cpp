@@ -57,7 +57,7 @@ std::vector<Vec4f> pack_extended_materials(const Scene& scene) {
     records.push_back({extended.outline, extended.outline_power,
                        std::bit_cast<float>(extended.first_clip),
                        std::bit_cast<float>(extended.clips)});
-    records.push_back(make_vec4f(extended.check_colour, one_if(extended.checked)));
+    records.push_back(make_vec4f(extended.checker_colour, one_if(extended.checker)));
     records.push_back({extended.uv_scale[0], extended.uv_scale[1], extended.bump_height,
                        one_if(extended.has_pattern())});
     records.push_back(pack_image(scene, extended.texture));

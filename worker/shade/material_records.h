@@ -23,7 +23,7 @@
 //   1 kShadowField   shadow_transmittance (r, g, b)                   metal, as 0, 1 or 2
 //   2 kOpacityField  opacity       fades?          opaque_at_rim?     fogged?
 //   3 kOutlineField  outline       outline_power   bits(first_clip)   bits(clips)
-//   4 kChecksField   check_colour (r, g, b)                           checked?
+//   4 kChecksField   checker_colour (r, g, b)                                 checker?
 //   5 kUvScaleField  uv_scale[0]   uv_scale[1]     bump_height        has_pattern()?
 //   6 kTextureField  the image field of `texture`
 //   7 kBumpField     the image field of `bump`

@@ -51,8 +51,7 @@ HWY_INLINE Float3 bump_normal(const Float3& normal, const SurfaceUv& uv, const F
     const Float3 rise = heights.at(at.x + du, at.y + dv) - heights.at(at.x - du, at.y - dv);
     return (rise.x + rise.y + rise.z) * per_step * (uv_scale.z * (1 / 6.0F));
   };
-  const Float slope_u =
-      slope(1.0F / heights.width(), 0.0F, with_sign_of(heights.width(), uv_scale.x));
+  const Float slope_u = slope(1.0F / heights.width(), 0.0F, copy_sign(heights.width(), uv_scale.x));
   const Float slope_v = slope(0.0F, 1.0F / heights.height(), heights.height());
   return unit(normal - unit_tangent(uv.along_u, normal) * slope_u -
               unit_tangent(uv.along_v, normal) * slope_v);

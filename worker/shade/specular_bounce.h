@@ -25,7 +25,7 @@ struct SpecularBounce {
   HWY_INLINE Rays reflect(const Rays& rays, const SurfaceHits& hits, Weights& weights) const {
     const Mask glass = hits.material.transmit > 0.0F;
     Float coefficient = hits.material.reflect;
-    if (glass_model == GlassModel::kReflectsTrapped && any(glass)) {
+    if (glass_model == GlassModel::kReflectsTir && any(glass)) {
       coefficient = coefficient + select(Refraction(rays, hits).cosine_squared < 0.0F,
                                          hits.material.transmit, 0.0F);
     }

@@ -17,7 +17,7 @@ constexpr double kWidestView = 179.99;
 
 Camera camera_of(const Pose& pose, Vec3 direction, const Settings& settings) {
   const Vec3 forward = unit(direction);
-  const auto [level, up] = cross_axes(forward);
+  const auto [level, up] = tangent_frame(forward);
   const Vec3 right = settings.conventions.handedness == Handedness::kRight ? -level : level;
   const Resolution size = settings.resolution;
   const bool is_orthographic = pose.orthographic_span > 0;

@@ -100,7 +100,7 @@ void RtDirectives::finish(SourceSpan start, bool has_light) {
   if (cameras_.has_lens()) settings.params.sampling.samples = kLensSamples;
   context_.apply_settings();
   settings.params.sides_by_winding = Toggle::kOn;
-  settings.params.background.winding =
+  settings.params.background.handedness_sign =
       settings.conventions.handedness == Handedness::kRight ? -1 : 1;
   const bool first_edition = cameras_.first() == "c";
   if (settings.conventions.cylinder_origin == CylinderOrigin::kAuto) {

@@ -59,7 +59,7 @@ void RtLights::spot(RtLine& line) {
 void RtLights::area(RtLine& line) {
   has_any_ = true;
   const Vec3 centre = line.point("the centre");
-  const CrossAxes axes = cross_axes(line.direction("the normal"));
+  const TangentFrame axes = tangent_frame(line.direction("the normal"));
   const double width = line.size("the width");
   const double height = line.size("the height");
   Light light = Light::point(centre, light_colour(line));

@@ -59,12 +59,14 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
      [](Material& to, Rgb value) {
        to.shadow_transmittance = to.extended.tint * (1 - std::min(value.r, 1.0F));
      }},
-    {"metal", [](Material& to,
-                 Rgb value) { to.extended.metal = value.r > 0 ? Metal::kWhole : Metal::kNone; }},
+    {"metal",
+     [](Material& to, Rgb value) {
+       to.extended.metal = value.r > 0 ? Metal::kHighlightsAndMirror : Metal::kNone;
+     }},
     {"checks",
      [](Material& to, Rgb value) {
-       to.extended.checked = Toggle::kOn;
-       to.extended.check_colour = value;
+       to.extended.checker = Toggle::kOn;
+       to.extended.checker_colour = value;
      },
      Takes::kColour},
     {"texture",

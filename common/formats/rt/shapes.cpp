@@ -15,7 +15,7 @@ Vec3 optional_direction(RtLine& line) {
 
 // Returns a square whose area vector points along `normal`.
 std::array<Vec3, 4> square_corners(Vec3 centre, Vec3 normal, double side) {
-  const CrossAxes axes = cross_axes(normal);
+  const TangentFrame axes = tangent_frame(normal);
   const Vec3 u = axes.u * (side / 2);
   const Vec3 v = axes.v * (side / 2);
   return {centre - u - v, centre + u - v, centre + u + v, centre - u + v};

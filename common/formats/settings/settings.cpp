@@ -222,7 +222,7 @@ std::vector<Setting> list_settings() {
                           kMaxRaysPerSample,
                           "Rays of ambient occlusion, for each sample (default 0)"),
            [](Settings& changed) { changed.occlusion_rays_given = true; }),
-      kQuality.amount("ao-distance", kParam<&RenderParams::occlusion, &Occlusion::reach>,
+      kQuality.amount("ao-distance", kParam<&RenderParams::occlusion, &Occlusion::max_distance>,
                       "How far they look (default: without end)"),
       {"sky-light", kQuality.heading, "X|R,G,B",
        "Light from the open sky, in place of dimming the ambient light", apply_sky, show_sky},

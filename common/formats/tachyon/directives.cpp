@@ -65,7 +65,7 @@ void TachyonDirectives::read_shader_option(TachyonWords& words) {
   } else if (words.accept("Shadow_Filter_Off")) {
     settings.conventions.shadow_filter = Toggle::kOff;
   } else if (words.accept("Ambient_Occlusion")) {
-    if (words.accept("MaxDist")) params_.occlusion.reach = std::abs(words.real("MaxDist"));
+    if (words.accept("MaxDist")) params_.occlusion.max_distance = std::abs(words.real("MaxDist"));
     params_.occlusion.sky = words.colour_after("Ambient_Color");
     settings.conventions.light_scale = words.real_after("Rescale_Direct");
     words.expect("Samples");

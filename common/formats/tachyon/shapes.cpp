@@ -98,7 +98,7 @@ void TachyonShapes::infinite_cylinder(TachyonWords& words, SourceSpan place) {
   const Vec3 axis = words.direction_after("Axis");
   const double radius = radius_after(words, "Rad");
   if (const auto visible = clipped({textures_.read(words), place}, {&point, 1}, kUnbounded))
-    builder_.add_tube(point, axis, radius, *visible);
+    builder_.add_infinite_cylinder(point, axis, radius, *visible);
 }
 
 void TachyonShapes::cylinder_chain(TachyonWords& words, SourceSpan place) {

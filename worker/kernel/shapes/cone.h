@@ -14,7 +14,7 @@ struct ConeShape : ShapeDefaults {
   using Source = Cone;
 
   static std::array<Vec4f, 4> pack(const Cone& cone, const KernelSpace& space) {
-    const auto [x, y, z] = space.into(cone.to_world);
+    const auto [x, y, z] = space.to_object(cone.to_world);
     const double radius = std::max(length(cone.to_world.x), length(cone.to_world.y)) *
                           std::max(1.0, cone.top_radius) * space.scale;
     // Only a taper makes errors along the axis move the side.

@@ -51,7 +51,7 @@ struct EllipsoidShape : ShapeDefaults {
   using Source = Ellipsoid;
 
   static std::array<Vec4f, 4> pack(const Ellipsoid& ellipsoid, const KernelSpace& space) {
-    const auto [x, y, z] = space.into(with_principal_axes(ellipsoid.to_world));
+    const auto [x, y, z] = space.to_object(with_principal_axes(ellipsoid.to_world));
     return {x, y, z, make_vec4f(Vec3{}, max_abs(bounds(ellipsoid).size()) / 2 * space.scale)};
   }
 

@@ -7,12 +7,12 @@
 #include "worker/kernel/shapes/cylinder.h"
 #include "worker/kernel/shapes/disc.h"
 #include "worker/kernel/shapes/ellipsoid.h"
+#include "worker/kernel/shapes/infinite_cylinder.h"
 #include "worker/kernel/shapes/plane.h"
 #include "worker/kernel/shapes/polygon.h"
 #include "worker/kernel/shapes/sheared_cone.h"
 #include "worker/kernel/shapes/smooth_triangle.h"
 #include "worker/kernel/shapes/sphere.h"
-#include "worker/kernel/shapes/tube.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -20,7 +20,7 @@ namespace mpitrace::HWY_NAMESPACE {
 // A shape's kind is its position in this list, counted from 1.
 using ShapeKinds = std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape,
                               SmoothTriangleShape, ShearedConeShape, ConeShape, EllipsoidShape,
-                              DiscShape, PlaneShape, HugeSphereShape, TubeShape>;
+                              DiscShape, PlaneShape, HugeSphereShape, InfiniteCylinderShape>;
 
 inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
 static_assert(kLastKind < (kNoRef & kKindMask));

@@ -113,7 +113,7 @@ struct Roots {
 // Solves a t^2 + 2 b t + c = 0 without cancellation, given the discriminant b^2 - a c. One root is
 // infinite if a = 0.
 HWY_INLINE Roots solve_quadratic(Float a, Float b, Float c, Float discriminant) {
-  const Float q = -(b + with_sign_of(sqrt(abs(discriminant)), b));
+  const Float q = -(b + copy_sign(sqrt(abs(discriminant)), b));
   const Float first = q / a;
   const Float second = c / q;
   return {min(second, first), max(second, first)};

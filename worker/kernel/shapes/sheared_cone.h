@@ -22,7 +22,7 @@ struct ShearedConeShape : ConeShape {
 
   static std::array<Vec4f, 7> pack(const Cone& cone, const KernelSpace& space) {
     const Affine principal = with_principal_axes(cone.to_world);
-    const auto [x, y, z] = space.into(principal);
+    const auto [x, y, z] = space.to_object(principal);
     const auto [u, v, w] = pack_affine(inverse(cone.to_world) * principal);
     return {x, y, z, ConeShape::pack(cone, space)[3], u, v, w};
   }

@@ -10,16 +10,19 @@ namespace mpitrace::HWY_NAMESPACE {
 //   field  x, y, z                                         w
 //   0      the axis's point nearest to the space's origin  radius
 //   1      unit axis                                       -1
-struct TubeShape : CylinderShape {
-  using Source = Tube;
+struct InfiniteCylinderShape : CylinderShape {
+  using Source = InfiniteCylinder;
   static constexpr bool kBounded = false;
 
-  static bool accepts(const Tube& /*tube*/, const KernelSpace& /*space*/) { return true; }
+  static bool accepts(const InfiniteCylinder& /*cylinder*/, const KernelSpace& /*space*/) {
+    return true;
+  }
 
-  static std::array<Vec4f, 2> pack(const Tube& tube, const KernelSpace& space) {
-    const Vec3 point = space.point(tube.point);
-    return {make_vec4f(point - tube.axis * dot(point, tube.axis), tube.radius * space.scale),
-            make_vec4f(tube.axis, -1)};
+  static std::array<Vec4f, 2> pack(const InfiniteCylinder& cylinder, const KernelSpace& space) {
+    const Vec3 point = space.point(cylinder.point);
+    return {make_vec4f(point - cylinder.axis * dot(point, cylinder.axis),
+                       cylinder.radius * space.scale),
+            make_vec4f(cylinder.axis, -1)};
   }
 
   template <class Record>
