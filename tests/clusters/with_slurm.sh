@@ -11,7 +11,8 @@ private=(unshare --net --mount --pid --fork --mount-proc --kill-child)
 
 if [[ $1 != --inside ]]; then
   if ! type ip munged slurmctld slurmd sbatch >/dev/null || ! "${private[@]}" true; then
-    echo "a private SLURM needs root, iproute2, munge, slurmctld, slurmd and slurm-client" >&2
+    echo "SKIPPED: namespaces need root, and SLURM needs iproute2, munge, slurmctld, slurmd and" \
+      "slurm-client" >&2
     exit 77
   fi
   state=$(mktemp -d)

@@ -116,26 +116,32 @@ def test_png_and_tga_hold_the_same_straight_alpha():
 EVERY_FEATURE = {
     "studio": (*STUDIO, "--aov", "depth,normal,albedo,id", "--alpha"),
     "adaptive": (*STUDIO, "--adaptive", 0.02, "--aov", "normal", "--alpha"),
-    "placements": (SCENES / "crowd.rt", "--resolution", "64x40", "--samples", 3, "--frames", 7),
+    "instances": (SCENES / "crowd.rt", "--resolution", "64x40", "--samples", 3, "--frames", 7),
     "tachyon": (SCENES / "helix.dat", "--resolution", "90x50"),
 }
 
 
 def feature_bytes(name, *flags, ranks=0):
-    if name != "placements":
+    if name != "instances":
         return exact_bytes(*EVERY_FEATURE[name], *flags, ranks=ranks)
     run(*EVERY_FEATURE[name], *flags, "-o", "f#.exr", "--exr-type", "float", ranks=ranks)
     return Path("f7.exr").read_bytes()
 
 
 @pytest.mark.parametrize("name", EVERY_FEATURE)
-def test_ranks_threads_and_instruction_sets_change_no_bit(name):
+def test_ranks_and_threads_change_no_bit(name):
     expected = feature_bytes(name, "--threads", 1)
     assert feature_bytes(name, "--block-rows", 3, "--threads", 2, "--share-scene", "on",
                          ranks=3) == expected
-    for isa, sign in (("scalar", ""), ("sse4", "sse4_2"), ("avx2", "avx2")):
-        if sign in Path("/proc/cpuinfo").read_text():
-            assert feature_bytes(name, "--isa", isa) == expected, isa
+
+
+@pytest.mark.parametrize("isa, cpu_flag", [("scalar", ""), ("sse4", "sse4_2"), ("avx2", "avx2"),
+                                           ("avx512", "avx512bw")])
+@pytest.mark.parametrize("name", EVERY_FEATURE)
+def test_instruction_sets_change_no_bit(name, isa, cpu_flag):
+    if cpu_flag not in Path("/proc/cpuinfo").read_text():
+        pytest.skip(f"this processor lacks {isa}")
+    assert feature_bytes(name, "--isa", isa) == feature_bytes(name, "--threads", 1)
 
 
 def test_a_resumed_picture_has_the_same_bits_unless_an_image_changed():
