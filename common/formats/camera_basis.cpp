@@ -18,12 +18,12 @@ CameraBasis look_at(Vec3 eye, Vec3 target, Vec3 up, SourceSpan place) {
 
 double span_of_angle(double angle) { return 2 * portable::tan(angle / 2); }
 
-Camera centred_camera(const CameraBasis& view, double pixel_width, double pixel_height,
+Camera centred_camera(const CameraBasis& basis, double pixel_width, double pixel_height,
                       Resolution size) {
-  return {view.eye,
-          view.forward,
-          view.right * pixel_width,
-          view.up * -pixel_height,
+  return {basis.eye,
+          basis.forward,
+          basis.right * pixel_width,
+          basis.up * -pixel_height,
           (size.width - 1) / 2.0,
           (size.height - 1) / 2.0};
 }

@@ -23,7 +23,7 @@ double span_of_angle(double angle);
 
 // Returns a camera whose `forward` passes through the picture's centre. The pixel's size is
 // measured at distance 1.
-Camera centred_camera(const CameraBasis& view, double pixel_width, double pixel_height,
+Camera centred_camera(const CameraBasis& basis, double pixel_width, double pixel_height,
                       Resolution size);
 
 }  // namespace mpitrace

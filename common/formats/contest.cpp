@@ -33,12 +33,12 @@ class ContestReader {
   void read() {
     for (SourceSpan word = tokens_.next(); !word.empty() && !context_.diagnostics.is_full();
          word = tokens_.next()) {
-      if (!context_.attempt([&] { read_statement(word); })) tokens_.skip_line();
+      if (!context_.try_read([&] { read_statement(word); })) tokens_.skip_line();
     }
     if (context_.diagnostics.has_errors()) return;
-    context_.attempt([&] { set_ambient(); });
-    context_.attempt([&] { add_spheres(); });
-    context_.attempt([&] { set_view(); });
+    context_.try_read([&] { set_ambient(); });
+    context_.try_read([&] { add_spheres(); });
+    context_.try_read([&] { make_camera(); });
   }
 
  private:
@@ -49,7 +49,7 @@ class ContestReader {
   };
 
   void read_statement(SourceSpan word) {
-    if (word == "#") return read_directive();
+    if (word == "#") return read_preprocessor_line();
     if (word == ";") return;
     if (word.starts_with("/*")) {
       while (!tokens_.next().empty()) continue;
@@ -63,8 +63,8 @@ class ContestReader {
     define(word, read_initializer());
   }
 
-  // Other directives, such as include guards, and other macros say nothing about the scene.
-  void read_directive() {
+  // Only a #define of one of kMacros matters. Include guards and other lines are skipped.
+  void read_preprocessor_line() {
     const bool defines = equal_ignoring_case(tokens_.next_on_line(), "define");
     const SourceSpan name = tokens_.next_on_line();
     const auto is_name = [&](std::string_view macro) { return equal_ignoring_case(macro, name); };
@@ -142,7 +142,7 @@ class ContestReader {
                                     values.size(), printable(count), expected));
     }
     for (std::size_t i = 0; i < values.size(); i += kNumbersPerSphere) {
-      context_.attempt([&, all = std::span(values)] { add_sphere(all.subspan(i)); });
+      context_.try_read([&, all = std::span(values)] { add_sphere(all.subspan(i)); });
     }
   }
 
@@ -173,7 +173,7 @@ class ContestReader {
     builder.add_light(light, values[0]);
   }
 
-  void set_view() {
+  void make_camera() {
     Settings& settings = context_.settings;
     settings.params.depth = integer_field(find("DEPTH").values[0], "DEPTH", 0, kMaxDepth);
     context_.resolution_place = find("SIZE").values[0];

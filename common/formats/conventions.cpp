@@ -14,6 +14,7 @@ constexpr auto kConvention = kField<&Settings::conventions, kMember>;
 std::vector<Setting> convention_settings() {
   constexpr SettingGroup kRt{"Conventions of .rt files", "rt"};
   constexpr SettingGroup kTachyon{"Tachyon's .dat files", "dat"};
+  // These settings share the heading, but apply to every format.
   constexpr SettingGroup kFromTachyon{kTachyon.heading};
   return {
       kRt.choice("fov-axis", kConvention<&Conventions::fov_axis>,

@@ -12,6 +12,7 @@ namespace {
 std::pair<std::size_t, std::string> excerpt(const Location& location) {
   constexpr std::size_t kWidth = 156;
   constexpr std::size_t kLongestLead = 120;
+  // A UTF-8 character has at most four bytes.
   constexpr std::size_t kMaxBytes = 4 * kWidth;
   const std::string_view unseen = location.before.substr(
       0, location.before.size() - std::min(location.before.size(), kMaxBytes));

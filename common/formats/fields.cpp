@@ -19,6 +19,7 @@ double within_limit(double value, SourceSpan token, std::string_view what) {
 
 std::string_view hint_for(SourceSpan token, std::string_view form) {
   const auto has = [&](std::string_view part) { return token.find(part) != SourceSpan::npos; };
+  // Word processors turn a typed - into one of these, the minus sign or the en dash.
   if (has("\u2212") || has("\u2013")) return "; type a minus sign as -";
   if (form == "a number" && std::ranges::count(token, ',') == 1)
     return "; type decimals with a point";

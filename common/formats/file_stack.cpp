@@ -10,8 +10,8 @@ namespace mpitrace {
 
 std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written) {
   std::string name(written);
-  std::error_code missing;
-  if (!std::filesystem::exists(folder / name, missing)) std::ranges::replace(name, '\\', '/');
+  std::error_code ignored;
+  if (!std::filesystem::exists(folder / name, ignored)) std::ranges::replace(name, '\\', '/');
   return folder / name;
 }
 
@@ -26,8 +26,8 @@ std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what
   std::filesystem::path path = path_from(top().path.parent_path(), name);
   // Reading *field.end() is safe, because the file's text is null-terminated.
   const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');
-  std::error_code missing;
-  if (runs_into_comment && !std::filesystem::is_regular_file(path, missing))
+  std::error_code ignored;
+  if (runs_into_comment && !std::filesystem::is_regular_file(path, ignored))
     throw SyntaxError(field, "a comment cuts the path short; quote one that holds # or //");
   return path;
 }

@@ -13,17 +13,17 @@ void InputHash::add_name(const std::filesystem::path& path,
 }
 
 void InputHash::add_contents(const std::filesystem::path& real_path, std::string_view bytes) {
-  contents_[real_path].insert(hash_of(bytes));
+  content_hashes_[real_path].insert(hash_of(bytes));
 }
 
 // Returns the path relative to the scene's folder if it lies there. A prefix test is enough, since
 // readers append a relative name to the folder of the file that contains it.
 std::string InputHash::name_from_scene(const std::filesystem::path& path) const {
   if (path == scene_) return {};
-  std::error_code unknown;
+  std::error_code ignored;
   const auto real_folder = [&](const std::filesystem::path& file) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(file, unknown).parent_path(),
-                                             unknown) /
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(file, ignored).parent_path(),
+                                             ignored) /
            "";
   };
   // Canonical paths are tried first, so that the spelling of the scene's own path does not matter.
@@ -39,14 +39,15 @@ std::string InputHash::name_from_scene(const std::filesystem::path& path) const 
 std::string InputHash::hex(std::string_view format) const {
   std::set<std::pair<std::string, std::uint64_t>> files;
   for (const auto& [path, real_path] : real_paths_) {
-    const auto read = contents_.find(real_path);
-    if (read == contents_.end()) continue;
-    for (const std::uint64_t contents : read->second)
-      files.emplace(name_from_scene(path), contents);
+    const auto read = content_hashes_.find(real_path);
+    if (read == content_hashes_.end()) continue;
+    for (const std::uint64_t content_hash : read->second)
+      files.emplace(name_from_scene(path), content_hash);
   }
   RunningHash hash;
   hash.add(fmt::format("{}\n", format));
-  for (const auto& [name, contents] : files) hash.add(fmt::format("{:016x} {}\n", contents, name));
+  for (const auto& [name, content_hash] : files)
+    hash.add(fmt::format("{:016x} {}\n", content_hash, name));
   return hash.hex();
 }
 

@@ -8,11 +8,11 @@
 
 namespace mpitrace {
 
-// The hash of a scene's files, as docs/checkpoints.md defines it. It does not depend on the order
-// in which the files are read, on how often they are read, or on the scene's own name and folder.
+// The hash of a scene's files, as docs/checkpoints.md defines it. The scene's own file comes first,
+// and its name and folder do not count. The others may be added in any order, and repeatedly.
 class InputHash {
  public:
-  // The first path that is added must be the scene's own. Several paths may lead to one file.
+  // Records a path by which the scene names a file. Several paths may lead to one `real_path`.
   void add_name(const std::filesystem::path& path, const std::filesystem::path& real_path);
   void add_contents(const std::filesystem::path& real_path, std::string_view bytes);
 
@@ -25,7 +25,7 @@ class InputHash {
   std::filesystem::path scene_;
   std::map<std::string, std::filesystem::path> real_paths_;
   // A file has several hashes if it changed while the scene was being read.
-  std::map<std::filesystem::path, std::set<std::uint64_t>> contents_;
+  std::map<std::filesystem::path, std::set<std::uint64_t>> content_hashes_;
 };
 
 }  // namespace mpitrace

@@ -16,16 +16,18 @@ inline constexpr int kMaxFrameNumber = 9'999'999;
 inline constexpr int kMaxFrames = 100'000;
 // This limits the number of frames times their height, in one run.
 inline constexpr int kMaxAnimationRows = 1 << 26;
+// An image is a file that the scene reads, as a texture or a background.
 inline constexpr int kMaxImageSide = 32768;
 // This limits the total over all of a scene's images.
 inline constexpr std::size_t kMaxTexels = 250'000'000;
-// An instanced mesh counts once.
+// This limits the scene's shapes outside instanced meshes, and also each model's triangles.
 inline constexpr std::size_t kMaxShapes = 100'000'000;
 inline constexpr std::size_t kMaxInstances = 10'000'000;
 // This limits one vertex array, triangle strip or chain of cylinders.
 inline constexpr int kMaxListLength = 100'000'000;
 inline constexpr int kMaxClipPlanes = 64;
 inline constexpr int kMaxThreads = 1024;
+// This limits the absolute value of the numbers in a scene.
 inline constexpr double kMaxMagnitude = 1e15;
 inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{16} << 30U;
 // This limits each model or image file.

@@ -32,11 +32,11 @@ Vec3 centre_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodi
   return small.value_or(all.value_or(Box{})).centre();
 }
 
-Camera rotated(Camera camera, const Affine& turn, Vec3 pivot) {
-  camera.eye = pivot + turn.vector(camera.eye - pivot);
+Camera rotated(Camera camera, const Affine& map, Vec3 pivot) {
+  camera.eye = pivot + map.vector(camera.eye - pivot);
   for (Vec3* direction :
        {&camera.forward, &camera.right, &camera.down, &camera.lens.right, &camera.lens.down})
-    *direction = turn.vector(*direction);
+    *direction = map.vector(*direction);
   return camera;
 }
 
@@ -63,7 +63,7 @@ std::vector<View> list_stills(const Settings& settings, const Scene& scene) {
 
 std::vector<View> list_frames(const ReadContext& context) {
   const Settings& settings = context.settings;
-  const std::optional<CameraPath>& path = context.path;
+  const std::optional<CameraPath>& path = context.camera_path;
   const Scene& scene = context.builder.scene;
   if (settings.camera == kAllCameras)
     throw InputError("an animation has one camera, so not --camera all");
@@ -72,16 +72,17 @@ std::vector<View> list_frames(const ReadContext& context) {
       settings.frames.value_or(path ? path->frames : FrameRange{1, settings.turntable});
   check_frame_count(last - first + 1, scene);
 
-  const int turn = settings.turntable;
+  const int period = settings.turntable;
   const Vec3 pivot =
-      settings.pivot || turn == 0
+      settings.pivot || period == 0
           ? settings.pivot.value_or(Vec3{})
           : centre_of_shapes(scene, context.builder.source_map.light_bodies, still.camera.eye);
   std::vector<View> views;
   for (int frame = first; frame <= last; ++frame) {
     Camera camera = path ? path->camera_at(frame) : still.camera;
-    if (const int steps = turn == 0 ? 0 : (frame + turn - 1) % turn; steps != 0)
-      camera = rotated(camera, rotation(context.up, 2 * std::numbers::pi * steps / turn), pivot);
+    // Frame 1 is not turned.
+    if (const int steps = period == 0 ? 0 : (frame + period - 1) % period; steps != 0)
+      camera = rotated(camera, rotation(context.up, 2 * std::numbers::pi * steps / period), pivot);
     views.push_back({camera, still.camera_index, frame});
   }
   return views;
@@ -91,7 +92,7 @@ std::vector<View> list_frames(const ReadContext& context) {
 
 std::vector<View> list_views(const ReadContext& context) {
   const Settings& settings = context.settings;
-  if (context.path || settings.turntable != 0) return list_frames(context);
+  if (context.camera_path || settings.turntable != 0) return list_frames(context);
   if (settings.frames) {
     throw InputError(
         "--frames needs an animation: give --turntable N, or keyframe lines in a .rt file");

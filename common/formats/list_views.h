@@ -5,7 +5,7 @@
 namespace mpitrace {
 
 // Returns a view for each picture that the settings ask for: a still for each chosen camera, or the
-// frames of the camera path or the turntable. The whole scene must have been read. Throws
+// frames of an animation by keyframes or --turntable. The whole scene must have been read. Throws
 // InputError.
 std::vector<View> list_views(const ReadContext& context);
 

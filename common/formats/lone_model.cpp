@@ -14,19 +14,21 @@ constexpr double kFovDegrees = 30;
 // The model fills this fraction of the picture's width or height, whichever is the tighter fit.
 constexpr double kFractionFilled = 0.88;
 
-// Returns how far from the box's centre the eye must be to see every vertex. With `from_all_sides`,
-// the distance fits the bounding sphere, and so holds for any view direction.
-double distance_to_frame(const Mesh& mesh, const CameraBasis& view, double half_width,
+// Returns how far from the box's centre the eye must be to see every vertex. The half sizes are
+// those of the view at distance 1. With `from_all_sides`, the distance fits the bounding sphere,
+// and so holds for any view direction.
+double distance_to_frame(const Mesh& mesh, const CameraBasis& basis, double half_width,
                          double half_height, bool from_all_sides) {
   double distance = 0;
   const auto fit_triangle = [&](const Triangle& triangle) {
     for (const Vec3& corner : triangle.corners) {
       const Vec3 offset = corner - mesh.box.centre();
-      const double back = std::max(std::abs(dot(offset, view.right)) / half_width,
-                                   std::abs(dot(offset, view.up)) / half_height);
+      const double back = std::max(std::abs(dot(offset, basis.right)) / half_width,
+                                   std::abs(dot(offset, basis.up)) / half_height);
       const double for_sphere =
           length(offset) * length({1, 1 / std::min(half_width, half_height), 0});
-      distance = std::max(distance, from_all_sides ? for_sphere : back - dot(offset, view.forward));
+      distance =
+          std::max(distance, from_all_sides ? for_sphere : back - dot(offset, basis.forward));
     }
   };
   std::ranges::for_each(mesh.all<Triangle>(), fit_triangle);
@@ -38,11 +40,11 @@ Camera camera_for(const Mesh& mesh, const Settings& settings) {
   const Resolution size = settings.resolution;
   const double pixel = span_of_angle(radians(kFovDegrees)) / std::min(size.width, size.height);
   const double half = kFractionFilled * pixel / 2;
-  CameraBasis view = look_at({0.8, 0.5, 1}, {}, {0, 1, 0}, {});
+  CameraBasis basis = look_at({0.8, 0.5, 1}, {}, {0, 1, 0}, {});
   const double distance =
-      distance_to_frame(mesh, view, half * size.width, half * size.height, settings.turntable > 0);
-  view.eye = mesh.box.centre() - view.forward * distance;
-  return centred_camera(view, pixel, pixel, size);
+      distance_to_frame(mesh, basis, half * size.width, half * size.height, settings.turntable > 0);
+  basis.eye = mesh.box.centre() - basis.forward * distance;
+  return centred_camera(basis, pixel, pixel, size);
 }
 
 }  // namespace
@@ -56,7 +58,7 @@ void read_lone_model(const SourceFile& file, ReadContext& context) {
   params.occlusion.rays = 2;
   params.sides_by_winding = Toggle::kOn;
   context.apply_settings();
-  context.attempt([&] {
+  context.try_read([&] {
     Model model = load_model(file.path, std::nullopt, context, place);
     SceneBuilder& builder = context.builder;
     builder.add_camera(camera_for(model.mesh, context.settings), place);

@@ -28,11 +28,11 @@ class NffReader {
   void read() {
     for (SourceSpan keyword = tokens_.next(); !keyword.empty() && !context_.diagnostics.is_full();
          keyword = tokens_.next()) {
-      if (!context_.attempt([&] { read_record(keyword); })) skip_record();
+      if (!context_.try_read([&] { read_record(keyword); })) skip_record();
     }
     context_.apply_settings();
     set_default_intensities();
-    if (!context_.diagnostics.has_errors()) context_.attempt([&] { make_camera(); });
+    if (!context_.diagnostics.has_errors()) context_.try_read([&] { make_camera(); });
   }
 
  private:
@@ -69,16 +69,16 @@ class NffReader {
   }
 
   double number(std::string_view what) { return number_field(field(), what); }
-  float real(std::string_view what) {
+  float non_negative(std::string_view what) {
     return static_cast<float>(non_negative_field(field(), what));
   }
   Vec3 vector(std::string_view what) { return {number(what), number(what), number(what)}; }
-  Rgb colour() { return {real("red"), real("green"), real("blue")}; }
+  Rgb colour() { return {non_negative("red"), non_negative("green"), non_negative("blue")}; }
 
   void viewpoint() {
-    if (!view_place_.empty())
+    if (!viewpoint_place_.empty())
       throw SyntaxError(style_.place, "a second viewpoint; a scene has one");
-    view_place_ = style_.place;
+    viewpoint_place_ = style_.place;
   }
 
   void from() { from_ = vector("a coordinate of 'from'"); }
@@ -110,11 +110,11 @@ class NffReader {
   void fill() {
     const Rgb surface = colour();
     Material material;
-    material.ambient = material.diffuse = real("Kd");
-    material.reflect = real("Ks");
+    material.ambient = material.diffuse = non_negative("Kd");
+    material.reflect = non_negative("Ks");
     material.specular = Rgb::grey(material.reflect);
-    material.shininess = real("Shine");
-    material.transmit = real("T");
+    material.shininess = non_negative("Shine");
+    material.transmit = non_negative("T");
     const SourceSpan index = field();
     material.ior = static_cast<float>(non_negative_field(index, "the index of refraction"));
     if (material.ior == 0 && material.transmit > 0) {
@@ -129,6 +129,7 @@ class NffReader {
     double base_radius = std::abs(number("the base's radius"));
     Vec3 apex = vector("a coordinate of the apex");
     double apex_radius = std::abs(number("the apex's radius"));
+    // The top's radius is stored as a fraction of the base's, so the wider end becomes the base.
     if (apex_radius > base_radius) {
       std::swap(base, apex);
       std::swap(base_radius, apex_radius);
@@ -165,22 +166,24 @@ class NffReader {
   }
 
   void make_camera() {
-    if (view_place_.empty())
+    if (viewpoint_place_.empty())
       throw SyntaxError(start_, "the scene has no viewpoint (no 'v' record)");
     const auto given = [&](const auto& part, std::string_view name) {
-      if (!part) throw SyntaxError(view_place_, fmt::format("the viewpoint has no '{}'", name));
+      if (!part)
+        throw SyntaxError(viewpoint_place_, fmt::format("the viewpoint has no '{}'", name));
       return *part;
     };
     const Vec3 eye = given(from_, "from");
     const Vec3 target = given(at_, "at");
-    const CameraBasis view = look_at(eye, target, given(up_, "up"), view_place_);
+    const CameraBasis basis = look_at(eye, target, given(up_, "up"), viewpoint_place_);
     context_.up = unit(given(up_, "up"));
     const Resolution size = context_.settings.resolution;
+    // NFF's angle lies between the centres of the top and bottom pixels.
     const double pixel =
         span_of_angle(radians(given(degrees_, "angle"))) / std::max(1, size.height - 1);
-    Camera camera = centred_camera(view, pixel, pixel, size);
+    Camera camera = centred_camera(basis, pixel, pixel, size);
     camera.near = hither_;
-    builder_.add_camera(camera, view_place_);
+    builder_.add_camera(camera, viewpoint_place_);
     if (builder_.scene.lights.empty()) context_.diagnostics.warn(start_, "the scene has no light");
   }
 
@@ -194,7 +197,7 @@ class NffReader {
   std::vector<Vec3> normals_;
   std::vector<std::size_t> uncoloured_lights_;
 
-  SourceSpan view_place_;
+  SourceSpan viewpoint_place_;
   std::optional<Vec3> from_;
   std::optional<Vec3> at_;
   std::optional<Vec3> up_;

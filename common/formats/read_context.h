@@ -26,7 +26,7 @@ struct CameraPath {
   std::function<Camera(int)> camera_at;
 };
 
-// All the state that a reader works on. It must not move, since SourceSpans point into it.
+// All the state that a reader works on. It must not move, since its members refer to each other.
 struct ReadContext {
   explicit ReadContext(const ReadOptions& given)
       : options(given),
@@ -43,7 +43,7 @@ struct ReadContext {
 
   // Runs `read`, and returns false if it ended in a SyntaxError, which is then recorded.
   template <class Read>
-  bool attempt(const Read& read) {
+  bool try_read(const Read& read) {
     try {
       read();
       return true;
@@ -74,7 +74,7 @@ struct ReadContext {
   Diagnostics diagnostics;
   SceneBuilder builder;
   TextureLoader images;
-  std::optional<CameraPath> path;
+  std::optional<CameraPath> camera_path;
   // A turntable rotates about this unit vector.
   Vec3 up{0, 1, 0};
   Settings settings;

@@ -48,6 +48,7 @@ class SceneBuilder {
 
   void add_camera(const Camera& camera, SourceSpan place);
   void add_light(const Light& light, SourceSpan place);
+  // Returns the material's number. One that equals the last material is not stored again.
   std::uint32_t add_material(const Material& material);
 
   void add_sphere(Vec3 centre, double radius, const ShapeStyle& style);
@@ -70,6 +71,7 @@ class SceneBuilder {
   bool add_facet(const Facet& facet, const ShapeStyle& style);
   // Instances the mesh, unless copies of it, which trace faster, take little more memory.
   void add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances);
+  // Warns that a shape of zero size is left out.
   void skip_empty(const ShapeStyle& style);
   // Makes shape `first` and all later shapes one object.
   void make_object_from(ShapeId first);
@@ -88,7 +90,7 @@ class SceneBuilder {
 
   Diagnostics& diagnostics_;
   bool keep_shape_places_;
-  // This many more triangles may go into second and later copies of meshes.
+  // This is the remaining budget of triangles for copies of meshes. A mesh's first copy is free.
   std::size_t spare_triangles_ = 100'000;
 };
 

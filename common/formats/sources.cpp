@@ -13,15 +13,16 @@
 namespace mpitrace {
 namespace {
 
-// Returns whether the word that ends `text` and continues in `chunk` is too long. A chunk is no
-// longer than the limit, so every overlong word crosses a boundary between chunks.
-bool joins_long_word(std::string_view text, std::string_view chunk) {
+// Returns whether the word that ends `text` and continues in `piece` is too long. A piece is no
+// longer than the limit, so every overlong word crosses a boundary between pieces.
+bool joins_long_word(std::string_view text, std::string_view piece) {
   constexpr std::string_view kBetweenWords = " \t\r\n,";
   const std::size_t before = text.size() - (text.find_last_of(kBetweenWords) + 1);
-  return before + std::min(chunk.find_first_of(kBetweenWords), chunk.size()) > kMaxWordBytes;
+  return before + std::min(piece.find_first_of(kBetweenWords), piece.size()) > kMaxWordBytes;
 }
 
-// Reads in chunks, so that a pipe works, and so that a file that is not a scene is refused early.
+// Reads piece by piece, so that a pipe works, and so that a file that is not a scene is refused
+// early.
 std::string read_text(const std::filesystem::path& path, std::uintmax_t max_bytes) {
   const std::string too_large =
       fmt::format("the scene's text is beyond the limit of {} GiB", kMaxSceneBytes >> 30U);
@@ -36,15 +37,16 @@ std::string read_text(const std::filesystem::path& path, std::uintmax_t max_byte
   while (file) {
     file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
     if (file.bad()) refuse_file(path, std::strerror(errno));
-    const std::string_view chunk(buffer.data(), file.gcount());
-    if (chunk.find('\0') != std::string_view::npos) {
+    const std::string_view piece(buffer.data(), file.gcount());
+    if (piece.find('\0') != std::string_view::npos) {
       refuse_file(path, "it is binary or UTF-16; save it as UTF-8 text");
     }
-    if (text.size() + chunk.size() > max_bytes) refuse_file(path, too_large);
-    if (joins_long_word(text, chunk))
+    if (text.size() + piece.size() > max_bytes) refuse_file(path, too_large);
+    if (joins_long_word(text, piece))
       refuse_file(path, fmt::format("a word is beyond the limit of {} characters", kMaxWordBytes));
+    // Memory for the whole file is reserved only once its start has proved to be text.
     if (!no_size && !text.empty()) text.reserve(size);
-    text += chunk;
+    text += piece;
   }
   return text;
 }
@@ -72,8 +74,8 @@ void refuse_file(const std::filesystem::path& path, std::string_view cause) {
 bool Sources::note(const std::filesystem::path& path, const std::filesystem::path& real_path) {
   hash_.add_name(path, real_path);
   if (!real_paths_.insert(real_path).second) return false;
-  std::error_code unknown;
-  last_change_ = std::max(last_change_, std::filesystem::last_write_time(real_path, unknown));
+  std::error_code ignored;
+  last_change_ = std::max(last_change_, std::filesystem::last_write_time(real_path, ignored));
   return true;
 }
 
@@ -104,9 +106,9 @@ std::string Sources::read_binary(const std::filesystem::path& path) {
 }
 
 const SourceFile& Sources::load(const std::filesystem::path& path) {
-  std::error_code none;
-  std::filesystem::path real = std::filesystem::canonical(path, none);
-  if (none) real = path;
+  std::error_code no_real_path;
+  std::filesystem::path real = std::filesystem::canonical(path, no_real_path);
+  if (no_real_path) real = path;
   const bool is_new = note(path, real);
   files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_), real, !is_new});
   hash_.add_contents(real, files_.back().text);

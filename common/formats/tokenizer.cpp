@@ -51,6 +51,7 @@ const char* Tokenizer::line_end(const char* from) const {
 }
 
 const char* Tokenizer::after_remark(const char* from) const {
+  // The limits keep a line of many parentheses from taking quadratic time.
   constexpr std::ptrdiff_t kLongestRemark = 1000;
   constexpr int kDeepestRemark = 8;
   const char* const stop = from + std::min(end_ - from, kLongestRemark);
@@ -99,6 +100,7 @@ const char* Tokenizer::after_word(const char* from) const {
   while (true) {
     while (at != end_ && kind_of(*at) <= Kind::kJoiner) ++at;
     if (at == end_ || kind_of(*at) == Kind::kLineEnd || kind_of(*at) == Kind::kPunctuation) break;
+    // This is a fast path for the usual end of a word: one space before another word.
     const bool plain_gap = *at == ' ' && at + 1 != end_ && kind_of(at[1]) == Kind::kWord;
     if (plain_gap && kind_of(at[-1]) == Kind::kWord) break;
     if (*at == '"' && std::find(std::exchange(searched, at), at, '=') != at) return after_quote(at);
@@ -160,12 +162,12 @@ SourceSpan Tokenizer::peek() {
   return token;
 }
 
-bool Tokenizer::take_verbatim(std::string_view run) {
+bool Tokenizer::take_verbatim(std::string_view expected) {
   const std::string_view rest(at_, end_);
-  if (rest.size() <= run.size() || !rest.starts_with(run)) return false;
-  const Kind next = kind_of(rest[run.size()]);
+  if (rest.size() <= expected.size() || !rest.starts_with(expected)) return false;
+  const Kind next = kind_of(rest[expected.size()]);
   if (next != Kind::kBlank && next != Kind::kLineEnd) return false;
-  at_ += run.size();
+  at_ += expected.size();
   return true;
 }
 

@@ -45,13 +45,15 @@ class Tokenizer {
   // Returns an empty span just after the last token.
   SourceSpan here() const { return {at_, at_}; }
 
-  // Consumes `run` and returns true, if the text continues with exactly those characters and then a
-  // blank or a line end.
-  bool take_verbatim(std::string_view run);
+  // Consumes `expected` and returns true, if the text continues with exactly those characters and
+  // then a blank or a line end.
+  bool take_verbatim(std::string_view expected);
   // Rewinds, so that `token` comes next.
   void return_to(SourceSpan token) { at_ = token.data(); }
 
  private:
+  // The classes of bytes. A kContextual byte may start a comment, a quote or a Unicode space, or be
+  // part of a word. after_word() relies on kWord and kJoiner coming first.
   enum class Kind : std::uint8_t { kWord, kJoiner, kBlank, kLineEnd, kPunctuation, kContextual };
 
   Kind kind_of(char letter) const { return kinds_[static_cast<unsigned char>(letter)]; }
@@ -67,7 +69,8 @@ class Tokenizer {
   std::array<Kind, 256> kinds_{};
   const char* at_;
   const char* end_;
-  // This points at the text's last "*/", or at its start if there is none.
+  // This points at the text's last "*/", or at its start if there is none. It tells without a
+  // search whether a block comment is closed.
   const char* last_close_;
 };
 

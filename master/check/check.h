@@ -6,7 +6,7 @@
 // These are the tests that --check adds to reading, for the two usual causes of a blank picture.
 namespace mpitrace {
 
-// Warns of each light that is inside a closed, opaque shape while every camera is outside.
+// Warns of each light that a closed shape shuts off from all of the chosen cameras.
 void warn_of_enclosed_lights(ReadContext& context);
 
 // Warns of each camera that sees no shape. It traces eye rays until one hits.

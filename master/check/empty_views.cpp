@@ -6,7 +6,7 @@
 namespace mpitrace {
 namespace {
 
-// A larger picture is probed at every second pixel, or third, and so on.
+// A picture with a longer side than this is tested at every second pixel, or third, and so on.
 constexpr int kMaxPixelsAcross = 4096;
 
 void thin_out_pixels(Scene& scene) {

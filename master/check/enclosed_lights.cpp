@@ -27,7 +27,7 @@ bool contains(const SourceMap::Polyhedron& solid, Vec3 point) {
       solid.faces, [&](const Plane& face) { return dot(point - face.point, face.normal) < 0; });
 }
 
-// Returns an opaque shape, other than the light's own body, that contains the light but no eye.
+// Returns a shape that casts a full shadow, and contains the light but no eye.
 std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& light) {
   const Scene& scene = builder.scene;
   std::optional<ShapeId> enclosure;
@@ -42,6 +42,7 @@ std::optional<ShapeId> find_enclosure(const SceneBuilder& builder, const Light& 
       if (std::ranges::none_of(scene.views, contains_eye)) enclosure = solid.id;
     }
   };
+  // A light with a radius lies in its own body, so all spheres are passed over for it.
   if (light.radius == 0) search(scene.all<Sphere>());
   search(scene.all<Ellipsoid>());
   search(scene.all<Cone>());

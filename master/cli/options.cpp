@@ -13,7 +13,8 @@
 namespace mpitrace {
 namespace {
 
-// Adds flags to one group of --help. If a flag is given twice, its last value counts.
+// Adds flags to one group of --help. A repeated flag's values are applied in order, so the last one
+// counts, unless the flag collects them as -o does.
 class FlagGroup {
  public:
   FlagGroup(CLI::App& app, std::string_view heading) : app_(app), heading_(heading) {}
@@ -41,6 +42,7 @@ class FlagGroup {
           [&field](const std::string& text) { field = parse_choice<Enum>(text); });
   }
 
+  // The value "auto" is stored as 0.
   void count(const std::string& name, int& field, int most, std::string_view help) {
     value(name, "N", help, [&field, most](const std::string& text) {
       field = equal_ignoring_case(text, "auto") ? 0 : parse_integer(text, 1, most);
@@ -94,14 +96,14 @@ void add_picture_flags(CLI::App& app, Options& options) {
 }
 
 void add_run_flags(CLI::App& app, Options& options) {
-  FlagGroup read_options(app, "Reading");
-  read_options.choice<SceneFormat>("--format", options.format,
-                                   "The scene's format (default: by its extension)");
-  read_options.flag("--check", options.read_options.check,
-                    "Read the scene and report on it; render nothing");
-  read_options.flag("--strict", options.read_options.strict, "Make errors of warnings");
-  read_options.flag("--skip-unknown", options.read_options.skip_unknown,
-                    "Only warn of lines of an unknown kind");
+  FlagGroup reading(app, "Reading");
+  reading.choice<SceneFormat>("--format", options.format,
+                              "The scene's format (default: by its extension)");
+  reading.flag("--check", options.read_options.check,
+               "Read the scene and report on it; render nothing");
+  reading.flag("--strict", options.read_options.strict, "Make errors of warnings");
+  reading.flag("--skip-unknown", options.read_options.skip_unknown,
+               "Only warn of lines of an unknown kind");
 
   FlagGroup parallel(app, "Parallel");
   parallel.choice<Isa>("--isa", options.isa, "Instruction set (auto: each rank's widest)");

@@ -24,6 +24,7 @@ DecodedImage checked_size(std::int64_t width, std::int64_t height, std::size_t m
   if (std::min(width, height) < 1) throw InputError("it has no pixels");
   if (std::max(width, height) > kMaxImageSide)
     throw InputError(fmt::format("it is beyond the limit of {} pixels a side", kMaxImageSide));
+  // A Texture stores one extra texel in each row.
   if (static_cast<std::size_t>((width + 1) * height) > max_texels) {
     throw InputError(
         fmt::format("the scene's images are beyond the limit of {} pixels", kMaxTexels));
@@ -31,7 +32,7 @@ DecodedImage checked_size(std::int64_t width, std::int64_t height, std::size_t m
   return {static_cast<std::size_t>(width), static_cast<std::size_t>(height), {}};
 }
 
-DecodedImage with_bytes(DecodedImage image, const UninitializedVector<FourBytes>& pixels) {
+DecodedImage with_texels_from(DecodedImage image, const UninitializedVector<FourBytes>& pixels) {
   std::array<std::uint16_t, 256> values{};
   for (std::size_t level = 0; level < values.size(); ++level)
     values[level] = to_texel_value(static_cast<float>(level) / 255);
@@ -64,6 +65,7 @@ class PngReader {
     for (std::size_t y = 0; y < rows.size(); ++y)
       rows[y] = reinterpret_cast<png_bytep>(&image.texels[y * image.width]);
     guarded([&] {
+      // This asks for four 16-bit values a pixel, which fill a Texel and are converted in place.
       png_set_expand_16(png_);
       png_set_gray_to_rgb(png_);
       png_set_filler(png_, 0, PNG_FILLER_AFTER);
@@ -126,7 +128,7 @@ DecodedImage decode_jpeg(std::string_view bytes, std::size_t max_texels) {
 #endif
   check(tjDecompress2(decoder.get(), data, bytes.size(), pixels[0].data(), width, 0, height,
                       TJPF_RGBX, flags));
-  return with_bytes(std::move(image), pixels);
+  return with_texels_from(std::move(image), pixels);
 }
 
 DecodedImage decode_exr(std::string_view bytes, std::size_t max_texels) try {
@@ -137,12 +139,12 @@ DecodedImage decode_exr(std::string_view bytes, std::size_t max_texels) try {
   Imf::RgbaInputFile file(stream, 0);
   if ((file.channels() & (Imf::WRITE_RGB | Imf::WRITE_Y)) == 0)
     throw InputError("it has no R, G, B or Y channel");
-  const Imath::Box2i window = file.dataWindow();
-  DecodedImage image = checked_size(window.size().x + 1, window.size().y + 1, max_texels);
+  const Imath::Box2i data_window = file.dataWindow();
+  DecodedImage image = checked_size(data_window.size().x + 1, data_window.size().y + 1, max_texels);
   image.is_linear = true;
   UninitializedVector<Imf::Rgba> pixels(image.width * image.height);
-  file.setFrameBuffer(Imf::ComputeBasePointer(pixels.data(), window), 1, image.width);
-  file.readPixels(window.min.y, window.max.y);
+  file.setFrameBuffer(Imf::ComputeBasePointer(pixels.data(), data_window), 1, image.width);
+  file.readPixels(data_window.min.y, data_window.max.y);
   image.texels.resize(pixels.size());
   std::ranges::transform(pixels, image.texels.begin(), [](const Imf::Rgba& pixel) {
     return Texel{to_texel_value(pixel.r), to_texel_value(pixel.g), to_texel_value(pixel.b), 0};

@@ -19,8 +19,9 @@ struct Model {
   std::vector<Material> materials;
 };
 
-// Loads a model. Edges flatter than `crease_degrees` are shaded smoothly; without that angle, the
-// file's normals are used. Warnings, and the SyntaxError that it may throw, point at `place`.
+// Loads a model. Edges that bend by less than `crease_degrees` are shaded smoothly. Without that
+// angle, the file's normals are used where it has any. Warnings and errors point at `place`. Throws
+// SyntaxError.
 Model load_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
                  ReadContext& context, SourceSpan place);
 

@@ -168,14 +168,14 @@ Mesh mesh_of(const aiScene& source, std::optional<double> crease_degrees,
   for_each_part(source, [&](const PartInstance& instance) {
     const aiMesh& part = instance.part();
     const Appearance appearance = materials.appearance_of(part);
-    const ModelUvSet uv_mapping = materials.uv_mapping_of(part);
+    const ModelUvSet uv_set = materials.uv_set_of(part);
     instance.for_each_triangle([&](const Vertices& vertices) {
       Facet facet{instance.corners(vertices)};
       if (!crease_degrees) facet.normals = instance.normals(vertices);
       if (!facet.normals && crease_degrees != 0) facet.normals = *next_made++;
-      if (part.HasTextureCoords(uv_mapping.set))
-        facet.uv_mapping = values_at(vertices, [&](unsigned at) {
-          return uv_mapping.map.point(to_vec3(part.mTextureCoords[uv_mapping.set][at]));
+      if (part.HasTextureCoords(uv_set.set))
+        facet.uvs = values_at(vertices, [&](unsigned at) {
+          return uv_set.map.point(to_vec3(part.mTextureCoords[uv_set.set][at]));
         });
       if (part.HasVertexColors(0))
         facet.colours = values_at(vertices, [&](unsigned at) {

@@ -34,7 +34,9 @@ ModelFiles::ModelFiles(const std::filesystem::path& model, ModelKind kind, Sourc
 
 Assimp::IOStream* ModelFiles::Open(const char* name, const char* /*mode*/) {
   if (name == model_) return open_bytes(bytes_);
+  // The only other file that a sanitized OBJ names is its one material library.
   if (!library_.empty()) return open_bytes(library_);
+  // This is a glTF buffer. Assimp has put the model's folder before the name in the file.
   const std::array folder = {model_.parent_path() / ""};
   std::string_view written = name;
   if (written.starts_with(folder[0].native())) written.remove_prefix(folder[0].native().size());

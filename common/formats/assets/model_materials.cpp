@@ -47,7 +47,7 @@ Appearance ModelMaterials::appearance_of(const aiMesh& part) {
   return appearances_[part.mMaterialIndex] = convert(material_of(part));
 }
 
-ModelUvSet ModelMaterials::uv_mapping_of(const aiMesh& part) const {
+ModelUvSet ModelMaterials::uv_set_of(const aiMesh& part) const {
   const aiMaterial& material = material_of(part);
   aiString name;
   material.Get(AI_MATKEY_NAME, name);
@@ -64,6 +64,7 @@ Appearance ModelMaterials::convert(const aiMaterial& source) {
   aiString name;
   source.Get(AI_MATKEY_NAME, name);
   aiString alpha_mode;
+  // Only Assimp's glTF importer sets this key.
   const bool is_gltf = source.Get("$mat.gltf.alphaMode", 0, 0, alpha_mode) == aiReturn_SUCCESS;
   appearance.colour = colour_of(source, 1, AI_MATKEY_COLOR_DIFFUSE);
   ExtendedMaterial& extended = material.extended;
@@ -71,9 +72,10 @@ Appearance ModelMaterials::convert(const aiMaterial& source) {
   extended.bump = image(source, aiTextureType_HEIGHT, ImageUse::kHeights);
   // A textured .mtl material often has black or no colour, and Assimp's default for none is grey.
   const bool lacks_colour = appearance.colour == Rgb{} || appearance.colour == Rgb::grey(0.6F);
-  const bool may_lack =
+  const bool may_lack_colour =
       extended.texture != kNoTexture || name == aiString(AI_DEFAULT_MATERIAL_NAME);
-  if (!is_gltf && may_lack && lacks_colour) appearance.colour = Rgb::grey(1);
+  if (!is_gltf && may_lack_colour && lacks_colour) appearance.colour = Rgb::grey(1);
+  // Emission maps are not read, and their colour factor alone would make the whole part glow.
   if (source.GetTextureCount(aiTextureType_EMISSIVE) == 0)
     material.emission = colour_of(source, 0, AI_MATKEY_COLOR_EMISSIVE);
 

@@ -31,7 +31,7 @@ class ModelMaterials {
   // Returns an appearance whose material is an index into used(). Throws InputError for an image
   // that cannot be read.
   Appearance appearance_of(const aiMesh& part);
-  ModelUvSet uv_mapping_of(const aiMesh& part) const;
+  ModelUvSet uv_set_of(const aiMesh& part) const;
   const std::vector<Material>& used() const { return used_; }
 
  private:

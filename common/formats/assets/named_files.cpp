@@ -30,8 +30,8 @@ std::filesystem::path find_named_file(std::string_view name,
   for (const std::string_view spelling :
        std::array<std::string_view, 3>{name, decoded, last_part}) {
     for (const std::filesystem::path& folder : folders) {
-      std::error_code missing;
-      if (std::filesystem::path path = path_from(folder, spelling); exists(path, missing))
+      std::error_code ignored;
+      if (std::filesystem::path path = path_from(folder, spelling); exists(path, ignored))
         return path;
     }
   }

@@ -79,6 +79,7 @@ class PlyParser {
     if (format != "ascii" && format != "binary_little_endian" && !is_big_endian_)
       throw InputError("its header has the unknown format " + in_quotes(format));
     is_text_ = format == "ascii";
+    // Exactly one line end is skipped, since binary data may start with the same bytes.
     body_ = {tokens_.line_end(tokens_.here().data()), bytes_.end()};
     body_.remove_prefix(
         std::min<std::size_t>(has_crlf && body_.starts_with('\r') ? 2 : 1, body_.size()));
@@ -115,6 +116,7 @@ class PlyParser {
   }
 
   void read_record(PlyElement& element) {
+    // This moves to the start of the record's line.
     if (is_text_) tokens_.return_to(tokens_.next());
     for (PlyColumn& column : element.columns) {
       const std::size_t count = column.is_list() ? count_of(take(column.count_type)) : 1;

@@ -68,12 +68,13 @@ struct Faces {
     sizes.push_back(corners.size());
   }
 
-  // An index of -1 starts another strip.
+  // Adds triangle strips, reversing every second triangle. An index of -1 starts another strip.
   void add_strips(std::span<const double> list) {
-    std::size_t run = 0;
+    std::size_t strip_length = 0;
     for (std::size_t i = 0; i < list.size(); ++i) {
-      run = list[i] == -1 ? 0 : run + 1;
-      if (run >= 3) add(std::array{list[i - 1 - run % 2], list[i - 2 + run % 2], list[i]});
+      strip_length = list[i] == -1 ? 0 : strip_length + 1;
+      if (strip_length >= 3)
+        add(std::array{list[i - 1 - strip_length % 2], list[i - 2 + strip_length % 2], list[i]});
     }
   }
 };

@@ -21,10 +21,10 @@ void check_depth(std::size_t depth) {
     throw InputError(fmt::format("its nesting is beyond the limit of {}", kMaxModelNesting));
 }
 
-void check_values(const Json& value, std::size_t depth) {
+void check_nesting(const Json& value, std::size_t depth) {
   check_depth(depth);
   if (!value.is_structured()) return;
-  for (const Json& inner : value) check_values(inner, depth + 1);
+  for (const Json& inner : value) check_nesting(inner, depth + 1);
 }
 
 void check_nodes(const Json& nodes) {
@@ -53,6 +53,7 @@ void check_extension(const std::string& name) {
 
 // Checks a mesh primitive, and returns whether it has a triangle.
 bool check_part(const Json& part, const Json& accessors) {
+  // These are glTF's codes. The modes below kTriangles are points and lines.
   constexpr int kTriangles = 4;
   constexpr int kFloats = 5126;
   const auto accessor = [&](const Json& number) -> const Json& {
@@ -122,7 +123,7 @@ void collect_uv_transforms(Json& materials, UvTransforms& uv_transforms) {
   }
 }
 
-// Some exporters write names in their system's code page.
+// Replaces invalid UTF-8, since some exporters write names in their system's code page.
 std::string as_utf8(std::string_view text) {
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
@@ -131,7 +132,7 @@ std::string sanitized_json(std::string_view text, UvTransforms& uv_transforms) {
   Json root;
   try {
     std::istringstream(as_utf8(text)) >> root;
-    check_values(root, 0);
+    check_nesting(root, 0);
     for (const char* list : {"nodes", "meshes"}) root.emplace(list, Json::array());
     check_and_prune(root);
     if (root.contains("materials") && root["materials"].is_array())
@@ -139,7 +140,7 @@ std::string sanitized_json(std::string_view text, UvTransforms& uv_transforms) {
     return root.dump();
   } catch (const Json::exception& error) {
     // The part that was parsed before the error may already exceed the nesting limit.
-    check_values(root, 0);
+    check_nesting(root, 0);
     const std::string_view message = error.what();
     throw InputError(fmt::format("it is no sound glTF:{}", message.substr(message.find(']') + 1)));
   }
@@ -167,6 +168,7 @@ std::string sanitized_gltf(std::string_view bytes, bool is_binary, UvTransforms&
   if (header.file_size > bytes.size() || sizeof header + header.json_size > bytes.size())
     throw InputError("it is cut off");
   std::string json = sanitized_json(bytes.substr(sizeof header, header.json_size), uv_transforms);
+  // A .glb file's chunks are padded to a multiple of four bytes.
   json.resize((json.size() + 3) / 4 * 4, ' ');
   const std::string_view data = bytes.substr(sizeof header + header.json_size);
   header.json_size = json.size();

@@ -21,8 +21,8 @@ struct IndexedList {
 
 // Rewrites an OBJ file's statements into `text`.
 struct ObjText {
-  // Assimp needs the materials first, and a colour for every vertex or for none.
-  ObjText(std::string_view source, bool colours) : lines(source), colours_all(colours) {
+  // With `colours`, a vertex that has no colour gets white: Assimp needs all to have one, or none.
+  ObjText(std::string_view source, bool colours) : lines(source), colour_every_vertex(colours) {
     for (std::string keyword; !(keyword = lines.next_keyword()).empty();) add_statement(keyword);
     for (const IndexedList& each : lists) {
       // Some exporters refer to texture coordinates and normals that they never write.
@@ -65,7 +65,7 @@ struct ObjText {
     (has_colour ? has_coloured : has_uncoloured) = true;
     // A fourth number is a weight, which only curves use.
     if (!has_colour) numbers = numbers.first(3);
-    add_numbers("v", numbers, has_colour || colours_all ? 6 : 3, 1);
+    add_numbers("v", numbers, has_colour || colour_every_vertex ? 6 : 3, 1);
   }
 
   void add_face() {
@@ -93,7 +93,8 @@ struct ObjText {
   }
 
   WavefrontLines lines;
-  bool colours_all;
+  bool colour_every_vertex;
+  // Assimp needs the library before the faces. ModelFiles serves it under any name.
   std::string text = "mtllib all.mtl\no model\nusemtl DefaultMaterial\n";
   std::array<IndexedList, 3> lists = {{{"v"}, {"vt"}, {"vn"}}};
   std::set<std::string> materials;
@@ -131,10 +132,10 @@ SanitizedObj read_sanitized_obj(const std::filesystem::path& path, Sources& sour
   for (const std::string& names : obj.libraries) {
     for (const std::filesystem::path& named : libraries_in(names, path.parent_path())) {
       std::filesystem::path found = named;
-      std::error_code missing;
+      std::error_code ignored;
       // An .obj file and its .mtl are often renamed together, leaving the mtllib line stale.
-      if (!exists(found, missing)) found = std::filesystem::path(path).replace_extension(".mtl");
-      if (!exists(found, missing)) {
+      if (!exists(found, ignored)) found = std::filesystem::path(path).replace_extension(".mtl");
+      if (!exists(found, ignored)) {
         notes.warning = fmt::format("{} is missing, so the model lacks its materials",
                                     printable(named.string()));
       } else if (read.insert(sources.note_binary(found)).second) {

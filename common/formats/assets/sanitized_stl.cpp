@@ -100,9 +100,9 @@ class StlText {
   Tokenizer tokens_;
 };
 
-// The top bit of a face's attribute says that the face has a colour. With COLOR= in the title the
-// bit means the opposite, which Assimp does not know. Even then, exporters write an attribute of 0
-// for no colour.
+// Inverts the top bit of each face's attribute, which Assimp takes to mean "has a colour". With
+// COLOR= in the title, it means the opposite. An attribute of 0 is left alone, since exporters
+// write that for no colour in either case.
 void flip_colour_bits(std::string& bytes) {
   for (std::size_t top = kHeaderSize + kFaceSize - 1; top < bytes.size(); top += kFaceSize) {
     if (bytes[top] != 0 || bytes[top - 1] != 0) bytes[top] = static_cast<char>(bytes[top] ^ 0x80);

@@ -29,6 +29,7 @@ TextureNumber TextureLoader::add(std::string_view file_bytes, ImageUse use) {
                         static_cast<std::uint32_t>(image.height)};
   texels.resize(texels.size() + (image.width + 1) * image.height);
   Texel* next = &texels[texture.first_texel];
+  // A Texture's rows run from the bottom up, and each ends with a copy of its first texel.
   for (std::size_t y = image.height; y-- > 0;) {
     const Texel* row = &image.texels[y * image.width];
     next = std::copy_n(row, image.width, next);
@@ -41,6 +42,7 @@ TextureNumber TextureLoader::add(std::string_view file_bytes, ImageUse use) {
 
 void TextureLoader::undo_gamma(Gamma gamma) {
   if (gamma.is_linear() || display_encoded_.empty()) return;
+  // The table has an entry for each half float from 0 to 1, indexed by its bits.
   std::vector<std::uint16_t> linear(to_texel_value(1) + 1);
   for (std::size_t bits = 0; bits < linear.size(); ++bits) {
     linear[bits] = to_texel_value(static_cast<float>(to_linear(from_texel_value(bits), gamma)));

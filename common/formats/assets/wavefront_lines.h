@@ -21,6 +21,7 @@ class WavefrontLines {
   // Returns the numbers that come next, which may have a decimal point or comma. The result is
   // valid until the next call.
   const std::vector<double>& numbers();
+  // Returns the rest of the line, since a name may contain blanks.
   std::string_view name() const { return tokens_.rest_of_line(); }
   [[noreturn]] void refuse(std::string_view cause) const {
     refuse_line(text_, tokens_.here(), cause);

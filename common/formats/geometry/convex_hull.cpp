@@ -41,7 +41,8 @@ std::optional<Support> support_through(Vec3 a, Vec3 b, Vec3 c, std::span<const V
 std::vector<Vec3> outline(const Support& support, std::span<const Vec3> points, double tolerance) {
   std::vector<Vec3> sorted;
   for (const std::size_t i : support.touching) sorted.push_back(points[i]);
-  // The sweep direction is unlike any that people write, so that rounding has no ties to break.
+  // The direction is arbitrary and far from any axis, so that distinct points do not tie in the
+  // sort.
   const Vec3 sweep{0.7310585786, 0.4142135624, 0.5436563657};
   std::ranges::sort(sorted, {}, [&](Vec3 point) { return dot(point - points[0], sweep); });
 

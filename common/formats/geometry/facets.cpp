@@ -18,7 +18,7 @@ Affine interpolation_map(const Triangle& triangle, const Facet::Values& values) 
 
 Facet sanitized_facet(Facet facet) {
   const auto is_finite = [](Vec3 value) { return std::isfinite(length(value)); };
-  for (auto* values : {&facet.normals, &facet.colours, &facet.uv_mapping}) {
+  for (auto* values : {&facet.normals, &facet.colours, &facet.uvs}) {
     if (*values && !std::ranges::all_of(**values, is_finite)) values->reset();
   }
   const Vec3 area = Triangle{facet.corners}.area_vector();
@@ -29,7 +29,7 @@ Facet sanitized_facet(Facet facet) {
   if (dot(normals[0] + normals[1] + normals[2], face) < 0) {
     face = -face;
     std::swap(facet.corners[1], facet.corners[2]);
-    for (auto* values : {&facet.normals, &facet.colours, &facet.uv_mapping}) {
+    for (auto* values : {&facet.normals, &facet.colours, &facet.uvs}) {
       if (*values) std::swap((**values)[1], (**values)[2]);
     }
   }
@@ -45,8 +45,7 @@ bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes) {
   const Triangle triangle{facet.corners};
   if (triangle.area_vector() == Vec3{}) return false;
   const ShapeId id = shapes.appearances.size();
-  if (facet.uv_mapping)
-    shapes.uv_maps.push_back({interpolation_map(triangle, *facet.uv_mapping), id});
+  if (facet.uvs) shapes.uv_maps.push_back({interpolation_map(triangle, *facet.uvs), id});
   if (facet.colours) {
     const Facet::Values& colours = *facet.colours;
     if (colours[0] == colours[1] && colours[1] == colours[2]) {

@@ -16,7 +16,7 @@ struct Facet {
   // The vertex colours multiply the appearance's colour.
   std::optional<Values> colours{};
   // The texture coordinates u and v are stored in x and y.
-  std::optional<Values> uv_mapping{};
+  std::optional<Values> uvs{};
 };
 
 // Returns the facet wound to agree with its normals. Attributes that are not finite are dropped,

@@ -16,42 +16,43 @@ class EarClipper {
     const std::size_t count = corners.size();
     for (std::size_t i = 0; i < count; ++i) links_[i] = {(i + count - 1) % count, (i + 1) % count};
     for (std::size_t i = 0; i < count; ++i) {
-      if (!is_convex(i)) reflex_corners_.push_back(i);
+      if (!is_convex(i)) non_convex_.push_back(i);
     }
-    for (std::size_t i = 0; i < count; ++i) ranking_.insert(links_[i].rank = rank(i));
+    for (std::size_t i = 0; i < count; ++i) queue_.insert(links_[i].priority = priority(i));
   }
 
   std::vector<CornerIndices> clip_all() {
     std::vector<CornerIndices> triangles;
-    while (ranking_.size() > 2) {
-      const std::size_t tip = std::get<std::size_t>(*ranking_.begin());
+    while (queue_.size() > 2) {
+      const std::size_t tip = std::get<std::size_t>(*queue_.begin());
       const std::size_t before = links_[tip].before;
       const std::size_t after = links_[tip].after;
       if (is_convex(tip)) triangles.push_back({before, tip, after});
-      ranking_.erase(links_[tip].rank);
+      queue_.erase(links_[tip].priority);
       links_[before].after = after;
       links_[after].before = before;
-      std::erase_if(reflex_corners_, [&](std::size_t reflex) {
-        return reflex == tip || ((reflex == before || reflex == after) && is_convex(reflex));
+      std::erase_if(non_convex_, [&](std::size_t corner) {
+        return corner == tip || ((corner == before || corner == after) && is_convex(corner));
       });
       for (const std::size_t neighbour : {before, after}) {
-        ranking_.erase(links_[neighbour].rank);
-        ranking_.insert(links_[neighbour].rank = rank(neighbour));
+        queue_.erase(links_[neighbour].priority);
+        queue_.insert(links_[neighbour].priority = priority(neighbour));
       }
     }
     return triangles;
   }
 
  private:
-  // Corners are clipped in this order. In a simple polygon, only ears are ever clipped.
-  enum class Fitness { kEar, kNoArea, kCovering, kReflex };
-  // A corner's fitness, the squared length of its diagonal, and its index.
-  using Rank = std::tuple<Fitness, double, std::size_t>;
+  // A kBlocked corner is convex, but its triangle contains another corner. An earlier kind is
+  // clipped before a later one. A simple polygon always has an ear, so the others are fallbacks.
+  enum class CornerKind { kEar, kCollinear, kBlocked, kReflex };
+  // A corner's kind, the squared length of its diagonal, and its index. The least is clipped first.
+  using Priority = std::tuple<CornerKind, double, std::size_t>;
 
   struct Link {
     std::size_t before = 0;
     std::size_t after = 0;
-    Rank rank{};
+    Priority priority{};
   };
 
   double turn(Vec3 a, Vec3 b, Vec3 c) const { return dot(cross(b - a, c - a), normal_); }
@@ -62,30 +63,32 @@ class EarClipper {
 
   bool is_convex(std::size_t tip) const { return turn_at(tip) > 0; }
 
-  Rank rank(std::size_t tip) const {
+  Priority priority(std::size_t tip) const {
     const Vec3 a = corners_[links_[tip].before];
     const Vec3 b = corners_[tip];
     const Vec3 c = corners_[links_[tip].after];
     // A repeated corner, as in an outline that is cut open to reach a hole, does not block an ear.
-    const auto is_covered = [&](std::size_t reflex) {
-      const Vec3 p = corners_[reflex];
+    const auto is_in_triangle = [&](std::size_t corner) {
+      const Vec3 p = corners_[corner];
       return turn(c, a, p) >= 0 && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && p != a && p != b &&
              p != c;
     };
-    Fitness fitness = turn_at(tip) == 0 ? Fitness::kNoArea : Fitness::kReflex;
+    CornerKind kind = turn_at(tip) == 0 ? CornerKind::kCollinear : CornerKind::kReflex;
     if (is_convex(tip)) {
-      fitness =
-          std::ranges::any_of(reflex_corners_, is_covered) ? Fitness::kCovering : Fitness::kEar;
+      kind = std::ranges::any_of(non_convex_, is_in_triangle) ? CornerKind::kBlocked
+                                                              : CornerKind::kEar;
     }
-    if (a == b || b == c || a == c) return {Fitness::kEar, 0, tip};
-    return {fitness, dot(c - a, c - a), tip};
+    // A corner whose triangle has two equal points is removed first, and yields no triangle.
+    if (a == b || b == c || a == c) return {CornerKind::kEar, 0, tip};
+    return {kind, dot(c - a, c - a), tip};
   }
 
   std::span<const Vec3> corners_;
   Vec3 normal_;
   std::vector<Link> links_;
-  std::vector<std::size_t> reflex_corners_;
-  std::set<Rank> ranking_;
+  // These corners are reflex or collinear. Only they can block an ear.
+  std::vector<std::size_t> non_convex_;
+  std::set<Priority> queue_;
 };
 
 }  // namespace
@@ -101,6 +104,8 @@ Vec3 area_vector(std::span<const Vec3> corners) {
 double flatness_tolerance(std::span<const Vec3> points) {
   double size = 0;
   for (const Vec3& point : points) size = std::max(size, max_abs(point - points[0]));
+  // The first term scales with the points' extent. The second, some tens of units in the last
+  // place, covers the rounding of coordinates that are far from the origin.
   return size * 1e-11 + max_abs(points[0]) * 4e-15;
 }
 

@@ -9,7 +9,8 @@
 namespace mpitrace {
 namespace {
 
-// Where more triangles share a vertex, as at a cone's tip, an evenly spaced subset is averaged.
+// If more triangles than this share a vertex, as at a cone's tip, an evenly spaced subset is
+// averaged.
 constexpr std::size_t kMaxNeighbours = 64;
 
 struct Corner {

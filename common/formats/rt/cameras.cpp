@@ -12,6 +12,7 @@ namespace {
 using Pose = RtCameras::Pose;
 using Keyframes = std::map<int, Pose>;
 
+// These angles, in degrees, replace fields of view of 0 and 180, which have no projection.
 constexpr double kNarrowestView = 0.01;
 constexpr double kWidestView = 179.99;
 
@@ -32,8 +33,8 @@ Camera camera_of(const Pose& pose, Vec3 direction, const Settings& settings) {
   return camera;
 }
 
-// Evaluates a Catmull-Rom spline through the keyframes. Between two consecutive keyframes of equal
-// value, the value is constant.
+// Evaluates a Catmull-Rom spline through the keyframes. The value is constant before the first,
+// after the last, and between two consecutive keyframes of equal value.
 template <class Value>
 Value value_at(const Keyframes& keys, int frame, Value Pose::*field) {
   const auto after = keys.upper_bound(frame);
@@ -41,18 +42,18 @@ Value value_at(const Keyframes& keys, int frame, Value Pose::*field) {
   const auto before = std::prev(after);
   if (after == keys.end() || before->second.*field == after->second.*field)
     return before->second.*field;
-  const double span = after->first - before->first;
+  const double frames = after->first - before->first;
   const auto slope = [&](Keyframes::const_iterator key) {
     const auto last = key == keys.begin() ? key : std::prev(key);
     const auto next = std::next(key) == keys.end() ? key : std::next(key);
     const auto holds = [&](auto other) {
       return other != key && other->second.*field == key->second.*field;
     };
-    return holds(last) || holds(next)
-               ? Value{}
-               : (next->second.*field - last->second.*field) * (span / (next->first - last->first));
+    return holds(last) || holds(next) ? Value{}
+                                      : (next->second.*field - last->second.*field) *
+                                            (frames / (next->first - last->first));
   };
-  const double t = (frame - before->first) / span;
+  const double t = (frame - before->first) / frames;
   const Value rise = after->second.*field - before->second.*field;
   return before->second.*field + rise * (t * t * (3 - 2 * t)) +
          (slope(before) * (1 - t) - slope(after) * t) * (t * (1 - t));
@@ -140,9 +141,9 @@ void RtCameras::finish() {
   const auto& [first, pose] = *keyframes_.begin();
   if (cameras_.empty())
     context_.builder.add_camera(camera_on_path(keyframes_, first, settings), pose.place);
-  context_.path = {{first, keyframes_.rbegin()->first}, [keys = keyframes_, settings](int frame) {
-                     return camera_on_path(keys, frame, settings);
-                   }};
+  context_.camera_path = {
+      {first, keyframes_.rbegin()->first},
+      [keys = keyframes_, settings](int frame) { return camera_on_path(keys, frame, settings); }};
 }
 
 }  // namespace mpitrace

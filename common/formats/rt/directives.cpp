@@ -102,6 +102,7 @@ void RtDirectives::finish(SourceSpan start, bool has_light) {
   settings.params.sides_by_winding = Toggle::kOn;
   settings.params.background.handedness_sign =
       settings.conventions.handedness == Handedness::kRight ? -1 : 1;
+  // miniRT's first edition writes the camera as c, and its second as C. Their cylinders differ.
   const bool first_edition = cameras_.first() == "c";
   if (settings.conventions.cylinder_origin == CylinderOrigin::kAuto) {
     settings.conventions.cylinder_origin =

@@ -47,11 +47,12 @@ class RtLine {
   bool next_is_number() const { return looks_numeric(next_) && !is_list(next_); }
 
   Vec3 point(std::string_view what) { return triple_field(take(), what); }
+  // A size is any number that is not negative.
   double size(std::string_view what) { return non_negative_field(take(), what); }
   Rgb colour() { return colour_of(take()); }
   // Returns a unit vector.
   Vec3 direction(std::string_view what);
-  // Warns if the ratio is above 1.
+  // Reads a light's brightness, which miniRT calls its ratio. Warns if it is above 1.
   float ratio();
 
   // Consumes the rest of the line. Returns the value that its pairs give for each key, or else 0.

@@ -150,12 +150,12 @@ void RtMaterials::define(RtLine& line) {
 Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour) {
   if (!colour && could_be_colour(line.peek())) colour = line.colour();
   // Consecutive lines mostly end in the same text, which then need not be parsed again.
-  const SourceSpan ending = line.rest();
-  if (colour && ending == last_ending_ && &line.file() == last_file_) {
+  const SourceSpan tail = line.rest();
+  if (colour && tail == last_tail_ && &line.file() == last_file_) {
     line.skip_rest();
     return {*colour, last_number_};
   }
-  const bool ending_is_pairs = colour.has_value();
+  const bool tail_lacks_colour = colour.has_value();
   MaterialPairs pairs;
   bool has_pairs = false;
   std::vector<SourceSpan> extras;
@@ -179,9 +179,9 @@ Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour)
   if (!extras.empty()) line.ignore(extras[0]);
   const std::uint32_t number =
       has_pairs ? numbers_.try_emplace(pairs, numbers_.size() + 1).first->second : 0;
-  if (ending_is_pairs && extras.empty()) {
+  if (tail_lacks_colour && extras.empty()) {
     last_file_ = &line.file();
-    last_ending_ = ending;
+    last_tail_ = tail;
     last_number_ = number;
   }
   return {*colour, number};

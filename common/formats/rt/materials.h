@@ -15,7 +15,7 @@ namespace mpitrace {
 struct MaterialPairs {
   static constexpr std::size_t kKeyCount = 16;
 
-  // There is an entry for each key. Its Rgb holds as many numbers as the key takes.
+  // There is an entry for each key. Its Rgb holds a colour, one or two numbers, or a TextureNumber.
   std::array<std::optional<Rgb>, kKeyCount> values;
   // This is the name after `material=`, or empty if the line has none.
   SourceSpan name;
@@ -40,13 +40,16 @@ class RtMaterials {
 
   // Returns the materials, indexed by Appearance::material.
   std::vector<Material> resolve() const;
-  // Returns `material` with the pairs applied. All named materials must have been defined.
+  // Returns `material` with the pairs applied. The whole scene must have been read, since
+  // `material=` may name a later definition.
   Material applied(const MaterialPairs& pairs, Material material) const;
 
  private:
   Diagnostics& diagnostics_;
+  // These cache a recent line's text after its colour, and that text's material. The file matters
+  // because paths are relative to it.
   const SourceFile* last_file_ = nullptr;
-  SourceSpan last_ending_;
+  SourceSpan last_tail_;
   std::uint32_t last_number_ = 0;
   std::map<std::string_view, MaterialPairs> named_;
   // The default material, which has no pairs, is number 0 and is not in this map.

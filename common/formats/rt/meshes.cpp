@@ -19,15 +19,15 @@ Affine euler_rotation(Vec3 degrees) {
 RtMeshes::Entry& RtMeshes::entry_for(RtLine& line, SourceSpan field,
                                      std::optional<double> crease_degrees) {
   const std::filesystem::path path = line.path_in(field, "the model");
-  std::error_code missing;
-  const std::filesystem::path real = std::filesystem::canonical(path, missing);
+  std::error_code ignored;
+  const std::filesystem::path real = std::filesystem::canonical(path, ignored);
   const auto key = std::pair(real, crease_degrees);
-  if (const auto known = numbers_.find(key); known != numbers_.end()) {
+  if (const auto known = entry_indices_.find(key); known != entry_indices_.end()) {
     context_.sources.note_alias(path, real);
     return entries_[known->second];
   }
   entries_.push_back({load_model(path, crease_degrees, context_, field), {}});
-  numbers_[key] = entries_.size() - 1;
+  entry_indices_[key] = entries_.size() - 1;
   return entries_.back();
 }
 
@@ -39,7 +39,7 @@ void RtMeshes::mesh(RtLine& line) {
     throw SyntaxError(line.peek(), "expected the position or key=value; quote a path with spaces");
   }
   if (looks_numeric(line.peek())) use.position = line.point("the position");
-  if (looks_numeric(line.peek())) use.turn = euler_rotation(line.point("the rotation"));
+  if (looks_numeric(line.peek())) use.orientation = euler_rotation(line.point("the rotation"));
   if (line.next_is_number()) use.scale = line.size("the scale");
   if (looks_numeric(line.peek())) use.colour = line.colour();
   std::optional<double> crease_degrees;
@@ -58,28 +58,28 @@ void RtMeshes::mesh(RtLine& line) {
   Entry& entry = entry_for(line, file, crease_degrees);
   if (use.scale == 0) return context_.builder.skip_empty({{}, use.place});
   const double size =
-      max_abs(bounds(entry.model.mesh.box, map_of(use, entry.model.mesh.box)).size());
+      max_abs(bounds(entry.model.mesh.box, to_world(use, entry.model.mesh.box)).size());
   if (size > kMaxMagnitude || size < 1 / kMaxMagnitude) {
     throw SyntaxError(use.place,
                       fmt::format("the model's size is beyond the limits of {:g} and {:g}",
                                   1 / kMaxMagnitude, kMaxMagnitude));
   }
-  if (++uses_ > kMaxInstances)
+  if (++use_count_ > kMaxInstances)
     throw LimitError(use.place, "the number of mesh lines", kMaxInstances);
-  const auto [run, is_new] = entry.first_materials.try_emplace(pairs);
-  if (is_new) materials_wanted_ += entry.model.materials.size();
-  if (materials_wanted_ > kMaxMaterials)
+  const auto [copy, is_new] = entry.first_materials.try_emplace(pairs);
+  if (is_new) material_count_ += entry.model.materials.size();
+  if (material_count_ > kMaxMaterials)
     throw LimitError(use.place, "the number of materials", kMaxMaterials);
-  use.first_material = &run->second;
+  use.first_material = &copy->second;
   entry.uses.push_back(use);
 }
 
-Affine RtMeshes::map_of(const Use& use, const Box& box) const {
+Affine RtMeshes::to_world(const Use& use, const Box& box) const {
   const double scale = use.scale * (use.fit > 0 ? use.fit / max_abs(box.size()) : 1);
   // Models are right-handed, and must not come out mirrored.
   const double depth =
       context_.settings.conventions.handedness == Handedness::kLeft ? -scale : scale;
-  Affine map = use.turn * Affine{{scale, 0, 0}, {0, scale, 0}, {0, 0, depth}, {}};
+  Affine map = use.orientation * Affine{{scale, 0, 0}, {0, scale, 0}, {0, 0, depth}, {}};
   const Box turned = bounds(box, map);
   const Vec3 foot = use.fit > 0 ? Vec3{turned.centre().x, turned.low.y, turned.centre().z} : Vec3{};
   map.origin = use.position - foot;
@@ -99,7 +99,7 @@ void RtMeshes::finish() {
     instances.reserve(uses.size());
     for (const Use& use : uses) {
       instances.push_back(
-          {{map_of(use, model.mesh.box), 0, *use.first_material, use.colour}, use.place});
+          {{to_world(use, model.mesh.box), 0, *use.first_material, use.colour}, use.place});
     }
     context_.builder.add_mesh(std::move(model.mesh), instances);
   }

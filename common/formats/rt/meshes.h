@@ -10,7 +10,8 @@
 
 namespace mpitrace {
 
-// Reads the mesh lines of a .rt file. Each file is loaded once.
+// Reads the mesh lines of a .rt file. A model is loaded once for each smooth= angle that it is
+// given.
 class RtMeshes {
  public:
   RtMeshes(ReadContext& context, const RtMaterials& materials)
@@ -25,10 +26,10 @@ class RtMeshes {
   // One mesh line, which is an instance of a model.
   struct Use {
     Vec3 position;
-    Affine turn;
+    Affine orientation;
     double scale = 1;
-    // The model's longest side is scaled to this length, and the model stands on `position`. 0
-    // keeps the model's own size and origin.
+    // If this is positive, the model's longest side becomes `fit` times `scale`, and the model
+    // stands on `position`. Otherwise its own origin goes there.
     double fit = 0;
     Rgb colour = Rgb::grey(1);
     // This points into the Entry's first_materials.
@@ -39,20 +40,22 @@ class RtMeshes {
   struct Entry {
     Model model;
     std::vector<Use> uses;
-    // Each distinct set of pairs in the uses gets its own copy of the model's materials. finish()
-    // makes the copies, and stores the index of each copy's first material here.
+    // Lines with the same key=value material pairs share one copy of the model's materials.
+    // finish() makes the copies, and stores the index of each copy's first material here.
     std::map<MaterialPairs, std::uint32_t> first_materials{};
   };
 
   Entry& entry_for(RtLine& line, SourceSpan field, std::optional<double> crease_degrees);
-  Affine map_of(const Use& use, const Box& box) const;
+  Affine to_world(const Use& use, const Box& box) const;
 
   ReadContext& context_;
   const RtMaterials& materials_;
   std::deque<Entry> entries_;
-  std::size_t uses_ = 0;
-  std::size_t materials_wanted_ = 0;
-  std::map<std::pair<std::filesystem::path, std::optional<double>>, std::size_t> numbers_;
+  // These are totals over all entries, to be checked against the limits.
+  std::size_t use_count_ = 0;
+  std::size_t material_count_ = 0;
+  // The key is a model's real path and its smooth= angle.
+  std::map<std::pair<std::filesystem::path, std::optional<double>>, std::size_t> entry_indices_;
 };
 
 }  // namespace mpitrace

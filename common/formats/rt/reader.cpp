@@ -31,7 +31,7 @@ class RtReader {
     directives_.finish(SourceSpan(files_.top().text).substr(0, 0), lights_.has_any());
     context_.builder.scene.materials = materials_.resolve();
     shapes_.apply_conventions(context_.settings);
-    context_.attempt([&] { meshes_.finish(); });
+    context_.try_read([&] { meshes_.finish(); });
   }
 
  private:
@@ -95,7 +95,7 @@ class RtReader {
     for (SourceSpan keyword = tokens.next(); !keyword.empty() && !context_.diagnostics.is_full();
          keyword = tokens.next()) {
       RtLine line(tokens, keyword, context_, files_);
-      context_.attempt([&] { read_line(line); });
+      context_.try_read([&] { read_line(line); });
       tokens.skip_line();
     }
   }

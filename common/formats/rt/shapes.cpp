@@ -46,6 +46,7 @@ void RtShapes::cylinder(RtLine& line) {
   const Vec3 point = line.point("the position");
   const Vec3 axis = line.direction("the axis");
   std::optional<Rgb> colour;
+  // The colour may come before the sizes.
   if (std::ranges::count(line.peek(), ',') > 1) colour = line.colour();
   const double diameter = line.size("the diameter");
   const double height = line.size("the height");
@@ -85,6 +86,7 @@ void RtShapes::cone(RtLine& line) {
   const Vec3 axis = line.direction("the axis");
   const double diameter = line.size("the diameter");
   const double height = line.size("the height");
+  // The axis in the file points from the apex to the base.
   builder_.add_cone(cone_to_world(point, axis * -height, diameter / 2), 0, Ends::kCapped,
                     style(line));
 }

@@ -27,9 +27,9 @@ class RtShapes {
   void disc(RtLine& line);
   void polyhedron(RtLine& line);
 
-  // Moves the cylinders and cones, and mirrors patterns, as the conventions ask. Those shapes are
-  // first added with their point as the base, since a later line may say what the point means. No
-  // convention may still be kAuto.
+  // Moves the cylinders and cones, opens or caps the cylinders, and mirrors patterns, as the
+  // conventions ask. Until then, the point on such a shape's line is taken for its base, since a
+  // later line may say what it means. No convention may still be kAuto.
   void apply_conventions(const Settings& settings);
 
  private:

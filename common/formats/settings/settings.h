@@ -48,6 +48,7 @@ struct Setting {
   std::string_view name;
   // --help lists the setting under this heading.
   std::string_view group;
+  // This is how --help and messages show the value, such as "WxH".
   std::string form;
   std::string_view help;
   // Parses and stores a value. Throws InputError, with a message written to follow `name`.

@@ -37,6 +37,7 @@ SffArguments::SffArguments(Tokenizer& tokens, SourceSpan keyword) : keyword_(key
     previous = token;
   }
   if (!open.empty()) throw SyntaxError(open.back(), "this '(' is never closed");
+  // A missing number is reported at the word that stands in place of the first, or else at the end.
   end_ = tokens.peek_on_line();
   if (!fields_.empty() || end_.empty()) end_ = tokens.here();
 }

@@ -12,7 +12,7 @@ namespace mpitrace {
 // A cursor over the numbers after an SFF keyword. Each getter throws SyntaxError.
 class SffArguments {
  public:
-  // Consumes the rest of the keyword's line, up to any word after its last number. It continues on
+  // Consumes the numbers after the keyword, up to the next word or the line's end. It continues on
   // further lines while a parenthesis is open, after a comma, or if no number has come yet.
   SffArguments(Tokenizer& tokens, SourceSpan keyword);
 

@@ -6,7 +6,7 @@
 
 namespace mpitrace {
 
-void SffDirectives::window(SffArguments& arguments) {
+void SffDirectives::resolution(SffArguments& arguments) {
   context_.resolution_place = arguments.keyword();
   const int height = integer_field(arguments.take(), "the number of rows", 1);
   context_.settings.resolution = {integer_field(arguments.take(), "the number of columns", 1),
@@ -44,6 +44,7 @@ void SffDirectives::camera(SffArguments& arguments) {
     if (value <= above || value >= below) throw_expected(field, what, form);
     return value;
   };
+  // This exceeds every number that number_field() accepts.
   constexpr double kAny = 2 * kMaxMagnitude;
   const double angle = within("viewAngle", 0, std::numbers::pi, "in radians, between 0 and pi");
   const double aspect = within("aspectRatio", 0, kAny, "positive");
@@ -94,7 +95,7 @@ void SffDirectives::finish(SourceSpan start, int surfaces) {
   const Resolution size = context_.settings.resolution;
   for (const CameraDeclaration& declared : cameras_) {
     const double height = span_of_angle(declared.angle);
-    Camera camera = centred_camera(declared.view, height * declared.aspect / size.width,
+    Camera camera = centred_camera(declared.basis, height * declared.aspect / size.width,
                                    height / size.height, size);
     camera.near = declared.near;
     camera.far = declared.far;
@@ -102,8 +103,8 @@ void SffDirectives::finish(SourceSpan start, int surfaces) {
   }
   if (!has_camera_statement_) context_.diagnostics.error(start, "the scene has no camera");
   if (context_.diagnostics.has_errors()) return;
-  check_count(lights_, context_.builder.scene.lights.size(), "lights");
-  check_count(surfaces_, surfaces, "surfaces");
+  check_count(declared_lights_, context_.builder.scene.lights.size(), "lights");
+  check_count(declared_surfaces_, surfaces, "surfaces");
   check_count(declared_cameras_, cameras_.size(), "cameras");
 }
 

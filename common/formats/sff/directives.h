@@ -14,24 +14,25 @@ class SffDirectives {
  public:
   explicit SffDirectives(ReadContext& context) : context_(context) {}
 
-  void window(SffArguments& arguments);
+  void resolution(SffArguments& arguments);
   void ambient(SffArguments& arguments);
   void antialias(SffArguments& arguments);
   void fast(SffArguments& arguments);
-  void light_count(SffArguments& arguments) { lights_ = read_count(arguments); }
-  void surface_count(SffArguments& arguments) { surfaces_ = read_count(arguments); }
+  void light_count(SffArguments& arguments) { declared_lights_ = read_count(arguments); }
+  void surface_count(SffArguments& arguments) { declared_surfaces_ = read_count(arguments); }
   void camera_count(SffArguments& arguments) { declared_cameras_ = read_count(arguments); }
   void camera(SffArguments& arguments);
   void point_light(SffArguments& arguments);
   void directional_light(SffArguments& arguments);
   void spot_light(SffArguments& arguments);
 
-  // Applies the settings and makes the cameras. A missing camera is reported at `start`.
+  // Applies the settings, makes the cameras, and checks the counts that the file declares.
+  // `surfaces` is the number of shapes read. A missing camera is reported at `start`.
   void finish(SourceSpan start, int surfaces);
 
  private:
   struct CameraDeclaration {
-    CameraBasis view;
+    CameraBasis basis;
     double angle;
     double aspect;
     double near;
@@ -50,8 +51,8 @@ class SffDirectives {
   ReadContext& context_;
   std::vector<CameraDeclaration> cameras_;
   bool has_camera_statement_ = false;
-  std::optional<Count> lights_;
-  std::optional<Count> surfaces_;
+  std::optional<Count> declared_lights_;
+  std::optional<Count> declared_surfaces_;
   std::optional<Count> declared_cameras_;
 };
 

@@ -53,7 +53,7 @@ std::vector<Statement> list_statements(SffDirectives* directives, SffTransforms*
       {"phongSRT", bind_front(&SffSurfaces::shader<SffShader::kPhongSrt>, surfaces)},
       {"phongSRF", bind_front(&SffSurfaces::shader<SffShader::kPhongSrf>, surfaces)},
 
-      {"windowDims", bind_front(&SffDirectives::window, directives)},
+      {"windowDims", bind_front(&SffDirectives::resolution, directives)},
       {"sceneAmbient", bind_front(&SffDirectives::ambient, directives)},
       {"antialias", bind_front(&SffDirectives::antialias, directives)},
       {"fast", bind_front(&SffDirectives::fast, directives)},
@@ -95,7 +95,7 @@ void read_sff(const SourceFile& file, ReadContext& context) {
       continue;
     }
     transforms.start_statement();
-    const bool valid = context.attempt([&] {
+    const bool valid = context.try_read([&] {
       SffArguments arguments(tokens, word);
       statement->read(arguments);
       arguments.finish();

@@ -17,11 +17,14 @@ ShapeStyle SffSurfaces::style(const SffArguments& arguments) {
   ++count_;
   const Affine& map = transforms_.current();
   for (const Vec3& part : {map.x, map.y, map.z, map.origin}) {
+    // The factor admits a vector whose three coordinates are all at the limit.
     if (!(length(part) <= 2 * kMaxMagnitude))
       throw LimitError(arguments.keyword(), "the transform", fmt::format("{:g}", kMaxMagnitude));
   }
 
   Material material;
+  // Material::ambient would be multiplied by the diffuse colour, and SFF's ambient colour is not.
+  // So it is stored as emission, which apply_scene_ambient() scales.
   material.ambient = 0;
   material.emission = ambient_;
   material.diffuse = shader_ >= SffShader::kLambert ? 1 : 0;

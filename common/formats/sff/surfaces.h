@@ -8,8 +8,8 @@
 
 namespace mpitrace {
 
-// Each shader adds a term to the previous one, except that kPhongSrf only refracts the ray that
-// kPhongSrt transmits straight.
+// Each shader adds to the one before. After "Phong", S adds shadows, R reflection, and T straight
+// transmission. F refracts the transmitted ray.
 enum class SffShader : std::uint8_t {
   kAmbient,
   kLambert,
@@ -20,7 +20,7 @@ enum class SffShader : std::uint8_t {
   kPhongSrf
 };
 
-// Keeps SFF's current material and shader, and reads the surfaces that use them.
+// Keeps SFF's current material and shader, and reads the shapes, which SFF calls surfaces.
 class SffSurfaces {
  public:
   SffSurfaces(SceneBuilder& builder, const SffTransforms& transforms)

@@ -57,6 +57,7 @@ void SffTransforms::transform(SffArguments& arguments) {
 
 void SffTransforms::inverse_transform(SffArguments& arguments) {
   const Affine matrix = read_matrix(arguments);
+  // Directly after `transform`, this may only state that matrix's inverse, and must not undo it.
   if (matrix_before_ && are_inverses(*matrix_before_, matrix)) return;
   if (matrix.determinant() == 0)
     throw SyntaxError(arguments.keyword(), "this matrix has no inverse");

@@ -26,6 +26,7 @@ TachyonCamera::TachyonCamera(TachyonWords& words, SourceSpan place, ReadContext&
     if (words.accept("Projection")) {
       read_projection(words, context);
     } else if (words.accept("Antialiasing")) {
+      // Tachyon counts the samples beyond a pixel's first.
       params.sampling.samples = 1 + std::max(0, words.integer("Antialiasing", -1, kMaxSamples - 1));
     } else if (words.accept("RayDepth")) {
       params.depth =
@@ -40,9 +41,10 @@ TachyonCamera::TachyonCamera(TachyonWords& words, SourceSpan place, ReadContext&
       throw_expected(words.tokens().peek(), "the next word", "a part of the camera, or End_Camera");
     }
   }
-  view_ = look_at({}, forward, up, place);
-  view_.eye = eye;
-  view_.right = -view_.right;
+  basis_ = look_at({}, forward, up, place);
+  basis_.eye = eye;
+  // Tachyon's space is left-handed.
+  basis_.right = -basis_.right;
   context.up = unit(up);
 }
 
@@ -92,7 +94,7 @@ Camera TachyonCamera::camera(Resolution size) const {
       frustum_.value_or(std::array{-half_width, half_width, -half_height, half_height});
   const double pixel_width = (right - left) / size.width;
   const double pixel_height = (top - bottom) / size.height;
-  Camera camera = centred_camera(view_, pixel_width, pixel_height, size);
+  Camera camera = centred_camera(basis_, pixel_width, pixel_height, size);
   // Tachyon counts its pixels from 1, so its rays pass through their top right corners.
   camera.centre_x = -left / pixel_width - 1;
   camera.centre_y = top / pixel_height;
@@ -101,10 +103,10 @@ Camera TachyonCamera::camera(Resolution size) const {
   if (projection_ != Projection::kWithLens || aperture_ <= 0) return camera;
   if (focal_distance_) {
     const double radius = *focal_distance_ / (2 * std::max(aperture_, 1 / kMaxMagnitude));
-    camera.lens = {view_.right * radius, view_.up * -radius, *focal_distance_};
+    camera.lens = {basis_.right * radius, basis_.up * -radius, *focal_distance_};
   } else {
-    camera.lens = {view_.right * (aperture_ * (right - left) / 2),
-                   view_.up * (aperture_ * (bottom - top) / 2), 1, Lens::Shape::kRectangular};
+    camera.lens = {basis_.right * (aperture_ * (right - left) / 2),
+                   basis_.up * (aperture_ * (bottom - top) / 2), 1, Lens::Shape::kRectangular};
   }
   return camera;
 }

@@ -24,7 +24,7 @@ class TachyonCamera {
   bool read_optics(TachyonWords& words);
 
   Projection projection_ = Projection::kPerspective;
-  CameraBasis view_;
+  CameraBasis basis_;
   double zoom_ = 1;
   double aspect_ratio_ = 1;
   // The sides are left, right, bottom and top, at distance 1.

@@ -39,7 +39,7 @@ void TachyonDirectives::resolution(TachyonWords& words, SourceSpan place) {
 
 void TachyonDirectives::camera(TachyonWords& words, SourceSpan place) {
   camera_place_ = place;
-  view_ = TachyonCamera(words, place, context_);
+  camera_ = TachyonCamera(words, place, context_);
 }
 
 void TachyonDirectives::shader_mode(TachyonWords& words, SourceSpan /*place*/) {
@@ -65,9 +65,10 @@ void TachyonDirectives::read_shader_option(TachyonWords& words) {
   } else if (words.accept("Shadow_Filter_Off")) {
     settings.conventions.shadow_filter = Toggle::kOff;
   } else if (words.accept("Ambient_Occlusion")) {
-    if (words.accept("MaxDist")) params_.occlusion.max_distance = std::abs(words.real("MaxDist"));
+    if (words.accept("MaxDist"))
+      params_.occlusion.max_distance = std::abs(words.float_number("MaxDist"));
     params_.occlusion.sky = words.colour_after("Ambient_Color");
-    settings.conventions.light_scale = words.real_after("Rescale_Direct");
+    settings.conventions.light_scale = words.float_after("Rescale_Direct");
     words.expect("Samples");
     params_.occlusion.rays = words.integer("Samples", 0, kMaxRaysPerSample);
     settings.occlusion_rays_given = true;
@@ -108,6 +109,7 @@ void TachyonDirectives::spot_light(TachyonWords& words, SourceSpan place) {
   const Vec3 position = words.vector_after("Center");
   const double radius = words.number_after("Rad");
   const Vec3 axis = words.direction_after("Direction");
+  // These angles bound the cone's soft edge. Light::falloff is the attenuation with distance.
   const double start = radians(words.number_after("Falloff_Start"));
   const double end = radians(words.number_after("Falloff_End"));
   Light light = Light::spot(position, axis, std::max(end, 0.0), {});
@@ -116,11 +118,13 @@ void TachyonDirectives::spot_light(TachyonWords& words, SourceSpan place) {
 }
 
 void TachyonDirectives::directional_light(TachyonWords& words, SourceSpan place) {
+  // The file gives the direction in which the light travels.
   const Vec3 toward = -words.direction_after("Direction");
   context_.builder.add_light(Light::directional(toward, words.colour_after("Color")), place);
 }
 
 void TachyonDirectives::background(TachyonWords& words, SourceSpan /*place*/) {
+  // A gradient wins over a plain colour, even if the gradient comes first.
   const Rgb colour = to_rgb(words.vector("the background's colour"));
   if (params_.background.kind == Background::Kind::kPlain) params_.background.colour = colour;
 }
@@ -131,9 +135,9 @@ void TachyonDirectives::gradient(TachyonWords& words, SourceSpan place) {
   background.kind =
       by_direction ? Background::Kind::kGradientByDirection : Background::Kind::kGradientByOrigin;
   words.expect("UpDir");
-  for (float& part : background.up) part = words.real("UpDir");
-  background.top = words.real_after("TopVal");
-  background.bottom = words.real_after("BottomVal");
+  for (float& part : background.up) part = words.float_number("UpDir");
+  background.top = words.float_after("TopVal");
+  background.bottom = words.float_after("BottomVal");
   background.top_colour = words.colour_after("TopColor");
   background.colour = words.colour_after("BottomColor");
   if (background.top == background.bottom)
@@ -143,15 +147,16 @@ void TachyonDirectives::gradient(TachyonWords& words, SourceSpan place) {
 void TachyonDirectives::fog(TachyonWords& words, SourceSpan place) {
   Fog& fog = params_.fog;
   fog.kind = static_cast<Fog::Kind>(one_of(words, "the fog", {"Off", "Linear", "Exp", "Exp2"}));
-  fog.start = words.real_after("Start");
-  fog.end = words.real_after("End");
-  fog.density = words.real_after("Density");
+  fog.start = words.float_after("Start");
+  fog.end = words.float_after("End");
+  fog.density = words.float_after("Density");
   fog.colour = words.colour_after("Color");
   if (fog.kind == Fog::Kind::kLinear && fog.start == fog.end)
     throw SyntaxError(place, "a linear fog's Start and End must differ");
 }
 
 void TachyonDirectives::finish(SourceSpan start) {
+  // The shader mode becomes settings before the flags are applied, so that a flag can override it.
   Occlusion& occlusion = params_.occlusion;
   if (shader_ != Shader::kFull || occlusion.rays == 0 || occlusion.sky == Rgb{}) occlusion = {};
   if (shader_ == Shader::kMedium) params_.shadows = Toggle::kOff;
@@ -163,18 +168,21 @@ void TachyonDirectives::finish(SourceSpan start) {
   for (Light& light : scene.lights)
     light.colour = light.colour * context_.settings.conventions.light_scale;
   const Fog& fog = params_.fog;
+  // The background is infinitely far away, so radial fog that thickens with distance replaces it.
   const bool hides_background = fog.kind == Fog::Kind::kLinear
                                     ? fog.end > fog.start
                                     : fog.kind != Fog::Kind::kNone && fog.density > 0;
   if (hides_background && fog.planar == Toggle::kOff && shader_ < Shader::kLow)
     params_.background = {fog.colour};
+  // This mode shows white silhouettes on black.
   if (shader_ == Shader::kLowest) {
     params_.background = {};
     scene.vertex_colours.clear();
     for (Appearance& appearance : scene.appearances) appearance.colour = Rgb::grey(1);
   }
-  if (view_)
-    context_.builder.add_camera(view_->camera(context_.settings.resolution), camera_place_);
+  if (camera_)
+    context_.builder.add_camera(camera_->camera(context_.settings.resolution), camera_place_);
+  // A camera with an error has a place, and has been reported already.
   if (camera_place_.empty() && !context_.diagnostics.is_full())
     context_.diagnostics.error(start, "the scene has no Camera");
 }

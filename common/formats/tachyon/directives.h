@@ -28,6 +28,7 @@ class TachyonDirectives {
   void finish(SourceSpan start);
 
  private:
+  // From best to cheapest: kMedium drops shadows, kLow lighting too, and kLowest colours too.
   enum class Shader : std::uint8_t { kFull, kMedium, kLow, kLowest };
 
   void read_shader_option(TachyonWords& words);
@@ -38,7 +39,7 @@ class TachyonDirectives {
   ReadContext& context_;
   RenderParams& params_;
   TachyonTextures& textures_;
-  std::optional<TachyonCamera> view_;
+  std::optional<TachyonCamera> camera_;
   SourceSpan camera_place_;
   Shader shader_ = Shader::kFull;
 };

@@ -56,6 +56,7 @@ class TachyonReader {
     TachyonWords included(self.files_.top().text);
     self.read_statements(included);
     self.files_.leave();
+    // End_Scene in an included file ends only that file.
     self.has_ended_ = false;
   }
   static void begin(TachyonReader& /*self*/, TachyonWords& /*words*/, SourceSpan place) {
@@ -114,7 +115,7 @@ class TachyonReader {
     while (!has_ended_ && !context_.diagnostics.is_full()) {
       const SourceSpan keyword = words.tokens().next();
       if (keyword.empty()) return words.tokens().return_to(keyword);
-      if (!context_.attempt([&] { read_statement(words, keyword); })) skip_statement(words);
+      if (!context_.try_read([&] { read_statement(words, keyword); })) skip_statement(words);
     }
   }
 

@@ -35,7 +35,7 @@ std::vector<Vec3> read_vectors(
 }  // namespace
 
 void TachyonShapes::start_clip_group(TachyonWords& words, SourceSpan place) {
-  clips_ = 0;
+  clip_count_ = 0;
   words.expect("NumPlanes");
   for (int left = words.integer("NumPlanes", 0, kMaxClipPlanes); left > 0; --left) {
     const Vec3 normal = words.vector("a clipping plane's term");
@@ -43,23 +43,26 @@ void TachyonShapes::start_clip_group(TachyonWords& words, SourceSpan place) {
     if (normal == Vec3{}) throw SyntaxError(place, "a clipping plane's normal must not be 0 0 0");
     builder_.scene.clips.push_back(
         {unit(normal) * (offset / dot(normal, unit(normal))), unit(normal)});
-    ++clips_;
+    ++clip_count_;
   }
 }
 
-void TachyonShapes::end_clip_group(TachyonWords& /*words*/, SourceSpan /*place*/) { clips_ = 0; }
+void TachyonShapes::end_clip_group(TachyonWords& /*words*/, SourceSpan /*place*/) {
+  clip_count_ = 0;
+}
 
 std::optional<ShapeStyle> TachyonShapes::clipped(ShapeStyle style, std::span<const Vec3> points,
                                                  double radius) {
   const std::span<const Plane> all = builder_.scene.clips;
   bool is_cut = false;
-  for (const Plane& plane : all.last(clips_)) {
+  for (const Plane& plane : all.last(clip_count_)) {
     const auto height = [&](Vec3 point) { return dot(point - plane.point, plane.normal); };
     if (std::ranges::all_of(points, [&](Vec3 point) { return height(point) > radius; }))
       return std::nullopt;
     is_cut |= std::ranges::any_of(points, [&](Vec3 point) { return height(point) > -radius; });
   }
-  if (is_cut) style.appearance = textures_.clipped(style.appearance, all.size() - clips_, clips_);
+  if (is_cut)
+    style.appearance = textures_.clipped(style.appearance, all.size() - clip_count_, clip_count_);
   return style;
 }
 
@@ -142,6 +145,7 @@ void TachyonShapes::box(TachyonWords& words, SourceSpan place) {
     corners[i] = {ends[i % 2].x, ends[i / 2 % 2].y, ends[i / 4].z};
   const auto visible = clipped({textures_.read(words), place}, corners, 0);
   if (!visible) return;
+  // A flat box has no convex hull, so it becomes a rectangle.
   if (ends[0].x == ends[1].x)
     return builder_.add_polygon(std::array{corners[0], corners[2], corners[6], corners[4]}, {},
                                 *visible);

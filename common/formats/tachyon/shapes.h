@@ -48,7 +48,7 @@ class TachyonShapes {
   SceneBuilder& builder_;
   TachyonTextures& textures_;
   // The open clip group has this many planes, which are the last in Scene::clips.
-  std::uint32_t clips_ = 0;
+  std::uint32_t clip_count_ = 0;
 };
 
 }  // namespace mpitrace

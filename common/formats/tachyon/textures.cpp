@@ -28,6 +28,7 @@ Appearance* TachyonTextures::claim(SourceSpan name) {
 
 Appearance TachyonTextures::named(SourceSpan name) const {
   if (name.empty()) throw_expected(name, "the texture", "Texture, or a name from TexDef");
+  // A name may differ in case from its definition, if only one definition then matches.
   auto found = named_.find(name);
   if (found == named_.end()) {
     const auto is_alike = [&](const auto& entry) { return equal_ignoring_case(entry.first, name); };
@@ -64,24 +65,25 @@ Appearance TachyonTextures::read_body(TachyonWords& words) {
 
 Appearance TachyonTextures::parse_body(TachyonWords& words, bool& is_plain) {
   TextureParams texture;
-  texture.ambient = words.real_after("Ambient");
-  texture.diffuse = words.real_after("Diffuse");
-  texture.specular = words.real_after("Specular");
-  texture.opacity = words.real_after("Opacity");
+  texture.ambient = words.float_after("Ambient");
+  texture.diffuse = words.float_after("Diffuse");
+  texture.specular = words.float_after("Specular");
+  texture.opacity = words.float_after("Opacity");
   if (words.accept("TransMode")) {
     words.expect("R3D");
     texture.is_raster3d = true;
   }
   if (words.accept("Outline")) {
-    texture.outline = words.real("Outline");
-    texture.outline_width = words.real_after("Outline_Width");
+    texture.outline = words.float_number("Outline");
+    texture.outline_width = words.float_after("Outline_Width");
   }
   if (words.accept("Phong")) {
     texture.is_metal = words.accept("Metal");
     if (!texture.is_metal) words.expect("Plastic");
-    texture.phong = words.real("Phong");
-    texture.phong_size = words.real_after("Phong_size");
+    texture.phong = words.float_number("Phong");
+    texture.phong_size = words.float_after("Phong_size");
   }
+  // VCST stands in place of the colour when the vertices have their own.
   if (words.accept("VCST")) return {Rgb::grey(1), number_of(texture)};
   const Rgb colour = words.colour_after("Color");
   const SourceSpan place = words.tokens().peek();
@@ -100,6 +102,7 @@ void TachyonTextures::skip_function(TachyonWords& words, SourceSpan place, int f
                                                      : "a volume texture";
   context_.report_unsupported(place, fmt::format("TexFunc {}, {},", function, kind),
                               "its plain colour is used");
+  // This skips the name of the image's or volume's file.
   if (function >= kFirstImageMap) words.tokens().next();
   for (const char* keyword : {"Center", "Rotate", "Scale", "Uaxis", "Vaxis", "Waxis"}) {
     if (words.accept(keyword)) words.vector(keyword);

@@ -49,6 +49,8 @@ class TachyonTextures {
 
   // Reserves the name and returns its entry. Warns and returns null if the name is taken.
   Appearance* claim(SourceSpan name);
+  // A body is a texture's text from Ambient on. Only a plain one, with no TexFunc to warn of, is
+  // cached.
   Appearance read_body(TachyonWords& words);
   Appearance parse_body(TachyonWords& words, bool& is_plain);
   void skip_function(TachyonWords& words, SourceSpan place, int function);
@@ -60,7 +62,7 @@ class TachyonTextures {
   std::vector<TextureParams> texture_params_;
   std::map<TextureParams, std::uint32_t> numbers_;
   std::map<std::string_view, Appearance> named_;
-  // This caches the text of the last few texture bodies, since exports repeat them for every atom.
+  // This caches the last few bodies, since a molecule's file repeats them for every atom.
   std::vector<std::pair<SourceSpan, Appearance>> recent_;
 };
 

@@ -30,7 +30,7 @@ class TachyonWords {
   }
 
   double number(std::string_view what) { return number_field(numeric_word(), what); }
-  float real(std::string_view what) { return static_cast<float>(number(what)); }
+  float float_number(std::string_view what) { return static_cast<float>(number(what)); }
   int integer(std::string_view what, int least, int most) {
     return integer_field(numeric_word(), what, least, most);
   }
@@ -47,11 +47,10 @@ class TachyonWords {
     return {part(), part(), part()};
   }
 
-  Vec3 normal_after(std::string_view keyword) { return expect(keyword), normal(keyword); }
-
   // These read the keyword, and then its value.
+  Vec3 normal_after(std::string_view keyword) { return expect(keyword), normal(keyword); }
   double number_after(std::string_view keyword) { return expect(keyword), number(keyword); }
-  float real_after(std::string_view keyword) { return expect(keyword), real(keyword); }
+  float float_after(std::string_view keyword) { return expect(keyword), float_number(keyword); }
   Vec3 vector_after(std::string_view keyword) { return expect(keyword), vector(keyword); }
   Rgb colour_after(std::string_view keyword) { return to_rgb(vector_after(keyword)); }
   // Returns a unit vector.

@@ -9,9 +9,9 @@
 
 namespace mpitrace {
 
-// This is Clinger's fast path. Most numbers in a scene are a few digits and a point. Their digits
-// and their power of ten are exact doubles, so one division rounds as from_chars would, in a third
-// of its time. Returns nothing, and leaves `text` unchanged, for any other number.
+// Removes a number of at most 15 digits and no exponent from the front of `text`, or else returns
+// nothing. This is Clinger's fast path: the digits and the power of ten are exact doubles, so one
+// division rounds as from_chars would, in a third of its time.
 inline std::optional<double> take_short_decimal(std::string_view& text) {
   constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                        1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
@@ -38,6 +38,7 @@ inline std::optional<double> take_short_decimal(std::string_view& text) {
 inline std::optional<double> take_number(std::string_view& text) {
   if (const std::optional<double> value = take_short_decimal(text)) return *value;
   const char* first = text.begin();
+  // from_chars does not accept a plus sign.
   if (text.size() > 1 && text[0] == '+' && text[1] != '-') ++first;
   double value = 0;
   const auto [end, error] = std::from_chars(first, text.end(), value);

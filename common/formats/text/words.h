@@ -26,7 +26,8 @@ std::string printable(std::string_view text);
 // Returns the text made printable, cut to a readable length, and in quotes.
 std::string in_quotes(std::string_view text);
 
-// Returns the name that is the fewest edits from `word`. `names` must not be empty.
+// Returns the name that is the fewest edits from `word`; a name that starts `word` counts as one
+// edit at most. `names` must not be empty.
 std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names);
 
 std::string joined(std::span<const char* const> names, std::string_view separator);
