@@ -12,7 +12,7 @@ namespace mpitrace::HWY_NAMESPACE {
 
 enum class EmbreeCall : std::uint8_t { kSingleRays, kPackets, kStreams };
 
-// Which rays Embree is told are coherent.
+// Selects the rays that are traced with RTC_INTERSECT_CONTEXT_FLAG_COHERENT.
 enum class Coherent : std::uint8_t { kNone, kEyeRays, kAll };
 
 struct EmbreeMode {
@@ -38,7 +38,8 @@ class EmbreeAccelerator final : public Accelerator {
   // Embree cannot skip the shape that a ray leaves without a slow filter, so rays start farther on.
   static constexpr float kTNear = 2e-5F;
 
-  struct alignas(sizeof(Float)) Packet : RTCRayHitNt<kLanes> {};
+  // One group in Embree's layout. Embree calls this a packet.
+  struct alignas(sizeof(Float)) GroupRayHit : RTCRayHitNt<kLanes> {};
 
   template <Query kQuery>
   void trace(Tile<Rays>& tile, GroupSet groups, bool from_eye) {
@@ -49,20 +50,21 @@ class EmbreeAccelerator final : public Accelerator {
       context.flags = RTC_INTERSECT_CONTEXT_FLAG_COHERENT;
     }
     unsigned count = 0;
-    for (GroupSet left = groups; left != 0;) fill(tile[take_lowest_bit(left)], packets_[count++]);
+    for (GroupSet left = groups; left != 0;) fill(tile[take_lowest_bit(left)], ray_hits_[count++]);
     if (mode_.call == EmbreeCall::kStreams) {
       call_stream<kQuery>(context, count);
     } else {
       for (unsigned i = 0; i < count; ++i) {
-        mode_.call == EmbreeCall::kPackets ? call_packet<kQuery>(context, packets_[i])
-                                           : call_single<kQuery>(context, packets_[i]);
+        mode_.call == EmbreeCall::kPackets ? call_packet<kQuery>(context, ray_hits_[i])
+                                           : call_single<kQuery>(context, ray_hits_[i]);
       }
     }
-    for (count = 0; groups != 0;) collect<kQuery>(packets_[count++], tile[take_lowest_bit(groups)]);
+    for (count = 0; groups != 0;)
+      collect<kQuery>(ray_hits_[count++], tile[take_lowest_bit(groups)]);
   }
 
-  HWY_INLINE static void fill(const Rays& rays, Packet& packet) {
-    auto& ray = packet.ray;
+  HWY_INLINE static void fill(const Rays& rays, GroupRayHit& ray_hit) {
+    auto& ray = ray_hit.ray;
     store(rays.origin.x, ray.org_x);
     store(rays.origin.y, ray.org_y);
     store(rays.origin.z, ray.org_z);
@@ -74,26 +76,26 @@ class EmbreeAccelerator final : public Accelerator {
     store(Float(0), ray.time);
     store(Uint(~0U), ray.mask);
     store(Uint(0), ray.flags);
-    store(Uint(RTC_INVALID_GEOMETRY_ID), packet.hit.geomID);
+    store(Uint(RTC_INVALID_GEOMETRY_ID), ray_hit.hit.geomID);
   }
 
   template <Query kQuery>
   void call_stream(RTCIntersectContext& context, unsigned count) {
     const auto call = [&](auto function, auto* first) {
-      function(scene_.handle(), &context, first, kLanes, count, sizeof(Packet));
+      function(scene_.handle(), &context, first, kLanes, count, sizeof(GroupRayHit));
     };
     if (kQuery == Query::kAnyHit)
-      return call(rtcOccludedNM, reinterpret_cast<RTCRayN*>(packets_.data()));
-    call(rtcIntersectNM, reinterpret_cast<RTCRayHitN*>(packets_.data()));
+      return call(rtcOccludedNM, reinterpret_cast<RTCRayN*>(ray_hits_.data()));
+    call(rtcIntersectNM, reinterpret_cast<RTCRayHitN*>(ray_hits_.data()));
   }
 
   template <Query kQuery>
-  void call_packet(RTCIntersectContext& context, Packet& packet) {
-    const LaneWords valid = spilled(select(load(packet.ray.tfar) > 0.0F, Uint(~0U), 0U));
+  void call_packet(RTCIntersectContext& context, GroupRayHit& ray_hit) {
+    const LaneWords valid = spilled(select(load(ray_hit.ray.tfar) > 0.0F, Uint(~0U), 0U));
     const auto call =
         [&]<class Data>(void (*function)(const int*, RTCScene, RTCIntersectContext*, Data*)) {
           function(reinterpret_cast<const int*>(valid.data()), scene_.handle(), &context,
-                   reinterpret_cast<Data*>(&packet));
+                   reinterpret_cast<Data*>(&ray_hit));
         };
     if (kLanes == 4) kQuery == Query::kAnyHit ? call(rtcOccluded4) : call(rtcIntersect4);
     if (kLanes == 8) kQuery == Query::kAnyHit ? call(rtcOccluded8) : call(rtcIntersect8);
@@ -101,31 +103,32 @@ class EmbreeAccelerator final : public Accelerator {
   }
 
   template <Query kQuery>
-  void call_single(RTCIntersectContext& context, Packet& packet) {
-    for (unsigned left = bits(load(packet.ray.tfar) > 0.0F); left != 0;) {
+  void call_single(RTCIntersectContext& context, GroupRayHit& ray_hit) {
+    for (unsigned left = bits(load(ray_hit.ray.tfar) > 0.0F); left != 0;) {
       const int lane = take_lowest_bit(left);
-      RTCRayHit one{rtcGetRayFromRayN(reinterpret_cast<RTCRayN*>(&packet), kLanes, lane), {}};
+      RTCRayHit one{rtcGetRayFromRayN(reinterpret_cast<RTCRayN*>(&ray_hit), kLanes, lane), {}};
       one.hit.geomID = RTC_INVALID_GEOMETRY_ID;
       kQuery == Query::kAnyHit ? rtcOccluded1(scene_.handle(), &context, &one.ray)
                                : rtcIntersect1(scene_.handle(), &context, &one);
-      packet.ray.tfar[lane] = one.ray.tfar;
-      packet.hit.geomID[lane] = one.hit.geomID;
-      packet.hit.primID[lane] = one.hit.primID;
+      ray_hit.ray.tfar[lane] = one.ray.tfar;
+      ray_hit.hit.geomID[lane] = one.hit.geomID;
+      ray_hit.hit.primID[lane] = one.hit.primID;
     }
   }
 
   template <Query kQuery>
-  HWY_INLINE void collect(const Packet& packet, Rays& rays) const {
-    rays.t_max = max(load(packet.ray.tfar), kInactive);
+  HWY_INLINE void collect(const GroupRayHit& ray_hit, Rays& rays) const {
+    // Embree marks an occluded ray with a tfar of minus infinity, which becomes kInactive.
+    rays.t_max = max(load(ray_hit.ray.tfar), kInactive);
     if constexpr (kQuery == Query::kAnyHit) return;
-    for (unsigned left = bits(~equal(load(packet.hit.geomID), RTC_INVALID_GEOMETRY_ID));
+    for (unsigned left = bits(~equal(load(ray_hit.hit.geomID), RTC_INVALID_GEOMETRY_ID));
          left != 0;) {
       const int lane = take_lowest_bit(left);
-      set_lane(rays.hit, lane, scene_.ref(packet.hit.geomID[lane], packet.hit.primID[lane]));
+      set_lane(rays.hit, lane, scene_.ref(ray_hit.hit.geomID[lane], ray_hit.hit.primID[lane]));
     }
   }
 
-  Tile<Packet> packets_;
+  Tile<GroupRayHit> ray_hits_;
   const EmbreeScene& scene_;
   const BuiltScene& built_;
   EmbreeMode mode_;

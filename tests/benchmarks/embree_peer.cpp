@@ -20,29 +20,29 @@ namespace {
 
 using namespace HWY_NAMESPACE;
 
-struct Run {
+struct Trial {
   double trace_s = 1e9;
   std::string mode;
   RayCounts rays;
   std::string bytes;
 };
 
-Run render(const EmbreeScene& embree, const BuiltScene& built, int side, EmbreeMode mode) {
+Trial render(const EmbreeScene& embree, const BuiltScene& built, int side, EmbreeMode mode) {
   constexpr int kBlockRows = 8;
   constexpr std::array kCalls = {"single rays", "packets", "streams"};
   const auto tracer =
       std::make_unique<TileTracer>(built, std::make_unique<EmbreeAccelerator>(embree, built, mode));
   const Quantizer quantizer({});
-  Run run{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
+  Trial trial{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
   PixelRows block;
   const Stopwatch clock;
   for (int y = 0; y < side; y += kBlockRows) {
     block.reshape({0, side, {y, std::min(kBlockRows, side - y)}});
-    run.rays += tracer->render({0, side, block.rows}, block, 0);
-    run.bytes += quantizer.to_bytes(block, block.rows);
+    trial.rays += tracer->render({0, side, block.rows}, block, 0);
+    trial.bytes += quantizer.to_bytes(block, block.rows);
   }
-  run.trace_s = clock.seconds();
-  return run;
+  trial.trace_s = clock.seconds();
+  return trial;
 }
 
 void benchmark_modes(const char* path, int side, const char* out) {
@@ -54,10 +54,11 @@ void benchmark_modes(const char* path, int side, const char* out) {
   if (context.diagnostics.failed())
     throw std::runtime_error(context.diagnostics.to_text(context.sources));
   const Scene& scene = context.builder.scene;
+  // A picture_fraction of 0 skips the item and light buffers, which Embree would not use.
   const BuiltScene built = build_scene(scene, scene.still_view(0), {.picture_fraction = 0});
   const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, built.space, {});
 
-  Run best;
+  Trial best;
   double build_s = 1e9;
   for (const RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
     EmbreeScene embree(scene, built.space, packed);
@@ -68,8 +69,8 @@ void benchmark_modes(const char* path, int side, const char* out) {
          {EmbreeCall::kSingleRays, EmbreeCall::kPackets, EmbreeCall::kStreams}) {
       for (const Coherent coherent : {Coherent::kNone, Coherent::kEyeRays, Coherent::kAll}) {
         if (call == EmbreeCall::kSingleRays && coherent != Coherent::kNone) continue;
-        Run run = render(embree, built, side, {call, coherent});
-        if (run.trace_s < best.trace_s) best = std::move(run);
+        Trial trial = render(embree, built, side, {call, coherent});
+        if (trial.trace_s < best.trace_s) best = std::move(trial);
       }
     }
   }

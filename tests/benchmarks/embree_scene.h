@@ -79,11 +79,13 @@ class EmbreeScene {
       refs.push_back(packed_.refs[shape.id]);
     }
     if (corners > 1) {
-      const unsigned each = round ? 1 : corners;
-      const auto format = static_cast<RTCFormat>(RTC_FORMAT_UINT + each - 1);
-      auto* indices =
-          static_cast<unsigned*>(buffer(RTC_BUFFER_TYPE_INDEX, format, each * sizeof(unsigned), 1));
-      for (unsigned i = 0; i < shapes.size() * each; ++i) indices[i] = i * corners / each;
+      // A curve segment has one index, that of its first vertex. A polygon has one for each corner.
+      const unsigned indices_per_shape = round ? 1 : corners;
+      const auto format = static_cast<RTCFormat>(RTC_FORMAT_UINT + indices_per_shape - 1);
+      auto* indices = static_cast<unsigned*>(
+          buffer(RTC_BUFFER_TYPE_INDEX, format, indices_per_shape * sizeof(unsigned), 1));
+      for (unsigned i = 0; i < shapes.size() * indices_per_shape; ++i)
+        indices[i] = i * corners / indices_per_shape;
     }
     if constexpr (std::is_same_v<Shape, Cone>) {
       // Embree leaves out the cap at an end that is flagged as having a neighbour.

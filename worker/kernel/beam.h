@@ -12,8 +12,8 @@ namespace mpitrace::HWY_NAMESPACE {
 // A node's children are tested together, one in each lane.
 inline constexpr int kNodeWidth = std::max(kLanes, 4);
 
-// Smaller slopes count as parallel to an axis. The reciprocal of this value, times any coordinate,
-// is still finite.
+// A direction's component is raised to at least this magnitude before it is inverted. The
+// reciprocal, times any coordinate, is then still finite.
 inline constexpr float kMinSlope = 0x1p-60F;
 
 HWY_INLINE Float safe_reciprocal(Float slope) {

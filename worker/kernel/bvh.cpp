@@ -12,7 +12,7 @@ namespace mpitrace {
 namespace {
 
 constexpr int kMaxWidth = 16;
-// Below this depth only median splits are used, which reach single shapes within Bvh::kMaxDepth.
+// From this depth on, only median splits are used, which reach single shapes by Bvh::kMaxDepth.
 constexpr int kMaxSahDepth = 32;
 
 using Ranges = boost::container::static_vector<PrimRange, kMaxWidth>;
@@ -41,15 +41,15 @@ std::size_t set_aside_large_prims(PrimRange& range, std::size_t max_count) {
 // Returns the ranges that become a node's child nodes, in the primitives' order.
 Ranges choose_subtrees(PrimRange range, std::size_t width, bool use_sah) {
   if (range.prims.size() <= width) return {};
-  std::size_t free = width - 1;
-  if (use_sah) free -= set_aside_large_prims(range, width / 2);
+  std::size_t free_slots = width - 1;
+  if (use_sah) free_slots -= set_aside_large_prims(range, width / 2);
 
   Ranges parts{range};
   const auto priority = [&](const PrimRange& part) {
     if (part.prims.size() <= width) return -1.0F;
     return use_sah ? part.box.half_area() : static_cast<float>(part.prims.size());
   };
-  for (; free > 0; --free) {
+  for (; free_slots > 0; --free_slots) {
     const auto next = std::ranges::max_element(parts, {}, priority);
     if (next->prims.size() <= width) break;
     const auto [near, far] = use_sah ? split_by_sah(*next) : split_at_median(*next);
@@ -61,8 +61,8 @@ Ranges choose_subtrees(PrimRange range, std::size_t width, bool use_sah) {
   while (!parts.empty()) {
     const auto smallest = std::ranges::min_element(
         parts, {}, [](const PrimRange& part) { return part.prims.size(); });
-    if (smallest->prims.size() - 1 > free) break;
-    free -= smallest->prims.size() - 1;
+    if (smallest->prims.size() - 1 > free_slots) break;
+    free_slots -= smallest->prims.size() - 1;
     parts.erase(smallest);
   }
   return parts;
@@ -71,12 +71,12 @@ Ranges choose_subtrees(PrimRange range, std::size_t width, bool use_sah) {
 // Appends the child nodes of the deepest level, which starts at build_nodes[first].
 void split_next_level(std::deque<BuildNode>& build_nodes, std::size_t first, int width,
                       bool use_sah, int threads) {
-  constexpr std::size_t kBatch = 4096;
+  constexpr std::size_t kNodesPerPass = 4096;
   constexpr std::size_t kPrimsPerThread = 8192;
   const std::size_t end = build_nodes.size();
-  std::vector<Ranges> below(std::min(kBatch, end - first));
-  for (; first < end; first += kBatch) {
-    const std::size_t count = std::min(kBatch, end - first);
+  std::vector<Ranges> below(std::min(kNodesPerPass, end - first));
+  for (; first < end; first += kNodesPerPass) {
+    const std::size_t count = std::min(kNodesPerPass, end - first);
     std::size_t prims = 0;
     for (std::size_t i = 0; i < count; ++i) prims += build_nodes[first + i].range.prims.size();
     parallel_for(threads, count, 1 + kPrimsPerThread * count / prims, [&](std::size_t i) {

@@ -9,7 +9,7 @@ namespace {
 using Indices = std::int32_t __attribute__((vector_size(16)));
 
 constexpr int kMaxBins = 16;
-// A sample of this size finds as good a split as all the primitives would.
+// A sample of this size finds about as good a split as all the primitives would.
 constexpr std::size_t kMaxSamples = 512;
 
 // Returns twice the centre, which changes no comparison.
@@ -26,6 +26,7 @@ class BinMapping {
     }
     const BoxCorner size = centres.high - centres.low;
     low_ = centres.low;
+    // The factor just under 1 keeps the highest centre inside the last bin.
     scale_ = size > 1e-30F ? (static_cast<float>(count) * 0.9999F) / size : BoxCorner{};
   }
 

@@ -27,6 +27,8 @@ class EntryPoints {
       const auto array = [&](std::size_t number)
                              MPITRACE_INLINE_LAMBDA { return load(node + number * kLanes); };
       const Uint children = as_bits(array(Bvh::kBoxPlanes));
+      // `gap` is 0 if a child's box holds the point. `height` is how far the box reaches in front
+      // of the surface.
       Float gap = 0.0F;
       Float height = padding;
       for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -31,8 +31,9 @@ struct BufferView {
 // are conservative.
 class Footprint {
  public:
-  // Returns nothing if the hull is out of view. `margin` is added to the hull's radius.
-  static std::optional<Footprint> of(const ShapeHull& shape, const BufferView& view, double margin);
+  // Returns nothing if the hull is out of view. `extra_radius` is added to the hull's radius.
+  static std::optional<Footprint> of(const ShapeHull& shape, const BufferView& view,
+                                     double extra_radius);
 
   // Returns the range of u that is covered where v is in `vs`. An empty range is inverted.
   Interval u_range(Interval vs) const {
@@ -46,14 +47,16 @@ class Footprint {
 
   // Returns the term of min_depth() that is the same for a row of cells.
   double row_term(Interval vs) const {
-    return std::max(front_.y * vs.low, front_.y * vs.high) + front_.z;
+    return std::max(front_plane_.y * vs.low, front_plane_.y * vs.high) + front_plane_.z;
   }
 
-  double min_depth(Interval us, double front_of_row) const {
-    const double bound = std::max(front_.x * us.low, front_.x * us.high) + front_of_row;
+  // Returns a lower bound on the hull's depth in one cell. `row_part` is its row's row_term().
+  double min_depth(Interval us, double row_part) const {
+    const double bound = std::max(front_plane_.x * us.low, front_plane_.x * us.high) + row_part;
     return std::max(nearest, parallel_ ? -bound : 1 / bound);
   }
 
+  // These are the bounds of the whole footprint, and `nearest` is its least depth.
   Interval u;
   Interval v;
   double nearest = 0;
@@ -65,14 +68,16 @@ class Footprint {
     double slope, low, high;
   };
 
-  // Sets front_ from a plane in front of the hull, which must be in the view's coordinates. Returns
-  // that plane's signed distance from the view's origin.
-  double set_front(const Hull& hull);
+  // Finds a plane that has all of the hull behind it, and returns the plane's signed distance from
+  // the view's origin. The hull must be in the view's coordinates.
+  double set_front_plane(const Hull& hull);
+  // Narrows u and v, and adds slabs, to enclose the projected points with `padding` around them.
   void set_outline(const Hull::Corners& points, double padding);
 
   boost::container::static_vector<Slab, 4> slabs_;
-  // dot(front_, (u, v, 1)) is at least 1 / depth, or at least -depth in a parallel view.
-  Vec3 front_;
+  // For any point of the hull, dot(front_plane_, (u, v, 1)) is at least 1 / depth, or at least
+  // -depth in a parallel view.
+  Vec3 front_plane_;
   bool parallel_ = false;
 };
 

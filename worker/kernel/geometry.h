@@ -18,7 +18,7 @@ namespace mpitrace {
 //          +-------------------+
 //       -1 | appearance        |  x, y, z: the colour; w: the bits below
 //          +-------------------+
-//      0.. | the record        |  as the shape's file in shapes/ draws it
+//      0.. | the record        |  the shape's file in shapes/ has a diagram of it
 //          +-------------------+
 //
 //           31        30     29 28    24 23                0
@@ -40,8 +40,8 @@ struct Geometry {
   // All the geometries of a built scene share this table.
   SharedSpan<Vec4f> records;
   Bvh bvh;
-  // Every ray is tested against these shapes, which are not in the BVH: the unbounded shapes, and
-  // perhaps a few spheres.
+  // Every ray is tested against these shapes, which are not in the BVH: the infinite shapes, huge
+  // spheres, and the transparent spheres if they are few and no other bounded shape is transparent.
   SharedSpan<Ref> unbounded;
   // Bit k is set if the BVH may hold a shape of kind k.
   unsigned bounded_kinds = 0;

@@ -57,6 +57,7 @@ Hull Hull::cut(Vec3 normal, double offset) const {
     const double from_height = dot(normal, from) - offset;
     const double to_height = dot(normal, to) - offset;
     if (from_height >= 0) part.corners.push_back(from);
+    // A segment has one edge, which must not be cut again on the way back.
     const bool is_edge = count > 2 || i == 0;
     if (is_edge && from_height * to_height < 0) {
       part.corners.push_back(from + (to - from) * (from_height / (from_height - to_height)));

@@ -142,6 +142,7 @@ class InstanceTraversal {
     } else {
       const GroupState& state = states_[group];
       const Float distance = local.t_max / state.stretch;
+      // The earlier instance wins a tie, and kNoInstance sorts before every instance.
       const Mask wins_tie = equal(distance, rays.t_max) & (Uint(state.instance) < instances);
       const Mask better = and_not((distance < rays.t_max) | wins_tie, equal(local.hit, kNoRef));
       rays.t_max = select(better, distance, rays.t_max);

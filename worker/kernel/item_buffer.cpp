@@ -135,11 +135,12 @@ class FaceBuilder {
 
   void fill_cells() {
     for (const auto& [footprint, row, first, last] : runs_) {
-      const double front = footprint->row_term(rows_.span_of(row));
+      const double row_part = footprint->row_term(rows_.span_of(row));
       for (int column = first; column <= last; ++column) {
         const auto depth =
-            static_cast<float>(footprint->min_depth(columns_.span_of(column), front));
+            static_cast<float>(footprint->min_depth(columns_.span_of(column), row_part));
         entries_[ends_[row * columns_.count + column]++] = {
+            // The depth stays below kEnd, and is moved forward to cover rounding errors.
             std::min(depth, 1e30F) * (depth > 0 ? 1 - kBoxPadding : 1 + kBoxPadding),
             footprint->ref};
       }
@@ -153,6 +154,7 @@ class FaceBuilder {
     using Keys = std::int32_t __attribute__((vector_size(16)));
     if (list.size() == 1) return;
     constexpr std::int32_t kIndexMask = kMaxListLength - 1;
+    // This makes a float's bits sort as a signed integer, and is its own inverse.
     const auto ordered = [](std::int32_t bits) { return bits ^ (bits >> 31 & INT32_MAX); };
     std::array<std::int32_t, kMaxListLength + 4> keys;
     std::array<Ref, kMaxListLength> shapes;
@@ -198,6 +200,8 @@ class FaceBuilder {
   std::vector<Entry> entries_;
 };
 
+// Adds a face whose grid spans only the range that the footprints occupy. Its share of `cells` is
+// the fraction of the shapes that it sees.
 void add_fitted_face(std::span<const ShapeHull> shapes, const BufferView& view, double cells,
                      std::size_t face, GrowingBuffer& buffer) {
   constexpr double kMaxCellsAcross = 2048;
@@ -225,19 +229,21 @@ ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpac
   const double pixel = length(camera.right);
   const Vec3 u_axis = unit(camera.right);
   const Vec3 v_axis = unit(camera.down);
-  const double stretch = length(camera.down) / pixel;
+  const double pixel_aspect = length(camera.down) / pixel;
   const auto extent = [](double centre, int count, double step) {
     return Interval{(-0.5 - centre) * step, (count - 0.5 - centre) * step};
   };
   const BufferView view{into_axes(u_axis, v_axis, camera.forward, {}), false,
                         extent(camera.centre_x, size.width, pixel),
-                        extent(camera.centre_y, size.height, pixel * stretch)};
+                        extent(camera.centre_y, size.height, pixel * pixel_aspect)};
   const bool too_wide = std::max(view.u.size(), view.v.size()) > 2 * kWidestSlope;
   const double start_depth = space.start_depth * space.scale;
+  // The buffer needs the eye at the origin, a moderate angle of view, and rays that start within
+  // kMaxOrigin.
   if (space.origin_depth != 0 || too_wide || start_depth * kWidestSlope > ItemBuffer::kMaxOrigin)
     return {};
 
-  // A cell is made of complete groups of pixels, so that all of a group's rays get the same list.
+  // A cell is a multiple of four pixels wide, so that a group's rays mostly get the same list.
   double step = 4 * pixel;
   const auto cell_axis = [&](Interval side) {
     return CellAxis{side, side.low, step, static_cast<int>(side.size() / step) + 1};
@@ -253,8 +259,8 @@ ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpac
 
 ItemBuffer build_light_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
                               const Light& light, double cells) {
-  // A shadow ray that starts inside a light body goes beyond the light's centre, so such a light
-  // gets no buffer.
+  // Shadow rays must all aim at one point and stop by it. An area light's do not, nor does one that
+  // starts inside a light body.
   if (light.radius > 0 || light.has_area()) return {};
   GrowingBuffer buffer;
   if (light.kind == Light::Kind::kDirectional) {

@@ -50,6 +50,7 @@ class ItemBufferTraversal {
     // A lane without a ray may hold NaN, which gives cell 0 of the face.
     const Uint column = truncate(min(max(u * map.x + map.y, 0.0F), sizes.x));
     const Float row = to_float(truncate(min(max(v * map.x + map.z, 0.0F), sizes.y)));
+    // A Cell has the size of one field, and a Face that of two.
     return shift_left<kKindBits>(truncate(row * sizes.z + first_cell) + column);
   }
 
@@ -89,23 +90,23 @@ class ItemBufferTraversal {
         lookup.offset = cell_at(SharedRecord(face_records(buffer), 0), in_view.x, in_view.y);
         continue;
       }
-      const Float3 offset = rays.origin - splat(buffer.axes[0]);
-      const MainAxis axis(offset);
-      const Float along = axis.along(offset);
+      const Float3 from_light = rays.origin - splat(buffer.axes[0]);
+      const MainAxis axis(from_light);
+      const Float along = axis.along(from_light);
       lookup.depth = abs(along);
       const Float inv_depth = 1.0F / lookup.depth;
       const Uint face = axis.number() + axis.number() + shift_right<31>(as_bits(along));
       with_records(face_records(buffer), shift_left<kKindBits + 1>(face), rays.active(),
                    [&](const auto& record) MPITRACE_INLINE_LAMBDA {
-                     lookup.offset = cell_at(record, axis.first_across(offset) * inv_depth,
-                                             axis.second_across(offset) * inv_depth);
+                     lookup.offset = cell_at(record, axis.first_across(from_light) * inv_depth,
+                                             axis.second_across(from_light) * inv_depth);
                    });
     }
     return beyond;
   }
 
-  // Most unoccluded rays have nothing in front of them in their cell but the shape that they leave.
-  // Returns the groups that have any other ray.
+  // In most unoccluded rays' cells, no shape lies between the ray's origin and the light, except
+  // the shape that the ray leaves. Returns the groups that have any other ray.
   GroupSet drop_unoccluded(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
     GroupSet remaining = 0;
     while (groups != 0) {
@@ -114,6 +115,7 @@ class ItemBufferTraversal {
       Lookup& lookup = lookups_[group];
       const auto [cell, rest] = gather_vec4f(buffer.cells.data(), lookup.offset);
       __builtin_prefetch(&buffer.links[first_lane(as_bits(rest))]);
+      // x, y and z hold the Cell's depth, first.shape and first.next_depth.
       const Float depth = select(equal(as_bits(cell.y), rays.skip), cell.z, cell.x);
       lookup.lanes = bits(rays.active() & (depth <= lookup.depth));
       remaining |= GroupSet{lookup.lanes != 0} << group;

@@ -143,10 +143,11 @@ KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution si
   space.start_depth = space.origin_depth;
 
   const std::vector<double> extents = sample_extents(scene, space.origin);
+  // The scale brings the median extent to between 1 and 2. A power of two adds no rounding error.
   const double typical =
       extents.empty() ? farthest_plane(scene, space.origin) : extents[extents.size() / 2];
   if (typical > 0) space.scale = std::ldexp(1, -std::ilogb(typical));
-  // A first small step keeps an eye that lies on a curved surface from seeing that spot.
+  // Eye rays start a little way out, so that an eye on a curved surface does not see that surface.
   constexpr double kFirstStep = 0x1p-18;
   if (!extents.empty() && space.origin_depth == 0) space.start_depth = extents[0] * kFirstStep;
   space.start_depth = std::max(space.start_depth, camera.near);

@@ -13,6 +13,7 @@ namespace mpitrace::HWY_NAMESPACE {
 
 HWY_INLINE float lowest(Float a) { return hn::GetLane(hn::MinOfLanes(FloatTag(), a.raw)); }
 HWY_INLINE float highest(Float a) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), a.raw)); }
+// Returns the minimum over the lanes, copied into every lane.
 HWY_INLINE Uint lowest_in_all(Uint a) { return Uint(hn::MinOfLanes(UintTag(), a.raw)); }
 HWY_INLINE std::uint32_t first_lane(Uint a) { return hn::GetLane(a.raw); }
 
@@ -108,7 +109,8 @@ HWY_INLINE void scatter4(const Float4& values, std::byte* first, std::size_t /*s
 
 #else
 
-// Transposes each block of four lanes by four vectors.
+// A block is Highway's term for four adjacent lanes. This transposes the 4 by 4 matrix that the
+// four vectors hold in each block.
 HWY_INLINE Float4 transpose_blocks(const Float4& in) {
   const FloatTag tag;
   const hn::Repartition<std::uint64_t, FloatTag> pairs;

@@ -8,8 +8,8 @@
 #include <cstring>
 
 // The SIMD types, which hold one value for each of kLanes rays. Only this file and lane_moves.h
-// call Highway. Every operation but inexact_multiply_add() rounds as IEEE 754 says, so a lane's
-// result is the same on every instruction set.
+// call Highway's vector operations. Every operation but inexact_multiply_add() rounds as IEEE 754
+// says, so a lane's result is the same on every instruction set.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
@@ -42,6 +42,7 @@ struct Uint {
 HWY_INLINE Mask operator&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
 HWY_INLINE Mask operator|(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
 HWY_INLINE Mask operator~(Mask a) { return {hn::Not(a.raw)}; }
+// Returns a & ~b. Highway's AndNot() negates its first operand instead.
 HWY_INLINE Mask and_not(Mask a, Mask b) { return {hn::AndNot(b.raw, a.raw)}; }
 HWY_INLINE Mask first_lanes(int count) { return {hn::FirstN(FloatTag(), count)}; }
 HWY_INLINE Mask no_lanes() { return first_lanes(0); }
@@ -131,7 +132,7 @@ HWY_INLINE Float to_float(Uint a) {
   return Float(hn::ConvertTo(FloatTag(), hn::BitCast(hn::RebindToSigned<FloatTag>(), a.raw)));
 }
 
-// The values must be from 0 to 2^31.
+// The values must be at least 0, and below 2^31.
 HWY_INLINE Uint truncate(Float a) {
   return Uint(hn::BitCast(UintTag(), hn::ConvertTo(hn::RebindToSigned<FloatTag>(), a.raw)));
 }

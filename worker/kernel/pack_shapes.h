@@ -12,11 +12,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Converts a scene's or a mesh's shapes into the record table that geometry.h draws.
+// Converts a scene's or a mesh's shapes into a record table. geometry.h has a diagram of it.
 class ShapePacker {
  public:
-  ShapePacker(const Shapes& shapes, const KernelSpace& space, const PackOptions& plan)
-      : shapes_(shapes), space_(space), plan_(plan) {}
+  ShapePacker(const Shapes& shapes, const KernelSpace& space, const PackOptions& options)
+      : shapes_(shapes), space_(space), options_(options) {}
 
   PackedShapes pack() && {
     lay_out();
@@ -26,6 +26,7 @@ class ShapePacker {
     }
     for (const auto& [map, id] : shapes_.vertex_colours)
       put_map(map, record_of(id) + kAppearanceField - kAffineFields);
+    // A shape's own UV map replaces the default that pack_all() wrote.
     for (const auto& [map, id] : shapes_.uv_maps) {
       if (needs_uv(id)) put_map(map, record_of(id) - fields_before(id));
     }
@@ -41,14 +42,14 @@ class ShapePacker {
     return !has_vertex_colours_.empty() && has_vertex_colours_[id];
   }
   bool needs_uv(ShapeId id) const {
-    return !plan_.needs_uv.empty() && plan_.needs_uv[shapes_.appearances[id].material];
+    return !options_.needs_uv.empty() && options_.needs_uv[shapes_.appearances[id].material];
   }
   int fields_before(ShapeId id) const {
     return -kAppearanceField + (has_vertex_colours(id) ? kAffineFields : 0) +
            (needs_uv(id) ? kAffineFields : 0);
   }
   Vec4f* record_of(ShapeId id) {
-    return &records_[(packed_.refs[id] >> kKindBits) - plan_.first_field];
+    return &records_[(packed_.refs[id] >> kKindBits) - options_.first_field];
   }
   void put_map(const Affine& from_scene, Vec4f* fields) const {
     std::ranges::copy(pack_affine(from_scene * space_.to_scene()), fields);
@@ -63,7 +64,7 @@ class ShapePacker {
       visit_kind(kind, [&]<class Shape>(Shape) {
         const auto& sources = shapes_.all<typename Shape::Source>();
         fields_of_kind[kind] = std::tuple_size_v<decltype(Shape::pack(sources[0], space_))>;
-        parallel_for(plan_.threads, sources.size(), kGrain, [&](std::size_t i) {
+        parallel_for(options_.threads, sources.size(), kGrain, [&](std::size_t i) {
           Ref& ref = refs[sources[i].id];
           if (ref == 0 && Shape::accepts(sources[i], space_)) ref = kind;
         });
@@ -72,7 +73,7 @@ class ShapePacker {
     if (!shapes_.vertex_colours.empty()) has_vertex_colours_.resize(refs.size());
     for (const ShapeAttribute& attribute : shapes_.vertex_colours)
       has_vertex_colours_[attribute.id] = true;
-    std::size_t used = plan_.first_field;
+    std::size_t used = options_.first_field;
     for (ShapeId id = 0; id < refs.size(); ++id) {
       Ref& ref = refs[id];
       const std::size_t first = used + fields_before(id);
@@ -80,7 +81,7 @@ class ShapePacker {
       ref |= static_cast<Ref>(first << kKindBits);
     }
     if (used > kNoRef >> kKindBits) throw InputError("its shapes are beyond the limit of 4 GiB");
-    records_.resize(used - plan_.first_field);
+    records_.resize(used - options_.first_field);
   }
 
   template <class Shape>
@@ -93,7 +94,7 @@ class ShapePacker {
       taken.push_back(i);
       if (!Shape::kBounded) unbounded_.push_back(ref);
       if constexpr (Shape::kBounded) {
-        if (plan_.with_hulls) packed_.hulls.emplace_back(Shape::hull(sources[i]), space_, ref);
+        if (options_.with_hulls) packed_.hulls.emplace_back(Shape::hull(sources[i]), space_, ref);
       }
     }
     const std::size_t first_prim = packed_.prims.size();
@@ -102,7 +103,7 @@ class ShapePacker {
       packed_.geometry.bounded_kinds |= 1U << kind;
     }
 
-    parallel_for(plan_.threads, taken.size(), kGrain, [&](std::size_t i) {
+    parallel_for(options_.threads, taken.size(), kGrain, [&](std::size_t i) {
       const auto& source = sources[taken[i]];
       const Ref ref = packed_.refs[source.id];
       const Appearance& appearance = shapes_.appearances[source.id];
@@ -124,7 +125,7 @@ class ShapePacker {
 
   const Shapes& shapes_;
   const KernelSpace& space_;
-  const PackOptions& plan_;
+  const PackOptions& options_;
   std::vector<bool> has_vertex_colours_;
   UninitializedVector<Vec4f> records_;
   std::vector<Ref> unbounded_;

@@ -44,6 +44,7 @@ class PacketTraversal {
   }
 
  private:
+  // A beam with a larger Beam::spread culls too little to be worth traversing.
   static constexpr float kMaxSpread = 0.4F;
 
   struct StackEntry {
@@ -171,6 +172,7 @@ class PacketTraversal {
   }
 
   std::array<std::array<Slab, 3>, kPacketGroups> slabs_;
+  // These are the near planes' offsets in a node. XOR with kNodeWidth gives the far planes'.
   std::array<int, 3> near_planes_;
   std::array<RayShear, kPacketGroups> shears_;
   const Geometry& geometry_;

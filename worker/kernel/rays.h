@@ -9,6 +9,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+// A length or squared length under this is too small to divide by.
 inline constexpr float kTiny = 1e-18F;
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
@@ -46,7 +47,7 @@ struct Hit {
 
 HWY_INLINE Hit no_hit() { return {no_lanes(), 0.0F}; }
 
-// Returns the first of two distances along a ray that is positive, as a hit.
+// Returns a hit at `nearer` if that is positive, or else at `farther` if that is.
 HWY_INLINE Hit first_ahead(Mask lanes, Float nearer, Float farther) {
   return {lanes & (farther > 0.0F), select(nearer > 0.0F, nearer, farther)};
 }
@@ -86,11 +87,12 @@ using Tile = std::array<Group, kTileGroups>;
 // Bit i stands for group i of a tile or packet.
 using GroupSet = std::uint64_t;
 
-// A fan is a run of a tile's groups whose rays, lane by lane, leave one point of a surface.
+// Divides a tile into ranges of consecutive groups. Within a range, the rays of one lane are a fan:
+// they leave the same point of a surface.
 struct Fans {
-  // A bit is set for the first group of each fan.
+  // A bit is set for the first group of each range.
   GroupSet starts = 0;
-  // A fan's surface normals are stored at its first group. No ray points behind its surface.
+  // The fans' normals are stored at their range's first group. No ray points behind its surface.
   Tile<Float3> normals;
 };
 

@@ -13,11 +13,11 @@ namespace mpitrace::HWY_NAMESPACE {
 // Ray stream traversal, for incoherent rays. Many rays are in flight, each with its own stack, and
 // each waits in the queue for what it must test next: a node, or one kind of shape. A node test
 // fills the lanes with the children, for one ray, and a shape test fills them with different rays.
-// No branch depends on a single ray's result, and one ray's cache misses overlap the others' work.
+// Few branches depend on one ray's result, and its cache misses overlap the other rays' work.
 class StreamTraversal {
  public:
   explicit StreamTraversal(int max_depth)
-      :  // An odd number of cache lines spreads the stacks over the cache's sets.
+      :  // An odd number of 16-entry cache lines spreads the stacks over the cache's sets.
         stack_size_((((max_depth + 2) * kNodeWidth + EntryPoints::kMax) / 16 + 1) * 16 | 16),
         stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNoRef),
         stack_distances_(stack_refs_.size(), 0) {}
@@ -35,6 +35,7 @@ class StreamTraversal {
     GroupSet starts = fans.starts;
     run_queues<Query::kAnyHit>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
       const int first = take_lowest_bit(starts);
+      // These are the remaining groups before the next start, or all of them after the last.
       const GroupSet fan = groups & ~starts & (starts - 1);
       groups &= ~fan;
       admit_fan(tile, fan, tile[first].origin, fans.normals[first]);
@@ -44,8 +45,8 @@ class StreamTraversal {
  private:
   static constexpr int kTileRays = kTileGroups * kLanes;
   static constexpr unsigned kTargetQueueSize = 256;
-  static constexpr unsigned kBatch = 32;
-  static constexpr std::uint32_t kPlaneBytes = kNodeWidth * sizeof(float);
+  static constexpr unsigned kRaysPerPass = 32;
+  static constexpr std::uint32_t kArrayBytes = kNodeWidth * sizeof(float);
 
   // One axis of a ray's slab test: distance = plane * scale + bias.
   struct Slab {
@@ -67,6 +68,7 @@ class StreamTraversal {
     // `top` is the index of the stack's first free entry. The entry at `bottom` holds kNoRef.
     std::uint32_t top;
     std::uint32_t bottom;
+    // This is the ray's index in the tile: group * kLanes + lane.
     std::uint32_t slot;
   };
 
@@ -113,9 +115,9 @@ class StreamTraversal {
     const Float scale = safe_reciprocal(direction);
     const Float slack = abs(padding * scale);
     const Float bias = -origin * scale;
-    const Uint low_plane = 2 * axis * kPlaneBytes;
+    const Uint low_plane = 2 * axis * kArrayBytes;
     return {scale, bias - slack, bias + slack,
-            from_bits(select(scale < 0.0F, low_plane + kPlaneBytes, low_plane))};
+            from_bits(select(scale < 0.0F, low_plane + kArrayBytes, low_plane))};
   }
 
   // Writes a RayState for each of the group's rays, and returns the states' offsets.
@@ -218,7 +220,7 @@ class StreamTraversal {
     Mask touched;
   };
 
-  // Each step is a loop of its own over a batch of rays, because the processor overlaps short
+  // Each step is a loop of its own over several rays, because the processor overlaps short
   // chains of dependent instructions far better than long ones.
   template <Query kQuery>
   void visit_nodes() {
@@ -227,18 +229,18 @@ class StreamTraversal {
     const float* nodes = geometry_->bvh.nodes.data();
     Ref* stack_refs = stack_refs_.data();
     float* stack_distances = stack_distances_.data();
-    for (unsigned first = 0; first < size; first += kBatch) {
-      const unsigned batch = std::min(kBatch, size - first);
+    for (unsigned first = 0; first < size; first += kRaysPerPass) {
+      const unsigned in_pass = std::min(kRaysPerPass, size - first);
       const std::uint32_t* states = &queue.states[first];
       Ref* refs = &queue.refs[first];
-      std::array<Visit, kBatch> visits;
-      for (unsigned i = 0; i < batch; ++i) {
+      std::array<Visit, kRaysPerPass> visits;
+      for (unsigned i = 0; i < in_pass; ++i) {
         visits[i] = test_children(state_at(states[i]), node_at(nodes, refs[i]));
       }
       if constexpr (kQuery == Query::kClosestHit) {
-        for (unsigned i = 0; i < batch; ++i) refs[i] = take_nearest(visits[i]);
+        for (unsigned i = 0; i < in_pass; ++i) refs[i] = take_nearest(visits[i]);
       }
-      for (unsigned i = 0; i < batch; ++i) {
+      for (unsigned i = 0; i < in_pass; ++i) {
         RayState& state = state_at(states[i]);
         const Visit& visit = visits[i];
         const std::uint32_t top = state.top;
@@ -250,12 +252,13 @@ class StreamTraversal {
           state.top = top + count(visit.touched) + pops;
           store(compress(visit.distances, visit.touched), stack_distances + top);
         } else {
+          // refs[i] holds the popped entry's index until the loop below reads that entry.
           refs[i] = state.top = top + count(visit.touched) - 1;
         }
         store(compress(visit.children, visit.touched), stack_refs + top);
       }
       if constexpr (kQuery == Query::kAnyHit) {
-        for (unsigned i = 0; i < batch; ++i) refs[i] = stack_refs[refs[i]];
+        for (unsigned i = 0; i < in_pass; ++i) refs[i] = stack_refs[refs[i]];
       }
     }
     queue.size = 0;
@@ -274,10 +277,10 @@ class StreamTraversal {
     for (const Slab& slab : state.slabs) {
       const Float scale = slab.scale;
       first = max(inexact_multiply_add(plane(slab.near_plane), scale, slab.near_bias), first);
-      last = min(inexact_multiply_add(plane(slab.near_plane ^ kPlaneBytes), scale, slab.far_bias),
+      last = min(inexact_multiply_add(plane(slab.near_plane ^ kArrayBytes), scale, slab.far_bias),
                  last);
     }
-    const Uint children = as_bits(plane(Bvh::kBoxPlanes * kPlaneBytes));
+    const Uint children = as_bits(plane(Bvh::kBoxPlanes * kArrayBytes));
     return {children, first, and_not(first <= last, equal(children, state.skip))};
   }
 
@@ -290,6 +293,7 @@ class StreamTraversal {
     const Uint nearest = lowest_in_all(select(visit.touched, keys, kNoRef));
     visit.touched = and_not(visit.touched, equal(keys, nearest));
     const std::uint32_t key = first_lane(nearest);
+    // The key's top bit is set only if no child was touched, and turns the result into kNoRef.
     return get_lane(visit.children, key & kLaneBits) | (0 - (key >> 31U));
   }
 
@@ -299,6 +303,7 @@ class StreamTraversal {
     const unsigned size = queue.size - kept;
     std::uint32_t* states = &queue.states[kept];
     const Ref* shapes = &queue.refs[kept];
+    // Copies of the first ray pad the last vector, so that every lane reads valid records.
     store(Uint(states[0]), states + size);
     store(Uint(shapes[0]), &queue.refs[kept + size]);
     queue.size = kept;
@@ -323,6 +328,7 @@ class StreamTraversal {
     pop_and_distribute(states, size);
   }
 
+  // test_shapes() passes on every hit at exactly t_max, so ties are settled here.
   template <Query kQuery>
   HWY_INLINE void commit_hit(Tile<Rays>& tile, RayState& state, Ref shape, float distance) {
     Rays& rays = tile[state.slot / kLanes];

@@ -31,6 +31,7 @@ class Traversal final : public Accelerator {
   }
 
   void find_any_in_fans(Tile<Rays>& tile, GroupSet groups, const Fans& fans) override {
+    // The stream needs a lane for each child of a node, which the scalar kernel lacks.
     if (kLanes != kNodeWidth || geometry_->bvh.nodes.empty())
       return Accelerator::find_any_in_fans(tile, groups, fans);
     stream_.run_fans(*geometry_, tile, test_unbounded<Query::kAnyHit>(*geometry_, tile, groups),

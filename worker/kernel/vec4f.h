@@ -27,8 +27,9 @@ inline Vec4f make_vec4f(Rgb colour, float w = 0) { return {colour.r, colour.g, c
 //   +---------------------------------+--------+
 //
 // With kNodeKind, the index is a node's number. Any other kind is a type of shape (shapes/kinds.h),
-// and the index is that of the record's field 0 in its table. A field has 16 bytes, so clearing the
-// kind gives the record's offset in bytes. Shapes' Refs sort in file order.
+// or an instance in a BVH of instances, and the index is that of the record's field 0 in its table.
+// A field has 16 bytes, so clearing the kind gives the record's offset in bytes. Shapes' Refs sort
+// in file order.
 using Ref = std::uint32_t;
 inline constexpr unsigned kKindBits = 4;
 inline constexpr Ref kKindMask = (1U << kKindBits) - 1;

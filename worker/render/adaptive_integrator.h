@@ -10,9 +10,9 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // Samples adaptively, in rounds that each double the sample count, and packs the pixels that have
-// not converged into full tiles. A pixel is judged only by its own samples and by its four corners,
-// which detect any edge that crosses it, so its value does not depend on where the rectangle ends.
-// Each thread has its own.
+// not converged into full tiles. Samples at a pixel's four corners reveal a straight edge that
+// crosses it. Only those and its own samples judge a pixel, so its value does not depend on where
+// the rectangle ends. Each thread has its own.
 class AdaptiveIntegrator {
  public:
   AdaptiveIntegrator(Integrator& integrator, const RenderParams& params)
@@ -27,7 +27,7 @@ class AdaptiveIntegrator {
 
   // Writes the channels that are averaged over samples. The rectangle should be a few rows high.
   void render(const Rect& rect, PixelRows& out, RayCounts& counts) {
-    probe_corners(rect, counts);
+    sample_corners(rect, counts);
     const int max_samples = params_.sampling.samples;
     unconverged_.resize(pixels_.size());
     std::iota(unconverged_.begin(), unconverged_.end(), 0);
@@ -77,7 +77,7 @@ class AdaptiveIntegrator {
   }
 
   // Fills pixels_ with the rectangle's pixels, whose ranges start as those of their four corners.
-  void probe_corners(const Rect& rect, RayCounts& counts) {
+  void sample_corners(const Rect& rect, RayCounts& counts) {
     const int rows = rect.rows.count + 1;
     list_pixels({rect.left, rect.width + 1, {rect.rows.first, rows}});
     unconverged_.resize(pixels_.size());
@@ -151,6 +151,7 @@ class AdaptiveIntegrator {
     if (!params_.channels.has(Aov::kAlpha)) return;
     const float covered = get_lane(sums.alpha[group], lane);
     pixel.sums[kColourChannels] += covered;
+    // Only alpha's sum is known, so its range is 0 to 1 unless the samples are all 0 or all 1.
     pixel.widen(kColourChannels, covered == samples ? 1 : 0, covered > 0 ? 1 : 0);
   }
 

@@ -13,6 +13,7 @@ std::span<const Material> materials_of(const Scene& scene, const Instance& insta
   return {&scene.materials[instance.first_material], scene.meshes[instance.mesh].materials};
 }
 
+// Returns a mesh's object space: centred on its box, and scaled by a power of two to a size near 1.
 KernelSpace space_around(const Box& box) {
   return {box.centre(), std::ldexp(1, -std::ilogb(max_abs(box.size())))};
 }
@@ -53,6 +54,7 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltSc
   std::vector<Vec4f> records;
   UninitializedVector<PrimRef> opaque;
   UninitializedVector<PrimRef> transparent;
+  // The instances' ids follow those of all the other objects.
   auto object =
       static_cast<std::uint32_t>(scene.appearances.size() - scene.same_object_as_previous.size());
   for (const Instance& instance : scene.instances) {
@@ -63,10 +65,10 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltSc
     const double size = max_abs(tight.size());
     // The padding is larger because the transform into object space rounds the rays once more.
     const double padding = 4 * kBoxPadding * (size + max_abs(tight.centre()));
-    const bool transmits = std::ranges::any_of(
+    const bool any_transparent = std::ranges::any_of(
         materials_of(scene, instance),
         [&](const Material& each) { return is_transparent(each, scene.params); });
-    (transmits ? transparent : opaque)
+    (any_transparent ? transparent : opaque)
         .push_back(
             {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref});
 
@@ -77,8 +79,8 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltSc
                        std::bit_cast<float>(++object), static_cast<float>(size), 0});
   }
   built.instanced.records = std::move(records);
-  built.opaque.instances = build_bvh(std::move(opaque), kernel.node_width, threads);
-  built.transparent.instances = build_bvh(std::move(transparent), kernel.node_width, threads);
+  built.opaque.instance_bvh = build_bvh(std::move(opaque), kernel.node_width, threads);
+  built.transparent.instance_bvh = build_bvh(std::move(transparent), kernel.node_width, threads);
 }
 
 }  // namespace mpitrace

@@ -28,7 +28,7 @@ Features features_of(const Scene& scene, std::span<const View> views) {
                         std::ranges::any_of(views, &Camera::has_lens, &View::camera)};
   for (const Material& material : scene.materials) {
     features.extended_shading |= material.extended != ExtendedMaterial{};
-    features.patterns |= material.extended.has_pattern();
+    features.patterns_or_vertex_colours |= material.extended.has_pattern();
     features.transparent_shadows |=
         is_transparent(material, params) && material.shadow_transmittance != Rgb::grey(1);
   }
@@ -126,6 +126,8 @@ void separate_transparent(const std::vector<bool>& transparent, int node_width, 
   built.transparent.shapes.bvh = build_bvh(std::move(prims), node_width, threads);
 }
 
+// Sizes the buffers by the `rays` that are expected to repay their cost, within limits on memory.
+// Lights get none if their cells would be too few for the shapes.
 void add_item_buffers(BuiltScene& built, std::span<const ShapeHull> hulls, Resolution size,
                       double rays, bool for_eye, int threads) {
   const auto shapes = static_cast<double>(hulls.size());
@@ -167,7 +169,8 @@ BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View>
   PackedShapes packed = kernel.pack(
       *scene, built.space, {plan.threads, with_hulls, 0, by_material(*scene, has_pattern)});
   built.opaque.shapes = std::move(packed.geometry);
-  if (params.channels.has(Aov::kId)) built.objects = first_shapes_of_objects(*scene, packed.refs);
+  if (params.channels.has(Aov::kId))
+    built.object_starts = first_shapes_of_objects(*scene, packed.refs);
   build_meshes(*scene, kernel, plan.threads, built);
   const std::vector<bool> transparent =
       by_material(*scene, [&](const Material& each) { return is_transparent(each, params); });

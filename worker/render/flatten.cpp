@@ -25,12 +25,12 @@ void transfer_built_scene(Cursor& cursor, Self& built) {
   auto& records = built.opaque.shapes.records;
   cursor.values(built.params, built.features, built.space, built.crop_left, built.crop_top,
                 built.background_image, meshes);
-  cursor.tables(built.views, records, built.instanced.records, built.objects, built.materials,
+  cursor.tables(built.views, records, built.instanced.records, built.object_starts, built.materials,
                 built.extended_materials, built.clips, built.texels, built.lights, built.extents);
   for (auto* set : {&built.opaque, &built.transparent}) {
     transfer_geometry(cursor, set->shapes, records);
-    cursor.values(set->instances.depth);
-    cursor.tables(set->instances.nodes);
+    cursor.values(set->instance_bvh.depth);
+    cursor.tables(set->instance_bvh.nodes);
   }
   if constexpr (!std::is_const_v<Self>) built.instanced.meshes.resize(meshes);
   for (auto& mesh : built.instanced.meshes) transfer_geometry(cursor, mesh, records);

@@ -9,10 +9,10 @@
 // Values are copied byte for byte, with no padding between them. In order:
 //
 //   values        params, features, space, crop_left, crop_top, background_image, number of meshes
-//   tables        views, shape records, instance records, objects, materials, extended_materials,
-//                 clips, texels, lights, extents
-//   opaque        GEOMETRY | value instances.depth | table instances.nodes
-//   transparent   GEOMETRY | value instances.depth | table instances.nodes
+//   tables        views, shape records, instance records, object_starts, materials,
+//                 extended_materials, clips, texels, lights, extents
+//   opaque        GEOMETRY | value instance_bvh.depth | table instance_bvh.nodes
+//   transparent   GEOMETRY | value instance_bvh.depth | table instance_bvh.nodes
 //   each mesh     GEOMETRY
 //   item buffer   BUFFER
 //   each light    BUFFER

@@ -29,7 +29,8 @@ struct SampleSums {
 // Traces and shades a tile's pixels, one sample at a time. Each thread has its own.
 class Integrator {
  public:
-  // This sample number asks for a sample at the pixel's top left corner.
+  // This sample number asks for a sample at the pixel's top left corner, by which the
+  // AdaptiveIntegrator detects edges.
   static constexpr int kCorner = -1;
 
   Integrator(const BuiltScene& built, std::unique_ptr<Accelerator> accelerator)
@@ -40,6 +41,7 @@ class Integrator {
         built_(built),
         params_(built.params) {}
 
+  // Returns the samples in each pixel, whether they are random or lie on a regular grid.
   int samples() const { return params_.samples(); }
 
   bool has_surface_sums() const {
@@ -47,8 +49,8 @@ class Integrator {
     return channels.has(Aov::kAlpha) || channels.has(Aov::kNormal) || channels.has(Aov::kAlbedo);
   }
 
-  void start_frame(int frame) {
-    const View& view = built_.views[frame];
+  void start_view(int view_index) {
+    const View& view = built_.views[view_index];
     camera_ = KernelCamera(view.camera, built_.space);
     sampler_.start_frame(params_.sampling.seed, view.is_frame() ? view.frame : 0);
   }
@@ -69,6 +71,8 @@ class Integrator {
   // Takes one sample of each pixel. Adds its colour to `colours`, and its other channels to `sums`.
   void take_sample(int sample, Tile<Float3>& colours, RayCounts& counts) {
     if (params_.depth == 0) return;
+    // A corner reuses sample 0, so it needs its own root dimension to get other random numbers. The
+    // root's child 0 is for shading, 1 for the point in the pixel, and 2 for that on the lens.
     const SampleDimension dimension{sample == kCorner ? 1U : 0U};
     sampler_.start_sample(std::max(sample, 0));
     make_eye_rays(sample, dimension, counts);
@@ -78,7 +82,7 @@ class Integrator {
   }
 
   // Traces a ray through the centre of each pixel and of the lens. `depths` gets the hit's depth,
-  // or infinity for a miss. `ids` gets the bits of the object's number, or 0 for a miss.
+  // or infinity for a miss. `ids` gets the object's id, or 0 for a miss, bit-cast to a float.
   void trace_pixel_centres(Tile<Float>& depths, Tile<Float>& ids) {
     Whitted::Level& level = whitted_.eye_level();
     for (GroupSet left = pixels.groups; left != 0;) {
@@ -101,8 +105,8 @@ class Integrator {
 
   TilePixels pixels;
   SampleSums sums{};
-  // If set, this function finds the eye rays' hits instead of the SceneIntersector.
-  std::function<void(Tile<Rays>&)> draw;
+  // The z-buffer renderer sets this function, which replaces the SceneIntersector for eye rays.
+  std::function<void(Tile<Rays>&)> find_hits_by_zbuffer;
 
  private:
   // Returns the offset from the pixel's centre of a column or row of the regular sample grid.
@@ -111,10 +115,11 @@ class Integrator {
   }
 
   void make_eye_rays(int sample, SampleDimension dimension, RayCounts& counts) {
-    const bool jitters = params_.sampling.samples > 1 && sample != kCorner;
+    // Only random sampling sets `sampling.samples` over 1. Otherwise samples lie on the grid.
+    const bool is_jittered = params_.sampling.samples > 1 && sample != kCorner;
     const bool samples_lens = camera_.has_lens() && samples() > 1;
     const Sampler::SobolPoint in_pixel =
-        jitters ? sampler_.sobol_point(dimension.child(1)) : Sampler::SobolPoint{};
+        is_jittered ? sampler_.sobol_point(dimension.child(1)) : Sampler::SobolPoint{};
     const Sampler::SobolPoint on_lens =
         samples_lens ? sampler_.sobol_point(dimension.child(2)) : Sampler::SobolPoint{};
     const int across = params_.samples_across;
@@ -125,7 +130,7 @@ class Integrator {
     for (GroupSet left = pixels.groups; left != 0;) {
       const int group = take_lowest_bit(left);
       Float2 offset = fixed;
-      if (jitters) {
+      if (is_jittered) {
         offset = sampler_.point(in_pixel, group);
         offset = {offset.x - 0.5F, offset.y - 0.5F};
       }
@@ -140,7 +145,7 @@ class Integrator {
 
   void find_hits() {
     Whitted::Level& level = whitted_.eye_level();
-    if (draw) return draw(level.rays);
+    if (find_hits_by_zbuffer) return find_hits_by_zbuffer(level.rays);
     intersector_.find_closest(level.rays, pixels.groups, built_.item_buffer, level.instances);
   }
 
@@ -157,14 +162,15 @@ class Integrator {
     }
   }
 
+  // Returns the id of a hit's object. Ids count from 1.
   std::uint32_t object_of(Ref shape, Ref instance) const {
     if (shape == kNoRef) return 0;
     if (instance != kNoInstance) {
       return std::bit_cast<std::uint32_t>(
           built_.instanced.records[(instance >> kKindBits) + kInstanceIdsField].y);
     }
-    return std::upper_bound(built_.objects.begin(), built_.objects.end(), shape) -
-           built_.objects.begin();
+    return std::upper_bound(built_.object_starts.begin(), built_.object_starts.end(), shape) -
+           built_.object_starts.begin();
   }
 
   Sampler sampler_;

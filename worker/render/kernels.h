@@ -8,11 +8,11 @@
 
 namespace mpitrace {
 
-// The entry points of the code that is compiled once for each instruction set.
+// The interface to the code that is compiled once for each instruction set.
 struct Kernel {
   // A BVH node has up to this many children.
   int node_width;
-  PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackOptions& plan);
+  PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackOptions& options);
   std::unique_ptr<Tracer> (*make_tracer)(const BuiltScene& built);
 };
 

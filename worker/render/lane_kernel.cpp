@@ -8,8 +8,9 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 namespace {
 
-PackedShapes pack_shapes(const Shapes& shapes, const KernelSpace& space, const PackOptions& plan) {
-  return ShapePacker(shapes, space, plan).pack();
+PackedShapes pack_shapes(const Shapes& shapes, const KernelSpace& space,
+                         const PackOptions& options) {
+  return ShapePacker(shapes, space, options).pack();
 }
 
 std::unique_ptr<Tracer> make_tile_tracer(const BuiltScene& built) {

@@ -62,6 +62,7 @@ class TileLayout {
       const int group = take_lowest_bit(groups);
       const int columns = std::min(group_width_, rect.width - left_of(group));
       float* corner = &out.at(rect.left + left_of(group), rect.rows.first + top_of(group), channel);
+      // For the usual shape of group, constant sizes let the compiler unroll the copy.
       if (columns == kUsualWidth && group_width_ == kUsualWidth && group_height_ == kUsualHeight) {
         write_group(values[group], kUsualWidth, kUsualWidth, kUsualHeight, corner, out.width,
                     out.channels);
@@ -83,13 +84,13 @@ class TileLayout {
 
   template <class Values>
   HWY_INLINE static void write_group(const Values& values, std::size_t stride, std::size_t columns,
-                                     std::size_t rows, float* corner, std::size_t picture_width,
-                                     std::size_t picture_channels) {
+                                     std::size_t rows, float* corner, std::size_t out_width,
+                                     std::size_t out_channels) {
     const auto* lanes = reinterpret_cast<const std::byte*>(&values);
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t channel = 0; channel < sizeof values / (kLanes * sizeof *corner);
            ++channel) {
-        std::memcpy(corner + (row * picture_channels + channel) * picture_width,
+        std::memcpy(corner + (row * out_channels + channel) * out_width,
                     lanes + (channel * kLanes + row * stride) * sizeof(float),
                     columns * sizeof(float));
       }

@@ -19,12 +19,12 @@ class TileTracer final : public Tracer {
         zbuffer_(built.opaque.shapes, built.extents, built.params.zbuffer_sort == Toggle::kOn),
         params_(built.params) {
     if (params_.renderer != Renderer::kZbuffer) return;
-    integrator_.draw = [this](Tile<Rays>& rays) { draw(rays); };
+    integrator_.find_hits_by_zbuffer = [this](Tile<Rays>& rays) { draw(rays); };
   }
 
-  RayCounts render(const Rect& rect, PixelRows& out, int frame) override {
+  RayCounts render(const Rect& rect, PixelRows& out, int view_index) override {
     RayCounts counts;
-    if (std::exchange(frame_, frame) != frame) integrator_.start_frame(frame);
+    if (std::exchange(view_index_, view_index) != view_index) integrator_.start_view(view_index);
     for (int y = rect.rows.first; y < rect.rows.end(); y += layout_.height()) {
       layout_ = TileLayout(rect.rows.end() - y);
       const Rows rows{y, layout_.height()};
@@ -92,7 +92,7 @@ class TileTracer final : public Tracer {
   Rect tile_;
   ZBuffer zbuffer_;
   const RenderParams& params_;
-  int frame_ = -1;
+  int view_index_ = -1;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -12,14 +12,14 @@ class RemappingTracer final : public Tracer {
   RemappingTracer(std::unique_ptr<Tracer> cell_tracer, const BuiltScene& built)
       : cell_tracer_(std::move(cell_tracer)), built_(built) {}
 
-  RayCounts render(const Rect& rect, PixelRows& out, int frame) override {
+  RayCounts render(const Rect& rect, PixelRows& out, int view_index) override {
     const auto column = [&](int x) { return (x + built_.crop_left) / built_.params.pixels_across; };
     const auto row = [&](int y) { return (y + built_.crop_top) / built_.params.pixels_across; };
     const Rect cells{column(rect.left),
                      column(rect.left + rect.width - 1) - column(rect.left) + 1,
                      {row(rect.rows.first), row(rect.rows.end() - 1) - row(rect.rows.first) + 1}};
     values_.reshape(cells, out.channels);
-    const RayCounts counts = cell_tracer_->render(cells, values_, frame);
+    const RayCounts counts = cell_tracer_->render(cells, values_, view_index);
     for (int y = rect.rows.first; y < rect.rows.end(); ++y) {
       for (int x = rect.left; x < rect.left + rect.width; ++x) {
         for (int i = 0; i < out.channels; ++i) out.at(x, y, i) = values_.at(column(x), row(y), i);

@@ -14,8 +14,8 @@ class Tracer {
  public:
   virtual ~Tracer() = default;
 
-  // `out` must cover `rect` and have the scene's channels. `frame` indexes BuiltScene::views.
-  virtual RayCounts render(const Rect& rect, PixelRows& out, int frame) = 0;
+  // `out` must cover `rect` and have the scene's channels. `view_index` indexes BuiltScene::views.
+  virtual RayCounts render(const Rect& rect, PixelRows& out, int view_index) = 0;
 };
 
 // The scene must have been built for `isa`.

@@ -25,6 +25,7 @@ class ZBuffer {
     unsigned drawn = 0;
     for (const ScreenExtent& extent : in_rows_) {
       if (extent.right < rect.left || extent.left >= rect.left + rect.width) continue;
+      // Sorted shapes come front to back, so a group is finished once all its hits are nearer.
       const bool checks = sorted_ && ++drawn % kShapesBetweenChecks == 0;
       if (checks && (groups = groups_reaching(extent.nearest, tile, groups)) == 0) return;
       const GroupSet covered =

@@ -17,8 +17,8 @@ class AmbientOcclusion {
                    ShadowRays& shadows)
       : built_(built), intersector_(intersector), sampler_(sampler), shadows_(shadows) {}
 
-  // Calls receive(group, light) with the sky's light at the hits. If the sky is black, it scales
-  // the hits' ambient terms by their unoccluded fraction.
+  // Calls receive(group, light) with the sky's light at the hits. If the sky is black, the hits'
+  // ambient terms are scaled by their unoccluded fraction instead.
   template <class Receive>
   void gather(Tile<SurfaceHits>& tile, GroupSet groups, SampleDimension dimension,
               RayCounts& counts, const Receive& receive) {
@@ -26,6 +26,7 @@ class AmbientOcclusion {
     const auto t_max =
         static_cast<float>(std::min<double>(occlusion.max_distance * built_.space.scale, kFarT));
     Tile<Float3> unoccluded;
+    // Each group of hits fills several groups of shadow rays. This maps the latter to the former.
     Tile<int> owners;
     int filled = 0;
     GroupSet tested = 0;
@@ -50,10 +51,11 @@ class AmbientOcclusion {
       const int group = take_lowest_bit(left);
       const SurfaceHits& hits = tile[group];
       const Float coefficient =
-          sky_dims_ambient() ? max_abs(hits.material.ambient) : hits.material.diffuse;
+          sky_is_black() ? max_abs(hits.material.ambient) : hits.material.diffuse;
       unoccluded[group] = all3(0.0F);
       for (const Sampler::SobolPoint& sobol : sobol_points_) {
-        // The normal plus a uniform point on the unit sphere is a cosine-weighted direction.
+        // The normal plus a uniform point on the unit sphere is a cosine-weighted direction. The
+        // sphere is shrunk a little, so that the sum is never zero.
         const Float3 direction =
             unit(hits.normal + sample_sphere(sampler_.point(sobol, group)) * 0.9999F);
         if (filled == 0 || owners[filled - 1] != group) {
@@ -71,8 +73,7 @@ class AmbientOcclusion {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Float3 visibility = unoccluded[group] * (1 / static_cast<float>(occlusion.rays));
-      if (sky_dims_ambient())
-        tile[group].material.ambient = tile[group].material.ambient * visibility;
+      if (sky_is_black()) tile[group].material.ambient = tile[group].material.ambient * visibility;
       receive(group, splat(occlusion.sky) * visibility);
     }
   }
@@ -81,7 +82,7 @@ class AmbientOcclusion {
   // With fewer rays from one point, finding the BVH's entry points there costs more than it saves.
   static constexpr int kMinFanRays = 4;
 
-  bool sky_dims_ambient() const { return built_.params.occlusion.sky == Rgb{}; }
+  bool sky_is_black() const { return built_.params.occlusion.sky == Rgb{}; }
 
   const BuiltScene& built_;
   SceneIntersector& intersector_;

@@ -18,6 +18,7 @@ inline Float3 background_of(const BuiltScene& built, const Rays& rays) {
     const Float3& direction = rays.direction;
     const Float2 at =
         spherical_uv({direction.x * background.handedness_sign, direction.y, -direction.z});
+    // v stays half a row inside the image, or filtering would blend one pole with the other.
     const Float half_row = 0.5F / image.height();
     return image.at(at.x - background.turns, min(max(at.y, half_row), 1.0F - half_row * 1.01F)) *
            splat(background.colour);

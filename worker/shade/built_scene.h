@@ -10,13 +10,13 @@
 
 namespace mpitrace {
 
-// Some shapes, and a BVH over the boxes of some mesh instances.
+// Either the opaque or the transparent part of a scene: its shapes, and a BVH over its instances.
 struct GeometrySet {
   Geometry shapes;
-  Bvh instances;
+  Bvh instance_bvh;
 
   bool empty() const {
-    return shapes.bvh.nodes.empty() && shapes.unbounded.empty() && instances.nodes.empty();
+    return shapes.bvh.nodes.empty() && shapes.unbounded.empty() && instance_bvh.nodes.empty();
   }
 };
 
@@ -24,8 +24,7 @@ struct GeometrySet {
 struct Features {
   // The scene has an extended material, vertex colours or an instance.
   bool extended_shading = false;
-  // The scene has vertex colours or a pattern.
-  bool patterns = false;
+  bool patterns_or_vertex_colours = false;
   // Some transparent shape blocks at least a part of the light.
   bool transparent_shadows = false;
   // The scene is sampled at random: in pixels, on a lens, on area lights or for ambient occlusion.
@@ -48,16 +47,19 @@ struct BuiltScene {
   GeometrySet opaque;
   GeometrySet transparent;
 
+  // These are the meshes and the instance records that both sets' instance BVHs refer to.
   InstancedMeshes instanced;
-  // This lists the first shape of each object. It is empty unless the picture has an id channel.
-  SharedSpan<Ref> objects;
+  // This lists the first shape of each object, except instances, whose records hold their ids. It
+  // is empty unless the picture has an id channel.
+  SharedSpan<Ref> object_starts;
 
-  // material_records.h draws the material records and the image field. A clip plane n.x = d is
-  // stored as (n, d).
+  // material_records.h has diagrams of these two kinds of record.
   SharedSpan<Vec4f> materials;
   SharedSpan<Vec4f> extended_materials;
+  // A clip plane n.x = d is stored as (n, d).
   SharedSpan<Vec4f> clips;
   SharedSpan<Texel> texels;
+  // This is the image's size and its offset in `texels`, from pack_image().
   Vec4f background_image{};
 
   SharedSpan<Light> lights;

@@ -70,7 +70,8 @@ class DirectLight {
     float weight;
   };
 
-  // Without kAttenuated, either all of the light arrives or none does.
+  // Without kAttenuated, the light has no area, `sample` is unused, and either all of the light
+  // arrives or none does.
   template <bool kAttenuated>
   void add_light(std::uint32_t number, const LightSample& sample, const Tile<SurfaceHits>& tile,
                  GroupSet groups, RayCounts& counts) {
@@ -108,6 +109,7 @@ class DirectLight {
                                     Float cosine) const {
     const Float with_mirror = dot(hits.mirror_direction, direction);
     if (built_.params.highlights == Highlights::kPhong) return with_mirror;
+    // N.H is (N.L + N.V) / |L + V|, and L.V follows from the mirror direction R = 2 (N.V) N - V.
     const Float view_cosine = dot(hits.mirror_direction, hits.normal);
     const Float with_view = 2.0F * view_cosine * cosine - with_mirror;
     return (cosine + view_cosine) / sqrt(max(2.0F + 2.0F * with_view, 1e-12F));

@@ -27,7 +27,8 @@ HWY_INLINE Float fresnel_reflectance(Float cosine, Float ratio) {
                 0.5F * (r_perpendicular * r_perpendicular + r_parallel * r_parallel), 1.0F);
 }
 
-// `field` is the kOpacityField. With `hides_translucent`, translucent surfaces become invisible.
+// `field` is the record's kOpacityField, and `cosine` is N.V. With `hides_translucent`, translucent
+// surfaces become invisible.
 HWY_INLINE void apply_opacity(const Vec4fLanes& field, Float cosine, bool hides_translucent,
                               MaterialLanes& material) {
   const Mask translucent = field.xyz.x < 1.0F;
@@ -69,6 +70,8 @@ HWY_INLINE void apply_extended_material(const AnyRecords& extended, const Rays& 
   const auto [tint, fresnel] = extended.field(kTintField);
   hits.transmit_tint = tint;
   if (!any(fresnel > 0.0F)) return;
+  // The Fresnel term moves weight from the refracted ray to the reflected one. On a surface that
+  // transmits nothing, it is simply added to `reflect`.
   const Float ratio = hits.index_ratio();
   const Float reflectance =
       select(fresnel > 0.0F, fresnel * fresnel_reflectance(cosine, ratio), 0.0F);

@@ -7,7 +7,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// An image in each lane, given by its image field (see material_records.h).
+// An image in each lane, given by the field that pack_image() makes (see material_records.h).
 class ImageLanes {
  public:
   HWY_INLINE ImageLanes(const Texel* texels, const Vec4fLanes& fields)
@@ -22,6 +22,7 @@ class ImageLanes {
   Float3 at(Float u, Float v) const {
     const TexelPair columns(u, width());
     const TexelPair rows(v, height());
+    // Each row ends with a copy of its first texel, so only v needs to wrap here.
     const Uint stride = (truncate(width()) + 1U) * std::uint32_t{sizeof(Texel)};
     const Uint first = as_bits(fields_.w) + columns.first * std::uint32_t{sizeof(Texel)};
     const Uint next_row = select(equal(rows.first + 1U, truncate(height())), 0U, rows.first + 1U);

@@ -41,7 +41,7 @@ HWY_NOINLINE inline void describe_extended_hits(const BuiltScene& built, const R
                                                 bool hides_translucent, SurfaceHits& hits) {
   describe_instanced_hits(built, rays, instances, lanes, hits,
                           [&](const Float3& point, HitShapes& hit) MPITRACE_INLINE_LAMBDA {
-                            if (built.features.patterns)
+                            if (built.features.patterns_or_vertex_colours)
                               apply_patterns(
                                   built, rays.hit,
                                   extended_materials_of(built, as_bits(hit.appearance.w), lanes),

@@ -54,7 +54,7 @@ class KernelCamera {
   HWY_INLINE Float depth_of(const Float3& point) const {
     return (dot(point - splat(start_), splat(forward_)) + start_depth_) * (1 / scale_);
   }
-  HWY_INLINE Float cosine_of(const Float3& direction) const {
+  HWY_INLINE Float cosine_to_axis(const Float3& direction) const {
     return dot(direction, splat(forward_));
   }
 

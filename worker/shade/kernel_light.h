@@ -27,7 +27,7 @@ class KernelLight {
         position_(make_vec4f(
             kind_ == Light::Kind::kDirectional ? light.position : space.point(light.position),
             light.radius * space.scale)),
-        beam_(make_vec4f(light.axis, light.chord * light.chord)),
+        spot_(make_vec4f(light.axis, light.chord * light.chord)),
         width_(make_vec4f(light.width * space.scale,
                           light.spread * (kind_ == Light::Kind::kDirectional ? 1 : space.scale))),
         height_(make_vec4f(light.height * space.scale)),
@@ -58,9 +58,9 @@ class KernelLight {
   HWY_INLINE Float attenuation(const Path& path) const {
     const Float falloff = 1.0F / (falloff_.x + path.t_max * (falloff_.y + path.t_max * falloff_.z));
     if (falloff_.w == 0) return falloff;
-    const Float3 sine_vector = cross(path.direction, splat(beam_));
+    const Float3 sine_vector = cross(path.direction, splat(spot_));
     const Float angle =
-        turns_of(-dot(path.direction, splat(beam_)), sqrt(dot(sine_vector, sine_vector))) *
+        turns_of(-dot(path.direction, splat(spot_)), sqrt(dot(sine_vector, sine_vector))) *
         (2 * std::numbers::pi_v<float>);
     return falloff * min(max((edge_ - angle) / falloff_.w, 0.0F), 1.0F);
   }
@@ -74,6 +74,7 @@ class KernelLight {
   // Shadow rays stop just short, so that a light that lies exactly on a wall shines without
   // speckles.
   static constexpr float kMargin = 0x1p-18F;
+  // A point on a light body is still lit, so its t_max must stay positive.
   static constexpr float kMinDistance = 0x1p-40F;
 
   HWY_INLINE Path path_along(const Float3& offset) const {
@@ -86,8 +87,8 @@ class KernelLight {
       path.t_max = max(to_surface, kMinDistance);
     }
     if (kind_ == Light::Kind::kSpot) {
-      const Float3 off_axis = path.direction + splat(beam_);
-      path.t_max = select(dot(off_axis, off_axis) < beam_.w, path.t_max, kInactive);
+      const Float3 off_axis = path.direction + splat(spot_);
+      path.t_max = select(dot(off_axis, off_axis) < spot_.w, path.t_max, kInactive);
     }
     return path;
   }
@@ -96,11 +97,11 @@ class KernelLight {
   // w is the radius of the light body.
   Vec4f position_;
   // xyz is a spotlight's axis, and w is the square of Light::chord.
-  Vec4f beam_;
+  Vec4f spot_;
   // w is Light::spread.
   Vec4f width_;
   Vec4f height_;
-  // w is Light::soft_edge.
+  // xyz is Light::falloff for distances in kernel space, and w is Light::soft_edge.
   Vec4f falloff_;
   float edge_;
   float margin_;

@@ -23,15 +23,15 @@
 //   1 kShadowField   shadow_transmittance (r, g, b)                   metal, as 0, 1 or 2
 //   2 kOpacityField  opacity       fades?          opaque_at_rim?     fogged?
 //   3 kOutlineField  outline       outline_power   bits(first_clip)   bits(clips)
-//   4 kChecksField   checker_colour (r, g, b)                                 checker?
+//   4 kCheckerField  checker_colour (r, g, b)                         checker?
 //   5 kUvScaleField  uv_scale[0]   uv_scale[1]     bump_height        has_pattern()?
 //   6 kTextureField  the image field of `texture`
 //   7 kBumpField     the image field of `bump`
 //
-// An image field, from pack_image():
+// An image field, from pack_image(), locates an image in BuiltScene::texels:
 //
 //                    x             y               z                  w
-//   an image         width         height          1                  bits(byte offset in texels)
+//   an image         width         height          1                  bits(offset in bytes)
 //   kNoTexture       1             1               0                  0
 namespace mpitrace {
 
@@ -43,7 +43,7 @@ enum ExtendedMaterialField : int {
   kShadowField,
   kOpacityField,
   kOutlineField,
-  kChecksField,
+  kCheckerField,
   kUvScaleField,
   kTextureField,
   kBumpField,

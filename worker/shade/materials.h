@@ -6,7 +6,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// A material record in each lane, unpacked. material_records.h draws the record.
+// A material record in each lane, unpacked. material_records.h has a diagram of the record.
 struct MaterialLanes {
   Float3 ambient;
   Float diffuse;
@@ -17,10 +17,12 @@ struct MaterialLanes {
   Float ior;
   Float emit;
   Float3 emission;
+  // These lanes receive shadows.
   Mask shadowed;
 };
 
 HWY_INLINE void read_materials(const Vec4f* table, Uint numbers, Mask lanes, MaterialLanes& out) {
+  // The shift also discards the appearance's flags from the numbers' top bits.
   const Uint refs = shift_left<kKindBits + kMaterialFieldsLog2>(numbers);
   with_records(table, refs, lanes, [&](const auto& record) MPITRACE_INLINE_LAMBDA {
     const auto [ambient, diffuse] = record.field(0);

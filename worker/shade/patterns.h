@@ -26,6 +26,7 @@ struct SurfaceUv {
     along_v = space.y.xyz;
     if (!any(spherical | cylindrical)) return;
 
+    // A cylinder's end caps are mapped flat, and only its side is wrapped.
     const Mask cap = cylindrical & (abs(dot(hit.surface.normal, unit(space.y.xyz))) > 0.9999F);
     const Mask wrapped = and_not(spherical | cylindrical, cap);
     const Float2 angles = spherical_uv(local);
@@ -49,6 +50,7 @@ HWY_INLINE Float3 bump_normal(const Float3& normal, const SurfaceUv& uv, const F
                               const ImageLanes& heights, const Float3& uv_scale) {
   const auto slope = [&](Float du, Float dv, Float per_step) MPITRACE_INLINE_LAMBDA {
     const Float3 rise = heights.at(at.x + du, at.y + dv) - heights.at(at.x - du, at.y - dv);
+    // The 6 divides by three channels, and by the two texels between the samples.
     return (rise.x + rise.y + rise.z) * per_step * (uv_scale.z * (1 / 6.0F));
   };
   const Float slope_u = slope(1.0F / heights.width(), 0.0F, copy_sign(heights.width(), uv_scale.x));
@@ -63,7 +65,8 @@ inline void apply_patterns(const BuiltScene& built, const Uint& shapes, const An
                            Mask lanes, const Float3& point, HitShapes& hit) {
   constexpr std::uint32_t kMapBytes = kAffineFields * sizeof(Vec4f);
   const Vec4f* records = built.opaque.shapes.records.data();
-  const Uint first_map = shapes - (kMapBytes + std::uint32_t{sizeof(Vec4f)});
+  // The maps precede the appearance field (see geometry.h), and a Ref counts bytes.
+  const Uint nearest_map = shapes - (kMapBytes + std::uint32_t{sizeof(Vec4f)});
   const auto maps_of = [&](const Uint& refs, Mask chosen)
                            MPITRACE_INLINE_LAMBDA { return AnyRecords(records, refs, chosen); };
   Float3& colour = hit.appearance.xyz;
@@ -71,20 +74,20 @@ inline void apply_patterns(const BuiltScene& built, const Uint& shapes, const An
   const Mask coloured = and_not(lanes, as_bits(hit.appearance.w) < kVertexColoursBit);
   if (any(coloured)) {
     colour = select(
-        coloured, colour * max(ObjectSpace(maps_of(first_map, coloured)).point(point), all3(0.0F)),
-        colour);
+        coloured,
+        colour * max(ObjectSpace(maps_of(nearest_map, coloured)).point(point), all3(0.0F)), colour);
   }
 
   const Vec4fLanes uv_scale = extended.field(kUvScaleField);
   const Mask patterned = lanes & (uv_scale.w > 0.0F);
   if (!any(patterned)) return;
-  const SurfaceUv uv(maps_of(select(coloured, first_map - kMapBytes, first_map), patterned), hit,
-                     point);
+  const SurfaceUv uv(maps_of(select(coloured, nearest_map - kMapBytes, nearest_map), patterned),
+                     hit, point);
   const Float2 at{uv.at.x * uv_scale.xyz.x, uv.at.y * uv_scale.xyz.y};
 
-  const Vec4fLanes checks = extended.field(kChecksField);
-  const Mask odd_check = (fraction(at.x) - 0.5F) * (fraction(at.y) - 0.5F) < 0.0F;
-  colour = select(patterned & (checks.w > 0.0F) & odd_check, checks.xyz, colour);
+  const Vec4fLanes checker = extended.field(kCheckerField);
+  const Mask odd_square = (fraction(at.x) - 0.5F) * (fraction(at.y) - 0.5F) < 0.0F;
+  colour = select(patterned & (checker.w > 0.0F) & odd_square, checker.xyz, colour);
 
   const ImageLanes texture(built.texels.data(), extended.field(kTextureField));
   if (const Mask textured = patterned & texture.present(); any(textured)) {

@@ -36,11 +36,11 @@ class Sampler {
   };
 
   void start_frame(std::uint32_t seed, int frame) {
-    picture_ = SampleDimension().child(seed).child(frame);
+    picture_seed_ = SampleDimension().child(seed).child(frame);
   }
   // x and y must be non-negative integers.
   HWY_INLINE void set_pixels(int group, Float x, Float y) {
-    keys_[group] = mix_bits(mix_bits(truncate(x) + picture_.hash) + truncate(y));
+    keys_[group] = mix_bits(mix_bits(truncate(x) + picture_seed_.hash) + truncate(y));
   }
   void start_sample(std::uint32_t sample) { sample_ = sample; }
 
@@ -48,7 +48,7 @@ class Sampler {
   // `dimension`.
   SobolPoint sobol_point(SampleDimension dimension, std::uint32_t index = 0,
                          std::uint32_t count = 1) const {
-    const std::uint32_t salt = dimension.child(picture_.hash).hash;
+    const std::uint32_t salt = dimension.child(picture_seed_.hash).hash;
     const std::uint32_t x = scrambled(reversed(sample_ * count + index), salt);
     // The generator matrix of Sobol's second coordinate is Pascal's triangle, modulo 2.
     std::uint32_t y = x;
@@ -90,7 +90,7 @@ class Sampler {
   }
 
   Tile<Uint> keys_{};
-  SampleDimension picture_;
+  SampleDimension picture_seed_;
   std::uint32_t sample_ = 0;
 };
 

@@ -19,8 +19,9 @@ class SceneIntersector {
       extra_ = std::make_unique<TransparentAndInstanced>(built);
   }
 
-  // Finds each ray's closest hit. If a ray passes through a clipped part of a surface on its way to
-  // a transparent shape, its origin moves to that part.
+  // Finds each ray's closest hit. In a scene with instances, `instances` gets each hit's instance
+  // or kNoInstance. A ray that passes clipped surfaces and then hits a transparent shape has its
+  // origin moved to the last of those surfaces.
   void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer,
                     Tile<Uint>& instances) {
     accelerator_.find_closest(tile, groups, buffer);
@@ -30,7 +31,7 @@ class SceneIntersector {
     } else {
       find_unclipped_transparent(tile, groups);
     }
-    extra_->instanced.run<Query::kClosestHit>(built_.opaque.instances, tile, groups, instances);
+    extra_->instanced.run<Query::kClosestHit>(built_.opaque.instance_bvh, tile, groups, instances);
   }
 
   // Makes the occluded rays inactive. With Features::transparent_shadows, it also multiplies
@@ -48,8 +49,8 @@ class SceneIntersector {
   }
 
  private:
-  // A ray is followed through at most kMaxHits transparent surfaces, and a shadow ray counts as
-  // occluded once its transmittance is under kMinTransmittance.
+  // march() follows a ray through at most kMaxHits transparent surfaces. A marched shadow ray
+  // counts as occluded once its transmittance is under kMinTransmittance.
   static constexpr int kMaxHits = 4096;
   static constexpr float kMinTransmittance = 0x1p-12F;
 
@@ -64,7 +65,7 @@ class SceneIntersector {
       const GeometrySet& transparent = built.transparent;
       const auto is_sphere = [](Ref ref) { return (ref & kKindMask) == kSphereKind; };
       return built.clips.empty() && transparent.shapes.bvh.nodes.empty() &&
-             transparent.instances.nodes.empty() &&
+             transparent.instance_bvh.nodes.empty() &&
              std::ranges::all_of(transparent.shapes.unbounded, is_sphere);
     }
 
@@ -86,7 +87,8 @@ class SceneIntersector {
   };
 
   void find_extra_shadows(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& transmittance) {
-    extra_->instanced.run<Query::kAnyHit>(built_.opaque.instances, tile, groups, extra_->instances);
+    extra_->instanced.run<Query::kAnyHit>(built_.opaque.instance_bvh, tile, groups,
+                                          extra_->instances);
     if (!built_.features.transparent_shadows) return;
     extra_->has_only_spheres ? attenuate_by_spheres(tile, groups, transmittance)
                              : attenuate_by_transparent(tile, groups, transmittance);
@@ -97,12 +99,13 @@ class SceneIntersector {
     extra_->traversal.find_closest(tile, groups, extra_->no_buffer);
     if (built_.instanced.meshes.empty()) return;
     for (GroupSet left = groups; left != 0;) instances[take_lowest_bit(left)] = kNoInstance;
-    extra_->instanced.run<Query::kClosestHit>(built_.transparent.instances, tile, groups,
+    extra_->instanced.run<Query::kClosestHit>(built_.transparent.instance_bvh, tile, groups,
                                               instances);
   }
 
   // Returns the lanes in which `point` lies outside any of the material's clip planes.
   Mask clipped(const Float3& point, const AnyRecords& extended, Mask lanes) const {
+    // This field's z and w hold the index of the first clip plane and the number of planes.
     const Vec4fLanes clip_range = extended.field(kOutlineField);
     Mask outside = no_lanes();
     for (std::uint32_t i = 0; any(lanes = lanes & (Uint(i) < as_bits(clip_range.w))); ++i) {

@@ -28,6 +28,7 @@ struct SurfaceHits {
   // These three members are set only with Features::extended_shading.
   Float3 mirror_tint;
   Float3 transmit_tint;
+  // In these lanes, highlights ignore the lights' colours (Metal::kHighlights).
   Mask white_lights;
 
   // Returns the index of refraction on the incoming side divided by that on the far side.
@@ -83,6 +84,7 @@ HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask la
   const Float3 lift = hit.surface.normal * select(front_facing, clearance, -clearance);
   hits.front = point + (lift - rays.direction * retreat);
   hits.back = point - lift;
+  // Shapes are convex or flat, so only a ray into a convex shape's inside can hit it again.
   hits.front_skip = select(hits.from_outside | hit.flat, rays.hit, kNoRef);
   hits.back_skip = select(~hits.from_outside | hit.flat, rays.hit, kNoRef);
 

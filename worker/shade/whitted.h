@@ -58,6 +58,7 @@ class Whitted {
   struct Branch {
     int level;
     int transmissions;
+    // Its child 0 is for direct light, 1 for the reflected rays, and 2 for the refracted rays.
     SampleDimension dimension;
   };
 
@@ -116,6 +117,7 @@ class Whitted {
       }
       return spawned;
     };
+    // Glass may reflect even if its `reflect` is 0, so every bouncing group is tried.
     trace_level(
         {deeper, branch.transmissions, branch.dimension.child(1)},
         spawn(bouncing, counts.reflect,
@@ -141,6 +143,7 @@ class Whitted {
   // Shades the misses with the background, and describes the hits. Returns the groups with any hit.
   GroupSet find_surfaces(const Branch& branch, GroupSet groups, RayCounts& counts) {
     Level& here = level(branch.level);
+    // With alpha, a ray that has never been reflected sees no background, and lowers alpha instead.
     const bool shows_background =
         branch.level > branch.transmissions || !built_.params.channels.has(Aov::kAlpha);
     const bool hides_translucent = branch.transmissions >= built_.params.max_translucent_surfaces;
@@ -186,7 +189,7 @@ class Whitted {
         distance = dot(point - here.origins[group], rays.direction) *
                    static_cast<float>(1 / built_.space.scale);
       } else if (fog.planar == Toggle::kOff) {
-        distance = distance / camera_.cosine_of(rays.direction);
+        distance = distance / camera_.cosine_to_axis(rays.direction);
       }
       const Mask fogged =
           hits.lanes &

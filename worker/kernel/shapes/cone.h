@@ -17,7 +17,7 @@ struct ConeShape : ShapeDefaults {
     const auto [x, y, z] = space.to_object(cone.to_world);
     const double radius = std::max(length(cone.to_world.x), length(cone.to_world.y)) *
                           std::max(1.0, cone.top_radius) * space.scale;
-    // Only a taper makes errors along the axis move the side.
+    // On a tapered cone, an error along the axis also displaces the side, so the size is larger.
     const double size = radius + std::abs(cone.top_radius - 1) * radius;
     return {x, y, z,
             make_vec4f(Vec3{cone.top_radius - 1, cone.ends == Ends::kCapped ? 1. : 0., size})};

@@ -16,9 +16,9 @@ inline bool is_plain_cylinder(const Cone& cone) {
 }
 
 // A ray is inside a cylinder or cone where it is both inside the infinite side and between the end
-// planes, which leaves no seam at the rim for light to pass. The ray's height along the axis starts
-// at `height`, and grows by `rise` in a unit of distance. That start, from which `side` is measured
-// too, lies `t_offset` beyond the ray's true origin.
+// planes, which leaves no seam at the rim for light to pass. `side` and `height` are measured from
+// the point `t_offset` along the ray. The height along the axis grows by `rise` in a unit of
+// distance. The default offset is -0 because, unlike +0, the compiler can omit its addition.
 HWY_INLINE Hit intersect_between_ends(Mask hit, const Roots& side, Float height, Float rise,
                                       Float top, Mask capped, Float t_offset = -0.0F) {
   const Float inv_rise = 1.0F / rise;

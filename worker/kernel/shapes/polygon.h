@@ -54,6 +54,7 @@ struct PolygonShape : FlatShape {
     const auto [normal, offset] = shape.field(0);
     const Float cosine = dot(normal, rays.direction);
     Float distance = (offset - dot(normal, rays.origin)) / cosine;
+    // A hit needs more checks if the polygon is nearly edge-on, or if an edge function is zero.
     const Mask edge_on = abs(cosine) < kEdgeOnCosine;
     const Mask doubtful = inside & (edge_on | equal(least, 0.0F) | equal(most, 0.0F));
     if (any(doubtful)) {

@@ -11,20 +11,20 @@
 // Each shape is a struct with the members below, and kinds.h lists the structs.
 //
 //   using Source                   the scene's type for the shape
-//   kFlat                          whether a ray that passes through it cannot hit it again
-//   kBounded                       false if it stays out of the BVH, and every ray tests it
+//   kFlat                          true if a ray that leaves it, on either side, cannot hit it
+//   again kBounded                       false if it stays out of the BVH, and every ray tests it
 //   kSmooth                        true if it also has a shading_normal(record, point)
 //   accepts(source, space)         whether to use this struct, where several have one Source
 //   pack(source, space)            its record, as an array of fields
 //   hull(source)                   its Hull, if the sphere around its box is too loose
-//   intersect(record, rays)        the first hit of each ray
+//   intersect(record, rays)        the first hit of each ray; it may also take a RayShear
 //   surface(record, point)         its Surface at a hit point
 //
 // A shape must be convex or flat. It must report no hit that is farther from it than a few rounding
 // errors of the coordinates involved: that is what makes pixels independent of the BVH.
 //
-// Records are in kernel space, or in a mesh's object space. Each shape's file draws its record,
-// with "-" for an unused value.
+// Records are in kernel space, or in a mesh's object space. Each shape's file has a diagram of its
+// record, with "-" for an unused value.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
@@ -89,8 +89,7 @@ struct ObjectSpace {
 
   HWY_INLINE Float3 point(const Float3& p) const { return vector(p) + Float3{x.w, y.w, z.w}; }
 
-  // The result stays perpendicular to the surface under non-uniform scaling and shear. It does not
-  // have unit length.
+  // Takes a normal back out of object space, by the transpose. The result is not normalized.
   HWY_INLINE Float3 normal_to_world(const Float3& n) const {
     return x.xyz * n.x + y.xyz * n.y + z.xyz * n.z;
   }

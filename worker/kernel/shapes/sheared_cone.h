@@ -17,6 +17,7 @@ namespace mpitrace::HWY_NAMESPACE {
 struct ShearedConeShape : ConeShape {
   static bool accepts(const Cone& cone, const KernelSpace& /*space*/) {
     const auto& [x, y, z, base] = cone.to_world;
+    // With orthogonal axes, the determinant is the product of their lengths. Shear shrinks it.
     return std::abs(cone.to_world.determinant()) < 0.25 * length(x) * length(y) * length(z);
   }
 
@@ -50,9 +51,8 @@ struct ShearedConeShape : ConeShape {
 
  private:
   template <class Record>
-  HWY_INLINE static Float3 principal_to_object(const Record& shape, const Float3& direction) {
-    return {dot(shape.field(4).xyz, direction), dot(shape.field(5).xyz, direction),
-            dot(shape.field(6).xyz, direction)};
+  HWY_INLINE static Float3 principal_to_object(const Record& shape, const Float3& v) {
+    return {dot(shape.field(4).xyz, v), dot(shape.field(5).xyz, v), dot(shape.field(6).xyz, v)};
   }
 };
 

@@ -60,7 +60,7 @@ struct SphereShape : ShapeDefaults {
 };
 
 // The sphere k p.p + 2 g.p + h = 0. The large terms cancel in h, which is computed in doubles, so
-// near the origin this form is as exact as a plane.
+// near the origin this form is as accurate as a plane.
 //
 //   field  x, y, z               w
 //   0      g = -centre / radius  k = 1 / radius
@@ -83,9 +83,9 @@ struct HugeSphereShape : ShapeDefaults {
   template <class Record>
   HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
     const auto [g, k] = shape.field(0);
-    const Float3 slope = rays.origin * k + g;
-    const Float b = dot(slope, rays.direction);
-    const Float c = dot(slope + g, rays.origin) + shape.field(1).w;
+    const Float3 gradient = rays.origin * k + g;
+    const Float b = dot(gradient, rays.direction);
+    const Float c = dot(gradient + g, rays.origin) + shape.field(1).w;
     const Float discriminant = b * b - k * c;
     const Roots roots = solve_quadratic(k, b, c, discriminant);
     return first_ahead(discriminant > 0.0F, roots.lower, roots.upper);
