@@ -43,6 +43,7 @@ ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<cons
     options = parse_command_line(static_cast<int>(arguments.size()), arguments.data());
     return ExitStatus::kSuccess;
   });
+  // The workers are waiting in these collective calls, so they are made even after bad usage.
   heartbeat.agree_on_timeout(options ? options->worker_timeout_s : kDefaultTimeout);
   world.find_node();
 

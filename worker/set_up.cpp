@@ -22,6 +22,7 @@ BuiltScene build_for_node(const Batch& batch, std::shared_ptr<const Scene> scene
                           const World& world) {
   const Node& node = world.node();
   const auto cores = static_cast<int>(node.cores.size());
+  // The build gets the threads of all the node's ranks, and expects their share of the picture.
   const BuildPlan plan{
       batch.isa,
       std::max(1, batch.threads > 0 ? std::min(cores, batch.threads * node.ranks) : cores),
@@ -50,10 +51,10 @@ std::optional<BuiltScene> share_on_node(const Batch& batch, std::shared_ptr<cons
   }
   if (node_context.world.node().ranks > 1) {
     const std::size_t size = own ? flattened_size(*own) : 0;
-    const bool window = batch.sharing == AutoToggle::kOn ||
-                        (batch.sharing == AutoToggle::kAuto && size >= kMinBytesWorthSharing);
-    const auto flattened =
-        node_context.memory.publish(size, window, [&](std::byte* bytes) { flatten(*own, bytes); });
+    const bool try_window = batch.sharing == AutoToggle::kOn ||
+                            (batch.sharing == AutoToggle::kAuto && size >= kMinBytesWorthSharing);
+    const auto flattened = node_context.memory.publish(
+        size, try_window, [&](std::byte* bytes) { flatten(*own, bytes); });
     if (!flattened.empty()) own = view_flattened(flattened.data());
   }
   if (failure) std::rethrow_exception(failure);

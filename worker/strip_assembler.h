@@ -24,7 +24,7 @@ class StripAssembler {
   };
 
   StripLayout strips_;
-  // The keys are a strip and its attempt.
+  // Each key is a strip's index and its attempt.
   std::map<std::pair<int, int>, PartialStrip> partial_strips_;
 };
 

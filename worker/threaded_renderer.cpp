@@ -12,8 +12,8 @@
 namespace mpitrace {
 namespace {
 
-// Short tasks slow a rendering master down. With this few ranks, that costs more than their waiting
-// for it does.
+// A rendering master takes brief tasks, so as to answer sooner, only in a job of more ranks than
+// this. In a smaller job, brief tasks would slow it down by more than they save the others.
 constexpr int kMaxRanksThatMayWait = 3;
 
 // Threads take tasks from the queue in order. The thread that finishes a task group sends or
@@ -86,6 +86,7 @@ class ThreadedRenderer final : public BlockRenderer {
     if (queue_.empty()) return false;
     const double start = read_clock();
     const auto [task_group, task] = queue_.start(thread == 0 && serves_others_);
+    // The task group's first task sets up the pixel buffer, and reuses a spare one if it can.
     if (task.left == task_group->rect.left) {
       if (!spare_pixels_.empty()) {
         task_group->pixels = std::move(spare_pixels_.back());
@@ -117,11 +118,12 @@ class ThreadedRenderer final : public BlockRenderer {
     return true;
   }
 
-  // Encodes each strip that the task group covers, and sends each part of a strip to its assembler.
-  // The first strip carries the group's rays and time.
+  // Encodes each strip that the task group covers in full, and sends each part of a strip to its
+  // assembler. The first strip carries all the task group's rays and time.
   void pass_on(TaskGroup& task_group, int thread) {
     const StripLayout& strips = batch_.strips;
     const Rect& rect = task_group.rect;
+    // The tracer counted rows from the top of the frame, but strips count through the whole batch.
     task_group.pixels.rows = rect.rows;
     for (int strip = strips.strip_at(rect.rows.first);
          strip <= strips.strip_at(rect.rows.end() - 1); ++strip) {
@@ -129,6 +131,7 @@ class ThreadedRenderer final : public BlockRenderer {
       const Rect area{rect.left, rect.width, overlap(whole.rows, rect.rows)};
       StripPart part{batch_.id, task_group.block.attempt, {}, std::exchange(task_group.work, {})};
       part.work.of_rank(rank_).pixels += area.pixels();
+      // A task group that is exactly one strip is encoded without a copy.
       if (area != rect || area != whole) {
         part.pixels.reshape(area, task_group.pixels.channels);
         copy_overlap(task_group.pixels, part.pixels);

@@ -12,8 +12,8 @@
 
 namespace mpitrace {
 
-// The tasks that cover the same few rows of a block. They share a pixel buffer, which is passed on
-// when the last has finished.
+// The tasks that cover the same few rows of a block. They share a pixel buffer, which is encoded or
+// sent when the last has finished.
 struct TaskGroup {
   Block block;
   // This counts the rank's blocks, from 0.
@@ -26,7 +26,7 @@ struct TaskGroup {
 };
 
 // Cuts a rank's blocks into tasks for its threads, and decides when to ask the master for more. It
-// asks late, so that no block waits here while another rank has none. The caller must lock it.
+// asks late, so that no block waits here while another rank has none. It has no lock of its own.
 class WorkQueue {
  public:
   struct Task {
@@ -63,6 +63,7 @@ class WorkQueue {
     constexpr int kBriefShare = 4;
     std::int64_t pixels = task_pixels();
     if (brief && pixel_s() * task_pixels() > kReplySeconds) pixels /= kBriefShare;
+    // The task ends where the reserve begins, so that the request goes out on time.
     if (reserve() < pixels && waiting_pixels_ > reserve())
       pixels = std::min(pixels, waiting_pixels_ - reserve());
     const auto rows = static_cast<int>(std::bit_ceil<unsigned>(rect.rows.count));
@@ -95,14 +96,17 @@ class WorkQueue {
   }
 
  private:
-  // A master that sleeps or renders takes about this many seconds to answer.
+  // A master that is sleeping or rendering takes about this many seconds to answer.
   static constexpr double kReplySeconds = 2 * IdleWait::kLongestSleep;
 
+  // This says what the master has been told since the last block came: nothing, that the rank runs
+  // low, or that it is idle.
   enum class Request : std::uint8_t { kNone, kMade, kIdle };
 
+  // Returns the seconds that a pixel has cost lately, or 0 before the first task has finished.
   double pixel_s() const { return recent_pixels_ == 0 ? 0 : recent_s_ / recent_pixels_; }
 
-  // Messages wait while a task is traced, so expensive pixels make smaller tasks, down to a tile.
+  // Messages wait while a task is traced, so expensive pixels make smaller tasks, of about a tile.
   int task_pixels() const {
     constexpr double kLongestTask = 1e-3;
     constexpr int kMinPixels = 512;
@@ -124,6 +128,7 @@ class WorkQueue {
     if (pixels_each <= reserve()) return true;
     const Block& last = task_groups_.back()->block;
     if (last.low_priority && 2 * waiting_pixels_ <= last.rect.pixels()) return true;
+    // Cheap work could run out before the master answers, so the rank asks a few blocks ahead.
     return pixel_s() > 0 && pixels_each * pixel_s() < kReplySeconds &&
            blocks_ - task_groups_.front()->block_number < kMaxBlocksAhead;
   }
@@ -131,7 +136,8 @@ class WorkQueue {
   int batch_id_;
   StripLayout strips_;
   int threads_;
-  // A rank cannot ask late if the master renders, since that answers only between its own tasks.
+  // This allows reserve() its small value. It is false if the master renders, since the master then
+  // answers only between its own tasks.
   bool may_ask_late_;
   std::deque<std::shared_ptr<TaskGroup>> task_groups_;
   std::int64_t waiting_pixels_ = 0;

@@ -44,11 +44,12 @@ class Worker {
     }
   }
 
-  // The other leaders would wait for ever for one that is not in the broadcast, so a failure to
-  // take part is not caught, and ends the job.
+  // A leader that dropped out of the broadcast would leave the others waiting for ever. So only the
+  // decoding is guarded, and a failure of the receiver itself ends the job.
   void receive_scene() {
     BroadcastReceiver receiver(world_);
     guarded([&] {
+      // The stream is empty if the master has no scene to render, as after an error or --check.
       if (!receiver.is_empty()) scene_ = std::make_shared<const Scene>(deserialize_scene(receiver));
     });
     receiver.close();

@@ -12,6 +12,7 @@ Failure describe_failure(const std::exception& error) {
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
     return {ExitStatus::kFailure, "out of memory"};
   }
+  // Starting a thread throws EAGAIN when the system has no room for it.
   if (const auto* os_error = dynamic_cast<const std::system_error*>(&error);
       os_error != nullptr && os_error->code() == std::errc::resource_unavailable_try_again) {
     return {ExitStatus::kFailure,

@@ -10,10 +10,11 @@ enum class ExitStatus : std::uint8_t {
   kSuccess = 0,
   kFailure = 1,
   kBadInput = 2,
+  // 75 is EX_TEMPFAIL of <sysexits.h>, which tells a job script to try again.
   kStoppedEarly = 75
 };
 
-// Bad usage or a bad scene. Every other exception is a failure while running.
+// Bad usage or a bad scene. Its exit status is kBadInput.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -25,7 +26,8 @@ struct Failure {
   std::string message;
 };
 
-// Returns the exit status and the message that the user should get for an exception.
+// Returns the exit status and the message that the user should get for an exception. All but an
+// InputError give kFailure, so the master catches its StoppedEarly before this call.
 Failure describe_failure(const std::exception& error);
 
 }  // namespace mpitrace

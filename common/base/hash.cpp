@@ -12,6 +12,7 @@ std::uint64_t hash_of(std::string_view bytes, std::uint64_t seed) {
 }
 
 RunningHash::RunningHash() : state_(XXH3_createState(), XXH3_freeState) {
+  // The reset fails only if the state could not be allocated.
   if (XXH3_64bits_reset(state_.get()) != XXH_OK) throw std::bad_alloc();
 }
 

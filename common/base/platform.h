@@ -13,8 +13,9 @@ void sleep_seconds(double seconds);
 // A simulated cluster has no threads, no shared memory and no lost ranks.
 bool is_simulated();
 
-// Advances a simulated rank's clock by the time that `count` rays of a heavier scene would take.
-// Does nothing on a real cluster.
+// Adds MPITRACE_SIMULATED_SECONDS_PER_RAY for each of `count` rays to a simulated rank's clock. A
+// study's --work sets that variable, so that a quick render stands for a long one. Does nothing on
+// a real cluster.
 void account_for_rays(std::uint64_t count);
 
 }  // namespace mpitrace

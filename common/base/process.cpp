@@ -67,7 +67,7 @@ void release_free_memory() {
 }
 
 CoreList permitted_cores() {
-  // The thread asks for every core, and the kernel cuts that down to the cpuset.
+  // The thread asks for every core, and Linux cuts that down to the cpuset.
   const CoreList before = bound_cores();
   CoreMask mask;
   std::memset(mask.data(), 0xff, sizeof mask);

@@ -13,7 +13,7 @@ std::string host_name();
 double process_cpu_seconds();
 std::uint64_t peak_resident_bytes();
 
-// Returns the cores that this process is bound to.
+// Returns the cores that the calling thread is bound to.
 CoreList bound_cores();
 
 // Binds the calling thread, and the threads that it starts later, as far as the system permits.
@@ -26,7 +26,8 @@ void keep_freed_memory();
 // Returns the heap's free memory to the operating system.
 void release_free_memory();
 
-// Returns the cores that this process could be bound to: the machine's, or its batch allocation's.
+// Returns the cores that this process could be bound to: all the machine's, or those of its cpuset,
+// as in a SLURM allocation.
 CoreList permitted_cores();
 
 }  // namespace mpitrace

@@ -7,6 +7,7 @@ namespace mpitrace {
 // How many rays of each kind were traced.
 struct RayCounts {
   std::uint64_t eye = 0;
+  // This counts the eye rays that hit a shape, so total() leaves it out.
   std::uint64_t eye_hits = 0;
   std::uint64_t reflect = 0;
   std::uint64_t refract = 0;

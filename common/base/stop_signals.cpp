@@ -28,6 +28,7 @@ void catch_stop_signals() {
 
 void release_stop_signals() {
   for (const int number : kStopSignals) {
+    // A signal that was ignored stays ignored.
     if (std::signal(number, SIG_DFL) == SIG_IGN) std::signal(number, SIG_IGN);
   }
   if (received != 0) std::raise(received);

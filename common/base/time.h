@@ -21,8 +21,8 @@ class IdleWait {
  public:
   static constexpr double kLongestSleep = 2e-3;
 
-  // Notes that something happened. Sleeps shrink then, and grow while nothing happens, so that they
-  // follow the rate of the messages: each sleep costs a few microseconds of processor time.
+  // Notes that a poll found something. Sleeps shrink then, and grow while polls find nothing, so
+  // that they follow the rate of the messages. Needlessly short sleeps would waste processor time.
   void reset() {
     sleep_ = std::max(sleep_ / 8, kShortestSleep);
     skip_sleep_ = true;
@@ -32,8 +32,8 @@ class IdleWait {
   // rate of the messages.
   void skip_next_sleep() { skip_sleep_ = true; }
 
-  // Sleeps after a poll that found nothing. A `max_delay` above kLongestSleep says that the next
-  // message may wait that long.
+  // Sleeps after a poll that found nothing, for at most the longer of kLongestSleep and `max_delay`
+  // seconds.
   void pause(double max_delay = 0) {
     // MPI may need a second call to notice a message.
     if (std::exchange(skip_sleep_, false)) return;

@@ -23,6 +23,7 @@ class Channels {
   // Returns the index of the AOV's first channel.
   int first(Aov aov) const {
     const std::uint32_t before = chosen_ & (bit(aov) - 1);
+    // The normal and the albedo have three channels each, and the other AOVs one.
     const std::uint32_t triples = before & (bit(Aov::kNormal) | bit(Aov::kAlbedo));
     return kColourChannels + std::popcount(before) + 2 * std::popcount(triples);
   }

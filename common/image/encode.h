@@ -5,8 +5,8 @@
 
 namespace mpitrace {
 
-// Compression works on fixed groups of scanlines. A strip must start at a multiple of the returned
-// number of rows, and end at such a multiple or at the bottom of the picture.
+// Returns the height of the formats' tallest compressed chunk. A strip must start at a multiple of
+// that height, and end at such a multiple or at the bottom of the picture.
 int strip_alignment(const Encoding& encoding);
 
 // Encodes strips in every output format. Threads may share an encoder. The files' bytes do not

@@ -9,6 +9,7 @@ namespace mpitrace {
 namespace {
 
 int to_integer(float value) {
+  // This limit keeps the value within an int.
   constexpr float kLargest = 2e9F;
   return std::isnan(value)
              ? 0

@@ -17,6 +17,7 @@ namespace mpitrace {
 namespace {
 
 constexpr int kNoThreads = 0;
+// ExrCompression indexes this table, and kRows below.
 constexpr std::array kCompressions = {Imf::NO_COMPRESSION, Imf::ZIPS_COMPRESSION,
                                       Imf::ZIP_COMPRESSION, Imf::PIZ_COMPRESSION};
 
@@ -26,6 +27,7 @@ std::string write_in_memory(const PixelRows& pixels, const Encoding& encoding) {
   std::vector<Imath::half> halves;
   if (encoding.exr_type == ExrType::kHalf) {
     halves.resize(pixels.values.size());
+    // Without the clamp, a large value would become infinite.
     std::ranges::transform(pixels.values, halves.begin(), [](float value) {
       return Imath::half(std::clamp<float>(value, -HALF_MAX, HALF_MAX));
     });

@@ -6,6 +6,7 @@
 
 namespace mpitrace {
 
+// Returns the scanlines in a chunk, which OpenEXR fixes for each kind of compression.
 int exr_chunk_rows(const Encoding& encoding);
 
 // Each Chunk is the packed data of one OpenEXR scanline chunk, without its leading y and size.

@@ -13,7 +13,7 @@ namespace {
 constexpr char kFilterSub = 1;
 constexpr char kFilterUp = 2;
 
-// The first row must not depend on the row above, which another rank may hold.
+// Applies PNG's filters. The first row uses Sub, since another rank may hold the row above it.
 std::string filter_rows(std::string_view bytes, std::size_t width, std::size_t pixel_size) {
   const std::size_t row_size = width * pixel_size;
   std::string filtered(bytes.size() + bytes.size() / row_size, '\0');
@@ -37,6 +37,7 @@ std::string filter_rows(std::string_view bytes, std::size_t width, std::size_t p
 std::string deflate_unfinished(std::string& data) {
   constexpr int kRawDeflate = -15;
   constexpr int kMemoryLevel = 8;
+  // deflateBound() leaves no room for the empty block that Z_SYNC_FLUSH appends.
   constexpr std::size_t kFlushMarker = 16;
   std::string packed(deflateBound(nullptr, data.size()) + kFlushMarker, '\0');
   z_stream stream{};

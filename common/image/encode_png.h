@@ -11,8 +11,8 @@ namespace mpitrace {
 
 inline constexpr int kPngChunkRows = 16;
 
-// Deflates each group of kPngChunkRows rows independently, so that ranks can compress in parallel.
-// Each Chunk is a complete IDAT record, whose deflate blocks refer to nothing outside it. In order,
+// Deflates every kPngChunkRows rows independently, so that ranks can compress in parallel. Each
+// Chunk is a complete IDAT record, whose deflate blocks refer to nothing outside it. In order,
 // between a zlib header and trailer, the chunks form the picture's one zlib stream.
 std::vector<Chunk> encode_png(const PixelRows& pixels, const Quantizer& quantizer,
                               Channels channels);

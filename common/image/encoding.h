@@ -31,7 +31,7 @@ struct Gamma {
 
 // How the tracer's values become the bytes of the output files.
 struct Encoding {
-  // Each format is listed once, however many files use it.
+  // Each format is listed once, however many files use it, in the order of ImageFormat.
   std::vector<ImageFormat> formats;
   Gamma gamma;
   ExrType exr_type = ExrType::kHalf;

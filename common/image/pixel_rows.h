@@ -57,13 +57,13 @@ struct PixelRows {
 
   std::size_t row_size() const { return static_cast<std::size_t>(width) * channels; }
 
-  // y counts from the top of the picture, not from rows.first.
+  // y is numbered as `rows` is, so the first row held is row(rows.first).
   float* row(int y) { return values.data() + row_size() * (y - rows.first); }
   const float* row(int y) const { return values.data() + row_size() * (y - rows.first); }
   float& at(int x, int y, int channel) { return row(y)[channel * width + (x - left)]; }
 };
 
-// `to` must have all of `from`'s columns.
+// Copies the rows that both have. `to` must have all of `from`'s columns.
 inline void copy_overlap(const PixelRows& from, PixelRows& to) {
   const Rows rows = overlap(from.rows, to.rows);
   for (int y = rows.first; y < rows.end(); ++y) {

@@ -11,6 +11,7 @@
 namespace mpitrace {
 namespace {
 
+// A float's index in first_level_ leaves out this many of its low bits.
 constexpr int kIgnoredBits = 15;
 
 // NaN gives 0.
@@ -30,7 +31,7 @@ FourInts linear_levels(const float* values, std::size_t count) {
   return __builtin_convertvector((four < 1 ? four : 1) * 255 + 0.5F, FourInts);
 }
 
-// Writes one byte beyond the last pixel.
+// Stores each pixel as a word of four bytes, and so writes one byte beyond the last pixel.
 void quantize_linear(const float* row, std::size_t width, char* bytes) {
   static_assert(std::endian::native == std::endian::little);
   const auto quantize = [&](std::size_t x, std::size_t count) {
@@ -57,6 +58,7 @@ Quantizer::Quantizer(Gamma gamma) : linear_(gamma.is_linear()) {
   if (linear_) return;
   for (int level = 0; level < 255; ++level) {
     const auto bound = static_cast<float>(to_linear((level + 0.5) / 255, gamma));
+    // A bound that underflows to 0 would lift black above level 0.
     upper_[level] = std::max(bound, std::numeric_limits<float>::min());
   }
   upper_.back() = std::numeric_limits<float>::infinity();

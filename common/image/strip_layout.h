@@ -7,7 +7,8 @@
 namespace mpitrace {
 
 // A picture is compressed, stored and checkpointed in strips of `rows` scanlines, from the top. An
-// animation's frames lie one below the other, and each frame starts a new strip.
+// animation's frames lie one below the other, and each frame starts a new strip. `width` and
+// `height` are those of one frame's window, and y counts on through all frames.
 struct StripLayout {
   int width = 0;
   int height = 0;

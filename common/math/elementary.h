@@ -1,8 +1,9 @@
 #pragma once
 
-// Elementary functions that give the same bits on every processor, within one unit in the last
-// place. The C library picks its code by the processor, so nothing that decides a pixel may call
-// its functions. Square roots and rounding are exact everywhere, and may come from <cmath>.
+// Elementary functions that give the same bits on every processor. Their error is at most one unit
+// in the last place. The C library picks its code by the processor, so nothing that decides a pixel
+// may call its versions. std::sqrt(), std::floor() and the like are safe, since IEEE 754 fixes
+// their results.
 namespace mpitrace::portable {
 
 double sin(double angle);

@@ -8,13 +8,14 @@
 #include "common/mpi/world.h"
 
 // These stream buffers broadcast any number of bytes from the master to the other nodes' leaders.
-// The bytes go in chunks, since MPI counts in `int`, and so that no rank holds them all. The master
-// makes one sender, and every other leader one receiver; each must call close() whatever happens.
+// The bytes go in segments, since MPI counts in `int`, and so that no rank holds them all. The
+// master makes one sender, and every other leader one receiver; each must call close() whatever
+// happens.
 namespace mpitrace {
 
 class BroadcastSender : public std::streambuf {
  public:
-  static constexpr std::size_t kChunkBytes = std::size_t{4} << 20U;
+  static constexpr std::size_t kSegmentBytes = std::size_t{4} << 20U;
 
   explicit BroadcastSender(const World& world) : world_(world) {}
 
@@ -25,10 +26,10 @@ class BroadcastSender : public std::streambuf {
 
  private:
   std::streamsize xsputn(const char* data, std::streamsize size) override;
-  void send_chunk();
+  void send_segment();
 
   const World& world_;
-  std::vector<char> chunk_;
+  std::vector<char> segment_;
   std::uint64_t bytes_sent_ = 0;
   bool closed_ = false;
 };
@@ -38,9 +39,9 @@ class BroadcastReceiver : public std::streambuf {
   // The buffer is allocated here, so that close() can drain the stream even when memory has run
   // out.
   explicit BroadcastReceiver(const World& world)
-      : world_(world), chunk_(BroadcastSender::kChunkBytes) {}
+      : world_(world), segment_(BroadcastSender::kSegmentBytes) {}
 
-  // Waits for the first chunk.
+  // Waits for the first segment.
   bool is_empty() { return sgetc() == traits_type::eof(); }
 
   // Discards the rest of the stream.
@@ -50,7 +51,7 @@ class BroadcastReceiver : public std::streambuf {
   int_type underflow() override;
 
   const World& world_;
-  UninitializedVector<char> chunk_;
+  UninitializedVector<char> segment_;
   bool ended_ = false;
 };
 

@@ -23,10 +23,10 @@ std::vector<int> acknowledge_deaths() {
   MPI_Comm_group(MPI_COMM_WORLD, &all);
   int count = 0;
   MPI_Group_size(dead, &count);
-  std::vector<int> places(count);
-  std::iota(places.begin(), places.end(), 0);
+  std::vector<int> ranks_in_group(count);
+  std::iota(ranks_in_group.begin(), ranks_in_group.end(), 0);
   std::vector<int> ranks(count);
-  MPI_Group_translate_ranks(dead, count, places.data(), all, ranks.data());
+  MPI_Group_translate_ranks(dead, count, ranks_in_group.data(), all, ranks.data());
   MPI_Group_free(&dead);
   MPI_Group_free(&all);
   return ranks;

@@ -11,15 +11,15 @@
 #include "common/mpi/watchdog.h"
 #include "common/mpi/world.h"
 
-// These helpers wrap MPI calls. Only files in this folder may include them.
+// These helpers wrap MPI calls. Only files in this folder may include this header.
 namespace mpitrace {
 
 inline constexpr int kEnvelopeTag = 1;
 inline constexpr int kBodyTag = 2;
 inline constexpr int kHeartbeatTag = 3;
 
-// What the threads of a rank share. Each takes the lock around its MPI calls.
-struct World::Shared {
+// A rank's MPI handles, and the lock that each of its threads takes around its MPI calls.
+struct World::MpiState {
   enum class Phase : std::uint8_t { kWithoutMpi, kInitializing, kRunning, kFinalizing };
 
   MpiMutex mutex;
@@ -28,13 +28,15 @@ struct World::Shared {
   MPI_Comm node = MPI_COMM_NULL;
   // This communicator holds the first rank of each node, and is null on the other ranks.
   MPI_Comm leaders = MPI_COMM_NULL;
-  // These buffers of cancelled transfers are kept, since MPI may touch them until it is finalized.
+  // The buffers of unfinished transfers are kept here, since MPI may touch them until it is
+  // finalized.
   std::vector<std::shared_ptr<void>> abandoned;
   // The watchdog is declared last, so that its thread ends first.
   std::optional<Watchdog> watchdog;
 };
 
-// Returns whether an MPI call succeeded. Throws for any error but another rank's death.
+// Returns whether an MPI call succeeded. An error is put down to another rank's death if one is
+// known, and throws otherwise.
 bool succeeded(int code);
 
 // Checks a collective call, for which another rank's death is an error too.
@@ -49,7 +51,7 @@ bool is_complete(MPI_Request& request);
 // Throws if it fails.
 template <class Start>
 void run_collective(const World& world, const Start& start) {
-  std::unique_lock lock(world.shared().mutex);
+  std::unique_lock lock(world.mpi().mutex);
   MPI_Request request = MPI_REQUEST_NULL;
   int code = start(&request);
   IdleWait idle;
@@ -58,8 +60,9 @@ void run_collective(const World& world, const Start& start) {
     code = MPI_Test(&request, &done, MPI_STATUS_IGNORE);
     if (done != 0) break;
     lock.unlock();
-    // Without heartbeats a slow rank looks like a frozen one, so only a signal ends the wait.
-    if (!world.is_threaded() && world.shared().timeouts.is_stopping() &&
+    // Without heartbeats a slow rank looks like a frozen one, so the wait has a time-out only after
+    // a stop signal.
+    if (!world.allows_heartbeat() && world.mpi().timeouts.is_stopping() &&
         waited.seconds() > world.time_to_give_up())
       world.give_up_waiting("stopped by a signal during set-up");
     idle.pause();

@@ -11,7 +11,8 @@ CoreShare share_cores(const std::vector<CoreList>& bindings, int self, const Cor
     for (const int core : bindings[rank]) ranks_on_core[core].push_back(rank);
   }
 
-  // Cores that the fewest ranks are bound to go first, so that shared cores can even out the rest.
+  // Cores with the fewest claimants are given out first, so that the widely shared ones can even
+  // out the counts. Each goes to the claimant that has the fewest so far.
   std::multimap<std::size_t, std::vector<std::size_t>> by_claimants;
   for (const auto& [core, ranks] : ranks_on_core) by_claimants.emplace(ranks.size(), ranks);
   std::vector<int> given(bindings.size());

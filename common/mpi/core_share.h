@@ -10,8 +10,8 @@ namespace mpitrace {
 struct CoreShare {
   // A rank gets at least one thread.
   int threads = 1;
-  // The node's ranks could be bound to `permitted_cores`, and none is bound to `idle_cores` of
-  // those.
+  // These count the cores that the node's ranks may use, and those of them that no rank is bound
+  // to.
   int permitted_cores = 1;
   int idle_cores = 0;
 };

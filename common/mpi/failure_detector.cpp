@@ -4,8 +4,8 @@
 
 namespace mpitrace {
 
-// The period suits even the shorter time-out that applies after a stop signal, so that no healthy
-// rank looks lost at the moment when the signal comes.
+// A stop signal cuts the time-out to longest_healthy_call(), if that is shorter. The period always
+// suits the shorter of the two, or a healthy rank could look lost as soon as the signal came.
 double FailureDetector::period() const {
   constexpr double kBeatsInATimeout = 6;
   return std::min(timeouts_.time_to_lose_worker(), timeouts_.longest_healthy_call()) /
@@ -24,9 +24,11 @@ void FailureDetector::tick(double seconds) {
 }
 
 void FailureDetector::listen() {
-  // Peers that send faster than we receive must not keep us here.
+  // This limit ends the loop even if heartbeats arrive faster than they are taken.
   constexpr std::size_t kMaxBeatsEach = 16;
   std::size_t allowed = kMaxBeatsEach * peers_.size();
+  // A receive() that returns nothing may fetch heartbeats, so only a second miss shows that none is
+  // waiting.
   for (int misses_in_a_row = 0; misses_in_a_row < 2 && allowed > 0;) {
     const std::optional<HeartbeatChannel::Received> received = channel_.receive();
     misses_in_a_row = received ? 0 : misses_in_a_row + 1;

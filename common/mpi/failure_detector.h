@@ -13,7 +13,7 @@ enum class Beat : std::uint8_t { kRunning, kStopping, kLast };
 
 struct LostRank {
   int rank = 0;
-  // MPI has reported the rank's death. Otherwise it is only silent, and may be frozen.
+  // If this is set, MPI has reported the rank's death. Otherwise it is silent, and may be frozen.
   bool dead = false;
 
   bool operator==(const LostRank&) const = default;
@@ -58,6 +58,7 @@ class FailureDetector {
   // Returns the peers that are dead or have been silent for longer than `timeout` seconds.
   std::vector<LostRank> lost(double timeout) const;
 
+  // Returns the last heartbeat that has come from that peer.
   Beat latest(int rank) const { return peers_[rank - first_peer_].latest; }
 
  private:

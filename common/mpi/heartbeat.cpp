@@ -67,17 +67,17 @@ class Heartbeat::Thread {
  public:
   explicit Thread(const World& world)
       : world_(world),
-        timeouts_(world.shared().timeouts),
+        timeouts_(world.mpi().timeouts),
         first_peer_(is_master() ? kMasterRank + 1 : kMasterRank),
-        peers_(!world.is_threaded() ? 0
-               : is_master()        ? world.size() - 1
-                                    : 1),
+        peers_(!world.allows_heartbeat() ? 0
+               : is_master()             ? world.size() - 1
+                                         : 1),
         channel_(first_peer_, peers_),
         detector_(first_peer_, peers_, channel_, timeouts_) {
     if (peers_ > 0) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 
-  // The main thread shares this with the heartbeat's.
+  // The main thread and the heartbeat's thread share this state, under state_mutex_.
   struct State {
     bool tolerant = false;
     bool stopped = false;
@@ -97,7 +97,7 @@ class Heartbeat::Thread {
 
   // A peer's heartbeats arrive in order, so none is in flight once its Beat::kLast has come.
   bool finish_sending() {
-    const std::scoped_lock lock(world_.shared().mutex);
+    const std::scoped_lock lock(world_.mpi().mutex);
     if (peers_ == 0) return true;
     detector_.listen();
     bool ended = true;
@@ -129,7 +129,7 @@ class Heartbeat::Thread {
 
   // Ends the job on a loss that is not tolerated. Returns false once stop() has been called.
   bool tick(double seconds) {
-    std::unique_lock mpi_lock(world_.shared().mutex);
+    std::unique_lock mpi_lock(world_.mpi().mutex);
     // The main thread may have finalized MPI meanwhile.
     if (with_state([](State& state) { return state.stopped; })) return false;
     detector_.tick(seconds);
@@ -171,8 +171,9 @@ void Heartbeat::agree_on_timeout(double seconds) {
   if (world_.size() == 1 || is_simulated()) return;
   // The master applies the time-out first, so that it bounds the wait for this very call.
   if (world_.rank() == kMasterRank) thread_->set_timeout(seconds);
-  std::array<double, 3> maxima = {seconds, world_.is_threaded() ? 1.0 : 0,
-                                  world_.is_threaded() ? 0 : 1.0};
+  // One MPI_MAX spreads the time-out, and finds whether any rank has a heartbeat and any has none.
+  std::array<double, 3> maxima = {seconds, world_.allows_heartbeat() ? 1.0 : 0,
+                                  world_.allows_heartbeat() ? 0 : 1.0};
   run_collective(world_, [&](MPI_Request* request) {
     return MPI_Iallreduce(MPI_IN_PLACE, maxima.data(), maxima.size(), MPI_DOUBLE, MPI_MAX,
                           MPI_COMM_WORLD, request);

@@ -16,7 +16,7 @@ class Heartbeat {
   explicit Heartbeat(const World& world);
   ~Heartbeat();
 
-  // This call is collective, and gives all ranks the worker time-out that the master passes.
+  // Gives all ranks the master's worker time-out. The call is collective, and workers pass nothing.
   void agree_on_timeout(double seconds = 0);
 
   // While the master tolerates losses, it lists lost workers in lost() and does not end the job.
@@ -24,6 +24,7 @@ class Heartbeat {
   // A silent rank leaves the list if its heartbeats resume.
   std::vector<LostRank> lost() const;
 
+  // Ends the regular heartbeats. A loss then no longer ends the job.
   void stop();
   // Returns true once no heartbeat is in flight. After stop(), if no rank is lost, every rank must
   // poll this before MPI_Finalize.

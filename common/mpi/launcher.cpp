@@ -22,8 +22,8 @@ constexpr std::array kMpiLauncherVariables = {
 // srun sets these too, even for a shell.
 constexpr std::array kPmiVariables = {"PMIX_RANK", "PMI_RANK", "PMI_FD"};
 
-// An interactive shell has a terminal, and gives each command a process group of its own. A task's
-// wrapper script may do one or the other.
+// An interactive shell has a terminal, and gives each command a process group of its own. Both are
+// required, since a wrapper script that srun starts may do either.
 bool is_command_of_interactive_shell(const char* shell_pid) {
   const pid_t group = shell_pid == nullptr ? -1 : getpgid(std::atoi(shell_pid));
   return group > 0 && group != getpgrp() && std::ifstream("/dev/tty").is_open();
@@ -49,10 +49,10 @@ Launcher find_launcher(const std::function<const char*(const char*)>& variable) 
 bool mishandles_serialized_threads(std::string_view library_version) {
   using Version = std::array<int, 3>;
   Version version{};
-  auto& [major, minor, task] = version;
+  auto& [major, minor, patch] = version;
   char next = 0;
   if (std::sscanf(std::string(library_version).c_str(), "Open MPI v%d.%d.%d%c", &major, &minor,
-                  &task, &next) < 3) {
+                  &patch, &next) < 3) {
     return false;
   }
   // Vendors ship pre-releases, such as 4.1.7a1, that are older than the fix.

@@ -18,11 +18,12 @@ enum class Launcher : std::uint8_t {
   kSrunWithoutPmix,
 };
 
-// Tells the launcher from the environment. `variable` behaves like std::getenv.
+// Identifies the launcher by its environment variables. `variable` behaves like std::getenv.
 Launcher find_launcher(const std::function<const char*(const char*)>& variable);
 
-// Takes the text of MPI_Get_library_version. Open MPI before 4.1.7, and 5.0 before 5.0.4, give UCX
-// a worker for a single thread under MPI_THREAD_SERIALIZED (open-mpi/ompi pull request 12577).
+// Returns whether the library is Open MPI before 4.1.7, or 5.0 before 5.0.4, given the text of
+// MPI_Get_library_version. Under MPI_THREAD_SERIALIZED, those releases set UCX up for a single
+// thread (open-mpi/ompi pull request 12577).
 bool mishandles_serialized_threads(std::string_view library_version);
 
 }  // namespace mpitrace

@@ -4,17 +4,17 @@
 
 #include "common/mpi/calls.h"
 
-// Each message starts with a small envelope, which a pre-posted receive takes at once. A short
-// message lies in its envelope, before its size. A long one has only its size there, and its bytes
-// follow as a body. Probing for messages instead would search a long queue.
+// Each message starts with a small envelope, which a pre-posted receive takes at once. An envelope
+// ends with the message's size. A short message lies in the envelope, before that size; a long one
+// follows separately, as a body. Probing for messages instead would search a long queue.
 namespace mpitrace {
 namespace {
 
 using Count = std::uint32_t;
 constexpr std::size_t kEnvelopeBytes = 256;
-constexpr std::size_t kEnvelopesAwaited = 32;
-// Receives for bodies are posted up to this many bytes. A body that has stalled for kStalledAfter
-// seconds no longer counts, so that frozen ranks cannot use up the allowance.
+constexpr std::size_t kPostedReceives = 32;
+// No further receive is posted while bodies of this many bytes are arriving. A body stops counting
+// after kStalledAfter seconds, so that frozen ranks cannot use up the allowance.
 constexpr std::size_t kMaxBytesArriving = std::size_t{48} << 20U;
 constexpr double kStalledAfter = 2;
 
@@ -24,22 +24,22 @@ struct Mailbox::Transfer {
   int peer = 0;
   std::string bytes;
   MPI_Request request = MPI_REQUEST_NULL;
-  // A body has this size, and its receive was posted at this time.
+  // Only an incoming body uses these: its size, and the time at which its receive was posted.
   Count size = 0;
   double started = 0;
 };
 
 Mailbox::Mailbox(const World& world) : world_(world) {
   if (world.size() == 1) return;
-  const std::scoped_lock lock(world.shared().mutex);
-  envelopes_.resize(kEnvelopesAwaited);
-  for (Transfer& slot : envelopes_) await_envelope(slot);
+  const std::scoped_lock lock(world.mpi().mutex);
+  envelopes_.resize(kPostedReceives);
+  for (Transfer& slot : envelopes_) post_receive(slot);
 }
 
 Mailbox::~Mailbox() = default;
 
 void Mailbox::send(int rank, std::string bytes) {
-  const std::scoped_lock lock(world_.shared().mutex);
+  const std::scoped_lock lock(world_.mpi().mutex);
   bytes_sent_ += bytes.size();
   const auto size = static_cast<Count>(bytes.size());
   const bool fits = size + sizeof size <= kEnvelopeBytes;
@@ -62,7 +62,7 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
   backlog_ += transfer.bytes.size();
 }
 
-void Mailbox::await_envelope(Transfer& slot) {
+void Mailbox::post_receive(Transfer& slot) {
   slot.bytes.resize(kEnvelopeBytes);
   succeeded(MPI_Irecv(slot.bytes.data(), kEnvelopeBytes, MPI_BYTE, MPI_ANY_SOURCE, kEnvelopeTag,
                       MPI_COMM_WORLD, &slot.request));
@@ -91,8 +91,10 @@ std::optional<RawMessage> Mailbox::open_envelope() {
         bodies_.push_back({status.MPI_SOURCE, {}, MPI_REQUEST_NULL, size});
       }
     }
-    await_envelope(slot);
+    post_receive(slot);
     next_envelope_ = (next_envelope_ + 1) % envelopes_.size();
+    // A length of 0 means that the receive failed. After a long message's envelope, the loop goes
+    // on.
     if (message || length == 0) return message;
   }
 }
@@ -103,6 +105,7 @@ std::optional<RawMessage> Mailbox::advance_bodies() {
   std::size_t arriving = 0;
   for (auto body = bodies_.begin(); body != bodies_.end() && arriving < kMaxBytesArriving;) {
     int code = MPI_SUCCESS;
+    // A body has no buffer until its receive is posted.
     if (body->bytes.empty()) {
       body->bytes.resize(body->size);
       body->started = now;
@@ -127,7 +130,7 @@ std::optional<RawMessage> Mailbox::advance_bodies() {
 
 std::optional<RawMessage> Mailbox::poll() {
   if (envelopes_.empty()) return std::nullopt;
-  const std::scoped_lock lock(world_.shared().mutex);
+  const std::scoped_lock lock(world_.mpi().mutex);
   // A send that is still in flight moves to the back, so that a poll takes the same time however
   // many there are.
   while (!outgoing_.empty() && is_complete(outgoing_.front().request)) {
@@ -140,13 +143,13 @@ std::optional<RawMessage> Mailbox::poll() {
 }
 
 void Mailbox::close() {
-  const std::scoped_lock lock(world_.shared().mutex);
+  const std::scoped_lock lock(world_.mpi().mutex);
   for (Transfer& slot : envelopes_) {
     MPI_Cancel(&slot.request);
     MPI_Wait(&slot.request, MPI_STATUS_IGNORE);
   }
   outgoing_.splice(outgoing_.end(), bodies_);
-  world_.shared().abandoned.push_back(std::make_shared<std::list<Transfer>>(std::move(outgoing_)));
+  world_.mpi().abandoned.push_back(std::make_shared<std::list<Transfer>>(std::move(outgoing_)));
 }
 
 }  // namespace mpitrace

@@ -42,7 +42,7 @@ class Mailbox {
   struct Transfer;
 
   void start_send(int rank, int tag, std::string bytes);
-  void await_envelope(Transfer& slot);
+  void post_receive(Transfer& slot);
   std::optional<RawMessage> open_envelope();
   std::optional<RawMessage> advance_bodies();
 

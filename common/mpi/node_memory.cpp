@@ -34,28 +34,27 @@ bool NodeMemory::is_shared() const { return storage_->window != MPI_WIN_NULL; }
 
 void NodeMemory::close() {
   storage_->copy = UninitializedVector<std::byte>();
-  const std::scoped_lock lock(world_.shared().mutex);
+  const std::scoped_lock lock(world_.mpi().mutex);
   if (is_shared()) MPI_Win_free(&storage_->window);
 }
 
 bool NodeMemory::all_agree(bool mine) const {
   int verdict = mine ? 1 : 0;
   run_collective(world_, [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, &verdict, 1, MPI_INT, MPI_MIN, world_.shared().node,
-                          request);
+    return MPI_Iallreduce(MPI_IN_PLACE, &verdict, 1, MPI_INT, MPI_MIN, world_.mpi().node, request);
   });
   return verdict == 1;
 }
 
-// Returns null on all ranks, or on none.
+// Returns the window's bytes, or null on all the node's ranks if any of them fails.
 std::byte* NodeMemory::open_window(std::size_t size) {
   void* base = nullptr;
   MPI_Win window = MPI_WIN_NULL;
   {
-    const std::scoped_lock lock(world_.shared().mutex);
+    const std::scoped_lock lock(world_.mpi().mutex);
     auto bytes = static_cast<MPI_Aint>(world_.node().leads ? size + kCacheLine : 0);
     int unit = 1;
-    if (MPI_Win_allocate_shared(bytes, unit, MPI_INFO_NULL, world_.shared().node, &base, &window) !=
+    if (MPI_Win_allocate_shared(bytes, unit, MPI_INFO_NULL, world_.mpi().node, &base, &window) !=
             MPI_SUCCESS ||
         MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN) != MPI_SUCCESS ||
         MPI_Win_shared_query(window, 0, &bytes, &unit, &base) != MPI_SUCCESS) {
@@ -82,7 +81,7 @@ std::byte* NodeMemory::allocate_copy(std::size_t size) {
 std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window,
                                                const std::function<void(std::byte*)>& write) {
   const bool leads = world_.node().leads;
-  MPI_Comm node = world_.shared().node;
+  MPI_Comm node = world_.mpi().node;
   std::array<std::uint64_t, 2> plan{};
   if (leads) plan = {size, try_window && has_room_for_window(size)};
   // Unlike a broadcast, a reduction waits for every rank. A rank that was lost during the build is
@@ -100,15 +99,17 @@ std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window
   if (leads) write(bytes);
   if (is_shared()) {
     std::atomic_thread_fence(std::memory_order_release);
+    // This is a barrier: no rank reads before the leader has written.
     all_agree(true);
     std::atomic_thread_fence(std::memory_order_acquire);
     return {bytes, size};
   }
-  constexpr std::size_t kChunk = std::size_t{64} << 20U;
-  for (std::size_t first = 0; first < size; first += kChunk) {
+  // The copy goes in segments, since MPI counts in `int`.
+  constexpr std::size_t kSegmentBytes = std::size_t{64} << 20U;
+  for (std::size_t first = 0; first < size; first += kSegmentBytes) {
     run_collective(world_, [&](MPI_Request* request) {
-      return MPI_Ibcast(bytes + first, static_cast<int>(std::min(kChunk, size - first)), MPI_BYTE,
-                        0, node, request);
+      return MPI_Ibcast(bytes + first, static_cast<int>(std::min(kSegmentBytes, size - first)),
+                        MPI_BYTE, 0, node, request);
     });
   }
   return {bytes, size};

@@ -8,7 +8,7 @@ namespace mpitrace {
 void shut_down(const World& world, Heartbeat& heartbeat, Mailbox& mailbox, NodeMemory& memory,
                ExitStatus status, bool together) {
   heartbeat.stop();
-  if (world.shared().watchdog) world.shared().watchdog->start_leaving(status);
+  if (world.mpi().watchdog) world.mpi().watchdog->begin_shutdown(status);
   if (world.size() == 1) return;
   IdleWait idle;
   const auto poll_until = [&](const auto& is_done) {
@@ -17,18 +17,20 @@ void shut_down(const World& world, Heartbeat& heartbeat, Mailbox& mailbox, NodeM
   if (together) {
     poll_until([&] { return heartbeat.finish_sending() && !mailbox.is_sending(); });
     const auto locked = [&](const auto& call) {
-      const std::scoped_lock lock(world.shared().mutex);
+      const std::scoped_lock lock(world.mpi().mutex);
       return call();
     };
+    // A rank enters the barrier once its own sends are complete, and goes on receiving until all
+    // ranks have entered.
     MPI_Request barrier = MPI_REQUEST_NULL;
     if (locked([&] { return succeeded(MPI_Ibarrier(MPI_COMM_WORLD, &barrier)); }))
       poll_until(
           [&] { return locked([&] { return is_complete(barrier); }) && !mailbox.is_receiving(); });
     memory.close();
   } else {
-    constexpr double kMoment = 0.5;
+    constexpr double kLongestWaitForSends = 0.5;
     const Stopwatch clock;
-    poll_until([&] { return !mailbox.is_sending() || clock.seconds() > kMoment; });
+    poll_until([&] { return !mailbox.is_sending() || clock.seconds() > kLongestWaitForSends; });
   }
   mailbox.close();
 }

@@ -16,8 +16,8 @@
 namespace mpitrace {
 namespace {
 
-// The running rank came back from the simulator at `turn_began`. `debt` is simulated time that it
-// has used besides, and that has not been charged yet.
+// A rank's turn lasts until its next call into the simulator. `debt` is simulated time that the
+// rank has used outside the current turn, and that has not been charged yet.
 std::optional<double> turn_began;
 double debt = 0;
 

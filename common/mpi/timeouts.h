@@ -15,11 +15,12 @@ class Timeouts {
   void set_ranks(int ranks) { ranks_ = ranks; }
   void set_worker_timeout(double seconds) { worker_timeout_ = seconds; }
 
-  // Returns whether this rank, or one that it has heard from, has received a signal to stop.
+  // Returns whether this rank, or one that it has heard from, has received a stop signal.
   bool is_stopping() const { return peer_is_stopping_ || received_stop_signal() != 0; }
   void note_stopping_peer() { peer_is_stopping_ = true; }
 
-  // A healthy job's blocking MPI calls return within this time.
+  // Returns the longest that a blocking MPI call is expected to take while no rank is frozen or
+  // dead.
   double longest_healthy_call() const { return kLongestCall + kLongerForEachRank * ranks_; }
 
   // A worker that is silent for this long is lost, and its blocks go to the others.

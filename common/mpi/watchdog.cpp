@@ -28,27 +28,30 @@ void wake_if_stopped() {
 Watchdog::Watchdog(const World& world, const MpiMutex& mutex)
     : world_(world), mutex_(mutex), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
-void Watchdog::start_leaving(ExitStatus status) {
+void Watchdog::begin_shutdown(ExitStatus status) {
   status_ = status;
-  leaving_ = true;
+  shutting_down_ = true;
   wake_if_stopped();
 }
 
 // Time is counted in ticks, so that none passes while the whole job is suspended.
 void Watchdog::run(const std::stop_token& stop) const {
   constexpr double kTick = 0.2;
-  // A large job's MPI_Finalize is slow, and ranks that exit within it spoil the launcher's status.
-  constexpr double kMinTimeToLeave = 15;
+  // A large job's MPI_Finalize is slow, and a rank that exits during it makes the launcher report a
+  // failure.
+  constexpr double kMinTimeToShutDown = 15;
   std::uint64_t changes = 0;
   double in_one_call = 0;
-  double leaving_for = 0;
+  double in_shutdown = 0;
   while (sleep_unless_stopped(kTick, stop)) {
-    if (leaving_) {
-      leaving_for += kTick;
-      if (leaving_for > std::max(world_.time_to_give_up(), kMinTimeToLeave)) world_.abort(status_);
+    if (shutting_down_) {
+      in_shutdown += kTick;
+      if (in_shutdown > std::max(world_.time_to_give_up(), kMinTimeToShutDown))
+        world_.abort(status_);
       continue;
     }
     const std::uint64_t before = std::exchange(changes, mutex_.changes());
+    // An odd count that has not changed means that one thread has held the lock for the whole tick.
     in_one_call = changes == before && changes % 2 == 1 ? in_one_call + kTick : 0;
     if (in_one_call > world_.time_to_give_up()) {
       world_.give_up_waiting(fmt::format(

@@ -43,8 +43,8 @@ class Watchdog {
  public:
   Watchdog(const World& world, const MpiMutex& mutex);
 
-  // From now on, a shutdown that takes too long aborts the job with that status.
-  void start_leaving(ExitStatus status);
+  // Starts timing the shutdown. If that takes too long, the job is aborted with `status`.
+  void begin_shutdown(ExitStatus status);
 
  private:
   void run(const std::stop_token& stop) const;
@@ -52,7 +52,7 @@ class Watchdog {
   const World& world_;
   const MpiMutex& mutex_;
   std::atomic<ExitStatus> status_ = ExitStatus::kFailure;
-  std::atomic<bool> leaving_ = false;
+  std::atomic<bool> shutting_down_ = false;
   std::jthread thread_;
 };
 

@@ -15,7 +15,7 @@
 namespace mpitrace {
 namespace {
 
-using Phase = World::Shared::Phase;
+using Phase = World::MpiState::Phase;
 
 // Open MPI ends the process in MPI_Init if it has no component for SLURM's PMI, so ask it first.
 // Other libraries either join the tasks, or leave each one alone.
@@ -64,7 +64,7 @@ std::vector<CoreList> gather_bindings(MPI_Comm node, int ranks) {
 
 }  // namespace
 
-World::World() : shared_(std::make_unique<Shared>()) {
+World::World() : mpi_(std::make_unique<MpiState>()) {
   const Launcher launcher = is_simulated() ? Launcher::kMpi : find_launcher(std::getenv);
   if (launcher == Launcher::kNone) return;
   if (launcher != Launcher::kSrunWithoutPmix || may_start_under_srun_without_pmix()) start_mpi();
@@ -74,9 +74,9 @@ World::World() : shared_(std::make_unique<Shared>()) {
 World::~World() = default;
 
 void World::start_mpi() {
-  shared_->phase = Phase::kInitializing;
-  if (!is_simulated()) shared_->watchdog.emplace(*this, shared_->mutex);
-  const std::scoped_lock lock(shared_->mutex);
+  mpi_->phase = Phase::kInitializing;
+  if (!is_simulated()) mpi_->watchdog.emplace(*this, mpi_->mutex);
+  const std::scoped_lock lock(mpi_->mutex);
   const int requested = thread_level_to_request();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, requested, &provided);
@@ -86,30 +86,31 @@ void World::start_mpi() {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   rank_ = rank;
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
-  shared_->timeouts.set_ranks(size_);
-  shared_->leaders = MPI_COMM_WORLD;
-  threaded_ = std::min(requested, provided) >= MPI_THREAD_SERIALIZED;
-  allows_threads_ = provided >= MPI_THREAD_FUNNELED;
-  shared_->phase = Phase::kRunning;
+  mpi_->timeouts.set_ranks(size_);
+  // Every rank counts as a leader until find_node() finds otherwise.
+  mpi_->leaders = MPI_COMM_WORLD;
+  allows_heartbeat_ = std::min(requested, provided) >= MPI_THREAD_SERIALIZED;
+  allows_render_threads_ = provided >= MPI_THREAD_FUNNELED;
+  mpi_->phase = Phase::kRunning;
 }
 
 void World::find_node() {
+  // Each simulated rank has a node of its own, with one core.
   if (is_simulated()) return;
   int self = 0;
   std::vector<CoreList> bindings = {bound_cores()};
   if (size_ > 1) {
-    const std::scoped_lock lock(shared_->mutex);
-    MPI_Comm& node = shared_->node;
+    const std::scoped_lock lock(mpi_->mutex);
+    MPI_Comm& node = mpi_->node;
     require(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node));
     MPI_Comm_size(node, &node_.ranks);
     MPI_Comm_rank(node, &self);
     node_.leads = self == 0;
-    require(
-        MPI_Comm_split(MPI_COMM_WORLD, node_.leads ? 0 : MPI_UNDEFINED, rank_, &shared_->leaders));
+    require(MPI_Comm_split(MPI_COMM_WORLD, node_.leads ? 0 : MPI_UNDEFINED, rank_, &mpi_->leaders));
     bindings = gather_bindings(node, node_.ranks);
   }
   node_.share = share_cores(bindings, self, permitted_cores());
-  if (!allows_threads_) node_.share.threads = 1;
+  if (!allows_render_threads_) node_.share.threads = 1;
   std::set<int> cores;
   for (const CoreList& binding : bindings) cores.insert(binding.begin(), binding.end());
   node_.cores.assign(cores.begin(), cores.end());
@@ -123,9 +124,9 @@ bool World::must_end_by_abort() const {
 }
 
 void World::finalize() const {
-  if (shared_->phase != Phase::kRunning) return;
-  const std::scoped_lock lock(shared_->mutex);
-  shared_->phase = Phase::kFinalizing;
+  if (mpi_->phase != Phase::kRunning) return;
+  const std::scoped_lock lock(mpi_->mutex);
+  mpi_->phase = Phase::kFinalizing;
   MPI_Finalize();
 }
 
@@ -134,19 +135,19 @@ double World::time_to_give_up() const {
   constexpr double kLongestStart = 900;
   // The master knows more about the cause, so workers wait this much longer for its message.
   constexpr double kMastersLead = 2;
-  const Timeouts& timeouts = shared_->timeouts;
-  if (shared_->phase == Phase::kInitializing && !timeouts.is_stopping()) return kLongestStart;
+  const Timeouts& timeouts = mpi_->timeouts;
+  if (mpi_->phase == Phase::kInitializing && !timeouts.is_stopping()) return kLongestStart;
   return std::max(timeouts.time_to_lose_worker(), timeouts.longest_healthy_call()) +
          (rank_ == kMasterRank ? 0 : kMastersLead);
 }
 
 void World::give_up_waiting(std::string_view cause) const {
-  fail(cause, shared_->timeouts.is_stopping() ? ExitStatus::kStoppedEarly : ExitStatus::kFailure);
+  fail(cause, mpi_->timeouts.is_stopping() ? ExitStatus::kStoppedEarly : ExitStatus::kFailure);
 }
 
 void World::fail(std::string_view cause, ExitStatus status) const {
   const auto length = static_cast<int>(cause.size());
-  if (shared_->phase == Phase::kRunning) {
+  if (mpi_->phase == Phase::kRunning) {
     std::fprintf(stderr, "mpitrace: error: rank %d: %.*s\n", rank(), length, cause.data());
   } else {
     std::fprintf(stderr, "mpitrace: error: %.*s\n", length, cause.data());
@@ -163,9 +164,10 @@ void World::abort(ExitStatus status) const {
   alarm(kLongestAbort);
   std::fflush(nullptr);
   // Only MPI_Abort makes every launcher end a frozen rank. So it is called even if a thread that is
-  // stuck inside MPI keeps the lock.
-  if (shared_->phase == Phase::kRunning) shared_->mutex.try_lock_for(std::chrono::seconds(1));
-  if (shared_->phase == Phase::kRunning) MPI_Abort(MPI_COMM_WORLD, exit_status);
+  // stuck inside MPI keeps the lock. The phase is read again, since MPI_Finalize may have begun
+  // during the wait.
+  if (mpi_->phase == Phase::kRunning) mpi_->mutex.try_lock_for(std::chrono::seconds(1));
+  if (mpi_->phase == Phase::kRunning) MPI_Abort(MPI_COMM_WORLD, exit_status);
   std::_Exit(exit_status);
 }
 

@@ -17,17 +17,18 @@ inline constexpr int kMasterRank = 0;
 struct Node {
   bool leads = true;
   int ranks = 1;
-  // `share` is this rank's part of the cores. `cores` lists all that any of the node's ranks is
-  // bound to.
+  // This is the rank's part of the node's cores.
   CoreShare share;
+  // This lists every core that any of the node's ranks is bound to.
   CoreList cores;
 };
 
 // Initializes and finalizes MPI. A process that no launcher has started is a world of one rank, and
-// never calls MPI.
+// never initializes MPI.
 class World {
  public:
-  struct Shared;
+  // calls.h defines this, so that mpi.h stays out of this header.
+  struct MpiState;
 
   // The constructor is collective.
   World();
@@ -37,31 +38,35 @@ class World {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
-  // Finds the ranks that share this node. The call is collective and blocks, so the ranks should
-  // have just synchronized in a non-blocking call.
+  // Finds the ranks that share this node, and divides its cores among them. The call is collective
+  // and blocks with the MPI lock held, which stops heartbeats. So it should directly follow a
+  // non-blocking collective call, which waits for slow ranks while heartbeats flow.
   void find_node();
   // The result is valid after find_node().
   const Node& node() const { return node_; }
 
-  // Returns whether srun has started several tasks, which MPI cannot join into one job.
+  // Returns whether this process is one of several that srun has started, each of which runs alone
+  // because the MPI library cannot use srun's --mpi.
   bool is_not_joined() const { return not_joined_; }
-  // Returns whether a second thread may call MPI.
-  bool is_threaded() const { return threaded_; }
-  Shared& shared() const { return *shared_; }
+  // Returns whether the heartbeat's thread may call MPI. MPITRACE_HEARTBEAT=off forbids it.
+  bool allows_heartbeat() const { return allows_heartbeat_; }
+  MpiState& mpi() const { return *mpi_; }
 
-  // Open MPI 4's mpirun, when told to outlive a rank, ends after a death only if some rank calls
-  // MPI_Abort. None can once MPI_Finalize has begun, so such a job never begins it.
+  // Returns whether the job must end with abort() in place of finalize(). Under Open MPI 4's
+  // `mpirun --mca orte_abort_on_non_zero_status 0`, a job outlives a dead rank, but mpirun then
+  // hangs unless some rank calls MPI_Abort. That is impossible after a death within MPI_Finalize.
   bool must_end_by_abort() const;
 
   // This must be the last call, and is collective.
   void finalize() const;
 
-  // Returns the seconds after which this rank ends the job, if a wait has no other end.
+  // Returns how many seconds this rank waits before it ends the job: for an MPI call to return, or
+  // for a heartbeat from a rank that the job cannot do without.
   double time_to_give_up() const;
 
   // Prints the error, and aborts.
   [[noreturn]] void fail(std::string_view cause, ExitStatus status = ExitStatus::kFailure) const;
-  // Fails when a wait has exceeded time_to_give_up(). After a signal to stop, the status is
+  // Calls fail() for a wait that has exceeded time_to_give_up(). After a stop signal, the status is
   // kStoppedEarly.
   [[noreturn]] void give_up_waiting(std::string_view cause) const;
   // Ends all ranks with MPI_Abort, where they can no longer shut down together.
@@ -75,11 +80,12 @@ class World {
   // The rank is atomic, since the watchdog may read it while MPI starts.
   std::atomic<int> rank_ = 0;
   int size_ = 1;
-  bool threaded_ = false;
-  bool allows_threads_ = true;
+  bool allows_heartbeat_ = false;
+  // Threads that never call MPI still need MPI_THREAD_FUNNELED.
+  bool allows_render_threads_ = true;
   bool not_joined_ = false;
   Node node_;
-  std::unique_ptr<Shared> shared_;
+  std::unique_ptr<MpiState> mpi_;
 };
 
 }  // namespace mpitrace

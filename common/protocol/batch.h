@@ -14,7 +14,7 @@ struct Batch {
   int id = 0;
   // The batch renders `strips.frames` of Scene::views, from this one on.
   int first_view = 0;
-  // After the last batch of a scene, a rank may free the scene.
+  // If this is set, no later batch needs the Scene, so a rank may free it once it is built.
   bool is_last = true;
   StripLayout strips;
   Encoding encoding;

@@ -29,7 +29,7 @@
 // tag.
 namespace mpitrace {
 
-// The master sends these messages, and Batch.
+// The master sends Batch and the following messages.
 
 struct Block {
   Rect rect;
@@ -40,8 +40,8 @@ struct Block {
   int last_assembler = 0;
   // This is the master's time when it assigned the block. Ranks set their timelines by it.
   double assigned_s = 0;
-  // Much work remains, so the rank asks for more when halfway through and the master need not
-  // hurry.
+  // This is set while much work remains. The rank then asks for more when halfway through the
+  // block, so that the master need not answer quickly.
   bool low_priority = false;
 };
 
@@ -49,7 +49,7 @@ struct Stop {};
 
 struct Exit {
   ExitStatus status = ExitStatus::kSuccess;
-  // This is false if a rank is lost, since no collective call could then complete.
+  // This says whether the ranks shut down collectively, which they cannot once a rank is lost.
   bool together = true;
 };
 
@@ -63,7 +63,7 @@ struct StripPart {
   WorkLog work;
 };
 
-// Workers send these messages to the master, and Failure.
+// Workers send Failure and the following messages to the master.
 
 struct Ready {
   RankConfig config;
@@ -94,7 +94,7 @@ struct FinishedStrip {
   WorkLog work;
 };
 
-// Tells the master that this worker has received a signal to stop.
+// Tells the master that this worker has received a stop signal.
 struct StopSignal {
   int number = 0;
 };

@@ -35,8 +35,8 @@ struct NodeContext {
 };
 
 // Builds the scene and makes a renderer. With a `node_context`, the call is collective on the node,
-// and only the leader passes a scene; the other ranks get null if the leader fails. Without one, it
-// builds alone on one thread. The scene is released as early as possible.
+// and only the leader passes a scene; the other ranks get null if the leader fails. Without one,
+// the caller builds alone, on one thread. `scene` is released as early as possible, to save memory.
 using RendererFactory = std::function<std::unique_ptr<BlockRenderer>(
     const Batch& batch, std::shared_ptr<const Scene> scene, const NodeContext* node_context)>;
 

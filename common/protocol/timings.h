@@ -40,8 +40,8 @@ struct TimelineEvent {
   double seconds = 0;
 };
 
-// Who has worked on some pixels. The log travels with them, so that only work which reaches the
-// picture is counted.
+// What each rank has spent on some pixels. The log travels with them, so that only work which
+// reaches the picture is counted.
 struct WorkLog {
   struct RankStats {
     int rank = 0;
@@ -65,7 +65,8 @@ struct WorkLog {
 
 // What a rank's process used.
 struct ResourceUsage {
-  // Processor time is counted since the rank was ready to trace, and since its process started.
+  // Both are processor time: `cpu_s` since the rank was first ready to trace, and `process_cpu_s`
+  // since its process started.
   double cpu_s = 0;
   double process_cpu_s = 0;
   std::uint64_t bytes_sent = 0;

@@ -7,7 +7,7 @@
 
 namespace mpitrace {
 
-// Turn a message into the bytes that the mailbox carries, and back.
+// These turn a message into the bytes that the mailbox carries, and back.
 std::string pack(const Message& message);
 Message unpack(std::string_view bytes);
 

@@ -24,10 +24,11 @@ struct Camera {
   Vec3 eye;
   // `forward` has unit length.
   Vec3 forward{0, 0, 1};
-  // These are the steps of one pixel, perpendicular to `forward`, on the plane at distance 1.
+  // These are the steps of one pixel, perpendicular to `forward`, on the plane at distance 1. An
+  // orthographic camera moves its rays' origins by them instead.
   Vec3 right;
   Vec3 down;
-  // The ray of this pixel, which is usually fractional, runs along `forward`.
+  // The ray through these pixel coordinates, which need not be whole, runs along `forward`.
   double centre_x = 0;
   double centre_y = 0;
   // Eye rays see only what lies between these depths along `forward`.
@@ -40,7 +41,7 @@ struct Camera {
   // Returns whether all eye rays pass through `eye`.
   bool is_pinhole() const { return projection == Projection::kPerspective && !has_lens(); }
 
-  // Returns the same view with one pixel for each square of `across` by `across` pixels.
+  // Returns the same camera with one pixel for each square of `across` by `across` pixels.
   Camera coarsened(int across) const {
     const double shift = (across - 1) / 2.0;
     Camera coarse = *this;

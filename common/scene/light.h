@@ -19,9 +19,10 @@ struct Light {
     return {Kind::kDirectional, colour, colour, unit_toward};
   }
 
-  // `angle` is from the axis to the beam's edge, in radians.
+  // `angle` is the cone's half-angle, in radians.
   static Light spot(Vec3 position, Vec3 unit_axis, double angle, Rgb colour) {
     Light light{Kind::kSpot, colour, colour, position, unit_axis};
+    // No two unit vectors are more than 2 apart, so a chord of 3 takes in every direction.
     light.chord = angle < std::numbers::pi ? 2 * portable::sin(angle / 2) : 3;
     light.edge = angle;
     return light;
@@ -34,15 +35,15 @@ struct Light {
   // For a directional light, `position` is the unit vector toward the light.
   Vec3 position;
   Vec3 axis{};
-  // A unit direction is in a spotlight's beam if it is nearer than this to `axis`. A cosine would
-  // be too imprecise for narrow beams.
+  // A unit direction is in a spotlight's cone if it is nearer than this to `axis`. A cosine would
+  // be too imprecise for narrow cones.
   double chord = 0;
   // This is the radius of the spherical light body, at whose surface shadow rays end.
   double radius = 0;
-  // `edge` is the beam's half-angle. The light fades linearly over the last `soft_edge` radians.
+  // `edge` is the cone's half-angle. The light fades linearly over the last `soft_edge` radians.
   double edge = 0;
   double soft_edge = 0;
-  // The light is divided by x + y d + z d^2 at the distance d.
+  // At the distance d, the light is divided by falloff.x + falloff.y d + falloff.z d^2.
   Vec3 falloff{1, 0, 0};
   // A soft (area) light is the mean of lights all over a rectangle with the sides `width` and
   // `height`, or over a disc of radius `spread` that faces the shaded point. A directional light's

@@ -16,8 +16,8 @@ enum class Metal : std::uint32_t {
   kHighlights,
 };
 
-// The terms of a material that vary over a surface or with the view. A scene without any shades
-// faster.
+// The terms of a material that vary over a surface or with the view. Shading is faster in a scene
+// that uses none of them.
 struct ExtendedMaterial {
   // This multiple of the Fresnel reflectance is added to the mirror ray's weight. If the surface
   // transmits, the reflectance is taken out of the transmitted fraction.
@@ -42,7 +42,7 @@ struct ExtendedMaterial {
   Rgb checker_colour{};
   // The texture multiplies the surface's colour.
   TextureNumber texture = kNoTexture;
-  // The bump map holds heights. White is above black by `bump_height` times the width of a repeat.
+  // The bump map holds heights. White is higher than black by `bump_height` times a repeat's width.
   TextureNumber bump = kNoTexture;
   float bump_height = 0.01F;
 

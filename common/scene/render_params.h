@@ -23,7 +23,7 @@ enum class GlassModel : std::uint32_t {
   kReflectsTir,
   // In total internal reflection (TIR), the transmitted fraction is lost.
   kDropsTir,
-  // That fraction is lost too, and the surface always casts a mirror ray, even with zero weight.
+  // As with kDropsTir, but the surface always casts a mirror ray, even one of zero weight.
   kAlwaysReflects,
 };
 
@@ -41,7 +41,8 @@ struct Background {
   // A gradient depends on the height, along `up`, of the ray's direction or of its origin.
   enum class Kind : std::uint32_t { kPlain, kGradientByDirection, kGradientByOrigin, kImage };
 
-  // A gradient has this colour at the height `bottom`, and an image is multiplied by this colour.
+  // A gradient runs from this colour at the height `bottom` to `top_colour` at `top`. An image is
+  // multiplied by this colour.
   Rgb colour{};
   Kind kind = Kind::kPlain;
   Rgb top_colour{};
@@ -56,8 +57,8 @@ struct Background {
   float handedness_sign = 1;
 };
 
-// Fog leaves a surface at the distance r the fraction (end - r) / (end - start), exp(-x) or
-// exp(-x^2) of its colour, where x = density (r - start).
+// A surface at the distance r keeps a fraction of its colour: (end - r) / (end - start) in linear
+// fog, exp(-x) in exponential fog and exp(-x^2) in squared fog, where x = density (r - start).
 struct Fog {
   enum class Kind : std::uint32_t { kNone, kLinear, kExponential, kSquared };
 
@@ -99,6 +100,7 @@ struct RenderParams {
   Rgb ambient;
   Background background;
   Renderer renderer = Renderer::kWhitted;
+  // If on, the z-buffer renderer takes the shapes from front to back.
   Toggle zbuffer_sort = Toggle::kOn;
   // If on, the sum of ambient and diffuse light is capped at 1 before the surface's colour
   // multiplies it.

@@ -30,7 +30,7 @@ struct ShapeAttribute {
   ShapeId id = 0;
 };
 
-// A set of shapes with their appearances.
+// A set of shapes with their appearances. add() numbers them, and ShapeId indexes `appearances`.
 struct Shapes {
   std::vector<Appearance> appearances;
   ShapeLists lists;
@@ -98,7 +98,7 @@ struct Scene : Shapes {
   // Only this part of the picture is rendered. A width of 0 means the whole picture.
   Rect crop;
   RenderParams params;
-  // These are the cameras as the file declares them.
+  // These are the cameras as the file declares them, before an animation moves them.
   std::vector<Camera> cameras;
   // There is one view for each picture that the settings ask for, in order.
   std::vector<View> views;

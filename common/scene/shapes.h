@@ -9,7 +9,8 @@
 #include "common/math/affine.h"
 #include "common/math/vec3.h"
 
-// Shapes are broadcast as raw bytes, so none may contain padding.
+// Shapes are broadcast as raw bytes, so none may contain padding. That is why ids and enums have 64
+// bits.
 namespace mpitrace {
 
 // A shape's position in file order, from 0. It indexes Scene::appearances, and of two shapes at the

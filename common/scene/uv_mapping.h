@@ -37,6 +37,8 @@ inline UvMapping uv_mapping_of(const Disc& disc) {
 inline UvMapping uv_mapping_of(const Quad& quad) {
   const Vec3 normal = unit(quad.area_vector());
   const Vec3 horizontal = tangent_frame(-normal).u;
+  // The origin is the corner whose u edge is most nearly horizontal, so that the pattern is
+  // upright.
   std::array<Vec3, 4> at = quad.corners;
   const auto alignment = [&](int corner) {
     return dot(unit(at[(corner + 3) % 4] - at[corner]), horizontal);

@@ -66,6 +66,7 @@ class DispatchLoop {
     if (const auto* request = std::get_if<WorkRequest>(&message))
       return schedule_.note_request(rank, *request);
     auto& finished = std::get<FinishedStrip>(message);
+    // A strip that was assigned again can arrive twice, and only the first copy counts.
     if (!schedule_.store(batch_.strips.strip_at(finished.strip.rows.first))) return;
     for (const auto& [worker, stats] : finished.work.by_rank)
       context_.record.ranks[worker].stats += stats;
@@ -83,6 +84,7 @@ class DispatchLoop {
           fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));
       schedule_.lose(rank);
     }
+    // With no worker left, the master starts to render.
     if (!transport_.has_workers() && !std::exchange(master_renders_, true))
       schedule_.add_rank(transport_.start_master_rendering());
 

@@ -7,7 +7,8 @@
 
 namespace mpitrace {
 
-// A signal or the time limit has ended the run early.
+// Ends the run early, after a stop signal, the time limit, or the loss of a rank that the next
+// batch would need.
 class StoppedEarly : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -27,7 +28,7 @@ struct DispatchContext {
   double next_save_s;
   bool has_stored_a_strip = false;
 
-  // Names the signal or the time limit, if the run is to stop.
+  // Returns the cause for a message, if a stop signal or the time limit is to end the run.
   std::optional<std::string> reason_to_stop() const;
 };
 

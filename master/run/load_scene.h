@@ -21,7 +21,8 @@ struct LoadedScene {
   std::string inputs;
 };
 
-// Reads the scene, checks it if asked, and prints the diagnostics. Returns nothing if they failed.
+// Reads the scene, checks it under --check, and prints the diagnostics. Returns nothing after an
+// error, or after a warning under --strict.
 std::optional<LoadedScene> load_scene(const Options& options, const RendererFactory& make_renderer);
 
 // Returns a line such as "room.rt: 12 shapes, 2 lights, 1 camera, 800x600".

@@ -14,6 +14,7 @@ void PictureList::add_scene(const LoadedScene& loaded, std::vector<ImagePath> im
   NamedValues settings = picture_settings(loaded.settings);
   std::erase_if(settings, [](const auto& each) { return each.first == kFramesSetting; });
   std::string fingerprint = Identity{loaded.inputs, without_defaults(settings)}.fingerprint();
+  // plan_of() adds each picture's own camera, since the setting may be "all".
   std::erase_if(settings, [](const auto& each) { return each.first == kCameraSetting; });
 
   const Scene& scene = loaded.scene;

@@ -30,8 +30,8 @@ class PictureList {
     FrameState state = FrameState::kToRender;
   };
 
-  // Appends a picture for each of the scene's views. Their files are `images`, with a frame's or a
-  // camera's number put in where the scene has several pictures.
+  // Appends a picture for each of the scene's views. Their files are `images`, with the frame's
+  // number put in for an animation, or the camera's under --camera all.
   void add_scene(const LoadedScene& loaded, std::vector<ImagePath> images);
 
   int size() const { return static_cast<int>(pictures_.size()); }
@@ -66,7 +66,7 @@ class PictureList {
     std::vector<ImagePath> images;
     bool numbers_cameras = false;
     ImageHeader header;
-    // The fingerprint leaves out --frames, so any range of frames gets the same stamps.
+    // The fingerprint leaves out --frames, so a frame has the same stamp in any range of frames.
     std::string fingerprint;
     std::filesystem::file_time_type changed;
   };

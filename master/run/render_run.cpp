@@ -59,6 +59,7 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
 void RenderRun::claim_files(const std::filesystem::path& checkpoint_path,
                             const std::set<std::filesystem::path>& inputs) {
   std::vector<std::filesystem::path> paths = pictures_.all_paths();
+  // Standard output needs no lock, and a run that writes to it keeps no checkpoint.
   if (std::erase(paths, kStandardOutput) == 0) paths.push_back(checkpoint_path);
   lock_.emplace(paths);
   if (options_.if_exists == IfExists::kResume) pictures_.find_finished_frames();
@@ -71,6 +72,7 @@ void RenderRun::claim_files(const std::filesystem::path& checkpoint_path,
 }
 
 void RenderRun::open_checkpoint(const std::filesystem::path& path, const Identity& identity) {
+  // An animation's strips are at least kEfficientRows high, so that no task spans two frames.
   const int alignment =
       std::max(strip_alignment(batch_.encoding), batch_.strips.frames > 1 ? kEfficientRows : 1);
   const int strip_rows =
@@ -86,6 +88,7 @@ void RenderRun::announce() const {
                              counted(world_.size(), "rank"), is_simulated() ? " (simulated)" : ""));
   saved_->announce();
   const Encoding& encoding = batch_.encoding;
+  // The formats are sorted, so EXR is first if it is there at all.
   if (encoding.channels.count() > encoding.channels.display_count() &&
       encoding.formats[0] != ImageFormat::kExr) {
     Console(stderr).print("mpitrace: warning: only .exr files hold the channels of --aov\n");
@@ -120,6 +123,7 @@ ExitStatus RenderRun::render(WorkerPool& pool) {
     render_pictures(pool, progress);
   } catch (const StoppedEarly& stop) {
     console_.print(progress.interrupt());
+    // With nothing to resume from, stopping early is a failure.
     if (!checkpoint.exists())
       throw std::runtime_error(stop.what() + std::string(", with no checkpoint"));
     Console(stderr).print(fmt::format("mpitrace: {}\n", stop.what()));
@@ -194,6 +198,7 @@ void RenderRun::render_batch(PictureRange range, WorkerPool& pool, DispatchConte
       {batch_.strips, batch_.encoding, [&](int i) { return pictures_.plan_of(range.first + i); },
        std::move(finished)},
       *lock_, context.checkpoint, options_.timings.empty() ? nullptr : &picture_hash_);
+  // Resumed strips at the top of the batch are written before the trace begins.
   while (strip_buffer.write_next()) continue;
   end_phase(&Phases::write_s);
   const std::vector<RankThreads> ranks = prepare(pool);

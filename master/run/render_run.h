@@ -42,7 +42,7 @@ class RenderRun {
   PictureList pictures_;
   std::shared_ptr<const Scene> scene_;
   Batch batch_;
-  // The lock is declared first, so that it is held until the checkpoint has closed.
+  // The lock is declared before `saved_`, so that it is held until the checkpoint has closed.
   std::optional<OutputLock> lock_;
   std::unique_ptr<SavedWork> saved_;
 

@@ -31,6 +31,7 @@ void SavedWork::skip_finished_batches() {
   const CheckpointHeader& saved = checkpoint_.header();
   while (pictures_done_ < saved.pictures_done) {
     const PictureRange batch = pictures_.batch_from(pictures_done_);
+    // The last batch is never skipped: finishing it would have removed the checkpoint.
     if (batch.end() == pictures_.size() || !has_files(batch)) break;
     hash_files_of(batch);
     pictures_done_ = batch.end();

@@ -23,6 +23,7 @@ WorkerPool::WorkerPool(const World& world, Heartbeat& heartbeat, RendererFactory
 }
 
 void WorkerPool::broadcast(const Scene& scene) {
+  // A job on one node has no other leader to send the scene to.
   if (world_.size() > world_.node().ranks) serialize_scene(scene, broadcast_);
   broadcast_.close();
 }
@@ -124,6 +125,7 @@ int WorkerPool::stop_signal() const {
 
 void WorkerPool::stop_workers() {
   own_renderer_.reset();
+  // If no scene was sent, the other leaders are still waiting in the broadcast.
   broadcast_.close();
   heartbeat_.tolerate_losses(true);
   records_[kMasterRank].usage =

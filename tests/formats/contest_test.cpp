@@ -6,6 +6,7 @@
 namespace mpitrace {
 namespace {
 
+// A sphere's numbers are its centre, its colour, its radius, and kd, ks, kt, kl and ir.
 std::string contest_header(int size, int count, std::string_view spheres) {
   return fmt::format(
       "#define DEPTH 3\n#define SIZE {}\n#define AOV 90\n#define NSPHERE {}\n"

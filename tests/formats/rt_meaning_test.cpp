@@ -8,7 +8,7 @@
 namespace mpitrace {
 namespace {
 
-std::string print_of_rt(std::string_view lines) {
+std::string bytes_of_rt(std::string_view lines) {
   return bytes_of(scene_of(fmt::format("C 0,0,0 0,0,1 70\n{}", lines)));
 }
 
@@ -48,7 +48,7 @@ TEST(RtMeaning, OtherSpellingsGiveTheSameShape) {
       {"cn 1,2,3 0,1,0 2 3 9,9,9", "co 1,2,3 0,1,0 2 3 9,9,9"},
       {"sp 0,0,5 1 9,9,9 material=m emit=1\nmaterial m emit=3 reflect=0.5",
        "sp 0,0,5 1 9,9,9 reflect=0.5 emit=1"}};
-  for (const auto& [one, other] : twins) EXPECT_EQ(print_of_rt(one), print_of_rt(other)) << one;
+  for (const auto& [one, other] : twins) EXPECT_EQ(bytes_of_rt(one), bytes_of_rt(other)) << one;
 }
 
 TEST(RtMeaning, ShapesStandWhereTheFileSays) {

@@ -14,8 +14,9 @@ Vec3 sff_pixel(std::string_view lines) {
 }
 
 TEST(Sff, EachShaderAddsItsTerm) {
-  // The eye meets a plane at 30 degrees from its normal. The light behind the eye is free; the one
-  // along the normal is blocked. Glowing balls wait along the mirror, straight and refracted rays.
+  // The eye ray meets a plane at 30 degrees from its normal. The light behind the eye reaches it;
+  // the one along the normal is blocked. Glowing balls lie on the mirror, straight and refracted
+  // rays.
   const double sine = 0.5;
   const double cosine = std::sqrt(0.75);
   const double bent = std::numbers::pi / 6 - std::asin(sine / 1.5);
@@ -23,7 +24,7 @@ TEST(Sff, EachShaderAddsItsTerm) {
     return fmt::format("identity\ntranslate ({})\nmatAmbient ({})\nellipsoid\n", to_text(at * 20),
                        to_text(grey(emission)));
   };
-  const std::string built =
+  const std::string surroundings =
       fmt::format(
           "dirLight ((0,0,1),(.5,.5,.5),(.25,.25,.25))\n"
           "dirLight (({}),(.3,.3,.3),(.2,.2,.2))\n",
@@ -32,19 +33,19 @@ TEST(Sff, EachShaderAddsItsTerm) {
       ball({-std::sin(bent), 0, -std::cos(bent)}, 0.9) +
       "identity\nyRotate 0.5235987755982988\nmatAmbient (.1,.1,.1)\nmatDiffuse (.4,.4,.4)\n"
       "matSpecular (.8,.8,.8)\nmatSpecExp 3\nmatReflection 0.5\nmatTransparent 0.25\n";
-  const double free_diffuse = 0.4 * 0.5 * cosine;
-  const double free_highlight = 0.8 * 0.25 * std::pow(sine, 3);
-  const double shadowed = 0.1 + free_diffuse + free_highlight;
+  const double unblocked_diffuse = 0.4 * 0.5 * cosine;
+  const double unblocked_highlight = 0.8 * 0.25 * std::pow(sine, 3);
+  const double shadowed = 0.1 + unblocked_diffuse + unblocked_highlight;
   const std::vector<std::pair<std::string, double>> shaders = {
       {"ambient", 0.1},
-      {"lambert", 0.1 + free_diffuse + 0.4 * 0.3},
+      {"lambert", 0.1 + unblocked_diffuse + 0.4 * 0.3},
       {"phong", shadowed + 0.4 * 0.3 + 0.8 * 0.2 * std::pow(cosine, 3)},
       {"phongS", shadowed},
       {"phongSR", shadowed + 0.5 * 0.6},
       {"phongSRT", shadowed + 0.5 * 0.6 + 0.25 * 0.7},
       {"phongSRF", shadowed + 0.5 * 0.6 + 0.25 * 0.9}};
   for (const auto& [shader, expected] : shaders) {
-    EXPECT_TRUE(is_near(sff_pixel(built + shader + "\nplane"), grey(expected))) << shader;
+    EXPECT_TRUE(is_near(sff_pixel(surroundings + shader + "\nplane"), grey(expected))) << shader;
   }
 }
 

@@ -7,7 +7,8 @@
 
 namespace mpitrace {
 
-// Checks that a message of that kind, such as "error", stands at that line and holds `cause`.
+// Checks that a message of that kind, such as "error", points at that line and contains `cause`.
+// The read must have failed if the kind is "error", and must have succeeded otherwise.
 inline testing::AssertionResult says(const SceneRead& read, int line, std::string_view kind,
                                      std::string_view cause) {
   std::istringstream messages(read.messages);

@@ -4,8 +4,8 @@
 
 namespace mpitrace {
 
-// Makes `count` shapes of every bounded kind in random places around the eye, over a plane: matt,
-// shiny, mirrors and glass, under all three kinds of light.
+// Makes `count` shapes of each bounded kind at random around the eye, over a plane. They are matt,
+// shiny, mirrors or glass, and are lit by all three kinds of light.
 Scene random_scene(unsigned seed, int count, Resolution size);
 
 }  // namespace mpitrace

@@ -17,7 +17,7 @@ struct SceneRead {
 
 SceneRead read_file(const std::filesystem::path& path, const ReadOptions& options = {});
 
-// The messages call the file "scene" and its extension.
+// Reads `text` from a temporary file, whose name is "scene" with that extension.
 SceneRead read_text(std::string_view text, std::string_view extension = ".rt",
                     const ReadOptions& options = {});
 

@@ -12,7 +12,7 @@ int count_lit(const Rendering& rendering) {
   return rendering.count([&](int x, int y) { return rendering.at(x, y).x > 0; });
 }
 
-// Each is closed, and holds the ball of radius 1/2 around the origin.
+// Each of these shapes is closed, and holds the ball of radius 1/2 around the origin.
 constexpr std::array kShells = {"sp 0,0,0 3", "cy 0,0,0 1,2,3 3 2", "co 0,3,0 0,-1,0 4 4",
                                 "cu 0,0,0 1,2,3 2", "py 0,-1,0 4 4"};
 
@@ -37,6 +37,7 @@ TEST(HardGeometry, AnOpenCylinderShowsItsInside) {
   const std::string tube =
       " 0,0,0 0,0,1 90\nR 8 1\nL 0,0,4 1\nbg 0,0,255\n"
       "set cylinder-origin base\ncy 0,0,2 0,0,1 3 5 255,0,0\n";
+  // A lower-case camera line selects the edition of the format whose cylinders have no caps.
   const Rendering open = render_picture("c" + tube);
   EXPECT_TRUE(is_near(open.at(5, 0), {1, 0, 0}));
   EXPECT_TRUE(is_near(open.at(4, 0), {0, 0, 1}));
@@ -69,6 +70,7 @@ TEST_P(InstructionSet, LetsNoRayPassBetweenTriangles) {
                         random.between(3, 3.3));
     }
   }
+  // This field of view, 2 atan(129/128), puts the rays' slopes at multiples of 1/64.
   Scene scene = scene_of("R 129 129\nC 0,0,0 0,0,1 90.44588151\nbg 255,255,255");
   constexpr std::size_t kRow = kCells + 3;
   for (std::size_t i = 0; i + kRow + 1 < corners.size(); ++i) {
@@ -117,7 +119,7 @@ TEST(HardGeometry, AHugeSphereIsAsCleanAGroundAsAPlane) {
 }
 
 TEST(HardGeometry, AShapeSquashedFlatKeepsItsOutline) {
-  // Each is tilted by 0.7, and then squashed along the view, which shows 8 x 8 units.
+  // Each shape is tilted by 0.7 radians, and then squashed along the view, which shows 8 x 8 units.
   const double pi = std::numbers::pi;
   for (const auto& [shape, area] : {std::pair("cylinder", pi * std::cos(0.7) + 2 * std::sin(0.7)),
                                     std::pair("ellipsoid", pi)}) {

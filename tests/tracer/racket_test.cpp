@@ -8,7 +8,8 @@
 namespace mpitrace {
 namespace {
 
-// The racket scenes come from a course's renderer. These are its own formulas, in doubles.
+// The scenes racket-N.rt come from a course's renderer. CourseScene computes their pixels by that
+// renderer's formulas, in doubles.
 struct CourseScene {
   struct Ball {
     Vec3 centre;

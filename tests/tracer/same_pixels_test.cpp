@@ -35,7 +35,7 @@ TEST_P(InstructionSet, GivesThePixelsOfTheScalarKernel) {
 }
 
 TEST(SamePixels, WithAndWithoutItemBuffers) {
-  // The last seed gives an ellipsoid that is sheared almost flat.
+  // The seeds are 0 to 39, and 199, which gives an ellipsoid that is sheared almost flat.
   std::vector<unsigned> seeds(41, 199);
   std::iota(seeds.begin(), seeds.end() - 1, 0);
   for (const unsigned seed : seeds) {
@@ -48,6 +48,7 @@ TEST(SamePixels, WithAndWithoutItemBuffers) {
           Vec3{1e6, 3e6, -2e6}}) {
       scene.lights.push_back(Light::point(place, Rgb::grey(0.1F)));
     }
+    // A huge BuildPlan::picture_fraction makes the buffers worth building, and 0 leaves them out.
     const double ample = 1000;
     const BuiltScene built = build_scene(scene, scene.still_view(0), {Isa::kAuto, 1, ample});
     ASSERT_NE(built.item_buffer.kind, ItemBuffer::Kind::kNone);

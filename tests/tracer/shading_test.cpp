@@ -7,7 +7,7 @@
 namespace mpitrace {
 namespace {
 
-// One ray, from the origin along +z.
+// Returns the colour of one ray from the origin along +z, in a scene of these .rt lines.
 Vec3 axis_pixel(std::string_view lines) {
   return render_picture(fmt::format("R 1 1\nC 0,0,0 0,0,1 60\n{}", lines)).middle();
 }

@@ -11,20 +11,20 @@ namespace {
 
 constexpr double kPi = std::numbers::pi;
 
-// A white floor's value at the origin, as a narrow camera just above sees it.
+// Renders a tiny area of a white floor around the origin, from just above.
 Rendering floor_at_origin(std::string_view lines, std::string_view size = "1 1") {
   return render_picture(fmt::format(
       "R {}\nC 0,0.01,0 0,-1,0 60 ortho=1e-5\npl 0,0,0 0,1,0 255,255,255\n{}", size, lines));
 }
 
 TEST(SoftLight, ADiscLightIsTheMeanOfItsPoints) {
-  // The mean cosine over a disc of radius 3 at height 4.
+  // This is the mean cosine over a disc of radius 3 at height 4.
   const double expected = 2 * 4 * (5 - 4) / 9.0;
   EXPECT_TRUE(is_near(floor_at_origin("set light-samples 1024\nL 0,4,0 1 radius=3").middle(),
                       grey(expected), 1e-3));
 }
 
-// The mean cosine over [0, a] x [0, b] at height h, times that area.
+// Returns the integral of the cosine at the origin over [0, a] x [0, b] at height h.
 double cosine_over_rectangle(double a, double b, double h) {
   const double far = std::sqrt(a * a + b * b + h * h);
   return h * (a * std::asinh(b / std::hypot(a, h)) + b * std::asinh(a / std::hypot(b, h)) -
@@ -33,7 +33,7 @@ double cosine_over_rectangle(double a, double b, double h) {
 
 TEST(SoftLight, AnEdgeHidesItsShareOfAnAreaLight) {
   for (const double edge : {-0.8, -0.25, 0.0, 0.6}) {
-    // Halfway up, it hides the light from x = 2 edge on.
+    // The square is halfway up to the light, so it hides the part where x > 2 * edge.
     const Rendering rendering = floor_at_origin(fmt::format(
         "set light-samples 4096\narea 0,2,0 0,-1,0 4 3 1\nsq {},1,0 0,1,0 20 0,0,0", edge + 10));
     const double seen =

@@ -39,7 +39,7 @@ struct FakeChannel : HeartbeatChannel {
   std::vector<int> dead_ranks() override { return dead; }
 };
 
-// A master and its workers, whose detectors tick together on a simulated clock.
+// A master and its workers, whose detectors tick together on a fake clock.
 struct FakeJob {
   static constexpr double kTimeout = 3;
   static constexpr double kTick = 0.125;
