@@ -12,6 +12,7 @@ install_packages "${build_packages[@]}" g++-aarch64-linux-gnu qemu-user mmdebstr
 build mpitrace
 native=$build_dir/mpitrace
 
+# From here on, build() works in this folder.
 build_dir=$root/build-aarch64
 sysroot=$build_dir/sysroot
 libraries=$sysroot/usr/lib/aarch64-linux-gnu
@@ -34,6 +35,7 @@ PKG_CONFIG_LIBDIR=$libraries/pkgconfig PKG_CONFIG_SYSROOT_DIR=$sysroot build mpi
   -DMPI_mpi_LIBRARY="$libraries/openmpi/lib/libmpi.so"
 
 # render NAME COMMAND...
+# Renders $scene, which the loop below sets, with COMMAND into pictures/NAME.
 render() {
   local flags=(--quiet --resolution 112x63 --exr-type float --aov "depth,normal,id")
   if grep -q '^keyframe' "$scene"; then flags+=(--frames 1); fi

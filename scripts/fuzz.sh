@@ -16,6 +16,7 @@ build scene_fuzzer -DMPITRACE_FUZZERS=ON -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BU
   -DCMAKE_CXX_FLAGS="$flags"
 build checkpoint_fuzzer
 
+# Writes the first inputs for the KIND in $1 to ./corpus, and the files that they refer to.
 add_seeds() {
   # The scenes' parts are replaced with tiny files, since loading them would take most of the time.
   local name parts=$root/scenes/parts

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# An animation as a job array: each task renders its own range of the frames.
+# An animation as a job array: each array task renders its own range of the frames.
 #
 #   sbatch -p PARTITION -A ACCOUNT [--array 0-9] [-n RANKS] slurm/frames.sbatch SCENE FIRST-LAST [FLAG...]
 #
-# A task that is pre-empted is requeued. If the same array is submitted again, each task renders
+# An array task that is pre-empted is requeued. If the same array is submitted again, it renders
 # only the missing frames.
 # LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
 #SBATCH --job-name=mpitrace

@@ -39,7 +39,8 @@ status=$?
 # With a pre-emption grace time the launcher ends by itself, but SLURM requeues only a job that it
 # has to kill. So the script requeues the job.
 was_preempted() { [[ $(scontrol show job "$job") =~ [[:space:]]PreemptTime=[^N] ]]; }
-# A warning that comes before the ranks have started kills them, which is no failure either.
+# Status 75 means that mpitrace saved and stopped early. A warning signal that comes before the
+# ranks have started kills them, which is no failure either.
 if ((status == 75)) || { $warned && ((status > 128)); } || { ((status != 0)) && was_preempted; }; then
   echo "requeueing job $job"
   exec scontrol requeue "$job"

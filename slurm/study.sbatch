@@ -28,6 +28,7 @@ counts=()
 for ((ranks = 1; ranks < SLURM_NTASKS; ranks *= 2)); do counts+=("$ranks"); done
 for ((repeat = 1; repeat <= ${REPEATS:-3}; repeat++)); do
   for ranks in "${counts[@]}" "$SLURM_NTASKS"; do
+    # A run takes the allocation's nodes in proportion to its ranks, rounded up.
     nodes=$(((ranks * SLURM_JOB_NUM_NODES + SLURM_NTASKS - 1) / SLURM_NTASKS))
     launch=(srun --mpi="${SLURM_MPI_TYPE:-pmix}" --nodes="$nodes" --ntasks="$ranks")
     [[ ${LAUNCHER:-} == mpirun ]] && launch=(mpirun -n "$ranks" --bind-to none)

@@ -15,6 +15,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists
       name_(printable(path_.string())),
       kept_(kept),
       header_(std::move(header)) {
+  // A run that keeps no checkpoint, and neither resumes nor restarts, ignores an existing one.
   if (!kept && if_exists == IfExists::kRefuse) return;
   try {
     file_ = DiskFile::open_existing(path_, name_);
@@ -24,7 +25,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists
   if (!file_) return;
   // A file named *.checkpoint counts as a checkpoint even if its first bytes are damaged.
   if (path_.extension() != ".checkpoint" &&
-      !CheckpointHeader::may_start(file_->read(0, CheckpointHeader::kMaxBytes)))
+      !CheckpointHeader::could_be_checkpoint(file_->read(0, CheckpointHeader::kMaxBytes)))
     throw InputError(fmt::format("{} is no checkpoint; give --checkpoint another name", name_));
   if (if_exists == IfExists::kDiscard || file_->size() == 0) {
     remove();
@@ -35,6 +36,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists
         "{} holds an unfinished render; give --resume to go on with it, or --restart to discard it",
         name_));
   }
+  // A resumed checkpoint already has a name, so it is kept even under --checkpoint-every off.
   kept_ = true;
   try {
     resume(layout);
@@ -58,7 +60,7 @@ void Checkpoint::resume(StripLayout layout) {
   has_unchecked_scene_ = saved->identity.inputs.empty();
   header_.strip_rows = saved->strip_rows;
   end_ = start.size() - rest.size();
-  seed_ = hash_of(std::string_view(start).substr(0, end_));
+  checksum_seed_ = hash_of(std::string_view(start).substr(0, end_));
   layout.rows = header_.strip_rows;
   find_strips(layout);
 }
@@ -72,13 +74,14 @@ void Checkpoint::check_identity(const CheckpointHeader& saved) const {
 }
 
 void Checkpoint::find_strips(StripLayout layout) {
-  // No strip of the widest picture, in all formats, is larger.
+  // No real record is larger, even of the widest picture in all formats. The limit keeps a damaged
+  // size from causing a huge read.
   constexpr std::uint64_t kLargestRecord = std::uint64_t{256} << 20U;
   const std::uint64_t file_size = file_->size();
   while (true) {
     const std::uint64_t size = record_size(file_->read(end_, kRecordSizeBytes));
     if (size > std::min(kLargestRecord, file_size - end_)) break;
-    const std::optional<Strip> strip = from_record(file_->read(end_, size), seed_);
+    const std::optional<Strip> strip = from_record(file_->read(end_, size), checksum_seed_);
     if (!strip || strip->rows != layout.rect_of(layout.strip_at(strip->rows.first)).rows) break;
     extents_[strip->rows.first] = {end_, size};
     end_ += size;
@@ -89,9 +92,9 @@ void Checkpoint::find_strips(StripLayout layout) {
 
 Strip Checkpoint::read(int first_row) const {
   const auto [offset, size] = extents_.at(first_row);
-  std::optional<Strip> strip = from_record(file_->read(offset, size), seed_);
-  // The checksum is not enough: a second job of the same render would write valid records of other
-  // strips.
+  std::optional<Strip> strip = from_record(file_->read(offset, size), checksum_seed_);
+  // If the lock has failed, a second job of the same render may have overwritten the record with a
+  // valid one of another strip.
   if (!strip || strip->rows.first != first_row)
     throw std::runtime_error(fmt::format("{} was damaged during the run", name_));
   return std::move(*strip);
@@ -107,7 +110,7 @@ void Checkpoint::create() {
 void Checkpoint::write_header() {
   const std::string text = header_.to_text();
   extents_.clear();
-  seed_ = hash_of(text);
+  checksum_seed_ = hash_of(text);
   end_ = text.size();
   file_->truncate(0);
   file_->write(0, text);
@@ -115,7 +118,7 @@ void Checkpoint::write_header() {
 
 void Checkpoint::append(const Strip& strip) {
   if (!file_) create();
-  const std::string record = to_record(strip, seed_);
+  const std::string record = to_record(strip, checksum_seed_);
   file_->write(end_, record);
   extents_[strip.rows.first] = {end_, record.size()};
   end_ += record.size();
@@ -123,7 +126,7 @@ void Checkpoint::append(const Strip& strip) {
 
 void Checkpoint::sync(bool wait) {
   if (!file_) create();
-  // A simulated rank has no threads.
+  // A simulated rank cannot start the thread that syncs.
   if (is_simulated()) return;
   if (syncing_.valid()) {
     if (!wait && syncing_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
@@ -133,8 +136,8 @@ void Checkpoint::sync(bool wait) {
   if (wait) syncing_.get();
 }
 
-void Checkpoint::start_picture(int pictures_done, std::string files_done) {
-  header_.files_done = std::move(files_done);
+void Checkpoint::start_picture(int pictures_done, std::string files_hash) {
+  header_.files_done = std::move(files_hash);
   header_.pictures_done = pictures_done;
   if (file_) write_header();
 }

@@ -27,6 +27,7 @@ class Checkpoint {
   const CheckpointHeader& header() const { return header_; }
   const std::filesystem::path& path() const { return path_; }
   bool is_kept() const { return kept_; }
+  // Returns whether there is a file that a later job could resume from.
   bool exists() const { return kept_ && file_.has_value(); }
   // Returns whether the resumed checkpoint had a torn or damaged tail, which was discarded.
   bool was_truncated() const { return was_truncated_; }
@@ -43,8 +44,8 @@ class Checkpoint {
   // `wait`, returns only when the sync is complete.
   void sync(bool wait);
 
-  // Drops the strips, and records that `pictures_done` pictures are complete.
-  void start_picture(int pictures_done, std::string files_done = {});
+  // Drops the strips, and records the number of complete pictures and the hash of their files.
+  void start_picture(int pictures_done, std::string files_hash = {});
   void remove();
 
  private:
@@ -65,7 +66,8 @@ class Checkpoint {
   CheckpointHeader header_;
   std::optional<DiskFile> file_;
   // The header's hash seeds each record's checksum.
-  std::uint64_t seed_ = 0;
+  std::uint64_t checksum_seed_ = 0;
+  // The offset at which the next record goes.
   std::uint64_t end_ = 0;
   // The key is a strip's first row.
   std::map<int, RecordExtent> extents_;

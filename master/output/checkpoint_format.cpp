@@ -15,11 +15,11 @@ namespace {
 
 constexpr std::string_view kMagic = "mpitrace checkpoint ";
 constexpr int kVersion = 2;
-constexpr std::string_view kLastLine = "\nchecksum ";
+constexpr std::string_view kChecksumLineStart = "\nchecksum ";
 constexpr std::size_t kWordBytes = 8;
 
 std::string with_checksum(std::string_view lines) {
-  return fmt::format("{}{}{:016x}\n", lines, kLastLine, hash_of(lines));
+  return fmt::format("{}{}{:016x}\n", lines, kChecksumLineStart, hash_of(lines));
 }
 
 void append_word(std::string& bytes, std::uint64_t word) {
@@ -46,6 +46,7 @@ struct WordReader {
                          reinterpret_cast<const unsigned char*>(taken.data()));
   }
 
+  // The bound keeps damaged numbers from overflowing an int.
   Rows rows() {
     const auto bounded = [&] {
       return static_cast<int>(std::min<std::uint64_t>(word(), 2 * kMaxAnimationRows));
@@ -65,14 +66,15 @@ std::string CheckpointHeader::to_text() const {
   return with_checksum(lines);
 }
 
-bool CheckpointHeader::may_start(std::string_view bytes) {
+bool CheckpointHeader::could_be_checkpoint(std::string_view bytes) {
   return bytes.starts_with(kMagic.substr(0, bytes.size()));
 }
 
 std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& bytes) {
-  if (!may_start(bytes)) throw InputError("is no checkpoint, or its start is damaged");
-  const std::size_t end = bytes.find(kLastLine);
+  if (!could_be_checkpoint(bytes)) throw InputError("is no checkpoint, or its start is damaged");
+  const std::size_t end = bytes.find(kChecksumLineStart);
   const std::string header_text = with_checksum(bytes.substr(0, end));
+  // Every record has a zero byte, so a short file without one is a truncated header.
   const bool all_text = bytes.find('\0') == std::string_view::npos;
   if (bytes.size() < std::min(header_text.size(), kMaxBytes) && all_text) return std::nullopt;
   if (!bytes.starts_with(header_text)) throw InputError("has a damaged header");
@@ -92,10 +94,11 @@ std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& by
     } else if (name == "inputs") {
       header.identity.inputs = value;
     } else if (name != "scene") {
+      // Version 1's line `scene` is skipped: it is a hash that only 0.1.0 can compute.
       header.identity.settings.emplace_back(name, value);
     }
   }
-  // Version 1 has every setting, and as `scene` a hash of structs that have changed since.
+  // Version 1 also lists the settings that are at their defaults.
   header.identity.settings = without_defaults(std::move(header.identity.settings));
   if (version > 1 && header.identity.inputs.empty()) throw InputError("has a damaged header");
   return header;

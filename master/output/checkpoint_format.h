@@ -38,7 +38,7 @@ struct CheckpointHeader {
 
   std::string to_text() const;
   // Returns whether a file's first bytes, however few, could be the start of a checkpoint.
-  static bool may_start(std::string_view bytes);
+  static bool could_be_checkpoint(std::string_view bytes);
 
   // Parses a header and removes it from the front of `bytes`. Returns nothing if the header is
   // truncated. Throws InputError if it is damaged or unsupported; the message is worded to follow

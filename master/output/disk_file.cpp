@@ -150,7 +150,8 @@ void DiskFile::set_attribute(const char* name, std::string_view value) const {
 }
 
 void DiskFile::sync(bool durably) const {
-  // Closing a duplicate descriptor flushes the writes to a network file system, and keeps the lock.
+  // A network file system flushes the writes on close(). Closing only a duplicate keeps the file
+  // open and locked.
   if ((durably && !is_simulated() ? fdatasync(descriptor_) : close(dup(descriptor_))) != 0) fail();
 }
 

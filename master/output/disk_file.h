@@ -47,11 +47,11 @@ class DiskFile {
   double modified_s() const;
   // Returns whether the file has an fcntl lock through another open file description.
   bool is_locked_by_another() const;
-  // Returns whether the file has an exclusive flock lock.
+  // Returns whether the file has an exclusive flock lock. If not, this takes a shared one.
   bool is_flocked() const;
 
-  // The next five functions do nothing where the file system refuses them. The lock lasts until the
-  // file is closed.
+  // The next five functions do nothing where the file system refuses them. try_lock() takes an
+  // fcntl lock, which lasts until the file is closed.
   void try_lock() const;
   void touch() const;
   void copy_time_from(const DiskFile& other) const;

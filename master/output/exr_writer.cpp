@@ -24,6 +24,7 @@ class ExrWriter final : public ImageWriter {
     setup.size = sizeof setup;
     setup.user_data = this;
     setup.write_fn = write;
+    // The default handler would print each error, which check() reports already.
     setup.error_handler_fn = [](exr_const_context_t, exr_result_t, const char*) {};
     check(exr_start_write(&context_, file.target().c_str(), EXR_WRITE_FILE_DIRECTLY, &setup));
   }
@@ -43,11 +44,11 @@ class ExrWriter final : public ImageWriter {
     };
     const exr_attr_box2i_t display = box({0, header.size.width, {0, header.size.height}});
     const exr_attr_box2i_t data = box(header.window);
-    const exr_attr_v2f_t centre{};
+    const exr_attr_v2f_t screen_window_centre{};
     next_row_ = header.window.rows.first;
     check(exr_add_part(context_, nullptr, EXR_STORAGE_SCANLINE, &part_));
     check(exr_initialize_required_attr(
-        context_, part_, &display, &data, 1, &centre, 1, EXR_LINEORDER_INCREASING_Y,
+        context_, part_, &display, &data, 1, &screen_window_centre, 1, EXR_LINEORDER_INCREASING_Y,
         kCompressions[static_cast<std::size_t>(encoding.exr_compression)]));
     for (const auto& [name, type] : exr_channels(encoding)) {
       check(exr_add_channel(context_, part_, name, static_cast<exr_pixel_type_t>(type),
@@ -74,6 +75,7 @@ class ExrWriter final : public ImageWriter {
     check(exr_attr_set_string(context_, part_, name.c_str(), text.c_str()));
   }
 
+  // OpenEXR multiplies row vectors, so each output coordinate is a column.
   void add_matrix(const char* name, const ProjectiveTransform& map) {
     exr_attr_m44f_t matrix{};
     for (int column = 0; column < 4; ++column) {

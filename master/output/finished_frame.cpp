@@ -13,7 +13,7 @@
 namespace mpitrace {
 namespace {
 
-// A stamp of 0.1.0 is this prefix and sixteen digits, which hash structs that only 0.1.0 has. It
+// A stamp of release 0.1.0 is this prefix and a sixteen-digit hash that only 0.1.0 can compute. It
 // can be recognised, but not verified.
 constexpr std::string_view kOldStampStart = "mpitrace frame ";
 constexpr std::size_t kOldStampBytes = kOldStampStart.size() + 16;
@@ -75,6 +75,8 @@ bool is_complete(const ImagePath& image, std::string_view start, const Rect& win
              read_bytes(image.path, size - end.size(), end.size()) == end;
     }
     case ImageFormat::kTga: {
+      // In TGA's fixed header, byte 0 is the length of the ID field, which holds the stamp. Bytes
+      // 12 and 13 are the width, and byte 16 is the bits in a pixel.
       constexpr std::size_t kFixedBytes = 18;
       const auto stamp_bytes = static_cast<std::uint8_t>(start[0]);
       const auto pixel_bits = static_cast<std::uint8_t>(start[kFixedBytes - 2]);
@@ -92,12 +94,12 @@ bool is_complete(const ImagePath& image, std::string_view start, const Rect& win
   return false;
 }
 
-// Returns the file's stamp, which is empty for a PPM or .ap file without one. Returns nothing if
-// the file is missing, truncated or stamped by another render.
+// Returns the file's stamp: this render's, one of 0.1.0, or an empty one for a PPM or .ap file that
+// has none. Returns nothing in any other case, or if the file is missing or incomplete.
 std::optional<std::string> read_stamp(const ImagePath& image, const ImageHeader& header) {
   constexpr std::size_t kLongestHeader = 8192;
-  std::error_code missing;
-  if (!std::filesystem::is_regular_file(image.path, missing)) return std::nullopt;
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(image.path, ignored)) return std::nullopt;
   const std::string start = read_bytes(image.path, 0, kLongestHeader);
   std::string stamp;
   if (!has_stamp_in_header(image.format)) {
@@ -133,13 +135,15 @@ FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_ty
   }
 
   const bool is_ours = common_stamp == frame.header.stamp;
+  // Returns whether an unstamped file of this modification time may be from an earlier render.
   const auto is_stale = [&](std::filesystem::file_time_type time) {
     // PictureFiles gives all files of a frame the same modification time.
     if (is_ours) return time != stamped_time;
+    // Here any stamp is from 0.1.0, which gave a frame's files only nearly the same time.
     constexpr std::chrono::seconds kWrittenTogether(2);
     if (stamped_time && time < *stamped_time - kWrittenTogether) return true;
-    // If the scene is newer than 0.1.0's stamped file too, it may only have been copied, so its
-    // time proves nothing.
+    // A file that is older than the scene is stale, unless the stamped file is older too: then the
+    // scene may only have been copied.
     return time < scene_changed && stamped_time.value_or(scene_changed) >= scene_changed;
   };
   if (std::ranges::any_of(unstamped_times, is_stale)) return FrameState::kFilesDisagree;

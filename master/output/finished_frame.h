@@ -11,8 +11,8 @@ enum class FrameState : std::uint8_t {
   kFilesDisagree,
   // All the frame's files are complete, and come from this render.
   kFinished,
-  // The files are complete and nothing contradicts this render, but they cannot prove that they
-  // have its scene, or its scene and settings.
+  // In these two states, the files are complete and nothing contradicts this render, but what the
+  // name says could not be checked.
   kSceneUnchecked,
   kSceneAndSettingsUnchecked,
 };

@@ -10,7 +10,7 @@ namespace mpitrace {
 // What identifies a render in checkpoints and in frames' stamps. It holds no value that is computed
 // from the parsed scene, so it is the same on every processor and in later releases.
 struct Identity {
-  // The hash of the scene's files. It is empty for a render that 0.1.0 made.
+  // The hash of the scene's files. It is empty in a checkpoint of release 0.1.0.
   std::string inputs;
   // The settings that differ from their defaults, sorted by name.
   NamedValues settings;

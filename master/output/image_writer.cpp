@@ -24,6 +24,7 @@ class HeaderAndRowsWriter final : public ImageWriter {
   OutputFile& file_;
 };
 
+// The stamp goes into the ID field, whose length is the header's first byte.
 std::string tga_header(const ImageHeader& header, Channels channels) {
   constexpr std::string_view kUncompressedTrueColour = "\0\x02\0\0\0\0\0\0\0\0\0"sv;
   constexpr int kTopLeftOrigin = 0x20;
@@ -34,6 +35,7 @@ std::string tga_header(const ImageHeader& header, Channels channels) {
     bytes += {static_cast<char>(side % 256), static_cast<char>(side / 256)};
   }
   bytes += static_cast<char>(8 * channels.display_count());
+  // The low bits of this byte count the bits of alpha.
   bytes += static_cast<char>(kTopLeftOrigin + (channels.has(Aov::kAlpha) ? 8 : 0));
   return bytes + header.stamp;
 }

@@ -15,6 +15,7 @@ struct ImageHeader {
   // The part of the picture that the file holds.
   Rect window;
   Camera camera{};
+  // The settings and the frame number, which EXR stores as attributes `mpitrace:NAME`.
   NamedValues notes{};
   // The stamp of an animation's frame. It is empty for a still.
   std::string stamp{};

@@ -15,6 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Appends of fewer bytes than this are buffered.
 constexpr std::size_t kTailBytes = std::size_t{16} << 10U;
 
 constexpr std::string_view kPartSuffix = ".part";
@@ -52,8 +53,8 @@ DiskFile open_part(const fs::path& given, const fs::path& target) {
 fs::path follow_links(const fs::path& path, const fs::path& blamed) {
   std::error_code error;
   fs::path real = fs::weakly_canonical(fs::absolute(path), error);
-  std::error_code missing;
-  while (!error && fs::is_symlink(real, missing)) {
+  std::error_code ignored;
+  while (!error && fs::is_symlink(real, ignored)) {
     real = fs::weakly_canonical(real.parent_path() / fs::read_symlink(real), error);
   }
   if (error) refuse(blamed, error.message());
@@ -61,7 +62,7 @@ fs::path follow_links(const fs::path& path, const fs::path& blamed) {
 }
 
 DiskFile create_part(const fs::path& target, const std::string& name, mode_t permissions) {
-  // The count distinguishes long names that are equal once truncated.
+  // The target's name is truncated to leave room for the rest, so a count keeps names distinct.
   constexpr std::size_t kLongestName = 160;
   static std::atomic<std::uint64_t> count = 0;
   return DiskFile::create(

@@ -15,10 +15,11 @@ inline constexpr std::string_view kStandardOutput = "-";
 std::filesystem::path follow_links(const std::filesystem::path& path,
                                    const std::filesystem::path& blamed);
 
-// Creates a part file beside `target`, called `.NAME.COUNT.TAG.part`. No two jobs ever share a part
-// file, even if their locks fail.
+// Creates a part file beside `target`, called `.NAME.COUNT.TAG.part`. The process tag keeps two
+// jobs from sharing one, even if their locks fail. Error messages call the file `name`.
 DiskFile create_part(const std::filesystem::path& target, const std::string& name,
                      mode_t permissions = DEFFILEMODE);
+// Returns whether `name` is that of a part file of the process with this tag.
 bool is_part_of_process(std::string_view name, std::string_view tag);
 // 0.1.0 calls a part file `.NAME.part`. Returns that NAME, or an empty string for any other name.
 std::string_view target_of_untagged_part(std::string_view name);
@@ -38,7 +39,7 @@ class OutputFile {
   std::uint64_t size() const { return size_; }
 
   void append(std::string_view bytes) { write_at(size_, bytes); }
-  // write_at() and read() seek, so they do not work on standard output.
+  // Standard output supports neither read() nor a write before its end.
   void write_at(std::uint64_t offset, std::string_view bytes);
   std::string read(std::uint64_t offset, std::size_t count);
 

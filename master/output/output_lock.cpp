@@ -15,8 +15,8 @@
 #include "master/output/output_file.h"
 #include "master/output/process_tag.h"
 
-// A lock file is `.mpitrace.TAG.lock`. It holds a description of its owner, and then the names,
-// each followed by a zero byte.
+// A lock file is `.mpitrace.TAG.lock`. It holds a description of its owner, and then the locked
+// files' names. Each of these ends with a zero byte.
 namespace mpitrace {
 namespace {
 
@@ -48,13 +48,14 @@ std::string_view tag_of_lock(std::string_view name) {
 
 }  // namespace
 
-// Tracks other jobs' lock files across attempts to acquire the lock.
+// Tracks other jobs' lock files across the rounds of acquire().
 class OutputLock::OtherLocks {
  public:
   // Removes the files that dead jobs have left, and returns whether the folder's outputs are free.
   // Throws InputError if a live job still holds an output after kSecondsToWaitForAJob.
   bool clean_and_check(const std::filesystem::path& path, const Folder& folder) {
     const std::vector<std::string> names = hidden_names_in(path);
+    // Our lock file has just been written, so it gives the time on the file system's clock.
     const double now = folder.lock->modified_s();
     bool is_free = true;
     for (const std::string& name : names) {
@@ -111,24 +112,26 @@ class OutputLock::OtherLocks {
 
     // An owner that has not written its list of names yet will see our lock file afterwards.
     const std::string text = file->read(0, file->size());
-    const std::string* shared = nullptr;
-    for (std::size_t end = text.find('\0'); shared == nullptr && end != std::string::npos;) {
+    const std::string* contested = nullptr;
+    for (std::size_t end = text.find('\0'); contested == nullptr && end != std::string::npos;) {
       const std::size_t start = end + 1;
       end = text.find('\0', start);
       const auto ours = folder.files.find(std::string_view(text).substr(start, end - start));
-      if (end != std::string::npos && ours != folder.files.end()) shared = &ours->second;
+      if (end != std::string::npos && ours != folder.files.end()) contested = &ours->second;
     }
-    if (shared == nullptr) return LockState::kNoConflict;
+    if (contested == nullptr) return LockState::kNoConflict;
 
     const double modified = file->modified_s();
     const Observation first = earlier_.try_emplace(path, Observation{{}, modified}).first->second;
     current_.emplace(path, first);
     const double waited = first.since_first.seconds();
+    // The owner shows no sign of life, so its lease runs out by the file's age or by our own wait.
+    // The wait covers a file whose time lies in the future.
     if (!is_locked && modified == first.first_modified_s)
       return std::max(now - modified, waited) > kLeaseSeconds ? LockState::kAbandoned
                                                               : LockState::kConflict;
     if (waited < kSecondsToWaitForAJob) return LockState::kConflict;
-    refuse(*shared, text.substr(0, text.find('\0')));
+    refuse(*contested, text.substr(0, text.find('\0')));
   } catch (const FileError&) {
     // On NFS, an open file cannot be read once its owner has removed it.
     return LockState::kNoConflict;
@@ -139,12 +142,12 @@ class OutputLock::OtherLocks {
 };
 
 OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
-  // An animation has many files in few folders.
+  // Each folder's links are followed only once, since an animation has many files in few folders.
   std::map<std::filesystem::path, std::filesystem::path> real_folders;
   for (const std::filesystem::path& path : paths) {
     const auto [folder, is_new] = real_folders.try_emplace(path.parent_path());
-    std::error_code missing;
-    const bool is_link = std::filesystem::is_symlink(path, missing);
+    std::error_code ignored;
+    const bool is_link = std::filesystem::is_symlink(path, ignored);
     if (is_new) folder->second = follow_links(path.parent_path() / ".", path);
     const std::filesystem::path target =
         is_link ? follow_links(path, path) : folder->second / path.filename();
@@ -152,7 +155,7 @@ OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
   }
   try {
     acquire();
-    // A simulated rank has no threads.
+    // A simulated rank cannot start a thread.
     if (!folders_.empty() && !is_simulated())
       renewer_ = std::jthread([this](const std::stop_token& stop) { renew(stop); });
   } catch (...) {
@@ -164,6 +167,7 @@ OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
 }
 
 OutputLock::~OutputLock() {
+  // The thread must end before the files that it touches are closed.
   renewer_ = {};
   remove_lock_files();
 }
@@ -171,7 +175,7 @@ OutputLock::~OutputLock() {
 void OutputLock::acquire() {
   std::minstd_rand generator(std::random_device{}());
   for (OtherLocks other_locks;; other_locks.end_round()) {
-    const Stopwatch attempt;
+    const Stopwatch round_clock;
     write_lock_files();
     bool is_free = true;
     for (const auto& [path, folder] : folders_)
@@ -180,7 +184,7 @@ void OutputLock::acquire() {
     // Jobs that start together see each other, so each withdraws for a random time.
     remove_lock_files();
     constexpr double kShortestPause = 0.02;
-    sleep_seconds(std::max(kShortestPause, 4 * attempt.seconds()) *
+    sleep_seconds(std::max(kShortestPause, 4 * round_clock.seconds()) *
                   std::uniform_real_distribution(1.0, 3.0)(generator));
   }
 }

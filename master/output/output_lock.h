@@ -26,7 +26,8 @@ class OutputLock {
   OutputLock(const OutputLock&) = delete;
   OutputLock& operator=(const OutputLock&) = delete;
 
-  // Throws if the lease has run out, as it may in a suspended job, and another job has taken over.
+  // Throws if our lock file is gone. Another job removes it once the lease has run out, as it may
+  // while this job is suspended.
   void verify() const;
 
  private:

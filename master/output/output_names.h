@@ -30,7 +30,8 @@ std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int fram
 // Returns the distinct formats, in the enum's order.
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
 
-// Throws InputError unless the paths are writable, are distinct files, and are not inputs.
+// Throws InputError unless the paths are writable, are distinct files, and are not in
+// `real_inputs`, the scene's files with links followed. The test creates and removes part files.
 void check_writable(const std::vector<std::filesystem::path>& paths,
                     const std::set<std::filesystem::path>& real_inputs);
 

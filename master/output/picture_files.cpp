@@ -19,17 +19,19 @@ PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, Ru
 
 void PictureFiles::write(const Strip& strip, bool unsaved) {
   if (unsaved) unsaved_.push_back({strip.rows, {}});
-  std::vector<bool> noted(formats_.size(), !unsaved);
+  // Files of one format share their chunks, so only the first one's offsets are needed, and none
+  // for a saved strip.
+  std::vector<bool> skip_offsets(formats_.size(), !unsaved);
   for (Destination& destination : destinations_) {
     for (const Chunk& chunk : strip.chunks.at(destination.format_index)) {
       destination.writer->append(chunk);
       if (hash_ != nullptr && &destination == &destinations_.front()) hash_->add(chunk.bytes);
-      if (noted[destination.format_index]) continue;
+      if (skip_offsets[destination.format_index]) continue;
       const std::size_t size = chunk.bytes.size();
       unsaved_.back().chunks.push_back(
           {&destination, chunk.rows, chunk.checksum, destination.file.size() - size, size});
     }
-    noted[destination.format_index] = true;
+    skip_offsets[destination.format_index] = true;
   }
 }
 

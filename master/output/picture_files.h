@@ -56,6 +56,7 @@ class PictureFiles {
   std::vector<ImageFormat> formats_;
   std::string stamp_;
   RunningHash* hash_;
+  // A list keeps the addresses stable, to which the writers and unsaved_ point.
   std::list<Destination> destinations_;
   std::vector<WrittenStrip> unsaved_;
 };

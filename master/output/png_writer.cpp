@@ -43,7 +43,9 @@ class PngWriter final : public ImageWriter {
 
  private:
   OutputFile& file_;
+  // Each row starts with a byte that names its filter.
   z_off_t filtered_row_bytes_;
+  // Adler-32 starts from 1.
   uLong checksum_ = 1;
 };
 

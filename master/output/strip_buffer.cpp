@@ -69,13 +69,14 @@ void StripBuffer::write(const Strip& strip) {
 }
 
 void StripBuffer::close_frame() {
-  // A frame that is quicker than this is cheap to render again. It is not worth a wait for the
-  // disk, and the next frame's strips are not worth a second copy in the checkpoint.
+  // A frame that takes less time than this is cheap to render again. It is not synced to disk, and
+  // the next frame is not saved until the next checkpoint is due.
   constexpr double kExpensiveSeconds = 1;
   const bool durable = saving_ && frame_clock_.seconds() >= kExpensiveSeconds;
   frame_clock_ = {};
   files_.value().publish(durable, lock_);
   open_unfinished_frame();
+  // The checkpoint is emptied for the next frame, unless it holds the only copy of a strip.
   if (spilled_ > 0 || checkpoint_.size() == 0) return;
   checkpoint_.start_picture(0);
   saving_ = false;

@@ -15,13 +15,13 @@ namespace mpitrace {
 struct StripBufferPlan {
   StripLayout layout;
   Encoding encoding;
-  // Both members are indexed by frame, from 0.
+  // The next two members are indexed by frame, from 0. A finished frame needs no rendering.
   std::function<PicturePlan(int)> picture_of;
   std::vector<bool> finished;
 };
 
-// A reorder buffer between the ranks and the files of a batch, which take strips in order. A strip
-// that arrives early waits in memory, or spills to the checkpoint if the buffer is full.
+// A reorder buffer that passes a batch's strips to its files in order. A strip that arrives early
+// waits in memory, or spills to the checkpoint if the buffer is full.
 class StripBuffer {
  public:
   static constexpr std::size_t kMaxBytesWaiting = std::size_t{32} << 20U;
@@ -55,6 +55,7 @@ class StripBuffer {
   std::optional<PictureFiles> files_;
   Stopwatch frame_clock_;
   int next_strip_ = 0;
+  // Whether every strip goes into the checkpoint as it arrives.
   bool saving_;
   // The key is a strip's first row.
   std::map<int, Strip> waiting_;

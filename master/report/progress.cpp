@@ -21,6 +21,7 @@ std::string clock_time(double seconds) {
   return fmt::format("{}:{:02}:{:02}", rounded / 3600, rounded / 60 % 60, rounded % 60);
 }
 
+// `gained` is the fraction that this job has rendered, without the work that it resumed.
 std::string status(double done, double gained, double seconds) {
   const std::string left = gained > 0 ? clock_time(seconds * (1 - done) / gained) : "?";
   return fmt::format("{:3}%  {} elapsed, {} left", static_cast<int>(done * 100),
@@ -51,6 +52,7 @@ std::string Progress::update(double done, double seconds) {
   if (style_ == ProgressStyle::kLines) return status(done, done - first_done_, seconds) + '\n';
 
   constexpr int kStatusWidth = 36;
+  // The 4 is for two brackets, a space, and the last column, at which the line would wrap.
   const int width = std::clamp(columns_ - kStatusWidth - 4, 0, 50);
   const std::string filled(static_cast<std::size_t>(done * width), '#');
   const std::string line = fmt::format("[{:.<{}}] {:<{}}", filled, width,

@@ -45,8 +45,8 @@ Efficiency RunRecord::efficiency() const {
 }
 
 const NamedPhase& RunRecord::limiting_phase() const {
-  // If the master writes for max_useful of the trace phase, idle workers are waiting for the
-  // writes.
+  // If the master writes for most of the trace phase while the workers are mostly idle, they are
+  // waiting for the writes.
   if (2 * writing_while_tracing_s > phases.trace_s && efficiency().communication < 0.5) {
     if (phases.trace_s >=
         std::max({phases.startup_s, phases.parse_s, phases.broadcast_s, phases.build_s}))

@@ -37,7 +37,7 @@ struct RankRecord {
   // A master that does not render has no threads.
   RankConfig config;
   std::uint64_t blocks = 0;
-  // The number of blocks whose strips had been assigned before.
+  // Blocks whose strips had been assigned before are counted here, and not in `blocks`.
   std::uint64_t reassigned_blocks = 0;
   WorkStats stats;
   ResourceUsage usage;
@@ -95,7 +95,8 @@ struct RunRecord {
 
   RayCounts rays() const;
   Efficiency efficiency() const;
-  // Returns the longest phase, or the write phase if writing held up a longest trace phase.
+  // Returns the longest phase, except that a trace phase which was held up by writing is blamed on
+  // the write phase.
   const NamedPhase& limiting_phase() const;
   // Returns whether any node had more rendering threads than cores.
   bool is_oversubscribed() const;

@@ -33,7 +33,7 @@ constexpr std::array<Column, 8> kColumns = {{
 }};
 
 template <class ValueOf>
-std::string cells(const ValueOf& value_of) {
+std::string format_columns(const ValueOf& value_of) {
   std::string text;
   for (const Column& column : kColumns) {
     text += fmt::format(" {:>8.{}f}", value_of(column), column.decimals);
@@ -64,8 +64,9 @@ std::string spread_rows(std::vector<RankRecord> ranks, std::size_t label_width) 
     return std::transform_reduce(ranks.begin(), ranks.end(), 0.0, std::plus(), c.value) /
            static_cast<double>(ranks.size());
   };
-  return fmt::format("{1:<{0}}{2}{3:<{0}}{4}{5:<{0}}{6}", label_width, " min", cells(least), "mean",
-                     cells(mean), " max", cells(most));
+  return fmt::format("{1:<{0}}{2}{3:<{0}}{4}{5:<{0}}{6}", label_width, " min",
+                     format_columns(least), "mean", format_columns(mean), " max",
+                     format_columns(most));
 }
 
 std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
@@ -89,7 +90,7 @@ std::string rank_table(const std::vector<RankRecord>& ranks, RankTable table) {
                   ranks[i].lost         ? "lost"
                   : config.threads == 0 ? "-"
                                         : name_of(config.isa));
-    text += cells([&](const Column& column) { return column.value(ranks[i]); });
+    text += format_columns([&](const Column& column) { return column.value(ranks[i]); });
   }
   if (rows.size() < ranks.size()) {
     text += fmt::format(

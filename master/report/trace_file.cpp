@@ -37,7 +37,7 @@ class EventWriter {
   std::string text;
 
  private:
-  // Perfetto needs thread ids to be unique across processes.
+  // Perfetto needs thread ids to be unique across processes. No rank has 2048 tracks.
   static std::size_t track_id(std::size_t rank, int track) { return (rank + 1) * 2048 + track; }
 
   void add(std::string_view fields) {

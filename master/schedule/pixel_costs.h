@@ -9,8 +9,9 @@
 namespace mpitrace {
 
 // Estimates the seconds that one thread takes for a pixel: as a moving average, and along the probe
-// strips. Every fourth strip of the picture's last third is a probe. Probes are assigned early and
-// predict the cost of the strips between them, so that the last blocks can all take the same time.
+// strips. Every fourth strip in the last third of the batch's last picture is a probe. Probes are
+// assigned early and predict the cost of the strips between them, so that the last blocks can all
+// take the same time.
 class PixelCosts {
  public:
   PixelCosts(StripLayout layout, bool has_probes)
@@ -26,10 +27,10 @@ class PixelCosts {
     return strip >= first_probe_ && (strip - first_probe_) % kSpacing == 0;
   }
 
-  // Adds a rank's report. The exponential moving average spans about `memory` reports.
-  void note(const TraceStats& traced, int memory) {
+  // Adds a rank's report. The exponential moving average covers about `span` reports.
+  void note(const TraceStats& traced, int span) {
     if (traced.pixels == 0) return;
-    const double decay = 1 - 1.0 / memory;
+    const double decay = 1 - 1.0 / span;
     recent_s_ = recent_s_ * decay + traced.seconds;
     recent_pixels_ = recent_pixels_ * decay + static_cast<double>(traced.pixels);
     const Rect& task = traced.last_task;
@@ -46,7 +47,8 @@ class PixelCosts {
   double mean() const { return recent_pixels_ == 0 ? 0 : recent_s_ / recent_pixels_; }
 
   // Returns how many columns from the left of `part`, which lies in one strip, cost as much as
-  // `columns` columns of mean cost. The count goes up in multiples of `step`.
+  // `columns` columns of mean cost. The count goes up in multiples of `step`, to about twice
+  // `columns` at most. A column costs as much as the dearer of the probes above and below it.
   int columns_of_equal_cost(const Rect& part, int columns, int step) const {
     const int strip = layout_.strip_at(part.rows.first);
     if (strip < first_probe_ || is_probe(strip) || mean() == 0) return columns;
@@ -74,7 +76,8 @@ class PixelCosts {
   StripLayout layout_;
   int first_probe_;
   std::size_t bins_;
-  // The highest seconds for a pixel seen in each bin of each probe strip, or 0 if none is known.
+  // The highest cost of a pixel in each bin of each probe strip, or 0 if none is known. A bin is
+  // kBinWidth columns.
   std::vector<float> probed_;
   double recent_s_ = 0;
   double recent_pixels_ = 0;

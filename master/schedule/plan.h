@@ -25,8 +25,9 @@ struct RankThreads {
   int threads = 1;
 };
 
-// Returns the greatest strip height, up to kEfficientRows, at which the plan's blocks need not
-// split strips. It is never below `alignment`, which is strip_alignment().
+// Returns the greatest strip height, a power of two up to kEfficientRows, that divides the plan's
+// block height. Without a block height, a static or cyclic plan must leave each rank several
+// strips. The result is never below `alignment`, which is strip_alignment().
 inline int choose_strip_rows(SchedulePlan plan, int alignment, int height, int ranks) {
   constexpr int kMinStripsPerRank = 8;
   int rows = kEfficientRows;

@@ -13,7 +13,8 @@ constexpr int kMaxDefaultRows = 64;
 // A block is a rank's share of the remaining pixels divided by this, so that a block several times
 // more expensive than the average still ends in time.
 constexpr int kBlocksPerShare = 8;
-// Blocks must last long enough for the master to serve all ranks meanwhile.
+// A block must last long enough for the master to serve every other rank meanwhile, at this cost
+// for each.
 constexpr double kMasterSecondsPerBlock = 10e-6;
 constexpr double kMinBlockSeconds = 0.5e-3;
 constexpr int kMinBlockColumns = 8;
@@ -34,15 +35,15 @@ Rect take_rows(std::deque<Rect>& queue, int count) {
 
 }  // namespace
 
-Schedule::Schedule(StripLayout strips, SchedulePlan plan, const std::vector<RankThreads>& ranks,
+Schedule::Schedule(StripLayout layout, SchedulePlan plan, const std::vector<RankThreads>& ranks,
                    const std::vector<bool>& stored)
-    : layout_(strips),
+    : layout_(layout),
       plan_(plan),
-      strips_(strips.count()),
+      strips_(layout.count()),
       // Probes pay only where ranks outnumber strips, since only then are the last blocks long
       // enough to matter.
-      costs_(strips, plan.kind == ScheduleKind::kDynamic && plan.block_rows == 0 &&
-                         std::ssize(ranks) > strips.count()),
+      costs_(layout, plan.kind == ScheduleKind::kDynamic && plan.block_rows == 0 &&
+                         std::ssize(ranks) > layout.count()),
       may_reassign_(plan.kind == ScheduleKind::kDynamic) {
   std::vector<int> order(layout_.count());
   std::iota(order.begin(), order.end(), 0);
@@ -124,6 +125,7 @@ Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const 
       overlap(next.rows, layout_.rect_of(layout_.strip_at(next.rows.first)).rows);
   const auto columns =
       std::max<std::int64_t>(1, pixels / first_strip.count / kMinBlockColumns) * kMinBlockColumns;
+  // A block of at least two thirds of a strip is rounded to whole strips.
   if (next.left == 0 && 3 * columns >= 2 * next.width) {
     const auto more_strips =
         static_cast<int>(std::max<std::int64_t>(0, pixels / next.width / layout_.rows - 1));
@@ -187,7 +189,8 @@ bool Schedule::queue_overdue_strip(double now) {
   for (int strip = layout_.count() - 1; strip >= first_missing_; --strip) {
     if (!strips_[strip].is_awaited() || now < strips_[strip].due) continue;
     overdue_queue_.push_back(begin_next_attempt(strip));
-    // Speculative copies may be wasted, so they must leave the master time to receive other strips.
+    // Speculative copies may be wasted, so searches are spaced to leave the master most of its time
+    // for receiving strips.
     constexpr double kSlack = 8;
     const auto blocks =
         std::min<std::int64_t>(std::ssize(idle_), overdue_queue_.back().pixels() /
@@ -214,6 +217,8 @@ BlockAssignment Schedule::assign_to(int rank, const Rect& rect, double now) {
   const int attempt = strips_[first].attempt;
   const double expected = static_cast<double>(rect.pixels()) * costs_.mean() / worker.threads;
   constexpr double kMaxDelay = 0.025;
+  // A block of full height means that much work remains. Its rank asks again halfway through, so
+  // the master can afford to sleep for a quarter of the block.
   const bool low_priority = rect.rows.count == kMaxDefaultRows;
   max_delay_ = low_priority ? std::min(expected / 4, kMaxDelay) : 0;
   // The deadline doubles at each attempt, so that even the most expensive strip can finish.
@@ -252,6 +257,7 @@ void Schedule::lose(int rank) {
     shared_queue_.push_front(begin_next_attempt(strip));
     shared_pixels_ += shared_queue_.front().pixels();
   }
+  // assign_new() has dropped the requests for which it had no work, so they are queued again.
   for (const auto& [other, worker] : workers_) {
     if (worker.requesting) requesting_.push_back(other);
   }

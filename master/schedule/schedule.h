@@ -27,7 +27,7 @@ struct BlockAssignment {
 class Schedule {
  public:
   // `stored` says which strips need no rendering. Every rank starts with a pending request.
-  Schedule(StripLayout strips, SchedulePlan plan, const std::vector<RankThreads>& ranks,
+  Schedule(StripLayout layout, SchedulePlan plan, const std::vector<RankThreads>& ranks,
            const std::vector<bool>& stored);
 
   void note_request(int rank, const WorkRequest& request);
@@ -43,7 +43,7 @@ class Schedule {
   // Adds a rank that starts to render late.
   void add_rank(RankThreads rank);
 
-  // Returns how many seconds a request may wait before its rank could run out of work.
+  // Returns how many seconds the master may leave a request unread without starving its rank.
   double max_delay() const { return shared_queue_.empty() ? 0 : max_delay_; }
   double fraction_stored() const {
     return 1 - static_cast<double>(missing_) / static_cast<double>(strips_.size());
@@ -57,6 +57,7 @@ class Schedule {
   struct WorkerState {
     int threads = 1;
     int blocks_assigned = 0;
+    // A rank requests a block before it runs out of work, and is idle once it has run out.
     bool requesting = false;
     bool idle = false;
     // The rank's fixed share, under the static and cyclic schedules.
@@ -66,6 +67,7 @@ class Schedule {
   struct StripState {
     bool stored = false;
     int attempt = 0;
+    // The first rank to get a part of the strip in this attempt, or -1.
     int assembler = -1;
     std::int64_t unassigned_pixels = 0;
     // The time after which the strip is overdue, once all its pixels are assigned.
@@ -101,6 +103,7 @@ class Schedule {
   RectQueue shared_queue_;
   std::int64_t shared_pixels_ = 0;
   std::int64_t initial_pixels_ = 0;
+  // The unassigned rest of the one overdue strip that is being assigned again.
   RectQueue overdue_queue_;
   // These hold ranks in the order in which they asked. Stale entries are skipped.
   std::deque<int> requesting_;
@@ -108,7 +111,9 @@ class Schedule {
 
   PixelCosts costs_;
   double max_delay_ = 0;
+  // The static and cyclic schedules reassign strips only once a rank has been lost.
   bool may_reassign_;
+  // The time before which queue_overdue_strip() does not search again.
   double next_search_ = 0;
 };
 

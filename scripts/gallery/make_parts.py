@@ -24,9 +24,9 @@ def write_knot(along: int = 240, around: int = 24) -> None:
                          -1.2 * numpy.sin(3 * t)], axis=1)
     tangent = unit(numpy.roll(spine, -1, 0) - numpy.roll(spine, 1, 0))
     side = unit(numpy.cross(tangent, [0, 0, 1]))
-    turn = numpy.linspace(0, 2 * math.pi, around, endpoint=False)[:, None]
-    normals = (side[:, None] * numpy.cos(turn)
-               + numpy.cross(tangent, side)[:, None] * numpy.sin(turn))
+    angle = numpy.linspace(0, 2 * math.pi, around, endpoint=False)[:, None]
+    normals = (side[:, None] * numpy.cos(angle)
+               + numpy.cross(tangent, side)[:, None] * numpy.sin(angle))
     vertices = numpy.concatenate([spine[:, None] + 0.62 * normals, normals], axis=2)
     grid = numpy.arange(along * around).reshape(along, around)
     quads = numpy.stack([numpy.roll(grid, step, (0, 1))
@@ -41,9 +41,9 @@ def write_knot(along: int = 240, around: int = 24) -> None:
 
 def noise(seed: int, roughness: float, side: int = 512) -> Array:
     """Returns tileable noise with a power-law spectrum and a standard deviation of 1."""
-    waves = numpy.hypot(*numpy.meshgrid(*[numpy.fft.fftfreq(side, 1 / side)] * 2))
+    frequency = numpy.hypot(*numpy.meshgrid(*[numpy.fft.fftfreq(side, 1 / side)] * 2))
     white = numpy.fft.fft2(numpy.random.RandomState(seed).normal(size=(side, side)))
-    field = numpy.fft.ifft2(white * (waves > 0) / (2 + waves) ** (3 - roughness)).real
+    field = numpy.fft.ifft2(white * (frequency > 0) / (2 + frequency) ** (3 - roughness)).real
     return numpy.asarray(field / field.std())
 
 
@@ -77,8 +77,8 @@ def write_helix(pairs: int = 24) -> None:
     lines = []
     for pair in range(pairs):
         height = 0.34 * (pair - (pairs - 1) / 2)
-        ends = [numpy.array([height, math.cos(turn), math.sin(turn)])
-                for turn in (pair * 0.6, pair * 0.6 + 2.4)]
+        ends = [numpy.array([height, math.cos(angle), math.sin(angle)])
+                for angle in (pair * 0.6, pair * 0.6 + 2.4)]
         for strand, (end, other) in enumerate((ends, ends[::-1])):
             base = "base" + "ATGC"[(pair * pair // 3 % 2) * 2 + (pair // 2 + strand) % 2]
             beads = [(end, 0.27, "sugar"), (end * 1.15 + [0.17 - 0.15 * height, 0, 0], 0.2, "link"),

@@ -36,6 +36,7 @@ install_packages() {
 }
 
 # build TARGET [CMAKE_OPTION...]
+# Configures and builds in $build_dir, which a script may change first.
 build() {
   cmake -S "$root" -B "$build_dir" --log-level=WARNING "${@:2}" >&2
   cmake --build "$build_dir" --parallel "$(nproc)" --target "$1" >&2

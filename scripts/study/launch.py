@@ -15,8 +15,8 @@ from typing import Any, Sequence
 
 from errors import StudyError, UsageError
 
-# SimGrid does not time the computation, because mpitrace itself charges every host, the master's
-# too, for its work and its messages.
+# SimGrid must not time the computation, because mpitrace itself advances each host's simulated
+# clock for its work and its messages.
 SIMULATION = ["smpi/simulate-computation:no", "smpi/privatization:no", "smpi/test:0",
               "network/model:CM02", "contexts/stack-size:1024"]
 
@@ -32,8 +32,8 @@ def execute(command: Sequence[object], **environment: str) -> None:
     done = subprocess.run(words, env={**OVERSUBSCRIBE, **os.environ, **environment}, text=True,
                           stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
     if done.returncode != 0:
-        kind = UsageError if done.returncode == 2 else StudyError
-        raise kind(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")
+        error_type = UsageError if done.returncode == 2 else StudyError
+        raise error_type(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")
 
 
 def clear_folder(folder: Path) -> None:
@@ -41,7 +41,7 @@ def clear_folder(folder: Path) -> None:
     folder.mkdir()
 
 
-def probe(options: argparse.Namespace, picture: Path, *flags: str) -> Any:
+def render_alone(options: argparse.Namespace, picture: Path, *flags: str) -> Any:
     """Renders without a launcher, and returns the timings."""
     with tempfile.TemporaryDirectory() as scratch:
         timings = Path(scratch, "timings.json")
@@ -81,6 +81,7 @@ def run_simulated(options: argparse.Namespace, ranks: int, flags: list[object], 
         raise UsageError(f"there is no {module}; build with -DMPITRACE_SIMULATOR=ON")
     with tempfile.TemporaryDirectory() as scratch:
         platform = Path(scratch, "platform.xml")
+        # A message crosses two links, so each link has half the latency.
         platform.write_text(
             '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
             f'<platform version="4.1"><cluster id="cluster" prefix="node" suffix="" '
@@ -103,25 +104,27 @@ def run_study(options: argparse.Namespace) -> list[Path]:
     # The pictures get a folder of their own, since an animation or several cameras make many files.
     picture = folder / "pictures/picture.exr"
     clear_folder(picture.parent)
-    preview = probe(options, picture, "--fast", "16", "--exr-compression", "none")
+    # A coarse render gives the scene's resolution and fingerprint.
+    preview = render_alone(options, picture, "--fast", "16", "--exr-compression", "none")
     claim_folder(options, preview)
     width, height = map(int, preview["settings"]["resolution"].split("x"))
-    probe(options, picture.with_suffix(".png"), "--resolution",
-          f"640x{max(1, min(2000, round(640 * height / width)))}")
+    render_alone(options, picture.with_suffix(".png"), "--resolution",
+                 f"640x{max(1, min(2000, round(640 * height / width)))}")
     min(picture.parent.glob("*.png")).replace(options.out / "picture.png")
-    rays = sum(rank["rays"] for rank in probe(options, picture)["ranks"]) if options.work else 1
+    rays = (sum(rank["rays"] for rank in render_alone(options, picture)["ranks"])
+            if options.work else 1)
 
     # Repeats are the outermost loop, so that a drift in the machine's speed affects all points
     # alike.
-    plan = list(itertools.product(range(1, options.repeats + 1), map(int, options.ranks),
+    runs = list(itertools.product(range(1, options.repeats + 1), map(int, options.ranks),
                                   map(int, options.threads), options.schedules, options.block_rows))
     paths = []
-    for number, (repeat, ranks, threads, schedule, rows) in enumerate(plan, 1):
+    for number, (repeat, ranks, threads, schedule, rows) in enumerate(runs, 1):
         path = folder / f"n{ranks}-t{threads}-{schedule}-{rows}-{repeat}.json"
         paths.append(path)
         if path.exists() and json.loads(path.read_text())["complete"]:
             continue
-        print(f"run {number} of {len(plan)}: {path.stem}", flush=True)
+        print(f"run {number} of {len(runs)}: {path.stem}", flush=True)
         growth = math.sqrt(ranks * threads / fewest_cores(options)) if options.weak else 1
         flags = [options.scene, *options.flags, "--threads", threads, "--schedule", schedule,
                  "--resolution", f"{round(width * growth)}x{round(height * growth)}",

@@ -35,14 +35,14 @@ def table(runs: list[Run]) -> str:
     for repeats in grouped(runs, lambda run: (run.series, run.cores)).values():
         first = repeats[0]
         seconds = [run.seconds for run in repeats]
-        pop = [median(run.report["efficiency"][name] for run in repeats)
-               for name in ("load_balance", "communication")]
+        metrics = [median(run.report["efficiency"][name] for run in repeats)
+                   for name in ("load_balance", "communication")]
         lines.append(line("td", [
             first.series, first.ranks, first.cores, first.resolution, len(repeats),
             f"{median(seconds):.4g}", f"{min(seconds):.4g}–{max(seconds):.4g}",
             f"{median(run.speed_up for run in repeats):.2f}",
-            f"{median(run.efficiency for run in repeats):.1%}", *(f"{each:.1%}" for each in pop),
-            first.report["limiting_phase"], first.kind]))
+            f"{median(run.efficiency for run in repeats):.1%}",
+            *(f"{each:.1%}" for each in metrics), first.report["limiting_phase"], first.kind]))
     return "<table>\n" + "\n".join(lines) + "\n</table>"
 
 

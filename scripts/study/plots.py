@@ -51,10 +51,10 @@ def scaling(runs: list[Run]) -> Figure:
     speed_up.set_yticks(counts, map(str, counts))
     plot_against_cores(speed_up, runs, lambda run: run.speed_up)
     speed_up.set_title("Speed-up")
-    marks = [Line2D([], [], marker=MARKERS[kind], linestyle="", color="grey", label=kind,
-                    markerfacecolor="grey" if kind == "measured" else "white")
-             for kind in sorted({run.kind for run in runs})]
-    speed_up.legend(handles=speed_up.get_legend_handles_labels()[0] + marks)
+    marker_legend = [Line2D([], [], marker=MARKERS[kind], linestyle="", color="grey", label=kind,
+                            markerfacecolor="grey" if kind == "measured" else "white")
+                     for kind in sorted({run.kind for run in runs})]
+    speed_up.legend(handles=speed_up.get_legend_handles_labels()[0] + marker_legend)
     efficiency.axhline(100, linestyle=":", color="grey")
     plot_against_cores(efficiency, runs, lambda run: 100 * run.efficiency)
     efficiency.set(title="Efficiency (%)", ylim=(0, max(105, efficiency.get_ylim()[1])))
@@ -102,6 +102,7 @@ def timeline(run: Run, trace: Any) -> Figure:
 
 
 def maps(run: Run, trace: Any, picture: Path) -> Figure:
+    """Colours the picture by the rank that traced each task, and by the cost of its pixels."""
     width, height = run.size
     scale = min(1, 1000 / max(width, height))
     ranks = numpy.zeros((int(height * scale) + 1, int(width * scale) + 1))

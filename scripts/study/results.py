@@ -12,7 +12,8 @@ from typing import Any, Callable, Iterable, Optional, TypeVar
 from errors import StudyError, UsageError
 
 PHASES = ["startup", "parse", "broadcast", "build", "trace", "write"]
-# Besides the fingerprint, these settings determine the bytes that a run's checksum covers.
+# Runs' checksums compare only if these settings agree too. No fingerprint covers output-formats,
+# and those of release 0.1.0 hash only the parsed scene.
 ENCODING = ["camera", "gamma", "exr-type", "exr-compression", "output-formats"]
 Key = TypeVar("Key")
 
@@ -21,8 +22,8 @@ Key = TypeVar("Key")
 class Run:
     path: Path
     report: Any
-    # The speed-up is base_cores times this run's pixel rate over the best series' rate on
-    # base_cores, which is the study's smallest core count.
+    # load_runs() sets these. base_cores is the study's smallest core count, on which the fastest
+    # series has a speed-up of base_cores. Other speed-ups are in proportion to the pixel rate.
     speed_up: float = 0
     base_cores: int = 1
 
@@ -69,11 +70,13 @@ class Run:
 
     @property
     def kind(self) -> str:
-        marks = (mark for mark in ("simulated", "oversubscribed") if self.report[mark])
-        return next(marks, "measured")
+        """Says how far the time can be trusted: measured, oversubscribed or simulated."""
+        caveats = (name for name in ("simulated", "oversubscribed") if self.report[name])
+        return next(caveats, "measured")
 
     @property
     def series(self) -> str:
+        """Names the curve that the run is plotted on: its options other than the rank count."""
         settings = self.report["settings"]
         parts = [settings["schedule"]]
         if settings["block-rows"] != "auto":
@@ -85,6 +88,7 @@ class Run:
         return ", ".join(parts)
 
     def row(self) -> dict[str, object]:
+        """Returns the run's line of study.csv. pop_ marks the POP project's efficiency metrics."""
         report = self.report
         return {
             "ranks": self.ranks, "threads": self.threads, "cores": self.cores,
@@ -111,6 +115,7 @@ def read_run(path: Path) -> Optional[Run]:
         run = Run(path, json.loads(path.read_bytes()), speed_up=1)
         if "traceEvents" in run.report:
             return None
+        # row() is called so that a missing field raises its error here.
         if run.report["complete"] and run.report["resumed_pixels"] == 0 and run.row():
             return run
         print(f"study: {path} is left out: it is not of a whole render", file=sys.stderr)

@@ -13,8 +13,8 @@ import scenes
 from programs import Result, timings
 from scene_files import WRITERS, write, write_as_vmd
 
-# With another shading model the correlation stays above 0.8, or 0.6 if glass does not refract. With
-# another view it is about 0.
+# Pictures of one view correlate above 0.8 whatever the shading, or above 0.6 if only one refracts.
+# Pictures of different views correlate at about 0.
 MIN_CORRELATION = 0.5
 LESS_WORK = """Tachyon does not bend refracted rays, so glass costs it less. POV-Ray's time leaves
 out its idling. Embree has the best of its call styles, coherence hints and build qualities."""
@@ -42,6 +42,7 @@ def best_phases(repeats: int, scene: Path, size: str, *flags: object, ranks: int
 
 
 def own_scene(name: str, suffixes: Iterable[str] = (".rt",)) -> Path:
+    """Generates a named scene, or a cloud of that many spheres, unless its files exist."""
     missing = [path for suffix in suffixes if not (path := Path(name + suffix)).exists()]
     if missing:
         scene = scenes.cloud(int(name)) if name.isdigit() else scenes.FOR_PEERS[name]()
@@ -53,6 +54,7 @@ def own_scene(name: str, suffixes: Iterable[str] = (".rt",)) -> Path:
 def check_pictures(scene: Path, results: dict[str, Result]) -> None:
     for name, result in results.items():
         likeness = programs.correlation(results["ours"].picture, result.picture)
+        # This form also rejects NaN, which a blank picture gives.
         if not likeness >= MIN_CORRELATION:
             raise SystemExit(f"{name}'s picture of {scene} is not ours: likeness {likeness:.2f}")
 

@@ -59,7 +59,7 @@ def timings(scene: Path, size: str, *flags: object, ranks: int = 0,
 
 
 def mpitrace(scene: Path, side: int = 0, isa: str = "auto") -> Result:
-    """If `side` is 0, this function and tachyon() keep the file's own resolution."""
+    """Renders a square picture, or at the file's own resolution if `side` is 0."""
     start = time.perf_counter()
     report = timings(scene, f"{side}x{side}" if side else "", "--isa", isa, picture=f"{isa}.ppm")
     rank = report["ranks"][0]
@@ -92,7 +92,7 @@ def embree(scene: Path, side: int) -> Result:
 def correlation(one: Path, other: Path) -> float:
     """Returns the correlation of two PPM files' coarse gradients, which shading changes little."""
 
-    def detail(path: Path) -> NDArray[numpy.float64]:
+    def gradients(path: Path) -> NDArray[numpy.float64]:
         data = path.read_bytes()
         width, height = map(int, re.sub(rb"#.*", b"", data[:500]).split()[1:3])
         levels = numpy.frombuffer(data[-3 * width * height:], numpy.uint8)
@@ -100,4 +100,4 @@ def correlation(one: Path, other: Path) -> float:
         coarse = cropped.reshape(height // 8, 8, width // 8, 8, 3).mean(axis=(1, 3))
         return numpy.concatenate([numpy.diff(coarse, axis=axis).ravel() for axis in (0, 1)])
 
-    return float(numpy.corrcoef(detail(one), detail(other))[0, 1])
+    return float(numpy.corrcoef(gradients(one), gradients(other))[0, 1])

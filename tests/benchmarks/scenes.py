@@ -32,8 +32,9 @@ def baubles() -> Scene:
     scene = Scene((0, 7, -13), (0, 2, 0), 45, [(9, 14, -6), (-8, 12, -9), (0, 15, 8)])
     scene.planes = [((0, 0, 0), (0, 1, 0), PALE)]
     for number in range(5000):
-        turn, along = number * 2.399963, math.sqrt(number / 5000)
-        centre = (5 * along * math.cos(turn), 6 - 5.8 * along, 5 * along * math.sin(turn))
+        # 2.399963 is the golden angle, which spreads the points evenly.
+        angle, along = number * 2.399963, math.sqrt(number / 5000)
+        centre = (5 * along * math.cos(angle), 6 - 5.8 * along, 5 * along * math.sin(angle))
         scene.spheres.append((centre, 0.075, Material(COLOURS[number % 4], 0.4, 0.5)))
     return scene
 
@@ -64,9 +65,9 @@ def protein(atoms: int = 1_000_000) -> Scene:
     radius = 11 * math.sqrt(globules)
     scene = Scene((0, 0, -3.2 * radius), (0, 0, 0), 42, [(-0.1, 0.1, -1), (1, 2, -0.5)])
     for number in range(globules):
-        height, turn = 1 - (2 * number + 1) / globules, number * 2.399963
+        height, angle = 1 - (2 * number + 1) / globules, number * 2.399963
         ring = radius * math.sqrt(1 - height * height)
-        centre = (ring * math.cos(turn), radius * height, ring * math.sin(turn))
+        centre = (ring * math.cos(angle), radius * height, ring * math.sin(angle))
         material = Material(COLOURS[number % 4], 0, 0.3)
         for _ in range(2000):
             direction = [rng.gauss(0, 1) for _ in range(3)]

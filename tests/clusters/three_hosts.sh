@@ -21,6 +21,7 @@ case $1 in
       echo "network namespaces need root and iproute2" >&2
       exit 77
     fi
+    # The script runs again, with --inside, in new namespaces that vanish when it ends.
     exec "${private[@]}" "$0" --inside "$@"
     ;;
 esac

@@ -66,6 +66,7 @@ def read_image(path):
 
 
 def read_levels(path):
+    """Returns the red, green and blue channels as levels from 0 to 255."""
     return numpy.rint(read_image(path)[..., :3] * 255)
 
 

@@ -27,6 +27,7 @@ needs_tolerance = pytest.mark.skipif(not TOLERANT, reason="this launcher ends a 
 
 
 def trials(usual):
+    """Repeats a test with `usual` seeds, or with as many as MPITRACE_TRIALS says."""
     return pytest.mark.parametrize("seed", range(int(os.environ.get("MPITRACE_TRIALS", usual))))
 
 

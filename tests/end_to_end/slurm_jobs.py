@@ -22,6 +22,7 @@ launchers = pytest.mark.parametrize("launcher", ["srun", "mpirun"])
 @pytest.fixture(autouse=True)
 def scene_with_spaces(in_empty_folder):
     Path(SCENE).parent.mkdir()
+    # The includes are commented out, since the copy lies away from the scene's parts.
     Path(SCENE).write_text(SHOWPIECE.read_text().replace("include", "#"))
 
 

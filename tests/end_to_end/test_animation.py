@@ -1,4 +1,4 @@
-"""Turntables and camera paths."""
+"""Turntables and keyframed cameras."""
 
 import os
 import signal
@@ -53,7 +53,7 @@ def test_a_later_frame_that_cannot_be_written_is_refused_at_the_start():
     assert files_here() == ["f12.exr"]
 
 
-def test_a_path_passes_through_its_keyframes():
+def test_a_camera_passes_through_its_keyframes():
     run(write("a.rt", OBJECTS + "keyframe 10 -4,2,-6 0,1,0 40\nkeyframe 14 4,2,-6 0,1,0 60"),
         "-o", "###.png")
     assert_same_view("010.png", "C -4,2,-6 4,-1,6 40")

@@ -1,4 +1,4 @@
-"""A job ends by itself, whenever a rank freezes or dies. MPITRACE_TRIALS repeats the last test."""
+"""A job ends by itself, whenever a rank freezes or dies."""
 
 import json
 import os
@@ -43,6 +43,7 @@ def test_a_tolerant_launcher_ends_if_a_rank_dies_during_shutdown():
 
 
 def lose_a_worker_before_the_build(job, number):
+    # open() returns once the master reads the pipe, so all ranks have started but none has built.
     with open("pipe.rt", "w") as pipe:
         assert job.signal(2, number)
         pipe.write(f'include "{SHOWPIECE}"\n')

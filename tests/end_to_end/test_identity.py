@@ -14,6 +14,7 @@ from jobs import inject
 
 BALL = "R 24 16\nA 0.2 255,255,255\nL 3,8,-4 0.8\nC 0,2,-6 0,-1,6 50\nsp 1,1,0 2 {}\n"
 TURN = ("a.rt", "--turntable", 3)
+# This makes glibc pick the mathematical functions of a processor without FMA.
 OTHER_PROCESSOR = {**os.environ, "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4"}
 # 0.1.0 made these frames from tests/released/0.1.0/scene.rt, with OLD_TURN and --frames 1-2.
 OLD_FRAMES = Path(__file__).with_name("frames-0.1.0")
@@ -93,7 +94,7 @@ def test_finished_cameras_that_another_job_has_replaced_are_rendered_again():
 
 
 @pytest.fixture
-def parts():
+def saved_render():
     """Leaves a checkpoint of a scene that reads a file of every kind."""
     shutil.copytree(ROOT / "tests/released/0.1.0", "in")
     write("in/a.rt", "include scene.rt\nmesh b.obj\nmesh c.gltf\n")
@@ -110,13 +111,13 @@ def parts():
 
 
 @pytest.mark.parametrize("name", "a.rt part.rt part.obj dimple.png b.mtl c.gltf c.bin".split())
-def test_a_change_to_any_input_is_another_scene(name, parts):
+def test_a_change_to_any_input_is_another_scene(name, saved_render):
     with Path("in", name).open("ab") as file:
         file.write(b"\n")
     assert "another scene" in run("in/a.rt", "--samples", 32, "--resume", status=2).stderr
 
 
-def test_a_scene_may_move_and_a_flag_may_repeat_a_default(parts):
+def test_a_scene_may_move_and_a_flag_may_repeat_a_default(saved_render):
     os.rename("in", "other")
     os.rename("other/a.rt", "other/renamed.rt")
     assert timings(Path("other/renamed.rt").resolve(), "--samples", 32, "--depth", 5, "--resume",

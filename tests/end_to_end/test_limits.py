@@ -19,6 +19,7 @@ MIB = 2 ** 20
 
 
 def includes(levels, each, keyword="include", last=SPHERE):
+    """Writes `levels` files that include the next `each` times, and returns the first include."""
     for level in range(levels):
         write(f"{level}.part", f"{keyword} {level + 1}.part\n" * each)
     write(f"{levels}.part", last)
@@ -67,6 +68,7 @@ def sparse(name, size):
     return name
 
 
+# Each entry has a function that writes a scene, and a text that its refusal must contain.
 OVER_LIMIT = {
     "picture": (lambda: write("a.rt", CAMERA + "R 65537 9\n"), "65536"),
     "depth": (lambda: write("a.rt", CAMERA + "set depth 257\n"), "256"),

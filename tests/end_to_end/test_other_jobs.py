@@ -71,6 +71,7 @@ def test_a_running_job_of_the_first_release_is_left_alone():
 
 def acl(project_group):
     """Returns an ACL as Linux stores it: owner, group, a second group, mask and others."""
+    # Each entry is a tag, permission bits and a group id.
     entries = [(1, 6, -1), (4, 4, -1), (8, 6, project_group), (16, 6, -1), (32, 0, -1)]
     return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
 

@@ -56,7 +56,8 @@ def test_any_limit_on_address_space_gives_a_picture_or_a_message():
         assert "terminate" not in done.stderr
         return done.returncode
 
-    # Below this limit, the loader has no room for the libraries. Near it, their constructors fail.
+    # `least` is the lowest limit at which the program starts. Below it, the loader has no room for
+    # the libraries, or their constructors fail.
     least = next(limit for limit in itertools.count(8 * MIB, MIB) if status_under(limit) == 1)
     for limit in range(least - MIB, least, MIB // 32):
         status_under(limit)

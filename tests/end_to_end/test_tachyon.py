@@ -7,7 +7,7 @@ import pytest
 from harness import CORPUS, fraction_within, needs_corpus, read_levels, run, timings, write
 
 CAMERA = "Zoom 0.9 Aspectratio 1 Antialiasing 0 Raydepth 8"
-PLACE = "Center 0.3 1.5 -5 Viewdir 0 -0.2 1 Updir 0 1 0"
+POSE = "Center 0.3 1.5 -5 Viewdir 0 -0.2 1 Updir 0 1 0"
 LIGHTS = """Directional_Light Direction 0.3 -1 0.6 Color 0.6 0.6 0.5
 Light Center -3 4 -4 Rad 0.01 Color 0.4 0.4 0.5"""
 
@@ -39,7 +39,7 @@ OCCLUSION = "Full Ambient_Occlusion Ambient_Color 0.8 0.8 1 Rescale_Direct 0.3 S
 def scene(body=ball(more="Phong Plastic 0.5 Phong_size 30"), shader="Full", camera=CAMERA):
     return f"""Begin_Scene Resolution 320 240
 Shader_Mode {shader} End_Shader_Mode
-Camera {camera} {PLACE} End_Camera
+Camera {camera} {POSE} End_Camera
 Background 0.1 0.2 0.3
 {LIGHTS}
 {STILL_LIFE}
@@ -137,14 +137,14 @@ def test_each_sampled_feature_agrees(name):
 @pytest.mark.parametrize("name", [
     "820spheres", "attenuation", "balls", "dna", "janbadoutput", "lattice", "polycyl", "smallballs",
     "spotlight", "teapot", "tetra", "transtest", "trypsin4pti"])
-def test_its_samples_agree(name):
+def test_its_example_scenes_agree(name):
     ours, theirs = both_pictures(CORPUS / "tachyon" / f"{name}.dat", sampled=False)
     assert fraction_within(ours, theirs, 3) >= 0.99
 
 
 @needs_corpus
 @pytest.mark.parametrize("name", ["dna", "dnadof"])
-def test_its_sampled_samples_agree(name):
+def test_its_example_scenes_agree_when_sampled(name):
     assert gap_after_blur(*both_pictures(CORPUS / "tachyon" / f"{name}.dat", sampled=True)) <= 2
 
 

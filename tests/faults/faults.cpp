@@ -5,7 +5,8 @@
 //   FAULT_SECONDS              the signal comes this long after MPI_Init
 //   FAULT_LOCKS=local          fcntl locks succeed but stay invisible, as under Lustre's localflock
 //   FAULT_ATTRIBUTES=none      the file system has no extended attributes
-//   FAULT_INODES=N             the file system has no inode left for the file of frame N
+//   FAULT_INODES=N             the file system has no inode left for the part file of an output
+//   fN.*
 //
 // The library also prints the thread mode of each UCX worker.
 
@@ -48,6 +49,7 @@ void schedule_signal(double seconds) {
   event.sigev_notify = SIGEV_SIGNAL;
   event.sigev_signo = std::stoi(variable("FAULT_SIGNAL"));
   itimerspec delay{};
+  // A delay of zero would disarm the timer, so a nanosecond is added.
   delay.it_value = {static_cast<time_t>(seconds),
                     1 + static_cast<long>(std::fmod(seconds, 1) * 1e9)};
   timer_t timer{};

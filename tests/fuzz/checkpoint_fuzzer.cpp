@@ -35,6 +35,7 @@ std::string with_checksums(std::string_view input) {
   const std::string_view lines = input.substr(0, input.find('\0'));
   const std::string_view content = input.substr(std::min(input.size(), lines.size() + 1));
   const std::string header = fmt::format("{}\nchecksum {:016x}\n", lines, hash_of(lines));
+  // A record's size includes two words of its own: the size and the checksum.
   const std::string record = word(content.size() + 16).append(content);
   return header + record + word(hash_of(record, hash_of(header)));
 }

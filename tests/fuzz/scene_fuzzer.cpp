@@ -1,6 +1,6 @@
 // Reads each input as a file with the extension in MPITRACE_FUZZED, and renders a few pixels of it.
-// For .gltf and .glb, only our sanitizer runs, since the rest is Assimp's. A .mtl input is read
-// through painted.obj.
+// For .gltf and .glb, only sanitized_gltf() runs, since the rest is Assimp's. A .mtl input is read
+// through painted.obj, which scripts/fuzz.sh writes.
 
 #include <cstdlib>
 #include <fstream>

@@ -13,11 +13,11 @@
 namespace mpitrace {
 namespace {
 
-// The picture is so narrow that no block is part of a strip.
+// The picture is so narrow that the schedule never splits a strip into columns.
 constexpr StripLayout kNarrowPicture{8, 192, 8};
 
-// Ranks that render at once, and fill each row with the grey level of its number. The latest
-// message arrives first, so strips come out of order.
+// Stands in for ranks that render instantly, and fill each row with the grey level of its number.
+// The latest strip arrives first, so strips come out of order.
 class FakeTransport final : public Transport {
  public:
   void send(const BlockAssignment& assignment) override {
@@ -57,7 +57,7 @@ class FakeTransport final : public Transport {
   // These ranks answer nothing, and are reported lost.
   std::set<int> silent;
   int copies_of_each_strip = 1;
-  // After this many strips, nothing more arrives.
+  // After this many strips, nothing more arrives, and stop_signal() returns `signal`.
   int strips_until_signal = 1000;
   int signal = SIGTERM;
 

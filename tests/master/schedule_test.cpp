@@ -88,6 +88,7 @@ class Simulation {
       });
     }
     const int blocks = ++worker.blocks;
+    // A rank asks shortly before it runs out of work, and again once it is idle.
     for (const bool idle : {false, true}) {
       const double seconds = static_cast<double>(rect.pixels()) * worker.pixel_s;
       const WorkRequest request{0, blocks, idle, {rect.pixels(), seconds, rect, seconds}};
