@@ -2,6 +2,8 @@
 # Fuzzes parsers under ASan and UBSan, one on each core. Findings land in build-fuzz/runs/KIND/.
 #
 #   scripts/fuzz.sh [SECONDS_EACH [KIND...]]
+#
+# A KIND is a file extension, such as rt, or h for the contest header.
 set -euo pipefail
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"
@@ -18,7 +20,7 @@ build checkpoint_fuzzer
 
 # Writes the first inputs for the KIND in $1 to ./corpus, and the files that they refer to.
 add_seeds() {
-  # The scenes' parts are replaced with tiny files, since loading them would take most of the time.
+  # Tiny files stand in for those in scenes/parts, whose loading would take most of the time.
   local name parts=$root/scenes/parts
   mkdir -p parts
   for name in dimple.png marble.jpg wood.jpg; do cp "$parts/dimple.png" "parts/$name"; done

@@ -14,7 +14,7 @@
 // These helpers wrap MPI calls. Only files in this folder may include this header.
 namespace mpitrace {
 
-inline constexpr int kEnvelopeTag = 1;
+inline constexpr int kHeaderTag = 1;
 inline constexpr int kBodyTag = 2;
 inline constexpr int kHeartbeatTag = 3;
 

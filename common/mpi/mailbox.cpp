@@ -4,14 +4,14 @@
 
 #include "common/mpi/calls.h"
 
-// Each message starts with a small envelope, which a pre-posted receive takes at once. An envelope
-// ends with the message's size. A short message lies in the envelope, before that size; a long one
+// Each message starts with a small header, which a pre-posted receive takes at once. An header
+// ends with the message's size. A short message lies in the header, before that size; a long one
 // follows separately, as a body. Probing for messages instead would search a long queue.
 namespace mpitrace {
 namespace {
 
 using Count = std::uint32_t;
-constexpr std::size_t kEnvelopeBytes = 256;
+constexpr std::size_t kHeaderBytes = 256;
 constexpr std::size_t kPostedReceives = 32;
 // No further receive is posted while bodies of this many bytes are arriving. A body stops counting
 // after kStalledAfter seconds, so that frozen ranks cannot use up the allowance.
@@ -32,8 +32,8 @@ struct Mailbox::Transfer {
 Mailbox::Mailbox(const World& world) : world_(world) {
   if (world.size() == 1) return;
   const std::scoped_lock lock(world.mpi().mutex);
-  envelopes_.resize(kPostedReceives);
-  for (Transfer& slot : envelopes_) post_receive(slot);
+  headers_.resize(kPostedReceives);
+  for (Transfer& slot : headers_) post_receive(slot);
 }
 
 Mailbox::~Mailbox() = default;
@@ -42,10 +42,9 @@ void Mailbox::send(int rank, std::string bytes) {
   const std::scoped_lock lock(world_.mpi().mutex);
   bytes_sent_ += bytes.size();
   const auto size = static_cast<Count>(bytes.size());
-  const bool fits = size + sizeof size <= kEnvelopeBytes;
-  std::string envelope = fits ? bytes : "";
-  start_send(rank, kEnvelopeTag,
-             envelope.append(reinterpret_cast<const char*>(&size), sizeof size));
+  const bool fits = size + sizeof size <= kHeaderBytes;
+  std::string header = fits ? bytes : "";
+  start_send(rank, kHeaderTag, header.append(reinterpret_cast<const char*>(&size), sizeof size));
   if (!fits) start_send(rank, kBodyTag, std::move(bytes));
 }
 
@@ -55,7 +54,7 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
   // have been received. Between workers, only a synchronous send tells that a message has been
   // matched.
   const bool between_workers = rank != kMasterRank && world_.rank() != kMasterRank;
-  const auto start = between_workers && tag == kEnvelopeTag ? MPI_Issend : MPI_Isend;
+  const auto start = between_workers && tag == kHeaderTag ? MPI_Issend : MPI_Isend;
   const int code = start(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
                          rank, tag, MPI_COMM_WORLD, &transfer.request);
   if (code != MPI_SUCCESS) transfer.request = MPI_REQUEST_NULL;
@@ -63,15 +62,15 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
 }
 
 void Mailbox::post_receive(Transfer& slot) {
-  slot.bytes.resize(kEnvelopeBytes);
-  succeeded(MPI_Irecv(slot.bytes.data(), kEnvelopeBytes, MPI_BYTE, MPI_ANY_SOURCE, kEnvelopeTag,
+  slot.bytes.resize(kHeaderBytes);
+  succeeded(MPI_Irecv(slot.bytes.data(), kHeaderBytes, MPI_BYTE, MPI_ANY_SOURCE, kHeaderTag,
                       MPI_COMM_WORLD, &slot.request));
 }
 
 // Receives are matched in the order in which they were posted, so only the oldest is tested.
-std::optional<RawMessage> Mailbox::open_envelope() {
+std::optional<RawMessage> Mailbox::take_header() {
   while (true) {
-    Transfer& slot = envelopes_[next_envelope_];
+    Transfer& slot = headers_[next_header_];
     int done = 0;
     MPI_Status status{};
     succeeded(MPI_Test(&slot.request, &done, &status));
@@ -85,15 +84,15 @@ std::optional<RawMessage> Mailbox::open_envelope() {
     if (length > 0) {
       Count size = 0;
       std::memcpy(&size, &slot.bytes[length - sizeof size], sizeof size);
-      if (size + sizeof size <= kEnvelopeBytes) {
+      if (size + sizeof size <= kHeaderBytes) {
         message = {status.MPI_SOURCE, slot.bytes.substr(0, size)};
       } else {
         bodies_.push_back({status.MPI_SOURCE, {}, MPI_REQUEST_NULL, size});
       }
     }
     post_receive(slot);
-    next_envelope_ = (next_envelope_ + 1) % envelopes_.size();
-    // A length of 0 means that the receive failed. After a long message's envelope, the loop goes
+    next_header_ = (next_header_ + 1) % headers_.size();
+    // A length of 0 means that the receive failed. After a long message's header, the loop goes
     // on.
     if (message || length == 0) return message;
   }
@@ -129,7 +128,7 @@ std::optional<RawMessage> Mailbox::advance_bodies() {
 }
 
 std::optional<RawMessage> Mailbox::poll() {
-  if (envelopes_.empty()) return std::nullopt;
+  if (headers_.empty()) return std::nullopt;
   const std::scoped_lock lock(world_.mpi().mutex);
   // A send that is still in flight moves to the back, so that a poll takes the same time however
   // many there are.
@@ -138,13 +137,13 @@ std::optional<RawMessage> Mailbox::poll() {
     outgoing_.pop_front();
   }
   if (!outgoing_.empty()) outgoing_.splice(outgoing_.end(), outgoing_, outgoing_.begin());
-  std::optional<RawMessage> message = open_envelope();
+  std::optional<RawMessage> message = take_header();
   return message ? message : advance_bodies();
 }
 
 void Mailbox::close() {
   const std::scoped_lock lock(world_.mpi().mutex);
-  for (Transfer& slot : envelopes_) {
+  for (Transfer& slot : headers_) {
     MPI_Cancel(&slot.request);
     MPI_Wait(&slot.request, MPI_STATUS_IGNORE);
   }

@@ -43,15 +43,16 @@ class Mailbox {
 
   void start_send(int rank, int tag, std::string bytes);
   void post_receive(Transfer& slot);
-  std::optional<RawMessage> open_envelope();
+  std::optional<RawMessage> take_header();
   std::optional<RawMessage> advance_bodies();
 
   const World& world_;
-  // MPI holds pointers into these, so they must not move.
-  std::vector<Transfer> envelopes_;
+  // A message starts with a small header, which holds all of a short message; a long one's bytes
+  // follow as a body. MPI holds pointers into these transfers, so they must not move.
+  std::vector<Transfer> headers_;
   std::list<Transfer> bodies_;
   std::list<Transfer> outgoing_;
-  std::size_t next_envelope_ = 0;
+  std::size_t next_header_ = 0;
   std::uint64_t bytes_sent_ = 0;
   std::uint64_t backlog_ = 0;
 };

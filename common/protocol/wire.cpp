@@ -68,8 +68,7 @@ namespace {
 using boost::archive::binary_iarchive;
 using boost::archive::binary_oarchive;
 
-// Messages need no archive header: the scene's archive has one, which shows that the ranks agree on
-// the format.
+// Messages go without an archive header, since all ranks run the same program.
 constexpr unsigned kBare = boost::archive::no_header | boost::archive::no_codecvt;
 
 }  // namespace

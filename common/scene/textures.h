@@ -6,7 +6,7 @@
 
 namespace mpitrace {
 
-// The bits of r, g and b as half floats, none negative or infinite, and one unused word.
+// The bits of r, g and b as half floats, none negative or infinite, and 16 unused bits.
 using Texel = std::array<std::uint16_t, 4>;
 
 // An image in Scene::texels. Its rows run from the bottom up. Each row ends with an extra copy of

@@ -37,7 +37,8 @@ void warn_of_empty_views(ReadContext& context, const RendererFactory& make_rende
   probe->params = {};
   probe->params.renderer = Renderer::kFlat;
   thin_out_pixels(*probe);
-  // For an animation, only the still camera that it starts from is checked.
+  // An animation's frames are not checked, only its declared camera. With keyframes, that is the C
+  // line's camera, or the first keyframe's if there is none.
   if (probe->views[0].is_frame()) probe->views.resize(1);
   for (View& view : probe->views) view = probe->still_view(view.camera_index);
   Batch batch;

@@ -112,7 +112,7 @@ TEST(Heartbeat, OneWorkersStopSignalReachesEveryRank) {
   for (const Timeouts& timeouts : job.timeouts) EXPECT_TRUE(timeouts.is_stopping());
 }
 
-TEST(Heartbeat, TheMasterHearsThousandsOfWorkersInOneTickAndMissesTheSilentOne) {
+TEST(Heartbeat, TheMasterHearsThousandsOfWorkersInOneTickAndFindsTheSilentOne) {
   FakeJob job(5001);
   job.run_for(1, {1234});
   EXPECT_THAT(job.detectors[0].lost(0), ElementsAre(LostRank{1234, false}));

@@ -30,7 +30,7 @@ struct SampleDimension {
 class Sampler {
  public:
   // A point before its pixel's scramble. x and y are bit-reversed: their first binary digits are
-  // their lowest bits.
+  // their lowest bits. `salt` makes the scramble differ between sample dimensions.
   struct SobolPoint {
     std::uint32_t x, y, salt;
   };

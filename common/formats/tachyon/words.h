@@ -9,8 +9,8 @@
 
 namespace mpitrace {
 
-// A cursor over the words of one .dat file, regardless of lines. Each getter throws SyntaxError,
-// and leaves an unexpected word to be read again.
+// A cursor over the words of one .dat file, regardless of lines. Each getter throws SyntaxError. A
+// keyword that stands in place of a number or another keyword is left to be read again.
 class TachyonWords {
  public:
   explicit TachyonWords(std::string_view text) : tokens_(text, {.slash_comments = false}) {}
