@@ -4,7 +4,7 @@
 
 #include "common/mpi/calls.h"
 
-// Each message starts with a small header, which a pre-posted receive takes at once. An header
+// Each message starts with a small header, which a pre-posted receive takes at once. A header
 // ends with the message's size. A short message lies in the header, before that size; a long one
 // follows separately, as a body. Probing for messages instead would search a long queue.
 namespace mpitrace {
