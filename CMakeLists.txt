@@ -64,8 +64,10 @@ add_subdirectory(common)
 add_subdirectory(worker)
 add_subdirectory(master)
 
+# Every layer uses the scene layer, so every build runs this check first.
 add_custom_target(check_layers VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/scripts/check_layers.cmake)
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+          -P ${PROJECT_SOURCE_DIR}/scripts/check_layers.cmake)
 add_dependencies(mpitrace_scene check_layers)
 
 add_executable(mpitrace master/main.cpp master/out_of_memory.cpp)
