@@ -115,9 +115,11 @@ def test_a_report_on_timing_files_has_the_textbook_figures():
 
 @pytest.mark.skipif(not (BUILD / "mpitrace_simulated.so").exists(), reason="built without SimGrid")
 def test_a_simulated_weak_study():
-    study(SHOWPIECE, "--simulate", "--weak", "--work", 5, "--resolution", "64x36",
+    # A rank needs many tasks. With few, the efficiency depends on who gets the last expensive
+    # one, and so on the host's timing.
+    study(SHOWPIECE, "--simulate", "--weak", "--work", 5, "--resolution", "256x144",
           "--ranks", "1,49", "--repeats", 1, "--out", "out")
     one, many = rows_of("out")
-    assert many["resolution"] == "448x252" and many["simulated"] == "True"
+    assert many["resolution"] == "1792x1008" and many["simulated"] == "True"
     assert float(one["seconds"]) == pytest.approx(5, rel=0.05)
     assert 0.8 < float(many["efficiency"]) < 1.05
