@@ -48,7 +48,7 @@ class PixelCosts {
 
   // Returns how many columns from the left of `part`, which lies in one strip, cost as much as
   // `columns` columns of mean cost. The count goes up in multiples of `step`, to about twice
-  // `columns` at most. A column costs as much as the dearer of the probes above and below it.
+  // `columns` at most. A column takes the higher cost of the probes above and below it.
   int columns_of_equal_cost(const Rect& part, int columns, int step) const {
     const int strip = layout_.strip_at(part.rows.first);
     if (strip < first_probe_ || is_probe(strip) || mean() == 0) return columns;
