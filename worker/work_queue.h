@@ -41,9 +41,9 @@ class WorkQueue {
         may_ask_late_(threads == 1 && !batch.master_renders) {}
 
   void add(const Block& block) {
-    const int group_rows = std::max(kEfficientRows, strips_.rows);
+    const int group_rows = std::max(kEfficientRows, strips_.strip_rows);
     const Rect& rect = block.rect;
-    for (int y = rect.rows.first - rect.rows.first % strips_.rows; y < rect.rows.end();
+    for (int y = rect.rows.first - rect.rows.first % strips_.strip_rows; y < rect.rows.end();
          y += group_rows) {
       const Rect rows{rect.left, rect.width, overlap({y, group_rows}, rect.rows)};
       task_groups_.push_back(std::make_shared<TaskGroup>(TaskGroup{block, blocks_, rows, {}, {}}));

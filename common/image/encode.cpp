@@ -20,7 +20,8 @@ std::vector<Chunk> encode_tga(const PixelRows& pixels, const Quantizer& quantize
                               Channels channels) {
   std::vector<Chunk> chunks(1);
   chunks[0].rows = pixels.rows;
-  std::string& bytes = chunks[0].bytes = quantizer.to_display_bytes(pixels, pixels.rows, channels);
+  std::string& bytes = chunks[0].bytes =
+      quantizer.to_bytes_with_alpha(pixels, pixels.rows, channels);
   // TGA stores blue first.
   for (std::size_t red = 0; red < bytes.size(); red += channels.display_count())
     std::swap(bytes[red], bytes[red + 2]);

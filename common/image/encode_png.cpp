@@ -76,7 +76,7 @@ std::vector<Chunk> encode_png(const PixelRows& pixels, const Quantizer& quantize
   std::vector<Chunk> chunks;
   for (int y = pixels.rows.first; y < pixels.rows.end(); y += kPngChunkRows) {
     const Rows rows{y, std::min(kPngChunkRows, pixels.rows.end() - y)};
-    std::string filtered = filter_rows(quantizer.to_display_bytes(pixels, rows, channels),
+    std::string filtered = filter_rows(quantizer.to_bytes_with_alpha(pixels, rows, channels),
                                        pixels.width, channels.display_count());
     const auto sum = static_cast<std::uint32_t>(adler32_z(1, as_bytes(filtered), filtered.size()));
     chunks.push_back({rows, png_record("IDAT", deflate_unfinished(filtered)), sum});

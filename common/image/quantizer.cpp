@@ -11,7 +11,7 @@
 namespace mpitrace {
 namespace {
 
-// A float's index in first_level_ leaves out this many of its low bits.
+// A float's bit pattern, shifted right by this much, is its index in first_level_.
 constexpr int kIgnoredBits = 15;
 
 // NaN gives 0.
@@ -97,8 +97,8 @@ std::string Quantizer::to_bytes(const PixelRows& pixels, Rows rows) const {
   return bytes;
 }
 
-std::string Quantizer::to_display_bytes(const PixelRows& pixels, Rows rows,
-                                        Channels channels) const {
+std::string Quantizer::to_bytes_with_alpha(const PixelRows& pixels, Rows rows,
+                                           Channels channels) const {
   if (!channels.has(Aov::kAlpha)) return to_bytes(pixels, rows);
   const auto width = static_cast<std::size_t>(pixels.width);
   std::string bytes;

@@ -21,7 +21,7 @@ class Quantizer {
   std::string to_bytes(const PixelRows& pixels, Rows rows) const;
   // Returns r, g, b and, if `channels` has it, alpha. The colours are then divided by alpha, which
   // makes it straight rather than premultiplied.
-  std::string to_display_bytes(const PixelRows& pixels, Rows rows, Channels channels) const;
+  std::string to_bytes_with_alpha(const PixelRows& pixels, Rows rows, Channels channels) const;
 
  private:
   std::uint8_t look_up(float value) const;

@@ -56,12 +56,13 @@ void Checkpoint::resume(StripLayout layout) {
   }
   check_identity(*saved);
   header_.pictures_done = saved->pictures_done;
-  header_.files_done = saved->files_done;
+  header_.files_hash = saved->files_hash;
+  // Version 1 of the format has no hash of the scene's files, so only its settings were compared.
   has_unchecked_scene_ = saved->identity.inputs.empty();
   header_.strip_rows = saved->strip_rows;
   end_ = start.size() - rest.size();
   checksum_seed_ = hash_of(std::string_view(start).substr(0, end_));
-  layout.rows = header_.strip_rows;
+  layout.strip_rows = header_.strip_rows;
   find_strips(layout);
 }
 
@@ -93,8 +94,8 @@ void Checkpoint::find_strips(StripLayout layout) {
 Strip Checkpoint::read(int first_row) const {
   const auto [offset, size] = extents_.at(first_row);
   std::optional<Strip> strip = from_record(file_->read(offset, size), checksum_seed_);
-  // If the lock has failed, a second job of the same render may have overwritten the record with a
-  // valid one of another strip.
+  // A second job of the same render that got past the OutputLock may have overwritten the record
+  // with a valid one of another strip.
   if (!strip || strip->rows.first != first_row)
     throw std::runtime_error(fmt::format("{} was damaged during the run", name_));
   return std::move(*strip);
@@ -137,7 +138,7 @@ void Checkpoint::sync(bool wait) {
 }
 
 void Checkpoint::start_picture(int pictures_done, std::string files_hash) {
-  header_.files_done = std::move(files_hash);
+  header_.files_hash = std::move(files_hash);
   header_.pictures_done = pictures_done;
   if (file_) write_header();
 }

@@ -60,7 +60,7 @@ struct WordReader {
 std::string CheckpointHeader::to_text() const {
   std::string lines = fmt::format("{}{}\npictures-done {}\nstrip-rows {}", kMagic, kVersion,
                                   pictures_done, strip_rows);
-  if (!files_done.empty()) lines += "\nfiles-done " + files_done;
+  if (!files_hash.empty()) lines += "\nfiles-done " + files_hash;
   lines += "\ninputs " + identity.inputs;
   for (const auto& [name, value] : identity.settings) lines += fmt::format("\n{} {}", name, value);
   return with_checksum(lines);
@@ -90,7 +90,7 @@ std::optional<CheckpointHeader> CheckpointHeader::take_from(std::string_view& by
   if (!lines || version < 1 || header.pictures_done < 0) throw InputError("has a damaged header");
   for (std::string value; lines >> name >> std::ws && std::getline(lines, value);) {
     if (name == "files-done") {
-      header.files_done = value;
+      header.files_hash = value;
     } else if (name == "inputs") {
       header.identity.inputs = value;
     } else if (name != "scene") {

@@ -17,7 +17,7 @@
 //            pictures-done N
 //            strip-rows N
 //            files-done HASH     (only if pictures are done)
-//            inputs HASH
+//            inputs HASH         (not in version 1)
 //            NAME VALUE          (for each of the identity's settings)
 //            checksum HASH       (of the lines above)
 //
@@ -34,7 +34,7 @@ struct CheckpointHeader {
   int strip_rows = 0;
   Identity identity;
   // The hash of the complete pictures' files. It is empty if there are none, and in version 1.
-  std::string files_done{};
+  std::string files_hash{};
 
   std::string to_text() const;
   // Returns whether a file's first bytes, however few, could be the start of a checkpoint.
@@ -46,7 +46,8 @@ struct CheckpointHeader {
   static std::optional<CheckpointHeader> take_from(std::string_view& bytes);
 };
 
-// A record starts with its size, and ends with a checksum that depends on `seed`.
+// A record starts with its size, and ends with a checksum. Its `seed` is the hash of the file's
+// header, so a record that is left over from another picture is not valid.
 inline constexpr std::size_t kRecordSizeBytes = 8;
 std::uint64_t record_size(std::string_view first_bytes);
 std::string to_record(const Strip& strip, std::uint64_t seed);

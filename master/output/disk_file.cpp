@@ -138,15 +138,16 @@ void DiskFile::copy_time_from(const DiskFile& other) const {
   futimens(descriptor_, times.data());
 }
 
-void DiskFile::copy_access_from(const std::filesystem::path& path, const struct stat& older) const {
+void DiskFile::copy_access_from(const std::filesystem::path& path,
+                                const struct stat& source) const {
   constexpr const char* kAcl = "system.posix_acl_access";
-  [[maybe_unused]] const int refused = fchown(descriptor_, static_cast<uid_t>(-1), older.st_gid);
-  fchmod(descriptor_, older.st_mode & ACCESSPERMS);
+  [[maybe_unused]] const int refused = fchown(descriptor_, static_cast<uid_t>(-1), source.st_gid);
+  fchmod(descriptor_, source.st_mode & ACCESSPERMS);
   if (const std::string acl = read_attribute(path, kAcl); !acl.empty()) set_attribute(kAcl, acl);
 }
 
-void DiskFile::set_attribute(const char* name, std::string_view value) const {
-  fsetxattr(descriptor_, name, value.data(), value.size(), 0);
+void DiskFile::set_attribute(const char* attribute, std::string_view value) const {
+  fsetxattr(descriptor_, attribute, value.data(), value.size(), 0);
 }
 
 void DiskFile::sync(bool durably) const {
@@ -166,10 +167,11 @@ void DiskFile::fail(std::string_view verb) const {
   throw FileError(fmt::format("cannot {} {}: {}", verb, name_, std::strerror(errno)));
 }
 
-std::string read_attribute(const std::filesystem::path& path, const char* name) {
-  std::string value(std::max<ssize_t>(0, getxattr(path.c_str(), name, nullptr, 0)), '\0');
+std::string read_attribute(const std::filesystem::path& path, const char* attribute) {
+  std::string value(std::max<ssize_t>(0, getxattr(path.c_str(), attribute, nullptr, 0)), '\0');
   if (!value.empty())
-    value.resize(std::max<ssize_t>(0, getxattr(path.c_str(), name, value.data(), value.size())));
+    value.resize(
+        std::max<ssize_t>(0, getxattr(path.c_str(), attribute, value.data(), value.size())));
   return value;
 }
 

@@ -55,12 +55,12 @@ class DiskFile {
   void try_lock() const;
   void touch() const;
   void copy_time_from(const DiskFile& other) const;
-  // Copies the group, permissions and ACL of the file at `path`, whose status is `older`.
-  void copy_access_from(const std::filesystem::path& path, const struct stat& older) const;
-  void set_attribute(const char* name, std::string_view value) const;
+  // Copies the group, permissions and ACL of the file at `path`, for which stat() gave `source`.
+  void copy_access_from(const std::filesystem::path& path, const struct stat& source) const;
+  void set_attribute(const char* attribute, std::string_view value) const;
 
-  // Flushes the writes, and waits for the disk if `durably`. Network file systems report a full
-  // disk only here.
+  // Sends the writes to a network file system's server, which reports a full disk only then. If
+  // `durably`, also waits until they are on the disk.
   void sync(bool durably) const;
 
   void rename(const std::filesystem::path& to);
@@ -77,6 +77,6 @@ class DiskFile {
 };
 
 // Returns a file's extended attribute, or an empty string if it has none of that name.
-std::string read_attribute(const std::filesystem::path& path, const char* name);
+std::string read_attribute(const std::filesystem::path& path, const char* attribute);
 
 }  // namespace mpitrace

@@ -33,7 +33,7 @@ class ExrWriter final : public ImageWriter {
   ExrWriter(const ExrWriter&) = delete;
   ExrWriter& operator=(const ExrWriter&) = delete;
 
-  void write_header(const ImageHeader& header, const Encoding& encoding) {
+  void write_header(const ImageMetadata& metadata, const Encoding& encoding) {
     const auto box = [](const Rect& rect) {
       exr_attr_box2i_t corners{};
       corners.min.x = rect.left;
@@ -42,10 +42,10 @@ class ExrWriter final : public ImageWriter {
       corners.max.y = rect.rows.end() - 1;
       return corners;
     };
-    const exr_attr_box2i_t display = box({0, header.size.width, {0, header.size.height}});
-    const exr_attr_box2i_t data = box(header.window);
+    const exr_attr_box2i_t display = box({0, metadata.size.width, {0, metadata.size.height}});
+    const exr_attr_box2i_t data = box(metadata.window);
     const exr_attr_v2f_t screen_window_centre{};
-    next_row_ = header.window.rows.first;
+    next_row_ = metadata.window.rows.first;
     check(exr_add_part(context_, nullptr, EXR_STORAGE_SCANLINE, &part_));
     check(exr_initialize_required_attr(
         context_, part_, &display, &data, 1, &screen_window_centre, 1, EXR_LINEORDER_INCREASING_Y,
@@ -55,10 +55,10 @@ class ExrWriter final : public ImageWriter {
                             EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
     }
     add_text("software", "mpitrace");
-    for (const auto& [name, value] : header.notes) add_text("mpitrace:" + name, value);
-    if (!header.stamp.empty()) add_text("comments", header.stamp);
-    add_matrix("worldToCamera", world_to_camera(header.camera));
-    add_matrix("worldToNDC", world_to_ndc(header.camera, header.size));
+    for (const auto& [name, value] : metadata.notes) add_text("mpitrace:" + name, value);
+    if (!metadata.stamp.empty()) add_text("comments", metadata.stamp);
+    add_matrix("worldToCamera", world_to_camera(metadata.camera));
+    add_matrix("worldToNDC", world_to_ndc(metadata.camera, metadata.size));
     check(exr_write_header(context_));
   }
 
@@ -115,10 +115,10 @@ class ExrWriter final : public ImageWriter {
 
 }  // namespace
 
-std::unique_ptr<ImageWriter> make_exr_writer(OutputFile& file, const ImageHeader& header,
+std::unique_ptr<ImageWriter> make_exr_writer(OutputFile& file, const ImageMetadata& metadata,
                                              const Encoding& encoding) {
   auto writer = std::make_unique<ExrWriter>(file);
-  writer->write_header(header, encoding);
+  writer->write_header(metadata, encoding);
   return writer;
 }
 

@@ -96,7 +96,7 @@ bool is_complete(const ImagePath& image, std::string_view start, const Rect& win
 
 // Returns the file's stamp: this render's, one of 0.1.0, or an empty one for a PPM or .ap file that
 // has none. Returns nothing in any other case, or if the file is missing or incomplete.
-std::optional<std::string> read_stamp(const ImagePath& image, const ImageHeader& header) {
+std::optional<std::string> read_stamp(const ImagePath& image, const ImageMetadata& metadata) {
   constexpr std::size_t kLongestHeader = 8192;
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(image.path, ignored)) return std::nullopt;
@@ -104,14 +104,14 @@ std::optional<std::string> read_stamp(const ImagePath& image, const ImageHeader&
   std::string stamp;
   if (!has_stamp_in_header(image.format)) {
     stamp = read_stamp_attribute(image.path);
-    if (!stamp.empty() && stamp != header.stamp) return std::nullopt;
-  } else if (start.find(header.stamp) != std::string::npos) {
-    stamp = header.stamp;
+    if (!stamp.empty() && stamp != metadata.stamp) return std::nullopt;
+  } else if (start.find(metadata.stamp) != std::string::npos) {
+    stamp = metadata.stamp;
   } else if (const std::size_t old = start.find(kOldStampStart); old != std::string::npos) {
     stamp = start.substr(old, kOldStampBytes);
   }
   if (has_stamp_in_header(image.format) && stamp.size() < kOldStampBytes) return std::nullopt;
-  if (!is_complete(image, start, header.window)) return std::nullopt;
+  if (!is_complete(image, start, metadata.window)) return std::nullopt;
   return stamp;
 }
 
@@ -122,7 +122,7 @@ FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_ty
   std::optional<std::filesystem::file_time_type> stamped_time;
   std::vector<std::filesystem::file_time_type> unstamped_times;
   for (const ImagePath& image : frame.images) {
-    const std::optional<std::string> stamp = read_stamp(image, frame.header);
+    const std::optional<std::string> stamp = read_stamp(image, frame.metadata);
     if (!stamp) return FrameState::kToRender;
     const auto time = std::filesystem::last_write_time(image.path);
     if (stamp->empty()) {
@@ -134,7 +134,7 @@ FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_ty
     stamped_time = time;
   }
 
-  const bool is_ours = common_stamp == frame.header.stamp;
+  const bool is_ours = common_stamp == frame.metadata.stamp;
   // Returns whether an unstamped file of this modification time may be from an earlier render.
   const auto is_stale = [&](std::filesystem::file_time_type time) {
     // PictureFiles gives all files of a frame the same modification time.
@@ -151,8 +151,8 @@ FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_ty
 
   const auto exr = std::ranges::find(frame.images, ImageFormat::kExr, &ImagePath::format);
   if (exr == frame.images.end()) return FrameState::kSceneAndSettingsUnchecked;
-  return ExrHeader(exr->path).has_settings(frame.header.notes) ? FrameState::kSceneUnchecked
-                                                               : FrameState::kToRender;
+  return ExrHeader(exr->path).has_settings(frame.metadata.notes) ? FrameState::kSceneUnchecked
+                                                                 : FrameState::kToRender;
 }
 
 }  // namespace mpitrace

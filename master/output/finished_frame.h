@@ -6,14 +6,17 @@ namespace mpitrace {
 
 // What --resume concludes from the files that already exist for a frame.
 enum class FrameState : std::uint8_t {
+  // A file is missing, is incomplete, or comes from another render.
   kToRender,
-  // The frame is rendered again, since a file without a stamp may come from an earlier render.
+  // A file has no stamp, and its modification time suggests that it comes from an earlier render.
+  // The frame is rendered again.
   kFilesDisagree,
   // All the frame's files are complete, and come from this render.
   kFinished,
-  // In these two states, the files are complete and nothing contradicts this render, but what the
-  // name says could not be checked.
+  // The files are complete, and the EXR file lists this render's settings. No stamp shows which
+  // scene they come from, as in frames of release 0.1.0.
   kSceneUnchecked,
+  // The files are complete, but there is neither such a stamp nor an EXR file to check.
   kSceneAndSettingsUnchecked,
 };
 

@@ -25,36 +25,36 @@ class HeaderAndRowsWriter final : public ImageWriter {
 };
 
 // The stamp goes into the ID field, whose length is the header's first byte.
-std::string tga_header(const ImageHeader& header, Channels channels) {
+std::string tga_header(const ImageMetadata& metadata, Channels channels) {
   constexpr std::string_view kUncompressedTrueColour = "\0\x02\0\0\0\0\0\0\0\0\0"sv;
   constexpr int kTopLeftOrigin = 0x20;
-  std::string bytes(1, static_cast<char>(header.stamp.size()));
+  std::string bytes(1, static_cast<char>(metadata.stamp.size()));
   bytes += kUncompressedTrueColour;
-  for (const int side : {header.window.width, header.window.rows.count}) {
+  for (const int side : {metadata.window.width, metadata.window.rows.count}) {
     if (side > UINT16_MAX) throw InputError("a .tga file holds at most 65535 pixels a side");
     bytes += {static_cast<char>(side % 256), static_cast<char>(side / 256)};
   }
   bytes += static_cast<char>(8 * channels.display_count());
   // The low bits of this byte count the bits of alpha.
   bytes += static_cast<char>(kTopLeftOrigin + (channels.has(Aov::kAlpha) ? 8 : 0));
-  return bytes + header.stamp;
+  return bytes + metadata.stamp;
 }
 
 }  // namespace
 
 std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& file,
-                                               const ImageHeader& header,
+                                               const ImageMetadata& metadata,
                                                const Encoding& encoding) {
   switch (format) {
     case ImageFormat::kExr:
-      return make_exr_writer(file, header, encoding);
+      return make_exr_writer(file, metadata, encoding);
     case ImageFormat::kPng:
-      return make_png_writer(file, header, encoding.channels);
+      return make_png_writer(file, metadata, encoding.channels);
     case ImageFormat::kTga:
-      return std::make_unique<HeaderAndRowsWriter>(file, tga_header(header, encoding.channels));
+      return std::make_unique<HeaderAndRowsWriter>(file, tga_header(metadata, encoding.channels));
     case ImageFormat::kPpm:
     case ImageFormat::kAp:
-      return std::make_unique<HeaderAndRowsWriter>(file, text_header(format, header.window));
+      return std::make_unique<HeaderAndRowsWriter>(file, text_header(format, metadata.window));
   }
   return nullptr;
 }

@@ -10,7 +10,7 @@
 namespace mpitrace {
 
 // A picture's metadata. Each format stores as much of it as it can.
-struct ImageHeader {
+struct ImageMetadata {
   Resolution size;
   // The part of the picture that the file holds.
   Rect window;
@@ -33,7 +33,8 @@ class ImageWriter {
 
 // The file must outlive the writer.
 std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& file,
-                                               const ImageHeader& header, const Encoding& encoding);
+                                               const ImageMetadata& metadata,
+                                               const Encoding& encoding);
 
 // Returns the header of a PPM or .ap file.
 std::string text_header(ImageFormat format, const Rect& window);

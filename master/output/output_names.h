@@ -15,8 +15,8 @@ struct ImagePath {
   bool is_named_after_scene = false;
 };
 
-// Returns the outputs. With no `given` paths, they are the scene's name with .exr and .ppm, in the
-// current folder. Throws InputError for a name whose extension is not an image format.
+// Returns the images to write. With no `given` paths, they are the scene's name with .exr and .ppm,
+// in the current folder. Throws InputError for a name whose extension is not an image format.
 std::vector<ImagePath> name_images(const std::vector<std::string>& given,
                                    const std::filesystem::path& scene);
 
@@ -31,7 +31,8 @@ std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int fram
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
 
 // Throws InputError unless the paths are writable, are distinct files, and are not in
-// `real_inputs`, the scene's files with links followed. The test creates and removes part files.
+// `real_inputs`, the scene's files with links followed. It finds out by creating and removing
+// part files.
 void check_writable(const std::vector<std::filesystem::path>& paths,
                     const std::set<std::filesystem::path>& real_inputs);
 

@@ -8,10 +8,10 @@
 namespace mpitrace {
 
 PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, RunningHash* hash)
-    : formats_(encoding.formats), stamp_(plan.header.stamp), hash_(hash) {
+    : formats_(encoding.formats), stamp_(plan.metadata.stamp), hash_(hash) {
   for (const ImagePath& image : plan.images) {
     Destination& destination = destinations_.emplace_back(image.path);
-    destination.writer = make_image_writer(image.format, destination.file, plan.header, encoding);
+    destination.writer = make_image_writer(image.format, destination.file, plan.metadata, encoding);
     destination.format_index =
         std::ranges::find(encoding.formats, image.format) - encoding.formats.begin();
   }

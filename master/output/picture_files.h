@@ -12,9 +12,10 @@
 
 namespace mpitrace {
 
+// The files that one picture goes to, and what their headers say of it.
 struct PicturePlan {
   std::vector<ImagePath> images;
-  ImageHeader header;
+  ImageMetadata metadata;
 };
 
 // One picture's files, while they are written.

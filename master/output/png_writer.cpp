@@ -14,19 +14,20 @@ using namespace std::string_view_literals;
 // adler32_combine() gives the stream's checksum from those of the chunks.
 class PngWriter final : public ImageWriter {
  public:
-  PngWriter(OutputFile& file, const ImageHeader& header, Channels channels)
+  PngWriter(OutputFile& file, const ImageMetadata& metadata, Channels channels)
       : file_(file),
-        filtered_row_bytes_(z_off_t{header.window.width} * channels.display_count() + 1) {
+        filtered_row_bytes_(z_off_t{metadata.window.width} * channels.display_count() + 1) {
     constexpr std::string_view kSignature = "\x89PNG\r\n\x1a\n";
     constexpr std::string_view kEightBitRgb = "\x08\x02\0\0\0"sv;
     constexpr std::string_view kEightBitRgba = "\x08\x06\0\0\0"sv;
     constexpr std::string_view kZlibHeader = "\x78\x01";
-    const std::string size = big_endian(header.window.width) + big_endian(header.window.rows.count);
+    const std::string size =
+        big_endian(metadata.window.width) + big_endian(metadata.window.rows.count);
     file.append(kSignature);
     file.append(png_record(
         "IHDR", size + std::string(channels.has(Aov::kAlpha) ? kEightBitRgba : kEightBitRgb)));
-    if (!header.stamp.empty())
-      file.append(png_record("tEXt", std::string("Comment\0"sv) + header.stamp));
+    if (!metadata.stamp.empty())
+      file.append(png_record("tEXt", std::string("Comment\0"sv) + metadata.stamp));
     file.append(png_record("IDAT", kZlibHeader));
   }
 
@@ -51,9 +52,9 @@ class PngWriter final : public ImageWriter {
 
 }  // namespace
 
-std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageHeader& header,
+std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageMetadata& metadata,
                                              Channels channels) {
-  return std::make_unique<PngWriter>(file, header, channels);
+  return std::make_unique<PngWriter>(file, metadata, channels);
 }
 
 }  // namespace mpitrace

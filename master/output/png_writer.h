@@ -4,7 +4,7 @@
 
 namespace mpitrace {
 
-std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageHeader& header,
+std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageMetadata& metadata,
                                              Channels channels);
 
 }  // namespace mpitrace

@@ -22,7 +22,7 @@ StripBuffer::StripBuffer(StripBufferPlan plan, const OutputLock& lock, Checkpoin
 
 bool StripBuffer::has(int strip) const {
   return plan_.finished[strip / plan_.layout.per_frame()] ||
-         checkpoint_.has(strip * plan_.layout.rows);
+         checkpoint_.has(strip * plan_.layout.strip_rows);
 }
 
 void StripBuffer::open_unfinished_frame() {

@@ -43,7 +43,7 @@ class StripBuffer {
   void publish();
 
  private:
-  int next_row() const { return next_strip_ * plan_.layout.rows; }
+  int next_row() const { return next_strip_ * plan_.layout.strip_rows; }
   void open_unfinished_frame();
   void write(const Strip& strip);
   void close_frame();

@@ -43,16 +43,16 @@ std::vector<ImagePath> PictureList::images_of(int index) const {
 
 PicturePlan PictureList::plan_of(int index) const {
   const View& view = view_of(index);
-  ImageHeader header = scene_of(index).header;
-  header.camera = view.camera;
-  header.notes.emplace_back(kCameraSetting, std::to_string(view.camera_index + 1));
+  ImageMetadata metadata = scene_of(index).metadata;
+  metadata.camera = view.camera;
+  metadata.notes.emplace_back(kCameraSetting, std::to_string(view.camera_index + 1));
   if (view.is_frame()) {
-    header.notes.emplace_back("frame", std::to_string(view.frame));
+    metadata.notes.emplace_back("frame", std::to_string(view.frame));
     // A stamp is found by a substring search, so it ends with the part of fixed length.
-    header.stamp =
+    metadata.stamp =
         fmt::format("mpitrace render frame {} of {}", view.frame, scene_of(index).fingerprint);
   }
-  return {images_of(index), std::move(header)};
+  return {images_of(index), std::move(metadata)};
 }
 
 std::vector<std::filesystem::path> PictureList::all_paths() const {

@@ -46,15 +46,15 @@ class PictureList {
   PicturePlan plan_of(int index) const;
   std::vector<std::filesystem::path> all_paths() const;
 
-  // Returns the paths that must be tried for writing. A batch's later frames share the folders of
-  // its first, so their paths are tried only where a file is in the way.
+  // Returns the paths to give check_writable(). A batch's later frames are in the same folders as
+  // its first, so they are listed only if they would replace an existing file.
   std::vector<std::filesystem::path> paths_to_check() const;
 
   // Returns the files' names for a message, with a batch of frames as "FIRST to LAST".
   std::vector<std::string> describe_files() const;
 
-  // Sets each frame's state from the files that an earlier job left. The caller must have locked
-  // them. Stills have no stamps; the checkpoint counts those that are finished.
+  // Sets each frame's state from the files that an earlier job left. The caller must hold the
+  // OutputLock. Stills have no stamps; the checkpoint counts those that are finished.
   void find_finished_frames();
   int count(FrameState state) const;
   int count_skipped() const;
@@ -65,8 +65,9 @@ class PictureList {
     std::vector<View> views;
     std::vector<ImagePath> images;
     bool numbers_cameras = false;
-    ImageHeader header;
-    // The fingerprint leaves out --frames, so a frame has the same stamp in any range of frames.
+    ImageMetadata metadata;
+    // This goes into the frames' stamps. It leaves out the --frames setting, so that a frame has
+    // the same stamp whichever range of frames a job renders.
     std::string fingerprint;
     std::filesystem::file_time_type changed;
   };

@@ -80,7 +80,7 @@ void RenderRun::open_checkpoint(const std::filesystem::path& path, const Identit
   saved_ = std::make_unique<SavedWork>(options_, pictures_, path,
                                        CheckpointHeader{0, strip_rows, identity}, batch_.strips);
   // A resumed render keeps the strips' height that its checkpoint has.
-  batch_.strips.rows = saved_->checkpoint().header().strip_rows;
+  batch_.strips.strip_rows = saved_->checkpoint().header().strip_rows;
 }
 
 void RenderRun::announce() const {

@@ -36,7 +36,7 @@ void SavedWork::skip_finished_batches() {
     hash_files_of(batch);
     pictures_done_ = batch.end();
   }
-  if (!saved.files_done.empty() && saved.files_done != files_hash_.hex()) {
+  if (!saved.files_hash.empty() && saved.files_hash != files_hash_.hex()) {
     print_note(options_, "the finished cameras' files have changed, so all are rendered again");
     pictures_done_ = 0;
     files_hash_ = {};

@@ -80,7 +80,7 @@ void Schedule::divide_among(const std::vector<RankThreads>& ranks) {
   const std::int64_t count = std::ssize(ranks);
   const std::int64_t rows = std::exchange(shared_pixels_, 0) / layout_.width;
   // Shares are multiples of a strip if each rank gets many strips.
-  const int unit = rows / layout_.rows >= 8 * count ? layout_.rows : 1;
+  const int unit = rows / layout_.strip_rows >= 8 * count ? layout_.strip_rows : 1;
   std::int64_t taken = 0;
   for (std::int64_t turn = 0; !shared_queue_.empty(); ++turn) {
     std::int64_t end = turn + 1 == count ? rows : rows * (turn + 1) / count / unit * unit;
@@ -105,7 +105,7 @@ void Schedule::note_request(int rank, const WorkRequest& request) {
 std::int64_t Schedule::block_pixels(const WorkerState& worker,
                                     std::int64_t pixels_per_thread) const {
   const std::int64_t row = layout_.width;
-  const std::int64_t max_pixels = row * std::max(kMaxDefaultRows, layout_.rows);
+  const std::int64_t max_pixels = row * std::max(kMaxDefaultRows, layout_.strip_rows);
   if (workers_.size() == 1) return max_pixels;
   const double min_seconds =
       std::max(kMinBlockSeconds, kMasterSecondsPerBlock * static_cast<double>(workers_.size()));
@@ -128,8 +128,8 @@ Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const 
   // A block of at least two thirds of a strip is rounded to whole strips.
   if (next.left == 0 && 3 * columns >= 2 * next.width) {
     const auto more_strips =
-        static_cast<int>(std::max<std::int64_t>(0, pixels / next.width / layout_.rows - 1));
-    return take_rows(queue, first_strip.count + more_strips * layout_.rows);
+        static_cast<int>(std::max<std::int64_t>(0, pixels / next.width / layout_.strip_rows - 1));
+    return take_rows(queue, first_strip.count + more_strips * layout_.strip_rows);
   }
 
   Rect rest = next.left == 0 ? take_rows(queue, first_strip.count) : next;

@@ -18,9 +18,11 @@ TEST(Identity, IsTheHashOfTheDocumentedText) {
                                     {"in/z.png", "image"},
                                     {"in/parts/../b.obj", "model"},
                                     {"/maps/c.png", "image"}}) {
+    // No link is involved, so each path is its own real path.
     inputs.add_name(path, path);
     inputs.add_contents(path, bytes);
   }
+  // The scene's own file has an empty name, and the others follow in the order of their names.
   const std::string expected =
       hex_of("rt\n" + hex_of("scene") + " \n" + hex_of("image") + " /maps/c.png\n" +
              hex_of("model") + " b.obj\n" + hex_of("image") + " z.png\n");

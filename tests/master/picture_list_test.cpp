@@ -40,16 +40,16 @@ TEST_F(PictureListTest, HoldsStillsAndFramesOfSeveralScenes) {
   EXPECT_EQ(list_.batch_from(2), (PictureRange{2, 3}));
   EXPECT_EQ(list_[6].scene, 2);
   EXPECT_EQ(list_[6].view, 1);
-  EXPECT_EQ(list_.plan_of(1).header.camera.eye.z, -9);
+  EXPECT_EQ(list_.plan_of(1).metadata.camera.eye.z, -9);
   // Frame 5 of 8 is half a turn from frame 1.
-  EXPECT_NEAR(list_.plan_of(4).header.camera.eye.z, 5, 1e-12);
+  EXPECT_NEAR(list_.plan_of(4).metadata.camera.eye.z, 5, 1e-12);
 }
 
 TEST_F(PictureListTest, AFramesStampFollowsItsSceneAndNotTheRangeOfFrames) {
   add("a#.png", with_flags({{"turntable", "8"}, {"frames", "1-2"}}));
   add("b#.png", with_flags({{"turntable", "8"}, {"frames", "2"}}));
   add("c#.png", with_flags({{"turntable", "8"}, {"frames", "2"}}), "2");
-  const auto stamp = [&](int index) { return list_.plan_of(index).header.stamp; };
+  const auto stamp = [&](int index) { return list_.plan_of(index).metadata.stamp; };
   EXPECT_NE(stamp(0), stamp(1));
   EXPECT_EQ(stamp(2), stamp(1));
   EXPECT_NE(stamp(3), stamp(1));

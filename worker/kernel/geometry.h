@@ -62,7 +62,7 @@ struct Geometry {
 // The colour multiplies those of the mesh's shapes, and the first material's number is added to
 // their materials' numbers.
 inline constexpr int kInstanceAppearanceField = 3;
-inline constexpr int kInstanceIdsField = 4;
+inline constexpr int kInstanceInfoField = 4;
 // This stands for the instance of a shape that is not instanced. No instance's Ref equals it,
 // because those have kind 1.
 inline constexpr Ref kNoInstance = 0;

@@ -66,8 +66,8 @@ Hull Hull::cut(Vec3 normal, double offset) const {
   return part;
 }
 
-ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape)
-    : hull(std::move(in_scene)), ref(shape) {
+ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref ref)
+    : hull(std::move(in_scene)), ref(ref) {
   for (Vec3& corner : hull.corners) corner = space.point(corner);
   hull.radius *= space.scale;
   const Box box = hull.box();

@@ -11,7 +11,7 @@ namespace mpitrace {
 // All the points within `radius` of a point, a line segment or a flat convex polygon. A hull fits a
 // slanting rod or a sliver far better than a box does.
 struct Hull {
-  // A quad gains a corner with each cut.
+  // A polygon starts with at most four corners, and each cut() may add one.
   using Corners = boost::container::static_vector<Vec3, 8>;
 
   Corners corners;
@@ -26,7 +26,7 @@ struct Hull {
 // A shape's hull, in kernel space.
 struct ShapeHull {
   // Pads the hull as a PrimRef pads its box.
-  ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape);
+  ShapeHull(Hull in_scene, const KernelSpace& space, Ref ref);
 
   Hull hull;
   // These two values define a bounding sphere of the hull.

@@ -106,7 +106,7 @@ class InstanceTraversal {
       const ObjectSpace space(record);
       const Float3 step = space.vector(rays.direction);
       state.instance = ref;
-      state.mesh = std::bit_cast<std::uint32_t>(record.values(kInstanceIdsField)[0]);
+      state.mesh = std::bit_cast<std::uint32_t>(record.values(kInstanceInfoField)[0]);
       state.stretch = sqrt(dot(step, step));
       // t_max is raised a little, so that rounding cannot hide a hit that would beat the closest so
       // far.

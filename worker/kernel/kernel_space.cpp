@@ -125,9 +125,9 @@ Vec4f KernelSpace::plane(Vec3 unit_normal, Vec3 point_in_scene) const {
   return make_vec4f(unit_normal, through_origin ? 0 : offset * scale);
 }
 
-std::array<Vec4f, 3> KernelSpace::to_object(const Affine& to_world) const {
-  return pack_affine(inverse(
-      {to_world.x * scale, to_world.y * scale, to_world.z * scale, point(to_world.origin)}));
+std::array<Vec4f, 3> KernelSpace::to_object(const Affine& object_to_scene) const {
+  return pack_affine(inverse({object_to_scene.x * scale, object_to_scene.y * scale,
+                              object_to_scene.z * scale, point(object_to_scene.origin)}));
 }
 
 std::array<Vec4f, 3> pack_affine(const Affine& map) {

@@ -11,9 +11,10 @@ namespace mpitrace {
 struct KernelSpace {
   Vec3 origin;
   double scale = 1;
-  // These are the depths of `origin` and of the eye rays' start, measured from the eye along the
-  // camera's axis, in the scene's units. Nothing in view is nearer.
+  // Depths are measured from the eye along the camera's axis, in the scene's units. `origin` is at
+  // the eye, except for a very long lens, where it moves up to just before the first shape in view.
   double origin_depth = 0;
+  // Eye rays start at this depth, which is never less than origin_depth or the near clip distance.
   double start_depth = 0;
 
   Vec3 point(Vec3 in_scene) const { return (in_scene - origin) * scale; }
@@ -23,11 +24,11 @@ struct KernelSpace {
     return {{1 / scale, 0, 0}, {0, 1 / scale, 0}, {0, 0, 1 / scale}, origin};
   }
 
-  // Returns the field (n, d) of the plane dot(n, x) = d.
+  // Returns the plane as dot(n, x) = d in kernel space, with n in x, y and z, and d in w.
   Vec4f plane(Vec3 unit_normal, Vec3 point_in_scene) const;
 
-  // Returns the packed map from kernel space to the object space that `to_world` starts from.
-  std::array<Vec4f, 3> to_object(const Affine& to_world) const;
+  // Returns the packed map from kernel space to an object's space.
+  std::array<Vec4f, 3> to_object(const Affine& object_to_scene) const;
 };
 
 // Packs a map into the three fields that an ObjectSpace reads. Field i has row i of the matrix in

@@ -167,7 +167,7 @@ class Integrator {
     if (shape == kNoRef) return 0;
     if (instance != kNoInstance) {
       return std::bit_cast<std::uint32_t>(
-          built_.instanced.records[(instance >> kKindBits) + kInstanceIdsField].y);
+          built_.instanced.records[(instance >> kKindBits) + kInstanceInfoField].y);
     }
     return std::upper_bound(built_.object_starts.begin(), built_.object_starts.end(), shape) -
            built_.object_starts.begin();

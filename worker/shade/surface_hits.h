@@ -47,49 +47,50 @@ struct HitShapes {
 
 HWY_INLINE HitShapes read_shapes(const Geometry& geometry, const Rays& rays, Mask lanes,
                                  const Float3& point) {
-  HitShapes hit{{all3(0.0F), 0.0F}, all3(0.0F), no_lanes(), {all3(0.0F), 0.0F}};
+  HitShapes shapes{{all3(0.0F), 0.0F}, all3(0.0F), no_lanes(), {all3(0.0F), 0.0F}};
   for_each_kind(geometry.records.data(), rays.hit, lanes,
                 [&]<class Shape>(Shape, const auto& record, Mask same) MPITRACE_INLINE_LAMBDA {
                   const Vec4fLanes appearance = record.field(kAppearanceField);
-                  hit.appearance = {select(same, appearance.xyz, hit.appearance.xyz),
-                                    select(same, appearance.w, hit.appearance.w)};
+                  shapes.appearance = {select(same, appearance.xyz, shapes.appearance.xyz),
+                                       select(same, appearance.w, shapes.appearance.w)};
                   const Surface surface = Shape::surface(record, point);
-                  hit.surface = {select(same, surface.normal, hit.surface.normal),
-                                 select(same, surface.size, hit.surface.size)};
+                  shapes.surface = {select(same, surface.normal, shapes.surface.normal),
+                                    select(same, surface.size, shapes.surface.size)};
                   Float3 shading_normal = surface.normal;
                   if constexpr (Shape::kSmooth)
                     shading_normal = Shape::shading_normal(record, point);
-                  hit.shading_normal = select(same, shading_normal, hit.shading_normal);
-                  if (Shape::kFlat) hit.flat = hit.flat | same;
+                  shapes.shading_normal = select(same, shading_normal, shapes.shading_normal);
+                  if (Shape::kFlat) shapes.flat = shapes.flat | same;
                 });
-  return hit;
+  return shapes;
 }
 
-// Fills in `hits` from `hit`, whose normals must be in kernel space.
+// Fills in `hits` from `shapes`, whose normals must be in kernel space.
 HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask lanes,
-                              const Float3& point, const HitShapes& hit, SurfaceHits& hits) {
-  const Float cosine = dot(hit.shading_normal, rays.direction);
-  const Mask front_facing = dot(hit.surface.normal, rays.direction) < 0.0F;
+                              const Float3& point, const HitShapes& shapes, SurfaceHits& hits) {
+  const Float cosine = dot(shapes.shading_normal, rays.direction);
+  const Mask front_facing = dot(shapes.surface.normal, rays.direction) < 0.0F;
   hits.lanes = lanes;
   hits.from_outside = built.params.sides_by_winding == Toggle::kOn ? front_facing : cosine < 0.0F;
-  hits.normal = select(hits.from_outside, hit.shading_normal, -hit.shading_normal);
-  hits.mirror_direction = rays.direction - hit.shading_normal * (cosine + cosine);
+  hits.normal = select(hits.from_outside, shapes.shading_normal, -shapes.shading_normal);
+  hits.mirror_direction = rays.direction - shapes.shading_normal * (cosine + cosine);
 
   // New rays start clear of the point's rounding error, which grows with the numbers involved.
   // Stepping back along the ray too keeps them from starting behind the next wall in a corner.
   constexpr float kClearance = 0x1p-20F;
   constexpr float kRetreat = 3;
-  const Float clearance = (max_abs(point) + max_abs(rays.origin) + hit.surface.size) * kClearance;
+  const Float clearance =
+      (max_abs(point) + max_abs(rays.origin) + shapes.surface.size) * kClearance;
   const Float retreat = min(clearance * kRetreat, rays.t_max * 0.5F);
-  const Float3 lift = hit.surface.normal * select(front_facing, clearance, -clearance);
+  const Float3 lift = shapes.surface.normal * select(front_facing, clearance, -clearance);
   hits.front = point + (lift - rays.direction * retreat);
   hits.back = point - lift;
   // Shapes are convex or flat, so only a ray into a convex shape's inside can hit it again.
-  hits.front_skip = select(hits.from_outside | hit.flat, rays.hit, kNoRef);
-  hits.back_skip = select(~hits.from_outside | hit.flat, rays.hit, kNoRef);
+  hits.front_skip = select(hits.from_outside | shapes.flat, rays.hit, kNoRef);
+  hits.back_skip = select(~hits.from_outside | shapes.flat, rays.hit, kNoRef);
 
-  hits.colour = hit.appearance.xyz;
-  hits.material_number = as_bits(hit.appearance.w);
+  hits.colour = shapes.appearance.xyz;
+  hits.material_number = as_bits(shapes.appearance.w);
   read_materials(built.materials.data(), hits.material_number, lanes, hits.material);
 }
 

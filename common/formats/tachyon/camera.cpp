@@ -95,12 +95,13 @@ Camera TachyonCamera::camera(Resolution size) const {
   const double pixel_width = (right - left) / size.width;
   const double pixel_height = (top - bottom) / size.height;
   Camera camera = centred_camera(basis_, pixel_width, pixel_height, size);
-  // Tachyon counts its pixels from 1, so its rays pass through their top right corners.
+  // Tachyon's ray for a pixel passes through the pixel's top right corner, not its centre.
   camera.centre_x = -left / pixel_width - 1;
   camera.centre_y = top / pixel_height;
   if (projection_ == Projection::kOrthographic)
     camera.projection = Camera::Projection::kOrthographic;
   if (projection_ != Projection::kWithLens || aperture_ <= 0) return camera;
+  // The aperture is an f-number with FocalDist, and otherwise a fraction of the picture's size.
   if (focal_distance_) {
     const double radius = *focal_distance_ / (2 * std::max(aperture_, 1 / kMaxMagnitude));
     camera.lens = {basis_.right * radius, basis_.up * -radius, *focal_distance_};

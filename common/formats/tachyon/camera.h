@@ -29,8 +29,7 @@ class TachyonCamera {
   double aspect_ratio_ = 1;
   // The sides are left, right, bottom and top, at distance 1.
   std::optional<std::array<double, 4>> frustum_;
-  // With a focal distance, the aperture is an f-number. Without one, the focus is at distance 1,
-  // and the aperture is a fraction of the picture's size there.
+  // Without a focal distance, the focus is at distance 1.
   std::optional<double> focal_distance_;
   double aperture_ = 0;
 };
