@@ -71,7 +71,8 @@ void refuse_file(const std::filesystem::path& path, std::string_view cause) {
                                printable(cause.substr(0, kLongestCause))));
 }
 
-bool Sources::note(const std::filesystem::path& path, const std::filesystem::path& real_path) {
+bool Sources::register_file(const std::filesystem::path& path,
+                            const std::filesystem::path& real_path) {
   hash_.add_name(path, real_path);
   if (!real_paths_.insert(real_path).second) return false;
   std::error_code ignored;
@@ -80,11 +81,11 @@ bool Sources::note(const std::filesystem::path& path, const std::filesystem::pat
 }
 
 const SourceFile& Sources::add_placeholder(const std::filesystem::path& path) {
-  note_binary(path);
+  register_binary(path);
   return files_.emplace_back(SourceFile{path, path.filename().string()});
 }
 
-std::filesystem::path Sources::note_binary(const std::filesystem::path& path) {
+std::filesystem::path Sources::register_binary(const std::filesystem::path& path) {
   std::error_code error;
   std::filesystem::path real = std::filesystem::canonical(path, error);
   if (error) refuse_file(path, error.message());
@@ -94,12 +95,12 @@ std::filesystem::path Sources::note_binary(const std::filesystem::path& path) {
   if (std::filesystem::file_size(real) > kMaxAssetBytes) {
     refuse_file(path, fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U));
   }
-  note(path, real);
+  register_file(path, real);
   return real;
 }
 
 std::string Sources::read_binary(const std::filesystem::path& path) {
-  const std::filesystem::path real = note_binary(path);
+  const std::filesystem::path real = register_binary(path);
   std::string bytes = read_bytes(real);
   hash_.add_contents(real, bytes);
   return bytes;
@@ -109,7 +110,7 @@ const SourceFile& Sources::load(const std::filesystem::path& path) {
   std::error_code no_real_path;
   std::filesystem::path real = std::filesystem::canonical(path, no_real_path);
   if (no_real_path) real = path;
-  const bool is_new = note(path, real);
+  const bool is_new = register_file(path, real);
   files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_), real, !is_new});
   hash_.add_contents(real, files_.back().text);
   total_bytes_ += files_.back().text.size();

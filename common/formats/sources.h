@@ -37,7 +37,8 @@ struct Location {
   std::string_view after;
 };
 
-// Throws InputError with the line number of `place`, for a text that Sources does not keep.
+// Throws InputError with the number of the line of `text` that holds `place`. It serves texts that
+// Sources does not keep, and so cannot locate.
 [[noreturn]] void refuse_line(std::string_view text, SourceSpan place, std::string_view cause);
 
 // Throws InputError, saying that the file cannot be read and why.
@@ -51,14 +52,14 @@ class Sources {
 
   // Adds a stand-in for a model file, for messages to point at. Its text is the file's name.
   const SourceFile& add_placeholder(const std::filesystem::path& path);
-  // Registers a model or image file, and returns its real path. Throws InputError if the file
-  // cannot be read or is too large.
-  std::filesystem::path note_binary(const std::filesystem::path& path);
+  // Registers a model or image file without reading it, and returns its real path. Throws
+  // InputError if the file cannot be read or is too large.
+  std::filesystem::path register_binary(const std::filesystem::path& path);
   // Registers and reads a model or image file. All of a scene's bytes must come from here or from
   // load(), so that they are hashed.
   std::string read_binary(const std::filesystem::path& path);
   // Registers another path to a file that was read before.
-  void note_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {
+  void register_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {
     hash_.add_name(path, real_path);
   }
 
@@ -72,7 +73,7 @@ class Sources {
 
  private:
   // Registers the file, and returns whether it is new.
-  bool note(const std::filesystem::path& path, const std::filesystem::path& real_path);
+  bool register_file(const std::filesystem::path& path, const std::filesystem::path& real_path);
 
   std::deque<SourceFile> files_;
   std::set<std::filesystem::path> real_paths_;

@@ -36,7 +36,7 @@ struct Rect {
 inline constexpr int kEfficientRows = 8;
 
 // The tracer's values for a rectangle. Each row holds its reds, then its greens, and so on in the
-// order of Channels. An id is an integer stored in the bits of a float.
+// order of Channels. The `id` channel holds an integer in the bits of a float.
 struct PixelRows {
   int width = 0;
   Rows rows;

@@ -13,7 +13,7 @@ namespace {
 
 // Once the other ranks have exited, nothing ends a process that SIGSTOP has frozen, and its
 // launcher waits for ever. A kernel timer can still wake it with SIGCONT.
-void wake_if_stopped() {
+void wake_if_frozen() {
   sigevent event{};
   event.sigev_notify = SIGEV_SIGNAL;
   event.sigev_signo = SIGCONT;
@@ -31,7 +31,7 @@ Watchdog::Watchdog(const World& world, const MpiMutex& mutex)
 void Watchdog::begin_shutdown(ExitStatus status) {
   status_ = status;
   shutting_down_ = true;
-  wake_if_stopped();
+  wake_if_frozen();
 }
 
 // Time is counted in ticks, so that none passes while the whole job is suspended.

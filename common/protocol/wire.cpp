@@ -94,13 +94,13 @@ std::string pack(const Message& message) {
 }
 
 Message unpack(std::string_view bytes) {
-  constexpr std::size_t kKinds = std::variant_size_v<Message>;
+  constexpr std::size_t kTypeCount = std::variant_size_v<Message>;
   const auto index = static_cast<std::uint8_t>(bytes.at(0));
-  if (index >= kKinds) throw std::runtime_error("a message of an unknown kind arrived");
+  if (index >= kTypeCount) throw std::runtime_error("a message of an unknown type arrived");
   bytes.remove_prefix(1);
   Message message;
-  boost::mp11::mp_with_index<kKinds>(index, [&](auto kind) {
-    auto& content = message.template emplace<kind()>();
+  boost::mp11::mp_with_index<kTypeCount>(index, [&](auto type) {
+    auto& content = message.template emplace<type()>();
     if constexpr (std::is_trivially_copyable_v<std::remove_reference_t<decltype(content)>>) {
       bytes.copy(reinterpret_cast<char*>(&content), sizeof content);
     } else {

@@ -19,12 +19,12 @@ struct Light {
     return {Kind::kDirectional, colour, colour, unit_toward};
   }
 
-  // `angle` is the cone's half-angle, in radians.
-  static Light spot(Vec3 position, Vec3 unit_axis, double angle, Rgb colour) {
+  // `half_angle` is in radians.
+  static Light spot(Vec3 position, Vec3 unit_axis, double half_angle, Rgb colour) {
     Light light{Kind::kSpot, colour, colour, position, unit_axis};
     // No two unit vectors are more than 2 apart, so a chord of 3 takes in every direction.
-    light.chord = angle < std::numbers::pi ? 2 * portable::sin(angle / 2) : 3;
-    light.edge = angle;
+    light.chord = half_angle < std::numbers::pi ? 2 * portable::sin(half_angle / 2) : 3;
+    light.half_angle = half_angle;
     return light;
   }
 
@@ -40,12 +40,12 @@ struct Light {
   double chord = 0;
   // This is the radius of the spherical light body, at whose surface shadow rays end.
   double radius = 0;
-  // `edge` is the cone's half-angle. The light fades linearly over the last `soft_edge` radians.
-  double edge = 0;
+  // A spotlight fades linearly over the last `soft_edge` radians of its cone's `half_angle`.
+  double half_angle = 0;
   double soft_edge = 0;
   // At the distance d, the light is divided by falloff.x + falloff.y d + falloff.z d^2.
   Vec3 falloff{1, 0, 0};
-  // A soft (area) light is the mean of lights all over a rectangle with the sides `width` and
+  // An area light is the mean of lights all over a rectangle with the sides `width` and
   // `height`, or over a disc of radius `spread` that faces the shaded point. A directional light's
   // disc is at distance 1.
   Vec3 width{};

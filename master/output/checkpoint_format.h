@@ -11,18 +11,19 @@
 #include "master/output/identity.h"
 
 // The checkpoint's file format, which docs/checkpoints.md specifies. A text header is followed by
-// one record for each strip, in any order. A record's numbers are little-endian 64-bit words.
+// one record for each strip, in any order. A record holds the strip's chunks for each output
+// format. Its numbers are little-endian 64-bit words.
 //
 //   header   mpitrace checkpoint 2
 //            pictures-done N
 //            strip-rows N
-//            files-done HASH     (only if pictures are done)
+//            files-done HASH     (files_hash; only if pictures are done)
 //            inputs HASH         (not in version 1)
 //            NAME VALUE          (for each of the identity's settings)
 //            checksum HASH       (of the lines above)
 //
-//   record   [record size][first row][row count][format count] format... [checksum]
-//   format   [chunk count] chunk...
+//   record   [record size][first row][row count][output count] output... [checksum]
+//   output   [chunk count] chunk...
 //   chunk    [first row][row count][Chunk::checksum][byte count] encoded bytes
 namespace mpitrace {
 
@@ -46,10 +47,11 @@ struct CheckpointHeader {
   static std::optional<CheckpointHeader> take_from(std::string_view& bytes);
 };
 
-// A record starts with its size, and ends with a checksum. Its `seed` is the hash of the file's
-// header, so a record that is left over from another picture is not valid.
+// A record starts with its size.
 inline constexpr std::size_t kRecordSizeBytes = 8;
 std::uint64_t record_size(std::string_view first_bytes);
+// The checksum's `seed` is the hash of the file's header, so a record that is left over from
+// another picture is not valid.
 std::string to_record(const Strip& strip, std::uint64_t seed);
 // Returns nothing if the record is torn or damaged.
 std::optional<Strip> from_record(std::string_view record, std::uint64_t seed);

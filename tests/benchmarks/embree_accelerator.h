@@ -91,7 +91,7 @@ class EmbreeAccelerator final : public Accelerator {
 
   template <Query kQuery>
   void call_packet(RTCIntersectContext& context, GroupRayHit& ray_hit) {
-    const LaneWords valid = spilled(select(load(ray_hit.ray.tfar) > 0.0F, Uint(~0U), 0U));
+    const LaneWords valid = to_memory(select(load(ray_hit.ray.tfar) > 0.0F, Uint(~0U), 0U));
     const auto call =
         [&]<class Data>(void (*function)(const int*, RTCScene, RTCIntersectContext*, Data*)) {
           function(reinterpret_cast<const int*>(valid.data()), scene_.handle(), &context,

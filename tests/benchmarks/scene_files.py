@@ -30,8 +30,8 @@ class Scene:
     planes: list[tuple[Point, Point, Material]] = field(default_factory=list)
 
     @property
-    def view(self) -> Point:
-        return between(self.eye, self.target)
+    def view_direction(self) -> Point:
+        return vector_from_to(self.eye, self.target)
 
     @property
     def brightness(self) -> float:
@@ -44,7 +44,7 @@ class Scene:
         return {material: f"m{number}" for number, material in enumerate(used)}
 
 
-def between(start: Point, end: Point) -> Point:
+def vector_from_to(start: Point, end: Point) -> Point:
     return [b - a for a, b in zip(start, end)]
 
 
@@ -66,13 +66,13 @@ def rt_lines(scene: Scene) -> Iterator[str]:
             looks[material] += f" material={name}"
             yield f"material {name} reflect={material.mirror} specular={material.highlight}"
     yield f"A {AMBIENT} 255,255,255\nbg {levels(SKY)}"
-    yield f"c {commas(scene.eye)} {commas(scene.view)} {scene.degrees}"
+    yield f"c {commas(scene.eye)} {commas(scene.view_direction)} {scene.degrees}"
     for light in scene.lights:
         yield f"l {commas(light)} {scene.brightness}"
     for centre, radius, material in scene.spheres:
         yield f"sp {commas(centre)} {2 * radius:.7g} {looks[material]}"
     for start, end, radius, material in scene.rods:
-        yield (f"cy {commas(start)} {commas(between(start, end))} {2 * radius:.7g} "
+        yield (f"cy {commas(start)} {commas(vector_from_to(start, end))} {2 * radius:.7g} "
                f"{math.dist(start, end):.7g} {looks[material]}")
     for a, b, c, material in scene.triangles:
         yield f"tr {commas(a)} {commas(b)} {commas(c)} {looks[material]}"
@@ -84,7 +84,8 @@ def tachyon_lines(scene: Scene) -> Iterator[str]:
     names = scene.materials()
     zoom = 0.5 / math.tan(math.radians(scene.degrees / 2))
     yield (f"BEGIN_SCENE RESOLUTION 512 512\nCAMERA ZOOM {zoom} ASPECTRATIO 1 ANTIALIASING 0 "
-           f"RAYDEPTH 5 CENTER {spaces(scene.eye)} VIEWDIR {spaces(scene.view)} UPDIR 0 1 0 "
+           f"RAYDEPTH 5 CENTER {spaces(scene.eye)} "
+           f"VIEWDIR {spaces(scene.view_direction)} UPDIR 0 1 0 "
            f"END_CAMERA\nBACKGROUND {spaces(SKY)}")
     for light in scene.lights:
         yield f"LIGHT CENTER {spaces(light)} RAD 0 COLOR {spaces([scene.brightness] * 3)}"
@@ -159,13 +160,13 @@ Camera
   Antialiasing 12
   Raydepth 50
   Center {spaces(scene.eye)}
-  Viewdir {spaces(scene.view)}
+  Viewdir {spaces(scene.view_direction)}
   Updir 0 1 0
 End_Camera
 Background 1 1 1
 """)
         for light in scene.lights:
-            file.write(f"Directional_Light Direction {spaces(between(light, scene.target))} "
+            file.write(f"Directional_Light Direction {spaces(vector_from_to(light, scene.target))} "
                        "Color 1 1 1\n")
         for centre, radius, material in scene.spheres:
             file.write(f"Sphere\n  Center {spaces(centre)}\n  Rad {radius}\nTexture\n"

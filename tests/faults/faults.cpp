@@ -5,8 +5,7 @@
 //   FAULT_SECONDS              the signal comes this long after MPI_Init
 //   FAULT_LOCKS=local          fcntl locks succeed but stay invisible, as under Lustre's localflock
 //   FAULT_ATTRIBUTES=none      the file system has no extended attributes
-//   FAULT_INODES=N             the file system has no inode left for the part file of an output
-//   fN.*
+//   FAULT_INODES=N             no inode is left for the part file of the output fN.*
 //
 // The library also prints the thread mode of each UCX worker.
 

@@ -29,10 +29,11 @@ TEST(Nff, AConcavePolygonLeavesItsNotchOpen) {
 TEST(Nff, APatchBlendsItsNormals) {
   const Rendering rendering =
       render_picture(nff_scene("pp 3 -1 -1 0 0 0 1  2 -1 0 1 0 0  -1 2 0 0 0 1"), ".nff");
+  // Ambient light gives 0.5, and the light gives 0.5 times the z of the blended normal.
   EXPECT_TRUE(is_near(rendering.middle(), grey(0.5 + 0.5 * 2 / std::sqrt(5))));
 }
 
-TEST(Nff, PlainLightsShareTheirIntensity) {
+TEST(Nff, LightsWithoutAColourShareTheirIntensity) {
   const Scene scene = scene_of(nff_scene("l 0 0 1\nl 0 0 2\nl 0 0 3 .1 .2 .3"), ".nff");
   EXPECT_EQ(scene.params.ambient, Rgb::grey(0.25F));
   EXPECT_EQ(scene.lights[0].colour, Rgb::grey(0.25F));
@@ -42,6 +43,7 @@ TEST(Nff, PlainLightsShareTheirIntensity) {
 TEST(Nff, ConesHaveNoCapsAndHitherClips) {
   EXPECT_EQ(render_picture(nff_scene("c 0 0 0 .3 0 0 -1 .2"), ".nff").rays.eye_hits, 0U);
   EXPECT_EQ(render_picture(nff_scene("s 0 0 1.8 .1"), ".nff").rays.eye_hits, 0U);
+  // A sphere with a negative radius is drawn too.
   EXPECT_EQ(render_picture(nff_scene("s 0 0 1.3 -.1"), ".nff").rays.eye_hits, 1U);
 }
 

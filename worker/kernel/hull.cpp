@@ -6,7 +6,8 @@ namespace mpitrace {
 namespace {
 
 constexpr int kMaxSplitDepth = 3;
-// A split must save these fractions of a typical box's area, and of the split box's own area.
+// A split must save these fractions of a typical box's area, and of the split box's own area. The
+// typical box is the one at the 75th percentile by area.
 constexpr float kMinGain = 0.05F;
 constexpr float kMinOwnGain = 0.2F;
 

@@ -42,7 +42,7 @@ struct alignas(sizeof(Uint)) LaneWords : std::array<std::uint32_t, kLanes> {};
 
 // Returns the lanes as an array that is forced into memory. Reading them back from there is cheaper
 // than the extractions that GCC would choose.
-HWY_INLINE LaneWords spilled(Uint a) {
+HWY_INLINE LaneWords to_memory(Uint a) {
   LaneWords words;
   store(a, words.data());
   asm("" : "+m"(words));
@@ -51,7 +51,7 @@ HWY_INLINE LaneWords spilled(Uint a) {
 
 // Returns the value in the first chosen lane. At least one lane must be chosen.
 HWY_INLINE std::uint32_t first_of(Uint a, Mask chosen) {
-  return spilled(a)[std::countr_zero(bits(chosen))];
+  return to_memory(a)[std::countr_zero(bits(chosen))];
 }
 
 // Removes the lowest set bit, and returns its number.

@@ -7,8 +7,8 @@
 #include "worker/kernel/lane_moves.h"
 #include "worker/kernel/vec4f.h"
 
-// Readers of records, all with the same field() method. Code that is a template over the reader can
-// test one shape against many rays, or a different shape against each ray.
+// Accessors for records, all with the same field() method. Code that is a template over the
+// accessor can test one shape against many rays, or a different shape against each ray.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
@@ -21,23 +21,23 @@ struct Vec4fLanes {
 // Reads the same record into every lane.
 class SharedRecord {
  public:
-  HWY_INLINE SharedRecord(const Vec4f* table, Ref ref) : first_(table + (ref >> kKindBits)) {}
+  HWY_INLINE SharedRecord(const Vec4f* table, Ref ref) : fields_(table + (ref >> kKindBits)) {}
 
   HWY_INLINE const float* values(int field) const {
-    return reinterpret_cast<const float*>(first_ + field);
+    return reinterpret_cast<const float*>(fields_ + field);
   }
 
   HWY_INLINE Vec4fLanes field(int number) const {
-    return {splat(first_[number]), first_[number].w};
+    return {splat(fields_[number]), fields_[number].w};
   }
 
  private:
-  const Vec4f* first_;
+  const Vec4f* fields_;
 };
 
 // Lane i gets the field that starts offsets[i] bytes into the table.
 HWY_INLINE Vec4fLanes gather_vec4f(const void* table, const Uint& offsets) {
-  const Float4 values = gather4(static_cast<const std::byte*>(table), spilled(offsets).data());
+  const Float4 values = gather4(static_cast<const std::byte*>(table), to_memory(offsets).data());
   return {{values.x, values.y, values.z}, values.w};
 }
 
@@ -45,7 +45,7 @@ HWY_INLINE Vec4fLanes gather_vec4f(const void* table, const Uint& offsets) {
 class LaneRecords {
  public:
   HWY_INLINE LaneRecords(const Vec4f* table, Uint refs)
-      : offsets_(spilled(refs & ~kKindMask)), table_(table) {}
+      : offsets_(to_memory(refs & ~kKindMask)), table_(table) {}
 
   HWY_INLINE Vec4fLanes field(int number) const {
     const Float4 values =
@@ -59,27 +59,28 @@ class LaneRecords {
 };
 
 // Chooses between SharedRecord and LaneRecords at run time, which suits long code that reads few
-// fields. At least one lane must be `wanted`; the other lanes repeat a wanted lane's record.
+// fields: with_records() would compile it twice. At least one lane must be `wanted`; the other
+// lanes repeat a wanted lane's record.
 class AnyRecords {
  public:
   HWY_INLINE AnyRecords(const Vec4f* table, const Uint& refs, Mask wanted)
-      : first_(first_of(refs, wanted)),
-        differ_(any(and_not(wanted, equal(refs, first_)))),
-        shared_(table, first_),
-        each_(table, select(wanted, refs, first_)) {}
+      : first_ref_(first_of(refs, wanted)),
+        differ_(any(and_not(wanted, equal(refs, first_ref_)))),
+        shared_(table, first_ref_),
+        each_(table, select(wanted, refs, first_ref_)) {}
 
   HWY_INLINE Vec4fLanes field(int number) const {
     return differ_ ? each_.field(number) : shared_.field(number);
   }
 
  private:
-  Ref first_;
+  Ref first_ref_;
   bool differ_;
   SharedRecord shared_;
   LaneRecords each_;
 };
 
-// Calls use(records) with the cheaper reader for `refs`. At least one lane must be `wanted`; the
+// Calls use(records) with the cheaper accessor for `refs`. At least one lane must be `wanted`; the
 // other lanes repeat a wanted lane's record.
 template <class Use>
 HWY_INLINE void with_records(const Vec4f* table, const Uint& refs, Mask wanted, const Use& use) {

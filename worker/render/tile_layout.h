@@ -11,14 +11,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Maps the lanes of a tile to pixels. Groups and packets are as square as the number of rows
-// allows, which keeps their rays coherent. A tile's packets lie side by side.
+// Maps the lanes of a tile to pixels. Groups and packets are as square as `max_height`
+// allows, which keeps their rays coherent. A tile's packets lie side by side. Groups are numbered
+// down each column of groups, and then across.
 class TileLayout {
  public:
-  explicit TileLayout(int rows)
-      : group_height_(squarest_height(kLanes, rows)),
+  explicit TileLayout(int max_height)
+      : group_height_(squarest_height(kLanes, max_height)),
         group_width_(kLanes / group_height_),
-        height_(squarest_height(kLanes * kPacketGroups, rows)),
+        height_(squarest_height(kLanes * kPacketGroups, max_height)),
         groups_down_(height_ / group_height_) {
     std::array<float, kLanes> xs;
     std::array<float, kLanes> ys;
@@ -35,11 +36,11 @@ class TileLayout {
   int height() const { return height_; }
 
   // Returns the groups that have any pixel in `rect`, which starts at the tile's corner.
-  GroupSet groups_in(const Rect& rect) const { return columns(0, rect.width - 1); }
+  GroupSet groups_in(const Rect& rect) const { return groups_in_columns(0, rect.width - 1); }
 
   // Returns the groups that have any pixel in the columns from `first` to `last` inclusive. At
   // least one of those columns must lie in the tile.
-  HWY_INLINE GroupSet columns(int first, int last) const {
+  HWY_INLINE GroupSet groups_in_columns(int first, int last) const {
     const int shift = std::countr_zero(static_cast<unsigned>(group_width_));
     const int begin = (std::max(first, 0) >> shift) * groups_down_;
     const int end = std::min(kTileGroups, ((last >> shift) + 1) * groups_down_);

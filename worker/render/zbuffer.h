@@ -29,7 +29,7 @@ class ZBuffer {
       const bool checks = sorted_ && ++drawn % kShapesBetweenChecks == 0;
       if (checks && (groups = groups_reaching(extent.nearest, tile, groups)) == 0) return;
       const GroupSet covered =
-          groups & layout.columns(extent.left - rect.left, extent.right - rect.left);
+          groups & layout.groups_in_columns(extent.left - rect.left, extent.right - rect.left);
       visit_kind(extent.ref & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
         if constexpr (Shape::kBounded) draw_shape<Shape>(extent, tile, covered);
       });

@@ -34,7 +34,7 @@ class KernelLight {
         falloff_(make_vec4f(Vec3{light.falloff.x, light.falloff.y / space.scale,
                                  light.falloff.z / space.scale / space.scale},
                             light.soft_edge)),
-        edge_(static_cast<float>(light.edge)),
+        half_angle_(static_cast<float>(light.half_angle)),
         margin_(kMargin * static_cast<float>(max_abs(space.point(light.position)))) {}
 
   HWY_INLINE Path path_from(const Float3& point) const {
@@ -62,7 +62,7 @@ class KernelLight {
     const Float angle =
         turns_of(-dot(path.direction, splat(spot_)), sqrt(dot(sine_vector, sine_vector))) *
         (2 * std::numbers::pi_v<float>);
-    return falloff * min(max((edge_ - angle) / falloff_.w, 0.0F), 1.0F);
+    return falloff * min(max((half_angle_ - angle) / falloff_.w, 0.0F), 1.0F);
   }
 
   Rgb colour;
@@ -103,7 +103,7 @@ class KernelLight {
   Vec4f height_;
   // xyz is Light::falloff for distances in kernel space, and w is Light::soft_edge.
   Vec4f falloff_;
-  float edge_;
+  float half_angle_;
   float margin_;
 };
 

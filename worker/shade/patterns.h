@@ -15,10 +15,10 @@ struct SurfaceUv {
   Float3 along_v;
 
   template <class Record>
-  HWY_INLINE SurfaceUv(const Record& map, const HitShapes& hit, const Float3& point) {
+  HWY_INLINE SurfaceUv(const Record& map, const HitShapes& shapes, const Float3& point) {
     const ObjectSpace space(map);
     const Float3 local = space.point(point);
-    const Uint wrap = shift_right<kWrapShift>(as_bits(hit.appearance.w) & ~kVertexColoursBit);
+    const Uint wrap = shift_right<kWrapShift>(as_bits(shapes.appearance.w) & ~kVertexColoursBit);
     const Mask spherical = equal(wrap, static_cast<std::uint32_t>(UvMapping::Wrap::kSpherical));
     const Mask cylindrical = equal(wrap, static_cast<std::uint32_t>(UvMapping::Wrap::kCylindrical));
     at = {local.x, local.y};
@@ -27,7 +27,7 @@ struct SurfaceUv {
     if (!any(spherical | cylindrical)) return;
 
     // A cylinder's end caps are mapped flat, and only its side is wrapped.
-    const Mask cap = cylindrical & (abs(dot(hit.surface.normal, unit(space.y.xyz))) > 0.9999F);
+    const Mask cap = cylindrical & (abs(dot(shapes.surface.normal, unit(space.y.xyz))) > 0.9999F);
     const Mask wrapped = and_not(spherical | cylindrical, cap);
     const Float2 angles = spherical_uv(local);
     at = {select(wrapped, angles.x, select(cap, 0.5F + 0.5F * local.x, local.x)),
@@ -61,17 +61,18 @@ HWY_INLINE Float3 bump_normal(const Float3& normal, const SurfaceUv& uv, const F
 
 // Applies vertex colours, checkers and textures to the hit's colour, and bump maps to its shading
 // normal.
-inline void apply_patterns(const BuiltScene& built, const Uint& shapes, const AnyRecords& extended,
-                           Mask lanes, const Float3& point, HitShapes& hit) {
+inline void apply_patterns(const BuiltScene& built, const Uint& shape_refs,
+                           const AnyRecords& extended, Mask lanes, const Float3& point,
+                           HitShapes& shapes) {
   constexpr std::uint32_t kMapBytes = kAffineFields * sizeof(Vec4f);
   const Vec4f* records = built.opaque.shapes.records.data();
   // The maps precede the appearance field (see geometry.h), and a Ref counts bytes.
-  const Uint nearest_map = shapes - (kMapBytes + std::uint32_t{sizeof(Vec4f)});
+  const Uint nearest_map = shape_refs - (kMapBytes + std::uint32_t{sizeof(Vec4f)});
   const auto maps_of = [&](const Uint& refs, Mask chosen)
                            MPITRACE_INLINE_LAMBDA { return AnyRecords(records, refs, chosen); };
-  Float3& colour = hit.appearance.xyz;
+  Float3& colour = shapes.appearance.xyz;
 
-  const Mask coloured = and_not(lanes, as_bits(hit.appearance.w) < kVertexColoursBit);
+  const Mask coloured = and_not(lanes, as_bits(shapes.appearance.w) < kVertexColoursBit);
   if (any(coloured)) {
     colour = select(
         coloured,
@@ -82,7 +83,7 @@ inline void apply_patterns(const BuiltScene& built, const Uint& shapes, const An
   const Mask patterned = lanes & (uv_scale.w > 0.0F);
   if (!any(patterned)) return;
   const SurfaceUv uv(maps_of(select(coloured, nearest_map - kMapBytes, nearest_map), patterned),
-                     hit, point);
+                     shapes, point);
   const Float2 at{uv.at.x * uv_scale.xyz.x, uv.at.y * uv_scale.xyz.y};
 
   const Vec4fLanes checker = extended.field(kCheckerField);
@@ -95,8 +96,9 @@ inline void apply_patterns(const BuiltScene& built, const Uint& shapes, const An
   }
   const ImageLanes heights(built.texels.data(), extended.field(kBumpField));
   if (const Mask bumpy = patterned & heights.present(); any(bumpy)) {
-    hit.shading_normal = select(
-        bumpy, bump_normal(hit.shading_normal, uv, at, heights, uv_scale.xyz), hit.shading_normal);
+    shapes.shading_normal =
+        select(bumpy, bump_normal(shapes.shading_normal, uv, at, heights, uv_scale.xyz),
+               shapes.shading_normal);
   }
 }
 

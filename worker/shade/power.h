@@ -30,9 +30,9 @@ HWY_INLINE Float exp2(Float x) {
   const Float f = x - (rounded - kRounder);
   // 2^f = e^(f ln 2), which is summed as a Taylor series.
   const Float tail = 0.00961812911F + f * (0.00133335581F + f * 0.000154035304F);
-  const Float fraction =
+  const Float two_to_f =
       1.0F + f * (0.693147181F + f * (0.240226507F + f * (0.0555041087F + f * tail)));
-  return from_bits(as_bits(fraction) + shift_left<23>(as_bits(rounded)));
+  return from_bits(as_bits(two_to_f) + shift_left<23>(as_bits(rounded)));
 }
 
 // Returns base^exponent for a base up to 1 and a non-negative exponent, or 0 if the base is not

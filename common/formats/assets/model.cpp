@@ -36,7 +36,7 @@ Model load_model(const std::filesystem::path& path, std::optional<double> crease
                  ReadContext& context, SourceSpan place) try {
   const std::optional<ModelKind> kind = named_by_extension<ModelKind>(path);
   if (!kind) throw InputError(unknown_extension<ModelKind>(path));
-  context.sources.note_binary(path);
+  context.sources.register_binary(path);
   try {
     const auto [source, notes] = import_model(path, *kind, context.sources);
     if (!notes.warning.empty()) context.diagnostics.warn(place, notes.warning);

@@ -138,7 +138,7 @@ SanitizedObj read_sanitized_obj(const std::filesystem::path& path, Sources& sour
       if (!exists(found, ignored)) {
         notes.warning = fmt::format("{} is missing, so the model lacks its materials",
                                     printable(named.string()));
-      } else if (read.insert(sources.note_binary(found)).second) {
+      } else if (read.insert(sources.register_binary(found)).second) {
         notes.folders.insert(found.parent_path());
         try {
           mtl.add(sources.read_binary(found));

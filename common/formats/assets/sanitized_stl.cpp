@@ -27,21 +27,21 @@ class StlText {
 
   std::string as_binary() {
     std::string bytes(kHeaderSize, '\0');
-    bool is_closed = true;
+    bool has_endsolid = true;
     // Names and comments, which may contain any words, can appear between faces.
     for (SourceSpan word = next_word(); !word.empty(); word = next_word()) {
       if (word == "facet" && (tokens_.peek() == "normal" || tokens_.peek() == "outer")) {
         const Face face = take_face();
         bytes.append(reinterpret_cast<const char*>(&face), sizeof face)
             .append(kFaceSize - sizeof face, '\0');
-        is_closed = false;
+        has_endsolid = false;
       } else if (word == "endloop") {
         refuse_line(text_, word, "this face has no 'facet'");
       } else if (word.find("solid") != SourceSpan::npos) {
-        is_closed = true;
+        has_endsolid = true;
       }
     }
-    if (!is_closed) refuse_as_cut_off();
+    if (!has_endsolid) refuse_as_cut_off();
     return bytes;
   }
 
@@ -100,9 +100,9 @@ class StlText {
   Tokenizer tokens_;
 };
 
-// Inverts the top bit of each face's attribute, which Assimp takes to mean "has a colour". With
-// COLOR= in the title, it means the opposite. An attribute of 0 is left alone, since exporters
-// write that for no colour in either case.
+// Inverts the top bit of each face's attribute. Assimp takes a set bit to mean that the face has a
+// colour, but in a file with COLOR= in its title a clear bit means that. An attribute of 0 is left
+// alone, since exporters write that for no colour under both conventions.
 void flip_colour_bits(std::string& bytes) {
   for (std::size_t top = kHeaderSize + kFaceSize - 1; top < bytes.size(); top += kFaceSize) {
     if (bytes[top] != 0 || bytes[top - 1] != 0) bytes[top] = static_cast<char>(bytes[top] ^ 0x80);

@@ -10,7 +10,7 @@
 namespace mpitrace {
 
 TextureNumber TextureLoader::load(const std::filesystem::path& path, ImageUse use) {
-  const auto key = std::pair(sources_.note_binary(path), use);
+  const auto key = std::pair(sources_.register_binary(path), use);
   if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
   const std::string bytes = sources_.read_binary(path);
   try {

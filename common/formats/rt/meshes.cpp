@@ -23,7 +23,7 @@ RtMeshes::Entry& RtMeshes::entry_for(RtLine& line, SourceSpan field,
   const std::filesystem::path real = std::filesystem::canonical(path, ignored);
   const auto key = std::pair(real, crease_degrees);
   if (const auto known = entry_indices_.find(key); known != entry_indices_.end()) {
-    context_.sources.note_alias(path, real);
+    context_.sources.register_alias(path, real);
     return entries_[known->second];
   }
   entries_.push_back({load_model(path, crease_degrees, context_, field), {}});

@@ -8,9 +8,9 @@ namespace mpitrace {
 
 void SffDirectives::resolution(SffArguments& arguments) {
   context_.resolution_place = arguments.keyword();
-  const int height = integer_field(arguments.take(), "the number of rows", 1);
+  const int rows = integer_field(arguments.take(), "the number of rows", 1);
   context_.settings.resolution = {integer_field(arguments.take(), "the number of columns", 1),
-                                  height};
+                                  rows};
 }
 
 void SffDirectives::ambient(SffArguments& arguments) {
@@ -94,9 +94,9 @@ void SffDirectives::finish(SourceSpan start, int surfaces) {
   context_.apply_settings();
   const Resolution size = context_.settings.resolution;
   for (const CameraDeclaration& declared : cameras_) {
-    const double height = span_of_angle(declared.angle);
-    Camera camera = centred_camera(declared.basis, height * declared.aspect / size.width,
-                                   height / size.height, size);
+    const double view_height = span_of_angle(declared.angle);
+    Camera camera = centred_camera(declared.basis, view_height * declared.aspect / size.width,
+                                   view_height / size.height, size);
     camera.near = declared.near;
     camera.far = declared.far;
     context_.builder.add_camera(camera, declared.place);

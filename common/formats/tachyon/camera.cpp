@@ -95,7 +95,8 @@ Camera TachyonCamera::camera(Resolution size) const {
   const double pixel_width = (right - left) / size.width;
   const double pixel_height = (top - bottom) / size.height;
   Camera camera = centred_camera(basis_, pixel_width, pixel_height, size);
-  // Tachyon's ray for a pixel passes through the pixel's top right corner, not its centre.
+  // Tachyon's ray for a pixel passes through the pixel's top right corner, not its centre. For
+  // pixel (x, y), that is (left + (x + 1) pixel_width, top - y pixel_height) in the frustum.
   camera.centre_x = -left / pixel_width - 1;
   camera.centre_y = top / pixel_height;
   if (projection_ == Projection::kOrthographic)

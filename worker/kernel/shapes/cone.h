@@ -31,16 +31,16 @@ struct ConeShape : ShapeDefaults {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const ObjectSpace space(shape);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const ObjectSpace space(record);
     return intersect_in_object_space(space.point(rays.origin), space.vector(rays.direction),
-                                     shape.field(3).xyz, -0.0F);
+                                     record.field(3).xyz, -0.0F);
   }
 
   template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const ObjectSpace space(shape);
-    return surface_at(space.point(point), shape.field(3).xyz,
+  HWY_INLINE static Surface surface(const Record& record, const Float3& point) {
+    const ObjectSpace space(record);
+    return surface_at(space.point(point), record.field(3).xyz,
                       [&](const Float3& local)
                           MPITRACE_INLINE_LAMBDA { return space.normal_to_world(local); });
   }

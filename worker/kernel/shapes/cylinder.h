@@ -57,9 +57,9 @@ struct CylinderShape : ShapeDefaults {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const auto [base, radius] = shape.field(0);
-    const auto [axis, signed_length] = shape.field(1);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const auto [base, radius] = record.field(0);
+    const auto [axis, signed_length] = record.field(1);
     const Float3 from = rays.origin - base;
     // A cross product with the axis projects a vector onto the plane across the axis, and turns it
     // by a right angle. The direction and the origin are both treated so.
@@ -85,9 +85,9 @@ struct CylinderShape : ShapeDefaults {
   }
 
   template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const auto [base, radius] = shape.field(0);
-    const auto [axis, signed_length] = shape.field(1);
+  HWY_INLINE static Surface surface(const Record& record, const Float3& point) {
+    const auto [base, radius] = record.field(0);
+    const auto [axis, signed_length] = record.field(1);
     const Float3 from = point - base;
     const Float height = dot(from, axis);
     const Float3 outward = from - axis * height;

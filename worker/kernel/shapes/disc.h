@@ -21,12 +21,12 @@ struct DiscShape : FlatShape {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const auto [ahead, distance] = intersect_plane(shape, rays);
-    const auto [centre, radius] = shape.field(1);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const auto [ahead, distance] = intersect_plane(record, rays);
+    const auto [centre, radius] = record.field(1);
     const Float3 from_centre = rays.at(distance) - centre;
     const Float square = dot(from_centre, from_centre);
-    const Float hole = shape.field(2).w;
+    const Float hole = record.field(2).w;
     return {ahead & (square <= radius * radius) & (square >= hole * hole), distance};
   }
 };

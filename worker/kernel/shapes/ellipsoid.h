@@ -56,16 +56,16 @@ struct EllipsoidShape : ShapeDefaults {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const ObjectSpace space(shape);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const ObjectSpace space(record);
     const ClosestApproach near(space.point(rays.origin), space.vector(rays.direction));
     return intersect_chord(near.distance, (1.0F - dot(near.point, near.point)) * near.inv_square);
   }
 
   template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const ObjectSpace space(shape);
-    return {unit(space.normal_to_world(space.point(point))), shape.field(3).w};
+  HWY_INLINE static Surface surface(const Record& record, const Float3& point) {
+    const ObjectSpace space(record);
+    return {unit(space.normal_to_world(space.point(point))), record.field(3).w};
   }
 };
 

@@ -26,9 +26,9 @@ struct InfiniteCylinderShape : CylinderShape {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const auto [base, radius] = shape.field(0);
-    const Float3 axis = shape.field(1).xyz;
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const auto [base, radius] = record.field(0);
+    const Float3 axis = record.field(1).xyz;
     const Float3 direction_across = cross(rays.direction, axis);
     const Float3 origin_across = cross(rays.origin - base, axis);
     const Float inv_square = 1.0F / dot(direction_across, direction_across);

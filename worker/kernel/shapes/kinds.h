@@ -55,24 +55,24 @@ HWY_INLINE void for_each_kind(const Vec4f* table, const Uint& refs, Mask chosen,
 
 // Some shapes' tests take the rays' RayShear, which is worth reusing from shape to shape.
 template <class Shape>
-concept NeedsRayShear = requires(const SharedRecord& shape, const Rays& rays,
+concept NeedsRayShear = requires(const SharedRecord& record, const Rays& rays,
                                  const RayShear& shear) {
-  Shape::intersect(shape, rays, shear);
+  Shape::intersect(record, rays, shear);
 };
 
 template <class Shape, class Record>
-HWY_INLINE Hit intersect(const Record& shape, const Rays& rays, const RayShear& shear) {
+HWY_INLINE Hit intersect(const Record& record, const Rays& rays, const RayShear& shear) {
   if constexpr (NeedsRayShear<Shape>) {
-    return Shape::intersect(shape, rays, shear);
+    return Shape::intersect(record, rays, shear);
   } else {
-    return Shape::intersect(shape, rays);
+    return Shape::intersect(record, rays);
   }
 }
 
 // Computes the RayShear on the spot, for a caller that would not reuse it.
 template <class Shape, class Record>
-HWY_INLINE Hit intersect_once(const Record& shape, const Rays& rays) {
-  return intersect<Shape>(shape, rays, RayShear(rays));
+HWY_INLINE Hit intersect_once(const Record& record, const Rays& rays) {
+  return intersect<Shape>(record, rays, RayShear(rays));
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

@@ -18,8 +18,8 @@ struct PlaneShape : FlatShape {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    return intersect_plane(shape, rays);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    return intersect_plane(record, rays);
   }
 };
 

@@ -34,8 +34,8 @@ struct PolygonShape : FlatShape {
   // Rounding can turn an edge function to zero but never reverse its sign, and zero counts as
   // inside.
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays, const RayShear& shear) {
-    const std::array<RayShear::Point, N> points = project_corners(shape, shear);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays, const RayShear& shear) {
+    const std::array<RayShear::Point, N> points = project_corners(record, shear);
     std::array<Float, N> edges;
     for (std::size_t i = 0; i < N; ++i) {
       const RayShear::Point& next = points[(i + 1) % N];
@@ -51,14 +51,14 @@ struct PolygonShape : FlatShape {
     if (!any(inside)) return no_hit();
 
     // The plane gives the distance, since its error does not grow with the polygon's size.
-    const auto [normal, offset] = shape.field(0);
+    const auto [normal, offset] = record.field(0);
     const Float cosine = dot(normal, rays.direction);
     Float distance = (offset - dot(normal, rays.origin)) / cosine;
     // A hit needs more checks if the polygon is nearly edge-on, or if an edge function is zero.
     const Mask edge_on = abs(cosine) < kEdgeOnCosine;
     const Mask doubtful = inside & (edge_on | equal(least, 0.0F) | equal(most, 0.0F));
     if (any(doubtful)) {
-      const std::array<Float3, N> corners = read_corners(shape);
+      const std::array<Float3, N> corners = read_corners(record);
       inside = and_not(inside, doubtful & (outside_extent(points) | equal(least, most)));
       const Float clamped =
           clamp_to_depths(clamp_to_edges(distance, corners, normal, rays), corners, rays, shear);
@@ -69,10 +69,10 @@ struct PolygonShape : FlatShape {
 
  protected:
   template <class Record>
-  HWY_INLINE static std::array<Float3, N> read_corners(const Record& shape) {
-    const Vec4fLanes a = shape.field(1);
-    const Vec4fLanes b = shape.field(2);
-    const Vec4fLanes c = shape.field(3);
+  HWY_INLINE static std::array<Float3, N> read_corners(const Record& record) {
+    const Vec4fLanes a = record.field(1);
+    const Vec4fLanes b = record.field(2);
+    const Vec4fLanes c = record.field(3);
     if constexpr (N == 3) {
       return {a.xyz, b.xyz, c.xyz};
     } else {
@@ -84,17 +84,17 @@ struct PolygonShape : FlatShape {
   static constexpr float kEdgeOnCosine = 0x1p-5F;
 
   template <class Record>
-  HWY_INLINE static std::array<RayShear::Point, N> project_corners(const Record& shape,
+  HWY_INLINE static std::array<RayShear::Point, N> project_corners(const Record& record,
                                                                    const RayShear& shear) {
     std::array<RayShear::Point, N> points;
     if constexpr (std::is_same_v<Record, SharedRecord>) {
       if (shear.shares_axis()) {
-        for (int i = 0; i < 3; ++i) points[i] = shear.shared<1>(shape.values(i + 1));
-        if constexpr (N == 4) points[3] = shear.shared<4>(shape.values(1) + 3);
+        for (int i = 0; i < 3; ++i) points[i] = shear.shared<1>(record.values(i + 1));
+        if constexpr (N == 4) points[3] = shear.shared<4>(record.values(1) + 3);
         return points;
       }
     }
-    const std::array<Float3, N> corners = read_corners(shape);
+    const std::array<Float3, N> corners = read_corners(record);
     for (std::size_t i = 0; i < N; ++i) points[i] = shear(corners[i]);
     return points;
   }

@@ -11,8 +11,8 @@
 // Each shape is a struct with the members below, and kinds.h lists the structs.
 //
 //   using Source                   the scene's type for the shape
-//   kFlat                          true if a ray that leaves it, on either side, cannot hit it
-//   again kBounded                       false if it stays out of the BVH, and every ray tests it
+//   kFlat                          true if no ray that leaves it can hit it again
+//   kBounded                       false if it stays out of the BVH, and every ray tests it
 //   kSmooth                        true if it also has a shading_normal(record, point)
 //   accepts(source, space)         whether to use this struct, where several have one Source
 //   pack(source, space)            its record, as an array of fields
@@ -60,15 +60,15 @@ struct FlatShape : ShapeDefaults {
   static constexpr bool kFlat = true;
 
   template <class Record>
-  HWY_INLINE static Hit intersect_plane(const Record& shape, const Rays& rays) {
-    const auto [normal, offset] = shape.field(0);
+  HWY_INLINE static Hit intersect_plane(const Record& record, const Rays& rays) {
+    const auto [normal, offset] = record.field(0);
     const Float distance = (offset - dot(normal, rays.origin)) / dot(normal, rays.direction);
     return {distance > 0.0F, distance};
   }
 
   template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& /*point*/) {
-    return {shape.field(0).xyz, 0.0F};
+  HWY_INLINE static Surface surface(const Record& record, const Float3& /*point*/) {
+    return {record.field(0).xyz, 0.0F};
   }
 };
 
@@ -78,10 +78,10 @@ struct ObjectSpace {
   Vec4fLanes x, y, z;
 
   template <class Record>
-  HWY_INLINE explicit ObjectSpace(const Record& shape, int first_field = 0)
-      : x(shape.field(first_field)),
-        y(shape.field(first_field + 1)),
-        z(shape.field(first_field + 2)) {}
+  HWY_INLINE explicit ObjectSpace(const Record& record, int first_field = 0)
+      : x(record.field(first_field)),
+        y(record.field(first_field + 1)),
+        z(record.field(first_field + 2)) {}
 
   HWY_INLINE Float3 vector(const Float3& v) const {
     return {dot(x.xyz, v), dot(y.xyz, v), dot(z.xyz, v)};

@@ -29,30 +29,30 @@ struct ShearedConeShape : ConeShape {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const ObjectSpace space(shape);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const ObjectSpace space(record);
     const Float3 direction = space.vector(rays.direction);
     const ClosestApproach near(space.point(rays.origin), direction);
-    return intersect_in_object_space(principal_to_object(shape, near.point),
-                                     principal_to_object(shape, direction), shape.field(3).xyz,
+    return intersect_in_object_space(principal_to_object(record, near.point),
+                                     principal_to_object(record, direction), record.field(3).xyz,
                                      near.distance);
   }
 
   template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const ObjectSpace space(shape);
-    return surface_at(principal_to_object(shape, space.point(point)), shape.field(3).xyz,
+  HWY_INLINE static Surface surface(const Record& record, const Float3& point) {
+    const ObjectSpace space(record);
+    return surface_at(principal_to_object(record, space.point(point)), record.field(3).xyz,
                       [&](const Float3& local) MPITRACE_INLINE_LAMBDA {
-                        return space.normal_to_world(shape.field(4).xyz * local.x +
-                                                     shape.field(5).xyz * local.y +
-                                                     shape.field(6).xyz * local.z);
+                        return space.normal_to_world(record.field(4).xyz * local.x +
+                                                     record.field(5).xyz * local.y +
+                                                     record.field(6).xyz * local.z);
                       });
   }
 
  private:
   template <class Record>
-  HWY_INLINE static Float3 principal_to_object(const Record& shape, const Float3& v) {
-    return {dot(shape.field(4).xyz, v), dot(shape.field(5).xyz, v), dot(shape.field(6).xyz, v)};
+  HWY_INLINE static Float3 principal_to_object(const Record& record, const Float3& v) {
+    return {dot(record.field(4).xyz, v), dot(record.field(5).xyz, v), dot(record.field(6).xyz, v)};
   }
 };
 

@@ -30,12 +30,13 @@ struct SmoothTriangleShape : PolygonShape<3> {
   }
 
   template <class Record>
-  HWY_INLINE static Float3 shading_normal(const Record& shape, const Float3& point) {
+  HWY_INLINE static Float3 shading_normal(const Record& record, const Float3& point) {
     constexpr int kFirstMapField = 4;
     const Float3 interpolated =
-        ObjectSpace(shape, kFirstMapField).point(point - shape.field(1).xyz);
+        ObjectSpace(record, kFirstMapField).point(point - record.field(1).xyz);
     // Opposed normals may cancel.
-    return select(dot(interpolated, interpolated) > 1e-12F, unit(interpolated), shape.field(0).xyz);
+    return select(dot(interpolated, interpolated) > 1e-12F, unit(interpolated),
+                  record.field(0).xyz);
   }
 };
 

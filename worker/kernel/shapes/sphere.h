@@ -38,8 +38,8 @@ struct SphereShape : ShapeDefaults {
   // Works from the ray's closest point to the centre, which keeps a small, distant sphere round
   // (Haines, Guenther and Akenine-Moeller, in Ray Tracing Gems).
   template <class Record>
-  HWY_INLINE static Chord chord(const Record& shape, const Rays& rays) {
-    const auto [centre, radius] = shape.field(0);
+  HWY_INLINE static Chord chord(const Record& record, const Rays& rays) {
+    const auto [centre, radius] = record.field(0);
     const Float3 to_centre = centre - rays.origin;
     const Float middle = dot(to_centre, rays.direction);
     const Float3 closest = to_centre - rays.direction * middle;
@@ -47,14 +47,14 @@ struct SphereShape : ShapeDefaults {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const auto [middle, half_squared] = chord(shape, rays);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const auto [middle, half_squared] = chord(record, rays);
     return intersect_chord(middle, half_squared);
   }
 
   template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const auto [centre, radius] = shape.field(0);
+  HWY_INLINE static Surface surface(const Record& record, const Float3& point) {
+    const auto [centre, radius] = record.field(0);
     return {unit(point - centre), radius};
   }
 };
@@ -81,19 +81,19 @@ struct HugeSphereShape : ShapeDefaults {
   }
 
   template <class Record>
-  HWY_INLINE static Hit intersect(const Record& shape, const Rays& rays) {
-    const auto [g, k] = shape.field(0);
+  HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
+    const auto [g, k] = record.field(0);
     const Float3 gradient = rays.origin * k + g;
     const Float b = dot(gradient, rays.direction);
-    const Float c = dot(gradient + g, rays.origin) + shape.field(1).w;
+    const Float c = dot(gradient + g, rays.origin) + record.field(1).w;
     const Float discriminant = b * b - k * c;
     const Roots roots = solve_quadratic(k, b, c, discriminant);
     return first_ahead(discriminant > 0.0F, roots.lower, roots.upper);
   }
 
   template <class Record>
-  HWY_INLINE static Surface surface(const Record& shape, const Float3& point) {
-    const auto [g, k] = shape.field(0);
+  HWY_INLINE static Surface surface(const Record& record, const Float3& point) {
+    const auto [g, k] = record.field(0);
     return {unit(point * k + g), 0.0F};
   }
 };
