@@ -67,8 +67,8 @@ Hull Hull::cut(Vec3 normal, double offset) const {
   return part;
 }
 
-ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref ref)
-    : hull(std::move(in_scene)), ref(ref) {
+ShapeHull::ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape_ref)
+    : hull(std::move(in_scene)), ref(shape_ref) {
   for (Vec3& corner : hull.corners) corner = space.point(corner);
   hull.radius *= space.scale;
   const Box box = hull.box();

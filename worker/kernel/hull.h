@@ -26,7 +26,7 @@ struct Hull {
 // A shape's hull, in kernel space.
 struct ShapeHull {
   // Pads the hull as a PrimRef pads its box.
-  ShapeHull(Hull in_scene, const KernelSpace& space, Ref ref);
+  ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape_ref);
 
   Hull hull;
   // These two values define a bounding sphere of the hull.
