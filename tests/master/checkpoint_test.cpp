@@ -29,7 +29,7 @@ class CheckpointTest : public testing::Test {
 
   Checkpoint open(IfExists if_exists, bool kept = true,
                   const Identity& identity = {"abc", {{"depth", "4"}}}) const {
-    return {folder_ / "a.checkpoint", kept, if_exists, {0, kLayout.rows, identity}, kLayout};
+    return {folder_ / "a.checkpoint", kept, if_exists, {0, kLayout.strip_rows, identity}, kLayout};
   }
 
   StripBufferPlan plan() const {
@@ -44,7 +44,7 @@ class CheckpointTest : public testing::Test {
                      std::size_t max_bytes_waiting = StripBuffer::kMaxBytesWaiting) const {
     StripBuffer strip_buffer(plan(), no_lock_, checkpoint, nullptr, max_bytes_waiting);
     for (const int number : order) {
-      if (!checkpoint.has(number * kLayout.rows)) strip_buffer.add(strip(number));
+      if (!checkpoint.has(number * kLayout.strip_rows)) strip_buffer.add(strip(number));
     }
     strip_buffer.publish();
     checkpoint.remove();

@@ -68,7 +68,8 @@ class FakeTransport final : public Transport {
   void render(int rank, const Block& block) {
     inbox_.insert(inbox_.begin(), {rank, WorkRequest{0, blocks[rank], true}});
     rendered_rows += block.rect.rows.count;
-    for (int top = block.rect.rows.first; top < block.rect.rows.end(); top += kNarrowPicture.rows) {
+    for (int top = block.rect.rows.first; top < block.rect.rows.end();
+         top += kNarrowPicture.strip_rows) {
       PixelRows pixels;
       pixels.reshape(kNarrowPicture.rect_of(kNarrowPicture.strip_at(top)));
       for (int y = top; y < pixels.rows.end(); ++y)
@@ -103,7 +104,7 @@ class DispatchLoopTest : public testing::Test {
     };
     const OutputLock no_lock{std::vector<std::filesystem::path>()};
     Checkpoint checkpoint(folder_ / "a.checkpoint", true, IfExists::kResume,
-                          {0, kNarrowPicture.rows, {"abc", {}}}, kNarrowPicture);
+                          {0, kNarrowPicture.strip_rows, {"abc", {}}}, kNarrowPicture);
     StripBuffer strip_buffer({kNarrowPicture, batch.encoding, plan_of, {false}}, no_lock,
                              checkpoint);
     record_ = {};
