@@ -93,7 +93,7 @@ def test_the_table_has_a_row_for_each_rank_unless_quiet():
 def test_no_flag_destroys_a_file_of_the_user(flags):
     Path("sky.png").write_bytes((SCENES / "parts/dimple.png").read_bytes())
     write("a.rt", ENCLOSED_LIGHT + "bg sky.png\n")
-    write("notes.txt", "dear to me")
+    write("notes.txt", "notes to keep")
     before = {name: Path(name).read_bytes() for name in files_here()}
     assert "--restart" not in run("a.rt", *flags.split(), status=2).stderr
     assert {name: Path(name).read_bytes() for name in files_here()} == before
