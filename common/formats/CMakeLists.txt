@@ -1,6 +1,7 @@
 # The readers layer.
 add_library(mpitrace_readers STATIC
   assets/decode_image.cpp
+  assets/decode_simple_images.cpp
   assets/model.cpp
   assets/model_faces.cpp
   assets/model_files.cpp
@@ -48,9 +49,12 @@ add_library(mpitrace_readers STATIC
   sff/transforms.cpp
   sources.cpp
   tachyon/camera.cpp
+  tachyon/camera_file.cpp
   tachyon/directives.cpp
+  tachyon/images.cpp
   tachyon/reader.cpp
   tachyon/shapes.cpp
+  tachyon/texture_functions.cpp
   tachyon/textures.cpp
   text/numbers.cpp
   text/words.cpp

@@ -16,6 +16,19 @@ CameraBasis look_at(Vec3 eye, Vec3 target, Vec3 up, SourceSpan place) {
   return {eye, forward, right, cross(right, forward)};
 }
 
+Affine motion_between(const CameraBasis& from, const CameraBasis& to) {
+  return Affine{to.right, to.up, to.forward, to.eye} *
+         inverse({from.right, from.up, from.forward, from.eye});
+}
+
+Camera repositioned(Camera camera, Vec3 eye, const Affine& turn) {
+  camera.eye = eye;
+  for (Vec3* direction :
+       {&camera.forward, &camera.right, &camera.down, &camera.lens.right, &camera.lens.down})
+    *direction = turn.vector(*direction);
+  return camera;
+}
+
 double span_of_angle(double angle) { return 2 * portable::tan(angle / 2); }
 
 Camera centred_camera(const CameraBasis& basis, double pixel_width, double pixel_height,

@@ -18,6 +18,13 @@ struct CameraBasis {
 // zero or parallel to the view direction.
 CameraBasis look_at(Vec3 eye, Vec3 target, Vec3 up, SourceSpan place);
 
+// Returns the rigid motion that takes one basis, with its eye, to the other. Both must have the
+// same handedness.
+Affine motion_between(const CameraBasis& from, const CameraBasis& to);
+
+// Returns the camera with its eye at `eye`, and its directions turned by `turn`.
+Camera repositioned(Camera camera, Vec3 eye, const Affine& turn);
+
 // Returns the width that a field of view of `angle` radians covers at distance 1.
 double span_of_angle(double angle);
 

@@ -46,6 +46,22 @@ void check_picture_size(ReadContext& context) {
   }
 }
 
+// The geometry is built once for all frames, so a light's visible sphere cannot follow the light.
+void hide_light_bodies(ReadContext& context) {
+  Scene& scene = context.builder.scene;
+  const std::vector<ShapeId>& bodies = context.builder.source_map.light_bodies;
+  const auto is_body = [&](const Sphere& sphere) {
+    return std::ranges::binary_search(bodies, sphere.id);
+  };
+  if (std::erase_if(scene.all<Sphere>(), is_body) > 0) {
+    context.diagnostics.note(
+        "the lights move with the camera, so the spheres that show them are left out; "
+        "--lights world keeps both in place");
+  }
+  if (std::ranges::any_of(scene.lights, [](const Light& light) { return light.radius > 0; }))
+    context.diagnostics.note("the lights move with the camera, but the shapes that show them stay");
+}
+
 }  // namespace
 
 void complete_scene(ReadContext& context) {
@@ -60,6 +76,9 @@ void complete_scene(ReadContext& context) {
   check_crop(settings);
   context.images.undo_gamma(settings.encoding.gamma);
   scene.views = list_views(context);
+  // A still's lights are the same either way, so the setting stays out of its identity.
+  if (!scene.views[0].is_frame()) settings.lights = LightFrame::kWorld;
+  if (settings.lights == LightFrame::kCamera) hide_light_bodies(context);
 }
 
 }  // namespace mpitrace

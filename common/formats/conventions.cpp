@@ -38,6 +38,10 @@ std::vector<Setting> convention_settings() {
                           "Fog by depth, as in VMD's window, and not by distance"),
       kTachyon.amount("light-scale", kConvention<&Conventions::light_scale>,
                       "Multiplies the lights (default: the file's, or 1)"),
+      kTachyon.choice("shader-mode", kConvention<&Conventions::shader_mode>,
+                      "medium has no shadows, low no lights, lowest no colours (auto: the file's)"),
+      kTachyon.choice("normal-fixup", kConvention<&Conventions::normal_fixup>,
+                      "For normals that disagree with a triangle's winding (default off)"),
   };
 }
 

@@ -25,15 +25,35 @@ template <>
 inline constexpr std::array kNames<ConeOrigin> = {"apex", "centre", "base"};
 
 // kVmd dims a translucent surface by its opacity. kRaster3d makes it more opaque at its silhouette.
-enum class Transparency : std::uint8_t { kPlain, kVmd, kRaster3d };
+// The values are bit sets.
+enum class Transparency : std::uint8_t { kPlain, kVmd, kRaster3d, kBoth };
 template <>
-inline constexpr std::array kNames<Transparency> = {"plain", "vmd", "raster3d"};
+inline constexpr std::array kNames<Transparency> = {"plain", "vmd", "raster3d", "both"};
+
+constexpr Transparency operator|(Transparency a, Transparency b) {
+  return static_cast<Transparency>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+constexpr bool includes(Transparency all, Transparency part) { return (all | part) == all; }
+
+// Tachyon's shaders, from best to cheapest: kMedium drops shadows and occlusion, kLow lighting too,
+// and kLowest colours too. kAuto is the one that the file names.
+enum class ShaderMode : std::uint8_t { kAuto, kFull, kMedium, kLow, kLowest };
+template <>
+inline constexpr std::array kNames<ShaderMode> = {"auto", "full", "medium", "low", "lowest"};
+
+// A smooth triangle's normals belong to the side that its winding gives (kOff), to the other side
+// (kFlip), or to whichever side is seen (kGuess).
+enum class NormalFixup : std::uint8_t { kOff, kFlip, kGuess };
+template <>
+inline constexpr std::array kNames<NormalFixup> = {"off", "flip", "guess"};
 
 // The settings that only one reader uses: the first group is for .dat files, the second for .rt.
 struct Conventions {
   Transparency transparency = Transparency::kPlain;
   Toggle shadow_filter = Toggle::kOn;
   float light_scale = 1;
+  ShaderMode shader_mode = ShaderMode::kAuto;
+  NormalFixup normal_fixup = NormalFixup::kOff;
 
   FovAxis fov_axis = FovAxis::kHorizontal;
   Handedness handedness = Handedness::kLeft;

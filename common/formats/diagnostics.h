@@ -30,7 +30,7 @@ class LimitError : public SyntaxError {
       : SyntaxError(where, fmt::format("{} is beyond the limit of {}", what, limit)) {}
 };
 
-// Collects the errors and warnings about a scene.
+// Collects the errors, warnings and notes about a scene.
 class Diagnostics {
  public:
   static constexpr std::size_t kMaxShown = 20;
@@ -45,6 +45,9 @@ class Diagnostics {
   // Warnings with the same message are shown once, at the first occurrence, with a count.
   void warn(SourceSpan place, const std::string& message);
 
+  // Records a remark on the scene as a whole, or on a flag. `strict` ignores it.
+  void note(std::string message) { notes_.push_back(std::move(message)); }
+
   bool has_errors() const { return !errors_.empty(); }
   bool failed() const { return has_errors() || (strict_ && !warnings_.empty()); }
 
@@ -54,6 +57,7 @@ class Diagnostics {
   bool is_full() const { return closed_ || errors_.size() > kMaxShown; }
 
   // Formats each message as FILE:LINE:COLUMN: with its source line and a caret, in file order.
+  // The notes follow.
   std::string to_text(const Sources& sources) const;
 
  private:
@@ -67,6 +71,7 @@ class Diagnostics {
   bool strict_;
   std::vector<Entry> errors_;
   std::map<std::string, Entry> warnings_;
+  std::vector<std::string> notes_;
   bool warnings_dropped_ = false;
   bool closed_ = false;
 };

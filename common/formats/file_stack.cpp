@@ -24,9 +24,13 @@ std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what
   }
   if (name.empty()) throw_expected(name, what, "a path");
   std::filesystem::path path = path_from(top().path.parent_path(), name);
+  std::error_code ignored;
+  if (current_folder_ == CurrentFolder::kFirst ||
+      (current_folder_ == CurrentFolder::kLast && !std::filesystem::exists(path, ignored))) {
+    if (auto here = path_from({}, name); std::filesystem::exists(here, ignored)) path = here;
+  }
   // Reading *field.end() is safe, because the file's text is null-terminated.
   const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');
-  std::error_code ignored;
   if (runs_into_comment && !std::filesystem::is_regular_file(path, ignored))
     throw SyntaxError(field, "a comment cuts the path short; quote one that holds # or //");
   return path;

@@ -8,10 +8,16 @@
 
 namespace mpitrace {
 
+// Whether a relative path is also looked for in the current folder, before or after the folder of
+// the file that holds it.
+enum class CurrentFolder : std::uint8_t { kNever, kFirst, kLast };
+
 // The stack of files that are being read: the scene's file, and its open includes.
 class FileStack {
  public:
-  FileStack(Sources& sources, const SourceFile& first) : sources_(sources), open_{&first} {}
+  FileStack(Sources& sources, const SourceFile& first,
+            CurrentFolder current_folder = CurrentFolder::kNever)
+      : sources_(sources), open_{&first}, current_folder_(current_folder) {}
 
   const SourceFile& top() const { return *open_.back(); }
   // Returns the path in `field`, which may be in double quotes, resolved against the top file's
@@ -27,6 +33,7 @@ class FileStack {
 
   Sources& sources_;
   std::vector<const SourceFile*> open_;
+  CurrentFolder current_folder_;
   std::size_t repeats_ = 0;
   std::size_t repeated_bytes_ = 0;
 };

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "common/base/error.h"
+#include "common/formats/camera_basis.h"
 #include "common/formats/limits.h"
 #include "common/scene/bounds.h"
 
@@ -32,12 +33,17 @@ Vec3 centre_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodi
   return small.value_or(all.value_or(Box{})).centre();
 }
 
-Camera rotated(Camera camera, const Affine& map, Vec3 pivot) {
-  camera.eye = pivot + map.vector(camera.eye - pivot);
-  for (Vec3* direction :
-       {&camera.forward, &camera.right, &camera.down, &camera.lens.right, &camera.lens.down})
-    *direction = map.vector(*direction);
-  return camera;
+Camera rotated(const Camera& camera, const Affine& turn, Vec3 pivot) {
+  return repositioned(camera, pivot + turn.vector(camera.eye - pivot), turn);
+}
+
+// Returns the rigid motion that takes one camera to the other: exactly none if they are alike.
+Affine camera_motion(const Camera& from, const Camera& to) {
+  if (from.eye == to.eye && from.forward == to.forward && from.down == to.down) return {};
+  const auto basis_of = [](const Camera& camera) {
+    return CameraBasis{camera.eye, camera.forward, unit(camera.right), -unit(camera.down)};
+  };
+  return motion_between(basis_of(from), basis_of(to));
 }
 
 void check_frame_count(int frames, const Scene& scene) {
@@ -84,6 +90,8 @@ std::vector<View> list_frames(const ReadContext& context) {
     if (const int steps = period == 0 ? 0 : (frame + period - 1) % period; steps != 0)
       camera = rotated(camera, rotation(context.up, 2 * std::numbers::pi * steps / period), pivot);
     views.push_back({camera, still.camera_index, frame});
+    if (settings.lights == LightFrame::kCamera)
+      views.back().light_motion = camera_motion(still.camera, camera);
   }
   return views;
 }

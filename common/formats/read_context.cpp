@@ -25,9 +25,10 @@ void ReadContext::report_unknown(SourceSpan word, std::string_view kind,
                         in_quotes(word), nearest_name(word, known), advice));
 }
 
-void ReadContext::warn_if_ignored(const Setting& setting, SourceSpan place) {
+void ReadContext::warn_if_ignored(const Assignment& assignment, SourceSpan place) {
+  const Setting& setting = *assignment.setting;
   if (setting.sole_format.empty() || setting.sole_format == format) return;
-  diagnostics.warn(place, fmt::format("--{} is only for .{} files, and is ignored", setting.name,
+  diagnostics.warn(place, fmt::format("{} is only for .{} files, and is ignored", assignment.flag(),
                                       setting.sole_format));
 }
 

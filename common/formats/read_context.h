@@ -17,6 +17,10 @@ struct ReadOptions {
   // If set, the builder keeps the source map that --check needs.
   bool check = false;
   std::vector<Assignment> flags;
+  // If set, the program stands in for Tachyon, and follows it where its own ways differ.
+  bool as_tachyon = false;
+  // This is the path of Tachyon's -camfile, or empty.
+  std::string camera_file{};
 };
 
 // An animated camera, and the frames that its keyframes span.
@@ -65,7 +69,7 @@ struct ReadContext {
   void report_unsupported(SourceSpan place, std::string_view what, std::string_view instead);
 
   // Warns if the setting is for another format.
-  void warn_if_ignored(const Setting& setting, SourceSpan place);
+  void warn_if_ignored(const Assignment& assignment, SourceSpan place);
 
   const ReadOptions& options;
   // This is the extension of the format in which the scene's own file is read.

@@ -3,6 +3,7 @@
 #include "common/formats/assets/model.h"
 #include "common/formats/complete_scene.h"
 #include "common/formats/readers.h"
+#include "common/formats/tachyon/camera_file.h"
 #include "common/formats/text/extension.h"
 
 namespace mpitrace {
@@ -14,7 +15,7 @@ constexpr std::array kReaders = {read_rt, read_sff, read_contest, read_nff, read
 void set_format(const SourceFile& file, std::string_view format, ReadContext& context) {
   context.format = format;
   for (const Assignment& flag : context.options.flags)
-    context.warn_if_ignored(*flag.setting, SourceSpan(file.text).substr(0, 0));
+    context.warn_if_ignored(flag, SourceSpan(file.text).substr(0, 0));
 }
 
 void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> format,
@@ -42,6 +43,8 @@ void read_scene(const std::filesystem::path& path, std::optional<SceneFormat> fo
   run_reader(path, format, context);
   if (context.builder.scene.materials.size() > kMaxMaterials)
     refuse_file(path, fmt::format("it is beyond the limit of {} materials", kMaxMaterials));
+  if (!context.options.camera_file.empty() && !context.diagnostics.has_errors())
+    read_camera_file(context);
   complete_scene(context);
 }
 

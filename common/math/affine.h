@@ -15,6 +15,7 @@ struct Affine {
   Vec3 point(Vec3 p) const { return vector(p) + origin; }
   Vec3 row(int axis) const { return {x[axis], y[axis], z[axis]}; }
   double determinant() const { return dot(x, cross(y, z)); }
+  bool operator==(const Affine&) const = default;
 };
 
 // Returns the map that applies b first and then a.

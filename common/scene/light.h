@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <numbers>
 
+#include "common/math/affine.h"
 #include "common/math/elementary.h"
 #include "common/math/rgb.h"
 #include "common/math/vec3.h"
@@ -53,6 +54,15 @@ struct Light {
   double spread = 0;
 
   bool has_area() const { return spread > 0 || width != Vec3{} || height != Vec3{}; }
+
+  // `motion` must be rigid.
+  Light moved(const Affine& motion) const {
+    Light light = *this;
+    light.position = kind == Kind::kDirectional ? motion.vector(position) : motion.point(position);
+    for (Vec3* vector : {&light.axis, &light.width, &light.height})
+      *vector = motion.vector(*vector);
+    return light;
+  }
 };
 
 }  // namespace mpitrace

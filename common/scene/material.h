@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "common/math/rgb.h"
+#include "common/scene/projected_texture.h"
 #include "common/scene/render_params.h"
 
 namespace mpitrace {
@@ -45,6 +46,8 @@ struct ExtendedMaterial {
   // The bump map holds heights. White is higher than black by `bump_height` times a repeat's width.
   TextureNumber bump = kNoTexture;
   float bump_height = 0.01F;
+  // A projected texture multiplies the surface's colour too, but needs no UV coordinates.
+  ProjectionNumber projection = kNoProjection;
 
   // These select a range of Scene::clips. The surface is cut away on the outer side of each plane.
   std::uint32_t first_clip = 0;

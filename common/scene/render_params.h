@@ -27,10 +27,11 @@ enum class GlassModel : std::uint32_t {
   kAlwaysReflects,
 };
 
-// Phong's highlight is (R.V)^shininess, and Blinn's is (N.H)^shininess.
-enum class Highlights : std::uint32_t { kPhong, kBlinn };
+// With the shininess n, Phong's highlight is (R.V)^n, and Blinn's is t^n for t = N.H. Schlick's is
+// t / (n - n t + t), which is wider than Blinn's.
+enum class Highlights : std::uint32_t { kPhong, kBlinn, kSchlick, kNone };
 template <>
-inline constexpr std::array kNames<Highlights> = {"phong", "blinn"};
+inline constexpr std::array kNames<Highlights> = {"phong", "blinn", "schlick", "none"};
 
 // An index into Scene::textures.
 using TextureNumber = std::int32_t;

@@ -88,8 +88,11 @@ struct View {
   std::int32_t camera_index = 0;
   // This is the frame number that the user sees, or kStill.
   std::int32_t frame = kStill;
+  // This rigid motion takes Scene::lights to their places in this view.
+  Affine light_motion{};
 
   bool is_frame() const { return frame != kStill; }
+  bool moves_lights() const { return light_motion != Affine{}; }
 };
 
 // All that decides a pixel's value.
@@ -108,6 +111,7 @@ struct Scene : Shapes {
   std::vector<Instance> instances;
   std::vector<Texture> textures;
   std::vector<Texel> texels;
+  std::vector<ProjectedTexture> projected_textures;
   std::vector<Plane> clips;
   // This lists, in ascending order, the shapes that belong to the same object as the shape before
   // them, as a cube's faces do.

@@ -17,7 +17,7 @@ template <class Archive>
 void serialize(Archive& archive, Scene& scene, unsigned /*version*/) {
   transfer(archive, scene.resolution, scene.crop, scene.params, scene.cameras, scene.views,
            scene.lights, scene.materials, scene.instances, scene.textures, scene.texels,
-           scene.clips, scene.same_object_as_previous);
+           scene.projected_textures, scene.clips, scene.same_object_as_previous);
   transfer_shapes(archive, scene);
   std::uint64_t meshes = scene.meshes.size();
   transfer(archive, meshes);

@@ -12,8 +12,8 @@ namespace mpitrace {
 namespace {
 
 std::optional<std::string> default_of(const std::string& name) {
-  const auto setting = std::ranges::find(all_settings(), name, &Setting::name);
-  if (setting == all_settings().end()) return std::nullopt;
+  const Setting* const setting = find_setting(name);
+  if (setting == nullptr) return std::nullopt;
   return setting->show(Settings{});
 }
 

@@ -47,8 +47,7 @@ Trial render(const EmbreeScene& embree, const BuiltScene& built, int side, Embre
 
 void benchmark_modes(const char* path, int side, const char* out) {
   ReadOptions options;
-  options.flags = {{&*std::ranges::find(all_settings(), "resolution", &Setting::name),
-                    fmt::format("{0}x{0}", side)}};
+  options.flags = {{find_setting("resolution"), fmt::format("{0}x{0}", side)}};
   ReadContext context(options);
   read_scene(path, std::nullopt, context);
   if (context.diagnostics.failed())

@@ -47,7 +47,7 @@ std::string bytes_of(const Scene& scene) {
 ReadOptions with_flags(std::initializer_list<std::pair<std::string_view, std::string_view>> flags) {
   ReadOptions options;
   for (const auto& [name, value] : flags) {
-    const Setting& setting = *std::ranges::find(all_settings(), name, &Setting::name);
+    const Setting& setting = *find_setting(name);
     options.flags.push_back(checked_assignment(setting, value));
   }
   return options;

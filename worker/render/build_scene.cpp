@@ -35,6 +35,22 @@ Features features_of(const Scene& scene, std::span<const View> views) {
   return features;
 }
 
+void add_textures(const Scene& scene, BuiltScene& built) {
+  built.texels = std::vector(scene.texels);
+  std::vector<Vec4f> images(scene.textures.size());
+  for (TextureNumber i = 0; i < std::ssize(images); ++i) images[i] = pack_image(scene, i);
+  built.images = std::move(images);
+  if (scene.projected_textures.empty()) return;
+
+  std::vector<KernelProjectedTexture> projected;
+  for (const ProjectedTexture& texture : scene.projected_textures)
+    projected.push_back({pack_affine(texture.mapping.map * built.space.to_scene()), texture});
+  built.projected_textures = std::move(projected);
+  std::vector<ProjectionNumber> numbers;
+  for (const Material& material : scene.materials) numbers.push_back(material.extended.projection);
+  built.material_projections = std::move(numbers);
+}
+
 BuiltScene build_all_but_shapes(const Scene& scene, std::span<const View> views) {
   BuiltScene built;
   RenderParams& params = built.params = scene.params;
@@ -65,8 +81,7 @@ BuiltScene build_all_but_shapes(const Scene& scene, std::span<const View> views)
   std::vector<Vec4f> clips;
   for (const Plane& clip : scene.clips) clips.push_back(built.space.plane(clip.normal, clip.point));
   built.clips = std::move(clips);
-  built.texels = std::vector(scene.texels);
-  built.background_image = pack_image(scene, params.background.image);
+  add_textures(scene, built);
   if (params.renderer != Renderer::kFlat) built.lights = std::vector(scene.lights);
   built.light_buffers.resize(built.lights.size());
   return built;
@@ -127,14 +142,15 @@ void separate_transparent(const std::vector<bool>& transparent, int node_width, 
 }
 
 // Sizes the buffers by the `rays` that are expected to repay their cost, within limits on memory.
-// Lights get none if their cells would be too few for the shapes.
+// Lights get none if they move, or if their cells would be too few for the shapes.
 void add_item_buffers(BuiltScene& built, std::span<const ShapeHull> hulls, Resolution size,
                       double rays, bool for_eye, int threads) {
   const auto shapes = static_cast<double>(hulls.size());
   const double max_cells = 4096 + 16 * shapes;
   const bool has_shadows =
       built.params.renderer == Renderer::kWhitted && built.params.shadows == Toggle::kOn;
-  const std::size_t lights = has_shadows ? built.lights.size() : 0;
+  const bool lights_move = std::ranges::any_of(built.views, &View::moves_lights);
+  const std::size_t lights = has_shadows && !lights_move ? built.lights.size() : 0;
   const double light_cells =
       std::min({rays / 64, max_cells, kMaxLightCells / static_cast<double>(lights)});
   const bool with_light_buffers = light_cells >= std::max(shapes / 4, 16.0);

@@ -23,10 +23,10 @@ template <class Cursor, class Self>
 void transfer_built_scene(Cursor& cursor, Self& built) {
   std::size_t meshes = built.instanced.meshes.size();
   auto& records = built.opaque.shapes.records;
-  cursor.values(built.params, built.features, built.space, built.crop_left, built.crop_top,
-                built.background_image, meshes);
+  cursor.values(built.params, built.features, built.space, built.crop_left, built.crop_top, meshes);
   cursor.tables(built.views, records, built.instanced.records, built.object_starts, built.materials,
-                built.extended_materials, built.clips, built.texels, built.lights, built.extents);
+                built.extended_materials, built.clips, built.texels, built.images,
+                built.projected_textures, built.material_projections, built.lights, built.extents);
   for (auto* set : {&built.opaque, &built.transparent}) {
     transfer_geometry(cursor, set->shapes, records);
     cursor.values(set->instance_bvh.depth);

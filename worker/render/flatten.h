@@ -8,9 +8,10 @@
 // Flattens a built scene into contiguous bytes that hold no pointer, so that ranks can share it.
 // Values are copied byte for byte, with no padding between them. In order:
 //
-//   values        params, features, space, crop_left, crop_top, background_image, number of meshes
+//   values        params, features, space, crop_left, crop_top, number of meshes
 //   tables        views, shape records, instance records, object_starts, materials,
-//                 extended_materials, clips, texels, lights, extents
+//                 extended_materials, clips, texels, images, projected_textures,
+//                 material_projections, lights, extents
 //   opaque        GEOMETRY | value instance_bvh.depth | table instance_bvh.nodes
 //   transparent   GEOMETRY | value instance_bvh.depth | table instance_bvh.nodes
 //   each mesh     GEOMETRY

@@ -52,6 +52,7 @@ class Integrator {
   void start_view(int view_index) {
     const View& view = built_.views[view_index];
     camera_ = KernelCamera(view.camera, built_.space);
+    whitted_.start_view(view);
     sampler_.start_frame(params_.sampling.seed, view.is_frame() ? view.frame : 0);
   }
 

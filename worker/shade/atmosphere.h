@@ -13,8 +13,8 @@ namespace mpitrace::HWY_NAMESPACE {
 inline Float3 background_of(const BuiltScene& built, const Rays& rays) {
   const Background& background = built.params.background;
   if (background.kind == Background::Kind::kImage) {
-    const ImageLanes image(built.texels.data(),
-                           {splat(built.background_image), built.background_image.w});
+    const Vec4f& field = built.images[background.image];
+    const ImageLanes image(built.texels.data(), {splat(field), field.w});
     const Float3& direction = rays.direction;
     const Float2 at =
         spherical_uv({direction.x * background.handedness_sign, direction.y, -direction.z});

@@ -31,6 +31,12 @@ struct Features {
   bool random_samples = false;
 };
 
+struct KernelProjectedTexture {
+  // This is the texture's affine map from kernel space (see pack_affine()).
+  std::array<Vec4f, kAffineFields> to_local;
+  ProjectedTexture texture;
+};
+
 // A scene made ready for one camera or animation, and one instruction set. It is all that tracing
 // reads, and threads and ranks share it.
 struct BuiltScene {
@@ -59,9 +65,14 @@ struct BuiltScene {
   // A clip plane n.x = d is stored as (n, d).
   SharedSpan<Vec4f> clips;
   SharedSpan<Texel> texels;
-  // This is the image's size and its offset in `texels`, from pack_image().
-  Vec4f background_image{};
+  // This has a field from pack_image() for each of Scene::textures.
+  SharedSpan<Vec4f> images;
+  // Both are empty unless some material has a projected texture. The second has an entry for each
+  // material.
+  SharedSpan<KernelProjectedTexture> projected_textures;
+  SharedSpan<ProjectionNumber> material_projections;
 
+  // These are the lights before View::light_motion.
   SharedSpan<Light> lights;
   // There is one light buffer for each light. Light and item buffers list only `opaque.shapes`.
   std::vector<ItemBuffer> light_buffers;

@@ -13,15 +13,20 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // Computes direct lighting, from the lights and the unoccluded sky: Lambert's diffuse term, and
-// Phong's or Blinn's highlight. Each thread has its own.
+// a highlight. Each thread has its own.
 class DirectLight {
  public:
   DirectLight(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler)
       : built_(built),
         intersector_(intersector),
         sampler_(sampler),
-        occlusion_(built, intersector, sampler, shadows_) {
-    for (const Light& light : built.lights) lights_.emplace_back(light, built.space);
+        occlusion_(built, intersector, sampler, shadows_) {}
+
+  void start_view(const View& view) {
+    lights_.clear();
+    for (const Light& light : built_.lights)
+      lights_.emplace_back(view.moves_lights() ? light.moved(view.light_motion) : light,
+                           built_.space);
   }
 
   void gather(Tile<SurfaceHits>& hits, GroupSet groups, SampleDimension dimension,
@@ -137,8 +142,11 @@ class DirectLight {
     if (built_.features.extended_shading) colour = select(hits.white_lights, all3(1.0F), colour);
     if (kAttenuated)
       colour = colour * (built_.params.dims_highlights == Toggle::kOn ? scale : all3(weight));
-    sums.highlight =
-        sums.highlight + colour * select(shiny, power(base, hits.material.shininess), 0.0F);
+    const Float shininess = hits.material.shininess;
+    const Float strength = built_.params.highlights == Highlights::kSchlick
+                               ? base / (shininess * max(1.0F - base, 0.0F) + base)
+                               : power(base, shininess);
+    sums.highlight = sums.highlight + colour * select(shiny, strength, 0.0F);
   }
 
   ShadowRays shadows_;

@@ -30,7 +30,27 @@ class ImageLanes {
                along_row(first + next_row * stride, columns.weight), rows.weight);
   }
 
+  // Returns the trilinearly filtered colour of a 2D or 3D image. Here 0 and 1 are the centres of
+  // the first and last texels, and `uvw` must lie between them.
+  Float3 at_in_grid(const Float3& uvw) const {
+    const auto from_edge = [](Float t, Float size) { return ((size - 1.0F) * t + 0.5F) / size; };
+    const Float u = from_edge(uvw.x, width());
+    const Float v = from_edge(uvw.y, height());
+    const Float last_slice = fields_.xyz.z - 1.0F;
+    if (!any(last_slice > 0.0F)) return at(u, v);
+    const Float position = last_slice * uvw.z;
+    const Float before = to_float(truncate(position));
+    return mix(slice(before).at(u, v), slice(min(before + 1.0F, last_slice)).at(u, v),
+               position - before);
+  }
+
  private:
+  HWY_INLINE ImageLanes slice(Float number) const {
+    const Uint texels = (truncate(width()) + 1U) * truncate(height()) * truncate(number);
+    return {texels_,
+            {fields_.xyz, from_bits(as_bits(fields_.w) + texels * std::uint32_t{sizeof(Texel)})}};
+  }
+
   // A position along one axis: the texel before it, and the interpolation weight of the next texel.
   struct TexelPair {
     Uint first;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "worker/shade/extended_materials.h"
+#include "worker/shade/projected_textures.h"
 
 // Describes hits in scenes that have instances, extended materials or transparent shapes.
 HWY_BEFORE_NAMESPACE();
@@ -39,9 +40,11 @@ HWY_INLINE void describe_instanced_hits(const BuiltScene& built, const Rays& ray
 
 // Replaces describe_hits() in a scene with Features::extended_shading. `hides_translucent` makes
 // translucent surfaces invisible, to a path that has reached its max_translucent_surfaces.
+// `path_length` is read only in a scene with projected textures.
 HWY_NOINLINE inline void describe_extended_hits(const BuiltScene& built, const Rays& rays,
                                                 const Uint& instances, Mask lanes,
-                                                bool hides_translucent, SurfaceHits& hits) {
+                                                bool hides_translucent, const Float& path_length,
+                                                SurfaceHits& hits) {
   describe_instanced_hits(built, rays, instances, lanes, hits,
                           [&](const Float3& point, HitShapes& shapes) MPITRACE_INLINE_LAMBDA {
                             if (built.features.patterns_or_vertex_colours)
@@ -50,6 +53,8 @@ HWY_NOINLINE inline void describe_extended_hits(const BuiltScene& built, const R
                                   extended_materials_of(built, as_bits(shapes.appearance.w), lanes),
                                   lanes, point, shapes);
                           });
+  if (!built.projected_textures.empty())
+    apply_projected_textures(built, rays.at(select(lanes, rays.t_max, 0.0F)), path_length, hits);
   apply_extended_material(extended_materials_of(built, hits.material_number, lanes), rays,
                           hides_translucent, hits);
 }

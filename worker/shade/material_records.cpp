@@ -20,6 +20,7 @@ Material as_rendered(Material material, const RenderParams& params) {
                 .fogged = Toggle::kOff,
                 .extended = material.extended};
   }
+  if (params.highlights == Highlights::kNone) material.specular = {};
   if (params.renderer != Renderer::kWhitted) {
     material.reflect = material.transmit = material.extended.fresnel = 0;
     material.extended.opacity = 1;
@@ -68,8 +69,8 @@ std::vector<Vec4f> pack_extended_materials(const Scene& scene) {
 
 Vec4f pack_image(const Scene& scene, TextureNumber number) {
   if (number == kNoTexture) return {1, 1, 0, 0};
-  const auto [first, width, height] = scene.textures[number];
-  return {static_cast<float>(width), static_cast<float>(height), 1,
+  const auto [first, width, height, depth] = scene.textures[number];
+  return {static_cast<float>(width), static_cast<float>(height), static_cast<float>(depth),
           std::bit_cast<float>(first * std::uint32_t{sizeof(Texel)})};
 }
 

@@ -31,7 +31,7 @@
 // An image field, from pack_image(), locates an image in BuiltScene::texels:
 //
 //                    x             y               z                  w
-//   an image         width         height          1                  bits(offset in bytes)
+//   an image         width         height          depth              bits(offset in bytes)
 //   kNoTexture       1             1               0                  0
 namespace mpitrace {
 

@@ -22,8 +22,11 @@ class Whitted {
     Tile<Weights> weights;
     Tile<SurfaceHits> hits;
     Tile<Uint> instances{};
-    // The origins are saved only for fog, since SceneIntersector::find_closest() may move them.
+    // The origins are saved only for distance_to_hit(), since SceneIntersector::find_closest() may
+    // move them.
     Tile<Float3> origins;
+    // These distances from the eye to the hits are kept only for projected textures.
+    Tile<Float> path_lengths;
   };
 
   Whitted(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler,
@@ -32,6 +35,8 @@ class Whitted {
         intersector_(intersector),
         built_(built),
         camera_(camera) {}
+
+  void start_view(const View& view) { direct_light_.start_view(view); }
 
   // The caller fills in this level's rays and finds their closest hits. shade() then fills in
   // `hits` for the groups that hit anything.
@@ -74,11 +79,22 @@ class Whitted {
   }
 
   bool has_fog() const { return built_.params.fog.kind != Fog::Kind::kNone; }
+  bool needs_path_lengths() const { return !built_.projected_textures.empty(); }
+
+  // Returns the length of each ray up to its hit, in the scene's units.
+  HWY_INLINE Float distance_to_hit(int number, int group) {
+    const Level& here = level(number);
+    const Rays& rays = here.rays[group];
+    const Float3 point = rays.at(rays.t_max);
+    if (number == 0) return camera_.depth_of(point) / camera_.cosine_to_axis(rays.direction);
+    return dot(point - here.origins[group], rays.direction) *
+           static_cast<float>(1 / built_.space.scale);
+  }
 
   void trace_level(const Branch& branch, GroupSet groups, RayCounts& counts) {
     if (groups == 0) return;
     Level& here = level(branch.level);
-    for (GroupSet left = has_fog() ? groups : 0; left != 0;) {
+    for (GroupSet left = has_fog() || needs_path_lengths() ? groups : 0; left != 0;) {
       const int group = take_lowest_bit(left);
       here.origins[group] = here.rays[group].origin;
     }
@@ -158,8 +174,9 @@ class Whitted {
         record_background_fraction(branch.level, group, missed & rays.active());
       if (!any(~missed)) continue;
       if (built_.features.extended_shading) {
+        if (needs_path_lengths()) record_path_length(branch.level, group);
         describe_extended_hits(built_, rays, here.instances[group], ~missed, hides_translucent,
-                               here.hits[group]);
+                               here.path_lengths[group], here.hits[group]);
       } else {
         describe_hits(built_, rays, ~missed, here.hits[group]);
       }
@@ -167,6 +184,11 @@ class Whitted {
       hit |= GroupSet{1} << group;
     }
     return hit;
+  }
+
+  void record_path_length(int number, int group) {
+    const Float before = number == 0 ? Float(0.0F) : level(number - 1).path_lengths[group];
+    level(number).path_lengths[group] = before + distance_to_hit(number, group);
   }
 
   void record_background_fraction(int number, int group, Mask missed) {
@@ -183,14 +205,9 @@ class Whitted {
       const int group = take_lowest_bit(groups);
       const Rays& rays = here.rays[group];
       const SurfaceHits& hits = here.hits[group];
-      const Float3 point = rays.at(rays.t_max);
-      Float distance = camera_.depth_of(point);
-      if (number > 0) {
-        distance = dot(point - here.origins[group], rays.direction) *
-                   static_cast<float>(1 / built_.space.scale);
-      } else if (fog.planar == Toggle::kOff) {
-        distance = distance / camera_.cosine_to_axis(rays.direction);
-      }
+      const Float distance = number == 0 && fog.planar == Toggle::kOn
+                                 ? camera_.depth_of(rays.at(rays.t_max))
+                                 : distance_to_hit(number, group);
       const Mask fogged =
           hits.lanes &
           (extended_materials_of(built_, hits.material_number, hits.lanes).field(kOpacityField).w >

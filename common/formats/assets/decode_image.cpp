@@ -12,25 +12,13 @@
 #include <memory>
 
 #include "common/base/error.h"
+#include "common/formats/assets/decode_simple_images.h"
 #include "common/formats/limits.h"
 
 namespace mpitrace {
 namespace {
 
 using FourBytes = std::array<unsigned char, 4>;
-
-// Checks the size against the limits, and returns an image of that size with no texels yet.
-DecodedImage checked_size(std::int64_t width, std::int64_t height, std::size_t max_texels) {
-  if (std::min(width, height) < 1) throw InputError("it has no pixels");
-  if (std::max(width, height) > kMaxImageSide)
-    throw InputError(fmt::format("it is beyond the limit of {} pixels a side", kMaxImageSide));
-  // A Texture stores one extra texel in each row.
-  if (static_cast<std::size_t>((width + 1) * height) > max_texels) {
-    throw InputError(
-        fmt::format("the scene's images are beyond the limit of {} pixels", kMaxTexels));
-  }
-  return {static_cast<std::size_t>(width), static_cast<std::size_t>(height), {}};
-}
 
 DecodedImage with_texels_from(DecodedImage image, const UninitializedVector<FourBytes>& pixels) {
   std::array<std::uint16_t, 256> values{};
@@ -58,8 +46,8 @@ class PngReader {
       png_set_read_fn(png_, this, feed);
       png_read_info(png_, info_);
     });
-    DecodedImage image = checked_size(png_get_image_width(png_, info_),
-                                      png_get_image_height(png_, info_), max_texels);
+    DecodedImage image = image_of_size(png_get_image_width(png_, info_),
+                                       png_get_image_height(png_, info_), max_texels);
     image.texels.resize(image.width * image.height);
     std::vector<png_bytep> rows(image.height);
     for (std::size_t y = 0; y < rows.size(); ++y)
@@ -72,11 +60,7 @@ class PngReader {
       if (std::endian::native == std::endian::little) png_set_swap(png_);
       png_read_image(png_, rows.data());
     });
-    const auto value = [](std::uint16_t level) {
-      return to_texel_value(static_cast<float>(level) / UINT16_MAX);
-    };
-    for (Texel& texel : image.texels)
-      texel = {value(texel[0]), value(texel[1]), value(texel[2]), 0};
+    for (Texel& texel : image.texels) texel = to_texel({texel[0], texel[1], texel[2]}, UINT16_MAX);
     return image;
   }
 
@@ -120,7 +104,7 @@ DecodedImage decode_jpeg(std::string_view bytes, std::size_t max_texels) {
                             &space));
   if (space == TJCS_CMYK || space == TJCS_YCCK)
     throw InputError("its colours are CMYK; save it as RGB");
-  DecodedImage image = checked_size(width, height, max_texels);
+  DecodedImage image = image_of_size(width, height, max_texels);
   UninitializedVector<FourBytes> pixels(image.width * image.height);
   int flags = TJFLAG_STOPONWARNING;
 #ifdef TJFLAG_LIMITSCANS
@@ -140,7 +124,8 @@ DecodedImage decode_exr(std::string_view bytes, std::size_t max_texels) try {
   if ((file.channels() & (Imf::WRITE_RGB | Imf::WRITE_Y)) == 0)
     throw InputError("it has no R, G, B or Y channel");
   const Imath::Box2i data_window = file.dataWindow();
-  DecodedImage image = checked_size(data_window.size().x + 1, data_window.size().y + 1, max_texels);
+  DecodedImage image =
+      image_of_size(data_window.size().x + 1, data_window.size().y + 1, max_texels);
   image.is_linear = true;
   UninitializedVector<Imf::Rgba> pixels(image.width * image.height);
   file.setFrameBuffer(Imf::ComputeBasePointer(pixels.data(), data_window), 1, image.width);
@@ -162,11 +147,36 @@ std::uint16_t to_texel_value(float value) {
 
 float from_texel_value(std::uint16_t bits) { return Imath::half(Imath::half::FromBits, bits); }
 
+Texel to_texel(std::array<unsigned, 3> levels, unsigned white) {
+  const auto value = [&](int channel) {
+    return to_texel_value(static_cast<float>(levels[channel]) / static_cast<float>(white));
+  };
+  return {value(0), value(1), value(2), 0};
+}
+
+DecodedImage image_of_size(std::int64_t width, std::int64_t height, std::size_t max_texels,
+                           std::int64_t depth) {
+  if (std::min({width, height, depth}) < 1) throw InputError("it has no pixels");
+  if (std::max({width, height, depth}) > kMaxImageSide)
+    throw InputError(fmt::format("it is beyond the limit of {} pixels a side", kMaxImageSide));
+  // A Texture stores one extra texel in each row.
+  if (static_cast<std::size_t>((width + 1) * height * depth) > max_texels) {
+    throw InputError(
+        fmt::format("the scene's images are beyond the limit of {} pixels", kMaxTexels));
+  }
+  return {static_cast<std::size_t>(width),
+          static_cast<std::size_t>(height),
+          {},
+          static_cast<std::size_t>(depth)};
+}
+
 DecodedImage decode_image(std::string_view bytes, std::size_t max_texels) {
   if (bytes.starts_with("\x89PNG")) return PngReader(bytes).read(max_texels);
-  if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes, max_texels);
+  if (is_jpeg(bytes)) return decode_jpeg(bytes, max_texels);
   if (bytes.starts_with("v/1\x01")) return decode_exr(bytes, max_texels);
-  throw InputError("it is no PNG, JPEG or EXR image");
+  if (is_ppm(bytes)) return decode_ppm(bytes, max_texels);
+  if (is_tga(bytes)) return decode_tga(bytes, max_texels);
+  throw InputError("it is no PNG, JPEG, EXR, PPM or TGA image");
 }
 
 }  // namespace mpitrace

@@ -11,15 +11,26 @@ namespace mpitrace {
 struct DecodedImage {
   std::size_t width = 0;
   std::size_t height = 0;
-  // The texels are in row-major order, from the top left.
+  // The texels are in row-major order, from the top left. A 3D image's slices follow one another.
   UninitializedVector<Texel> texels;
-  // This is false for PNG and JPEG, whose values are encoded for a display.
+  std::size_t depth = 1;
+  // This is true only for EXR. The other formats' values are encoded for a display.
   bool is_linear = false;
 };
 
-// Decodes the bytes of a PNG, JPEG or EXR file, and drops any alpha. Throws InputError with the
-// cause if the file is invalid or needs more than `max_texels`.
+// Returns an image of that size with no texels yet. Throws InputError if it is empty, or beyond the
+// limit on a side, or needs more than `max_texels`.
+DecodedImage image_of_size(std::int64_t width, std::int64_t height, std::size_t max_texels,
+                           std::int64_t depth = 1);
+
+// Returns the texel for three levels from 0 to `white`.
+Texel to_texel(std::array<unsigned, 3> levels, unsigned white = 255);
+
+// Decodes the bytes of a PNG, JPEG, EXR, PPM or TGA file, and drops any alpha. Throws InputError
+// with the cause if the file is invalid or needs more than `max_texels`.
 DecodedImage decode_image(std::string_view bytes, std::size_t max_texels);
+
+inline bool is_jpeg(std::string_view bytes) { return bytes.starts_with("\xff\xd8"); }
 
 // Returns the bits of a half float, after clamping to its finite, non-negative range.
 std::uint16_t to_texel_value(float value);

@@ -2,8 +2,6 @@
 
 #include <span>
 
-#include "common/formats/assets/decode_image.h"
-#include "common/formats/limits.h"
 #include "common/formats/text/words.h"
 #include "common/image/quantizer.h"
 
@@ -22,20 +20,28 @@ TextureNumber TextureLoader::load(const std::filesystem::path& path, ImageUse us
 }
 
 TextureNumber TextureLoader::add(std::string_view file_bytes, ImageUse use) {
+  const DecodedImage image = decode_image(file_bytes, texels_left());
+  const TextureNumber number = add(image);
+  if (use == ImageUse::kColours && !image.is_linear)
+    display_encoded_.push_back(scene_.textures[number]);
+  return number;
+}
+
+TextureNumber TextureLoader::add(const DecodedImage& image) {
   std::vector<Texel>& texels = scene_.texels;
-  const DecodedImage image = decode_image(file_bytes, kMaxTexels - texels.size());
-  const Texture texture{static_cast<std::uint32_t>(texels.size()),
-                        static_cast<std::uint32_t>(image.width),
-                        static_cast<std::uint32_t>(image.height)};
-  texels.resize(texels.size() + (image.width + 1) * image.height);
+  const Texture texture{
+      static_cast<std::uint32_t>(texels.size()), static_cast<std::uint32_t>(image.width),
+      static_cast<std::uint32_t>(image.height), static_cast<std::uint32_t>(image.depth)};
+  texels.resize(texels.size() + (image.width + 1) * image.height * image.depth);
   Texel* next = &texels[texture.first_texel];
   // A Texture's rows run from the bottom up, and each ends with a copy of its first texel.
-  for (std::size_t y = image.height; y-- > 0;) {
-    const Texel* row = &image.texels[y * image.width];
-    next = std::copy_n(row, image.width, next);
-    *next++ = *row;
+  for (std::size_t z = 0; z < image.depth; ++z) {
+    for (std::size_t y = image.height; y-- > 0;) {
+      const Texel* row = &image.texels[(z * image.height + y) * image.width];
+      next = std::copy_n(row, image.width, next);
+      *next++ = *row;
+    }
   }
-  if (use == ImageUse::kColours && !image.is_linear) display_encoded_.push_back(texture);
   scene_.textures.push_back(texture);
   return static_cast<TextureNumber>(scene_.textures.size() - 1);
 }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "common/formats/assets/decode_image.h"
+#include "common/formats/limits.h"
 #include "common/formats/sources.h"
 #include "common/image/encoding.h"
 #include "common/scene/scene.h"
@@ -25,6 +27,11 @@ class TextureLoader {
 
   TextureNumber load(const std::filesystem::path& path, ImageUse use);
   TextureNumber add(std::string_view file_bytes, ImageUse use);
+  // Adds the image with its values as they are, whatever the output's gamma.
+  TextureNumber add(const DecodedImage& image);
+  std::size_t texels_left() const {
+    return kMaxTexels - std::min(kMaxTexels, scene_.texels.size());
+  }
   // Linearises the display-encoded colour textures by the output's gamma, so that the output shows
   // their original values.
   void undo_gamma(Gamma gamma);

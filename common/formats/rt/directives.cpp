@@ -76,15 +76,15 @@ void RtDirectives::set(RtLine& line) {
 
   std::string wanted = lower_case(name);
   std::ranges::replace(wanted, '_', '-');
-  const auto setting = std::ranges::find(all_settings(), wanted, &Setting::name);
-  if (setting == all_settings().end()) {
+  const Setting* const setting = find_setting(wanted);
+  if (setting == nullptr) {
     std::vector<std::string_view> names;
     std::ranges::transform(all_settings(), std::back_inserter(names), &Setting::name);
     while (!line.take().empty()) continue;
     return context_.report_unknown(name, "setting", names,
                                    "Only flags that change the picture can be set here. ");
   }
-  context_.warn_if_ignored(*setting, name);
+  context_.warn_if_ignored({setting, {}}, name);
   if (value.empty()) throw_expected(value, fmt::format("the value of {}", wanted), setting->form);
   try {
     context_.assignments.push_back(checked_assignment(*setting, value));

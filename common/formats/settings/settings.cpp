@@ -239,6 +239,8 @@ std::vector<Setting> list_settings() {
                        "Take the camera once around in N frames"),
       {"pivot", kAnimation.heading, "X,Y,Z",
        "What it goes around (default: the middle of the shapes)", apply_pivot, show_pivot},
+      kAnimation.choice(kLightsSetting, kField<&Settings::lights>,
+                        "What the lights are fixed to (default world; camera in .dat files)"),
   };
   std::ranges::move(convention_settings(), std::back_inserter(settings));
   return settings;
@@ -248,6 +250,21 @@ std::vector<Setting> list_settings() {
 
 const std::vector<Setting>& all_settings() {
   static const std::vector<Setting> settings = list_settings();
+  return settings;
+}
+
+const Setting* find_setting(std::string_view name) {
+  const auto found = std::ranges::find(all_settings(), name, &Setting::name);
+  return found == all_settings().end() ? nullptr : &*found;
+}
+
+std::string Assignment::flag() const {
+  return alias.empty() ? fmt::format("--{}", setting->name) : std::string(alias);
+}
+
+Settings settings_of(const std::vector<Assignment>& assignments) {
+  Settings settings;
+  for (const Assignment& each : assignments) each.setting->apply(settings, each.value);
   return settings;
 }
 

@@ -22,6 +22,11 @@ struct FrameRange {
 
 inline constexpr int kAllCameras = 0;
 
+// What an animation's lights are fixed to.
+enum class LightFrame : std::uint8_t { kWorld, kCamera };
+template <>
+inline constexpr std::array kNames<LightFrame> = {"world", "camera"};
+
 // The options that change the picture, and so can come from a flag or from the scene's file.
 struct Settings {
   Resolution resolution;
@@ -39,6 +44,7 @@ struct Settings {
   // This is the number of frames in one revolution, or 0 for no turntable.
   int turntable = 0;
   std::optional<Vec3> pivot;
+  LightFrame lights = LightFrame::kWorld;
 
   Conventions conventions;
 };
@@ -62,17 +68,28 @@ struct Setting {
 inline constexpr std::string_view kResolutionSetting = "resolution";
 inline constexpr std::string_view kCameraSetting = "camera";
 inline constexpr std::string_view kFramesSetting = "frames";
+inline constexpr std::string_view kLightsSetting = "lights";
 
 // Returns the one table of settings, which serves the flags, the `set` lines and the timings file.
 const std::vector<Setting>& all_settings();
+
+// Returns null if no setting has the name.
+const Setting* find_setting(std::string_view name);
 
 // A setting, and a value that it is known to accept.
 struct Assignment {
   const Setting* setting;
   std::string value;
+  // This is the flag that the user typed, if it is not the setting's own.
+  std::string_view alias{};
+
+  std::string flag() const;
 };
 
 // Throws as Setting::apply does.
 Assignment checked_assignment(const Setting& setting, std::string_view value);
+
+// Returns the default settings with the assignments applied.
+Settings settings_of(const std::vector<Assignment>& assignments);
 
 }  // namespace mpitrace

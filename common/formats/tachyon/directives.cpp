@@ -1,6 +1,7 @@
 #include "common/formats/tachyon/directives.h"
 
 #include <limits>
+#include <utility>
 
 #include "common/formats/limits.h"
 
@@ -24,6 +25,8 @@ std::size_t one_of(TachyonWords& words, std::string_view what,
 TachyonDirectives::TachyonDirectives(ReadContext& context, TachyonTextures& textures)
     : context_(context), params_(context.settings.params), textures_(textures) {
   context.settings.resolution = {512, 512};
+  // VMD's lights are fixed to its window. Tachyon leaves them behind on a camera file's path.
+  if (context.options.camera_file.empty()) context.settings.lights = LightFrame::kCamera;
   params_.ambient = Rgb::grey(1);
   params_.highlights = Highlights::kBlinn;
   params_.dims_highlights = Toggle::kOff;
@@ -43,19 +46,20 @@ void TachyonDirectives::camera(TachyonWords& words, SourceSpan place) {
 }
 
 void TachyonDirectives::shader_mode(TachyonWords& words, SourceSpan /*place*/) {
-  shader_ =
-      static_cast<Shader>(one_of(words, "the shader mode", {"Full", "Medium", "Low", "Lowest"}));
+  shader_ = static_cast<ShaderMode>(
+      1 + one_of(words, "the shader mode", {"Full", "Medium", "Low", "Lowest"}));
   while (!words.accept("End_Shader_Mode")) read_shader_option(words);
 }
 
 void TachyonDirectives::read_shader_option(TachyonWords& words) {
   Settings& settings = context_.settings;
+  Transparency& transparency = settings.conventions.transparency;
   if (words.accept("Trans_VMD")) {
-    settings.conventions.transparency = Transparency::kVmd;
+    transparency = transparency | Transparency::kVmd;
   } else if (words.accept("Trans_Raster3D")) {
-    settings.conventions.transparency = Transparency::kRaster3d;
+    transparency = transparency | Transparency::kRaster3d;
   } else if (words.accept("Trans_Orig")) {
-    settings.conventions.transparency = Transparency::kPlain;
+    transparency = Transparency::kPlain;
   } else if (words.accept("Trans_Max_Surfaces")) {
     params_.max_translucent_surfaces = words.integer("Trans_Max_Surfaces", 0, kAnyCount);
   } else if (words.accept("Fog_VMD")) {
@@ -155,14 +159,45 @@ void TachyonDirectives::fog(TachyonWords& words, SourceSpan place) {
     throw SyntaxError(place, "a linear fog's Start and End must differ");
 }
 
-void TachyonDirectives::finish(SourceSpan start) {
-  // The shader mode becomes settings before the flags are applied, so that a flag can override it.
+// The shader mode becomes settings before the flags are applied, so that a flag can override it.
+void TachyonDirectives::apply_settings() {
+  if (const ShaderMode asked = settings_of(context_.options.flags).conventions.shader_mode;
+      asked != ShaderMode::kAuto)
+    shader_ = asked;
   Occlusion& occlusion = params_.occlusion;
-  if (shader_ != Shader::kFull || occlusion.rays == 0 || occlusion.sky == Rgb{}) occlusion = {};
-  if (shader_ == Shader::kMedium) params_.shadows = Toggle::kOff;
-  if (shader_ >= Shader::kLow) params_.renderer = Renderer::kFlat;
+  if (shader_ != ShaderMode::kFull || occlusion.rays == 0 || occlusion.sky == Rgb{}) occlusion = {};
+  if (shader_ == ShaderMode::kMedium) params_.shadows = Toggle::kOff;
+  if (shader_ >= ShaderMode::kLow) params_.renderer = Renderer::kFlat;
   context_.apply_settings();
+  // Only Tachyon's full shader has a sky light, whatever its flags ask for.
+  if (context_.options.as_tachyon && params_.shadows == Toggle::kOff) occlusion = {};
+}
 
+void TachyonDirectives::apply_cheap_shaders() {
+  if (shader_ < ShaderMode::kLow) return;
+  Scene& scene = context_.builder.scene;
+  // The low shader reads only an image's coarsest level.
+  for (ProjectedTexture& texture : scene.projected_textures)
+    texture.image += std::exchange(texture.levels, 1) - 1;
+  if (shader_ == ShaderMode::kLow) return;
+  // The lowest shader shows white silhouettes on black.
+  params_.background = {};
+  scene.vertex_colours.clear();
+  for (Appearance& appearance : scene.appearances) appearance.colour = Rgb::grey(1);
+  for (Material& material : scene.materials) material.extended.projection = kNoProjection;
+}
+
+void TachyonDirectives::apply_normal_fixup() {
+  const NormalFixup fixup = context_.settings.conventions.normal_fixup;
+  if (fixup == NormalFixup::kGuess) params_.sides_by_winding = Toggle::kOff;
+  if (fixup != NormalFixup::kFlip) return;
+  for (SmoothTriangle& triangle : context_.builder.scene.all<SmoothTriangle>()) {
+    for (Vec3& normal : triangle.normals) normal = -normal;
+  }
+}
+
+void TachyonDirectives::finish(SourceSpan start) {
+  apply_settings();
   Scene& scene = context_.builder.scene;
   scene.materials = textures_.resolve();
   for (Light& light : scene.lights)
@@ -172,14 +207,10 @@ void TachyonDirectives::finish(SourceSpan start) {
   const bool hides_background = fog.kind == Fog::Kind::kLinear
                                     ? fog.end > fog.start
                                     : fog.kind != Fog::Kind::kNone && fog.density > 0;
-  if (hides_background && fog.planar == Toggle::kOff && shader_ < Shader::kLow)
+  if (hides_background && fog.planar == Toggle::kOff && shader_ < ShaderMode::kLow)
     params_.background = {fog.colour};
-  // This mode shows white silhouettes on black.
-  if (shader_ == Shader::kLowest) {
-    params_.background = {};
-    scene.vertex_colours.clear();
-    for (Appearance& appearance : scene.appearances) appearance.colour = Rgb::grey(1);
-  }
+  apply_cheap_shaders();
+  apply_normal_fixup();
   if (camera_)
     context_.builder.add_camera(camera_->camera(context_.settings.resolution), camera_place_);
   // A camera with an error has a place, and has been reported already.

@@ -28,10 +28,10 @@ class TachyonDirectives {
   void finish(SourceSpan start);
 
  private:
-  // From best to cheapest: kMedium drops shadows, kLow lighting too, and kLowest colours too.
-  enum class Shader : std::uint8_t { kFull, kMedium, kLow, kLowest };
-
   void read_shader_option(TachyonWords& words);
+  void apply_settings();
+  void apply_cheap_shaders();
+  void apply_normal_fixup();
   // Reads a light's attenuation and colour, and adds the light. Unless `radius` is 0, it also adds
   // a visible sphere.
   void add_light_with_body(TachyonWords& words, Light light, double radius, SourceSpan place);
@@ -41,7 +41,7 @@ class TachyonDirectives {
   TachyonTextures& textures_;
   std::optional<TachyonCamera> camera_;
   SourceSpan camera_place_;
-  Shader shader_ = Shader::kFull;
+  ShaderMode shader_ = ShaderMode::kFull;
 };
 
 }  // namespace mpitrace

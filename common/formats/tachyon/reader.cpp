@@ -14,8 +14,10 @@ class TachyonReader {
  public:
   TachyonReader(const SourceFile& file, ReadContext& context)
       : context_(context),
-        files_(context.sources, file),
-        textures_(context),
+        files_(context.sources, file,
+               context.options.as_tachyon ? CurrentFolder::kFirst : CurrentFolder::kLast),
+        images_(context, files_),
+        textures_(context, images_),
         shapes_(context.builder, textures_),
         directives_(context, textures_) {}
 
@@ -62,9 +64,36 @@ class TachyonReader {
   static void begin(TachyonReader& /*self*/, TachyonWords& /*words*/, SourceSpan place) {
     throw SyntaxError(place, "a second Begin_Scene");
   }
-  static void unsupported(TachyonReader& self, TachyonWords& words, SourceSpan place) {
-    self.context_.report_unsupported(place, in_quotes(place), "it is left out");
-    skip_statement(words);
+  static void image(TachyonReader& self, TachyonWords& words, SourceSpan /*place*/) {
+    self.images_.define(words);
+  }
+  static void triangle_file(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    self.shapes_.triangle_file(words, place, self.files_);
+  }
+
+  // These three are left out. They are parsed all the same, since a name in one may be a keyword.
+  static void volume(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    self.leave_out(place);
+    for (const char* keyword : {"Min", "Max", "Dim"}) words.vector_after(keyword);
+    words.expect("File");
+    words.tokens().next();
+    self.textures_.read(words);
+  }
+  static void landscape(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    self.leave_out(place);
+    for (const char* keyword : {"Res", "Scale"}) {
+      words.number_after(keyword);
+      words.number(keyword);
+    }
+    words.vector_after("Center");
+    self.textures_.read(words);
+  }
+  static void mgf_file(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    self.leave_out(place);
+    words.tokens().next();
+  }
+  void leave_out(SourceSpan keyword) {
+    context_.report_unsupported(keyword, in_quotes(keyword), "it is left out");
   }
 
   // The search is linear, so keywords that files have by the million come first.
@@ -84,6 +113,8 @@ class TachyonReader {
       {"End_ClipGroup", shape<&TachyonShapes::end_clip_group>},
       {"TexDef", texture<&TachyonTextures::define>},
       {"TexAlias", texture<&TachyonTextures::alias>},
+      {"ImageDef", image},
+      {"TPolyFile", triangle_file},
       {"Resolution", directive<&TachyonDirectives::resolution>},
       {"Camera", directive<&TachyonDirectives::camera>},
       {"Shader_Mode", directive<&TachyonDirectives::shader_mode>},
@@ -97,17 +128,19 @@ class TachyonReader {
       {"Include", include},
       {"Begin_Scene", begin},
       {"End_Scene", end},
-      {"ScalarVol", unsupported},
-      {"Scape", unsupported},
-      {"ImageDef", unsupported},
-      {"TPolyFile", unsupported},
-      {"MGFFile", unsupported},
+      {"ScalarVol", volume},
+      {"Scape", landscape},
+      {"MGFFile", mgf_file},
   }};
 
-  static void skip_statement(TachyonWords& words) {
+  void skip_statement(TachyonWords& words) const {
+    const auto starts_statement = [&](SourceSpan word) {
+      // Once the picture has its size, a Resolution is more likely that of what is being skipped.
+      if (equal_ignoring_case(word, "Resolution")) return context_.resolution_place.empty();
+      return word.empty() || find_keyword(kStatements, word) != nullptr;
+    };
     SourceSpan word = words.tokens().next();
-    while (!word.empty() && find_keyword(kStatements, word) == nullptr)
-      word = words.tokens().next();
+    while (!starts_statement(word)) word = words.tokens().next();
     words.tokens().return_to(word);
   }
 
@@ -130,6 +163,7 @@ class TachyonReader {
 
   ReadContext& context_;
   FileStack files_;
+  TachyonImages images_;
   TachyonTextures textures_;
   TachyonShapes shapes_;
   TachyonDirectives directives_;

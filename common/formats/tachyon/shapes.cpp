@@ -79,7 +79,7 @@ void TachyonShapes::add_cylinder(Vec3 base, Vec3 axis, double radius, const Shap
 
 // Exported files are full of triangles without area, which are not worth a warning.
 void TachyonShapes::add_facet(const Facet& facet, ShapeStyle style) {
-  if (facet.colours) style.appearance.colour = Rgb::grey(1);
+  if (facet.colours) style.appearance = textures_.under_vertex_colours(style.appearance);
   if (const auto visible = clipped(style, facet.corners, 0)) builder_.add_facet(facet, *visible);
 }
 
@@ -174,6 +174,32 @@ void TachyonShapes::coloured_triangle(TachyonWords& words, SourceSpan place) {
   add_facet(facet, {textures_.read(words), place});
 }
 
+void TachyonShapes::triangle_file(TachyonWords& words, SourceSpan place, FileStack& files) {
+  const Vec3 scale = words.vector_after("Scale");
+  const Vec3 degrees = words.vector_after("Rot");
+  Affine turn = rotation({0, 0, 1}, radians(degrees.z)) * rotation({0, 1, 0}, radians(degrees.y)) *
+                rotation({1, 0, 0}, radians(degrees.x));
+  // Tachyon's matrix has this term's sign wrong, and its scenes were arranged to suit.
+  turn.x.z = -turn.x.z;
+  turn.origin = words.vector_after("Center");
+  const Affine map = turn * Affine{{scale.x, 0, 0}, {0, scale.y, 0}, {0, 0, scale.z}, {}};
+  words.expect("File");
+  const SourceSpan name = words.tokens().next();
+  const ShapeStyle style{textures_.read(words), place};
+
+  files.include(name);
+  TachyonWords triangles(files.top().text);
+  files.leave();
+  const ShapeId first = builder_.scene.appearances.size();
+  while (!triangles.tokens().peek().empty()) {
+    triangles.integer("a TPolyFile's count of corners", 3, 3);
+    const auto corner = [&] { return map.point(triangles.vector("a corner's coordinate")); };
+    const std::array corners = {corner(), corner(), corner()};
+    add_facet({{corners[1], corners[0], corners[2]}}, style);
+  }
+  builder_.make_object_from(first);
+}
+
 void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
   words.expect("Numverts");
   const int count = words.integer("Numverts", 0, kMaxListLength);
@@ -192,7 +218,7 @@ void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
     } else if (const bool is_strip = words.accept("TriStrip");
                is_strip || words.accept("TriMesh")) {
       if (!appearance)
-        throw SyntaxError(next, "a vertex array needs its Texture before its triangles");
+        appearance = textures_.fallback(next, "no Texture comes before these triangles");
       read_facets(words, vertices, is_strip, {*appearance, place});
     } else if (next.empty() || looks_numeric(next)) {
       throw_expected(next, "the next word",

@@ -26,6 +26,8 @@ class TachyonShapes {
   void smooth_triangle(TachyonWords& words, SourceSpan place);
   void coloured_triangle(TachyonWords& words, SourceSpan place);
   void vertex_array(TachyonWords& words, SourceSpan place);
+  // Reads TPolyFile, and the triangles of the file that it names.
+  void triangle_file(TachyonWords& words, SourceSpan place, FileStack& files);
   void start_clip_group(TachyonWords& words, SourceSpan place);
   void end_clip_group(TachyonWords& words, SourceSpan place);
 

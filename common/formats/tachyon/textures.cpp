@@ -1,6 +1,9 @@
 #include "common/formats/tachyon/textures.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "common/formats/text/numbers.h"
 
 namespace mpitrace {
 
@@ -21,22 +24,35 @@ void TachyonTextures::alias(TachyonWords& words) {
 
 Appearance* TachyonTextures::claim(SourceSpan name) {
   const auto [entry, is_new] = named_.try_emplace(name, Appearance{{}, number_of({})});
-  if (is_new) return &entry->second;
-  context_.diagnostics.warn(name, "this name is taken; as in Tachyon, its first texture stays");
-  return nullptr;
+  if (!is_new) {
+    context_.diagnostics.warn(name, "this name is taken; as in Tachyon, its first texture stays");
+    return nullptr;
+  }
+  const auto [alike, is_first] = named_in_any_case_.try_emplace(lower_case(name), &entry->second);
+  if (!is_first) alike->second = nullptr;
+  return &entry->second;
 }
 
-Appearance TachyonTextures::named(SourceSpan name) const {
-  if (name.empty()) throw_expected(name, "the texture", "Texture, or a name from TexDef");
+Appearance TachyonTextures::named(SourceSpan name) {
+  if (const auto found = named_.find(name); found != named_.end()) return found->second;
   // A name may differ in case from its definition, if only one definition then matches.
-  auto found = named_.find(name);
-  if (found == named_.end()) {
-    const auto is_alike = [&](const auto& entry) { return equal_ignoring_case(entry.first, name); };
-    if (std::ranges::count_if(named_, is_alike) != 1)
-      throw SyntaxError(name, fmt::format("no texture {} is defined", in_quotes(name)));
-    found = std::ranges::find_if(named_, is_alike);
-  }
-  return found->second;
+  const auto alike = named_in_any_case_.find(lower_case(name));
+  if (alike != named_in_any_case_.end() && alike->second != nullptr) return *alike->second;
+  if (name.empty() || to_number(name))
+    throw_expected(name, "the texture", "Texture, or a name from TexDef");
+  return fallback(name, fmt::format("no texture {} is defined", in_quotes(name)));
+}
+
+Appearance TachyonTextures::fallback(SourceSpan place, std::string_view cause) {
+  context_.diagnostics.warn(place, fmt::format("{}; as in Tachyon, matt white is used", cause));
+  return {Rgb::grey(1), number_of({.ambient = 0.1F, .diffuse = 0.9F})};
+}
+
+Appearance TachyonTextures::under_vertex_colours(Appearance appearance) {
+  TextureParams texture = texture_params_[appearance.material];
+  if (std::exchange(texture.projection, kNoProjection) != kNoProjection)
+    appearance.material = number_of(texture);
+  return {Rgb::grey(1), appearance.material};
 }
 
 Appearance TachyonTextures::read(TachyonWords& words) {
@@ -55,15 +71,13 @@ Appearance TachyonTextures::read_body(TachyonWords& words) {
     if (tokens.take_verbatim(text)) return appearance;
   }
   const SourceSpan start = tokens.here();
-  bool is_plain = true;
-  const Appearance appearance = parse_body(words, is_plain);
+  const Appearance appearance = parse_body(words);
   if (recent_.size() == kMaxRecent) recent_.pop_back();
-  if (is_plain)
-    recent_.insert(recent_.begin(), {SourceSpan(start.data(), tokens.here().data()), appearance});
+  recent_.insert(recent_.begin(), {SourceSpan(start.data(), tokens.here().data()), appearance});
   return appearance;
 }
 
-Appearance TachyonTextures::parse_body(TachyonWords& words, bool& is_plain) {
+Appearance TachyonTextures::parse_body(TachyonWords& words) {
   TextureParams texture;
   texture.ambient = words.float_after("Ambient");
   texture.diffuse = words.float_after("Diffuse");
@@ -86,27 +100,20 @@ Appearance TachyonTextures::parse_body(TachyonWords& words, bool& is_plain) {
   // VCST stands in place of the colour when the vertices have their own.
   if (words.accept("VCST")) return {Rgb::grey(1), number_of(texture)};
   const Rgb colour = words.colour_after("Color");
-  const SourceSpan place = words.tokens().peek();
-  words.expect("TexFunc");
-  const int function = words.integer("TexFunc", 0, 10);
-  is_plain = function == 0;
-  if (!is_plain) skip_function(words, place, function);
-  return {colour, number_of(texture)};
+  const char* const start = words.tokens().here().data();
+  const TextureFunction function = read_texture_function(words, images_, context_);
+  if (function.projected)
+    texture.projection =
+        projection_number(*function.projected, {start, words.tokens().here().data()});
+  return {function.replaces_colour ? Rgb::grey(1) : colour, number_of(texture)};
 }
 
-void TachyonTextures::skip_function(TachyonWords& words, SourceSpan place, int function) {
-  constexpr int kFirstImageMap = 7;
-  constexpr int kVolumeMap = 10;
-  const char* const kind = function < kFirstImageMap ? "a procedural texture"
-                           : function < kVolumeMap   ? "an image map"
-                                                     : "a volume texture";
-  context_.report_unsupported(place, fmt::format("TexFunc {}, {},", function, kind),
-                              "its plain colour is used");
-  // This skips the name of the image's or volume's file.
-  if (function >= kFirstImageMap) words.tokens().next();
-  for (const char* keyword : {"Center", "Rotate", "Scale", "Uaxis", "Vaxis", "Waxis"}) {
-    if (words.accept(keyword)) words.vector(keyword);
-  }
+ProjectionNumber TachyonTextures::projection_number(const ProjectedTexture& texture,
+                                                    SourceSpan text) {
+  std::vector<ProjectedTexture>& all = context_.builder.scene.projected_textures;
+  const auto [entry, is_new] = projections_.try_emplace({texture.image, text}, all.size());
+  if (is_new) all.push_back(texture);
+  return entry->second;
 }
 
 std::uint32_t TachyonTextures::number_of(const TextureParams& texture) {
@@ -144,15 +151,16 @@ Material TachyonTextures::material_of(const TextureParams& texture) const {
     extended.outline = texture.outline;
     extended.outline_power = std::max(1 - texture.outline_width, 0.0F) * 32;
   }
+  extended.projection = texture.projection;
   extended.first_clip = texture.first_clip;
   extended.clips = texture.clips;
   if (texture.opacity >= 0.99999F) return material;
 
   const auto toggle = [](bool on) { return on ? Toggle::kOn : Toggle::kOff; };
   extended.opacity = std::max(texture.opacity, 0.0F);
-  extended.fades = toggle(settings.conventions.transparency == Transparency::kVmd);
-  extended.opaque_at_rim =
-      toggle(texture.is_raster3d || settings.conventions.transparency == Transparency::kRaster3d);
+  const Transparency mode = settings.conventions.transparency;
+  extended.fades = toggle(includes(mode, Transparency::kVmd));
+  extended.opaque_at_rim = toggle(texture.is_raster3d || includes(mode, Transparency::kRaster3d));
   material.shadow_transmittance =
       Rgb::grey(settings.conventions.shadow_filter == Toggle::kOn ? 1 - extended.opacity : 1);
   return material;

@@ -1,0 +1,40 @@
+#include "common/formats/tachyon/camera_file.h"
+
+#include "common/formats/camera_basis.h"
+#include "common/formats/tachyon/words.h"
+
+namespace mpitrace {
+namespace {
+
+std::vector<CameraBasis> read_poses(std::string_view text) {
+  TachyonWords words(text);
+  std::vector<CameraBasis> poses;
+  do {
+    const SourceSpan place = words.tokens().peek();
+    if (std::ssize(poses) > kMaxFrameNumber)
+      throw LimitError(place, "this frame's number", kMaxFrameNumber);
+    const Vec3 forward = words.vector("a coordinate of the view direction");
+    const Vec3 up = words.vector("a coordinate of the up direction");
+    poses.push_back(look_at({}, forward, up, place));
+    poses.back().eye = words.vector("a coordinate of the eye");
+  } while (!words.tokens().peek().empty());
+  return poses;
+}
+
+}  // namespace
+
+void read_camera_file(ReadContext& context) {
+  const SourceFile& file = context.sources.load(context.options.camera_file);
+  context.try_read([&] {
+    std::vector<CameraBasis> poses = read_poses(file.text);
+    const Camera camera = context.builder.scene.cameras.at(0);
+    const CameraBasis declared = look_at({}, camera.forward, context.up, file.text);
+    const FrameRange frames{0, static_cast<int>(poses.size()) - 1};
+    context.camera_path = {frames, [=, poses = std::move(poses)](int frame) {
+                             const CameraBasis& pose = poses[std::min(frame, frames.last)];
+                             return repositioned(camera, pose.eye, motion_between(declared, pose));
+                           }};
+  });
+}
+
+}  // namespace mpitrace

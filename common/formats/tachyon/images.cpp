@@ -1,0 +1,131 @@
+#include "common/formats/tachyon/images.h"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "common/formats/assets/decode_simple_images.h"
+
+namespace mpitrace {
+namespace {
+
+// Parses a colour of 3, 6, 9 or 12 hexadecimal digits. As in Tachyon, 8 bits of each value count.
+Texel hex_colour(SourceSpan word) {
+  const std::size_t digits = word.size() / 3;
+  std::uint64_t bits = 0;
+  if (word.size() % 3 != 0 || digits < 1 || digits > 4 ||
+      std::from_chars(word.begin(), word.end(), bits, 16).ptr != word.end())
+    throw_expected(word, "the image's next colour", "3, 6, 9 or 12 hexadecimal digits");
+  const auto level = [&](std::size_t from_end) {
+    const auto value = static_cast<unsigned>(bits >> (4 * digits * from_end)) % (1U << 4 * digits);
+    return digits == 1 ? value * 0x11 : value >> (4 * digits - 8);
+  };
+  return to_texel({level(2), level(1), level(0)});
+}
+
+void flip_rows(DecodedImage& image) {
+  for (std::size_t z = 0; z < image.depth; ++z) {
+    const auto row = [&](std::size_t y) {
+      return image.texels.data() + (z * image.height + y) * image.width;
+    };
+    for (std::size_t y = 0; y < image.height / 2; ++y)
+      std::swap_ranges(row(y), row(y + 1), row(image.height - 1 - y));
+  }
+}
+
+// Returns the next MIP level. Tachyon drops an odd last row or column, and rounds each mean down to
+// 8 bits, which darkens the coarse levels visibly.
+DecodedImage halved(const DecodedImage& image) {
+  DecodedImage half{
+      std::max<std::size_t>(image.width / 2, 1), std::max<std::size_t>(image.height / 2, 1), {}};
+  half.texels.resize(half.width * half.height);
+  for (std::size_t i = 0; i < half.texels.size(); ++i) {
+    std::array<unsigned, 3> sums{};
+    for (std::size_t corner = 0; corner < 4; ++corner) {
+      const std::size_t x = std::min(i % half.width * 2 + corner % 2, image.width - 1);
+      const std::size_t y = std::min(i / half.width * 2 + corner / 2, image.height - 1);
+      for (std::size_t channel = 0; channel < sums.size(); ++channel)
+        sums[channel] +=
+            std::lrint(from_texel_value(image.texels[y * image.width + x][channel]) * 255);
+    }
+    half.texels[i] = to_texel({sums[0] / 4, sums[1] / 4, sums[2] / 4});
+  }
+  return half;
+}
+
+}  // namespace
+
+void TachyonImages::define(TachyonWords& words) {
+  const SourceSpan name = words.tokens().next();
+  // The name is reserved first, so that an error in the body is not repeated at each use.
+  const auto [entry, is_new] = defined_.try_emplace(name);
+  words.expect("Format");
+  words.expect("RGB24");
+  words.expect("Resolution");
+  const int width = words.integer("the image's width", 1, kMaxImageSide);
+  const int height = words.integer("the image's height", 1, kMaxImageSide);
+  const int depth = words.integer("the image's depth", 1, kMaxImageSide);
+  words.expect("Encoding");
+  words.expect("Hex");
+  DecodedImage image;
+  try {
+    image = image_of_size(width, height, context_.images.texels_left(), depth);
+  } catch (const InputError& error) {
+    throw LimitError(name, error.what());
+  }
+  // The texels are not reserved in advance, since the size in the file may be wrong.
+  while (image.texels.size() < image.width * image.height * image.depth) {
+    const SourceSpan word = words.tokens().next();
+    words.tokens().return_to(word);
+    image.texels.push_back(hex_colour(word));
+    words.tokens().return_to(word.substr(word.size()));
+  }
+  if (is_new) {
+    entry->second = add_mip_map(std::move(image));
+  } else {
+    context_.diagnostics.warn(name, "this name is taken; as in Tachyon, its first image stays");
+  }
+}
+
+TachyonImages::MipMap TachyonImages::add_mip_map(DecodedImage image) {
+  MipMap mip_map{static_cast<TextureNumber>(context_.builder.scene.textures.size()), 0};
+  // A 3D image has only one level.
+  for (bool is_last = false; !is_last; ++mip_map.levels) {
+    is_last = image.depth > 1 || image.texels.size() == 1;
+    DecodedImage level = std::exchange(image, is_last ? DecodedImage{} : halved(image));
+    flip_rows(level);
+    context_.images.add(level);
+  }
+  return mip_map;
+}
+
+std::optional<TachyonImages::MipMap> TachyonImages::find(SourceSpan name) {
+  if (const auto found = defined_.find(name); found != defined_.end()) return found->second;
+  const std::filesystem::path path = files_.path_in(name, "the image");
+  std::error_code missing;
+  const std::filesystem::path real_path = std::filesystem::canonical(path, missing);
+  if (missing) {
+    context_.diagnostics.warn(
+        name, fmt::format("there is no image {}; as in Tachyon, white is used", in_quotes(name)));
+    return std::nullopt;
+  }
+  const auto [entry, is_new] = loaded_.try_emplace(real_path);
+  if (is_new) entry->second = load(path, name);
+  return entry->second;
+}
+
+std::optional<TachyonImages::MipMap> TachyonImages::load(const std::filesystem::path& path,
+                                                         SourceSpan name) try {
+  const std::string bytes = context_.sources.read_binary(path);
+  // The MIP levels add up to a third of the image, or as much again for a single row.
+  DecodedImage image = decode_image(bytes, context_.images.texels_left() / 2);
+  // In Tachyon, v runs down PPM and JPEG images, and up the others.
+  if (!is_ppm(bytes) && !is_jpeg(bytes)) flip_rows(image);
+  return add_mip_map(std::move(image));
+} catch (const InputError& error) {
+  context_.report_unsupported(name, fmt::format("the image {} ({})", in_quotes(name), error.what()),
+                              "white is used");
+  return std::nullopt;
+}
+
+}  // namespace mpitrace

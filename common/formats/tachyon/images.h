@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "common/formats/file_stack.h"
+#include "common/formats/read_context.h"
+#include "common/formats/tachyon/words.h"
+
+namespace mpitrace {
+
+// The images of a .dat file, which ImageDef spells out or which lie in files of their own.
+class TachyonImages {
+ public:
+  // This is a run of the scene's textures, each half the size of the one before.
+  struct MipMap {
+    TextureNumber finest = kNoTexture;
+    int levels = 1;
+  };
+
+  TachyonImages(ReadContext& context, const FileStack& files) : context_(context), files_(files) {}
+
+  // Reads an ImageDef statement.
+  void define(TachyonWords& words);
+  // Returns the image that ImageDef has given this name, or else the one in the file of this name.
+  // If there is neither, it reports that and returns nothing.
+  std::optional<MipMap> find(SourceSpan name);
+
+ private:
+  // `image` has its rows in the order of increasing v.
+  MipMap add_mip_map(DecodedImage image);
+  std::optional<MipMap> load(const std::filesystem::path& path, SourceSpan name);
+
+  ReadContext& context_;
+  const FileStack& files_;
+  std::map<std::string_view, std::optional<MipMap>> defined_;
+  std::map<std::filesystem::path, std::optional<MipMap>> loaded_;
+};
+
+}  // namespace mpitrace
