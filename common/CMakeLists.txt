@@ -4,18 +4,24 @@ add_library(mpitrace_scene STATIC
   base/hash.cpp
   base/process.cpp
   base/stop_signals.cpp
-  image/encode.cpp
-  image/encode_ap.cpp
-  image/encode_exr.cpp
-  image/encode_png.cpp
+  image/ap_chunks.cpp
+  image/bgr_chunks.cpp
+  image/deflate.cpp
+  image/exr_chunks.cpp
+  image/jpeg_chunks.cpp
+  image/png_chunks.cpp
   image/quantizer.cpp
+  image/strip_codec.cpp
+  image/tiff_chunks.cpp
   math/affine.cpp
   math/elementary.cpp
   scene/serialization.cpp)
 mpitrace_compile_by_folder(mpitrace_scene "^(.+)/")
 target_link_libraries(mpitrace_scene
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE Boost::serialization OpenEXR::OpenEXR PkgConfig::sleef PkgConfig::xxhash ZLIB::ZLIB)
+  PRIVATE Boost::serialization JPEG::JPEG OpenEXR::OpenEXR PkgConfig::sleef PkgConfig::xxhash
+          ZLIB::ZLIB)
+target_compile_definitions(mpitrace_scene PRIVATE ZLIB_CONST)
 
 add_subdirectory(formats)
 

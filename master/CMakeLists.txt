@@ -4,9 +4,11 @@ add_library(mpitrace_master STATIC
   check/enclosed_lights.cpp
   cli/options.cpp
   master.cpp
+  output/bmp_writer.cpp
   output/camera_matrices.cpp
   output/checkpoint.cpp
   output/checkpoint_format.cpp
+  output/colour_profile.cpp
   output/disk_file.cpp
   output/exr_writer.cpp
   output/finished_frame.cpp
@@ -19,6 +21,7 @@ add_library(mpitrace_master STATIC
   output/png_writer.cpp
   output/process_tag.cpp
   output/strip_buffer.cpp
+  output/tiff_writer.cpp
   report/progress.cpp
   report/run_record.cpp
   report/summary.cpp
@@ -37,4 +40,4 @@ target_compile_definitions(mpitrace_master PRIVATE MPITRACE_VERSION="${PROJECT_V
 target_link_libraries(mpitrace_master
   PUBLIC mpitrace_protocol mpitrace_readers
   PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-          OpenEXR::OpenEXRCore ZLIB::ZLIB)
+          OpenEXR::OpenEXRCore PkgConfig::lcms2 TIFF::TIFF ZLIB::ZLIB)

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "common/image/encode.h"
+#include "common/image/strip_codec.h"
 #include "worker/render/tracer.h"
 #include "worker/strip_assembler.h"
 #include "worker/work_queue.h"
@@ -25,7 +25,7 @@ class ThreadedRenderer final : public BlockRenderer {
         built_(std::move(built)),
         rank_(rank),
         config_(std::move(config)),
-        encoder_(batch_.encoding),
+        codec_(batch_.encoding),
         own_tracer_(make_tracer(built_, batch_.isa)),
         queue_(batch_, config_.threads),
         assembler_(batch_.strips) {
@@ -148,7 +148,7 @@ class ThreadedRenderer final : public BlockRenderer {
 
   void encode(const PixelRows& pixels, WorkLog work, int thread) {
     const double start = read_clock();
-    Strip strip = encoder_.encode(pixels);
+    Strip strip = codec_.encode(pixels);
     const double seconds = read_clock() - start;
     work.of_rank(rank_).encode_s += seconds / config_.threads;
     if (batch_.timeline) {
@@ -169,7 +169,7 @@ class ThreadedRenderer final : public BlockRenderer {
   const int rank_;
   const RankConfig config_;
   const bool serves_others_ = rank_ == kMasterRank && batch_.ranks > kMaxRanksThatMayWait;
-  const StripEncoder encoder_;
+  const StripCodec codec_;
   const std::unique_ptr<Tracer> own_tracer_;
 
   std::mutex mutex_;

@@ -7,6 +7,8 @@
 namespace mpitrace {
 
 inline constexpr int kMaxPictureSide = 65536;
+// A JPEG file holds no more.
+inline constexpr int kMaxDpi = 65535;
 inline constexpr int kMaxDepth = 256;
 inline constexpr int kMaxSamplesAcross = 64;
 inline constexpr int kMaxSamples = 65536;

@@ -11,15 +11,8 @@
 namespace mpitrace {
 namespace {
 
-// A float's bit pattern, shifted right by this much, is its index in first_level_.
-constexpr int kIgnoredBits = 15;
-
 // NaN gives 0.
 float clamp_to_unit(float value) { return std::min(1.0F, std::max(0.0F, value)); }
-
-std::uint8_t linear_level(float value) {
-  return static_cast<std::uint8_t>(std::floor(clamp_to_unit(value) * 255 + 0.5F));
-}
 
 using FourFloats = float __attribute__((vector_size(16)));
 using FourInts = std::int32_t __attribute__((vector_size(16)));
@@ -54,66 +47,61 @@ double to_linear(double encoded, Gamma gamma) {
   return encoded <= 0.04045 ? encoded / 12.92 : portable::pow((encoded + 0.055) / 1.055, 2.4);
 }
 
-Quantizer::Quantizer(Gamma gamma) : linear_(gamma.is_linear()) {
-  if (linear_) return;
-  for (int level = 0; level < 255; ++level) {
-    const auto bound = static_cast<float>(to_linear((level + 0.5) / 255, gamma));
+Quantizer::Quantizer(Gamma gamma, PixelLayout layout)
+    : layout_(layout),
+      white_((1U << layout.sample_bits()) - 1),
+      ignored_bits_(layout.sample_bytes == 1 ? 15 : 11) {
+  if (gamma.is_linear()) return;
+  for (unsigned level = 0; level < white_; ++level) {
+    const auto bound = static_cast<float>(to_linear((level + 0.5) / white_, gamma));
     // A bound that underflows to 0 would lift black above level 0.
-    upper_[level] = std::max(bound, std::numeric_limits<float>::min());
+    upper_.push_back(std::max(bound, std::numeric_limits<float>::min()));
   }
-  upper_.back() = std::numeric_limits<float>::infinity();
+  upper_.push_back(std::numeric_limits<float>::infinity());
 
-  std::uint8_t level = 0;
-  for (std::uint32_t key = 0; key <= std::bit_cast<std::uint32_t>(1.0F) >> kIgnoredBits; ++key) {
-    while (std::bit_cast<float>(key << kIgnoredBits) >= upper_[level]) ++level;
+  std::uint16_t level = 0;
+  for (std::uint32_t key = 0; key <= std::bit_cast<std::uint32_t>(1.0F) >> ignored_bits_; ++key) {
+    while (std::bit_cast<float>(key << ignored_bits_) >= upper_[level]) ++level;
     first_level_.push_back(level);
   }
 }
 
-std::uint8_t Quantizer::look_up(float value) const {
+unsigned Quantizer::linear_level(float value) const {
+  return static_cast<unsigned>(
+      std::floor(clamp_to_unit(value) * static_cast<float>(white_) + 0.5F));
+}
+
+unsigned Quantizer::colour_level(float value) const {
+  if (upper_.empty()) return linear_level(value);
   const float clamped = clamp_to_unit(value);
-  std::uint8_t level = first_level_[std::bit_cast<std::uint32_t>(clamped) >> kIgnoredBits];
+  unsigned level = first_level_[std::bit_cast<std::uint32_t>(clamped) >> ignored_bits_];
   while (clamped >= upper_[level]) ++level;
   return level;
 }
 
-std::string Quantizer::to_bytes(const PixelRows& pixels, Rows rows) const {
+Raster Quantizer::quantize(const PixelRows& pixels, Rows rows) const {
   const auto width = static_cast<std::size_t>(pixels.width);
-  std::string bytes(width * kColourChannels * rows.count + 1, '\0');
+  Raster raster{pixels.width, rows, layout_};
+  raster.bytes.resize(raster.expected_bytes() + 1);
+  std::size_t next = 0;
   for (int y = rows.first; y < rows.end(); ++y) {
     const float* row = pixels.row(y);
-    char* out = &bytes[width * kColourChannels * (y - rows.first)];
-    if (linear_) {
-      quantize_linear(row, width, out);
+    if (upper_.empty() && layout_.bytes() == kColourChannels) {
+      quantize_linear(row, width, &raster.bytes[raster.row_bytes() * (y - rows.first)]);
       continue;
     }
     for (std::size_t x = 0; x < width; ++x) {
+      const float alpha = layout_.has_alpha() ? row[kColourChannels * width + x] : 1;
       for (std::size_t channel = 0; channel < kColourChannels; ++channel) {
-        *out++ = static_cast<char>(look_up(row[channel * width + x]));
+        float value = row[channel * width + x];
+        if (alpha != 1) value = alpha > 0 ? value / alpha : 0;
+        raster.set_sample(next++, colour_level(value));
       }
+      if (layout_.has_alpha()) raster.set_sample(next++, linear_level(alpha));
     }
   }
-  bytes.pop_back();
-  return bytes;
-}
-
-std::string Quantizer::to_bytes_with_alpha(const PixelRows& pixels, Rows rows,
-                                           Channels channels) const {
-  if (!channels.has(Aov::kAlpha)) return to_bytes(pixels, rows);
-  const auto width = static_cast<std::size_t>(pixels.width);
-  std::string bytes;
-  for (int y = rows.first; y < rows.end(); ++y) {
-    const float* row = pixels.row(y);
-    for (std::size_t x = 0; x < width; ++x) {
-      const float alpha = row[kColourChannels * width + x];
-      for (std::size_t channel = 0; channel < kColourChannels; ++channel) {
-        const float value = alpha > 0 ? row[channel * width + x] / alpha : 0;
-        bytes += static_cast<char>(linear_ ? linear_level(value) : look_up(value));
-      }
-      bytes += static_cast<char>(linear_level(alpha));
-    }
-  }
-  return bytes;
+  raster.bytes.pop_back();
+  return raster;
 }
 
 }  // namespace mpitrace

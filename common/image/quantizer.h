@@ -1,8 +1,6 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "common/image/encoding.h"
@@ -12,25 +10,27 @@ namespace mpitrace {
 // Returns the linear value for a gamma-encoded value.
 double to_linear(double encoded, Gamma gamma);
 
-// Clamps values to 0..1, applies gamma and rounds to 0..255.
+// Clamps values to 0..1, applies gamma and rounds to the nearest level.
 class Quantizer {
  public:
-  explicit Quantizer(Gamma gamma);
+  Quantizer(Gamma gamma, PixelLayout layout);
 
-  // Returns r, g, b for each pixel of `rows`.
-  std::string to_bytes(const PixelRows& pixels, Rows rows) const;
-  // Returns r, g, b and, if `channels` has it, alpha. The colours are then divided by alpha, which
-  // makes it straight rather than premultiplied.
-  std::string to_bytes_with_alpha(const PixelRows& pixels, Rows rows, Channels channels) const;
+  // If the layout has alpha, the colours are divided by it, which makes it straight rather than
+  // premultiplied.
+  Raster quantize(const PixelRows& pixels, Rows rows) const;
 
  private:
-  std::uint8_t look_up(float value) const;
+  unsigned linear_level(float value) const;
+  unsigned colour_level(float value) const;
 
-  bool linear_;
-  // Level n covers the values from upper_[n - 1] up to, but not including, upper_[n].
-  std::array<float, 256> upper_{};
-  // A value's leading bits index this table, which gives the level at which its search starts.
-  std::vector<std::uint8_t> first_level_;
+  PixelLayout layout_;
+  unsigned white_;
+  // The tables are empty for a linear gamma. Level n covers the values from upper_[n - 1] up to,
+  // but not including, upper_[n].
+  std::vector<float> upper_;
+  // A value's bits, less this many at the end, index the table of levels at which a search starts.
+  int ignored_bits_;
+  std::vector<std::uint16_t> first_level_;
 };
 
 }  // namespace mpitrace

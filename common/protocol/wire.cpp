@@ -16,7 +16,7 @@ namespace mpitrace {
 template <class Archive>
 void serialize(Archive& archive, Encoding& encoding, unsigned /*version*/) {
   transfer(archive, encoding.formats, encoding.gamma, encoding.exr_type, encoding.exr_compression,
-           encoding.channels);
+           encoding.channels, encoding.bits, encoding.dpi);
 }
 
 template <class Archive>

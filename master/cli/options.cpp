@@ -83,8 +83,8 @@ class FlagGroup {
 void add_picture_flags(CLI::App& app, Options& options) {
   FlagGroup(app, "Output")
       .value("-o,--output", "FILE",
-             "Write .exr, .ppm, .png, .tga or .ap; - is .ap on standard output. May be repeated "
-             "(default: SCENE.exr and SCENE.ppm, here)",
+             "Write .exr, .png, .tif, .jpg, .bmp, .tga, .ppm or .ap; - is .ap on standard output. "
+             "May be repeated (default: SCENE.exr and SCENE.ppm, here)",
              [&](const std::string& path) { options.outputs.push_back(path); });
   for (const Setting& setting : all_settings()) {
     FlagGroup(app, setting.group)

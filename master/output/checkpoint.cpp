@@ -77,7 +77,7 @@ void Checkpoint::check_identity(const CheckpointHeader& saved) const {
 void Checkpoint::find_strips(StripLayout layout) {
   // No real record is larger, even of the widest picture in all formats. The limit keeps a damaged
   // size from causing a huge read.
-  constexpr std::uint64_t kLargestRecord = std::uint64_t{256} << 20U;
+  constexpr std::uint64_t kLargestRecord = std::uint64_t{512} << 20U;
   const std::uint64_t file_size = file_->size();
   while (true) {
     const std::uint64_t size = record_size(file_->read(end_, kRecordSizeBytes));

@@ -57,15 +57,18 @@ class ExrWriter final : public ImageWriter {
     add_text("software", "mpitrace");
     for (const auto& [name, value] : metadata.notes) add_text("mpitrace:" + name, value);
     if (!metadata.stamp.empty()) add_text("comments", metadata.stamp);
+    if (encoding.dpi > 0)
+      check(exr_attr_set_float(context_, part_, "xDensity", static_cast<float>(encoding.dpi)));
     add_matrix("worldToCamera", world_to_camera(metadata.camera));
     add_matrix("worldToNDC", world_to_ndc(metadata.camera, metadata.size));
     check(exr_write_header(context_));
   }
 
-  void append(const Chunk& chunk) override {
+  std::uint64_t append(const Chunk& chunk) override {
     check(exr_write_scanline_chunk(context_, part_, next_row_, chunk.bytes.data(),
                                    chunk.bytes.size()));
     next_row_ += chunk.rows.count;
+    return file_.size() - chunk.bytes.size();
   }
 
   void finish() override { check(exr_finish(&context_)); }

@@ -6,9 +6,13 @@
 #include <fstream>
 
 #include "common/formats/text/file_bytes.h"
-#include "common/image/encode_png.h"
+#include "common/image/bgr_chunks.h"
+#include "common/image/jpeg_chunks.h"
+#include "common/image/png_chunks.h"
+#include "master/output/bmp_writer.h"
 #include "master/output/identity.h"
 #include "master/output/stamp_attribute.h"
+#include "master/output/tiff_writer.h"
 
 namespace mpitrace {
 namespace {
@@ -62,7 +66,9 @@ std::int64_t count_lines(const std::filesystem::path& path) {
 
 // Returns whether the image has the window's size and is not truncated. `start` holds the file's
 // header.
-bool is_complete(const ImagePath& image, std::string_view start, const Rect& window) {
+bool is_complete(const ImagePath& image, std::string_view start, const Rect& window,
+                 const Encoding& encoding) {
+  const PixelLayout layout = encoding.layout_of(image.format);
   const std::uintmax_t size = std::filesystem::file_size(image.path);
   const std::uintmax_t pixels = window.pixels();
   switch (image.format) {
@@ -84,23 +90,37 @@ bool is_complete(const ImagePath& image, std::string_view start, const Rect& win
           static_cast<std::uint8_t>(start[12]) + 256 * static_cast<std::uint8_t>(start[13]);
       return width == window.width && size == kFixedBytes + stamp_bytes + pixels * pixel_bits / 8;
     }
-    case ImageFormat::kPpm:
-      return start.starts_with(text_header(image.format, window)) &&
-             size == text_header(image.format, window).size() + 3 * pixels;
+    case ImageFormat::kJpeg:
+      return read_bytes(image.path, size - kJpegEnd.size(), kJpegEnd.size()) == kJpegEnd;
+    case ImageFormat::kTiff:
+      // Only a whole file has yielded its stamp.
+      return true;
+    case ImageFormat::kBmp: {
+      const std::string header = bmp_header(window, encoding);
+      return start.starts_with(header) &&
+             size == header.size() + bmp_row_bytes(window.width, layout) * window.rows.count;
+    }
+    case ImageFormat::kPpm: {
+      const std::string header = text_header(image.format, window, layout);
+      return start.starts_with(header) && size == header.size() + layout.bytes(pixels);
+    }
     case ImageFormat::kAp:
-      return start.starts_with(text_header(image.format, window)) &&
+      return start.starts_with(text_header(image.format, window, layout)) &&
              count_lines(image.path) == 1 + window.pixels();
   }
   return false;
 }
 
-// Returns the file's stamp: this render's, one of 0.1.0, or an empty one for a PPM or .ap file that
-// has none. Returns nothing in any other case, or if the file is missing or incomplete.
-std::optional<std::string> read_stamp(const ImagePath& image, const ImageMetadata& metadata) {
+// Returns the file's stamp: this render's, one of 0.1.0, or an empty one for a PPM, BMP or .ap file
+// that has none. Returns nothing in any other case, or if the file is missing or incomplete.
+std::optional<std::string> read_stamp(const ImagePath& image, const ImageMetadata& metadata,
+                                      const Encoding& encoding) {
   constexpr std::size_t kLongestHeader = 8192;
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(image.path, ignored)) return std::nullopt;
-  const std::string start = read_bytes(image.path, 0, kLongestHeader);
+  const std::string start = image.format == ImageFormat::kTiff
+                                ? read_tiff_description(image.path)
+                                : read_bytes(image.path, 0, kLongestHeader);
   std::string stamp;
   if (!has_stamp_in_header(image.format)) {
     stamp = read_stamp_attribute(image.path);
@@ -111,18 +131,19 @@ std::optional<std::string> read_stamp(const ImagePath& image, const ImageMetadat
     stamp = start.substr(old, kOldStampBytes);
   }
   if (has_stamp_in_header(image.format) && stamp.size() < kOldStampBytes) return std::nullopt;
-  if (!is_complete(image, start, metadata.window)) return std::nullopt;
+  if (!is_complete(image, start, metadata.window, encoding)) return std::nullopt;
   return stamp;
 }
 
 }  // namespace
 
-FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_type scene_changed) {
+FrameState examine_frame(const PicturePlan& frame, const Encoding& encoding,
+                         std::filesystem::file_time_type scene_changed) {
   std::string common_stamp;
   std::optional<std::filesystem::file_time_type> stamped_time;
   std::vector<std::filesystem::file_time_type> unstamped_times;
   for (const ImagePath& image : frame.images) {
-    const std::optional<std::string> stamp = read_stamp(image, frame.metadata);
+    const std::optional<std::string> stamp = read_stamp(image, frame.metadata, encoding);
     if (!stamp) return FrameState::kToRender;
     const auto time = std::filesystem::last_write_time(image.path);
     if (stamp->empty()) {

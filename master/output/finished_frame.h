@@ -23,6 +23,7 @@ enum class FrameState : std::uint8_t {
 inline bool is_skipped(FrameState state) { return state >= FrameState::kFinished; }
 
 // Examines the frame's existing files. `scene_changed` is the time of the scene's newest file.
-FrameState examine_frame(const PicturePlan& frame, std::filesystem::file_time_type scene_changed);
+FrameState examine_frame(const PicturePlan& frame, const Encoding& encoding,
+                         std::filesystem::file_time_type scene_changed);
 
 }  // namespace mpitrace

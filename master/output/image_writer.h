@@ -26,17 +26,21 @@ class ImageWriter {
  public:
   virtual ~ImageWriter() = default;
 
-  // Chunks must come in order, from the top of the picture down.
-  virtual void append(const Chunk& chunk) = 0;
+  // Chunks must come in order, from the top of the picture down. Returns the offset in the file at
+  // which the chunk's bytes lie.
+  virtual std::uint64_t append(const Chunk& chunk) = 0;
   virtual void finish() = 0;
 };
 
-// The file must outlive the writer.
+// The file must outlive the writer. Throws InputError if the picture is too large for the format.
 std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& file,
                                                const ImageMetadata& metadata,
                                                const Encoding& encoding);
 
 // Returns the header of a PPM or .ap file.
-std::string text_header(ImageFormat format, const Rect& window);
+std::string text_header(ImageFormat format, const Rect& window, PixelLayout layout);
+
+// Returns the picture's density in pixels to the metre, or 0 if it has none.
+std::uint32_t pixels_per_metre(const Encoding& encoding);
 
 }  // namespace mpitrace

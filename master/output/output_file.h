@@ -38,7 +38,11 @@ class OutputFile {
   const DiskFile& disk_file() const { return file_; }
   std::uint64_t size() const { return size_; }
 
-  void append(std::string_view bytes) { write_at(size_, bytes); }
+  // Returns the offset at which the bytes start.
+  std::uint64_t append(std::string_view bytes) {
+    write_at(size_, bytes);
+    return size_ - bytes.size();
+  }
   // Standard output supports neither read() nor a write before its end.
   void write_at(std::uint64_t offset, std::string_view bytes);
   std::string read(std::uint64_t offset, std::size_t count);

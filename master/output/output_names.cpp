@@ -7,6 +7,13 @@
 
 namespace mpitrace {
 
+std::optional<ImageFormat> image_format_of(const std::filesystem::path& path) {
+  const std::string extension = lower_case(path.extension().string());
+  if (extension == ".jpeg") return ImageFormat::kJpeg;
+  if (extension == ".tiff") return ImageFormat::kTiff;
+  return named_by_extension<ImageFormat>(path);
+}
+
 std::vector<ImagePath> name_images(const std::vector<std::string>& given,
                                    const std::filesystem::path& scene) {
   if (given.empty()) {
@@ -15,8 +22,7 @@ std::vector<ImagePath> name_images(const std::vector<std::string>& given,
   }
   std::vector<ImagePath> images;
   for (const std::string& path : given) {
-    const auto format =
-        path == kStandardOutput ? ImageFormat::kAp : named_by_extension<ImageFormat>(path);
+    const auto format = path == kStandardOutput ? ImageFormat::kAp : image_format_of(path);
     if (!format) throw InputError(unknown_extension<ImageFormat>(path));
     images.push_back({path, *format});
   }

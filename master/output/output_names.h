@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct ImagePath {
   // In a name that is derived from the scene's, # is literal and does not stand for a frame number.
   bool is_named_after_scene = false;
 };
+
+// Returns the format that the name's extension stands for.
+std::optional<ImageFormat> image_format_of(const std::filesystem::path& path);
 
 // Returns the images to write. With no `given` paths, they are the scene's name with .exr and .ppm,
 // in the current folder. Throws InputError for a name whose extension is not an image format.

@@ -1,7 +1,6 @@
 #include "master/output/picture_files.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "master/output/stamp_attribute.h"
 
@@ -17,33 +16,30 @@ PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, Ru
   }
 }
 
-void PictureFiles::write(const Strip& strip, bool unsaved) {
-  if (unsaved) unsaved_.push_back({strip.rows, {}});
-  // Files of one format share their chunks, so only the first one's offsets are needed, and none
-  // for a saved strip.
-  std::vector<bool> skip_offsets(formats_.size(), !unsaved);
+void PictureFiles::write(const Strip& strip) {
+  written_.push_back({strip.rows, {}});
+  // Files of one format share their chunks, so only the first one's offsets are needed.
+  std::vector<bool> has_offsets(formats_.size());
   for (Destination& destination : destinations_) {
     for (const Chunk& chunk : strip.chunks.at(destination.format_index)) {
-      destination.writer->append(chunk);
+      const std::uint64_t offset = destination.writer->append(chunk);
       if (hash_ != nullptr && &destination == &destinations_.front()) hash_->add(chunk.bytes);
-      if (skip_offsets[destination.format_index]) continue;
-      const std::size_t size = chunk.bytes.size();
-      unsaved_.back().chunks.push_back(
-          {&destination, chunk.rows, chunk.checksum, destination.file.size() - size, size});
+      if (has_offsets[destination.format_index]) continue;
+      written_.back().chunks.push_back(
+          {&destination, chunk.rows, chunk.checksum, offset, chunk.bytes.size()});
     }
-    skip_offsets[destination.format_index] = true;
+    has_offsets[destination.format_index] = true;
   }
 }
 
-void PictureFiles::take_unsaved(const std::function<void(const Strip&)>& take) {
-  for (const WrittenStrip& written : std::exchange(unsaved_, {})) {
-    Strip strip{written.rows, std::vector<std::vector<Chunk>>(formats_.size())};
-    for (const auto& [destination, rows, checksum, offset, size] : written.chunks) {
-      strip.chunks[destination->format_index].push_back(
-          {rows, destination->file.read(offset, size), checksum});
-    }
-    take(strip);
+Strip PictureFiles::read(int index) {
+  const WrittenStrip& written = written_.at(index);
+  Strip strip{written.rows, std::vector<std::vector<Chunk>>(formats_.size())};
+  for (const auto& [destination, rows, checksum, offset, size] : written.chunks) {
+    strip.chunks[destination->format_index].push_back(
+        {rows, destination->file.read(offset, size), checksum});
   }
+  return strip;
 }
 
 void PictureFiles::set_times_and_attributes() const {

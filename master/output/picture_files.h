@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <list>
 #include <memory>
 #include <vector>
@@ -24,11 +23,11 @@ class PictureFiles {
   // If `hash` is not null, it receives the bytes of the first file's chunks.
   PictureFiles(const PicturePlan& plan, const Encoding& encoding, RunningHash* hash);
 
-  // Strips must come in order, from the top. An `unsaved` strip is not in the checkpoint, so its
-  // offsets are kept for take_unsaved().
-  void write(const Strip& strip, bool unsaved);
-  // Reads the unsaved strips back from the part files, and passes each to `take`.
-  void take_unsaved(const std::function<void(const Strip&)>& take);
+  // Strips must come in order, from the top.
+  void write(const Strip& strip);
+  int strips_written() const { return static_cast<int>(written_.size()); }
+  // Reads a strip back from the part files. `index` counts from the picture's top.
+  Strip read(int index);
   // Renames the part files to their targets, but only once all are complete.
   void publish(bool durably, const OutputLock& lock);
 
@@ -57,9 +56,9 @@ class PictureFiles {
   std::vector<ImageFormat> formats_;
   std::string stamp_;
   RunningHash* hash_;
-  // A list keeps the addresses stable, to which the writers and unsaved_ point.
+  // A list keeps the addresses stable, to which the writers and written_ point.
   std::list<Destination> destinations_;
-  std::vector<WrittenStrip> unsaved_;
+  std::vector<WrittenStrip> written_;
 };
 
 }  // namespace mpitrace

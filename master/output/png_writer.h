@@ -5,6 +5,6 @@
 namespace mpitrace {
 
 std::unique_ptr<ImageWriter> make_png_writer(OutputFile& file, const ImageMetadata& metadata,
-                                             Channels channels);
+                                             const Encoding& encoding);
 
 }  // namespace mpitrace

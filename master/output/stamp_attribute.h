@@ -5,7 +5,7 @@
 #include "common/image/encoding.h"
 #include "master/output/disk_file.h"
 
-// PPM and .ap files have no header field for a frame's stamp, so they get it as an extended
+// PPM, BMP and .ap files have no header field for a frame's stamp, so they get it as an extended
 // attribute. An attribute survives when the file is overwritten, so its value ends with the file's
 // modification time, and is valid only while that time is unchanged.
 namespace mpitrace {
@@ -13,7 +13,7 @@ namespace mpitrace {
 inline constexpr const char* kStampAttribute = "user.mpitrace.stamp";
 
 inline bool has_stamp_in_header(ImageFormat format) {
-  return format != ImageFormat::kPpm && format != ImageFormat::kAp;
+  return format != ImageFormat::kPpm && format != ImageFormat::kAp && format != ImageFormat::kBmp;
 }
 
 inline std::string time_suffix(const DiskFile& file) {

@@ -63,7 +63,7 @@ bool StripBuffer::write_next() {
 }
 
 void StripBuffer::write(const Strip& strip) {
-  files_.value().write(strip, !saving_ && checkpoint_.is_kept());
+  files_.value().write(strip);
   if (++next_strip_ % plan_.layout.per_frame() == 0 && next_strip_ < plan_.layout.count())
     close_frame();
 }
@@ -86,7 +86,7 @@ void StripBuffer::close_frame() {
 void StripBuffer::start_saving() {
   lock_.verify();
   if (std::exchange(saving_, true)) return;
-  if (files_) files_->take_unsaved([&](const Strip& strip) { checkpoint_.append(strip); });
+  for (int i = 0; files_ && i < files_->strips_written(); ++i) checkpoint_.append(files_->read(i));
   for (const auto& [first, strip] : waiting_) checkpoint_.append(strip);
 }
 

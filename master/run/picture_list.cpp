@@ -91,10 +91,10 @@ std::vector<std::string> PictureList::describe_files() const {
   return names;
 }
 
-void PictureList::find_finished_frames() {
+void PictureList::find_finished_frames(const Encoding& encoding) {
   for (int index = 0; index < size(); ++index) {
     if (view_of(index).is_frame())
-      pictures_[index].state = examine_frame(plan_of(index), scene_of(index).changed);
+      pictures_[index].state = examine_frame(plan_of(index), encoding, scene_of(index).changed);
   }
 }
 

@@ -55,7 +55,7 @@ class PictureList {
 
   // Sets each frame's state from the files that an earlier job left. The caller must hold the
   // OutputLock. Stills have no stamps; the checkpoint counts those that are finished.
-  void find_finished_frames();
+  void find_finished_frames(const Encoding& encoding);
   int count(FrameState state) const;
   int count_skipped() const;
 

@@ -1,7 +1,7 @@
 #include "master/run/render_run.h"
 
 #include "common/formats/text/words.h"
-#include "common/image/encode.h"
+#include "common/image/strip_codec.h"
 #include "master/report/trace_file.h"
 #include "master/run/describe_settings.h"
 
@@ -62,7 +62,7 @@ void RenderRun::claim_files(const std::filesystem::path& checkpoint_path,
   // Standard output needs no lock, and a run that writes to it keeps no checkpoint.
   if (std::erase(paths, kStandardOutput) == 0) paths.push_back(checkpoint_path);
   lock_.emplace(paths);
-  if (options_.if_exists == IfExists::kResume) pictures_.find_finished_frames();
+  if (options_.if_exists == IfExists::kResume) pictures_.find_finished_frames(batch_.encoding);
 
   paths = pictures_.paths_to_check();
   for (const TimingsPath& timings : options_.timings) paths.push_back(timings.path);

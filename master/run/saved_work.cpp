@@ -89,9 +89,10 @@ void SavedWork::note_unchecked_work() const {
   note_frames(FrameState::kSceneAndSettingsUnchecked,
               "the scene and the settings of {}, from mpitrace 0.1.0 or without a stamp, could not "
               "be checked; remove them if either has changed since");
-  note_frames(FrameState::kFilesDisagree,
-              "{} must be rendered again: a PPM or .ap file has no stamp, and its time shows no "
-              "tie to the frame's other files or to the scene");
+  note_frames(
+      FrameState::kFilesDisagree,
+      "{} must be rendered again: a PPM, BMP or .ap file has no stamp, and its time shows no "
+      "tie to the frame's other files or to the scene");
 }
 
 }  // namespace mpitrace

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "common/base/error.h"
-#include "common/image/encode.h"
+#include "common/image/strip_codec.h"
 #include "master/output/strip_buffer.h"
 #include "tests/support/random.h"
 #include "tests/support/temp_folder.h"
@@ -20,7 +20,7 @@ class CheckpointTest : public testing::Test {
     pixels.reshape(kLayout.rect_of(number));
     Random random(number);
     for (float& value : pixels.values) value = static_cast<float>(random.between(0, 1));
-    return StripEncoder(encoding()).encode(pixels);
+    return StripCodec(encoding()).encode(pixels);
   }
 
   static Encoding encoding() {

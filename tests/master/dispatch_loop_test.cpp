@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "common/image/encode.h"
+#include "common/image/strip_codec.h"
 #include "common/mpi/world.h"
 #include "tests/support/temp_folder.h"
 
@@ -74,7 +74,7 @@ class FakeTransport final : public Transport {
       pixels.reshape(kNarrowPicture.rect_of(kNarrowPicture.strip_at(top)));
       for (int y = top; y < pixels.rows.end(); ++y)
         std::fill_n(pixels.row(y), pixels.row_size(), static_cast<float>(y) / 255);
-      FinishedStrip finished{0, StripEncoder({{ImageFormat::kPpm}, {}}).encode(pixels), {}};
+      FinishedStrip finished{0, StripCodec({{ImageFormat::kPpm}, {}}).encode(pixels), {}};
       finished.work.of_rank(rank).pixels = pixels.rect().pixels();
       inbox_.insert(inbox_.end(), copies_of_each_strip, {rank, finished});
     }

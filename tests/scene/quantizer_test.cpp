@@ -10,27 +10,31 @@ namespace {
 
 int level_of(const Quantizer& quantizer, float value) {
   const PixelRows pixel{1, {0, 1}, {value, 0, 0}};
-  return static_cast<unsigned char>(quantizer.to_bytes(pixel, pixel.rows)[0]);
+  return static_cast<int>(quantizer.quantize(pixel, pixel.rows).sample(0));
 }
 
 TEST(Quantizer, RoundsTheEncodedValue) {
-  const Quantizer linear({});
-  const Quantizer curved({2.2, false});
-  const Quantizer srgb({1, true});
-  for (int level = 0; level <= 255; ++level) {
-    for (const double off : {-0.49, 0.0, 0.49}) {
-      const double code = std::max(0.0, level + off) / 255;
-      const double by_srgb = code <= 0.04045 ? code / 12.92 : std::pow((code + 0.055) / 1.055, 2.4);
-      EXPECT_EQ(level_of(linear, static_cast<float>(code)), level);
-      EXPECT_EQ(level_of(curved, static_cast<float>(std::pow(code, 2.2))), level);
-      EXPECT_EQ(level_of(srgb, static_cast<float>(by_srgb)), level);
+  for (const auto& [layout, white] :
+       {std::pair(PixelLayout{3, 1}, 255), std::pair(PixelLayout{3, 2}, 65535)}) {
+    const Quantizer linear({}, layout);
+    const Quantizer curved({2.2, false}, layout);
+    const Quantizer srgb({1, true}, layout);
+    for (int level = 0; level <= white; ++level) {
+      for (const double off : {-0.49, 0.0, 0.49}) {
+        const double code = std::max(0.0, level + off) / white;
+        const double by_srgb =
+            code <= 0.04045 ? code / 12.92 : std::pow((code + 0.055) / 1.055, 2.4);
+        ASSERT_EQ(level_of(linear, static_cast<float>(code)), level);
+        ASSERT_EQ(level_of(curved, static_cast<float>(std::pow(code, 2.2))), level);
+        ASSERT_EQ(level_of(srgb, static_cast<float>(by_srgb)), level);
+      }
     }
   }
 }
 
 TEST(Quantizer, ClampsWhatIsOutOfRange) {
   for (const Gamma gamma : {Gamma{}, Gamma{2.2, false}}) {
-    const Quantizer quantizer(gamma);
+    const Quantizer quantizer(gamma, {});
     EXPECT_EQ(level_of(quantizer, -1), 0);
     EXPECT_EQ(level_of(quantizer, std::nanf("")), 0);
     EXPECT_EQ(level_of(quantizer, 7), 255);
@@ -47,7 +51,7 @@ TEST(Quantizer, InterleavesTheChannelsAtEveryWidth) {
       pixels.values[i] = static_cast<float>(i) / 255;
       expected[i % width * 3 + i / width] = static_cast<char>(i);
     }
-    EXPECT_EQ(Quantizer({}).to_bytes(pixels, pixels.rows), expected);
+    EXPECT_EQ(Quantizer({}, {}).quantize(pixels, pixels.rows).bytes, expected);
   }
 }
 

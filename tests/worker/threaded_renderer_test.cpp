@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "common/image/encode.h"
+#include "common/image/strip_codec.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random_scene.h"
 #include "worker/render/build_scene.h"
@@ -37,7 +37,7 @@ TEST(ThreadedRenderer, TwoRanksAssembleTheStripThatOneWouldRender) {
 
   assembler->take(right);
   const auto finished = std::get<FinishedStrip>(assembler->next_message().value().message);
-  const Strip expected = StripEncoder(batch.encoding).encode(render_picture(scene).pixels);
+  const Strip expected = StripCodec(batch.encoding).encode(render_picture(scene).pixels);
   EXPECT_EQ(finished.strip.chunks[0][0].bytes, expected.chunks[0][0].bytes);
 }
 

@@ -1,4 +1,4 @@
-#include "common/image/encode_exr.h"
+#include "common/image/exr_chunks.h"
 
 #include <IexBaseExc.h>
 #include <ImfChannelList.h>
@@ -7,6 +7,8 @@
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfStdIO.h>
+#include <ImfVersion.h>
+#include <ImfXdr.h>
 #include <half.h>
 
 #include <algorithm>
@@ -21,9 +23,30 @@ constexpr int kNoThreads = 0;
 constexpr std::array kCompressions = {Imf::NO_COMPRESSION, Imf::ZIPS_COMPRESSION,
                                       Imf::ZIP_COMPRESSION, Imf::PIZ_COMPRESSION};
 
-std::string write_in_memory(const PixelRows& pixels, const Encoding& encoding) {
+Imf::Header header_for(const PixelRows& pixels, const Encoding& encoding) {
   Imf::Header header(pixels.width, pixels.rows.count);
   header.compression() = kCompressions[static_cast<std::size_t>(encoding.exr_compression)];
+  for (const auto& [name, type] : exr_channels(encoding))
+    header.channels().insert(name, Imf::Channel(static_cast<Imf::PixelType>(type)));
+  return header;
+}
+
+// Returns the file that holds just this chunk.
+std::string file_around(std::string_view chunk, const Imf::Header& header) {
+  Imf::StdOSStream stream;
+  const auto write = [&](auto number) { Imf::Xdr::write<Imf::StreamIO>(stream, number); };
+  write(Imf::MAGIC);
+  write(Imf::EXR_VERSION);
+  header.writeTo(stream);
+  // The table of chunk offsets has one entry. The chunk follows, after its y and its size.
+  write(std::uint64_t{stream.tellp() + sizeof(std::uint64_t)});
+  write(0);
+  write(static_cast<int>(chunk.size()));
+  return stream.str().append(chunk);
+}
+
+std::string write_in_memory(const PixelRows& pixels, const Encoding& encoding) {
+  const Imf::Header header = header_for(pixels, encoding);
   std::vector<Imath::half> halves;
   if (encoding.exr_type == ExrType::kHalf) {
     halves.resize(pixels.values.size());
@@ -40,7 +63,6 @@ std::string write_in_memory(const PixelRows& pixels, const Encoding& encoding) {
       return Imf::Slice::Make(type, &values[first], header.dataWindow(), sizeof values[0],
                               sizeof values[0] * pixels.row_size());
     };
-    header.channels().insert(channel.name, Imf::Channel(type));
     buffer.insert(channel.name, type == Imf::HALF ? slice(halves) : slice(pixels.values));
     first += pixels.width;
   }
@@ -79,6 +101,25 @@ std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding)
 } catch (const Iex::BaseExc&) {
   // A file in memory can fail only for lack of memory, which OpenEXR wraps in its own exception.
   throw std::bad_alloc();
+}
+
+bool decode_exr(std::string_view chunk, const Encoding& encoding, PixelRows& pixels) try {
+  const Imf::Header header = header_for(pixels, encoding);
+  Imf::StdISStream stream;
+  stream.str(file_around(chunk, header));
+  Imf::InputFile file(stream, kNoThreads);
+  Imf::FrameBuffer buffer;
+  for (int channel = 0; channel < kColourChannels; ++channel) {
+    buffer.insert(
+        exr_channels(encoding)[channel].name,
+        Imf::Slice::Make(Imf::FLOAT, &pixels.at(0, pixels.rows.first, channel), header.dataWindow(),
+                         sizeof(float), sizeof(float) * pixels.row_size()));
+  }
+  file.setFrameBuffer(buffer);
+  file.readPixels(0, pixels.rows.count - 1);
+  return true;
+} catch (const Iex::BaseExc&) {
+  return false;
 }
 
 }  // namespace mpitrace

@@ -1,7 +1,8 @@
-#include "common/image/encode_ap.h"
+#include "common/image/ap_chunks.h"
 
 #include <fmt/compile.h>
 
+#include <charconv>
 #include <cmath>
 #include <iterator>
 
@@ -30,6 +31,20 @@ std::vector<Chunk> encode_ap(const PixelRows& pixels) {
     }
   }
   return {{pixels.rows, fmt::to_string(text)}};
+}
+
+bool decode_ap(std::string_view chunk, PixelRows& pixels) {
+  const char* next = chunk.begin();
+  for (int y = pixels.rows.first; y < pixels.rows.end(); ++y) {
+    for (int i = 0; i < kColourChannels * pixels.width; ++i) {
+      int value = 0;
+      const auto [end, error] = std::from_chars(next, chunk.end(), value);
+      if (error != std::errc() || end == chunk.end()) return false;
+      pixels.at(i / kColourChannels, y, i % kColourChannels) = static_cast<float>(value) / 255;
+      next = end + 1;
+    }
+  }
+  return true;
 }
 
 }  // namespace mpitrace
