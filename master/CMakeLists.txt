@@ -2,12 +2,16 @@
 add_library(mpitrace_master STATIC
   check/empty_views.cpp
   check/enclosed_lights.cpp
+  check/settings_without_effect.cpp
   cli/options.cpp
+  cli/tachyon_flags.cpp
+  cli/tachyon_mode.cpp
   master.cpp
   output/bmp_writer.cpp
   output/camera_matrices.cpp
   output/checkpoint.cpp
   output/checkpoint_format.cpp
+  output/checkpoint_reader.cpp
   output/colour_profile.cpp
   output/disk_file.cpp
   output/exr_writer.cpp
@@ -19,6 +23,7 @@ add_library(mpitrace_master STATIC
   output/output_names.cpp
   output/picture_files.cpp
   output/png_writer.cpp
+  output/preview.cpp
   output/process_tag.cpp
   output/strip_buffer.cpp
   output/tiff_writer.cpp
@@ -29,9 +34,11 @@ add_library(mpitrace_master STATIC
   report/trace_file.cpp
   run/describe_settings.cpp
   run/dispatch_loop.cpp
+  run/live_preview.cpp
   run/load_scene.cpp
   run/picture_list.cpp
   run/render_run.cpp
+  run/saved_preview.cpp
   run/saved_work.cpp
   run/worker_pool.cpp
   schedule/schedule.cpp)

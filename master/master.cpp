@@ -6,6 +6,7 @@
 
 #include "common/base/stop_signals.h"
 #include "master/run/render_run.h"
+#include "master/run/saved_preview.h"
 
 namespace mpitrace {
 namespace {
@@ -53,6 +54,11 @@ ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<cons
     if (!options) return status;
     if (options->read_options.check) release_stop_signals();
     if (world.is_not_joined()) note_task_not_joined(*options);
+    if (const std::string checkpoint = checkpoint_to_preview(*options); !checkpoint.empty()) {
+      preview_checkpoint(checkpoint, *options);
+      return ExitStatus::kSuccess;
+    }
+    keep_saved_lights(*options);
     Phases phases{.startup_s = since_start.seconds()};
     std::optional<LoadedScene> loaded = [&] {
       const Interruptible interruptible;

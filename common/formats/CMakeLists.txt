@@ -56,6 +56,7 @@ add_library(mpitrace_readers STATIC
   tachyon/shapes.cpp
   tachyon/texture_functions.cpp
   tachyon/textures.cpp
+  text/gzip_file.cpp
   text/numbers.cpp
   text/words.cpp
   tokenizer.cpp)
@@ -63,4 +64,4 @@ mpitrace_compile_by_folder(mpitrace_readers "^([^/]*/|)")
 target_link_libraries(mpitrace_readers
   PUBLIC mpitrace_scene
   PRIVATE assimp::assimp Boost::headers nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-          PkgConfig::turbojpeg PNG::PNG)
+          PkgConfig::turbojpeg PNG::PNG ZLIB::ZLIB)

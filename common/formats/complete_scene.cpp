@@ -35,10 +35,7 @@ void check_picture_size(ReadContext& context) {
   const std::string message = fmt::format(
       "the picture is beyond the limit of {} pixels a side; give a smaller --resolution",
       kMaxPictureSide);
-  const auto sets_size = [](const Assignment& each) {
-    return each.setting->name == kResolutionSetting;
-  };
-  if (std::ranges::any_of(context.options.flags, sets_size)) throw InputError(message);
+  if (is_assigned(context.options.flags, kResolutionSetting)) throw InputError(message);
   if (context.options.check) {
     context.diagnostics.warn(context.resolution_place, message);
   } else {

@@ -67,7 +67,6 @@ std::string Diagnostics::to_text(const Sources& sources) const {
                         entry->is_error ? "error" : "warning", entry->message, count, lines);
   }
   if (errors > kMaxShown || warnings_dropped_) text += "mpitrace: more messages are not shown\n";
-  for (const std::string& note : notes_) text += fmt::format("mpitrace: note: {}\n", note);
   return text;
 }
 

@@ -47,6 +47,7 @@ class Diagnostics {
 
   // Records a remark on the scene as a whole, or on a flag. `strict` ignores it.
   void note(std::string message) { notes_.push_back(std::move(message)); }
+  const std::vector<std::string>& notes() const { return notes_; }
 
   bool has_errors() const { return !errors_.empty(); }
   bool failed() const { return has_errors() || (strict_ && !warnings_.empty()); }
@@ -57,7 +58,6 @@ class Diagnostics {
   bool is_full() const { return closed_ || errors_.size() > kMaxShown; }
 
   // Formats each message as FILE:LINE:COLUMN: with its source line and a caret, in file order.
-  // The notes follow.
   std::string to_text(const Sources& sources) const;
 
  private:

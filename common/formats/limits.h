@@ -32,6 +32,9 @@ inline constexpr int kMaxThreads = 1024;
 // This limits the absolute value of the numbers in a scene.
 inline constexpr double kMaxMagnitude = 1e15;
 inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{16} << 30U;
+// A gzip file may unpack to this many bytes, or to this many times its size if that is more.
+inline constexpr std::uintmax_t kAlwaysUnpackedBytes = std::uintmax_t{1} << 30U;
+inline constexpr std::uintmax_t kMaxGzipRatio = 100;
 // This limits each model or image file.
 inline constexpr std::uintmax_t kMaxAssetBytes = std::uintmax_t{4} << 30U;
 // A word is the text between two blanks, commas or line ends.

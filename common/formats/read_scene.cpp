@@ -20,13 +20,13 @@ void set_format(const SourceFile& file, std::string_view format, ReadContext& co
 
 void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> format,
                 ReadContext& context) {
-  if (const auto kind = named_by_extension<ModelKind>(path); kind && !format) {
+  if (const auto kind = named_by_extension<ModelKind>(without_gzip_suffix(path)); kind && !format) {
     const SourceFile& model = context.sources.add_placeholder(path);
     set_format(model, name_of(*kind), context);
     return read_lone_model(model, context);
   }
   const SourceFile& file = context.sources.load(path);
-  if (!format) format = named_by_extension<SceneFormat>(path);
+  if (!format) format = scene_format_of(path);
   if (!format) {
     throw InputError(fmt::format("{}, or a model's in .{}, or give --format",
                                  unknown_extension<SceneFormat>(path),
@@ -37,6 +37,10 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
 }
 
 }  // namespace
+
+std::optional<SceneFormat> scene_format_of(const std::filesystem::path& path) {
+  return named_by_extension<SceneFormat>(without_gzip_suffix(path));
+}
 
 void read_scene(const std::filesystem::path& path, std::optional<SceneFormat> format,
                 ReadContext& context) {

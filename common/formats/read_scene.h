@@ -14,6 +14,9 @@ enum class SceneFormat : std::uint8_t { kRt, kSff, kContest, kNff, kTachyon };
 template <>
 inline constexpr std::array kNames<SceneFormat> = {"rt", "sff", "h", "nff", "dat"};
 
+// Returns the format that the name's extension stands for, before any .gz.
+std::optional<SceneFormat> scene_format_of(const std::filesystem::path& path);
+
 // Reads the scene into context.builder, with the settings applied. The scene is complete only if
 // the diagnostics have not failed. Throws InputError for an error that has no position in the file.
 void read_scene(const std::filesystem::path& path, std::optional<SceneFormat> format,

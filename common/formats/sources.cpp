@@ -7,7 +7,9 @@
 #include <fstream>
 
 #include "common/formats/limits.h"
+#include "common/formats/text/extension.h"
 #include "common/formats/text/file_bytes.h"
+#include "common/formats/text/gzip_file.h"
 #include "common/formats/text/words.h"
 
 namespace mpitrace {
@@ -21,34 +23,35 @@ bool joins_long_word(std::string_view text, std::string_view piece) {
   return before + std::min(piece.find_first_of(kBetweenWords), piece.size()) > kMaxWordBytes;
 }
 
-// Reads piece by piece, so that a pipe works, and so that a file that is not a scene is refused
-// early.
-std::string read_text(const std::filesystem::path& path, std::uintmax_t max_bytes) {
-  const std::string too_large =
-      fmt::format("the scene's text is beyond the limit of {} GiB", kMaxSceneBytes >> 30U);
-  std::error_code no_size;
-  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
-  if (!no_size && size > max_bytes) refuse_file(path, too_large);
-  std::ifstream file(path, std::ios::binary);
-  if (!file) refuse_file(path, std::strerror(errno));
-
-  std::string text;
+// Reads piece by piece, so that a pipe works, and so that a wrong file is refused early.
+// check(bytes so far, next piece) throws InputError.
+template <class Check>
+std::string read_unpacked(const std::filesystem::path& path, std::uintmax_t max_bytes,
+                          const std::string& too_large, const Check& check) try {
+  GzipFile file(path);
+  if (file.size_hint() > max_bytes) throw InputError(too_large);
+  std::string bytes;
   std::array<char, kMaxWordBytes> buffer;
-  while (file) {
-    file.read(buffer.data(), static_cast<std::streamsize>(buffer.size()));
-    if (file.bad()) refuse_file(path, std::strerror(errno));
-    const std::string_view piece(buffer.data(), file.gcount());
-    if (piece.find('\0') != std::string_view::npos) {
-      refuse_file(path, "it is binary or UTF-16; save it as UTF-8 text");
-    }
-    if (text.size() + piece.size() > max_bytes) refuse_file(path, too_large);
-    if (joins_long_word(text, piece))
-      refuse_file(path, fmt::format("a word is beyond the limit of {} characters", kMaxWordBytes));
-    // Memory for the whole file is reserved only once its start has proved to be text.
-    if (!no_size && !text.empty()) text.reserve(size);
-    text += piece;
+  for (std::string_view piece; !(piece = file.read(buffer)).empty(); bytes += piece) {
+    check(bytes, piece);
+    if (bytes.size() + piece.size() > max_bytes) throw InputError(too_large);
+    // Memory for the whole file is reserved only once its start has passed the check.
+    if (!bytes.empty()) bytes.reserve(file.size_hint());
   }
-  return text;
+  return bytes;
+} catch (const InputError& error) {
+  refuse_file(path, error.what());
+}
+
+void check_is_text(std::string_view text, std::string_view piece) {
+  if (piece.find('\0') != std::string_view::npos)
+    throw InputError("it is binary or UTF-16; save it as UTF-8 text");
+  if (joins_long_word(text, piece))
+    throw InputError(fmt::format("a word is beyond the limit of {} characters", kMaxWordBytes));
+}
+
+std::string asset_too_large() {
+  return fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U);
 }
 
 std::size_t line_at(std::string_view text, std::size_t offset) {
@@ -92,16 +95,17 @@ std::filesystem::path Sources::register_binary(const std::filesystem::path& path
   if (!std::filesystem::is_regular_file(real))
     refuse_file(path, "it is a folder or a device, not a file");
   if (!std::ifstream(real)) refuse_file(path, std::strerror(errno));
-  if (std::filesystem::file_size(real) > kMaxAssetBytes) {
-    refuse_file(path, fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U));
-  }
+  if (std::filesystem::file_size(real) > kMaxAssetBytes) refuse_file(path, asset_too_large());
   register_file(path, real);
   return real;
 }
 
 std::string Sources::read_binary(const std::filesystem::path& path) {
   const std::filesystem::path real = register_binary(path);
-  std::string bytes = read_bytes(real);
+  std::string bytes =
+      path == without_gzip_suffix(path)
+          ? read_bytes(real)
+          : read_unpacked(path, kMaxAssetBytes, asset_too_large(), [](auto&&...) {});
   hash_.add_contents(real, bytes);
   return bytes;
 }
@@ -111,7 +115,11 @@ const SourceFile& Sources::load(const std::filesystem::path& path) {
   std::filesystem::path real = std::filesystem::canonical(path, no_real_path);
   if (no_real_path) real = path;
   const bool is_new = register_file(path, real);
-  files_.push_back({path, read_text(path, kMaxSceneBytes - total_bytes_), real, !is_new});
+  const std::string too_large =
+      fmt::format("the scene's text is beyond the limit of {} GiB", kMaxSceneBytes >> 30U);
+  files_.push_back({path,
+                    read_unpacked(path, kMaxSceneBytes - total_bytes_, too_large, check_is_text),
+                    real, !is_new});
   hash_.add_contents(real, files_.back().text);
   total_bytes_ += files_.back().text.size();
   return files_.back();

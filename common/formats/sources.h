@@ -47,7 +47,8 @@ struct Location {
 // Reads and hashes a scene's files, and owns the text that their SourceSpans point into.
 class Sources {
  public:
-  // Throws InputError if the file cannot be read, is too large, or is not text.
+  // Unpacks a gzip file. Throws InputError if the file cannot be read, is too large, or is not
+  // text.
   const SourceFile& load(const std::filesystem::path& path);
 
   // Adds a stand-in for a model file, for messages to point at. Its text is the file's name.
@@ -55,8 +56,8 @@ class Sources {
   // Registers a model or image file without reading it, and returns its real path. Throws
   // InputError if the file cannot be read or is too large.
   std::filesystem::path register_binary(const std::filesystem::path& path);
-  // Registers and reads a model or image file. All of a scene's bytes must come from here or from
-  // load(), so that they are hashed.
+  // Registers and reads a model or image file, and unpacks one that ends in .gz. All of a scene's
+  // bytes must come from here or from load(), so that they are hashed.
   std::string read_binary(const std::filesystem::path& path);
   // Registers another path to a file that was read before.
   void register_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {

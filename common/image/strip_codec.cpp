@@ -94,16 +94,16 @@ std::vector<Chunk> StripCodec::encode_as(std::size_t index, const PixelRows& pix
 std::vector<Raster> StripCodec::decode(const Strip& strip, int width) const {
   const std::vector<ImageFormat>& formats = encoding_.formats;
   if (formats.empty() || strip.chunks.size() != formats.size())
-    throw InputError("a strip has other formats than its picture");
+    throw InputError("has a strip of other formats");
   // A quantized format is the quickest to decode.
   const auto quantized = std::ranges::find_if(formats, &FormatTraits::is_quantized, traits_of);
   const std::size_t index = quantized == formats.end() ? 0 : quantized - formats.begin();
   std::vector<Raster> rasters;
   for (const Chunk& chunk : strip.chunks[index]) {
     if (chunk.rows.count < 1 || overlap(chunk.rows, strip.rows) != chunk.rows)
-      throw InputError("a strip's chunk lies outside it");
+      throw InputError("has a strip with a misplaced chunk");
     const Raster& raster = rasters.emplace_back(decode_chunk(index, chunk, width));
-    if (raster.bytes.size() != raster.expected_bytes()) throw InputError("a strip is damaged");
+    if (raster.bytes.size() != raster.expected_bytes()) throw InputError("has a damaged strip");
   }
   return rasters;
 }

@@ -17,7 +17,7 @@ class StripCodec {
 
   Strip encode(const PixelRows& pixels) const;
   // Returns the pixels of each chunk of one of the strip's formats. Throws InputError if the strip
-  // was not encoded in this way and at this width.
+  // was not encoded in this way and at this width; the message is worded to follow a file's name.
   std::vector<Raster> decode(const Strip& strip, int width) const;
 
  private:

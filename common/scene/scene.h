@@ -24,6 +24,11 @@ struct Resolution {
   }
 };
 
+// Returns the part of a picture that is rendered. A crop of width 0 means the whole picture.
+inline Rect window_of(Resolution size, const Rect& crop) {
+  return crop.width > 0 ? crop : Rect{0, size.width, {0, size.height}};
+}
+
 // Three values that vary over the shape `id`, given as an affine function of the point.
 struct ShapeAttribute {
   Affine map{};
@@ -119,9 +124,7 @@ struct Scene : Shapes {
 
   View still_view(int camera_index) const { return {cameras.at(camera_index), camera_index}; }
 
-  Rect window() const {
-    return crop.width > 0 ? crop : Rect{0, resolution.width, {0, resolution.height}};
-  }
+  Rect window() const { return window_of(resolution, crop); }
 };
 
 }  // namespace mpitrace

@@ -7,6 +7,7 @@
 #include "common/formats/limits.h"
 #include "common/formats/text/extension.h"
 #include "common/formats/text/numbers.h"
+#include "master/cli/tachyon_mode.h"
 #include "master/output/output_file.h"
 #include "master/report/console.h"
 
@@ -81,7 +82,7 @@ class FlagGroup {
 };
 
 void add_picture_flags(CLI::App& app, Options& options) {
-  FlagGroup(app, "Output")
+  FlagGroup(app, kOutputGroup)
       .value("-o,--output", "FILE",
              "Write .exr, .png, .tif, .jpg, .bmp, .tga, .ppm or .ap; - is .ap on standard output. "
              "May be repeated (default: SCENE.exr and SCENE.ppm, here)",
@@ -135,6 +136,8 @@ void add_run_flags(CLI::App& app, Options& options) {
 
   FlagGroup reporting(app, "Reporting");
   reporting.path("--trace", options.trace, "Write a timeline of all ranks, for Perfetto");
+  reporting.path("--preview", options.preview,
+                 "Keep a small PNG of the finished strips; SCENE may then be a checkpoint");
   reporting.value("--timings", "FILE", "Write the timings as .json or .csv. May be repeated",
                   [&](const std::string& path) {
                     const auto format = named_by_extension<TimingsFormat>(path);
@@ -148,8 +151,7 @@ void add_run_flags(CLI::App& app, Options& options) {
   reporting.flag("-q,--quiet", options.quiet, "Print only warnings and errors");
 }
 
-// Returns the arguments in reverse order, as CLI11 takes them. An on/off setting without a value
-// gets "=on".
+// Returns the arguments after the program's name. An on/off setting without a value gets "=on".
 std::vector<std::string> words_of(std::span<const char* const> arguments) {
   std::vector<std::string> words;
   for (std::size_t i = arguments.size() - 1; i > 0; --i) {
@@ -160,10 +162,12 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
     };
     // A following word without '.' or '/' is not the scene but the value, even if it is invalid.
     const bool has_value = !words.empty() && !words.back().starts_with('-') &&
+                           !words.back().starts_with('+') &&
                            words.back().find_first_of("./") == std::string::npos;
     words.push_back(!has_value && std::ranges::any_of(all_settings(), is_toggle) ? word + "=on"
                                                                                  : word);
   }
+  std::ranges::reverse(words);
   return words;
 }
 
@@ -177,8 +181,7 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
     throw InputError("-n belongs to the launcher: mpirun -n RANKS mpitrace SCENE");
   if (!extra.starts_with("--")) {
     throw InputError(
-        fmt::format("unknown flag {}; --help lists ours, and tachyon.md has Tachyon's beside them",
-                    in_quotes(extra)));
+        fmt::format("unknown flag {}; --help lists ours, and -help Tachyon's", in_quotes(extra)));
   }
   std::vector<std::string_view> names;
   for (const CLI::Option* option : app.get_options()) {
@@ -190,10 +193,37 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
                                in_quotes(name), nearest_name(bare, names)));
 }
 
-}  // namespace
-
 bool uses_standard_output(const Options& options) {
   return std::ranges::count(options.outputs, kStandardOutput) > 0;
+}
+
+void check_preview(const Options& options) {
+  if (options.preview.empty()) return;
+  if (image_format_of(options.preview) != ImageFormat::kPng)
+    throw InputError(
+        fmt::format("--preview must name a .png file, not {}", in_quotes(options.preview)));
+  if (!writes_only_files(options))
+    throw InputError("--preview reads the picture back from its files, so all must be files");
+}
+
+}  // namespace
+
+std::vector<ImagePath> images_to_write(const Options& options) {
+  std::vector<ImagePath> images = options.tachyon_images.value_or(std::vector<ImagePath>{});
+  if (!options.tachyon_images || !options.outputs.empty())
+    std::ranges::copy(name_images(options.outputs, options.scene), std::back_inserter(images));
+  return images;
+}
+
+bool writes_only_files(const Options& options) {
+  if (options.outputs.empty()) return !options.tachyon_images || !options.tachyon_images->empty();
+  return !uses_standard_output(options);
+}
+
+std::string checkpoint_to_preview(const Options& options) {
+  if (options.preview.empty()) return {};
+  if (options.scene.empty()) return options.checkpoint;
+  return options.scene.ends_with(".checkpoint") ? options.scene : "";
 }
 
 std::FILE* report_stream(const Options& options) {
@@ -212,13 +242,23 @@ std::optional<Options> parse_command_line(int count, const char* const* argument
   app.set_version_flag("--version", "mpitrace " MPITRACE_VERSION);
   app.footer(
       "Exit status: 0 every file written, 1 failure while running, 2 bad usage or bad scene,\n"
-      "75 stopped early with a checkpoint.");
+      "75 stopped early with a checkpoint.\n"
+      "Tachyon's flags work too, and -help lists them.");
   app.allow_extras();
   app.add_option("SCENE", options.scene, "The scene's file, or a model's")->type_name("");
   add_picture_flags(app, options);
   add_run_flags(app, options);
+  std::vector<std::string> words = words_of({arguments, static_cast<std::size_t>(count)});
+  std::optional<TachyonFlags> tachyon_flags;
+  if (is_tachyon_call(arguments[0], words)) {
+    // Tachyon's users, and Sage, run it with no arguments to get its usage.
+    if (words.empty()) Console(stdout).print(tachyon_usage());
+    tachyon_flags = take_tachyon_flags(words);
+    if (answer_tachyon_request(*tachyon_flags)) return std::nullopt;
+  }
   try {
-    app.parse(words_of({arguments, static_cast<std::size_t>(count)}));
+    // CLI11 takes the words in reverse order.
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return std::nullopt;
@@ -228,8 +268,10 @@ std::optional<Options> parse_command_line(int count, const char* const* argument
   for (const std::string& extra : app.remaining()) {
     if (extra != "--") refuse_extra(app, extra);
   }
-  if (options.scene.empty())
+  if (options.scene.empty() && checkpoint_to_preview(options).empty())
     throw InputError("no scene is given; try mpitrace scene.rt, or --help");
+  if (tachyon_flags) enter_tachyon_mode(std::move(*tachyon_flags), options);
+  check_preview(options);
   return options;
 }
 

@@ -10,6 +10,7 @@
 #include "common/mpi/timeouts.h"
 #include "common/protocol/batch.h"
 #include "master/output/checkpoint.h"
+#include "master/output/output_names.h"
 #include "master/report/progress.h"
 #include "master/report/summary.h"
 #include "master/report/timings_file.h"
@@ -29,6 +30,8 @@ struct Options {
   std::optional<SceneFormat> format;
   ReadOptions read_options;
   std::vector<std::string> outputs;
+  // In Tachyon's mode these come before `outputs`, and replace the default files even if empty.
+  std::optional<std::vector<ImagePath>> tachyon_images;
 
   Isa isa = Isa::kAuto;
   // 0 chooses the number of threads automatically.
@@ -46,12 +49,19 @@ struct Options {
 
   std::vector<TimingsPath> timings;
   std::string trace;
+  std::string preview;
   ProgressStyle progress = ProgressStyle::kAuto;
   RankTable rank_table = RankTable::kAuto;
   bool quiet = false;
 };
 
-bool uses_standard_output(const Options& options);
+// Throws InputError for an output whose name tells no format.
+std::vector<ImagePath> images_to_write(const Options& options);
+// Returns whether there are pictures, and all go to files. Only then can a run be resumed.
+bool writes_only_files(const Options& options);
+// Returns the checkpoint that is given in place of a scene, for --preview, or an empty string.
+std::string checkpoint_to_preview(const Options& options);
+
 // Returns the stream for progress and the summary table, or null under --quiet.
 std::FILE* report_stream(const Options& options);
 

@@ -1,10 +1,9 @@
 #include "master/output/checkpoint.h"
 
-#include <algorithm>
-
 #include "common/base/hash.h"
 #include "common/base/platform.h"
 #include "common/formats/text/words.h"
+#include "master/output/checkpoint_reader.h"
 #include "master/output/output_file.h"
 
 namespace mpitrace {
@@ -36,20 +35,25 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists
         "{} holds an unfinished render; give --resume to go on with it, or --restart to discard it",
         name_));
   }
-  // A resumed checkpoint already has a name, so it is kept even under --checkpoint-every off.
-  kept_ = true;
   try {
     resume(layout);
+    // A resumed checkpoint already has a name, so it is kept even under --checkpoint-every off.
+    kept_ = true;
   } catch (const InputError& error) {
+    if (if_exists == IfExists::kResumeOrSetAside) {
+      reason_set_aside_ = error.what();
+      file_->rename(path_.string().append(kSetAsideSuffix));
+      file_.reset();
+      return;
+    }
     throw InputError(
         fmt::format("cannot resume: {} {}; --restart discards it", name_, error.what()));
   }
 }
 
 void Checkpoint::resume(StripLayout layout) {
-  const std::string start = file_->read(0, CheckpointHeader::kMaxBytes);
-  std::string_view rest = start;
-  const std::optional<CheckpointHeader> saved = CheckpointHeader::take_from(rest);
+  CheckpointReader reader(*file_);
+  const std::optional<CheckpointHeader>& saved = reader.header();
   if (!saved) {
     was_truncated_ = true;
     return write_header();
@@ -60,10 +64,15 @@ void Checkpoint::resume(StripLayout layout) {
   // Version 1 of the format has no hash of the scene's files, so only its settings were compared.
   has_unchecked_scene_ = saved->identity.inputs.empty();
   header_.strip_rows = saved->strip_rows;
-  end_ = start.size() - rest.size();
-  checksum_seed_ = hash_of(std::string_view(start).substr(0, end_));
+  checksum_seed_ = reader.checksum_seed();
   layout.strip_rows = header_.strip_rows;
-  find_strips(layout);
+  end_ = reader.offset();
+  while (const std::optional<Strip> strip = reader.next_strip(layout)) {
+    extents_[strip->rows.first] = {end_, reader.offset() - end_};
+    end_ = reader.offset();
+  }
+  was_truncated_ = end_ < file_->size();
+  if (was_truncated_) file_->truncate(end_);
 }
 
 void Checkpoint::check_identity(const CheckpointHeader& saved) const {
@@ -71,24 +80,6 @@ void Checkpoint::check_identity(const CheckpointHeader& saved) const {
     throw InputError("was made with " + *difference);
   if (!saved.identity.inputs.empty() && saved.identity.inputs != header_.identity.inputs)
     throw InputError("is of another scene, or the scene has changed since");
-  if (!std::has_single_bit<unsigned>(saved.strip_rows)) throw InputError("has a damaged header");
-}
-
-void Checkpoint::find_strips(StripLayout layout) {
-  // No real record is larger, even of the widest picture in all formats. The limit keeps a damaged
-  // size from causing a huge read.
-  constexpr std::uint64_t kLargestRecord = std::uint64_t{512} << 20U;
-  const std::uint64_t file_size = file_->size();
-  while (true) {
-    const std::uint64_t size = record_size(file_->read(end_, kRecordSizeBytes));
-    if (size > std::min(kLargestRecord, file_size - end_)) break;
-    const std::optional<Strip> strip = from_record(file_->read(end_, size), checksum_seed_);
-    if (!strip || strip->rows != layout.rect_of(layout.strip_at(strip->rows.first)).rows) break;
-    extents_[strip->rows.first] = {end_, size};
-    end_ += size;
-  }
-  was_truncated_ = end_ < file_size;
-  if (was_truncated_) file_->truncate(end_);
 }
 
 Strip Checkpoint::read(int first_row) const {

@@ -9,8 +9,10 @@
 
 namespace mpitrace {
 
-// What to do about a checkpoint that is already there.
-enum class IfExists : std::uint8_t { kRefuse, kResume, kDiscard };
+// What to do about a checkpoint that is already there. kResumeOrSetAside renames one that cannot be
+// resumed, by adding kSetAsideSuffix.
+enum class IfExists : std::uint8_t { kRefuse, kResume, kDiscard, kResumeOrSetAside };
+inline constexpr std::string_view kSetAsideSuffix = ".old";
 
 // The finished strips of a run's current picture, in an append-only file that outlasts the job. The
 // file is created only by the first append() or sync(), so a short render has none.
@@ -33,6 +35,8 @@ class Checkpoint {
   bool was_truncated() const { return was_truncated_; }
   // Returns whether the resumed checkpoint is from 0.1.0, which kept no hash of the scene's files.
   bool has_unchecked_scene() const { return has_unchecked_scene_; }
+  // Returns why an older checkpoint was set aside, worded to follow its name, or an empty string.
+  const std::string& reason_set_aside() const { return reason_set_aside_; }
 
   // A strip is identified by its first row.
   bool has(int first_row) const { return extents_.contains(first_row); }
@@ -56,7 +60,6 @@ class Checkpoint {
 
   void resume(StripLayout layout);
   void check_identity(const CheckpointHeader& saved) const;
-  void find_strips(StripLayout layout);
   void create();
   void write_header();
 
@@ -73,6 +76,7 @@ class Checkpoint {
   std::map<int, RecordExtent> extents_;
   bool was_truncated_ = false;
   bool has_unchecked_scene_ = false;
+  std::string reason_set_aside_;
   // This member is declared last, so that a pending sync ends before the file closes.
   std::future<void> syncing_;
 };

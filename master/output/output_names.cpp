@@ -1,5 +1,9 @@
 #include "master/output/output_names.h"
 
+#include <fmt/printf.h>
+
+#include <climits>
+#include <regex>
 #include <set>
 
 #include "common/formats/text/extension.h"
@@ -17,8 +21,9 @@ std::optional<ImageFormat> image_format_of(const std::filesystem::path& path) {
 std::vector<ImagePath> name_images(const std::vector<std::string>& given,
                                    const std::filesystem::path& scene) {
   if (given.empty()) {
-    const std::string stem = scene.stem();
-    return {{stem + ".exr", ImageFormat::kExr, true}, {stem + ".ppm", ImageFormat::kPpm, true}};
+    const std::string stem = without_gzip_suffix(scene).stem();
+    return {{stem + ".exr", ImageFormat::kExr, Numbering::kAppended},
+            {stem + ".ppm", ImageFormat::kPpm, Numbering::kAppended}};
   }
   std::vector<ImagePath> images;
   for (const std::string& path : given) {
@@ -39,11 +44,21 @@ std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int cam
   return images;
 }
 
+bool has_printf_number(const std::filesystem::path& path) {
+  const std::regex form("([^%]|%%)*%[0-9]{0,3}(\\.[0-9]{1,2})?[diu]([^%]|%%)*");
+  return path.filename().native().size() <= NAME_MAX &&
+         std::regex_match(path.filename().string(), form);
+}
+
 std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame) {
-  for (auto& [path, format, is_named_after_scene] : images) {
+  for (auto& [path, format, numbering] : images) {
     if (path == kStandardOutput) throw InputError("-o - takes one picture, so no animation");
+    if (numbering == Numbering::kPrintf) {
+      path.replace_filename(fmt::sprintf(path.filename().string(), frame));
+      continue;
+    }
     std::string stem = path.stem();
-    if (is_named_after_scene || stem.find('#') == std::string::npos) stem += "-####";
+    if (numbering == Numbering::kAppended || stem.find('#') == std::string::npos) stem += "-####";
     const std::size_t last = stem.rfind('#');
     const std::size_t first = stem.find_last_not_of('#', last) + 1;
     const std::size_t digits = last + 1 - first;

@@ -9,11 +9,20 @@
 
 namespace mpitrace {
 
+// How a frame's number gets into a file's name.
+enum class Numbering : std::uint8_t {
+  // It replaces the last run of #, or is appended if there is none.
+  kHashes,
+  // It is appended, since any # in a name that is derived from the scene's is literal.
+  kAppended,
+  // The name is a format for printf, for which has_printf_number() holds.
+  kPrintf,
+};
+
 struct ImagePath {
   std::filesystem::path path;
   ImageFormat format = ImageFormat::kExr;
-  // In a name that is derived from the scene's, # is literal and does not stand for a frame number.
-  bool is_named_after_scene = false;
+  Numbering numbering = Numbering::kHashes;
 };
 
 // Returns the format that the name's extension stands for.
@@ -27,8 +36,11 @@ std::vector<ImagePath> name_images(const std::vector<std::string>& given,
 // Inserts -camN before each extension. `camera` indexes Scene::cameras.
 std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int camera);
 
-// Replaces each file name's last run of # with the frame number. A name without # first gets -####
-// before its extension.
+// Returns whether the file's name, without its folder, has exactly one conversion such as %04d, and
+// no other % but %%.
+bool has_printf_number(const std::filesystem::path& path);
+
+// Puts the frame's number into each file's name. To append it is to put -#### before the extension.
 std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame);
 
 // Returns the distinct formats, in the enum's order.

@@ -90,6 +90,14 @@ void StripBuffer::start_saving() {
   for (const auto& [first, strip] : waiting_) checkpoint_.append(strip);
 }
 
+std::optional<Strip> StripBuffer::read_finished(int index) {
+  if (!files_) return std::nullopt;
+  if (index < files_->strips_written()) return files_->read(index);
+  const int first = (open_frame() * plan_.layout.per_frame() + index) * plan_.layout.strip_rows;
+  if (const auto found = waiting_.find(first); found != waiting_.end()) return found->second;
+  return checkpoint_.has(first) ? std::optional(checkpoint_.read(first)) : std::nullopt;
+}
+
 void StripBuffer::publish() {
   while (write_next()) continue;
   if (next_strip_ != plan_.layout.count()) throw std::logic_error("the picture has rows missing");

@@ -38,6 +38,12 @@ class StripBuffer {
   bool write_next();
   // Copies all strips so far into the checkpoint. Later strips then go there as they arrive.
   void start_saving();
+  // Returns the frame whose files are being written.
+  int open_frame() const {
+    return std::min(next_strip_ / plan_.layout.per_frame(), plan_.layout.frames - 1);
+  }
+  // Returns a strip of that frame, counted from its top, if it has arrived.
+  std::optional<Strip> read_finished(int index);
   // Publishes the last picture, once every strip has been added. Earlier frames are published as
   // soon as they are complete.
   void publish();

@@ -79,6 +79,8 @@ class DispatchLoop {
     constexpr double kInterval = 5e-3;
     next_housekeeping_s_ = now + kInterval;
     context_.show_progress(schedule_.fraction_stored());
+    if (context_.preview)
+      timed_write([&] { return context_.preview->update_if_due(strip_buffer_), true; });
     for (const int rank : transport_.take_losses()) {
       Console(stderr).print(
           fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));

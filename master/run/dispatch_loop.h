@@ -3,6 +3,7 @@
 #include "master/cli/options.h"
 #include "master/output/strip_buffer.h"
 #include "master/report/run_record.h"
+#include "master/run/live_preview.h"
 #include "master/run/transport.h"
 
 namespace mpitrace {
@@ -27,6 +28,8 @@ struct DispatchContext {
   // The checkpoint is next written at this time on `since_start`.
   double next_save_s;
   bool has_stored_a_strip = false;
+  // This is the current batch's, under --preview.
+  std::optional<LivePreview> preview{};
 
   // Returns the cause for a message, if a stop signal or the time limit is to end the run.
   std::optional<std::string> reason_to_stop() const;

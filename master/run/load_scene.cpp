@@ -14,8 +14,15 @@ std::optional<LoadedScene> load_scene(const Options& options,
     warn_of_enclosed_lights(context);
     warn_of_empty_views(context, make_renderer);
   }
-  Console(stderr).print(context.diagnostics.to_text(context.sources));
+  // Tachyon warns on standard output, and Tcl's exec takes anything on standard error for a
+  // failure.
+  const bool as_report =
+      options.read_options.as_tachyon && !context.diagnostics.failed() && !options.quiet;
+  Console(as_report ? report_stream(options) : stderr)
+      .print(context.diagnostics.to_text(context.sources));
   if (context.diagnostics.failed()) return std::nullopt;
+  note_settings_without_effect(context, options);
+  for (const std::string& note : context.diagnostics.notes()) print_note(options, note);
   return LoadedScene{std::move(context.builder.scene), context.settings,
                      context.sources.real_paths(), context.sources.last_change(),
                      context.sources.hash().hex(context.format)};

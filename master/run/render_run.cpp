@@ -2,8 +2,10 @@
 
 #include "common/formats/text/words.h"
 #include "common/image/strip_codec.h"
+#include "master/output/checkpoint_reader.h"
 #include "master/report/trace_file.h"
 #include "master/run/describe_settings.h"
+#include "master/run/saved_preview.h"
 
 namespace mpitrace {
 namespace {
@@ -24,7 +26,7 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
       options_(options),
       since_start_(since_start),
       console_(report_stream(options)) {
-  pictures_.add_scene(loaded, name_images(options.outputs, options.scene));
+  pictures_.add_scene(loaded, images_to_write(options));
   scene_ = std::make_shared<const Scene>(std::move(loaded.scene));
   batch_ = {.strips = {scene_->window().width, scene_->window().rows.count, 1,
                        pictures_.batch_from(0).count},
@@ -38,10 +40,12 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   const std::vector<ImagePath> first_images = pictures_.images_of(0);
   batch_.encoding.formats = formats_of(first_images);
   batch_.encoding.channels = scene_->params.channels;
-  const std::filesystem::path checkpoint_path = options.checkpoint.empty()
-                                                    ? first_images[0].path.string() + ".checkpoint"
-                                                    : options.checkpoint;
+  const std::filesystem::path checkpoint_path = checkpoint_path_of(options, first_images);
   claim_files(checkpoint_path, loaded.files);
+  // The checkpoint is about to be refused, but the user can see what it holds.
+  if (!options.preview.empty() && options.if_exists == IfExists::kRefuse &&
+      read_checkpoint_header(checkpoint_path))
+    preview_checkpoint(checkpoint_path, options);
 
   record_.scene = options.scene;
   record_.phases = phases;
@@ -49,8 +53,7 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
   record_.settings = picture_settings(loaded.settings);
   record_.inputs = loaded.inputs;
   record_.fingerprint = Identity{loaded.inputs, without_defaults(record_.settings)}.fingerprint();
-  // A checkpoint holds encoded strips, so the formats are part of its identity.
-  record_.settings.emplace_back("output-formats", listed(batch_.encoding.formats));
+  record_.settings.emplace_back(kOutputFormatsName, listed(batch_.encoding.formats));
   open_checkpoint(checkpoint_path, {loaded.inputs, without_defaults(record_.settings)});
   std::ranges::copy(run_settings(options, batch_.master_renders),
                     std::back_inserter(record_.settings));
@@ -59,15 +62,18 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
 void RenderRun::claim_files(const std::filesystem::path& checkpoint_path,
                             const std::set<std::filesystem::path>& inputs) {
   std::vector<std::filesystem::path> paths = pictures_.all_paths();
-  // Standard output needs no lock, and a run that writes to it keeps no checkpoint.
-  if (std::erase(paths, kStandardOutput) == 0) paths.push_back(checkpoint_path);
+  // Standard output needs no lock.
+  std::erase(paths, kStandardOutput);
+  if (writes_only_files(options_)) paths.push_back(checkpoint_path);
   lock_.emplace(paths);
-  if (options_.if_exists == IfExists::kResume) pictures_.find_finished_frames(batch_.encoding);
+  if (options_.if_exists == IfExists::kResume && !paths.empty())
+    pictures_.find_finished_frames(batch_.encoding);
 
   paths = pictures_.paths_to_check();
   for (const TimingsPath& timings : options_.timings) paths.push_back(timings.path);
-  if (!options_.trace.empty()) paths.emplace_back(options_.trace);
-  if (!options_.checkpoint.empty()) paths.emplace_back(options_.checkpoint);
+  for (const std::string& path : {options_.trace, options_.checkpoint, options_.preview}) {
+    if (!path.empty()) paths.emplace_back(path);
+  }
   check_writable(paths, inputs);
 }
 
@@ -88,9 +94,8 @@ void RenderRun::announce() const {
                              counted(world_.size(), "rank"), is_simulated() ? " (simulated)" : ""));
   saved_->announce();
   const Encoding& encoding = batch_.encoding;
-  // The formats are sorted, so EXR is first if it is there at all.
   if (encoding.channels.count() > encoding.channels.display_count() &&
-      encoding.formats[0] != ImageFormat::kExr) {
+      std::ranges::count(encoding.formats, ImageFormat::kExr) == 0) {
     Console(stderr).print("mpitrace: warning: only .exr files hold the channels of --aov\n");
   }
   if (options_.master_renders == AutoToggle::kOff && batch_.master_renders) {
@@ -200,6 +205,12 @@ void RenderRun::render_batch(PictureRange range, WorkerPool& pool, DispatchConte
       *lock_, context.checkpoint, options_.timings.empty() ? nullptr : &picture_hash_);
   // Resumed strips at the top of the batch are written before the trace begins.
   while (strip_buffer.write_next()) continue;
+  if (!options_.preview.empty())
+    context.preview.emplace(options_.preview, batch_.strips, batch_.encoding);
+  const auto update_preview = [&] {
+    if (context.preview) context.preview->update(strip_buffer);
+  };
+  update_preview();
   end_phase(&Phases::write_s);
   const std::vector<RankThreads> ranks = prepare(pool);
   end_phase(&Phases::build_s);
@@ -208,9 +219,12 @@ void RenderRun::render_batch(PictureRange range, WorkerPool& pool, DispatchConte
     dispatch_blocks(context, batch_, ranks, strip_buffer);
   } catch (const StoppedEarly&) {
     end_phase(&Phases::trace_s);
+    update_preview();
     throw;
   }
   end_phase(&Phases::trace_s);
+  while (strip_buffer.write_next()) continue;
+  update_preview();
   strip_buffer.publish();
   end_phase(&Phases::write_s);
   record_.frame_s += frame_clock.seconds();

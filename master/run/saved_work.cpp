@@ -2,18 +2,41 @@
 
 #include "common/formats/text/file_bytes.h"
 #include "common/formats/text/words.h"
+#include "master/output/checkpoint_reader.h"
 #include "master/report/console.h"
 
 namespace mpitrace {
 
-// A picture that has gone to standard output cannot be resumed, so it keeps no checkpoint.
+std::filesystem::path checkpoint_path_of(const Options& options,
+                                         const std::vector<ImagePath>& first_images) {
+  if (!options.checkpoint.empty() || first_images.empty()) return options.checkpoint;
+  return first_images[0].path.string() + ".checkpoint";
+}
+
+void keep_saved_lights(Options& options) {
+  std::vector<Assignment>& flags = options.read_options.flags;
+  const Settings asked = settings_of(flags);
+  if (options.if_exists != IfExists::kResume || asked.turntable == 0 ||
+      is_assigned(flags, kLightsSetting) || options.read_options.check ||
+      (options.format ? options.format : scene_format_of(options.scene)) != SceneFormat::kTachyon)
+    return;
+  const std::optional<CheckpointHeader> saved = read_checkpoint_header(checkpoint_path_of(
+      options,
+      with_frame_number(images_to_write(options), asked.frames ? asked.frames->first : 1)));
+  if (!saved || std::ranges::count(saved->identity.settings, kLightsSetting,
+                                   &NamedValues::value_type::first) > 0)
+    return;
+  flags.push_back({find_setting(kLightsSetting), std::string(name_of(LightFrame::kWorld))});
+  print_note(options, "the checkpoint was made with --lights world, so the run goes on that way");
+}
+
 SavedWork::SavedWork(const Options& options, const PictureList& pictures,
                      std::filesystem::path path, CheckpointHeader header, StripLayout layout)
     : options_(options),
       pictures_(pictures),
       checkpoint_(std::move(path),
-                  !uses_standard_output(options) && options.checkpoint_every_s < Options::kNever,
-                  uses_standard_output(options) ? IfExists::kRefuse : options.if_exists,
+                  writes_only_files(options) && options.checkpoint_every_s < Options::kNever,
+                  writes_only_files(options) ? options.if_exists : IfExists::kRefuse,
                   std::move(header), layout) {
   skip_finished_batches();
 }
@@ -67,6 +90,11 @@ void SavedWork::announce() const {
     console.print(fmt::format(
         "resuming from {}{}\n", printable(checkpoint_.path().string()),
         checkpoint_.was_truncated() ? "; its torn or damaged end is rendered again" : ""));
+  }
+  if (const std::string& reason = checkpoint_.reason_set_aside(); !reason.empty()) {
+    print_note(options_,
+               fmt::format("{0} {1}, so it is set aside as {0}{2}",
+                           printable(checkpoint_.path().string()), reason, kSetAsideSuffix));
   }
   if (const int skipped = pictures_.count_skipped(); skipped > 0)
     console.print(fmt::format("skipping {}\n", counted(skipped, "finished frame")));

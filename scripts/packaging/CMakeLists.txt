@@ -3,6 +3,15 @@ include(GNUInstallDirs)
 set(data_dir ${CMAKE_INSTALL_DATADIR}/mpitrace)
 
 install(TARGETS mpitrace)
+# Under this name the program stands in for Tachyon. The link has a folder of its own, so that it
+# hides the real Tachyon only from those who put that folder on their PATH.
+set(stand_in_dir ${CMAKE_INSTALL_LIBEXECDIR}/mpitrace)
+file(RELATIVE_PATH stand_in_to_bin ${CMAKE_INSTALL_FULL_LIBEXECDIR}/mpitrace ${CMAKE_INSTALL_FULL_BINDIR})
+file(CREATE_LINK ${stand_in_to_bin}/mpitrace ${CMAKE_CURRENT_BINARY_DIR}/tachyon SYMBOLIC)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/tachyon DESTINATION ${stand_in_dir})
+# The build folder has such a link too.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/mpitrace)
+file(CREATE_LINK ../../mpitrace ${PROJECT_BINARY_DIR}/libexec/mpitrace/tachyon SYMBOLIC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scenes ${PROJECT_SOURCE_DIR}/slurm ../study
         DESTINATION ${data_dir} USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)

@@ -70,6 +70,16 @@ def read_levels(path):
     return numpy.rint(read_image(path)[..., :3] * 255)
 
 
+def write_image(path, levels, **attributes):
+    """Writes an array of 8-bit or 16-bit levels, indexed as read_image()'s is."""
+    height, width, channels = levels.shape
+    spec = OpenImageIO.ImageSpec(width, height, channels, str(levels.dtype))
+    for name, value in attributes.items():
+        spec.attribute(name, value)
+    sink = OpenImageIO.ImageOutput.create(str(path))
+    assert sink.open(str(path), spec) and sink.write_image(levels) and sink.close(), sink.geterror()
+
+
 def parse_ap(text):
     width, height, *values = map(int, text.split())
     return numpy.array(values).reshape(height, width, 3)

@@ -5,8 +5,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
-from harness import BUILD, MPIRUN, read_levels
+from harness import BUILD, MPIRUN, ROOT, read_levels
 
 
 def output_of(*words):
@@ -25,6 +26,14 @@ def test_it_renders_its_scenes_under_mpirun(prefix):
     output_of(MPIRUN, "-n", 2, prefix / "bin/mpitrace", prefix / "share/mpitrace/scenes/studio.rt",
               "--resolution", "32x18")
     assert read_levels("studio.ppm").std() > 10
+
+
+def test_the_link_stands_in_for_tachyon_from_a_folder_of_its_own(prefix, monkeypatch):
+    assert [path.relative_to(prefix) for path in prefix.rglob("tachyon")] == [
+        Path("libexec/mpitrace/tachyon")]
+    monkeypatch.setenv("PATH", str(prefix / "libexec/mpitrace"), prepend=":")
+    report = output_of("tachyon", ROOT / "tests/released/0.1.0/scene.dat", "-o", "picture")
+    assert "on 1 rank" in report and Image.open("picture").format == "TGA"
 
 
 def test_the_manual_finds_the_scenes(prefix):

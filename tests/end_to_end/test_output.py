@@ -59,7 +59,7 @@ def test_an_unwritable_path_is_refused_before_the_render(flag, path):
     assert files_here() == []
 
 
-@pytest.mark.parametrize("name", ["a.ppm", "a.exr", "a.png"])
+@pytest.mark.parametrize("name", ["a.ppm", "a.exr", "a.png", "a.bmp", "a.jpg", "a.tif"])
 def test_a_failed_write_leaves_the_older_file(name):
     write(name, "older")
     assert f"cannot write {name}" in fail_on_a_small_disk(

@@ -1,51 +1,37 @@
 """Tachyon scenes against the pictures that Tachyon makes of them."""
 
-import subprocess
+from pathlib import Path
 
+import numpy
 import pytest
 
-from harness import CORPUS, fraction_within, needs_corpus, read_levels, run, timings, write
+from harness import CORPUS, needs_corpus, read_levels, run, timings, write, write_image
+from tachyon_scenes import (CAMERA, COLOURS, CORNERS, FLIPPED, FOG, GLASS, GRADIENT, NORMALS,
+                            OCCLUSION, VERTICES, assert_agreement, ball, real_tachyon, scene,
+                            texture)
 
-CAMERA = "Zoom 0.9 Aspectratio 1 Antialiasing 0 Raydepth 8"
-POSE = "Center 0.3 1.5 -5 Viewdir 0 -0.2 1 Updir 0 1 0"
-LIGHTS = """Directional_Light Direction 0.3 -1 0.6 Color 0.6 0.6 0.5
-Light Center -3 4 -4 Rad 0.01 Color 0.4 0.4 0.5"""
-
-
-def texture(colour="1 0.5 0.2", opacity=1, mirror=0, more=""):
-    return (f"Texture Ambient 0.1 Diffuse 0.7 Specular {mirror} Opacity {opacity} {more} "
-            f"Color {colour} TexFunc 0")
+PLACEMENT = "Center -0.6 0.4 -1 Rotate 0.2 0.1 0.3 Scale 2 -1.5 0.7"
+AXES = "Uaxis 0.4 0 0.1 Vaxis 0 0.4 0.3"
+VOLUME = ("ImageDef ::v Format RGB24 Resolution 3 2 2 Encoding Hex f00 00ff00 00f 0ff ff00ff ff0 "
+          "000 fff 888 123456789 ffff80000000 0a5\n")
 
 
-def ball(**look):
-    return f"Sphere Center -0.6 0.4 -1 Rad 0.9 {texture(**look)}"
+def textured(function):
+    """Returns a ball and a wall behind the mirroring sphere, both with the TexFunc."""
+    look = texture(more="Phong Metal 0.4 Phong_size 12").replace("TexFunc 0", f"TexFunc {function}")
+    return f"Sphere Center -0.6 0.4 -1 Rad 0.9 {look}\nBox Min 2 -0.4 -2 Max 4 1.6 0 {look}"
 
 
-STILL_LIFE = f"""Plane Center 0 -0.5 0 Normal 0 1 0 {texture("0.9 0.9 0.9")}
-Sphere Center 1 0.3 1 Rad 0.8 {texture("0.2 0.6 1", mirror=0.3)}"""
-CORNERS = "V0 -2 0 0 V1 0 0 -2 V2 -0.5 2 0"
-NORMALS = "N0 -0.5 0 -0.87 N1 0.3 0.3 -0.9 N2 -0.3 0.8 -0.52"
-FLIPPED = "N0 0.5 0 0.87 N1 -0.3 -0.3 0.9 N2 0.3 -0.8 0.52"
-VERTICES = """VertexArray Numverts 6
-Coords -2 0 0  -2 1.5 0  -1 0 -1  -1 1.5 -1  0.4 0 -1  0.4 1.5 -0.6
-Normals -0.8 0 -0.6  -0.6 0 -0.8  0 0 -1  0 0.6 -0.8  0.6 0 -0.8  0.8 0 -0.6"""
-COLOURS = "Colors 1 0 0  0 1 0  0 0 1  1 1 0  0 1 1  1 0 1"
-GRADIENT = "UpDir 0 1 0 TopVal {} BottomVal {} TopColor 0 0.2 1 BottomColor 1 0.9 0.6"
-FOG = "Fog {} Start 2 End 9 Density 0.25 Color 0.7 0.8 0.9"
-GLASS = ball(opacity=0.4, more="Phong Plastic 0.5 Phong_size 30")
-OCCLUSION = "Full Ambient_Occlusion Ambient_Color 0.8 0.8 1 Rescale_Direct 0.3 Samples {}"
-
-
-def scene(body=ball(more="Phong Plastic 0.5 Phong_size 30"), shader="Full", camera=CAMERA):
-    return f"""Begin_Scene Resolution 320 240
-Shader_Mode {shader} End_Shader_Mode
-Camera {camera} {POSE} End_Camera
-Background 0.1 0.2 0.3
-{LIGHTS}
-{STILL_LIFE}
-{body}
-End_Scene
-"""
+@pytest.fixture(autouse=True)
+def named_files(in_empty_folder):
+    write("part.dat", ball() + "\n")
+    write("two.tpoly", "3\n0 0 0\n1 0 0\n0 1 0\n\n3\n1 0 0\n1 1 1\n0 1 0\n")
+    # An odd size shows how the MIP levels are rounded.
+    y, x = numpy.mgrid[:21, :38]
+    levels = numpy.dstack([x * 6, y * 12, (x // 5 + y // 4) % 2 * 255]).astype(numpy.uint8)
+    for name in ("map.ppm", "map.jpg", "map.png"):
+        write_image(name, levels)
+    write_image("map.tga", levels, compression="none", **{"targa:version": 1})
 
 
 EXACT = {
@@ -94,6 +80,27 @@ EXACT = {
         f"Start_ClipGroup NumPlanes 2  0 1 0 0.8  0.6 0 -0.8 0.9 {ball()} End_ClipGroup"),
     "named_texture": scene(texture().replace("Texture", "TexDef clay")
                            + " TexAlias mud clay Sphere Center -1 0.4 0 Rad 0.9 mud"),
+    "both_transparencies": scene(GLASS, "Full Trans_VMD Trans_Raster3D"),
+    "trans_orig_resets": scene(GLASS, "Full Trans_Raster3D Trans_Orig Trans_VMD"),
+    "solid_checker": scene(textured(f"1 {PLACEMENT}")),
+    "cylindrical_checker": scene(textured("6 " + PLACEMENT.replace("-1 ", "-1.03 "))),
+    "cylindrical_image": scene(textured(f"7 map.ppm {PLACEMENT}")),
+    "spherical_image": scene(textured(f"8 map.ppm {PLACEMENT}")),
+    "planar_image": scene(textured(f"9 map.ppm {PLACEMENT} {AXES}")),
+    "jpeg_image": scene(textured(f"8 map.jpg {PLACEMENT}")),
+    "tga_image": scene(textured(f"8 map.tga {PLACEMENT}")),
+    "image_in_low_shader": scene(textured(f"8 map.ppm {PLACEMENT}"), "Low"),
+    "image_in_lowest_shader": scene(textured(f"8 map.ppm {PLACEMENT}"), "Lowest"),
+    "volume_image": scene(VOLUME + textured(f"10 ::v {PLACEMENT} {AXES} Waxis 0.2 0.5 0")),
+    "volume_as_planar_image": scene(VOLUME + textured(f"9 ::v {PLACEMENT} {AXES}")),
+    "missing_image": scene(textured(f"8 absent.ppm {PLACEMENT}")),
+    "undefined_texture": scene("Sphere Center -1 0.4 0 Rad 0.9 absent"),
+    "vertex_array_without_texture": scene(f"{VERTICES} TriMesh 2  0 1 2  3 5 4 End_VertexArray"),
+    "vertex_colours_over_a_checker": scene(
+        f"{VERTICES} {COLOURS} {texture().replace('TexFunc 0', 'TexFunc 1 ' + PLACEMENT)} "
+        "TriStrip 6  0 1 2 3 4 5 End_VertexArray"),
+    "triangle_file": scene(
+        f"TPolyFile Scale 2 1.5 1 Rot 20 30 10 Center -2 0 -1 File two.tpoly {texture()}"),
     "include": scene("Include part.dat"),
     "any_case_and_wrapping": scene().swapcase().replace(" ", "\n"),
 }
@@ -109,49 +116,102 @@ SAMPLED = {
 }
 
 
-def both_pictures(path, *, sampled):
-    subprocess.run(["tachyon-nox", path, "-format", "PPM", "-o", "tachyon.ppm", "-numthreads", "1",
-                    *([] if sampled else ["-aasamples", "0"])], check=True, capture_output=True)
-    run(path, "-o", "ours.tga", *([] if sampled else ["--samples", 1]))
-    return read_levels("ours.tga"), read_levels("tachyon.ppm")
-
-
-def gap_after_blur(ours, theirs):
-    rows, columns = (side // 4 for side in ours.shape[:2])
-    gaps = (ours - theirs)[:4 * rows, :4 * columns]
-    return abs(gaps.reshape(rows, 4, columns, 4, 3).mean(axis=(1, 3))).mean()
+def compare(path, *, sampled, depth=None):
+    # Tachyon looks for a scene's other files in the current folder.
+    path = Path(path).resolve()
+    real_tachyon(path, "-format", "PPM", "-o", Path("tachyon.ppm").resolve(),
+                 *([] if sampled else ["-aasamples", 0]), *(["-raydepth", depth] if depth else []),
+                 cwd=path.parent)
+    run(path, "-o", "ours.tga", *([] if sampled else ["--samples", 1]),
+        *(["--depth", depth] if depth else []))
+    assert_agreement(read_levels("ours.tga"), read_levels("tachyon.ppm"), sampled=sampled)
 
 
 @pytest.mark.parametrize("name", EXACT)
 def test_each_feature_agrees(name):
-    write("part.dat", ball() + "\n")
-    assert fraction_within(*both_pictures(write("a.dat", EXACT[name]), sampled=False), 3) >= 0.99
+    compare(write("a.dat", EXACT[name]), sampled=False)
 
 
 @pytest.mark.parametrize("name", SAMPLED)
 def test_each_sampled_feature_agrees(name):
-    assert gap_after_blur(*both_pictures(write("a.dat", SAMPLED[name]), sampled=True)) <= 2
+    compare(write("a.dat", SAMPLED[name]), sampled=True)
 
 
 @needs_corpus
 @pytest.mark.parametrize("name", [
     "820spheres", "attenuation", "balls", "dna", "janbadoutput", "lattice", "polycyl", "smallballs",
-    "spotlight", "teapot", "tetra", "transtest", "trypsin4pti"])
+    "spotlight", "teapot", "tetra", "transtest", "trypsin4pti", "clipplanes", "fog"])
 def test_its_example_scenes_agree(name):
-    ours, theirs = both_pictures(CORPUS / "tachyon" / f"{name}.dat", sampled=False)
-    assert fraction_within(ours, theirs, 3) >= 0.99
+    compare(CORPUS / "tachyon" / f"{name}.dat", sampled=False)
 
 
 @needs_corpus
 @pytest.mark.parametrize("name", ["dna", "dnadof"])
 def test_its_example_scenes_agree_when_sampled(name):
-    assert gap_after_blur(*both_pictures(CORPUS / "tachyon" / f"{name}.dat", sampled=True)) <= 2
+    compare(CORPUS / "tachyon" / f"{name}.dat", sampled=True)
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", ["2balls", "imagedef", "lame"])
+def test_its_textured_scenes_agree(name):
+    compare(CORPUS / "tachyon-textures" / f"{name}.dat", sampled=False)
+
+
+# Debian's Tachyon cannot read dof.dat.
+@needs_corpus
+@pytest.mark.parametrize("name", sorted(
+    path.stem for path in CORPUS.glob("vmd/*.dat") if path.stem != "dof") or ["none"])
+def test_the_exports_of_vmd_agree(name):
+    path = CORPUS / "vmd" / f"{name}.dat"
+    compare(path, sampled=True)
+    if "Ambient_Occlusion" not in path.read_text():
+        # Deep between mirroring atoms, rounding decides where a ray goes.
+        compare(path, sampled=False, depth=8 if name == "mat_RTChrome_vdw" else 50)
+
+
+def test_a_png_image_lies_as_a_tga_image_does():
+    for kind in ("png", "tga"):
+        run(write("a.dat", scene(textured(f"8 map.{kind} {PLACEMENT}"))), "-o", f"{kind}.ppm")
+    assert Path("png.ppm").read_bytes() == Path("tga.ppm").read_bytes()
+
+
+@pytest.mark.parametrize("name, cause", [("missing_image", "no image 'absent.ppm'"),
+                                         ("undefined_texture", "no texture 'absent'"),
+                                         ("vertex_array_without_texture", "no Texture")])
+def test_a_default_comes_with_a_warning(name, cause):
+    assert cause in run(write("a.dat", EXACT[name]), "--check").stderr
+    run("a.dat", "--check", "--strict", status=2)
+
+
+@pytest.mark.parametrize("body, cause", [
+    (VOLUME.replace(" 0a5", ""), "hexadecimal"),
+    (VOLUME.replace("0a5", "0g5"), "hexadecimal"),
+    (VOLUME.replace("3 2 2", "30000 30000 30000"), "limit"),
+    (VOLUME.replace("RGB24", "RGBA32"), "RGB24"),
+    (textured(f"8 part.dat {PLACEMENT}"), "no PNG, JPEG"),
+])
+def test_a_bad_image_is_one_error(body, cause):
+    refusal = run(write("a.dat", scene(body)), status=2).stderr
+    assert refusal.count("error:") == 1 and cause in refusal
+
+
+@pytest.mark.parametrize("statement", [
+    "ScalarVol Min 0 0 0 Max 1 1 1 Dim 8 8 8 File box " + texture(),
+    "TexDef light Ambient 1 Diffuse 0 Specular 0 Opacity 1 Color 1 1 1 TexFunc 0 "
+    "Scape Res 30 30 Scale 8 8 Center 0 0 0 light",
+    "MGFFile sphere",
+    "VolumeDef ::v Format R8 Resolution 4 4 4 Encoding Hex 00 ff",
+])
+def test_what_is_skipped_leaves_no_trace(statement):
+    run(write("a.dat", scene(ball())), "-o", "plain.ppm")
+    run(write("a.dat", scene(f"{statement}\n{ball()}")), "--skip-unknown", "-o", "skipped.ppm")
+    assert Path("skipped.ppm").read_bytes() == Path("plain.ppm").read_bytes()
 
 
 @pytest.mark.parametrize("text, named", [
     (scene("ScalarVol Min 0 0 0 Max 1 1 1 Dim 8 8 8 File v.raw " + texture()), ":9:1: "),
     (scene("Scape Res 30 30 Scale 8 8 Center 0 0 0 " + texture()), ":9:1: "),
-    (scene(ball().replace("TexFunc 0", "TexFunc 1 Center 0 0 0 Rotate 0 0 0 Scale 1 1 1")), ":9:"),
+    (scene(ball().replace("TexFunc 0", "TexFunc 3 Center 0 0 0 Rotate 0 0 0 Scale 1 1 1")), ":9:"),
     (scene(camera="Projection Fisheye " + CAMERA), ":3:19: "),
 ])
 def test_what_is_left_out_is_named(text, named):

@@ -26,7 +26,8 @@ Imported import_model(const std::filesystem::path& path, ModelKind kind, Sources
   // The importer takes ownership of its IO handler.
   auto* const files = new ModelFiles(path, kind, sources);
   importer.SetIOHandler(files);
-  if (importer.ReadFile(path.string(), 0) == nullptr) throw InputError(importer.GetErrorString());
+  if (importer.ReadFile(without_gzip_suffix(path).string(), 0) == nullptr)
+    throw InputError(importer.GetErrorString());
   return {std::unique_ptr<const aiScene>(importer.GetOrphanedScene()), files->notes()};
 }
 
@@ -34,7 +35,7 @@ Imported import_model(const std::filesystem::path& path, ModelKind kind, Sources
 
 Model load_model(const std::filesystem::path& path, std::optional<double> crease_degrees,
                  ReadContext& context, SourceSpan place) try {
-  const std::optional<ModelKind> kind = named_by_extension<ModelKind>(path);
+  const std::optional<ModelKind> kind = named_by_extension<ModelKind>(without_gzip_suffix(path));
   if (!kind) throw InputError(unknown_extension<ModelKind>(path));
   context.sources.register_binary(path);
   try {

@@ -6,6 +6,7 @@
 #include "common/formats/assets/named_files.h"
 #include "common/formats/assets/sanitized_gltf.h"
 #include "common/formats/assets/sanitized_stl.h"
+#include "common/formats/text/extension.h"
 
 namespace mpitrace {
 namespace {
@@ -18,7 +19,7 @@ Assimp::IOStream* open_bytes(const std::string& bytes) {
 }  // namespace
 
 ModelFiles::ModelFiles(const std::filesystem::path& model, ModelKind kind, Sources& sources)
-    : model_(model), sources_(sources) {
+    : model_(without_gzip_suffix(model)), sources_(sources) {
   if (kind == ModelKind::kObj) {
     SanitizedObj sanitized = read_sanitized_obj(model, sources);
     bytes_ = std::move(sanitized.text);

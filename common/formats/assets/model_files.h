@@ -19,13 +19,14 @@ class ModelFiles final : public Assimp::IOSystem {
 
   Assimp::IOStream* Open(const char* name, const char* mode) override;
   void Close(Assimp::IOStream* file) override { disk_.Close(file); }
-  bool Exists(const char* name) const override { return disk_.Exists(name); }
+  bool Exists(const char* name) const override { return name == model_ || disk_.Exists(name); }
   char getOsSeparator() const override { return disk_.getOsSeparator(); }
 
   const SanitizedObj::Notes& notes() const { return notes_; }
 
  private:
   Assimp::DefaultIOSystem disk_;
+  // Assimp knows the model by this name, which has no .gz.
   std::filesystem::path model_;
   Sources& sources_;
   std::string bytes_;

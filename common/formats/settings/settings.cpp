@@ -169,7 +169,7 @@ std::string show_sky(const Settings& settings) {
 }
 
 std::vector<Setting> list_settings() {
-  constexpr SettingGroup kOutput{"Output"};
+  constexpr SettingGroup kOutput{kOutputGroup};
   constexpr SettingGroup kTracing{"Tracing"};
   constexpr SettingGroup kQuality{"Quality"};
   constexpr SettingGroup kAnimation{"Animation"};
@@ -264,6 +264,10 @@ const Setting* find_setting(std::string_view name) {
 
 std::string Assignment::flag() const {
   return alias.empty() ? fmt::format("--{}", setting->name) : std::string(alias);
+}
+
+bool is_assigned(const std::vector<Assignment>& assignments, std::string_view name) {
+  return std::ranges::count(assignments, find_setting(name), &Assignment::setting) > 0;
 }
 
 Settings settings_of(const std::vector<Assignment>& assignments) {

@@ -69,6 +69,8 @@ inline constexpr std::string_view kResolutionSetting = "resolution";
 inline constexpr std::string_view kCameraSetting = "camera";
 inline constexpr std::string_view kFramesSetting = "frames";
 inline constexpr std::string_view kLightsSetting = "lights";
+// The settings under this heading decide the size and the encoding of the files.
+inline constexpr std::string_view kOutputGroup = "Output";
 
 // Returns the one table of settings, which serves the flags, the `set` lines and the timings file.
 const std::vector<Setting>& all_settings();
@@ -88,6 +90,8 @@ struct Assignment {
 
 // Throws as Setting::apply does.
 Assignment checked_assignment(const Setting& setting, std::string_view value);
+
+bool is_assigned(const std::vector<Assignment>& assignments, std::string_view name);
 
 // Returns the default settings with the assignments applied.
 Settings settings_of(const std::vector<Assignment>& assignments);

@@ -1,0 +1,50 @@
+#include "common/formats/text/gzip_file.h"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <boost/endian/conversion.hpp>
+#include <cerrno>
+#include <cstring>
+
+#include "common/base/error.h"
+#include "common/formats/limits.h"
+#include "common/formats/text/file_bytes.h"
+
+namespace mpitrace {
+
+GzipFile::GzipFile(const std::filesystem::path& path)
+    : file_(gzopen(path.c_str(), "rbe"), gzclose) {
+  if (!file_) throw InputError(std::strerror(errno));
+  std::error_code no_size;
+  const std::uintmax_t size = std::filesystem::file_size(path, no_size);
+  if (no_size) return;
+  size_hint_ = size;
+  if (gzdirect(file_.get()) != 0) return;
+  max_bytes_ = std::max(kAlwaysUnpackedBytes, size * kMaxGzipRatio);
+  // A gzip file ends with its last member's unpacked size, modulo 2^32.
+  std::string trailer = read_bytes(path, size - 4, 4);
+  trailer.resize(4);
+  size_hint_ = std::min<std::uintmax_t>(
+      boost::endian::load_little_u32(reinterpret_cast<const unsigned char*>(trailer.data())),
+      size * kMaxGzipRatio);
+}
+
+std::string_view GzipFile::read(std::span<char> buffer) {
+  const int count = gzread(file_.get(), buffer.data(), buffer.size());
+  int status = Z_OK;
+  gzerror(file_.get(), &status);
+  if (status == Z_MEM_ERROR) throw std::bad_alloc();
+  if (status == Z_ERRNO) throw InputError(std::strerror(errno));
+  if (status != Z_OK)
+    throw InputError(status == Z_BUF_ERROR ? "its gzip data is cut short"
+                                           : "its gzip data is damaged");
+  bytes_read_ += count;
+  if (bytes_read_ > max_bytes_) {
+    throw InputError(fmt::format(
+        "it unpacks beyond the limit of {} times its size; gunzip it first", kMaxGzipRatio));
+  }
+  return {buffer.data(), static_cast<std::size_t>(count)};
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace mpitrace {
+
+// Reads a file or a pipe piece by piece, and unpacks it if it is compressed with gzip. Failures
+// throw InputError with the bare cause.
+class GzipFile {
+ public:
+  explicit GzipFile(const std::filesystem::path& path);
+
+  // Returns the likely size of all the pieces, or 0 if that is unknown.
+  std::uintmax_t size_hint() const { return size_hint_; }
+  // Returns the part of `buffer` that it has filled, which is empty only at the end.
+  std::string_view read(std::span<char> buffer);
+
+ private:
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  std::uintmax_t size_hint_ = 0;
+  std::uintmax_t bytes_read_ = 0;
+  std::uintmax_t max_bytes_ = UINTMAX_MAX;
+};
+
+}  // namespace mpitrace

@@ -1,0 +1,193 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/formats/text/words.h"
+#include "master/check/check.h"
+
+namespace mpitrace {
+namespace {
+
+// These are clauses such as "the scene has no fog". A setting with none has its effect.
+using Reasons = std::vector<std::string>;
+// The key is a setting's name.
+using ReasonsBySetting = std::map<std::string_view, Reasons>;
+
+Reasons unless(bool holds, std::string reason) {
+  return holds ? Reasons{} : Reasons{std::move(reason)};
+}
+
+Reasons operator+(Reasons a, const Reasons& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+bool any_material(const Scene& scene, const auto& property) {
+  return std::ranges::any_of(scene.materials, property);
+}
+
+Reasons unless_whitted(const RenderParams& params) {
+  return unless(params.renderer == Renderer::kWhitted,
+                fmt::format("the renderer is {}", name_of(params.renderer)));
+}
+
+Reasons unless_shadowed(const RenderParams& params, bool as_tachyon) {
+  return unless_whitted(params) + unless(params.shadows == Toggle::kOn,
+                                         fmt::format("shadows are off (give {})",
+                                                     as_tachyon ? "-fullshade" : "--shadows on"));
+}
+
+ReasonsBySetting sampling_reasons(const Scene& scene, bool as_tachyon) {
+  const RenderParams& params = scene.params;
+  const Occlusion& occlusion = params.occlusion;
+  const bool has_sky = occlusion.sky != Rgb{};
+  Reasons occluding = unless_shadowed(params, as_tachyon);
+  // Tachyon's mode has dropped the sky light if shadows are off, so that is then the only reason.
+  if (!as_tachyon || occluding.empty()) {
+    const auto has_ambient = [&](const Material& each) {
+      return params.ambient * each.ambient != Rgb{};
+    };
+    const auto has_diffuse = [](const Material& each) { return each.diffuse > 0; };
+    occluding = occluding +
+                unless(occlusion.rays > 0, "there are no occlusion rays (give --ao-samples 16)") +
+                (has_sky ? unless(any_material(scene, has_diffuse), "no surface is diffuse")
+                         : unless(any_material(scene, has_ambient),
+                                  "no surface has ambient light to dim (give --sky-light 0.8)"));
+  }
+  const bool has_soft_light = std::ranges::any_of(scene.lights, &Light::has_area);
+  const bool is_jittered = params.sampling.samples > 1;
+  const bool is_random = is_jittered || occlusion.rays > 0 || has_soft_light ||
+                         (params.samples() > 1 && scene.views[0].camera.has_lens());
+  return {
+      {"ao-samples", occluding},
+      {"ao-distance", occluding},
+      {"sky-light", occluding},
+      {"light-samples", unless(has_soft_light, "no light is soft")},
+      {"adaptive", unless(is_jittered, "a pixel has no random samples (give --samples 64)")},
+      {"seed", unless(is_random, "nothing is sampled at random (give --samples 16)")},
+  };
+}
+
+ReasonsBySetting shading_reasons(const Scene& scene, bool as_tachyon) {
+  const RenderParams& params = scene.params;
+  const auto is_translucent = [](const Material& each) { return each.extended.opacity < 1; };
+  const auto has_highlight = [](const Material& each) { return each.specular != Rgb{}; };
+  const auto has_bounce = [&](const Material& each) {
+    return each.reflect > 0 || each.transmit > 0 || each.extended.fresnel > 0 ||
+           is_translucent(each);
+  };
+  const Reasons whitted = unless_whitted(params);
+  const Reasons lit = unless(params.renderer != Renderer::kFlat, "the renderer is flat") +
+                      unless(!scene.lights.empty(), "the scene has no light");
+  const Reasons translucent =
+      whitted + unless(any_material(scene, is_translucent), "no surface has an opacity under 1");
+  return {
+      {"shadows", whitted},
+      {"depth",
+       whitted + unless(any_material(scene, has_bounce), "no surface reflects or is transparent")},
+      {"zbuffer-sort",
+       unless(params.renderer == Renderer::kZbuffer, "it needs --renderer zbuffer")},
+      {"highlights",
+       lit + unless(any_material(scene, has_highlight), "no surface has a highlight")},
+      {kLightsSetting,
+       lit + unless(scene.views[0].is_frame(), "the camera does not move (give --turntable N)")},
+      {"light-scale", lit},
+      {"transparency", translucent},
+      {"max-surfaces", translucent},
+      {"shadow-filter", translucent.empty() ? unless_shadowed(params, as_tachyon) : translucent},
+      {"planar-fog", unless(params.fog.kind != Fog::Kind::kNone, "the scene has no fog")},
+      {"normal-fixup", unless(!scene.all<SmoothTriangle>().empty(), "no triangle has normals")},
+  };
+}
+
+// Returns whether the value only asks for a feature not to be used.
+bool turns_off(const Assignment& assignment) {
+  const std::string value = assignment.setting->show(settings_of({assignment}));
+  return value == "off" || value == "0" ||
+         (value == "0,0,0" && assignment.setting->name == "sky-light");
+}
+
+void note_picture_settings(ReadContext& context) {
+  std::vector<Assignment> given = context.assignments;
+  given.insert(given.end(), context.options.flags.begin(), context.options.flags.end());
+  const Scene& scene = context.builder.scene;
+  ReasonsBySetting reasons = sampling_reasons(scene, context.options.as_tachyon);
+  reasons.merge(shading_reasons(scene, context.options.as_tachyon));
+  reasons["pivot"] = unless(context.settings.turntable > 0, "it needs --turntable N");
+
+  // Of a setting's assignments only the last counts, and a flag of Tachyon's may make several.
+  std::set<std::string> noted;
+  for (auto each = given.rbegin(); each != given.rend(); ++each) {
+    const Setting& setting = *each->setting;
+    const auto entry = reasons.extract(setting.name);
+    const bool is_for_format = setting.sole_format.empty() || setting.sole_format == context.format;
+    if (!entry || entry.mapped().empty() || !is_for_format || turns_off(*each) ||
+        !noted.insert(each->flag()).second)
+      continue;
+    // Without shadows nothing blocks the sky, but it still shines.
+    const bool brightens = setting.name == "sky-light" && scene.params.occlusion.rays > 0 &&
+                           scene.params.renderer != Renderer::kFlat &&
+                           scene.params.shadows == Toggle::kOff;
+    context.diagnostics.note(fmt::format("{} has no effect{}: {}", each->flag(),
+                                         brightens ? " but to brighten evenly" : "",
+                                         fmt::join(entry.mapped(), ", and ")));
+  }
+}
+
+// Only flags count here, since a scene's `set` lines serve whatever outputs a run may have.
+void note_output_settings(ReadContext& context, const std::vector<ImagePath>& images) {
+  const Settings asked = settings_of(context.options.flags);
+  const auto note_files = [&](bool is_asked, std::string_view flag, const auto& lacks,
+                              std::string_view reason) {
+    std::vector<std::string> names;
+    for (const ImagePath& image : images) {
+      if (lacks(traits_of(image.format))) names.push_back(printable(image.path.string()));
+    }
+    if (is_asked && !names.empty())
+      context.diagnostics.note(
+          fmt::format("{} has no effect on {}: {}", flag, fmt::join(names, " and "), reason));
+  };
+  const auto any_file = [&](const auto& holds) {
+    return std::ranges::any_of(images, [&](const ImagePath& image) { return holds(image.format); });
+  };
+  const auto every_file = [](FormatTraits /*traits*/) { return true; };
+  // Beside a file that has 16 bits or a gamma, an EXR file is not expected to.
+  const bool has_levels =
+      any_file([](ImageFormat format) { return traits_of(format).is_quantized; });
+  note_files(
+      asked.encoding.bits == BitDepth::k16, "--bits",
+      [&](FormatTraits traits) {
+        return !traits.has_16_bits && (traits.is_quantized || !has_levels);
+      },
+      "only PNG, TIFF and PPM have 16 bits");
+  note_files(
+      asked.encoding.dpi > 0, "--dpi", [](FormatTraits traits) { return !traits.has_dpi; },
+      "only PNG, TIFF, JPEG, BMP and EXR hold a density");
+  note_files(
+      asked.params.channels.has(Aov::kAlpha), "--alpha",
+      [](FormatTraits traits) { return !traits.has_alpha; },
+      "the format has no alpha, so the background is black there");
+  // The gamma also decides how the scene's images are linearised.
+  const bool has_images =
+      context.format != name_of(SceneFormat::kTachyon) && !context.builder.scene.textures.empty();
+  note_files(!asked.encoding.gamma.is_linear() && !has_levels && !has_images, "--gamma", every_file,
+             "EXR and .ap hold the tracer's values");
+  const bool has_exr = any_file([](ImageFormat format) { return format == ImageFormat::kExr; });
+  for (const std::string_view name : {"exr-type", "exr-compression"})
+    note_files(is_assigned(context.options.flags, name) && !has_exr, fmt::format("--{}", name),
+               every_file, "it is for EXR");
+}
+
+}  // namespace
+
+void note_settings_without_effect(ReadContext& context, const Options& options) {
+  note_picture_settings(context);
+  if (!options.read_options.check) return note_output_settings(context, images_to_write(options));
+  if (!options.preview.empty())
+    context.diagnostics.note(
+        "--preview has no effect with --check; give a checkpoint in place of the scene");
+}
+
+}  // namespace mpitrace
