@@ -57,6 +57,15 @@ add_seeds() {
     checkpoint)
       printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines
       ;;
+    dat)
+      cp "$root/tests/released/0.1.0/scene.dat" "$root"/scenes/*.dat corpus
+      printf 'P3 3 2 9 %s' "$(seq 18)" >parts/map.ppm
+      local look='Texture Ambient 1 Diffuse 1 Specular 0.5 Opacity 1 Color 1 1 1 TexFunc'
+      printf '%s\n' 'Begin_Scene Camera Center 0 0 -3 End_Camera' \
+        'ImageDef v Format RGB24 Resolution 2 1 2 Encoding Hex f00 0f0 0000ff fff' \
+        "Plane Center 0 0 1 Normal 0 0 1 $look "{1,6,'7 parts/map.ppm','10 v'}' Scale 1 2 3' \
+        End_Scene >corpus/textured
+      ;;
     *) find "$root/scenes" "$root/tests/released" -name "*.$1" -size -20k -exec cp {} corpus \; ;;
   esac
 }
