@@ -5,11 +5,15 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <span>
 
 #include "common/math/elementary.h"
 
 namespace mpitrace {
 namespace {
+
+// A float's bit pattern, shifted right by this much, is its index in first_level_.
+constexpr int ignored_bits(int sample_bytes) { return sample_bytes == 1 ? 15 : 11; }
 
 // NaN gives 0.
 float clamp_to_unit(float value) { return std::min(1.0F, std::max(0.0F, value)); }
@@ -47,57 +51,68 @@ double to_linear(double encoded, Gamma gamma) {
   return encoded <= 0.04045 ? encoded / 12.92 : portable::pow((encoded + 0.055) / 1.055, 2.4);
 }
 
-Quantizer::Quantizer(Gamma gamma, PixelLayout layout)
-    : layout_(layout),
-      white_((1U << layout.sample_bits()) - 1),
-      ignored_bits_(layout.sample_bytes == 1 ? 15 : 11) {
+Quantizer::Quantizer(Gamma gamma, PixelLayout layout) : layout_(layout) {
   if (gamma.is_linear()) return;
-  for (unsigned level = 0; level < white_; ++level) {
-    const auto bound = static_cast<float>(to_linear((level + 0.5) / white_, gamma));
+  const unsigned white = (1U << layout.sample_bits()) - 1;
+  const int shift = ignored_bits(layout.sample_bytes);
+  for (unsigned level = 0; level < white; ++level) {
+    const auto bound = static_cast<float>(to_linear((level + 0.5) / white, gamma));
     // A bound that underflows to 0 would lift black above level 0.
     upper_.push_back(std::max(bound, std::numeric_limits<float>::min()));
   }
   upper_.push_back(std::numeric_limits<float>::infinity());
 
   std::uint16_t level = 0;
-  for (std::uint32_t key = 0; key <= std::bit_cast<std::uint32_t>(1.0F) >> ignored_bits_; ++key) {
-    while (std::bit_cast<float>(key << ignored_bits_) >= upper_[level]) ++level;
+  for (std::uint32_t key = 0; key <= std::bit_cast<std::uint32_t>(1.0F) >> shift; ++key) {
+    while (std::bit_cast<float>(key << shift) >= upper_[level]) ++level;
     first_level_.push_back(level);
   }
 }
 
-unsigned Quantizer::linear_level(float value) const {
-  return static_cast<unsigned>(
-      std::floor(clamp_to_unit(value) * static_cast<float>(white_) + 0.5F));
-}
-
-unsigned Quantizer::colour_level(float value) const {
-  if (upper_.empty()) return linear_level(value);
-  const float clamped = clamp_to_unit(value);
-  unsigned level = first_level_[std::bit_cast<std::uint32_t>(clamped) >> ignored_bits_];
-  while (clamped >= upper_[level]) ++level;
-  return level;
+template <int kSampleBytes, bool kHasAlpha>
+void Quantizer::quantize_row(const float* row, std::size_t width, char* bytes) const {
+  // A store of a char might change any member, so the loop works on copies.
+  const std::span<const float> upper = upper_;
+  const std::span<const std::uint16_t> first_level = first_level_;
+  const auto linear_level = [](float value) {
+    constexpr float kWhite = (1U << 8 * kSampleBytes) - 1;
+    return static_cast<unsigned>(std::floor(clamp_to_unit(value) * kWhite + 0.5F));
+  };
+  const auto curved_level = [&](float value) {
+    const float clamped = clamp_to_unit(value);
+    unsigned level =
+        first_level[std::bit_cast<std::uint32_t>(clamped) >> ignored_bits(kSampleBytes)];
+    while (clamped >= upper[level]) ++level;
+    return level;
+  };
+  const auto store = [&](unsigned level) {
+    if (kSampleBytes == 2) *bytes++ = static_cast<char>(level >> 8U);
+    *bytes++ = static_cast<char>(level);
+  };
+  for (std::size_t x = 0; x < width; ++x) {
+    const float alpha = kHasAlpha ? row[kColourChannels * width + x] : 1;
+    for (std::size_t channel = 0; channel < kColourChannels; ++channel) {
+      const float value = alpha > 0 ? row[channel * width + x] / alpha : 0;
+      store(upper.empty() ? linear_level(value) : curved_level(value));
+    }
+    if (kHasAlpha) store(linear_level(alpha));
+  }
 }
 
 Raster Quantizer::quantize(const PixelRows& pixels, Rows rows) const {
-  const auto width = static_cast<std::size_t>(pixels.width);
   Raster raster{pixels.width, rows, layout_};
   raster.bytes.resize(raster.expected_bytes() + 1);
-  std::size_t next = 0;
+  const bool is_wide = layout_.sample_bytes == 2;
+  const auto quantize_any =
+      layout_.has_alpha()
+          ? (is_wide ? &Quantizer::quantize_row<2, true> : &Quantizer::quantize_row<1, true>)
+          : (is_wide ? &Quantizer::quantize_row<2, false> : &Quantizer::quantize_row<1, false>);
   for (int y = rows.first; y < rows.end(); ++y) {
-    const float* row = pixels.row(y);
+    char* const bytes = &raster.bytes[raster.row_bytes() * (y - rows.first)];
     if (upper_.empty() && layout_.bytes() == kColourChannels) {
-      quantize_linear(row, width, &raster.bytes[raster.row_bytes() * (y - rows.first)]);
-      continue;
-    }
-    for (std::size_t x = 0; x < width; ++x) {
-      const float alpha = layout_.has_alpha() ? row[kColourChannels * width + x] : 1;
-      for (std::size_t channel = 0; channel < kColourChannels; ++channel) {
-        float value = row[channel * width + x];
-        if (alpha != 1) value = alpha > 0 ? value / alpha : 0;
-        raster.set_sample(next++, colour_level(value));
-      }
-      if (layout_.has_alpha()) raster.set_sample(next++, linear_level(alpha));
+      quantize_linear(pixels.row(y), pixels.width, bytes);
+    } else {
+      (this->*quantize_any)(pixels.row(y), pixels.width, bytes);
     }
   }
   raster.bytes.pop_back();

@@ -20,16 +20,14 @@ class Quantizer {
   Raster quantize(const PixelRows& pixels, Rows rows) const;
 
  private:
-  unsigned linear_level(float value) const;
-  unsigned colour_level(float value) const;
+  template <int kSampleBytes, bool kHasAlpha>
+  void quantize_row(const float* row, std::size_t width, char* bytes) const;
 
   PixelLayout layout_;
-  unsigned white_;
   // The tables are empty for a linear gamma. Level n covers the values from upper_[n - 1] up to,
   // but not including, upper_[n].
   std::vector<float> upper_;
-  // A value's bits, less this many at the end, index the table of levels at which a search starts.
-  int ignored_bits_;
+  // A value's leading bits index this table, which gives the level at which its search starts.
   std::vector<std::uint16_t> first_level_;
 };
 
