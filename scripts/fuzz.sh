@@ -56,6 +56,12 @@ add_seeds() {
       ;;
     checkpoint)
       printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines
+      # This strip is one row of one chunk: two pixels of a PPM file.
+      printf '%s\n' 'mpitrace checkpoint 1' 'pictures-done 0' 'strip-rows 8' 'resolution 2x1' \
+        >corpus/strip
+      printf 'output-formats ppm\0' >>corpus/strip
+      printf '%b\0\0\0\0\0\0\0' '\0' '\01' '\01' '\01' '\0' '\01' '\0' '\06' >>corpus/strip
+      printf 'rgbRGB' >>corpus/strip
       ;;
     dat)
       cp "$root/tests/released/0.1.0/scene.dat" "$root"/scenes/*.dat corpus

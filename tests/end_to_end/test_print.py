@@ -65,7 +65,7 @@ def test_sixteen_bits_round_the_exact_values(gamma):
         assert abs(read_image(name) - exact).max() * 65535 <= (1.52 if name == "a.ppm" else 0.52)
     header, samples = Path("a.ppm").read_bytes().split(b"65535\n", 1)
     assert header == b"P6\n97 75\n"
-    assert numpy.array_equal(numpy.frombuffer(samples, ">u2"), numpy.rint(read_image("a.png") * 65535).flat)
+    assert (numpy.frombuffer(samples, ">u2") == numpy.rint(read_image("a.png") * 65535).flat).all()
 
 
 def test_sixteen_bits_have_straight_alpha():

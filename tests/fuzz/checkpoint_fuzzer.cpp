@@ -1,5 +1,5 @@
 // Fuzzes the checkpoint reader. It resumes from each input as it is, and again with correct
-// checksums added, which the fuzzer would never find by chance.
+// checksums added, which the fuzzer would never find by chance. It also previews the latter.
 
 #include <fmt/format.h>
 
@@ -8,6 +8,7 @@
 #include "common/base/error.h"
 #include "common/base/hash.h"
 #include "master/output/checkpoint.h"
+#include "master/run/saved_preview.h"
 
 namespace mpitrace {
 namespace {
@@ -22,6 +23,15 @@ void resume_from(const std::string& bytes) try {
   for (int row = 0; row < layout.frames * layout.height; ++row) {
     if (checkpoint.has(row)) checkpoint.read(row);
   }
+} catch (const InputError&) {
+  // Rejecting the input is a correct outcome.
+}
+
+void preview_last_input() try {
+  Options options;
+  options.preview = "preview.png";
+  options.quiet = true;
+  preview_checkpoint("input.checkpoint", options);
 } catch (const InputError&) {
   // Rejecting the input is a correct outcome.
 }
@@ -46,5 +56,6 @@ std::string with_checksums(std::string_view input) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   mpitrace::resume_from({data, size});
   mpitrace::resume_from(mpitrace::with_checksums({data, size}));
+  mpitrace::preview_last_input();
   return 0;
 }

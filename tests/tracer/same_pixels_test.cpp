@@ -34,6 +34,25 @@ TEST_P(InstructionSet, GivesThePixelsOfTheScalarKernel) {
   }
 }
 
+TEST_P(InstructionSet, GivesTheProjectedTexturesOfTheScalarKernel) {
+  std::string text =
+      "Begin_Scene Resolution 97 61 Camera Center 0 2 -9 End_Camera Light Center 3 9 -9 Rad 0 "
+      "Color 1 1 1 ImageDef flat Format RGB24 Resolution 4 2 1 Encoding Hex f00 0f0 00f fff 000 "
+      "888 ff0 0ff ImageDef solid Format RGB24 Resolution 1 2 2 Encoding Hex f00 0f0 00f fff ";
+  const std::string texture =
+      "Texture Ambient 0.2 Diffuse 0.8 Specular 0.3 Opacity 1 Phong Metal 1 Phong_size 9 "
+      "Color 1 1 1 TexFunc ";
+  text += "Plane Center 0 0 0 Normal 0 1 0 " + texture + "9 flat Vaxis 0 0 1 ";
+  int x = -6;
+  for (const char* function : {"1", "6", "7 flat", "8 flat", "10 solid"})
+    text += fmt::format("Sphere Center {} 1 0 Rad 1 {}{} ", x += 2, texture, function);
+  Scene scene = scene_of(text + "End_Scene", ".dat");
+  scene.params.highlights = Highlights::kSchlick;
+  ASSERT_EQ(scene.projected_textures.size(), 6U);
+  EXPECT_EQ(
+      count_differences(render_picture(scene, GetParam()), render_picture(scene, Isa::kScalar)), 0);
+}
+
 TEST(SamePixels, WithAndWithoutItemBuffers) {
   // The seeds are 0 to 39, and 199, which gives an ellipsoid that is sheared almost flat.
   std::vector<unsigned> seeds(41, 199);

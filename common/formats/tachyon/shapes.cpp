@@ -191,12 +191,12 @@ void TachyonShapes::triangle_file(TachyonWords& words, SourceSpan place, FileSta
   TachyonWords triangles(files.top().text);
   files.leave();
   const ShapeId first = builder_.scene.appearances.size();
-  while (!triangles.tokens().peek().empty()) {
+  do {
     triangles.integer("a TPolyFile's count of corners", 3, 3);
     const auto corner = [&] { return map.point(triangles.vector("a corner's coordinate")); };
     const std::array corners = {corner(), corner(), corner()};
     add_facet({{corners[1], corners[0], corners[2]}}, style);
-  }
+  } while (!triangles.tokens().peek().empty());
   builder_.make_object_from(first);
 }
 
