@@ -34,6 +34,7 @@ add_library(mpitrace_master STATIC
   report/trace_file.cpp
   run/describe_settings.cpp
   run/dispatch_loop.cpp
+  run/earlier_defaults.cpp
   run/live_preview.cpp
   run/load_scene.cpp
   run/picture_list.cpp

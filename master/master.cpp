@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "common/base/stop_signals.h"
+#include "master/run/earlier_defaults.h"
 #include "master/run/render_run.h"
 #include "master/run/saved_preview.h"
 
@@ -58,10 +59,12 @@ ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<cons
       preview_checkpoint(checkpoint, *options);
       return ExitStatus::kSuccess;
     }
-    keep_saved_lights(*options);
     Phases phases{.startup_s = since_start.seconds()};
     std::optional<LoadedScene> loaded = [&] {
       const Interruptible interruptible;
+      std::optional<LoadedScene> scene = load_scene(*options, make_renderer);
+      if (!scene || !adopt_earlier_defaults(*scene, *options)) return scene;
+      scene.reset();
       return load_scene(*options, make_renderer);
     }();
     phases.parse_s = since_start.seconds() - phases.startup_s;

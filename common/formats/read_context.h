@@ -26,7 +26,7 @@ struct ReadOptions {
 // An animated camera, and the frames that its keyframes span.
 struct CameraPath {
   FrameRange frames;
-  // Accepts any frame, also outside `frames`. Throws InputError.
+  // This may be asked for a frame outside `frames`. Throws InputError.
   std::function<Camera(int)> camera_at;
 };
 

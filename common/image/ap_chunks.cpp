@@ -33,7 +33,7 @@ std::vector<Chunk> encode_ap(const PixelRows& pixels) {
   return {{pixels.rows, fmt::to_string(text)}};
 }
 
-bool decode_ap(std::string_view chunk, PixelRows& pixels) {
+bool decode_ap_chunk(std::string_view chunk, PixelRows& pixels) {
   const char* next = chunk.begin();
   for (int y = pixels.rows.first; y < pixels.rows.end(); ++y) {
     for (int i = 0; i < kColourChannels * pixels.width; ++i) {

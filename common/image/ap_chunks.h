@@ -11,6 +11,6 @@ namespace mpitrace {
 // 255.
 std::vector<Chunk> encode_ap(const PixelRows& pixels);
 // Fills `pixels`, which must have the chunk's shape. Returns false if the chunk is damaged.
-bool decode_ap(std::string_view chunk, PixelRows& pixels);
+bool decode_ap_chunk(std::string_view chunk, PixelRows& pixels);
 
 }  // namespace mpitrace

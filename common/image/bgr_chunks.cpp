@@ -27,7 +27,7 @@ Chunk encode_tga(Raster raster) {
   return {raster.rows, std::move(raster.bytes)};
 }
 
-void decode_tga(std::string_view chunk, Raster& raster) {
+void decode_tga_chunk(std::string_view chunk, Raster& raster) {
   raster.bytes = chunk;
   swap_red_and_blue(raster);
 }
@@ -42,7 +42,7 @@ Chunk encode_bmp(Raster raster) {
                                      bmp_row_bytes(raster.width, raster.layout))};
 }
 
-void decode_bmp(std::string_view chunk, Raster& raster) {
+void decode_bmp_chunk(std::string_view chunk, Raster& raster) {
   raster.bytes =
       reversed_rows(chunk, bmp_row_bytes(raster.width, raster.layout), raster.row_bytes());
   swap_red_and_blue(raster);

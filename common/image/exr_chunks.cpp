@@ -103,7 +103,7 @@ std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding)
   throw std::bad_alloc();
 }
 
-bool decode_exr(std::string_view chunk, const Encoding& encoding, PixelRows& pixels) try {
+bool decode_exr_chunk(std::string_view chunk, const Encoding& encoding, PixelRows& pixels) try {
   const Imf::Header header = header_for(pixels, encoding);
   Imf::StdISStream stream;
   stream.str(file_around(chunk, header));

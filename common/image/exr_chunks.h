@@ -14,6 +14,6 @@ int exr_chunk_rows(const Encoding& encoding);
 std::vector<Chunk> encode_exr(const PixelRows& pixels, const Encoding& encoding);
 // Fills the colour channels of `pixels`, which must have the chunk's shape. Returns false if the
 // chunk is damaged.
-bool decode_exr(std::string_view chunk, const Encoding& encoding, PixelRows& pixels);
+bool decode_exr_chunk(std::string_view chunk, const Encoding& encoding, PixelRows& pixels);
 
 }  // namespace mpitrace

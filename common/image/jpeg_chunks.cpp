@@ -114,7 +114,7 @@ Chunk encode_jpeg(const Raster& raster) {
   return {raster.rows, file.substr(kHeaderBytes, file.size() - kHeaderBytes - kJpegEnd.size())};
 }
 
-void decode_jpeg(std::string_view chunk, Raster& raster) {
+void decode_jpeg_chunk(std::string_view chunk, Raster& raster) {
   if (raster.width > kMaxJpegSide || raster.rows.count > kJpegChunkRows) return;
   const std::string file =
       jpeg_header(raster.width, raster.rows.count, {}).append(chunk).append(kJpegEnd);

@@ -18,7 +18,7 @@ inline constexpr std::string_view kJpegEnd = "\xff\xd9";
 
 // The Chunk is the entropy-coded data of one restart interval.
 Chunk encode_jpeg(const Raster& raster);
-void decode_jpeg(std::string_view chunk, Raster& raster);
+void decode_jpeg_chunk(std::string_view chunk, Raster& raster);
 
 struct JpegMetadata {
   int dpi = 0;

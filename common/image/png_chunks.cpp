@@ -56,7 +56,7 @@ Chunk encode_png(const Raster& raster) {
           sum};
 }
 
-void decode_png(std::string_view chunk, Raster& raster) {
+void decode_png_chunk(std::string_view chunk, Raster& raster) {
   constexpr std::size_t kLengthAndType = 8;
   const std::size_t row_bytes = raster.row_bytes();
   const std::string filtered = inflate_up_to((row_bytes + 1) * raster.rows.count,

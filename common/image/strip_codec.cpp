@@ -31,15 +31,15 @@ Chunk encode_with(Raster&& raster) {
 RasterCodec raster_codec(ImageFormat format) {
   switch (format) {
     case ImageFormat::kPng:
-      return {kPngChunkRows, encode_with<encode_png>, decode_png};
+      return {kPngChunkRows, encode_with<encode_png>, decode_png_chunk};
     case ImageFormat::kTiff:
-      return {kTiffChunkRows, encode_with<encode_tiff>, decode_tiff};
+      return {kTiffChunkRows, encode_with<encode_tiff>, decode_tiff_chunk};
     case ImageFormat::kJpeg:
-      return {kJpegChunkRows, encode_with<encode_jpeg>, decode_jpeg};
+      return {kJpegChunkRows, encode_with<encode_jpeg>, decode_jpeg_chunk};
     case ImageFormat::kTga:
-      return {0, encode_with<encode_tga>, decode_tga};
+      return {0, encode_with<encode_tga>, decode_tga_chunk};
     case ImageFormat::kBmp:
-      return {0, encode_with<encode_bmp>, decode_bmp};
+      return {0, encode_with<encode_bmp>, decode_bmp_chunk};
     default:
       // A PPM file holds the raster as it is.
       return {0,
@@ -117,8 +117,9 @@ Raster StripCodec::decode_chunk(std::size_t index, const Chunk& chunk, int width
   }
   PixelRows pixels;
   pixels.reshape({0, width, chunk.rows});
-  const bool decoded = format == ImageFormat::kExr ? decode_exr(chunk.bytes, encoding_, pixels)
-                                                   : decode_ap(chunk.bytes, pixels);
+  const bool decoded = format == ImageFormat::kExr
+                           ? decode_exr_chunk(chunk.bytes, encoding_, pixels)
+                           : decode_ap_chunk(chunk.bytes, pixels);
   return decoded ? quantizers_[index].quantize(pixels, chunk.rows) : raster;
 }
 

@@ -14,7 +14,7 @@ Chunk encode_tiff(Raster raster) {
   return {raster.rows, deflate_runs(raster.bytes, DeflateForm::kZlib)};
 }
 
-void decode_tiff(std::string_view chunk, Raster& raster) {
+void decode_tiff_chunk(std::string_view chunk, Raster& raster) {
   raster.bytes = inflate_up_to(raster.expected_bytes(), chunk, DeflateForm::kZlib);
   if (raster.bytes.size() < raster.expected_bytes()) return;
   const std::size_t channels = raster.layout.channels;

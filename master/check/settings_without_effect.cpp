@@ -1,3 +1,5 @@
+#include "master/check/settings_without_effect.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -5,7 +7,6 @@
 #include <set>
 
 #include "common/formats/text/words.h"
-#include "master/check/check.h"
 
 namespace mpitrace {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 using Reasons = std::vector<std::string>;
 // The key is a setting's name.
 using ReasonsBySetting = std::map<std::string_view, Reasons>;
+
+constexpr const char* kFlatReason = "the picture has only flat colours";
 
 Reasons unless(bool holds, std::string reason) {
   return holds ? Reasons{} : Reasons{std::move(reason)};
@@ -30,7 +33,9 @@ bool any_material(const Scene& scene, const auto& property) {
 
 Reasons unless_whitted(const RenderParams& params) {
   return unless(params.renderer == Renderer::kWhitted,
-                fmt::format("the renderer is {}", name_of(params.renderer)));
+                params.renderer == Renderer::kFlat
+                    ? kFlatReason
+                    : fmt::format("the renderer is {}", name_of(params.renderer)));
 }
 
 Reasons unless_shadowed(const RenderParams& params, bool as_tachyon) {
@@ -58,13 +63,16 @@ ReasonsBySetting sampling_reasons(const Scene& scene, bool as_tachyon) {
   }
   const bool has_soft_light = std::ranges::any_of(scene.lights, &Light::has_area);
   const bool is_jittered = params.sampling.samples > 1;
-  const bool is_random = is_jittered || occlusion.rays > 0 || has_soft_light ||
-                         (params.samples() > 1 && scene.views[0].camera.has_lens());
+  const bool is_random =
+      is_jittered || (occlusion.rays > 0 && unless_shadowed(params, as_tachyon).empty()) ||
+      has_soft_light || (params.samples() > 1 && scene.views[0].camera.has_lens());
   return {
       {"ao-samples", occluding},
       {"ao-distance", occluding},
       {"sky-light", occluding},
       {"light-samples", unless(has_soft_light, "no light is soft")},
+      {"samples", unless(params.samples_across == 1, "--antialias replaces it")},
+      {"antialias", unless(!is_jittered, "--samples replaces it")},
       {"adaptive", unless(is_jittered, "a pixel has no random samples (give --samples 64)")},
       {"seed", unless(is_random, "nothing is sampled at random (give --samples 16)")},
   };
@@ -79,8 +87,8 @@ ReasonsBySetting shading_reasons(const Scene& scene, bool as_tachyon) {
            is_translucent(each);
   };
   const Reasons whitted = unless_whitted(params);
-  const Reasons lit = unless(params.renderer != Renderer::kFlat, "the renderer is flat") +
-                      unless(!scene.lights.empty(), "the scene has no light");
+  const Reasons shaded = unless(params.renderer != Renderer::kFlat, kFlatReason);
+  const Reasons lit = shaded + unless(!scene.lights.empty(), "the scene has no light");
   const Reasons translucent =
       whitted + unless(any_material(scene, is_translucent), "no surface has an opacity under 1");
   return {
@@ -92,13 +100,15 @@ ReasonsBySetting shading_reasons(const Scene& scene, bool as_tachyon) {
       {"highlights",
        lit + unless(any_material(scene, has_highlight), "no surface has a highlight")},
       {kLightsSetting,
-       lit + unless(scene.views[0].is_frame(), "the camera does not move (give --turntable N)")},
+       unless(scene.views[0].is_frame(), "the camera does not move (give --turntable N)")},
       {"light-scale", lit},
       {"transparency", translucent},
       {"max-surfaces", translucent},
       {"shadow-filter", translucent.empty() ? unless_shadowed(params, as_tachyon) : translucent},
-      {"planar-fog", unless(params.fog.kind != Fog::Kind::kNone, "the scene has no fog")},
-      {"normal-fixup", unless(!scene.all<SmoothTriangle>().empty(), "no triangle has normals")},
+      {"saturate", shaded},
+      {"planar-fog", shaded + unless(params.fog.kind != Fog::Kind::kNone, "the scene has no fog")},
+      {"normal-fixup",
+       shaded + unless(!scene.all<SmoothTriangle>().empty(), "no triangle has normals")},
   };
 }
 
@@ -107,6 +117,19 @@ bool turns_off(const Assignment& assignment) {
   const std::string value = assignment.setting->show(settings_of({assignment}));
   return value == "off" || value == "0" ||
          (value == "0,0,0" && assignment.setting->name == "sky-light");
+}
+
+// Returns what an assignment does even where it misses its purpose, worded to follow "no effect".
+std::string_view side_effect_of(const Assignment& assignment, const ReadContext& context) {
+  const RenderParams& params = context.builder.scene.params;
+  if (params.renderer == Renderer::kFlat) return {};
+  // Without shadows nothing blocks the sky, but it still shines.
+  if (assignment.setting->name == "sky-light" && params.occlusion.rays > 0 &&
+      !unless_shadowed(params, false).empty())
+    return " but to brighten evenly";
+  if (assignment.alias == "-auto_skylight" && context.format == name_of(SceneFormat::kTachyon))
+    return " but to dim the lights";
+  return {};
 }
 
 void note_picture_settings(ReadContext& context) {
@@ -126,12 +149,8 @@ void note_picture_settings(ReadContext& context) {
     if (!entry || entry.mapped().empty() || !is_for_format || turns_off(*each) ||
         !noted.insert(each->flag()).second)
       continue;
-    // Without shadows nothing blocks the sky, but it still shines.
-    const bool brightens = setting.name == "sky-light" && scene.params.occlusion.rays > 0 &&
-                           scene.params.renderer != Renderer::kFlat &&
-                           scene.params.shadows == Toggle::kOff;
     context.diagnostics.note(fmt::format("{} has no effect{}: {}", each->flag(),
-                                         brightens ? " but to brighten evenly" : "",
+                                         side_effect_of(*each, context),
                                          fmt::join(entry.mapped(), ", and ")));
   }
 }
@@ -165,10 +184,16 @@ void note_output_settings(ReadContext& context, const std::vector<ImagePath>& im
   note_files(
       asked.encoding.dpi > 0, "--dpi", [](FormatTraits traits) { return !traits.has_dpi; },
       "only PNG, TIFF, JPEG, BMP and EXR hold a density");
-  note_files(
-      asked.params.channels.has(Aov::kAlpha), "--alpha",
-      [](FormatTraits traits) { return !traits.has_alpha; },
-      "the format has no alpha, so the background is black there");
+  for (const ImagePath& image : images) {
+    const std::string name = printable(image.path.string());
+    if (asked.params.channels.has(Aov::kAlpha) && !traits_of(image.format).has_alpha)
+      context.diagnostics.note(
+          fmt::format("--alpha makes the background black in {}, which cannot hold alpha", name));
+    if (context.builder.scene.views[0].is_frame() && image.numbering == Numbering::kHashes &&
+        has_printf_number(image.path))
+      context.diagnostics.note(
+          fmt::format("the % in {} is only text; #### stands for the frame's number", name));
+  }
   // The gamma also decides how the scene's images are linearised.
   const bool has_images =
       context.format != name_of(SceneFormat::kTachyon) && !context.builder.scene.textures.empty();

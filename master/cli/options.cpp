@@ -202,8 +202,11 @@ void check_preview(const Options& options) {
   if (image_format_of(options.preview) != ImageFormat::kPng)
     throw InputError(
         fmt::format("--preview must name a .png file, not {}", in_quotes(options.preview)));
+  if (!checkpoint_to_preview(options).empty() && !options.read_options.flags.empty())
+    print_note(options, "a checkpoint is shown as it was rendered, so settings have no effect");
   if (!writes_only_files(options))
-    throw InputError("--preview reads the picture back from its files, so all must be files");
+    throw InputError(
+        "--preview reads the picture back from its files, so not with -o - or -nosave");
 }
 
 }  // namespace
@@ -212,6 +215,10 @@ std::vector<ImagePath> images_to_write(const Options& options) {
   std::vector<ImagePath> images = options.tachyon_images.value_or(std::vector<ImagePath>{});
   if (!options.tachyon_images || !options.outputs.empty())
     std::ranges::copy(name_images(options.outputs, options.scene), std::back_inserter(images));
+  for (ImagePath& image : images) {
+    if (options.read_options.as_tachyon && has_printf_number(image.path))
+      image.numbering = Numbering::kPrintf;
+  }
   return images;
 }
 
@@ -272,6 +279,12 @@ std::optional<Options> parse_command_line(int count, const char* const* argument
     throw InputError("no scene is given; try mpitrace scene.rt, or --help");
   if (tachyon_flags) enter_tachyon_mode(std::move(*tachyon_flags), options);
   check_preview(options);
+  if (options.scene.ends_with(".checkpoint") && options.preview.empty() && !options.format) {
+    throw InputError(
+        fmt::format("{} is a checkpoint: --preview FILE shows it, and the command that made it "
+                    "goes on with --resume",
+                    in_quotes(options.scene)));
+  }
   return options;
 }
 

@@ -24,16 +24,17 @@ struct FlagUse {
   int integer(int index = 0) const {
     return static_cast<int>(std::clamp(number(index), -2e9, 2e9));
   }
+  int count(int least, int most) const {
+    if (integer() > most) throw InputError(fmt::format("is beyond the limit of {}", most));
+    return std::max(integer(), least);
+  }
 
   void set(std::string_view setting, std::string_view value) const {
-    asked.assignments.push_back(checked_assignment(*find_setting(setting), value));
-    asked.assignments.back().alias = flag;
+    asked.assign(flag, setting, value);
   }
   // To Tachyon, a count of -1 means that the flag was not given.
   void set_count(std::string_view setting, int least, int most, int plus = 0) const {
-    if (integer() == -1) return;
-    if (integer() > most) throw InputError(fmt::format("is beyond the limit of {}", most));
-    set(setting, std::to_string(std::max(integer(), least) + plus));
+    if (integer() != -1) set(setting, std::to_string(count(least, most) + plus));
   }
 };
 
@@ -73,6 +74,12 @@ void set_image_format(const FlagUse& use) {
   }
   use.asked.format = spelling->format;
   use.asked.is_48_bit = spelling->keyword == "PPM48";
+}
+
+void set_resolution(const FlagUse& use) {
+  if (std::min(use.integer(0), use.integer(1)) > 0)
+    return use.set(kResolutionSetting, fmt::format("{}x{}", use.integer(0), use.integer(1)));
+  use.asked.notes.emplace_back("-res has no effect, as in Tachyon: both sides must be at least 1");
 }
 
 void set_ray_depth(const FlagUse& use) {
@@ -120,10 +127,7 @@ constexpr std::array<TachyonFlag, 44> kTachyonFlags = {{
     {"-o", "FILE", "the picture's name (default: outfile.tga)",
      [](const FlagUse& use) { use.asked.output = use.values[0]; }},
     {"-format", "NAME", "TARGA (default), BMP, JPEG, PNG, PPM or PPM48", set_image_format},
-    {"-res", "W H", "the picture's size",
-     [](const FlagUse& use) {
-       use.set(kResolutionSetting, fmt::format("{}x{}", use.integer(0), use.integer(1)));
-     }},
+    {"-res", "W H", "the picture's size", set_resolution},
     {"-nosave", "", "write no picture", [](const FlagUse& use) { use.asked.saves = false; }},
     {"-clamp", "", "clamp values to 0..1, as is always done", do_nothing},
     {"-camfile", "FILE", "a frame for each camera in the file, as cam.%04d.tga",
@@ -142,7 +146,7 @@ constexpr std::array<TachyonFlag, 44> kTachyonFlags = {{
     {"-auto_skylight", "X", "the same, and multiply the lights by 1 - X",
      [](const FlagUse& use) { use.asked.auto_skylight = use.number(); }},
     {"-skylight_samples", "N", "their rays for each sample (default 128)",
-     [](const FlagUse& use) { use.asked.skylight_samples = use.integer(); }},
+     [](const FlagUse& use) { use.asked.skylight_samples = use.count(0, kMaxRaysPerSample); }},
     {"-shade_blinn", "", "Blinn's highlights (default)", set_highlights<Highlights::kBlinn>},
     {"-shade_blinn_fast", "", "Schlick's approximation to them",
      set_highlights<Highlights::kSchlick>},

@@ -33,6 +33,12 @@ struct TachyonFlags {
   std::optional<double> auto_skylight;
   std::optional<double> add_skylight;
   std::optional<int> skylight_samples;
+
+  // Adds an assignment that messages call `flag`. Throws as Setting::apply does.
+  void assign(std::string_view flag, std::string_view setting, std::string_view value) {
+    assignments.push_back(checked_assignment(*find_setting(setting), value));
+    assignments.back().alias = flag;
+  }
 };
 
 // Returns whether the command line is Tachyon's: by the program's name, or by any flag of Tachyon's

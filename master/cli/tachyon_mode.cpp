@@ -10,12 +10,9 @@ namespace {
 
 constexpr std::string_view kTachyonVersion = "0.99";
 
-void assign(TachyonFlags& flags, std::string_view flag, std::string_view setting,
-            const auto& value) try {
-  flags.assignments.push_back(checked_assignment(*find_setting(setting), fmt::format("{}", value)));
-  flags.assignments.back().alias = flag;
-} catch (const InputError& error) {
-  throw InputError(fmt::format("{} {}", flag, error.what()));
+// Returns the number as a setting takes it. The clamp changes no picture that has any meaning.
+std::string amount(double value) {
+  return fmt::format("{}", std::clamp(value, 0.0, kMaxMagnitude));
 }
 
 // Whatever their order, -auto_skylight overrides both -add_skylight and -rescale_lights.
@@ -36,15 +33,15 @@ void translate_lighting(TachyonFlags& flags) {
       "it needs -add_skylight or -auto_skylight; --ao-samples changes the file's own count");
 
   if (is_auto) {
-    assign(flags, "-auto_skylight", "light-scale", std::max(1 - sky, 0.0));
+    flags.assign("the dimming of -auto_skylight", "light-scale", amount(1 - sky));
   } else if (flags.rescale_lights.value_or(1) < 1) {
-    assign(flags, "-rescale_lights", "light-scale", std::max(*flags.rescale_lights, 0.0));
+    flags.assign("-rescale_lights", "light-scale", amount(*flags.rescale_lights));
   }
   if (sky <= 0) return;
   const std::string_view flag = is_auto ? "-auto_skylight" : "-add_skylight";
-  assign(flags, flag, "sky-light", sky);
-  assign(flags, flags.skylight_samples ? "-skylight_samples" : flag, "ao-samples",
-         std::max(flags.skylight_samples.value_or(kDefaultSkylightSamples), 0));
+  flags.assign(flag, "sky-light", amount(sky));
+  flags.assign(flags.skylight_samples ? "-skylight_samples" : flag, "ao-samples",
+               std::to_string(flags.skylight_samples.value_or(kDefaultSkylightSamples)));
 }
 
 // Only .dat files have shader modes, but other formats have the equivalents of all but the lowest.
@@ -52,9 +49,9 @@ void translate_shader(TachyonFlags& flags, SceneFormat format) {
   if (!flags.shader) return;
   const auto [mode, flag] = *flags.shader;
   if (format == SceneFormat::kTachyon || mode == ShaderMode::kLowest)
-    return assign(flags, flag, "shader-mode", name_of(mode));
-  if (mode == ShaderMode::kMedium) assign(flags, flag, "shadows", name_of(Toggle::kOff));
-  if (mode == ShaderMode::kLow) assign(flags, flag, "renderer", name_of(Renderer::kFlat));
+    return flags.assign(flag, "shader-mode", name_of(mode));
+  if (mode == ShaderMode::kMedium) flags.assign(flag, "shadows", name_of(Toggle::kOff));
+  if (mode == ShaderMode::kLow) flags.assign(flag, "renderer", name_of(Renderer::kFlat));
 }
 
 ImagePath image_of(TachyonFlags& flags) {
@@ -66,20 +63,19 @@ ImagePath image_of(TachyonFlags& flags) {
   // To Tachyon, this is a name like any other.
   if (image.path == kStandardOutput) image.path = "./-";
   const std::string name = in_quotes(image.path.string());
-  if (has_printf_number(image.path)) {
-    image.numbering = Numbering::kPrintf;
-  } else if (is_path && image.path.string().find('%') != std::string::npos) {
-    throw InputError(
-        fmt::format("-o {} must have one number such as %04d, in the file's own name", name));
-  } else if (is_path) {
+  if (is_path && !has_printf_number(image.path)) {
+    if (image.path.string().find('%') != std::string::npos)
+      throw InputError(
+          fmt::format("-o {} must have one number such as %04d, in the file's own name", name));
     flags.notes.push_back(fmt::format(
         "-o {} has no %04d, so the frames get numbers, where Tachyon would keep only the last",
         name));
   }
   if (image_format_of(image.path).value_or(format) != format) {
-    flags.notes.push_back(fmt::format(
-        "{} is written as .{}, since in Tachyon's mode -format decides, and not the name", name,
-        name_of(format)));
+    flags.notes.push_back(
+        fmt::format("{} is written as .{}, since in Tachyon's mode -format decides; --output in "
+                    "place of -o goes by the name",
+                    name, name_of(format)));
   }
   return image;
 }
@@ -87,8 +83,13 @@ ImagePath image_of(TachyonFlags& flags) {
 std::vector<ImagePath> images_of(TachyonFlags& flags, const Options& options) {
   // Sage discards a picture by sending it to the null device.
   if (!flags.saves || flags.output == "/dev/null") return {};
-  if (!flags.output && !flags.format && !options.outputs.empty()) return {};
-  if (flags.is_48_bit) assign(flags, "-format PPM48", "bits", name_of(BitDepth::k16));
+  if (!flags.output && !options.outputs.empty()) {
+    if (flags.format)
+      flags.notes.emplace_back(
+          "-format has no effect: it is for -o, and --output goes by the extension");
+    return {};
+  }
+  if (flags.is_48_bit) flags.assign("-format PPM48", "bits", name_of(BitDepth::k16));
   return {image_of(flags)};
 }
 
@@ -119,7 +120,7 @@ void enter_tachyon_mode(TachyonFlags flags, Options& options) {
   translate_lighting(flags);
   translate_shader(flags, *options.format);
   if (flags.transparency)
-    assign(flags, flags.transparency->second, "transparency", name_of(flags.transparency->first));
+    flags.assign(flags.transparency->second, "transparency", name_of(flags.transparency->first));
   options.tachyon_images = images_of(flags, options);
 
   ReadOptions& reading = options.read_options;

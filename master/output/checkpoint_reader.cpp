@@ -12,7 +12,7 @@ CheckpointReader::CheckpointReader(const DiskFile& file) : file_(file), file_siz
   const std::string start = file.read(0, CheckpointHeader::kMaxBytes);
   std::string_view rest = start;
   header_ = CheckpointHeader::take_from(rest);
-  if (header_ && !std::has_single_bit<unsigned>(header_->strip_rows))
+  if (header_ && (header_->strip_rows < 1 || !std::has_single_bit<unsigned>(header_->strip_rows)))
     throw InputError("has a damaged header");
   offset_ = start.size() - rest.size();
   checksum_seed_ = hash_of(std::string_view(start).substr(0, offset_));

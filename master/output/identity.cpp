@@ -17,12 +17,12 @@ std::optional<std::string> default_of(const std::string& name) {
   return setting->show(Settings{});
 }
 
+}  // namespace
+
 std::string value_or_default(const NamedValues& settings, const std::string& name) {
   const auto found = std::ranges::find(settings, name, &NamedValues::value_type::first);
   return found != settings.end() ? found->second : default_of(name).value_or("none");
 }
-
-}  // namespace
 
 std::string Identity::fingerprint() const {
   RunningHash hash;

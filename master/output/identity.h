@@ -23,6 +23,9 @@ struct Identity {
 // unknown name has no default, and is kept.
 NamedValues without_defaults(NamedValues settings);
 
+// Returns a setting's value in a result of without_defaults().
+std::string value_or_default(const NamedValues& settings, const std::string& name);
+
 // Compares two results of without_defaults(). Returns a text such as "depth 8, not 2", or nothing
 // if they agree.
 std::optional<std::string> first_difference(const NamedValues& stored, const NamedValues& asked);

@@ -38,6 +38,7 @@ class StripBuffer {
   bool write_next();
   // Copies all strips so far into the checkpoint. Later strips then go there as they arrive.
   void start_saving();
+  bool has_open_frame() const { return files_.has_value(); }
   // Returns the frame whose files are being written.
   int open_frame() const {
     return std::min(next_strip_ / plan_.layout.per_frame(), plan_.layout.frames - 1);

@@ -80,7 +80,7 @@ class DispatchLoop {
     next_housekeeping_s_ = now + kInterval;
     context_.show_progress(schedule_.fraction_stored());
     if (context_.preview)
-      timed_write([&] { return context_.preview->update_if_due(strip_buffer_), true; });
+      timed_write([&] { return context_.preview->update_if_due(strip_buffer_); });
     for (const int rank : transport_.take_losses()) {
       Console(stderr).print(
           fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));

@@ -10,8 +10,9 @@ namespace mpitrace {
 
 void LivePreview::update(StripBuffer& strips) {
   const Stopwatch clock;
-  // The file keeps showing the last frame until the next one has a strip.
-  bool has_changed = frame_ < 0;
+  // The file keeps showing the last frame until the next one has a strip, or for good if no frame
+  // is left to render.
+  bool has_changed = frame_ < 0 && strips.has_open_frame();
   if (frame_ != strips.open_frame()) preview_.clear();
   frame_ = strips.open_frame();
   for (int index = 0; index < strips_per_frame_; ++index) {

@@ -14,8 +14,11 @@ class LivePreview {
 
   // A failure to write gives one warning, since the render is worth more than its preview.
   void update(StripBuffer& strips);
-  void update_if_due(StripBuffer& strips) {
-    if (since_update_.seconds() >= interval_s_) update(strips);
+  // Returns whether an update was due.
+  bool update_if_due(StripBuffer& strips) {
+    if (since_update_.seconds() < interval_s_) return false;
+    update(strips);
+    return true;
   }
 
  private:

@@ -2,6 +2,7 @@
 
 #include "common/formats/text/words.h"
 #include "master/check/check.h"
+#include "master/check/settings_without_effect.h"
 #include "master/report/console.h"
 
 namespace mpitrace {

@@ -63,13 +63,14 @@ std::vector<std::filesystem::path> PictureList::all_paths() const {
   return paths;
 }
 
-std::vector<std::filesystem::path> PictureList::paths_to_check() const {
+std::vector<std::filesystem::path> PictureList::paths_to_check(
+    const std::filesystem::path& also_named) const {
   std::vector<std::filesystem::path> paths;
   for (int index = 0; index < size(); ++index) {
-    if (!starts_batch(index) && is_skipped(pictures_[index].state)) continue;
     for (const ImagePath& image : images_of(index)) {
       std::error_code unknown;
-      if (starts_batch(index) || std::filesystem::exists(image.path, unknown))
+      if (starts_batch(index) || image.path.filename() == also_named ||
+          (!is_skipped(pictures_[index].state) && std::filesystem::exists(image.path, unknown)))
         paths.push_back(image.path);
     }
   }

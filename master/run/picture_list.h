@@ -47,8 +47,10 @@ class PictureList {
   std::vector<std::filesystem::path> all_paths() const;
 
   // Returns the paths to give check_writable(). A batch's later frames are in the same folders as
-  // its first, so they are listed only if they would replace an existing file.
-  std::vector<std::filesystem::path> paths_to_check() const;
+  // its first, so they are listed only if they would replace an existing file, or if their
+  // file name is `also_named`, which another output has.
+  std::vector<std::filesystem::path> paths_to_check(
+      const std::filesystem::path& also_named = {}) const;
 
   // Returns the files' names for a message, with a batch of frames as "FIRST to LAST".
   std::vector<std::string> describe_files() const;

@@ -27,19 +27,17 @@ RenderRun::RenderRun(const World& world, const Options& options, LoadedScene loa
       since_start_(since_start),
       console_(report_stream(options)) {
   pictures_.add_scene(loaded, images_to_write(options));
+  const std::vector<ImagePath> first_images = pictures_.images_of(0);
   scene_ = std::make_shared<const Scene>(std::move(loaded.scene));
   batch_ = {.strips = {scene_->window().width, scene_->window().rows.count, 1,
                        pictures_.batch_from(0).count},
-            .encoding = loaded.settings.encoding,
+            .encoding = encoding_of(loaded.settings, first_images),
             .isa = options.isa,
             .threads = options.threads,
             .sharing = options.sharing,
             .timeline = !options.trace.empty(),
             .ranks = world.size(),
             .master_renders = should_master_render(options.master_renders, world.size())};
-  const std::vector<ImagePath> first_images = pictures_.images_of(0);
-  batch_.encoding.formats = formats_of(first_images);
-  batch_.encoding.channels = scene_->params.channels;
   const std::filesystem::path checkpoint_path = checkpoint_path_of(options, first_images);
   claim_files(checkpoint_path, loaded.files);
   // The checkpoint is about to be refused, but the user can see what it holds.
@@ -69,7 +67,7 @@ void RenderRun::claim_files(const std::filesystem::path& checkpoint_path,
   if (options_.if_exists == IfExists::kResume && !paths.empty())
     pictures_.find_finished_frames(batch_.encoding);
 
-  paths = pictures_.paths_to_check();
+  paths = pictures_.paths_to_check(std::filesystem::path(options_.preview).filename());
   for (const TimingsPath& timings : options_.timings) paths.push_back(timings.path);
   for (const std::string& path : {options_.trace, options_.checkpoint, options_.preview}) {
     if (!path.empty()) paths.emplace_back(path);
@@ -87,6 +85,9 @@ void RenderRun::open_checkpoint(const std::filesystem::path& path, const Identit
                                        CheckpointHeader{0, strip_rows, identity}, batch_.strips);
   // A resumed render keeps the strips' height that its checkpoint has.
   batch_.strips.strip_rows = saved_->checkpoint().header().strip_rows;
+  // Without --resume, only a checkpoint of this render shows that its frames are to be kept.
+  if (options_.if_exists == IfExists::kResumeOrSetAside && saved_->checkpoint().exists())
+    pictures_.find_finished_frames(batch_.encoding);
 }
 
 void RenderRun::announce() const {

@@ -38,14 +38,17 @@ Preview read_preview(const DiskFile& file, double& fraction) {
   const Settings settings = output_settings_in(*reader.header());
   const Rect window = window_of(settings.resolution, settings.crop);
   const StripLayout layout{window.width, window.rows.count, reader.header()->strip_rows};
-  if (std::max({layout.width, layout.height, layout.strip_rows}) > kMaxPictureSide)
+  // No format needs taller strips. The limit bounds the memory that decoding one takes.
+  constexpr int kMaxStripRows = 64;
+  if (std::max(layout.width, layout.height) > kMaxPictureSide || layout.strip_rows > kMaxStripRows)
     throw InputError("has a damaged header");
 
   Preview preview(layout, settings.encoding);
   int earliest = std::numeric_limits<int>::max();
+  std::set<int> first_rows;
   while (const std::optional<Strip> strip = reader.next_strip(layout)) {
     const int frame = layout.frame_at(strip->rows.first);
-    if (frame > earliest) continue;
+    if (frame > earliest || !first_rows.insert(strip->rows.first).second) continue;
     if (frame < earliest) {
       earliest = frame;
       preview.clear();

@@ -2,7 +2,6 @@
 
 #include "common/formats/text/file_bytes.h"
 #include "common/formats/text/words.h"
-#include "master/output/checkpoint_reader.h"
 #include "master/report/console.h"
 
 namespace mpitrace {
@@ -11,23 +10,6 @@ std::filesystem::path checkpoint_path_of(const Options& options,
                                          const std::vector<ImagePath>& first_images) {
   if (!options.checkpoint.empty() || first_images.empty()) return options.checkpoint;
   return first_images[0].path.string() + ".checkpoint";
-}
-
-void keep_saved_lights(Options& options) {
-  std::vector<Assignment>& flags = options.read_options.flags;
-  const Settings asked = settings_of(flags);
-  if (options.if_exists != IfExists::kResume || asked.turntable == 0 ||
-      is_assigned(flags, kLightsSetting) || options.read_options.check ||
-      (options.format ? options.format : scene_format_of(options.scene)) != SceneFormat::kTachyon)
-    return;
-  const std::optional<CheckpointHeader> saved = read_checkpoint_header(checkpoint_path_of(
-      options,
-      with_frame_number(images_to_write(options), asked.frames ? asked.frames->first : 1)));
-  if (!saved || std::ranges::count(saved->identity.settings, kLightsSetting,
-                                   &NamedValues::value_type::first) > 0)
-    return;
-  flags.push_back({find_setting(kLightsSetting), std::string(name_of(LightFrame::kWorld))});
-  print_note(options, "the checkpoint was made with --lights world, so the run goes on that way");
 }
 
 SavedWork::SavedWork(const Options& options, const PictureList& pictures,

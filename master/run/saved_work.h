@@ -10,10 +10,6 @@ namespace mpitrace {
 std::filesystem::path checkpoint_path_of(const Options& options,
                                          const std::vector<ImagePath>& first_images);
 
-// Adds --lights world if the run is to resume a .dat file's turntable that was begun that way, as
-// release 0.1.0 began them all, and the user has not said otherwise.
-void keep_saved_lights(Options& options);
-
 // What a run takes over from an earlier job, and leaves for a later one. It owns the checkpoint,
 // which counts the pictures before the current batch and holds that batch's finished strips.
 class SavedWork {

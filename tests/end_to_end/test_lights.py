@@ -79,3 +79,9 @@ def test_a_turntable_that_was_begun_with_fixed_lights_resumes_with_them():
                                              status=2).stderr
     assert timings(*words, "f#.png", "--resume")["resumed_pixels"] > 0
     assert Path("f3.png").read_bytes() == Path("whole3.png").read_bytes()
+    # A requeued job finds the frames and no checkpoint.
+    again = run(*words, "f#.png", "--resume").stdout
+    assert "--lights world" in again and "skipping 4" in again
+    assert "skipping" not in run(*words, "f#.png", "--resume", "--lights", "camera").stdout
+    again = run(*words, "f#.png", "--resume").stdout
+    assert "--lights world" not in again and "skipping 4" in again

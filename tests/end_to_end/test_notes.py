@@ -22,6 +22,7 @@ def notes(*arguments):
     ("--ao-samples 8", ["--shadows on", "--sky-light"]),
     ("--shadows on --ao-samples 8", ["--sky-light"]),
     ("--sky-light 0.8", ["--shadows on"]),
+    ("--sky-light 0.8 --renderer raycast", ["brighten", "raycast"]),
     ("--shadows on --ao-distance 2 --sky-light 0", ["--ao-samples", "--sky-light"]),
     ("--adaptive 0.01", ["--samples"]),
     ("--seed 3", ["--samples"]),
@@ -42,7 +43,9 @@ def notes(*arguments):
     ("--bits 16 -o a.jpg -o a.png -o a.exr", ["on a.jpg:", "TIFF"]),
     ("--bits 16 -o a.exr", ["on a.exr:"]),
     ("--dpi 300 -o a.tga -o a.png", ["on a.tga:"]),
-    ("--alpha -o a.jpg", ["a.jpg", "black"]),
+    ("-auto_skylight 0.7", ["dim the lights", "-fullshade"]),
+    ("--samples 8 --antialias 2", ["--samples has", "--antialias"]),
+    ("-format PNG --output a.tif", ["-format has"]),
     ("--gamma 2.2 -o a.exr", ["a.exr"]),
     ("--exr-type float -o a.png", ["EXR"]),
 ])
@@ -64,6 +67,11 @@ def test_a_flag_that_works_gets_none(text, before, flags):
     words = (write("a.dat", text), *before.split())
     assert notes(*words, *flags.split()) == []
     assert exact_bytes(*words) != exact_bytes(*words, *flags.split())
+
+
+def test_a_format_without_alpha_and_a_printf_pattern_get_one():
+    said = run(write("a.dat", export()), "--alpha", "--turntable", 1, "-o", "%d.jpg").stdout
+    assert "background black in %d.jpg" in said and "#### stands for" in said
 
 
 def test_a_set_line_gets_one_too_and_quiet_shows_it():

@@ -84,16 +84,19 @@ def test_a_checkpoint_of_the_first_release_gives_one():
 
 
 def test_an_animation_ends_on_its_last_frame():
-    run(SHOWPIECE, "--resolution", "90x50", "--turntable", 4, "-o", "f#.png", "--preview", "p.png",
-        ranks=3)
-    assert numpy.array_equal(load("p.png")[..., :3], load("f4.png"))
+    for _ in ("rendered", "skipped"):
+        run(SHOWPIECE, "--resolution", "90x50", "--turntable", 4, "-o", "f#.png", "--resume",
+            "--preview", "p.png", ranks=3)
+        assert numpy.array_equal(load("p.png")[..., :3], load("f4.png"))
 
 
 @pytest.mark.parametrize("words, cause", [
     ([SHOWPIECE, "--preview", "p.jpg"], ".png"),
     ([SHOWPIECE, "-o", "p.png", "--preview", "p.png"], "twice"),
+    ([SHOWPIECE, "--turntable", 3, "-o", "p#.png", "--preview", "./p2.png"], "twice"),
     ([SHOWPIECE, "--preview", "absent/p.png"], "cannot write"),
-    ([SHOWPIECE, "-o", "-", "--preview", "p.png"], "must be files"),
+    ([SHOWPIECE, "-o", "-", "--preview", "p.png"], "-o -"),
+    (["a.exr.checkpoint", "--resume"], "is a checkpoint"),
     (["absent.checkpoint", "--preview", "p.png"], "absent.checkpoint"),
     (["--checkpoint", SHOWPIECE, "--preview", "p.png"], "no checkpoint"),
 ])

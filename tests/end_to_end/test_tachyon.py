@@ -169,6 +169,24 @@ def test_the_exports_of_vmd_agree(name):
         compare(path, sampled=False, depth=8 if name == "mat_RTChrome_vdw" else 50)
 
 
+def test_each_included_file_finds_its_own_image():
+    look = "Texture Ambient 1 Diffuse 0 Specular 0 Opacity 1 Color 1 1 1 TexFunc 8 m.ppm"
+    for folder, x, colour in (("a", -2, (255, 0, 0)), ("b", 2.5, (0, 255, 0))):
+        Path(folder).mkdir()
+        write_image(f"{folder}/m.ppm", numpy.uint8([[colour]]))
+        write(f"{folder}/i.dat", f"Sphere Center {x} 1 0 Rad 0.5 {look}\n")
+    run(write("a.dat", scene("Include a/i.dat Include b/i.dat")), "-o", "a.ppm")
+    assert {(255, 0, 0), (0, 255, 0)} <= set(map(tuple, read_levels("a.ppm").reshape(-1, 3)))
+
+
+def test_a_render_that_was_begun_with_one_transparency_mode_resumes_with_it():
+    words = (write("a.dat", EXACT["both_transparencies"]), "--samples", 16, "--threads", 1, "-o")
+    run(*words, "whole.ppm", "--transparency", "raster3d")
+    run(*words, "a.ppm", "--transparency", "raster3d", "--time-limit", 0, status=75)
+    assert "--transparency raster3d" in run(*words, "a.ppm", "--resume").stdout
+    assert Path("a.ppm").read_bytes() == Path("whole.ppm").read_bytes()
+
+
 def test_a_png_image_lies_as_a_tga_image_does():
     for kind in ("png", "tga"):
         run(write("a.dat", scene(textured(f"8 map.{kind} {PLACEMENT}"))), "-o", f"{kind}.ppm")
@@ -200,6 +218,8 @@ def test_a_bad_image_is_one_error(body, cause):
     "TexDef light Ambient 1 Diffuse 0 Specular 0 Opacity 1 Color 1 1 1 TexFunc 0 "
     "Scape Res 30 30 Scale 8 8 Center 0 0 0 light",
     "MGFFile sphere",
+    "TPolyFile Scale 1 1 1 Rot 0 0 0 Center 0 0 0 File absent " + texture(),
+    "ImageDef ::v Format RGBA32 Resolution 1 1 1 Encoding Hex ffffffff",
     "VolumeDef ::v Format R8 Resolution 4 4 4 Encoding Hex 00 ff",
 ])
 def test_what_is_skipped_leaves_no_trace(statement):

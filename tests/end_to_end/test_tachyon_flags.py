@@ -94,7 +94,8 @@ def test_each_sampled_flag_changes_the_picture_as_in_tachyon(flags, text):
 
 @pytest.mark.parametrize("flags", [
     "-res 200 90", "-res 200.0 90", "-rescale_lights 1.5", "-skylight_samples 8", "-aasamples -1",
-    "-clamp -nobounding -boundthresh 4 -numthreads 3 +V -V -normalfixup off", "-raydepth 1000"])
+    "-clamp -nobounding -boundthresh 4 -numthreads 3 +V -V -normalfixup off", "-raydepth 1000",
+    "-res -1 -1"])
 def test_other_flags_give_tachyons_picture(flags):
     write("a.dat", scene())
     assert_agreement(*both_pictures(flags))
@@ -164,6 +165,11 @@ def test_our_own_flags_work_in_the_mode_and_win():
     assert files_here() == ["a.dat", "a.tif"] and read_image("a.tif").shape == (10, 20, 4)
 
 
+def test_our_own_outputs_take_tachyons_numbering():
+    tachyon(write("a.dat", scene()), "-camfile", write("a.cam", CAMERAS), "--output", "f%02d.tif")
+    assert files_here() == ["a.cam", "a.dat", "f00.tif", "f01.tif", "f02.tif"]
+
+
 def test_nothing_changes_outside_the_mode():
     run(write("a.dat", scene()), "-o", "-clamp.png", "-o", "b.ppm")
     assert Image.open("-clamp.png").format == "PNG" and Image.open("b.ppm").format == "PPM"
@@ -177,6 +183,7 @@ def test_nothing_changes_outside_the_mode():
     ("-normalfixup maybe", "-normalfixup must be one of"), ("-clamp -fast", "unknown flag '-fast'"),
     ("-camfile absent.cam", "absent.cam"), ("-camfile a.dat", "a.dat:1:1"),
     ("-camfile a.cam -o %s%n.tga", "%04d"), ("-camfile short.cam", "short.cam:1:"),
+    ("-camfile a.cam --frames 2-3", "frames 0 to 2"),
 ])
 def test_what_is_refused_is_named(flags, cause):
     files = [write("a.cam", CAMERAS), write("a.dat", scene()), write("short.cam", CAMERAS[:20])]
@@ -221,6 +228,14 @@ def test_a_checkpoint_is_never_in_the_way():
     Path("outfile.tga.checkpoint").write_bytes(saved)
     assert "set aside" in tachyon("a.dat").stdout
     assert Path("outfile.tga.checkpoint.old").read_bytes() == saved
+
+
+def test_a_stopped_camera_path_keeps_its_frames():
+    words = (write("a.dat", scene()), "-camfile", write("a.cam", CAMERAS), "-aasamples", 15)
+    tachyon(*words, "--frames", 0)
+    tachyon(*words, "-numthreads", 1, "--time-limit", 0, "--resume", status=75)
+    assert "skipping 1 finished frame" in tachyon(*words).stdout
+    assert "skipping" not in tachyon(*words).stdout
 
 
 def test_a_render_that_succeeds_leaves_standard_error_empty():

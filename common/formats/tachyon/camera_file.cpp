@@ -30,10 +30,15 @@ void read_camera_file(ReadContext& context) {
     const Camera camera = context.builder.scene.cameras.at(0);
     const CameraBasis declared = look_at({}, camera.forward, context.up, file.text);
     const FrameRange frames{0, static_cast<int>(poses.size()) - 1};
-    context.camera_path = {frames, [=, poses = std::move(poses)](int frame) {
-                             const CameraBasis& pose = poses[std::min(frame, frames.last)];
-                             return repositioned(camera, pose.eye, motion_between(declared, pose));
-                           }};
+    context.camera_path = {
+        frames, [=, poses = std::move(poses)](int frame) {
+          if (frame > frames.last) {
+            throw InputError(fmt::format("there is no frame {}: the camera file has frames 0 to {}",
+                                         frame, frames.last));
+          }
+          const CameraBasis& pose = poses[frame];
+          return repositioned(camera, pose.eye, motion_between(declared, pose));
+        }};
   });
 }
 

@@ -99,7 +99,7 @@ TachyonImages::MipMap TachyonImages::add_mip_map(DecodedImage image) {
   return mip_map;
 }
 
-std::optional<TachyonImages::MipMap> TachyonImages::find(SourceSpan name) {
+std::optional<TachyonImages::MipMap> TachyonImages::find(SourceSpan name) try {
   if (const auto found = defined_.find(name); found != defined_.end()) return found->second;
   const std::filesystem::path path = files_.path_in(name, "the image");
   std::error_code missing;
@@ -110,22 +110,28 @@ std::optional<TachyonImages::MipMap> TachyonImages::find(SourceSpan name) {
     return std::nullopt;
   }
   const auto [entry, is_new] = loaded_.try_emplace(real_path);
-  if (is_new) entry->second = load(path, name);
+  if (is_new) entry->second = load(path);
   return entry->second;
+} catch (const InputError& error) {
+  return report_unreadable(name, error.what());
+} catch (const SyntaxError& error) {
+  if (name.empty()) throw;
+  return report_unreadable(name, error.what());
 }
 
-std::optional<TachyonImages::MipMap> TachyonImages::load(const std::filesystem::path& path,
-                                                         SourceSpan name) try {
+std::nullopt_t TachyonImages::report_unreadable(SourceSpan name, std::string_view cause) {
+  context_.report_unsupported(name, fmt::format("the image {} ({})", in_quotes(name), cause),
+                              "white is used");
+  return std::nullopt;
+}
+
+TachyonImages::MipMap TachyonImages::load(const std::filesystem::path& path) {
   const std::string bytes = context_.sources.read_binary(path);
   // The MIP levels add up to a third of the image, or as much again for a single row.
   DecodedImage image = decode_image(bytes, context_.images.texels_left() / 2);
   // In Tachyon, v runs down PPM and JPEG images, and up the others.
   if (!is_ppm(bytes) && !is_jpeg(bytes)) flip_rows(image);
   return add_mip_map(std::move(image));
-} catch (const InputError& error) {
-  context_.report_unsupported(name, fmt::format("the image {} ({})", in_quotes(name), error.what()),
-                              "white is used");
-  return std::nullopt;
 }
 
 }  // namespace mpitrace

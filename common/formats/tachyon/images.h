@@ -30,7 +30,8 @@ class TachyonImages {
  private:
   // `image` has its rows in the order of increasing v.
   MipMap add_mip_map(DecodedImage image);
-  std::optional<MipMap> load(const std::filesystem::path& path, SourceSpan name);
+  MipMap load(const std::filesystem::path& path);
+  std::nullopt_t report_unreadable(SourceSpan name, std::string_view cause);
 
   ReadContext& context_;
   const FileStack& files_;

@@ -64,11 +64,24 @@ class TachyonReader {
   static void begin(TachyonReader& /*self*/, TachyonWords& /*words*/, SourceSpan place) {
     throw SyntaxError(place, "a second Begin_Scene");
   }
-  static void image(TachyonReader& self, TachyonWords& words, SourceSpan /*place*/) {
-    self.images_.define(words);
+  static void image(TachyonReader& self, TachyonWords& words, SourceSpan place) {
+    self.read_or_skip(words, place, [&] { self.images_.define(words); });
   }
   static void triangle_file(TachyonReader& self, TachyonWords& words, SourceSpan place) {
-    self.shapes_.triangle_file(words, place, self.files_);
+    self.read_or_skip(words, place, [&] { self.shapes_.triangle_file(words, place, self.files_); });
+  }
+  // Under --skip-unknown, an image or a file of triangles that cannot be read is only a warning.
+  void read_or_skip(TachyonWords& words, SourceSpan keyword, const auto& read) {
+    try {
+      read();
+    } catch (const LimitError&) {
+      throw;
+    } catch (const SyntaxError& error) {
+      if (!context_.options.skip_unknown) throw;
+      context_.diagnostics.warn(
+          error.place, fmt::format("{}; the rest of this {} is left out", error.what(), keyword));
+      skip_statement(words);
+    }
   }
 
   // These three are left out. They are parsed all the same, since a name in one may be a keyword.

@@ -85,16 +85,16 @@ TextureFunction read_texture_function(TachyonWords& words, TachyonImages& images
   const SourceSpan place = words.tokens().peek();
   words.expect("TexFunc");
   const int function = words.integer("TexFunc", kConstant, kVolumeImage);
-  if (function == kConstant) return {};
+  if (function == kConstant) return {.is_constant = true};
   if (function >= kCylindricalImage) {
     const std::optional<TachyonImages::MipMap> mip_map = images.find(words.tokens().next());
     const TexturePlacement placement(words);
-    if (!mip_map) return {true};
-    return {true, image_map(function, placement, *mip_map)};
+    if (!mip_map) return {.replaces_colour = true};
+    return {.replaces_colour = true, .projected = image_map(function, placement, *mip_map)};
   }
   const TexturePlacement placement(words);
   if (function == kSolidChecker || function == kCylindricalChecker)
-    return {true, checker(function, placement)};
+    return {.replaces_colour = true, .projected = checker(function, placement)};
   context.report_unsupported(place, fmt::format("TexFunc {}, a noise texture,", function),
                              "its plain colour is used");
   return {};

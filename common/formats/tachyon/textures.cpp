@@ -71,13 +71,15 @@ Appearance TachyonTextures::read_body(TachyonWords& words) {
     if (tokens.take_verbatim(text)) return appearance;
   }
   const SourceSpan start = tokens.here();
-  const Appearance appearance = parse_body(words);
+  bool is_plain = true;
+  const Appearance appearance = parse_body(words, is_plain);
   if (recent_.size() == kMaxRecent) recent_.pop_back();
-  recent_.insert(recent_.begin(), {SourceSpan(start.data(), tokens.here().data()), appearance});
+  if (is_plain)
+    recent_.insert(recent_.begin(), {SourceSpan(start.data(), tokens.here().data()), appearance});
   return appearance;
 }
 
-Appearance TachyonTextures::parse_body(TachyonWords& words) {
+Appearance TachyonTextures::parse_body(TachyonWords& words, bool& is_plain) {
   TextureParams texture;
   texture.ambient = words.float_after("Ambient");
   texture.diffuse = words.float_after("Diffuse");
@@ -102,6 +104,7 @@ Appearance TachyonTextures::parse_body(TachyonWords& words) {
   const Rgb colour = words.colour_after("Color");
   const char* const start = words.tokens().here().data();
   const TextureFunction function = read_texture_function(words, images_, context_);
+  is_plain = function.is_constant;
   if (function.projected)
     texture.projection =
         projection_number(*function.projected, {start, words.tokens().here().data()});

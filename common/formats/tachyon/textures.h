@@ -54,9 +54,10 @@ class TachyonTextures {
 
   // Reserves the name and returns its entry. Warns and returns null if the name is taken.
   Appearance* claim(SourceSpan name);
-  // A body is a texture's text from Ambient on.
+  // A body is a texture's text from Ambient on. Only a plain one, with TexFunc 0, is cached:
+  // another may name a file, which depends on the folder, or be the start of a longer body.
   Appearance read_body(TachyonWords& words);
-  Appearance parse_body(TachyonWords& words);
+  Appearance parse_body(TachyonWords& words, bool& is_plain);
   Appearance named(SourceSpan name);
   ProjectionNumber projection_number(const ProjectedTexture& texture, SourceSpan text);
   std::uint32_t number_of(const TextureParams& texture);
