@@ -32,14 +32,14 @@ Trial render(const EmbreeScene& embree, const BuiltScene& built, int side, Embre
   constexpr std::array kCalls = {"single rays", "packets", "streams"};
   const auto tracer =
       std::make_unique<TileTracer>(built, std::make_unique<EmbreeAccelerator>(embree, built, mode));
-  const Quantizer quantizer({});
+  const Quantizer quantizer({}, {});
   Trial trial{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
   PixelRows block;
   const Stopwatch clock;
   for (int y = 0; y < side; y += kBlockRows) {
     block.reshape({0, side, {y, std::min(kBlockRows, side - y)}});
     trial.rays += tracer->render({0, side, block.rows}, block, 0);
-    trial.bytes += quantizer.to_bytes(block, block.rows);
+    trial.bytes += quantizer.quantize(block, block.rows).bytes;
   }
   trial.trace_s = clock.seconds();
   return trial;
