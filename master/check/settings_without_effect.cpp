@@ -142,15 +142,16 @@ void note_picture_settings(ReadContext& context) {
 
   // Of a setting's assignments only the last counts, and a flag of Tachyon's may make several.
   std::set<std::string> noted;
-  for (auto each = given.rbegin(); each != given.rend(); ++each) {
-    const Setting& setting = *each->setting;
+  std::ranges::reverse(given);
+  for (const Assignment& each : given) {
+    const Setting& setting = *each.setting;
     const auto entry = reasons.extract(setting.name);
     const bool is_for_format = setting.sole_format.empty() || setting.sole_format == context.format;
-    if (!entry || entry.mapped().empty() || !is_for_format || turns_off(*each) ||
-        !noted.insert(each->flag()).second)
+    if (!entry || entry.mapped().empty() || !is_for_format || turns_off(each) ||
+        !noted.insert(each.flag()).second)
       continue;
-    context.diagnostics.note(fmt::format("{} has no effect{}: {}", each->flag(),
-                                         side_effect_of(*each, context),
+    context.diagnostics.note(fmt::format("{} has no effect{}: {}", each.flag(),
+                                         side_effect_of(each, context),
                                          fmt::join(entry.mapped(), ", and ")));
   }
 }

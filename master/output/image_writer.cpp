@@ -95,7 +95,7 @@ std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& f
 }
 
 std::string text_header(ImageFormat format, const Rect& window, PixelLayout layout) {
-  const std::string size = fmt::format("{} {}\n", window.width, window.rows.count);
+  std::string size = fmt::format("{} {}\n", window.width, window.rows.count);
   if (format == ImageFormat::kAp) return size;
   return fmt::format("P6\n{}{}\n", size, (1 << layout.sample_bits()) - 1);
 }
