@@ -27,8 +27,12 @@ std::string host_name() {
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 std::uint64_t peak_resident_bytes() {
+  // This also runs after a lack of memory has been reported, so the buffer is on the stack.
+  std::array<char, 1024> buffer{};
+  std::ifstream status;
+  status.rdbuf()->pubsetbuf(buffer.data(), buffer.size());
   // getrusage() would include the peak of the program that ran in this process before exec().
-  std::ifstream status("/proc/self/status");
+  status.open("/proc/self/status");
   std::string word;
   while (status >> word && word != "VmHWM:") continue;
   std::uint64_t kibibytes = 0;
