@@ -27,7 +27,7 @@ void ReadContext::report_unknown(SourceSpan word, std::string_view kind,
 
 void ReadContext::warn_if_ignored(const Assignment& assignment, SourceSpan place) {
   const Setting& setting = *assignment.setting;
-  if (setting.sole_format.empty() || setting.sole_format == format) return;
+  if (setting.applies_to(format)) return;
   diagnostics.warn(place, fmt::format("{} is only for .{} files, and is ignored", assignment.flag(),
                                       setting.sole_format));
 }

@@ -53,7 +53,7 @@ double to_linear(double encoded, Gamma gamma) {
 
 Quantizer::Quantizer(Gamma gamma, PixelLayout layout) : layout_(layout) {
   if (gamma.is_linear()) return;
-  const unsigned white = (1U << layout.sample_bits()) - 1;
+  const unsigned white = layout.max_level();
   const int shift = ignored_bits(layout.sample_bytes);
   for (unsigned level = 0; level < white; ++level) {
     const auto bound = static_cast<float>(to_linear((level + 0.5) / white, gamma));

@@ -13,6 +13,7 @@ struct PixelLayout {
 
   bool has_alpha() const { return channels > kColourChannels; }
   int sample_bits() const { return 8 * sample_bytes; }
+  unsigned max_level() const { return (1U << sample_bits()) - 1; }
   std::size_t bytes(std::size_t pixels = 1) const { return pixels * channels * sample_bytes; }
 };
 

@@ -146,9 +146,8 @@ void note_picture_settings(ReadContext& context) {
   for (const Assignment& each : given) {
     const Setting& setting = *each.setting;
     const auto entry = reasons.extract(setting.name);
-    const bool is_for_format = setting.sole_format.empty() || setting.sole_format == context.format;
-    if (!entry || entry.mapped().empty() || !is_for_format || turns_off(each) ||
-        !noted.insert(each.flag()).second)
+    if (!entry || entry.mapped().empty() || !setting.applies_to(context.format) ||
+        turns_off(each) || !noted.insert(each.flag()).second)
       continue;
     context.diagnostics.note(fmt::format("{} has no effect{}: {}", each.flag(),
                                          side_effect_of(each, context),

@@ -97,7 +97,7 @@ std::unique_ptr<ImageWriter> make_image_writer(ImageFormat format, OutputFile& f
 std::string text_header(ImageFormat format, const Rect& window, PixelLayout layout) {
   std::string size = fmt::format("{} {}\n", window.width, window.rows.count);
   if (format == ImageFormat::kAp) return size;
-  return fmt::format("P6\n{}{}\n", size, (1 << layout.sample_bits()) - 1);
+  return fmt::format("P6\n{}{}\n", size, layout.max_level());
 }
 
 std::uint32_t pixels_per_metre(const Encoding& encoding) {

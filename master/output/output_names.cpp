@@ -45,9 +45,9 @@ std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int cam
 }
 
 bool has_printf_number(const std::filesystem::path& path) {
-  const std::regex form("([^%]|%%)*%[0-9]{0,3}(\\.[0-9]{1,2})?[diu]([^%]|%%)*");
+  static const std::regex kForm("([^%]|%%)*%[0-9]{0,3}(\\.[0-9]{1,2})?[diu]([^%]|%%)*");
   return path.filename().native().size() <= NAME_MAX &&
-         std::regex_match(path.filename().string(), form);
+         std::regex_match(path.filename().string(), kForm);
 }
 
 std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame) {

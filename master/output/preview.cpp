@@ -42,7 +42,7 @@ void Preview::add(const Strip& strip) {
 // A picture with alpha is shown over black, since the preview's own alpha marks the finished rows.
 void Preview::add_rows(const Raster& raster, int first_row) {
   const PixelLayout layout = raster.layout;
-  const float per_level = 1 / static_cast<float>((1 << layout.sample_bits()) - 1);
+  const float per_level = 1 / static_cast<float>(layout.max_level());
   std::size_t next = 0;
   for (int y = first_row; y < first_row + raster.rows.count; ++y) {
     for (int left = 0; left < raster.width; left += reduction_) {

@@ -9,14 +9,13 @@ namespace mpitrace {
 namespace {
 
 // Returns whether the first of the animation's frames that shows its origin has fixed lights.
-bool has_frames_with_fixed_lights(const LoadedScene& loaded, const std::vector<ImagePath>& images) {
+bool has_frames_with_fixed_lights(const LoadedScene& loaded, const std::vector<ImagePath>& images,
+                                  const PictureList& asked_pictures) {
   LoadedScene fixed{{}, loaded.settings, {}, loaded.changed, loaded.inputs};
   fixed.settings.lights = LightFrame::kWorld;
   fixed.scene.resolution = loaded.scene.resolution;
   fixed.scene.crop = loaded.scene.crop;
   fixed.scene.views = loaded.scene.views;
-  PictureList asked_pictures;
-  asked_pictures.add_scene(loaded, images);
   PictureList fixed_pictures;
   fixed_pictures.add_scene(fixed, images);
 
@@ -68,7 +67,7 @@ bool adopt_earlier_defaults(const LoadedScene& loaded, Options& options) {
   };
   if (loaded.settings.lights == LightFrame::kCamera &&
       (saved ? was_saved(kLightsSetting, LightFrame::kWorld)
-             : has_frames_with_fixed_lights(loaded, images)))
+             : has_frames_with_fixed_lights(loaded, images, pictures)))
     adopt(kLightsSetting, name_of(LightFrame::kWorld));
   for (const Transparency mode : {Transparency::kVmd, Transparency::kRaster3d}) {
     if (loaded.settings.conventions.transparency == Transparency::kBoth &&

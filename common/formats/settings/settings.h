@@ -62,6 +62,10 @@ struct Setting {
   std::function<std::string(const Settings&)> show;
   // This is the extension of the only format that uses the setting, or empty if all formats do.
   std::string_view sole_format{};
+
+  bool applies_to(std::string_view format) const {
+    return sole_format.empty() || sole_format == format;
+  }
 };
 
 // Other code refers to these settings by name.

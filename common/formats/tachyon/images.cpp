@@ -9,13 +9,17 @@
 namespace mpitrace {
 namespace {
 
-// Parses a colour of 3, 6, 9 or 12 hexadecimal digits. As in Tachyon, 8 bits of each value count.
-Texel hex_colour(SourceSpan word) {
+// Reads a colour of 3, 6, 9 or 12 hexadecimal digits. As in Tachyon, 8 bits of each value count.
+Texel read_hex_colour(Tokenizer& tokens) {
+  const SourceSpan word = tokens.next();
   const std::size_t digits = word.size() / 3;
   std::uint64_t bits = 0;
   if (word.size() % 3 != 0 || digits < 1 || digits > 4 ||
-      std::from_chars(word.begin(), word.end(), bits, 16).ptr != word.end())
+      std::from_chars(word.begin(), word.end(), bits, 16).ptr != word.end()) {
+    // If the image is cut short, the word starts the next statement.
+    tokens.return_to(word);
     throw_expected(word, "the image's next colour", "3, 6, 9 or 12 hexadecimal digits");
+  }
   const auto level = [&](std::size_t from_end) {
     const auto value = static_cast<unsigned>(bits >> (4 * digits * from_end)) % (1U << 4 * digits);
     return digits == 1 ? value * 0x11 : value >> (4 * digits - 8);
@@ -74,12 +78,8 @@ void TachyonImages::define(TachyonWords& words) {
     throw LimitError(name, error.what());
   }
   // The texels are not reserved in advance, since the size in the file may be wrong.
-  while (image.texels.size() < image.width * image.height * image.depth) {
-    const SourceSpan word = words.tokens().next();
-    words.tokens().return_to(word);
-    image.texels.push_back(hex_colour(word));
-    words.tokens().return_to(word.substr(word.size()));
-  }
+  while (image.texels.size() < image.width * image.height * image.depth)
+    image.texels.push_back(read_hex_colour(words.tokens()));
   if (is_new) {
     entry->second = add_mip_map(std::move(image));
   } else {

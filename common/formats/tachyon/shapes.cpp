@@ -179,7 +179,7 @@ void TachyonShapes::triangle_file(TachyonWords& words, SourceSpan place, FileSta
   const Vec3 degrees = words.vector_after("Rot");
   Affine turn = rotation({0, 0, 1}, radians(degrees.z)) * rotation({0, 1, 0}, radians(degrees.y)) *
                 rotation({1, 0, 0}, radians(degrees.x));
-  // Tachyon's matrix has this term's sign wrong, and its scenes were arranged to suit.
+  // Tachyon's matrix differs from a true rotation in this term's sign.
   turn.x.z = -turn.x.z;
   turn.origin = words.vector_after("Center");
   const Affine map = turn * Affine{{scale.x, 0, 0}, {0, scale.y, 0}, {0, 0, scale.z}, {}};
