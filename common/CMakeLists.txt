@@ -1,5 +1,6 @@
 # The scene layer, which every other layer uses.
 add_library(mpitrace_scene STATIC
+  base/available_memory.cpp
   base/error.cpp
   base/hash.cpp
   base/process.cpp
@@ -30,14 +31,15 @@ add_library(mpitrace_protocol STATIC
   mpi/core_share.cpp
   mpi/failure_detector.cpp
   mpi/launcher.cpp
+  protocol/folder_probe.cpp
   protocol/wire.cpp)
 mpitrace_compile_by_folder(mpitrace_protocol "^(.+)/")
-target_link_libraries(mpitrace_protocol PUBLIC mpitrace_scene PRIVATE Boost::serialization)
+target_link_libraries(mpitrace_protocol PUBLIC mpitrace_scene Boost::serialization)
 
 # The rest of the transport layer. A program links mpitrace_mpi for a real cluster or mpitrace_smpi
 # for a simulated one; all its other code is the same.
 set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/heartbeat.cpp mpi/mailbox.cpp
-    mpi/node_memory.cpp mpi/shut_down.cpp mpi/watchdog.cpp mpi/world.cpp)
+    mpi/node_memory.cpp mpi/rank.cpp mpi/watchdog.cpp mpi/world.cpp)
 add_library(mpitrace_mpi OBJECT ${mpi_sources} mpi/real_platform.cpp)
 target_link_libraries(mpitrace_mpi PUBLIC mpitrace_protocol PRIVATE MPI::MPI_CXX)
 

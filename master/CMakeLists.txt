@@ -4,9 +4,11 @@ add_library(mpitrace_master STATIC
   check/enclosed_lights.cpp
   check/settings_without_effect.cpp
   cli/options.cpp
+  cli/scene_list.cpp
   cli/tachyon_flags.cpp
   cli/tachyon_mode.cpp
   master.cpp
+  one_scene.cpp
   output/bmp_writer.cpp
   output/camera_matrices.cpp
   output/checkpoint.cpp
@@ -16,8 +18,10 @@ add_library(mpitrace_master STATIC
   output/disk_file.cpp
   output/exr_writer.cpp
   output/finished_frame.cpp
+  output/folder_listing.cpp
   output/identity.cpp
   output/image_writer.cpp
+  output/manifest.cpp
   output/output_file.cpp
   output/output_lock.cpp
   output/output_names.cpp
@@ -27,6 +31,7 @@ add_library(mpitrace_master STATIC
   output/process_tag.cpp
   output/strip_buffer.cpp
   output/tiff_writer.cpp
+  output/video.cpp
   report/progress.cpp
   report/run_record.cpp
   report/summary.cpp
@@ -35,14 +40,28 @@ add_library(mpitrace_master STATIC
   run/describe_settings.cpp
   run/dispatch_loop.cpp
   run/earlier_defaults.cpp
+  run/finished_still.cpp
+  run/job.cpp
+  run/job_control.cpp
   run/live_preview.cpp
   run/load_scene.cpp
   run/picture_list.cpp
-  run/render_run.cpp
+  run/picture_names.cpp
   run/saved_preview.cpp
   run/saved_work.cpp
+  run/scene_run.cpp
   run/worker_pool.cpp
-  schedule/schedule.cpp)
+  schedule/schedule.cpp
+  teams/dealer.cpp
+  teams/form_teams.cpp
+  teams/movie.cpp
+  teams/picture_queue.cpp
+  teams/remark_filter.cpp
+  teams/team_frames.cpp
+  teams/team_leader.cpp
+  teams/team_messages.cpp
+  teams/team_plan.cpp
+  teams/team_recorder.cpp)
 mpitrace_compile_by_folder(mpitrace_master "^(.+)/")
 target_compile_definitions(mpitrace_master PRIVATE MPITRACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpitrace_master

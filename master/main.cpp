@@ -3,6 +3,7 @@
 
 #include "common/base/stop_signals.h"
 #include "master/master.h"
+#include "master/teams/team_leader.h"
 #include "worker/set_up.h"
 #include "worker/worker.h"
 
@@ -19,7 +20,9 @@ int main(int argc, char** argv) {
     const ExitStatus status =
         world->rank() == kMasterRank
             ? run_master(*world, *heartbeat, {argv, argv + argc}, set_up_renderer, since_start)
-            : run_worker(*world, *heartbeat);
+            : run_worker(*world, *heartbeat, [](Rank& rank, const JoinTeam& team, auto renderer) {
+                lead_team(rank, team, set_up_renderer, std::move(renderer));
+              });
     world->finalize();
     return static_cast<int>(status);
   } catch (const std::exception& error) {

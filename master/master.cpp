@@ -5,9 +5,9 @@
 #include <csignal>
 
 #include "common/base/stop_signals.h"
-#include "master/run/earlier_defaults.h"
-#include "master/run/render_run.h"
+#include "master/one_scene.h"
 #include "master/run/saved_preview.h"
+#include "master/teams/movie.h"
 
 namespace mpitrace {
 namespace {
@@ -32,60 +32,59 @@ void note_task_not_joined(const Options& options) {
           World::library_version()));
 }
 
+ExitStatus render(Job& job, CommandLine& line) {
+  const Options& options = job.options;
+  if (options.read_options.check) release_stop_signals();
+  if (job.rank.world.is_not_joined()) note_task_not_joined(options);
+  const std::string checkpoint = checkpoint_to_preview(options);
+  const std::vector<SceneFile> scenes =
+      checkpoint.empty() ? list_movie_scenes(line) : std::vector<SceneFile>();
+  for (const std::string& note : line.notes) print_note(options, note);
+  if (checkpoint.empty()) return scenes.empty() ? render_one_scene(job) : render_movie(job, scenes);
+  preview_checkpoint(checkpoint, options);
+  return ExitStatus::kSuccess;
+}
+
 }  // namespace
 
-ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<const char*>& arguments,
+ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<std::string>& arguments,
                       const RendererFactory& make_renderer, const Stopwatch& since_start) {
   // A closed pipe or a limit on file size then fails a write, and does not kill the process.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 
-  std::optional<Options> options;
+  std::optional<CommandLine> line;
   ExitStatus status = reporting_failure([&] {
-    options = parse_command_line(static_cast<int>(arguments.size()), arguments.data());
+    line = parse_command_line(arguments);
     return ExitStatus::kSuccess;
   });
   // The workers are waiting in these collective calls, so they are made even after bad usage.
-  heartbeat.agree_on_timeout(options ? options->worker_timeout_s : kDefaultTimeout);
+  heartbeat.agree_on_timeout(line ? line->options.worker_timeout_s : kDefaultTimeout);
   world.find_node();
 
-  std::optional<RenderRun> run;
-  WorkerPool pool(world, heartbeat, make_renderer);
+  Rank rank(world, heartbeat);
+  JobControl control(rank);
+  RunRecord record;
+  record.ranks.resize(world.size());
+  std::optional<Job> job;
   status = reporting_failure([&] {
-    if (!options) return status;
-    if (options->read_options.check) release_stop_signals();
-    if (world.is_not_joined()) note_task_not_joined(*options);
-    if (const std::string checkpoint = checkpoint_to_preview(*options); !checkpoint.empty()) {
-      preview_checkpoint(checkpoint, *options);
-      return ExitStatus::kSuccess;
-    }
-    Phases phases{.startup_s = since_start.seconds()};
-    std::optional<LoadedScene> loaded = [&] {
-      const Interruptible interruptible;
-      std::optional<LoadedScene> scene = load_scene(*options, make_renderer);
-      if (!scene || !adopt_earlier_defaults(*scene, *options)) return scene;
-      scene.reset();
-      return load_scene(*options, make_renderer);
-    }();
-    phases.parse_s = since_start.seconds() - phases.startup_s;
-    if (!loaded) return ExitStatus::kBadInput;
-    if (!options->read_options.check)
-      return run.emplace(world, *options, std::move(*loaded), phases, since_start).render(pool);
-    Console(options->quiet ? nullptr : stdout)
-        .print(describe_scene(options->scene, loaded->scene) + "; no errors\n");
-    return ExitStatus::kSuccess;
+    if (!line) return status;
+    return render(job.emplace(*line, rank, control, make_renderer, since_start, record), *line);
   });
-  pool.stop_workers();
-  if (run && (status == ExitStatus::kSuccess || status == ExitStatus::kStoppedEarly)) {
+  control.stop_workers(record.ranks);
+  if (job && job->has_report) {
+    if (status == ExitStatus::kSuccess)
+      status = reporting_failure([&] { return job->make_video(); });
     status = reporting_failure([&] {
-      run->report(pool.records());
+      job->report();
       return status;
     });
   }
+  if (job) Console(stderr).print(job->closing_error);
   // This releases the locks, so another job may take over the checkpoint however long the shutdown
   // takes.
-  run.reset();
-  pool.shut_down(status);
+  job.reset();
+  control.shut_down(status);
   return status;
 }
 

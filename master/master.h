@@ -7,9 +7,9 @@
 
 namespace mpitrace {
 
-// Does all of rank 0's work, up to MPI_Finalize: reads the flags and the scene, renders, and
+// Does all of rank 0's work, up to MPI_Finalize: reads the flags and the scenes, renders, and
 // reports. `make_renderer` lets the master render too.
-ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<const char*>& arguments,
+ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<std::string>& arguments,
                       const RendererFactory& make_renderer, const Stopwatch& since_start);
 
 }  // namespace mpitrace

@@ -17,6 +17,7 @@ target_link_libraries(mpitrace_tracer PUBLIC mpitrace_scene hwy::hwy)
 
 # The worker's role. The program that links it adds mpitrace_mpi or mpitrace_smpi.
 add_library(mpitrace_worker STATIC
+  block_relay.cpp
   set_up.cpp
   strip_assembler.cpp
   threaded_renderer.cpp

@@ -1,7 +1,6 @@
 #include "worker/set_up.h"
 
-#include <future>
-
+#include "common/base/background_task.h"
 #include "common/base/process.h"
 #include "worker/render/build_scene.h"
 #include "worker/render/flatten.h"
@@ -20,23 +19,24 @@ std::span<const View> views_of(const Batch& batch, const Scene& scene) {
 
 BuiltScene build_for_node(const Batch& batch, std::shared_ptr<const Scene> scene,
                           const World& world) {
-  const Node& node = world.node();
-  const auto cores = static_cast<int>(node.cores.size());
-  // The build gets the threads of all the node's ranks, and expects their share of the picture.
-  const BuildPlan plan{
-      batch.isa,
-      std::max(1, batch.threads > 0 ? std::min(cores, batch.threads * node.ranks) : cores),
-      1.0 * node.ranks / world.size()};
+  const SetUpGroup& group = world.group();
+  // The build gets the threads of all the group's ranks here, and expects their share of the
+  // picture.
+  const BuildPlan plan{batch.isa,
+                       batch.threads > 0
+                           ? std::min(group.threads_here, batch.threads * group.ranks_here)
+                           : group.threads_here,
+                       1.0 * group.ranks_here / group.ranks};
   const std::span<const View> views = views_of(batch, *scene);
-  if (node.ranks == 1) return build_scene(std::move(scene), views, plan);
-  // The node's other ranks sleep during the build, so it runs on a new thread that is bound to all
-  // their cores. The threads that it starts inherit that binding.
-  return std::async(std::launch::async,
-                    [&] {
-                      bind_thread(node.cores);
-                      return build_scene(std::move(scene), views, plan);
-                    })
-      .get();
+  if (world.size() == 1) return build_scene(std::move(scene), views, plan);
+  // The other ranks sleep during the build, so it runs on a new thread that is bound to all their
+  // cores. The threads that it starts inherit that binding.
+  BuiltScene built;
+  BackgroundTask([&] {
+    if (!is_simulated()) bind_thread(group.cores_here);
+    built = build_scene(std::move(scene), views, plan);
+  }).finish([&] { world.while_waiting(); });
+  return built;
 }
 
 std::optional<BuiltScene> share_on_node(const Batch& batch, std::shared_ptr<const Scene> scene,
@@ -44,12 +44,14 @@ std::optional<BuiltScene> share_on_node(const Batch& batch, std::shared_ptr<cons
   std::optional<BuiltScene> own;
   std::exception_ptr failure;
   try {
-    // Only leaders have a scene, and one that could not receive it has reported that already.
+    // Only the ranks that build have a scene, and one that could not receive it has reported that.
     if (scene) own = build_for_node(batch, std::move(scene), node_context.world);
+  } catch (const RankLost&) {
+    throw;
   } catch (...) {
     failure = std::current_exception();
   }
-  if (node_context.world.node().ranks > 1) {
+  if (node_context.world.group().ranks_here > 1) {
     const std::size_t size = own ? flattened_size(*own) : 0;
     const bool try_window = batch.sharing == AutoToggle::kOn ||
                             (batch.sharing == AutoToggle::kAuto && size >= kMinBytesWorthSharing);
@@ -74,13 +76,13 @@ std::unique_ptr<BlockRenderer> set_up_renderer(const Batch& batch,
   std::optional<BuiltScene> built = share_on_node(batch, std::move(scene), *node_context);
   if (!is_simulated()) release_free_memory();
   if (!built) return nullptr;
-  const int threads = batch.threads > 0 && !is_simulated()
-                          ? batch.threads
-                          : node_context->world.node().share.threads;
-  return make_threaded_renderer(
-      batch, std::move(*built), node_context->world.rank(),
-      {host_name(), threads, resolve_isa(batch.isa), node_context->memory.is_shared(),
-       static_cast<int>(node_context->world.node().cores.size())});
+  const World& world = node_context->world;
+  const Node& node = world.node();
+  const int threads = batch.threads > 0 && !is_simulated() ? batch.threads : node.share.threads;
+  return make_threaded_renderer(batch, std::move(*built), world.rank(),
+                                {rank_host_name(), threads, resolve_isa(batch.isa),
+                                 world.group().ranks_here > 1 && node_context->memory.is_shared(),
+                                 static_cast<int>(node.cores.size()), node.first_rank});
 }
 
 }  // namespace mpitrace

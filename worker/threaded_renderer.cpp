@@ -36,6 +36,10 @@ class ThreadedRenderer final : public BlockRenderer {
 
   RankConfig config() const override { return config_; }
 
+  std::unique_ptr<BlockRenderer> renderer_for(const Batch& batch) const override {
+    return std::make_unique<ThreadedRenderer>(batch, built_, rank_, config_);
+  }
+
   void take(const Block& block) override {
     const std::scoped_lock lock(mutex_);
     // A block cannot arrive before it was assigned, which bounds the offset from this rank's clock
@@ -59,7 +63,7 @@ class ThreadedRenderer final : public BlockRenderer {
     const std::scoped_lock lock(mutex_);
     if (failure_) std::rethrow_exception(failure_);
     if (const std::optional<WorkRequest> request = queue_.next_request())
-      return RoutedMessage{kMasterRank, *request};
+      return RoutedMessage{queue_.dealer(), *request};
     if (outbox_.empty()) return std::nullopt;
     std::optional<RoutedMessage> next = std::move(outbox_.front());
     outbox_.pop_front();
@@ -98,7 +102,7 @@ class ThreadedRenderer final : public BlockRenderer {
     lock.unlock();
 
     const RayCounts rays = tracer.render(batch_.strips.in_frame(task), task_group->pixels,
-                                         batch_.strips.frame_at(task.rows.first));
+                                         first_view_ + batch_.strips.frame_at(task.rows.first));
     account_for_rays(rays.total());
     const double seconds = read_clock() - start;
 
@@ -156,7 +160,7 @@ class ThreadedRenderer final : public BlockRenderer {
       work.events.push_back(
           {rank_, thread, TimelineEvent::kEncoding, pixels.rect(), start + clock_offset_, seconds});
     }
-    post({kMasterRank, FinishedStrip{batch_.id, std::move(strip), std::move(work)}});
+    post({batch_.writer, FinishedStrip{batch_.id, std::move(strip), std::move(work)}});
   }
 
   void post(RoutedMessage message) {
@@ -168,7 +172,8 @@ class ThreadedRenderer final : public BlockRenderer {
   const BuiltScene built_;
   const int rank_;
   const RankConfig config_;
-  const bool serves_others_ = rank_ == kMasterRank && batch_.ranks > kMaxRanksThatMayWait;
+  const bool serves_others_ = rank_ == batch_.writer && batch_.ranks > kMaxRanksThatMayWait;
+  const int first_view_ = batch_.source == SceneSource::kBuilt ? batch_.first_view : 0;
   const StripCodec codec_;
   const std::unique_ptr<Tracer> own_tracer_;
 

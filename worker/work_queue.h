@@ -38,7 +38,7 @@ class WorkQueue {
       : batch_id_(batch.id),
         strips_(batch.strips),
         threads_(threads),
-        may_ask_late_(threads == 1 && !batch.master_renders) {}
+        may_ask_late_(threads == 1 && !batch.writer_renders) {}
 
   void add(const Block& block) {
     const int group_rows = std::max(kEfficientRows, strips_.strip_rows);
@@ -49,10 +49,13 @@ class WorkQueue {
       task_groups_.push_back(std::make_shared<TaskGroup>(TaskGroup{block, blocks_, rows, {}, {}}));
     }
     ++blocks_;
+    last_block_ = block;
     waiting_pixels_ += rect.pixels();
     request_ = Request::kNone;
   }
 
+  // Returns the rank that gets the requests.
+  int dealer() const { return last_block_.dealer; }
   bool empty() const { return task_groups_.empty(); }
 
   // Takes the next task from a queue that is not empty. A `brief` task is for a thread whose
@@ -92,7 +95,7 @@ class WorkQueue {
     const bool idle = empty() && running_ == 0;
     if (!idle && (request_ == Request::kMade || !runs_low())) return std::nullopt;
     request_ = idle ? Request::kIdle : Request::kMade;
-    return WorkRequest{batch_id_, blocks_, idle, std::exchange(traced_, {})};
+    return WorkRequest{batch_id_, last_block_.number, idle, std::exchange(traced_, {})};
   }
 
  private:
@@ -143,6 +146,7 @@ class WorkQueue {
   std::int64_t waiting_pixels_ = 0;
   int running_ = 0;
   int blocks_ = 0;
+  Block last_block_;
   Request request_ = Request::kIdle;
   TraceStats traced_;
   double recent_s_ = 0;

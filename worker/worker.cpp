@@ -5,10 +5,10 @@
 #include "common/base/overloaded.h"
 #include "common/base/stop_signals.h"
 #include "common/mpi/broadcast.h"
-#include "common/mpi/mailbox.h"
-#include "common/mpi/shut_down.h"
+#include "common/protocol/rank_state.h"
 #include "common/protocol/wire.h"
 #include "common/scene/serialization.h"
+#include "worker/block_relay.h"
 #include "worker/set_up.h"
 
 namespace mpitrace {
@@ -17,109 +17,174 @@ namespace {
 // The worker's side of the protocol in messages.h.
 class Worker {
  public:
-  explicit Worker(const World& world) : world_(world), mailbox_(world), memory_(world) {}
+  Worker(World& world, Heartbeat& heartbeat, const TeamLead& lead_team)
+      : world_(world), rank_(world, heartbeat), lead_team_(lead_team) {}
 
-  ExitStatus run(Heartbeat& heartbeat) {
-    if (world_.node().leads) receive_scene();
+  ExitStatus run() {
     IdleWait idle;
     while (!exit_) {
       bool progressed = false;
       guarded([&] { progressed = step(); });
+      // These are not guarded: a rank that dropped out of a collective call, or left its team
+      // without a leader, would leave the others waiting for ever.
+      if (joining_) join(*std::exchange(joining_, std::nullopt));
+      if (std::exchange(is_preparing_, false)) prepare();
       progressed ? idle.reset() : idle.pause();
     }
-    shut_down(world_, heartbeat, mailbox_, memory_, exit_->status, exit_->together);
+    rank_.shut_down(exit_->status, exit_->together);
     return exit_->status;
   }
 
  private:
-  // Reports an exception to the master. The worker then has no renderer, and only waits for Stop.
+  // Reports an exception to the batch's writer. The worker then has no renderer until the next one.
   template <class Action>
   void guarded(const Action& action) {
     try {
       action();
+    } catch (const RankLost&) {
+      // The heartbeat tells the writer, and names the rank.
+      renderer_.reset();
     } catch (const std::exception& error) {
       renderer_.reset();
       scene_.reset();
-      send({kMasterRank, describe_failure(error)});
+      send({batch_.writer, BatchFailure{batch_.id, describe_failure(error)}});
     }
-  }
-
-  // A leader that dropped out of the broadcast would leave the others waiting for ever. So only the
-  // decoding is guarded, and a failure of the receiver itself ends the job.
-  void receive_scene() {
-    BroadcastReceiver receiver(world_);
-    guarded([&] {
-      // The stream is empty if the master has no scene to render, as after an error or --check.
-      if (!receiver.is_empty()) scene_ = std::make_shared<const Scene>(deserialize_scene(receiver));
-    });
-    receiver.close();
   }
 
   bool step() {
-    if (received_stop_signal() != 0 && !std::exchange(signal_passed_on_, true)) {
-      send({kMasterRank, StopSignal{received_stop_signal()}});
-    }
-    const std::optional<RawMessage> incoming = mailbox_.poll();
-    if (incoming) handle(unpack(incoming->bytes));
+    if (received_stop_signal() != 0 && !std::exchange(signal_passed_on_, true))
+      send({signal_recipient_, StopSignal{received_stop_signal()}});
+    const std::optional<RawMessage> incoming = rank_.mailbox.poll();
+    if (incoming) handle(incoming->sender, unpack(incoming->bytes));
+    send_all(relay_);
     // A master that cannot keep up with the strips must not fill this rank's memory.
     constexpr std::uint64_t kMaxBacklog = std::uint64_t{128} << 20U;
-    if (mailbox_.backlog() > kMaxBacklog) return incoming.has_value();
+    if (rank_.mailbox.backlog() > kMaxBacklog) return incoming.has_value();
     const bool worked = !incoming && renderer_ && renderer_->work();
-    while (std::optional<RoutedMessage> next =
-               renderer_ ? renderer_->next_message() : std::nullopt) {
-      next->rank == world_.rank() ? handle(next->message) : send(*next);
-    }
+    send_all(renderer_);
     return incoming || worked;
   }
 
-  void handle(const Message& message) {
-    std::visit(Overloaded{[&](const Batch& batch) { prepare(batch); },
-                          [&](const Block& block) {
-                            if (renderer_) renderer_->take(block);
-                          },
-                          [&](const StripPart& part) {
-                            if (renderer_) renderer_->take(part);
-                          },
-                          [&](const Stop&) { stop(); }, [&](const Exit& exit) { exit_ = exit; },
-                          [](const auto&) {
-                            throw std::logic_error("a worker got the master's message");
-                          }},
-               message);
+  template <class Source>
+  void send_all(Source& source) {
+    while (std::optional<RoutedMessage> next = source ? source->next_message() : std::nullopt)
+      next->rank == world_.rank() ? handle(next->rank, next->message) : send(*next);
   }
 
-  void prepare(const Batch& batch) {
+  void handle(int sender, const Message& message) {
+    std::visit(
+        Overloaded{[&](const Probe& probe) {
+                     send({sender, answer_probe(probe, world_)});
+                   },
+                   [&](const JoinTeam& team) { joining_ = team; },
+                   [&](const Batch& batch) {
+                     batch_ = batch;
+                     is_preparing_ = true;
+                   },
+                   [&](const Block& block) { take(block); },
+                   [&](const WorkRequest& request) {
+                     if (relay_) relay_->take(sender, request);
+                   },
+                   [&](const StripPart& part) {
+                     if (renderer_) renderer_->take(part);
+                   },
+                   [&](const Stop&) { stop(); }, [&](const Exit& exit) { exit_ = exit; },
+                   // A leader that has been dismissed may still get its members' last messages.
+                   [](const auto&) {}},
+        message);
+  }
+
+  void take(const Block& block) {
+    if (block.batch != batch_.id) return;
+    if (relay_ && block.dealer == kMasterRank) return relay_->take(block);
+    if (block.dealer != batch_.writer) ++relayed_blocks_;
+    if (renderer_) renderer_->take(block);
+  }
+
+  void join(const JoinTeam& team) {
+    join_team(rank_, team);
+    send({kMasterRank, Joined{}});
+    const bool leads = team.leader == world_.rank();
+    if (team.work == TeamWork::kBlocks) {
+      if (leads)
+        relayed_to_.assign(team.ranks.begin() + (team.leader_renders ? 0 : 1), team.ranks.end());
+      return start_relay();
+    }
+    if (leads) return lead_team_(rank_, team, std::move(renderer_));
+    signal_recipient_ = team.leader;
+    signal_passed_on_ = false;
+  }
+
+  void start_relay() {
+    if (!relayed_to_.empty()) relay_.emplace(batch_, world_.rank(), relayed_to_);
+  }
+
+  void prepare() {
     const Stopwatch clock;
-    renderer_.reset();
-    const NodeContext node_context{world_, memory_};
-    renderer_ = set_up_renderer(batch, batch.is_last ? std::move(scene_) : scene_, &node_context);
-    if (!renderer_) return;
-    if (ready_cpu_s_ == 0) ready_cpu_s_ = process_cpu_seconds();
-    send({kMasterRank, Ready{renderer_->config(), clock.seconds()}});
+    if (batch_.source != SceneSource::kBuilt) renderer_.reset();
+    if (batch_.source == SceneSource::kBroadcast) {
+      scene_.reset();
+      if (world_.group().builds && !receive_scene()) return;
+    }
+    guarded([&] {
+      const NodeContext node_context{world_, rank_.memory};
+      if (batch_.source != SceneSource::kBuilt) {
+        renderer_ =
+            set_up_renderer(batch_, batch_.is_last ? std::move(scene_) : scene_, &node_context);
+      } else if (renderer_) {
+        renderer_ = renderer_->renderer_for(batch_);
+      }
+      if (!renderer_) return;
+      start_relay();
+      note_ready_to_trace(rank_);
+      send({batch_.writer, Ready{batch_.id, renderer_->config(), clock.seconds()}});
+    });
+  }
+
+  // Returns false if a rank is lost. Only the decoding is guarded, and a failure of the receiver
+  // itself ends the job.
+  bool receive_scene() try {
+    BroadcastReceiver receiver(world_);
+    guarded([&] { scene_ = std::make_shared<const Scene>(deserialize_scene(receiver)); });
+    receiver.close();
+    return true;
+  } catch (const RankLost&) {
+    return false;
   }
 
   void stop() {
     renderer_.reset();
-    send({kMasterRank, FinalReport{measure_usage(ready_cpu_s_, mailbox_.bytes_sent())}});
+    relay_.reset();
+    send({kMasterRank, FinalReport{rank_host_name(), measure_usage(rank_), relayed_blocks_}});
   }
 
-  void send(const RoutedMessage& outgoing) { mailbox_.send(outgoing.rank, pack(outgoing.message)); }
+  void send(const RoutedMessage& outgoing) {
+    rank_.mailbox.send(outgoing.rank, pack(outgoing.message));
+  }
 
-  const World& world_;
-  Mailbox mailbox_;
-  NodeMemory memory_;
+  World& world_;
+  Rank rank_;
+  const TeamLead& lead_team_;
+  std::optional<JoinTeam> joining_;
+  Batch batch_;
+  bool is_preparing_ = false;
   std::shared_ptr<const Scene> scene_;
   std::unique_ptr<BlockRenderer> renderer_;
-  double ready_cpu_s_ = 0;
+  // Only the leader of a team that is dealt blocks has these two.
+  std::vector<RankThreads> relayed_to_;
+  std::optional<BlockRelay> relay_;
+  std::uint64_t relayed_blocks_ = 0;
+  int signal_recipient_ = kMasterRank;
   bool signal_passed_on_ = false;
   std::optional<Exit> exit_;
 };
 
 }  // namespace
 
-ExitStatus run_worker(World& world, Heartbeat& heartbeat) {
+ExitStatus run_worker(World& world, Heartbeat& heartbeat, const TeamLead& lead_team) {
   heartbeat.agree_on_timeout();
   world.find_node();
-  return Worker(world).run(heartbeat);
+  return Worker(world, heartbeat, lead_team).run();
 }
 
 }  // namespace mpitrace

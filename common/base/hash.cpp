@@ -20,8 +20,8 @@ void RunningHash::add(std::string_view bytes) {
   XXH3_64bits_update(state_.get(), bytes.data(), bytes.size());
 }
 
-std::string RunningHash::hex() const {
-  return fmt::format("{:016x}", XXH3_64bits_digest(state_.get()));
-}
+std::uint64_t RunningHash::value() const { return XXH3_64bits_digest(state_.get()); }
+
+std::string RunningHash::hex() const { return fmt::format("{:016x}", value()); }
 
 }  // namespace mpitrace

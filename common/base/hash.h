@@ -17,6 +17,7 @@ class RunningHash {
  public:
   RunningHash();
   void add(std::string_view bytes);
+  std::uint64_t value() const;
   // Returns the hash of all bytes so far, as sixteen hexadecimal digits.
   std::string hex() const;
 

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <future>
+#include <string>
 
 // The functions that differ between a real cluster and one that SimGrid simulates. common/mpi has
 // both implementations.
@@ -10,7 +13,21 @@ namespace mpitrace {
 double read_clock();
 void sleep_seconds(double seconds);
 
-// A simulated cluster has no threads, no shared memory and no lost ranks.
+// A task that runs beside its caller. It has ended once `result` is ready and read_clock() has
+// reached `earliest_end`.
+struct StartedTask {
+  std::future<void> result;
+  double earliest_end = 0;
+};
+
+// Runs the task on a thread of its own. A simulated rank runs it at once, but is not charged for
+// it: the task ends when a thread would have ended it, and the caller must not render meanwhile.
+StartedTask start_task(std::function<void()> task);
+
+// Returns the name of the host that this rank runs on.
+std::string rank_host_name();
+
+// A simulated cluster has no threads and no lost ranks.
 bool is_simulated();
 
 // Adds MPITRACE_SIMULATED_SECONDS_PER_RAY for each of `count` rays to a simulated rank's clock. A

@@ -9,6 +9,10 @@ namespace mpitrace {
 
 class Stopwatch {
  public:
+  Stopwatch() = default;
+  // The stopwatch starts out at that many seconds.
+  explicit Stopwatch(double seconds) : start_(read_clock() - seconds) {}
+
   double seconds() const { return read_clock() - start_; }
 
  private:

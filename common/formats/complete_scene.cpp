@@ -72,6 +72,8 @@ void complete_scene(ReadContext& context) {
   if (context.diagnostics.has_errors()) return;
   check_crop(settings);
   context.images.undo_gamma(settings.encoding.gamma);
+  if (const std::optional<int> frame = context.options.only_frame; frame && context.is_animated())
+    settings.frames = {*frame, *frame};
   scene.views = list_views(context);
   // A still's lights are the same either way, so the setting stays out of its identity.
   if (!scene.views[0].is_frame()) settings.lights = LightFrame::kWorld;

@@ -8,10 +8,10 @@
 
 namespace mpitrace {
 
-std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written) {
+std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written,
+                                Sources& sources) {
   std::string name(written);
-  std::error_code ignored;
-  if (!std::filesystem::exists(folder / name, ignored)) std::ranges::replace(name, '\\', '/');
+  if (!sources.exists(folder / name)) std::ranges::replace(name, '\\', '/');
   return folder / name;
 }
 
@@ -23,11 +23,11 @@ std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what
     name = name.substr(1, name.size() - 2);
   }
   if (name.empty()) throw_expected(name, what, "a path");
-  std::filesystem::path path = path_from(top().path.parent_path(), name);
+  std::filesystem::path path = path_from(top().path.parent_path(), name, sources_);
   std::error_code ignored;
   if (current_folder_ == CurrentFolder::kFirst ||
-      (current_folder_ == CurrentFolder::kLast && !std::filesystem::exists(path, ignored))) {
-    if (auto here = path_from({}, name); std::filesystem::exists(here, ignored)) path = here;
+      (current_folder_ == CurrentFolder::kLast && !sources_.exists(path))) {
+    if (auto here = path_from({}, name, sources_); sources_.exists(here)) path = here;
   }
   // Reading *field.end() is safe, because the file's text is null-terminated.
   const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');

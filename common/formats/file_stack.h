@@ -39,6 +39,7 @@ class FileStack {
 };
 
 // Returns folder / written. If that does not exist, backslashes are taken for Windows separators.
-std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written);
+std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written,
+                                Sources& sources);
 
 }  // namespace mpitrace

@@ -36,17 +36,25 @@ std::string InputHash::name_from_scene(const std::filesystem::path& path) const 
   return path.lexically_normal();
 }
 
-std::string InputHash::hex(std::string_view format) const {
-  std::set<std::pair<std::string, std::uint64_t>> files;
+std::vector<InputFile> InputHash::files() const {
+  std::vector<InputFile> files;
   for (const auto& [path, real_path] : real_paths_) {
     const auto read = content_hashes_.find(real_path);
     if (read == content_hashes_.end()) continue;
-    for (const std::uint64_t content_hash : read->second)
-      files.emplace(name_from_scene(path), content_hash);
+    for (const std::uint64_t content_hash : read->second) files.push_back({path, content_hash});
+  }
+  for (const std::filesystem::path& path : absent_) files.push_back({path, std::nullopt});
+  return files;
+}
+
+std::string InputHash::hex(std::string_view format) const {
+  std::set<std::pair<std::string, std::uint64_t>> named;
+  for (const auto& [path, content_hash] : files()) {
+    if (content_hash) named.emplace(name_from_scene(path), *content_hash);
   }
   RunningHash hash;
   hash.add(fmt::format("{}\n", format));
-  for (const auto& [name, content_hash] : files)
+  for (const auto& [name, content_hash] : named)
     hash.add(fmt::format("{:016x} {}\n", content_hash, name));
   return hash.hex();
 }

@@ -15,9 +15,10 @@ inline constexpr int kMaxSamples = 65536;
 // This limits the rays from one surface point toward one light, or toward the sky.
 inline constexpr int kMaxRaysPerSample = 4096;
 inline constexpr int kMaxFrameNumber = 9'999'999;
+// This limits an animation's frames, and a movie's scenes, in one run.
 inline constexpr int kMaxFrames = 100'000;
 // This limits the number of frames times their height, in one run.
-inline constexpr int kMaxAnimationRows = 1 << 26;
+inline constexpr int kMaxAnimationRows = 1 << 29;
 // An image is a file that the scene reads, as a texture or a background.
 inline constexpr int kMaxImageSide = 32768;
 // This limits the total over all of a scene's images.
@@ -29,6 +30,7 @@ inline constexpr std::size_t kMaxInstances = 10'000'000;
 inline constexpr int kMaxListLength = 100'000'000;
 inline constexpr int kMaxClipPlanes = 64;
 inline constexpr int kMaxThreads = 1024;
+inline constexpr int kMaxTeamSize = 1'000'000;
 // This limits the absolute value of the numbers in a scene.
 inline constexpr double kMaxMagnitude = 1e15;
 inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{16} << 30U;

@@ -74,9 +74,9 @@ std::vector<View> list_frames(const ReadContext& context) {
   if (settings.camera == kAllCameras)
     throw InputError("an animation has one camera, so not --camera all");
   const View still = list_stills(settings, scene)[0];
-  const auto [first, last] =
+  const FrameRange range =
       settings.frames.value_or(path ? path->frames : FrameRange{1, settings.turntable});
-  check_frame_count(last - first + 1, scene);
+  check_frame_count(range.count(), scene);
 
   const int period = settings.turntable;
   const Vec3 pivot =
@@ -84,7 +84,7 @@ std::vector<View> list_frames(const ReadContext& context) {
           ? settings.pivot.value_or(Vec3{})
           : centre_of_shapes(scene, context.builder.source_map.light_bodies, still.camera.eye);
   std::vector<View> views;
-  for (int frame = first; frame <= last; ++frame) {
+  for (int frame = range.first; frame <= range.last; frame += range.step) {
     Camera camera = path ? path->camera_at(frame) : still.camera;
     // Frame 1 is not turned.
     if (const int steps = period == 0 ? 0 : (frame + period - 1) % period; steps != 0)
@@ -100,10 +100,11 @@ std::vector<View> list_frames(const ReadContext& context) {
 
 std::vector<View> list_views(const ReadContext& context) {
   const Settings& settings = context.settings;
-  if (context.camera_path || settings.turntable != 0) return list_frames(context);
+  if (context.is_animated()) return list_frames(context);
   if (settings.frames) {
     throw InputError(
-        "--frames needs an animation: give --turntable N, or keyframe lines in a .rt file");
+        "--frames needs an animation: give several scenes, --turntable N, or keyframe lines in a "
+        ".rt file");
   }
   return list_stills(settings, context.builder.scene);
 }

@@ -21,6 +21,8 @@ struct ReadOptions {
   bool as_tachyon = false;
   // This is the path of Tachyon's -camfile, or empty.
   std::string camera_file{};
+  // If this is set, a scene whose camera moves gives only this frame. It has no effect on a still.
+  std::optional<int> only_frame{};
 };
 
 // An animated camera, and the frames that its keyframes span.
@@ -44,6 +46,8 @@ struct ReadContext {
     for (const Assignment& each : assignments) each.setting->apply(settings, each.value);
     for (const Assignment& each : options.flags) each.setting->apply(settings, each.value);
   }
+
+  bool is_animated() const { return camera_path || settings.turntable != 0; }
 
   // Runs `read`, and returns false if it ended in a SyntaxError, which is then recorded.
   template <class Read>

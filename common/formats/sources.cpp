@@ -83,6 +83,13 @@ bool Sources::register_file(const std::filesystem::path& path,
   return true;
 }
 
+bool Sources::exists(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const bool found = std::filesystem::exists(path, ignored);
+  if (!found) hash_.add_absent(path);
+  return found;
+}
+
 const SourceFile& Sources::add_placeholder(const std::filesystem::path& path) {
   register_binary(path);
   return files_.emplace_back(SourceFile{path, path.filename().string()});

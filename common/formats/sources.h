@@ -63,6 +63,9 @@ class Sources {
   void register_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {
     hash_.add_name(path, real_path);
   }
+  // Returns whether there is such a file. A reader must ask here, since a file that appears later
+  // would change the scene.
+  bool exists(const std::filesystem::path& path);
 
   const InputHash& hash() const { return hash_; }
   const std::set<std::filesystem::path>& real_paths() const { return real_paths_; }

@@ -7,19 +7,18 @@
 #include "common/base/uninitialized_vector.h"
 #include "common/mpi/world.h"
 
-// These stream buffers broadcast any number of bytes from the master to the other nodes' leaders.
-// The bytes go in segments, since MPI counts in `int`, and so that no rank holds them all. The
-// master makes one sender, and every other leader one receiver; each must call close() whatever
-// happens.
+// These stream buffers broadcast any number of bytes from the first rank of a set-up group that
+// spans nodes to the ranks that build on the other nodes. The bytes go in segments, since MPI
+// counts in `int`, and so that no rank holds them all. Each side allocates only when it is
+// constructed, and must call close() unless a rank is lost.
 namespace mpitrace {
+
+using BroadcastSegment = UninitializedVector<char>;
 
 class BroadcastSender : public std::streambuf {
  public:
-  static constexpr std::size_t kSegmentBytes = std::size_t{4} << 20U;
+  explicit BroadcastSender(const World& world);
 
-  explicit BroadcastSender(const World& world) : world_(world) {}
-
-  // Ends the stream. Further calls do nothing.
   void close();
 
   std::uint64_t bytes_sent() const { return bytes_sent_; }
@@ -29,20 +28,14 @@ class BroadcastSender : public std::streambuf {
   void send_segment();
 
   const World& world_;
-  std::vector<char> segment_;
+  std::shared_ptr<BroadcastSegment> segment_;
+  std::size_t filled_ = 0;
   std::uint64_t bytes_sent_ = 0;
-  bool closed_ = false;
 };
 
 class BroadcastReceiver : public std::streambuf {
  public:
-  // The buffer is allocated here, so that close() can drain the stream even when memory has run
-  // out.
-  explicit BroadcastReceiver(const World& world)
-      : world_(world), segment_(BroadcastSender::kSegmentBytes) {}
-
-  // Waits for the first segment.
-  bool is_empty() { return sgetc() == traits_type::eof(); }
+  explicit BroadcastReceiver(const World& world);
 
   // Discards the rest of the stream.
   void close();
@@ -51,7 +44,7 @@ class BroadcastReceiver : public std::streambuf {
   int_type underflow() override;
 
   const World& world_;
-  UninitializedVector<char> segment_;
+  std::shared_ptr<BroadcastSegment> segment_;
   bool ended_ = false;
 };
 

@@ -4,6 +4,19 @@
 
 namespace mpitrace {
 
+FailureDetector::FailureDetector(int first_peer, int peers, HeartbeatChannel& channel,
+                                 Timeouts& timeouts)
+    : channel_(channel), timeouts_(timeouts) {
+  for (int rank = first_peer; rank < first_peer + peers; ++rank) peers_.try_emplace(rank);
+}
+
+void FailureDetector::watch_through(int leader, int rank) {
+  Peer& peer = peers_[leader];
+  if (rank == leader) return;
+  peer.vouches_for.push_back(rank);
+  peers_[rank].unvouched_s = 0;
+}
+
 // A stop signal cuts the time-out to longest_healthy_call(), if that is shorter. The period always
 // suits the shorter of the two, or a healthy rank could look lost as soon as the signal came.
 double FailureDetector::period() const {
@@ -14,13 +27,43 @@ double FailureDetector::period() const {
 
 void FailureDetector::tick(double seconds) {
   dead_ = channel_.dead_ranks();
-  for (Peer& peer : peers_) peer.silent_s += seconds;
+  for (auto& [rank, peer] : peers_) {
+    peer.silent_s += seconds;
+    if (peer.unvouched_s) *peer.unvouched_s += seconds;
+  }
   listen();
   since_sending_s_ += seconds;
   if (since_sending_s_ < period()) return;
   since_sending_s_ = 0;
   const Beat beat = timeouts_.is_stopping() ? Beat::kStopping : Beat::kRunning;
-  for (int peer = 0; peer < std::ssize(peers_); ++peer) channel_.send(first_peer_ + peer, beat);
+  // A peer counts as missed once a heartbeat is half a period late. That leaves most of the
+  // time-out for the direct heartbeats that then begin.
+  const double missed_s = 1.5 * period();
+  std::vector<Silence> silences;
+  for (const auto& [rank, peer] : peers_) {
+    if (vouches_ && peer.silent_s > missed_s)
+      silences.push_back({rank, static_cast<float>(peer.silent_s)});
+  }
+  for (const auto& [rank, peer] : peers_) {
+    if (!peer.unvouched_s || *peer.unvouched_s > missed_s) channel_.send(rank, beat, silences);
+  }
+}
+
+void FailureDetector::take(const HeartbeatChannel::Received& received) {
+  if (received.beat == Beat::kStopping) timeouts_.note_stopping_peer();
+  // A team's ranks do not all learn of it at the same moment.
+  const auto sender = peers_.find(received.rank);
+  if (sender == peers_.end()) return;
+  sender->second.silent_s = 0;
+  sender->second.latest = received.beat;
+  if (!received.has_all_silences) return;
+  for (const int rank : sender->second.vouches_for) {
+    const auto listed = std::ranges::find(received.silences, rank, &Silence::rank);
+    const double seconds = listed == received.silences.end() ? 0 : listed->seconds;
+    Peer& peer = peers_[rank];
+    peer.unvouched_s = seconds;
+    peer.silent_s = std::min(peer.silent_s, seconds);
+  }
 }
 
 void FailureDetector::listen() {
@@ -33,17 +76,23 @@ void FailureDetector::listen() {
     const std::optional<HeartbeatChannel::Received> received = channel_.receive();
     misses_in_a_row = received ? 0 : misses_in_a_row + 1;
     if (!received) continue;
-    peers_[received->rank - first_peer_] = {0, received->beat};
-    if (received->beat == Beat::kStopping) timeouts_.note_stopping_peer();
+    take(*received);
     --allowed;
   }
 }
 
+std::vector<int> FailureDetector::peers() const {
+  std::vector<int> ranks;
+  ranks.reserve(peers_.size());
+  for (const auto& [rank, peer] : peers_) ranks.push_back(rank);
+  return ranks;
+}
+
 std::vector<LostRank> FailureDetector::lost(double timeout) const {
   std::vector<LostRank> ranks;
-  for (int peer = 0; peer < std::ssize(peers_); ++peer) {
-    const bool dead = std::ranges::count(dead_, first_peer_ + peer) > 0;
-    if (dead || peers_[peer].silent_s > timeout) ranks.push_back({first_peer_ + peer, dead});
+  for (const auto& [rank, peer] : peers_) {
+    const bool dead = std::ranges::count(dead_, rank) > 0;
+    if (dead || peer.silent_s > timeout) ranks.push_back({rank, dead});
   }
   return ranks;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <condition_variable>
+#include <map>
 #include <optional>
 #include <thread>
 
@@ -13,23 +14,29 @@
 namespace mpitrace {
 namespace {
 
-// The caller must hold the MPI lock.
+// A heartbeat's first element holds the Beat in place of a rank, and the silences follow it. The
+// caller must hold the MPI lock.
 class MpiHeartbeatChannel final : public HeartbeatChannel {
  public:
-  MpiHeartbeatChannel(int first_peer, int peers) : first_peer_(first_peer), sends_(peers) {}
-
-  // A heartbeat is dropped while the previous one to that rank is still in flight.
-  void send(int rank, Beat beat) override {
-    Send& slot = sends_[rank - first_peer_];
+  // A heartbeat is dropped while the previous one to that rank is still in flight. One with so many
+  // silences that MPI might not send it eagerly goes without them, and vouches for no rank.
+  void send(int rank, Beat beat, std::span<const Silence> silences) override {
+    Send& slot = sends_[rank];
     if (!is_complete(slot.request)) return;
-    slot = {beat, MPI_REQUEST_NULL};
-    MPI_Isend(&slot.beat, 1, MPI_BYTE, rank, kHeartbeatTag, MPI_COMM_WORLD, &slot.request);
+    slot = {beat, {{static_cast<int>(beat)}}};
+    if (silences.size() <= kMaxSilences) {
+      slot.elements.insert(slot.elements.end(), silences.begin(), silences.end());
+    } else {
+      slot.elements[0].seconds = kVouchesForNone;
+    }
+    MPI_Isend(slot.elements.data(), static_cast<int>(slot.elements.size() * sizeof(Silence)),
+              MPI_BYTE, rank, kHeartbeatTag, MPI_COMM_WORLD, &slot.request);
   }
 
   // Sends Beat::kLast to that rank once, and returns whether the send is complete.
   bool send_last(int rank) {
-    Send& slot = sends_[rank - first_peer_];
-    if (slot.beat != Beat::kLast) send(rank, Beat::kLast);
+    Send& slot = sends_[rank];
+    if (slot.beat != Beat::kLast) send(rank, Beat::kLast, {});
     return slot.beat == Beat::kLast && is_complete(slot.request);
   }
 
@@ -42,23 +49,32 @@ class MpiHeartbeatChannel final : public HeartbeatChannel {
       const int code =
           MPI_Improbe(MPI_ANY_SOURCE, kHeartbeatTag, MPI_COMM_WORLD, &found, &message, &status);
       if (code != MPI_SUCCESS || found == 0) return std::nullopt;
+      int bytes = 0;
+      MPI_Get_count(&status, MPI_BYTE, &bytes);
       // A message this small has arrived in full, so the receive does not block.
-      Beat beat = Beat::kRunning;
-      if (MPI_Mrecv(&beat, 1, MPI_BYTE, &message, MPI_STATUS_IGNORE) == MPI_SUCCESS)
-        return Received{status.MPI_SOURCE, beat};
+      std::array<Silence, 1 + kMaxSilences> elements;
+      if (MPI_Mrecv(elements.data(), bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE) != MPI_SUCCESS)
+        continue;
+      return Received{status.MPI_SOURCE,
+                      static_cast<Beat>(elements[0].rank),
+                      {elements.begin() + 1, elements.begin() + bytes / sizeof(Silence)},
+                      elements[0].seconds != kVouchesForNone};
     }
   }
 
   std::vector<int> dead_ranks() override { return acknowledge_deaths(); }
 
  private:
+  static constexpr std::size_t kMaxSilences = 64;
+  static constexpr float kVouchesForNone = -1;
+
   struct Send {
     Beat beat = Beat::kRunning;
+    std::vector<Silence> elements;
     MPI_Request request = MPI_REQUEST_NULL;
   };
 
-  int first_peer_;
-  std::vector<Send> sends_;
+  std::map<int, Send> sends_;
 };
 
 }  // namespace
@@ -68,12 +84,10 @@ class Heartbeat::Thread {
   explicit Thread(const World& world)
       : world_(world),
         timeouts_(world.mpi().timeouts),
-        first_peer_(is_master() ? kMasterRank + 1 : kMasterRank),
         peers_(!world.allows_heartbeat() ? 0
                : is_master()             ? world.size() - 1
                                          : 1),
-        channel_(first_peer_, peers_),
-        detector_(first_peer_, peers_, channel_, timeouts_) {
+        detector_(is_master() ? kMasterRank + 1 : kMasterRank, peers_, channel_, timeouts_) {
     if (peers_ > 0) thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   }
 
@@ -95,13 +109,19 @@ class Heartbeat::Thread {
     period_changed_.notify_all();
   }
 
+  template <class Change>
+  void change_peers(const Change& change) {
+    const std::scoped_lock lock(world_.mpi().mutex);
+    if (peers_ > 0) change(detector_);
+  }
+
   // A peer's heartbeats arrive in order, so none is in flight once its Beat::kLast has come.
   bool finish_sending() {
     const std::scoped_lock lock(world_.mpi().mutex);
     if (peers_ == 0) return true;
     detector_.listen();
     bool ended = true;
-    for (int rank = first_peer_; rank < first_peer_ + peers_; ++rank)
+    for (const int rank : detector_.peers())
       ended &= channel_.send_last(rank) && detector_.latest(rank) == Beat::kLast;
     return ended || !channel_.dead_ranks().empty();
   }
@@ -135,11 +155,14 @@ class Heartbeat::Thread {
     detector_.tick(seconds);
 
     std::unique_lock state_lock(state_mutex_);
-    const double timeout =
-        state_.tolerant ? timeouts_.time_to_lose_worker() : world_.time_to_give_up();
-    state_.lost = detector_.lost(timeout);
-    if (state_.lost.empty() || state_.tolerant || state_.stopped) return true;
-    const auto [rank, dead] = state_.lost[0];
+    const double timeout = world_.time_to_give_up();
+    state_.lost = detector_.lost(timeouts_.time_to_lose_worker());
+    std::vector<LostRank> fatal = detector_.lost(timeout);
+    std::erase_if(fatal, [&](const LostRank& peer) {
+      return is_master() ? state_.tolerant : peer.rank != kMasterRank;
+    });
+    if (fatal.empty() || state_.stopped) return true;
+    const auto [rank, dead] = fatal[0];
     state_lock.unlock();
     mpi_lock.unlock();
     const std::string cause = dead ? "it has died" : fmt::format("silent for {:.0f} s", timeout);
@@ -150,7 +173,6 @@ class Heartbeat::Thread {
 
   const World& world_;
   Timeouts& timeouts_;
-  const int first_peer_;
   const int peers_;
   // The MPI lock guards the channel and the detector.
   MpiHeartbeatChannel channel_;
@@ -172,17 +194,26 @@ void Heartbeat::agree_on_timeout(double seconds) {
   // The master applies the time-out first, so that it bounds the wait for this very call.
   if (world_.rank() == kMasterRank) thread_->set_timeout(seconds);
   // One MPI_MAX spreads the time-out, and finds whether any rank has a heartbeat and any has none.
-  std::array<double, 3> maxima = {seconds, world_.allows_heartbeat() ? 1.0 : 0,
-                                  world_.allows_heartbeat() ? 0 : 1.0};
-  run_collective(world_, [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, maxima.data(), maxima.size(), MPI_DOUBLE, MPI_MAX,
-                          MPI_COMM_WORLD, request);
-  });
-  const auto [timeout, some_have_one, some_have_none] = maxima;
+  const double has_one = world_.allows_heartbeat() ? 1 : 0;
+  const auto [timeout, some_have_one, some_have_none] =
+      maxima_of<3>(world_, MPI_COMM_WORLD, {seconds, has_one, 1 - has_one});
   if (some_have_one > 0 && some_have_none > 0 && world_.rank() == kMasterRank)
     world_.fail(
         "only some ranks have a heartbeat; give MPITRACE_HEARTBEAT to all, as mpirun -x does");
   thread_->set_timeout(timeout);
+}
+
+void Heartbeat::watch_team(std::span<const int> ranks) {
+  thread_->change_peers([&](FailureDetector& detector) {
+    const bool leads = ranks[0] == world_.rank();
+    if (leads && world_.rank() != kMasterRank) detector.start_vouching();
+    for (const int rank : ranks.subspan(1)) detector.watch_through(leads ? rank : ranks[0], rank);
+  });
+}
+
+void Heartbeat::follow(int leader) {
+  thread_->change_peers(
+      [&](FailureDetector& detector) { detector.watch_through(leader, kMasterRank); });
 }
 
 void Heartbeat::tolerate_losses(bool tolerate) {

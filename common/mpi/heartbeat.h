@@ -19,9 +19,14 @@ class Heartbeat {
   // Gives all ranks the master's worker time-out. The call is collective, and workers pass nothing.
   void agree_on_timeout(double seconds = 0);
 
+  // After these, a team's heartbeats go through its leader. The master and the leader call the
+  // first, with the team's ranks from the leader on, and each other member calls the second.
+  void watch_team(std::span<const int> ranks);
+  void follow(int leader);
+
   // While the master tolerates losses, it lists lost workers in lost() and does not end the job.
   void tolerate_losses(bool tolerate);
-  // A silent rank leaves the list if its heartbeats resume.
+  // A leader always lists its lost members. A silent rank leaves the list if its heartbeats resume.
   std::vector<LostRank> lost() const;
 
   // Ends the regular heartbeats. A loss then no longer ends the job.

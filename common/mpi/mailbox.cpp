@@ -29,7 +29,8 @@ struct Mailbox::Transfer {
   double started = 0;
 };
 
-Mailbox::Mailbox(const World& world) : world_(world) {
+Mailbox::Mailbox(const World& world, int number)
+    : world_(world), header_tag_(kFirstMailboxTag + 2 * number), body_tag_(header_tag_ + 1) {
   if (world.size() == 1) return;
   const std::scoped_lock lock(world.mpi().mutex);
   headers_.resize(kPostedReceives);
@@ -44,8 +45,8 @@ void Mailbox::send(int rank, std::string bytes) {
   const auto size = static_cast<Count>(bytes.size());
   const bool fits = size + sizeof size <= kHeaderBytes;
   std::string header = fits ? bytes : "";
-  start_send(rank, kHeaderTag, header.append(reinterpret_cast<const char*>(&size), sizeof size));
-  if (!fits) start_send(rank, kBodyTag, std::move(bytes));
+  start_send(rank, header_tag_, header.append(reinterpret_cast<const char*>(&size), sizeof size));
+  if (!fits) start_send(rank, body_tag_, std::move(bytes));
 }
 
 void Mailbox::start_send(int rank, int tag, std::string bytes) {
@@ -54,7 +55,7 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
   // have been received. Between workers, only a synchronous send tells that a message has been
   // matched.
   const bool between_workers = rank != kMasterRank && world_.rank() != kMasterRank;
-  const auto start = between_workers && tag == kHeaderTag ? MPI_Issend : MPI_Isend;
+  const auto start = between_workers && tag == header_tag_ ? MPI_Issend : MPI_Isend;
   const int code = start(transfer.bytes.data(), static_cast<int>(transfer.bytes.size()), MPI_BYTE,
                          rank, tag, MPI_COMM_WORLD, &transfer.request);
   if (code != MPI_SUCCESS) transfer.request = MPI_REQUEST_NULL;
@@ -63,7 +64,7 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
 
 void Mailbox::post_receive(Transfer& slot) {
   slot.bytes.resize(kHeaderBytes);
-  succeeded(MPI_Irecv(slot.bytes.data(), kHeaderBytes, MPI_BYTE, MPI_ANY_SOURCE, kHeaderTag,
+  succeeded(MPI_Irecv(slot.bytes.data(), kHeaderBytes, MPI_BYTE, MPI_ANY_SOURCE, header_tag_,
                       MPI_COMM_WORLD, &slot.request));
 }
 
@@ -109,7 +110,7 @@ std::optional<RawMessage> Mailbox::advance_bodies() {
       body->bytes.resize(body->size);
       body->started = now;
       code = MPI_Irecv(body->bytes.data(), static_cast<int>(body->size), MPI_BYTE, body->peer,
-                       kBodyTag, MPI_COMM_WORLD, &body->request);
+                       body_tag_, MPI_COMM_WORLD, &body->request);
     }
     int done = 0;
     if (code == MPI_SUCCESS) code = MPI_Test(&body->request, &done, MPI_STATUS_IGNORE);

@@ -19,7 +19,8 @@ struct RawMessage {
 // one. No call waits for another rank, and a message to or from a dead rank is dropped.
 class Mailbox {
  public:
-  explicit Mailbox(const World& world);
+  // A mailbox exchanges messages with those of the same `number` on other ranks.
+  Mailbox(const World& world, int number);
   ~Mailbox();
   Mailbox(const Mailbox&) = delete;
   Mailbox& operator=(const Mailbox&) = delete;
@@ -47,6 +48,8 @@ class Mailbox {
   std::optional<RawMessage> advance_bodies();
 
   const World& world_;
+  const int header_tag_;
+  const int body_tag_;
   // A message starts with a small header, which holds all of a short message; a long one's bytes
   // follow as a body. MPI holds pointers into these transfers, so they must not move.
   std::vector<Transfer> headers_;

@@ -24,7 +24,8 @@ bool has_room_for_window(std::size_t size) {
 
 struct NodeMemory::Storage {
   MPI_Win window = MPI_WIN_NULL;
-  UninitializedVector<std::byte> copy;
+  std::span<std::byte> in_window;
+  std::shared_ptr<UninitializedVector<std::byte>> copy;
 };
 
 NodeMemory::NodeMemory(const World& world) : world_(world), storage_(std::make_unique<Storage>()) {}
@@ -33,17 +34,14 @@ NodeMemory::~NodeMemory() = default;
 bool NodeMemory::is_shared() const { return storage_->window != MPI_WIN_NULL; }
 
 void NodeMemory::close() {
-  storage_->copy = UninitializedVector<std::byte>();
+  storage_->copy.reset();
+  storage_->in_window = {};
   const std::scoped_lock lock(world_.mpi().mutex);
   if (is_shared()) MPI_Win_free(&storage_->window);
 }
 
 bool NodeMemory::all_agree(bool mine) const {
-  int verdict = mine ? 1 : 0;
-  run_collective(world_, [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, &verdict, 1, MPI_INT, MPI_MIN, world_.mpi().node, request);
-  });
-  return verdict == 1;
+  return maxima_of<1>(world_, world_.mpi().node, {mine ? 0 : 1.0})[0] == 0;
 }
 
 // Returns the window's bytes, or null on all the node's ranks if any of them fails.
@@ -52,7 +50,7 @@ std::byte* NodeMemory::open_window(std::size_t size) {
   MPI_Win window = MPI_WIN_NULL;
   {
     const std::scoped_lock lock(world_.mpi().mutex);
-    auto bytes = static_cast<MPI_Aint>(world_.node().leads ? size + kCacheLine : 0);
+    auto bytes = static_cast<MPI_Aint>(world_.group().builds ? size + kCacheLine : 0);
     int unit = 1;
     if (MPI_Win_allocate_shared(bytes, unit, MPI_INFO_NULL, world_.mpi().node, &base, &window) !=
             MPI_SUCCESS ||
@@ -65,41 +63,49 @@ std::byte* NodeMemory::open_window(std::size_t size) {
   storage_->window = window;
   // Every rank maps the window at the same offset within a page, so all align it alike.
   std::size_t room = size + kCacheLine;
-  return static_cast<std::byte*>(std::align(kCacheLine, size, base, room));
+  storage_->in_window = {static_cast<std::byte*>(std::align(kCacheLine, size, base, room)), size};
+  return storage_->in_window.data();
 }
 
 std::byte* NodeMemory::allocate_copy(std::size_t size) {
   try {
-    storage_->copy.resize(size);
+    storage_->copy = std::make_shared<UninitializedVector<std::byte>>(size);
   } catch (const std::bad_alloc&) {
-    storage_->copy.clear();
+    storage_->copy.reset();
   }
-  if (!all_agree(!storage_->copy.empty())) throw std::bad_alloc();
-  return storage_->copy.data();
+  if (!all_agree(storage_->copy != nullptr)) throw std::bad_alloc();
+  return storage_->copy->data();
 }
 
 std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window,
                                                const std::function<void(std::byte*)>& write) {
-  const bool leads = world_.node().leads;
+  const bool builds = world_.group().builds;
   MPI_Comm node = world_.mpi().node;
-  std::array<std::uint64_t, 2> plan{};
-  if (leads) plan = {size, try_window && has_room_for_window(size)};
+  // A window has some room to spare, and serves the following scenes while they fit. Pages that
+  // are never written take no memory.
+  const auto capacity_for = [](std::size_t bytes) { return bytes + bytes / 8; };
+  const auto fits = [&] { return size <= storage_->in_window.size(); };
+  std::array<double, 2> plan{};
+  if (builds) {
+    const bool in_window = try_window && (fits() || has_room_for_window(size));
+    plan = {static_cast<double>(size), in_window ? 1.0 : 0};
+  }
   // Unlike a broadcast, a reduction waits for every rank. A rank that was lost during the build is
   // thus noticed here, while heartbeats flow, and not in the window's blocking calls.
-  run_collective(world_, [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, plan.data(), plan.size(), MPI_UINT64_T, MPI_MAX, node,
-                          request);
-  });
-  size = plan[0];
-  close();
+  plan = maxima_of(world_, node, plan);
+  size = static_cast<std::size_t>(plan[0]);
   if (size == 0) return {};
 
-  std::byte* bytes = plan[1] != 0 ? open_window(size) : nullptr;
+  std::byte* bytes = storage_->in_window.data();
+  if (plan[1] == 0 || !fits()) {
+    close();
+    bytes = plan[1] != 0 ? open_window(capacity_for(size)) : nullptr;
+  }
   if (bytes == nullptr) bytes = allocate_copy(size);
-  if (leads) write(bytes);
+  if (builds) write(bytes);
   if (is_shared()) {
     std::atomic_thread_fence(std::memory_order_release);
-    // This is a barrier: no rank reads before the leader has written.
+    // This is a barrier: no rank reads before the bytes are written.
     all_agree(true);
     std::atomic_thread_fence(std::memory_order_acquire);
     return {bytes, size};
@@ -107,7 +113,7 @@ std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window
   // The copy goes in segments, since MPI counts in `int`.
   constexpr std::size_t kSegmentBytes = std::size_t{64} << 20U;
   for (std::size_t first = 0; first < size; first += kSegmentBytes) {
-    run_collective(world_, [&](MPI_Request* request) {
+    run_collective(world_, storage_->copy, [&](MPI_Request* request) {
       return MPI_Ibcast(bytes + first, static_cast<int>(std::min(kSegmentBytes, size - first)),
                         MPI_BYTE, 0, node, request);
     });

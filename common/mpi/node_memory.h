@@ -9,23 +9,23 @@
 
 namespace mpitrace {
 
-// Holds bytes that a node's leader writes once, and that all its ranks then read. They lie in an
-// MPI shared-memory window; where that fails, each rank gets a copy. They are aligned to a cache
-// line.
+// Holds bytes that one rank writes once, and that its set-up group's ranks on the node then read.
+// They lie in an MPI shared-memory window; where that fails, each rank gets a copy. They are
+// aligned to a cache line.
 class NodeMemory {
  public:
   explicit NodeMemory(const World& world);
   // The destructor leaves a window open, since freeing it is collective and a rank may be lost.
   ~NodeMemory();
 
-  // Replaces the bytes with those that the leader's `write` fills in. The call is collective on the
-  // node, and only the leader's arguments count. A leader that has failed passes a size of 0, which
-  // gives all ranks an empty span.
+  // Replaces the bytes with those that `write` fills in. The call is collective on the node, and
+  // only the arguments of the rank that builds count. If that rank has failed, it passes a size of
+  // 0, which gives all ranks an empty span.
   std::span<const std::byte> publish(std::size_t size, bool try_window,
                                      const std::function<void(std::byte*)>& write);
 
   bool is_shared() const;
-  // Frees the bytes. The call is collective on the node.
+  // Frees the bytes. The call is collective on the ranks that share them.
   void close();
 
  private:

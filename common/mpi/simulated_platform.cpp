@@ -5,9 +5,11 @@
 #include <mpi.h>
 #include <simgrid/actor.h>
 #include <simgrid/engine.h>
+#include <simgrid/host.h>
 
 #include <chrono>
 #include <cstdlib>
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -20,6 +22,8 @@ namespace {
 // rank has used outside the current turn, and that has not been charged yet.
 std::optional<double> turn_began;
 double debt = 0;
+// This counts the ranks that have each shared window open.
+std::map<void*, int> window_users;
 
 // Wall time stands in for processor time, whose system call would be charged to the ranks too.
 double real_seconds() {
@@ -55,6 +59,18 @@ void sleep_seconds(double seconds) {
   end_turn(seconds, [] { return MPI_SUCCESS; });
 }
 
+StartedTask start_task(std::function<void()> task) {
+  std::packaged_task<void()> packaged(std::move(task));
+  const double owed = seconds_owed();
+  packaged();
+  const double end = read_clock();
+  debt = owed;
+  turn_began = real_seconds();
+  return {packaged.get_future(), end};
+}
+
+std::string rank_host_name() { return sg_host_self_get_name(); }
+
 bool is_simulated() { return true; }
 
 void account_for_rays(std::uint64_t count) {
@@ -76,6 +92,20 @@ MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Isend,
                    (const void* buf, int count, MPI_Datatype datatype, int dst, int tag,
                     MPI_Comm comm, MPI_Request* request),
                    (buf, count, datatype, dst, tag, comm, request))
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Issend,
+                   (const void* buf, int count, MPI_Datatype datatype, int dst, int tag,
+                    MPI_Comm comm, MPI_Request* request),
+                   (buf, count, datatype, dst, tag, comm, request))
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Iallreduce,
+                   (const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                    MPI_Comm comm, MPI_Request* request),
+                   (sendbuf, recvbuf, count, datatype, op, comm, request))
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Bcast,
+                   (void* buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm),
+                   (buf, count, datatype, root, comm))
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Comm_split,
+                   (MPI_Comm comm, int color, int key, MPI_Comm* comm_out),
+                   (comm, color, key, comm_out))
 MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Irecv,
                    (void* buf, int count, MPI_Datatype datatype, int src, int tag, MPI_Comm comm,
                     MPI_Request* request),
@@ -91,4 +121,38 @@ MPITRACE_ENDS_TURN(0, MPI_Test, (MPI_Request * request, int* flag, MPI_Status* s
 MPITRACE_ENDS_TURN(0, MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status))
 MPITRACE_ENDS_TURN(0, MPI_Cancel, (MPI_Request * request), (request))
 MPITRACE_ENDS_TURN(0, MPI_Finalize, (), ())
+
+// SMPI's own function forms the wrong groups. A node is a simulated host, whose name ends in its
+// number.
+int MPI_Comm_split_type(MPI_Comm comm, int /*split_type*/, int key, MPI_Info /*info*/,
+                        MPI_Comm* newcomm) {
+  const std::string host = mpitrace::rank_host_name();
+  return MPI_Comm_split(comm, std::stoi(host.substr(host.find_last_not_of("0123456789") + 1)), key,
+                        newcomm);
+}
+
+// All ranks are in one process, so a shared window is plain memory, and its handle is its address.
+int MPI_Win_allocate_shared(MPI_Aint size, int /*disp_unit*/, MPI_Info /*info*/, MPI_Comm comm,
+                            void* base, MPI_Win* win) {
+  void* bytes = size > 0 ? std::malloc(size) : nullptr;
+  if (size > 0) PMPI_Comm_size(comm, &mpitrace::window_users[bytes]);
+  const int code = MPI_Bcast(static_cast<void*>(&bytes), sizeof bytes, MPI_BYTE, 0, comm);
+  *static_cast<void**>(base) = bytes;
+  *win = static_cast<MPI_Win>(bytes);
+  return code;
+}
+
+int MPI_Win_shared_query(MPI_Win win, int /*rank*/, MPI_Aint* /*size*/, int* /*disp_unit*/,
+                         void* baseptr) {
+  *static_cast<void**>(baseptr) = win;
+  return MPI_SUCCESS;
+}
+
+int MPI_Win_set_errhandler(MPI_Win /*win*/, MPI_Errhandler /*errhandler*/) { return MPI_SUCCESS; }
+
+int MPI_Win_free(MPI_Win* win) {
+  void* const bytes = std::exchange(*win, MPI_WIN_NULL);
+  if (--mpitrace::window_users[bytes] == 0) std::free(bytes);
+  return MPI_SUCCESS;
+}
 // NOLINTEND(readability-identifier-naming, bugprone-macro-parentheses)

@@ -53,7 +53,7 @@ void Watchdog::run(const std::stop_token& stop) const {
     const std::uint64_t before = std::exchange(changes, mutex_.changes());
     // An odd count that has not changed means that one thread has held the lock for the whole tick.
     in_one_call = changes == before && changes % 2 == 1 ? in_one_call + kTick : 0;
-    if (in_one_call > world_.time_to_give_up()) {
+    if (!tolerates_hanging_ && in_one_call > world_.time_to_give_up()) {
       world_.give_up_waiting(fmt::format(
           "an MPI call has not returned for {:.0f} s; another rank may be frozen or dead",
           in_one_call));

@@ -46,6 +46,9 @@ class Watchdog {
   // Starts timing the shutdown. If that takes too long, the job is aborted with `status`.
   void begin_shutdown(ExitStatus status);
 
+  // From now on, an MPI call that does not return only silences this rank, which is then lost.
+  void tolerate_hanging() { tolerates_hanging_ = true; }
+
  private:
   void run(const std::stop_token& stop) const;
 
@@ -53,6 +56,7 @@ class Watchdog {
   const MpiMutex& mutex_;
   std::atomic<ExitStatus> status_ = ExitStatus::kFailure;
   std::atomic<bool> shutting_down_ = false;
+  std::atomic<bool> tolerates_hanging_ = false;
   std::jthread thread_;
 };
 

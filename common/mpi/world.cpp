@@ -62,6 +62,12 @@ std::vector<CoreList> gather_bindings(MPI_Comm node, int ranks) {
   return bindings;
 }
 
+CoreList union_of(const std::vector<CoreList>& bindings) {
+  std::set<int> cores;
+  for (const CoreList& binding : bindings) cores.insert(binding.begin(), binding.end());
+  return {cores.begin(), cores.end()};
+}
+
 }  // namespace
 
 World::World() : mpi_(std::make_unique<MpiState>()) {
@@ -87,33 +93,57 @@ void World::start_mpi() {
   rank_ = rank;
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
   mpi_->timeouts.set_ranks(size_);
-  // Every rank counts as a leader until find_node() finds otherwise.
-  mpi_->leaders = MPI_COMM_WORLD;
   allows_heartbeat_ = std::min(requested, provided) >= MPI_THREAD_SERIALIZED;
   allows_render_threads_ = provided >= MPI_THREAD_FUNNELED;
   mpi_->phase = Phase::kRunning;
 }
 
 void World::find_node() {
-  // Each simulated rank has a node of its own, with one core.
-  if (is_simulated()) return;
   int self = 0;
   std::vector<CoreList> bindings = {bound_cores()};
+  group_.ranks = size_;
+  node_.first_rank = rank_;
   if (size_ > 1) {
     const std::scoped_lock lock(mpi_->mutex);
     MPI_Comm& node = mpi_->node;
     require(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node));
-    MPI_Comm_size(node, &node_.ranks);
+    MPI_Comm_size(node, &group_.ranks_here);
     MPI_Comm_rank(node, &self);
-    node_.leads = self == 0;
-    require(MPI_Comm_split(MPI_COMM_WORLD, node_.leads ? 0 : MPI_UNDEFINED, rank_, &mpi_->leaders));
-    bindings = gather_bindings(node, node_.ranks);
+    group_.builds = self == 0;
+    require(
+        MPI_Comm_split(MPI_COMM_WORLD, group_.builds ? 0 : MPI_UNDEFINED, rank_, &mpi_->builders));
+    require(MPI_Bcast(&node_.first_rank, 1, MPI_INT, 0, node));
+    if (!is_simulated()) bindings = gather_bindings(node, group_.ranks_here);
   }
+  // A simulated rank has one core, and builds on that one alone.
+  if (is_simulated()) return;
   node_.share = share_cores(bindings, self, permitted_cores());
   if (!allows_render_threads_) node_.share.threads = 1;
-  std::set<int> cores;
-  for (const CoreList& binding : bindings) cores.insert(binding.begin(), binding.end());
-  node_.cores.assign(cores.begin(), cores.end());
+  group_.cores_here = node_.cores = union_of(bindings);
+  group_.threads_here = static_cast<int>(node_.cores.size());
+}
+
+void World::split_into_teams(int leader, int team_size) {
+  // The blocking calls stop heartbeats, so this one first waits for slow ranks.
+  maxima_of<1>(*this, MPI_COMM_WORLD, {});
+  const std::scoped_lock lock(mpi_->mutex);
+  MPI_Comm& node = mpi_->node;
+  require(MPI_Comm_split(node, leader, rank_, &node));
+  int self = 0;
+  MPI_Comm_size(node, &group_.ranks_here);
+  MPI_Comm_rank(node, &self);
+  group_.ranks = team_size;
+  group_.builds = self == 0;
+  require(MPI_Comm_split(MPI_COMM_WORLD, group_.builds ? leader : MPI_UNDEFINED,
+                         rank() == leader ? -1 : rank(), &mpi_->builders));
+  if (is_simulated()) return;
+  group_.cores_here = union_of(gather_bindings(node, group_.ranks_here));
+  require(MPI_Allreduce(&node_.share.threads, &group_.threads_here, 1, MPI_INT, MPI_SUM, node));
+  group_.threads_here = std::min(group_.threads_here, static_cast<int>(group_.cores_here.size()));
+}
+
+void World::leave_group() {
+  group_ = {.threads_here = node_.share.threads, .cores_here = bound_cores()};
 }
 
 bool World::must_end_by_abort() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -13,14 +14,34 @@ namespace mpitrace {
 
 inline constexpr int kMasterRank = 0;
 
-// The node that this rank runs on. Its first rank is its leader; the master is always a leader.
+// Ends a set-up that cannot be completed.
+class RankLost : public std::runtime_error {
+ public:
+  RankLost() : std::runtime_error("a rank was lost during set-up") {}
+};
+
+// The node that this rank runs on.
 struct Node {
-  bool leads = true;
-  int ranks = 1;
+  // The node is known by its first rank.
+  int first_rank = 0;
   // This is the rank's part of the node's cores.
   CoreShare share;
   // This lists every core that any of the node's ranks is bound to.
   CoreList cores;
+};
+
+// The ranks that set a scene up together: the whole job, or this rank's team if each team has
+// scenes of its own. On each node, the first of them builds the scene for the others there.
+struct SetUpGroup {
+  int ranks = 1;
+  bool builds = true;
+  // These are the group's ranks on this node, their share of its cores, and the cores that they
+  // are bound to.
+  int ranks_here = 1;
+  int threads_here = 1;
+  CoreList cores_here;
+
+  bool spans_nodes() const { return ranks > ranks_here; }
 };
 
 // Initializes and finalizes MPI. A process that no launcher has started is a world of one rank, and
@@ -42,8 +63,21 @@ class World {
   // and blocks with the MPI lock held, which stops heartbeats. So it should directly follow a
   // non-blocking collective call, which waits for slow ranks while heartbeats flow.
   void find_node();
-  // The result is valid after find_node().
+  // These are valid after find_node().
   const Node& node() const { return node_; }
+  const SetUpGroup& group() const { return group_; }
+
+  // Makes each team a set-up group, whose broadcasts come from its leader. The call is collective.
+  void split_into_teams(int leader, int team_size);
+  // Makes this rank a set-up group of its own.
+  void leave_group();
+
+  // A rank calls this every few milliseconds while it waits for a collective call or for a build.
+  // In a collective call, an exception abandons the call.
+  void while_waiting() const {
+    if (while_waiting_) while_waiting_();
+  }
+  void set_while_waiting(std::function<void()> action) { while_waiting_ = std::move(action); }
 
   // Returns whether this process is one of several that srun has started, each of which runs alone
   // because the MPI library cannot use srun's --mpi.
@@ -85,6 +119,8 @@ class World {
   bool allows_render_threads_ = true;
   bool not_joined_ = false;
   Node node_;
+  SetUpGroup group_;
+  std::function<void()> while_waiting_;
   std::unique_ptr<MpiState> mpi_;
 };
 

@@ -7,12 +7,26 @@
 
 namespace mpitrace {
 
+// Where the ranks get a batch's scene from.
+enum class SceneSource : std::uint8_t {
+  // A broadcast follows the Batch message, if the ranks are on several nodes.
+  kBroadcast,
+  // The previous batch's scene is built again, for other views.
+  kKept,
+  // The scene that is built already serves again.
+  kBuilt,
+};
+
 // Consecutive pictures that are rendered from one built scene: a still, or an animation's frames.
 // This message tells a rank all that it must know about them beside the scene.
 struct Batch {
-  // The index of the batch's first picture in the run. Messages that can outlast a batch carry it.
+  // This counts a team's batches, or the job's. Messages that can outlast a batch carry it.
   int id = 0;
-  // The batch renders `strips.frames` of Scene::views, from this one on.
+  // This rank stores the strips: the master, or a team's leader.
+  int writer = 0;
+  SceneSource source = SceneSource::kBroadcast;
+  // The batch renders `strips.frames` of Scene::views, from this one on. With kBuilt, the views
+  // count from the first that was built.
   int first_view = 0;
   // If this is set, no later batch needs the Scene, so a rank may free it once it is built.
   bool is_last = true;
@@ -27,7 +41,7 @@ struct Batch {
   // If this is set, ranks report a TimelineEvent for every task.
   bool timeline = false;
   int ranks = 1;
-  bool master_renders = true;
+  bool writer_renders = true;
 };
 
 }  // namespace mpitrace

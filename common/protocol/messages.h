@@ -5,14 +5,20 @@
 
 #include "common/base/error.h"
 #include "common/image/encoding.h"
+#include "common/protocol/folder_probe.h"
+#include "common/protocol/team.h"
 #include "common/protocol/timings.h"
 
 // The messages between ranks, in the order in which they are sent:
 //
 //                    master                         worker              another rank
-//   once               | ==== Scene (broadcast) ====> | (leaders only)       |
+//   to form teams      | ---- Probe ----------------> |                      |
+//                      | <--- ProbeResult ----------- |                      |
+//                      | ---- JoinTeam -------------> |                      |
+//                      | <--- Joined ---------------- |                      |
 //                      |                              |                      |
 //   for each batch     | ---- Batch ----------------> |                      |
+//                      | ==== Scene (broadcast) ====> | (one on each node)   |
 //                      | <--- Ready ----------------- |                      |
 //                    * | ---- Block ----------------> |                      |
 //                    * | <--- WorkRequest ----------- |                      |
@@ -25,11 +31,14 @@
 //
 // The lines marked * repeat until every strip is in. The first Block comes unasked, and each later
 // one answers a WorkRequest. A StripPart goes to the rank that assembles its strip, which may be
-// the master. A worker may send a Failure or a StopSignal at any time. Heartbeats have their own
-// tag.
+// the master. A worker may send a BatchFailure or a StopSignal at any time. Heartbeats have their
+// own tag.
+//
+// In a team that is dealt pictures, the leader takes the master's part in each batch. In one that
+// is dealt blocks, the leader stands between the two for Block and WorkRequest alone.
 namespace mpitrace {
 
-// The master sends Batch and the following messages.
+// The master sends Probe, JoinTeam, Batch and the following messages.
 
 struct Block {
   Rect rect;
@@ -43,6 +52,11 @@ struct Block {
   // This is set while much work remains. The rank then asks for more when halfway through the
   // block, so that the master need not answer quickly.
   bool low_priority = false;
+  // This rank has dealt the block, and gets the next request.
+  int dealer = 0;
+  // This counts the dealer's blocks for the receiving rank, from 1.
+  int number = 1;
+  int batch = 0;
 };
 
 struct Stop {};
@@ -63,9 +77,17 @@ struct StripPart {
   WorkLog work;
 };
 
-// Workers send Failure and the following messages to the master.
+// Workers send ProbeResult and the following messages to the master.
+
+struct Joined {};
+
+struct BatchFailure {
+  int batch = 0;
+  Failure failure;
+};
 
 struct Ready {
+  int batch = 0;
   RankConfig config;
   double build_s = 0;
 };
@@ -82,7 +104,7 @@ struct TraceStats {
 // out of work before the answer comes.
 struct WorkRequest {
   int batch = 0;
-  // The master sees from this count whether a block is already on its way.
+  // This is the last Block::number. The dealer sees from it whether a block is already on its way.
   int blocks_received = 0;
   bool idle = false;
   TraceStats traced{};
@@ -100,11 +122,15 @@ struct StopSignal {
 };
 
 struct FinalReport {
+  std::string host;
   ResourceUsage usage;
+  // This counts the blocks that a leader has dealt on to this rank.
+  std::uint64_t relayed_blocks = 0;
 };
 
-using Message = std::variant<Batch, Block, Stop, Exit, StripPart, Ready, WorkRequest, FinishedStrip,
-                             StopSignal, Failure, FinalReport>;
+using Message =
+    std::variant<Probe, JoinTeam, Batch, Block, Stop, Exit, StripPart, ProbeResult, Joined,
+                 BatchFailure, Ready, WorkRequest, FinishedStrip, StopSignal, FinalReport>;
 
 // `rank` is the destination of an outgoing message, or the sender of an incoming one.
 struct RoutedMessage {

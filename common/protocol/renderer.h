@@ -18,6 +18,8 @@ class BlockRenderer {
   virtual ~BlockRenderer() = default;
 
   virtual RankConfig config() const = 0;
+  // Returns a renderer for another batch of the same built scene.
+  virtual std::unique_ptr<BlockRenderer> renderer_for(const Batch& batch) const = 0;
   virtual void take(const Block& block) = 0;
   virtual void take(const StripPart& part) = 0;
 
@@ -35,7 +37,7 @@ struct NodeContext {
 };
 
 // Builds the scene and makes a renderer. With a `node_context`, the call is collective on the node,
-// and only the leader passes a scene; the other ranks get null if the leader fails. Without one,
+// and only the rank that builds passes a scene; the other ranks get null if it fails. Without one,
 // the caller builds alone, on one thread. `scene` is released as early as possible, to save memory.
 using RendererFactory = std::function<std::unique_ptr<BlockRenderer>(
     const Batch& batch, std::shared_ptr<const Scene> scene, const NodeContext* node_context)>;

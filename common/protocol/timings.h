@@ -73,13 +73,6 @@ struct ResourceUsage {
   std::uint64_t peak_rss_bytes = 0;
 };
 
-inline ResourceUsage measure_usage(double ready_cpu_s, std::uint64_t bytes_sent) {
-  // Simulated ranks have no process of their own.
-  if (is_simulated()) return {0, 0, bytes_sent, 0};
-  const double cpu_s = process_cpu_seconds();
-  return {cpu_s - ready_cpu_s, cpu_s, bytes_sent, peak_resident_bytes()};
-}
-
 // What a rank renders with.
 struct RankConfig {
   std::string host;
@@ -88,6 +81,8 @@ struct RankConfig {
   bool shares_scene = false;
   // This counts the cores that any rank of the node is bound to.
   int bound_cores = 1;
+  // The node is known by its first rank.
+  int node = 0;
 };
 
 }  // namespace mpitrace

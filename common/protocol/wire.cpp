@@ -1,29 +1,36 @@
 #include "common/protocol/wire.h"
 
-#include <boost/archive/binary_iarchive.hpp>
-#include <boost/archive/binary_oarchive.hpp>
-#include <boost/iostreams/device/array.hpp>
-#include <boost/iostreams/stream_buffer.hpp>
-#include <boost/mp11/algorithm.hpp>
-#include <boost/serialization/string.hpp>
-#include <boost/serialization/vector.hpp>
-#include <sstream>
-
-#include "common/base/archive.h"
+#include "common/protocol/wire_format.h"
 
 namespace mpitrace {
 
 template <class Archive>
-void serialize(Archive& archive, Encoding& encoding, unsigned /*version*/) {
-  transfer(archive, encoding.formats, encoding.gamma, encoding.exr_type, encoding.exr_compression,
-           encoding.channels, encoding.bits, encoding.dpi);
+void serialize(Archive& archive, ProbedFile& file, unsigned /*version*/) {
+  transfer(archive, file.path, file.is_output, file.identity);
+}
+
+template <class Archive>
+void serialize(Archive& archive, Probe& probe, unsigned /*version*/) {
+  transfer(archive, probe.files);
+}
+
+template <class Archive>
+void serialize(Archive& archive, ProbeResult& result, unsigned /*version*/) {
+  transfer(archive, result.host, result.node, result.threads, result.available_bytes,
+           result.unshared);
+}
+
+template <class Archive>
+void serialize(Archive& archive, JoinTeam& team, unsigned /*version*/) {
+  transfer(archive, team.work, team.leader, team.size, team.all_alone, team.ranks,
+           team.leader_renders, team.master_s, team.tag, team.arguments);
 }
 
 template <class Archive>
 void serialize(Archive& archive, Batch& batch, unsigned /*version*/) {
-  transfer(archive, batch.id, batch.first_view, batch.is_last, batch.strips, batch.encoding,
-           batch.isa, batch.threads, batch.sharing, batch.timeline, batch.ranks,
-           batch.master_renders);
+  transfer(archive, batch.id, batch.writer, batch.source, batch.first_view, batch.is_last,
+           batch.strips, batch.encoding, batch.isa, batch.threads, batch.sharing, batch.timeline,
+           batch.ranks, batch.writer_renders);
 }
 
 template <class Archive>
@@ -43,9 +50,7 @@ void serialize(Archive& archive, PixelRows& pixels, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, Ready& ready, unsigned /*version*/) {
-  RankConfig& config = ready.config;
-  transfer(archive, config.host, config.threads, config.isa, config.shares_scene,
-           config.bound_cores, ready.build_s);
+  transfer(archive, ready.batch, ready.config, ready.build_s);
 }
 
 template <class Archive>
@@ -59,58 +64,17 @@ void serialize(Archive& archive, FinishedStrip& finished, unsigned /*version*/) 
 }
 
 template <class Archive>
-void serialize(Archive& archive, Failure& failure, unsigned /*version*/) {
-  transfer(archive, failure.status, failure.message);
+void serialize(Archive& archive, BatchFailure& failed, unsigned /*version*/) {
+  transfer(archive, failed.batch, failed.failure);
 }
 
-namespace {
-
-using boost::archive::binary_iarchive;
-using boost::archive::binary_oarchive;
-
-// Messages go without an archive header, since all ranks run the same program.
-constexpr unsigned kBare = boost::archive::no_header | boost::archive::no_codecvt;
-
-}  // namespace
-
-// A message is one byte for its type, then its content. Trivially copyable content goes as raw
-// bytes, since setting up an archive would be most of the master's work for a block.
-std::string pack(const Message& message) {
-  std::string bytes(1, static_cast<char>(message.index()));
-  std::visit(
-      [&]<class Content>(const Content& content) {
-        if constexpr (std::is_trivially_copyable_v<Content>) {
-          if (!std::is_empty_v<Content>)
-            bytes.append(reinterpret_cast<const char*>(&content), sizeof content);
-        } else {
-          std::stringbuf sink(bytes, std::ios::out | std::ios::ate);
-          binary_oarchive archive(sink, kBare);
-          transfer(archive, content);
-          bytes = std::move(sink).str();
-        }
-      },
-      message);
-  return bytes;
+template <class Archive>
+void serialize(Archive& archive, FinalReport& report, unsigned /*version*/) {
+  transfer(archive, report.host, report.usage, report.relayed_blocks);
 }
 
-Message unpack(std::string_view bytes) {
-  constexpr std::size_t kTypeCount = std::variant_size_v<Message>;
-  const auto index = static_cast<std::uint8_t>(bytes.at(0));
-  if (index >= kTypeCount) throw std::runtime_error("a message of an unknown type arrived");
-  bytes.remove_prefix(1);
-  Message message;
-  boost::mp11::mp_with_index<kTypeCount>(index, [&](auto type) {
-    auto& content = message.template emplace<type()>();
-    if constexpr (std::is_trivially_copyable_v<std::remove_reference_t<decltype(content)>>) {
-      bytes.copy(reinterpret_cast<char*>(&content), sizeof content);
-    } else {
-      boost::iostreams::stream_buffer<boost::iostreams::array_source> source(bytes.data(),
-                                                                             bytes.size());
-      binary_iarchive archive(source, kBare);
-      transfer(archive, content);
-    }
-  });
-  return message;
-}
+std::string pack(const Message& message) { return pack_variant(message); }
+
+Message unpack(std::string_view bytes) { return unpack_variant<Message>(bytes); }
 
 }  // namespace mpitrace

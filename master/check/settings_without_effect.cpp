@@ -156,7 +156,8 @@ void note_picture_settings(ReadContext& context) {
 }
 
 // Only flags count here, since a scene's `set` lines serve whatever outputs a run may have.
-void note_output_settings(ReadContext& context, const std::vector<ImagePath>& images) {
+void note_output_settings(ReadContext& context, const std::vector<ImagePath>& images,
+                          bool in_movie) {
   const Settings asked = settings_of(context.options.flags);
   const auto note_files = [&](bool is_asked, std::string_view flag, const auto& lacks,
                               std::string_view reason) {
@@ -189,8 +190,8 @@ void note_output_settings(ReadContext& context, const std::vector<ImagePath>& im
     if (asked.params.channels.has(Aov::kAlpha) && !traits_of(image.format).has_alpha)
       context.diagnostics.note(
           fmt::format("--alpha makes the background black in {}, which cannot hold alpha", name));
-    if (context.builder.scene.views[0].is_frame() && image.numbering == Numbering::kHashes &&
-        has_printf_number(image.path))
+    if ((in_movie || context.builder.scene.views[0].is_frame()) &&
+        image.numbering == Numbering::kHashes && has_printf_number(image.path))
       context.diagnostics.note(
           fmt::format("the % in {} is only text; #### stands for the frame's number", name));
   }
@@ -209,7 +210,8 @@ void note_output_settings(ReadContext& context, const std::vector<ImagePath>& im
 
 void note_settings_without_effect(ReadContext& context, const Options& options) {
   note_picture_settings(context);
-  if (!options.read_options.check) return note_output_settings(context, images_to_write(options));
+  if (!options.read_options.check)
+    return note_output_settings(context, images_to_write(options), options.movie_frame.has_value());
   if (!options.preview.empty())
     context.diagnostics.note(
         "--preview has no effect with --check; give a checkpoint in place of the scene");

@@ -9,6 +9,7 @@
 #include "common/formats/text/numbers.h"
 #include "master/cli/tachyon_mode.h"
 #include "master/output/output_file.h"
+#include "master/output/video.h"
 #include "master/report/console.h"
 
 namespace mpitrace {
@@ -81,12 +82,25 @@ class FlagGroup {
   std::string heading_;
 };
 
+double parse_fps(const std::string& text) {
+  constexpr double kMinFps = 0.01;
+  constexpr double kMaxFps = 1000;
+  const double fps = to_number(text).value_or(0);
+  if (fps >= kMinFps && fps <= kMaxFps) return fps;
+  throw InputError(
+      fmt::format("must be a number from {} to {}, not {}", kMinFps, kMaxFps, in_quotes(text)));
+}
+
 void add_picture_flags(CLI::App& app, Options& options) {
   FlagGroup(app, kOutputGroup)
       .value("-o,--output", "FILE",
-             "Write .exr, .png, .tif, .jpg, .bmp, .tga, .ppm or .ap; - is .ap on standard output. "
+             "Write .exr, .png, .tif, .jpg, .bmp, .tga, .ppm, .ap or .mp4; - is .ap on standard "
+             "output. #### is a frame's number, and {name} its scene's. "
              "May be repeated (default: SCENE.exr and SCENE.ppm, here)",
-             [&](const std::string& path) { options.outputs.push_back(path); });
+             [&](const std::string& path) { add_output(path, options); });
+  FlagGroup(app, kOutputGroup)
+      .value("--fps", "N", "Frames a second of an .mp4 file (default 30)",
+             [&](const std::string& text) { options.fps = parse_fps(text); });
   for (const Setting& setting : all_settings()) {
     FlagGroup(app, setting.group)
         .value("--" + std::string(setting.name), setting.form, setting.help,
@@ -110,8 +124,10 @@ void add_run_flags(CLI::App& app, Options& options) {
   parallel.choice<Isa>("--isa", options.isa, "Instruction set (auto: each rank's widest)");
   parallel.count("--threads", options.threads, kMaxThreads,
                  "Threads of each rank (default: its share of the cores that it may use)");
+  parallel.count("--team-size", options.team_size, kMaxTeamSize,
+                 "Ranks that render a picture together (auto: few if pictures are many)");
   parallel.choice<AutoToggle>("--master-renders", options.master_renders,
-                              "Whether rank 0 renders too (auto: up to 32 ranks)");
+                              "Whether rank 0 and the leaders render too (auto: up to 32 ranks)");
   parallel.choice<ScheduleKind>("--schedule", options.schedule.kind,
                                 "Who gets which rows (default dynamic)");
   parallel.choice<AutoToggle>("--share-scene", options.sharing,
@@ -120,14 +136,15 @@ void add_run_flags(CLI::App& app, Options& options) {
                  "Scanlines in a block (default: shrinking from 64 toward the end)");
 
   FlagGroup surviving(app, "Surviving");
-  CLI::Option* resume = surviving.action("--resume", "Go on from the checkpoint, if there is one",
-                                         [&] { options.if_exists = IfExists::kResume; });
+  CLI::Option* resume =
+      surviving.action("--resume", "Skip finished pictures, and go on from checkpoints",
+                       [&] { options.if_exists = IfExists::kResume; });
   surviving
       .action("--restart", "Discard the checkpoint, if there is one",
               [&] { options.if_exists = IfExists::kDiscard; })
       ->excludes(resume);
   surviving.path("--checkpoint", options.checkpoint,
-                 "Its name (default: the first output's, and .checkpoint)");
+                 "Its name, or a movie's stem (default: the first output's, and .checkpoint)");
   surviving.seconds("--checkpoint-every", options.checkpoint_every_s, 0, "Or off (default 10)");
   surviving.seconds("--time-limit", options.time_limit_s, 0,
                     "Save and exit with 75 after this long");
@@ -152,10 +169,10 @@ void add_run_flags(CLI::App& app, Options& options) {
 }
 
 // Returns the arguments after the program's name. An on/off setting without a value gets "=on".
-std::vector<std::string> words_of(std::span<const char* const> arguments) {
+std::vector<std::string> words_of(const std::vector<std::string>& arguments) {
   std::vector<std::string> words;
   for (std::size_t i = arguments.size() - 1; i > 0; --i) {
-    const std::string word = arguments[i];
+    const std::string& word = arguments[i];
     const auto is_toggle = [&](const Setting& setting) {
       return setting.form == joined(kNames<Toggle>, "|") &&
              word == "--" + std::string(setting.name);
@@ -164,8 +181,10 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
     const bool has_value = !words.empty() && !words.back().starts_with('-') &&
                            !words.back().starts_with('+') &&
                            words.back().find_first_of("./") == std::string::npos;
-    words.push_back(!has_value && std::ranges::any_of(all_settings(), is_toggle) ? word + "=on"
-                                                                                 : word);
+    words.push_back(!has_value && word.starts_with("--") &&
+                            std::ranges::any_of(all_settings(), is_toggle)
+                        ? word + "=on"
+                        : word);
   }
   std::ranges::reverse(words);
   return words;
@@ -173,10 +192,6 @@ std::vector<std::string> words_of(std::span<const char* const> arguments) {
 
 // Throws InputError for an argument that CLI11 did not recognise, with a hint.
 [[noreturn]] void refuse_extra(const CLI::App& app, const std::string& extra) {
-  if (!extra.starts_with('-')) {
-    throw InputError(
-        fmt::format("one scene at a time: {} is a second (outputs follow -o)", in_quotes(extra)));
-  }
   if (extra == "-n" || extra == "-np")
     throw InputError("-n belongs to the launcher: mpirun -n RANKS mpitrace SCENE");
   if (!extra.starts_with("--")) {
@@ -197,13 +212,32 @@ bool uses_standard_output(const Options& options) {
   return std::ranges::count(options.outputs, kStandardOutput) > 0;
 }
 
-void check_preview(const Options& options) {
+// A picture's name after the scene is an output whose -o is forgotten.
+void check_further_scenes(const std::vector<std::string>& scenes) {
+  for (std::size_t i = 1; i < scenes.size(); ++i) {
+    if (image_format_of(scenes[i]) || is_video(scenes[i]))
+      throw InputError(fmt::format("{} is no scene (outputs follow -o)", in_quotes(scenes[i])));
+  }
+}
+
+std::vector<std::string> without_further_scenes(std::vector<std::string> arguments,
+                                                const std::vector<std::string>& scenes) {
+  constexpr std::size_t kFew = 16;
+  if (scenes.size() <= kFew) return arguments;
+  std::set<std::string> further(scenes.begin(), scenes.end());
+  further.erase(scenes.front());
+  std::erase_if(arguments, [&](const std::string& word) { return further.contains(word); });
+  return arguments;
+}
+
+void check_preview(CommandLine& line) {
+  const Options& options = line.options;
   if (options.preview.empty()) return;
   if (image_format_of(options.preview) != ImageFormat::kPng)
     throw InputError(
         fmt::format("--preview must name a .png file, not {}", in_quotes(options.preview)));
   if (!checkpoint_to_preview(options).empty() && !options.read_options.flags.empty())
-    print_note(options, "a checkpoint is shown as it was rendered, so settings have no effect");
+    line.notes.emplace_back("a checkpoint is shown as it was rendered, so settings have no effect");
   if (!writes_only_files(options))
     throw InputError(
         "--preview reads the picture back from its files, so not with -o - or -nosave");
@@ -211,19 +245,33 @@ void check_preview(const Options& options) {
 
 }  // namespace
 
+void add_output(const std::string& path, Options& options) {
+  if (!is_video(path)) return options.outputs.push_back(path);
+  if (!options.video.empty()) throw InputError("names a second video, but a run makes only one");
+  options.video = path;
+}
+
+std::optional<SceneFormat> format_to_read(const Options& options) {
+  if (options.format || !options.read_options.as_tachyon) return options.format;
+  return scene_format_of(options.scene) == SceneFormat::kNff ? SceneFormat::kNff
+                                                             : SceneFormat::kTachyon;
+}
+
 std::vector<ImagePath> images_to_write(const Options& options) {
   std::vector<ImagePath> images = options.tachyon_images.value_or(std::vector<ImagePath>{});
-  if (!options.tachyon_images || !options.outputs.empty())
+  if ((!options.tachyon_images && options.video.empty()) || !options.outputs.empty())
     std::ranges::copy(name_images(options.outputs, options.scene), std::back_inserter(images));
   for (ImagePath& image : images) {
     if (options.read_options.as_tachyon && has_printf_number(image.path))
       image.numbering = Numbering::kPrintf;
   }
+  if (!options.video.empty()) images.push_back(frames_of_video(options.video));
   return images;
 }
 
 bool writes_only_files(const Options& options) {
-  if (options.outputs.empty()) return !options.tachyon_images || !options.tachyon_images->empty();
+  if (options.outputs.empty() && options.video.empty())
+    return !options.tachyon_images || !options.tachyon_images->empty();
   return !uses_standard_output(options);
 }
 
@@ -242,20 +290,25 @@ void print_note(const Options& options, std::string_view text) {
   Console(options.quiet ? stderr : report_stream(options)).print(fmt::format("note: {}\n", text));
 }
 
-std::optional<Options> parse_command_line(int count, const char* const* arguments) {
-  Options options;
-  CLI::App app("Renders a scene by Whitted ray tracing, alone or under mpirun or srun.",
-               "mpitrace");
+std::optional<CommandLine> parse_command_line(const std::vector<std::string>& arguments) {
+  CommandLine line;
+  Options& options = line.options;
+  CLI::App app(
+      "Renders a scene, or a movie of scenes, by Whitted ray tracing, alone or under mpirun or "
+      "srun.",
+      "mpitrace");
   app.set_version_flag("--version", "mpitrace " MPITRACE_VERSION);
   app.footer(
       "Exit status: 0 every file written, 1 failure while running, 2 bad usage or bad scene,\n"
-      "75 stopped early with a checkpoint.\n"
+      "75 stopped early, and --resume goes on.\n"
       "Tachyon's flags work too, and -help lists them.");
   app.allow_extras();
-  app.add_option("SCENE", options.scene, "The scene's file, or a model's")->type_name("");
+  app.add_option("SCENE", line.scenes,
+                 "A scene's or a model's file; several, or a name with ####, are a movie's frames")
+      ->type_name("");
   add_picture_flags(app, options);
   add_run_flags(app, options);
-  std::vector<std::string> words = words_of({arguments, static_cast<std::size_t>(count)});
+  std::vector<std::string> words = words_of(arguments);
   std::optional<TachyonFlags> tachyon_flags;
   if (is_tachyon_call(arguments[0], words)) {
     // Tachyon's users, and Sage, run it with no arguments to get its usage.
@@ -275,17 +328,22 @@ std::optional<Options> parse_command_line(int count, const char* const* argument
   for (const std::string& extra : app.remaining()) {
     if (extra != "--") refuse_extra(app, extra);
   }
+  if (!line.scenes.empty()) options.scene = line.scenes.front();
+  check_further_scenes(line.scenes);
+  line.short_form = without_further_scenes(arguments, line.scenes);
   if (options.scene.empty() && checkpoint_to_preview(options).empty())
     throw InputError("no scene is given; try mpitrace scene.rt, or --help");
-  if (tachyon_flags) enter_tachyon_mode(std::move(*tachyon_flags), options);
-  check_preview(options);
+  if (tachyon_flags) line.notes = enter_tachyon_mode(std::move(*tachyon_flags), options);
+  if (options.fps && options.video.empty())
+    line.notes.emplace_back("--fps has no effect: it is for an .mp4 output");
+  check_preview(line);
   if (options.scene.ends_with(".checkpoint") && options.preview.empty() && !options.format) {
     throw InputError(
         fmt::format("{} is a checkpoint: --preview FILE shows it, and the command that made it "
                     "goes on with --resume",
                     in_quotes(options.scene)));
   }
-  return options;
+  return line;
 }
 
 }  // namespace mpitrace

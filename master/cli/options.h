@@ -26,16 +26,23 @@ struct TimingsPath {
 // The options that the command line gives. docs/command-line.md describes them.
 struct Options {
   static constexpr double kNever = std::numeric_limits<double>::infinity();
+  // This is the scene to read: the first on the command line, or one of a movie's.
   std::string scene;
+  // A movie's scene has a frame number.
+  std::optional<int> movie_frame;
   std::optional<SceneFormat> format;
   ReadOptions read_options;
   std::vector<std::string> outputs;
+  std::string video;
+  std::optional<double> fps;
   // In Tachyon's mode these come before `outputs`, and replace the default files even if empty.
   std::optional<std::vector<ImagePath>> tachyon_images;
 
   Isa isa = Isa::kAuto;
   // 0 chooses the number of threads automatically.
   int threads = 0;
+  // 0 chooses the teams automatically.
+  int team_size = 0;
   SchedulePlan schedule;
   AutoToggle sharing = AutoToggle::kAuto;
   AutoToggle master_renders = AutoToggle::kAuto;
@@ -43,6 +50,8 @@ struct Options {
   IfExists if_exists = IfExists::kRefuse;
   // An empty path selects the default name.
   std::string checkpoint;
+  // If this is set, each picture has a checkpoint of its own, and `checkpoint` is their stem.
+  bool has_checkpoint_per_picture = false;
   double checkpoint_every_s = 10;
   double time_limit_s = kNever;
   double worker_timeout_s = kDefaultTimeout;
@@ -55,7 +64,23 @@ struct Options {
   bool quiet = false;
 };
 
-// Throws InputError for an output whose name tells no format.
+struct CommandLine {
+  Options options;
+  // These are the scenes' names as typed.
+  std::vector<std::string> scenes;
+  std::vector<std::string> notes;
+  // These are the arguments without the scenes after the first, for the teams' leaders.
+  std::vector<std::string> short_form;
+};
+
+// Adds an image or the video. Throws InputError, with a message that is written to follow -o.
+void add_output(const std::string& path, Options& options);
+
+// Returns the format that the scene is to be read in, unless its extension is to decide.
+std::optional<SceneFormat> format_to_read(const Options& options);
+
+// Returns the names with their places for a number or {name}, and a video's frames last. Throws
+// InputError for an output whose name tells no format.
 std::vector<ImagePath> images_to_write(const Options& options);
 // Returns whether there are pictures, and all go to files. Only then can a run be resumed.
 bool writes_only_files(const Options& options);
@@ -69,6 +94,6 @@ std::FILE* report_stream(const Options& options);
 void print_note(const Options& options, std::string_view text);
 
 // Returns nothing once it has answered --help or --version. Throws InputError.
-std::optional<Options> parse_command_line(int count, const char* const* arguments);
+std::optional<CommandLine> parse_command_line(const std::vector<std::string>& arguments);
 
 }  // namespace mpitrace

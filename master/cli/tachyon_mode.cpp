@@ -3,6 +3,7 @@
 #include "common/formats/limits.h"
 #include "common/formats/text/words.h"
 #include "master/output/output_file.h"
+#include "master/output/video.h"
 #include "master/report/console.h"
 
 namespace mpitrace {
@@ -60,6 +61,7 @@ ImagePath image_of(TachyonFlags& flags) {
   ImagePath image{flags.output.value_or(
                       fmt::format("{}.{}", is_path ? "cam.%04d" : "outfile", name_of(format))),
                   format};
+  if (!flags.output) image.numbering = Numbering::kDotted;
   // To Tachyon, this is a name like any other.
   if (image.path == kStandardOutput) image.path = "./-";
   const std::string name = in_quotes(image.path.string());
@@ -80,10 +82,12 @@ ImagePath image_of(TachyonFlags& flags) {
   return image;
 }
 
-std::vector<ImagePath> images_of(TachyonFlags& flags, const Options& options) {
+std::vector<ImagePath> images_of(TachyonFlags& flags, Options& options) {
+  if (flags.saves && flags.output && is_video(*flags.output))
+    add_output(*std::exchange(flags.output, std::nullopt), options);
   // Sage discards a picture by sending it to the null device.
   if (!flags.saves || flags.output == "/dev/null") return {};
-  if (!flags.output && !options.outputs.empty()) {
+  if (!flags.output && (!options.outputs.empty() || !options.video.empty())) {
     if (flags.format)
       flags.notes.emplace_back(
           "-format has no effect: it is for -o, and --output goes by the extension");
@@ -107,24 +111,22 @@ bool answer_tachyon_request(const TachyonFlags& flags) {
   return flags.request != Request::kRender;
 }
 
-void enter_tachyon_mode(TachyonFlags flags, Options& options) {
-  if (!options.format) {
-    const std::optional<SceneFormat> named = scene_format_of(options.scene);
-    options.format = named == SceneFormat::kNff ? SceneFormat::kNff : SceneFormat::kTachyon;
-    if (named && named != options.format) {
-      flags.notes.push_back(fmt::format(
-          "in Tachyon's mode the scene is read as a .dat file; --format {} overrides that",
-          name_of(*named)));
-    }
+std::vector<std::string> enter_tachyon_mode(TachyonFlags flags, Options& options) {
+  ReadOptions& reading = options.read_options;
+  reading.as_tachyon = true;
+  const SceneFormat format = format_to_read(options).value_or(SceneFormat::kTachyon);
+  const std::optional<SceneFormat> named = scene_format_of(options.scene);
+  if (!options.format && named && named != format) {
+    flags.notes.push_back(fmt::format(
+        "in Tachyon's mode the scene is read as a .dat file; --format {} overrides that",
+        name_of(*named)));
   }
   translate_lighting(flags);
-  translate_shader(flags, *options.format);
+  translate_shader(flags, format);
   if (flags.transparency)
     flags.assign(flags.transparency->second, "transparency", name_of(flags.transparency->first));
   options.tachyon_images = images_of(flags, options);
 
-  ReadOptions& reading = options.read_options;
-  reading.as_tachyon = true;
   reading.camera_file = flags.camera_file;
   reading.flags.insert(reading.flags.begin(), flags.assignments.begin(), flags.assignments.end());
   if (options.threads == 0) options.threads = flags.threads;
@@ -132,7 +134,7 @@ void enter_tachyon_mode(TachyonFlags flags, Options& options) {
     options.rank_table = RankTable::kAll;
   // The programs that call Tachyon cannot add --resume or --restart.
   if (options.if_exists == IfExists::kRefuse) options.if_exists = IfExists::kResumeOrSetAside;
-  for (const std::string& note : flags.notes) print_note(options, note);
+  return flags.notes;
 }
 
 }  // namespace mpitrace

@@ -8,6 +8,7 @@ namespace mpitrace {
 bool answer_tachyon_request(const TachyonFlags& flags);
 
 // Adds Tachyon's flags and its defaults to the options that our own flags have given, which win.
-void enter_tachyon_mode(TachyonFlags flags, Options& options);
+// Returns notes for the user.
+std::vector<std::string> enter_tachyon_mode(TachyonFlags flags, Options& options);
 
 }  // namespace mpitrace

@@ -30,11 +30,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists
     remove();
     return;
   }
-  if (if_exists == IfExists::kRefuse) {
-    throw InputError(fmt::format(
-        "{} holds an unfinished render; give --resume to go on with it, or --restart to discard it",
-        name_));
-  }
+  if (if_exists == IfExists::kRefuse) refuse_checkpoint(path_);
   try {
     resume(layout);
     // A resumed checkpoint already has a name, so it is kept even under --checkpoint-every off.
@@ -139,6 +135,22 @@ void Checkpoint::remove() {
   if (file_) file_->remove();
   file_.reset();
   extents_.clear();
+}
+
+void refuse_checkpoint(const std::filesystem::path& path) {
+  throw InputError(fmt::format(
+      "{} holds an unfinished render; give --resume to go on with it, or --restart to discard it",
+      printable(path.string())));
+}
+
+void take_over_checkpoint(const std::filesystem::path& path) {
+  const std::optional<DiskFile> theirs = DiskFile::open_for_reading(path);
+  if (!theirs) return;
+  OutputFile copy(path);
+  for (std::string piece; !(piece = theirs->read(copy.size(), std::size_t{1} << 20U)).empty();)
+    copy.append(piece);
+  copy.sync(false);
+  copy.publish();
 }
 
 }  // namespace mpitrace

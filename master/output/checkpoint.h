@@ -81,4 +81,11 @@ class Checkpoint {
   std::future<void> syncing_;
 };
 
+// Throws the InputError for a checkpoint that is in the way under IfExists::kRefuse.
+[[noreturn]] void refuse_checkpoint(const std::filesystem::path& path);
+
+// Replaces the file, if there is one, with a copy. A frozen rank that has it open can then do no
+// harm when it wakes.
+void take_over_checkpoint(const std::filesystem::path& path);
+
 }  // namespace mpitrace

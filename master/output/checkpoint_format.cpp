@@ -49,7 +49,7 @@ struct WordReader {
   // The bound keeps damaged numbers from overflowing an int.
   Rows rows() {
     const auto bounded = [&] {
-      return static_cast<int>(std::min<std::uint64_t>(word(), 2 * kMaxAnimationRows));
+      return static_cast<int>(std::min<std::uint64_t>(word(), 2 * kMaxAnimationRows - 1));
     };
     return {bounded(), bounded()};
   }

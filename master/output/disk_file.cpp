@@ -146,8 +146,8 @@ void DiskFile::copy_access_from(const std::filesystem::path& path,
   if (const std::string acl = read_attribute(path, kAcl); !acl.empty()) set_attribute(kAcl, acl);
 }
 
-void DiskFile::set_attribute(const char* attribute, std::string_view value) const {
-  fsetxattr(descriptor_, attribute, value.data(), value.size(), 0);
+bool DiskFile::set_attribute(const char* attribute, std::string_view value) const {
+  return fsetxattr(descriptor_, attribute, value.data(), value.size(), 0) == 0;
 }
 
 void DiskFile::sync(bool durably) const {

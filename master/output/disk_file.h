@@ -57,7 +57,8 @@ class DiskFile {
   void copy_time_from(const DiskFile& other) const;
   // Copies the group, permissions and ACL of the file at `path`, for which stat() gave `source`.
   void copy_access_from(const std::filesystem::path& path, const struct stat& source) const;
-  void set_attribute(const char* attribute, std::string_view value) const;
+  // Returns whether the attribute is set.
+  bool set_attribute(const char* attribute, std::string_view value) const;
 
   // Sends the writes to a network file system's server, which reports a full disk only then. If
   // `durably`, also waits until they are on the disk.

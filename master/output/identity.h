@@ -17,6 +17,7 @@ struct Identity {
 
   // Returns the hash of both members, as sixteen hexadecimal digits.
   std::string fingerprint() const;
+  bool operator==(const Identity&) const = default;
 };
 
 // Returns the settings as Identity holds them: sorted, and without those at their defaults. An

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "common/base/hash.h"
 #include "common/formats/text/words.h"
 #include "master/output/process_tag.h"
 
@@ -19,6 +20,8 @@ namespace fs = std::filesystem;
 constexpr std::size_t kTailBytes = std::size_t{16} << 10U;
 
 constexpr std::string_view kPartSuffix = ".part";
+// A hidden name keeps this much of its target's, to leave room for the rest.
+constexpr std::size_t kLongestName = 160;
 
 [[noreturn]] void refuse(const fs::path& path, std::string_view cause) {
   throw FileError(fmt::format("cannot write {}: {}", printable(path.string()), cause));
@@ -62,14 +65,20 @@ fs::path follow_links(const fs::path& path, const fs::path& blamed) {
 }
 
 DiskFile create_part(const fs::path& target, const std::string& name, mode_t permissions) {
-  // The target's name is truncated to leave room for the rest, so a count keeps names distinct.
-  constexpr std::size_t kLongestName = 160;
+  // The target's name is truncated, so a count keeps names distinct.
   static std::atomic<std::uint64_t> count = 0;
   return DiskFile::create(
-      target.parent_path() / fmt::format(".{}.{}.{}{}",
+      target.parent_path() / fmt::format(".{}.{}-{}{}",
                                          target.filename().string().substr(0, kLongestName),
-                                         count++, process_tag(), kPartSuffix),
+                                         count++, part_tag(), kPartSuffix),
       name, permissions);
+}
+
+fs::path hidden_beside(const fs::path& target, std::string_view suffix) {
+  std::string name = target.filename();
+  if (name.size() > kLongestName)
+    name = fmt::format("{}{:016x}", name.substr(0, kLongestName), hash_of(name));
+  return target.parent_path() / fmt::format(".{}{}", name, suffix);
 }
 
 bool is_part_of_process(std::string_view name, std::string_view tag) {
@@ -117,8 +126,8 @@ void OutputFile::sync(bool durably) {
   file_.sync(durably && is_part_);
 }
 
-void OutputFile::publish() {
-  if (is_part_) file_.rename(target_);
+void OutputFile::publish(bool holds_back) {
+  if (is_part_) file_.rename(holds_back ? hidden_beside(target_, kHeldBackSuffix) : target_);
   is_part_ = false;
 }
 

@@ -15,11 +15,15 @@ inline constexpr std::string_view kStandardOutput = "-";
 std::filesystem::path follow_links(const std::filesystem::path& path,
                                    const std::filesystem::path& blamed);
 
-// Creates a part file beside `target`, called `.NAME.COUNT.TAG.part`. The process tag keeps two
-// jobs from sharing one, even if their locks fail. Error messages call the file `name`.
+// Creates a part file beside `target`, called `.NAME.COUNT-RANK.TAG.part`. The process tag keeps
+// two jobs from sharing one, even if their locks fail. Error messages call the file `name`.
 DiskFile create_part(const std::filesystem::path& target, const std::string& name,
                      mode_t permissions = DEFFILEMODE);
-// Returns whether `name` is that of a part file of the process with this tag.
+// Returns `.NAME` and the suffix, in the target's folder.
+std::filesystem::path hidden_beside(const std::filesystem::path& target, std::string_view suffix);
+// A frame that is whole before the earlier ones are waits under this suffix.
+inline constexpr std::string_view kHeldBackSuffix = ".whole";
+// Returns whether `name` is that of a part file of the job whose master has this tag.
 bool is_part_of_process(std::string_view name, std::string_view tag);
 // 0.1.0 calls a part file `.NAME.part`. Returns that NAME, or an empty string for any other name.
 std::string_view target_of_untagged_part(std::string_view name);
@@ -49,8 +53,9 @@ class OutputFile {
 
   // Writes any buffered bytes, and then calls DiskFile::sync().
   void sync(bool durably);
-  // Renames the part file to the target. Call sync() first.
-  void publish();
+  // Renames the part file to the target, or to its name for a file that is held back. Call sync()
+  // first.
+  void publish(bool holds_back = false);
 
  private:
   void flush();

@@ -1,6 +1,5 @@
 #include "master/output/output_lock.h"
 
-#include <dirent.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -12,7 +11,9 @@
 #include "common/base/sleep_unless_stopped.h"
 #include "common/base/time.h"
 #include "common/formats/text/words.h"
+#include "master/output/folder_listing.h"
 #include "master/output/output_file.h"
+#include "master/output/output_names.h"
 #include "master/output/process_tag.h"
 
 // A lock file is `.mpitrace.TAG.lock`. It holds a description of its owner, and then the locked
@@ -27,15 +28,21 @@ constexpr double kLeaseSeconds = 10;
 // The ranks of a killed job can outlive its launcher by a moment.
 constexpr double kSecondsToWaitForAJob = 3;
 
-// Uses readdir(), since a folder may hold a million frames, and std::filesystem would build a path
-// for each.
-std::vector<std::string> hidden_names_in(const std::filesystem::path& folder) {
-  std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(folder.c_str()), closedir);
-  while (const dirent* entry = entries ? readdir(entries.get()) : nullptr) {
-    if (entry->d_name[0] == '.') names.emplace_back(entry->d_name);
+std::string lock_name_of(std::string_view tag) {
+  return fmt::format("{}{}{}", kLockPrefix, tag, kLockSuffix);
+}
+
+// A process may hold several locks, which must see each other as those of other jobs do.
+std::string new_lock_tag() {
+  static int count = 0;
+  return count++ == 0 ? process_tag() : fmt::format("{}-{}", process_tag(), count);
+}
+
+void remove_parts(const std::filesystem::path& folder, const std::set<std::string>& names,
+                  std::string_view tag) {
+  for (const std::string& name : names) {
+    if (is_part_of_process(name, tag)) unlink((folder / name).c_str());
   }
-  return names;
 }
 
 // Returns the process tag in a lock file's name, or an empty string for any other name.
@@ -54,22 +61,20 @@ class OutputLock::OtherLocks {
   // Removes the files that dead jobs have left, and returns whether the folder's outputs are free.
   // Throws InputError if a live job still holds an output after kSecondsToWaitForAJob.
   bool clean_and_check(const std::filesystem::path& path, const Folder& folder) {
-    const std::vector<std::string> names = hidden_names_in(path);
+    const std::set<std::string> names = names_in(path, ".");
     // Our lock file has just been written, so it gives the time on the file system's clock.
     const double now = folder.lock->modified_s();
     bool is_free = true;
     for (const std::string& name : names) {
       const std::string_view tag = tag_of_lock(name);
-      if (tag.empty() || tag == process_tag()) continue;
+      if (tag.empty() || name == folder.lock->path().filename()) continue;
       const LockState state = classify(path / name, tag, folder, now);
       is_free &= state != LockState::kConflict;
       if (state != LockState::kAbandoned) continue;
       // The lock file is removed first, so that a suspended owner who wakes sees that it has lost
       // the lock.
       unlink((path / name).c_str());
-      for (const std::string& other : names) {
-        if (is_part_of_process(other, tag)) unlink((path / other).c_str());
-      }
+      remove_parts(path, names, tag);
     }
     if (is_free) remove_untagged_parts(path, folder, names);
     return is_free;
@@ -93,7 +98,7 @@ class OutputLock::OtherLocks {
 
   // A job of 0.1.0 has no lock file. It locks its part files with flock.
   static void remove_untagged_parts(const std::filesystem::path& path, const Folder& folder,
-                                    const std::vector<std::string>& names) {
+                                    const std::set<std::string>& names) {
     for (const std::string& name : names) {
       const auto ours = folder.files.find(target_of_untagged_part(name));
       if (ours == folder.files.end()) continue;
@@ -141,7 +146,7 @@ class OutputLock::OtherLocks {
   std::map<std::filesystem::path, Observation> current_;
 };
 
-OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
+OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try : tag_(new_lock_tag()) {
   // Each folder's links are followed only once, since an animation has many files in few folders.
   std::map<std::filesystem::path, std::filesystem::path> real_folders;
   for (const std::filesystem::path& path : paths) {
@@ -151,7 +156,10 @@ OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
     if (is_new) folder->second = follow_links(path.parent_path() / ".", path);
     const std::filesystem::path target =
         is_link ? follow_links(path, path) : folder->second / path.filename();
-    folders_[target.parent_path()].files.emplace(target.filename(), path);
+    Folder& locked = folders_[target.parent_path()];
+    if (!locked.files.emplace(target.filename(), path).second) refuse_named_twice(path);
+    if (is_new || is_link)
+      lock_files_.emplace((is_link ? target : path).parent_path() / lock_name_of(tag_), path);
   }
   try {
     acquire();
@@ -164,6 +172,21 @@ OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
   }
 } catch (const FileError& error) {
   throw InputError(error.what());
+}
+
+OutputLock::OutputLock(LockFiles lock_files, Borrowed /*unused*/)
+    : lock_files_(std::move(lock_files)) {}
+
+OutputLock OutputLock::borrow(const std::vector<std::filesystem::path>& paths,
+                              std::string_view tag) {
+  LockFiles lock_files;
+  for (const std::filesystem::path& path : paths)
+    lock_files.emplace(follow_links(path, path).parent_path() / lock_name_of(tag), path);
+  return {std::move(lock_files), Borrowed{}};
+}
+
+void OutputLock::remove_parts_of_lost_ranks() const {
+  for (const auto& [path, folder] : folders_) remove_parts(path, names_in(path, "."), tag_);
 }
 
 OutputLock::~OutputLock() {
@@ -192,8 +215,7 @@ void OutputLock::acquire() {
 void OutputLock::write_lock_files() {
   for (auto& [path, folder] : folders_) {
     folder.lock =
-        DiskFile::create(path / fmt::format("{}{}{}", kLockPrefix, process_tag(), kLockSuffix),
-                         printable(folder.files.begin()->second));
+        DiskFile::create(path / lock_name_of(tag_), printable(folder.files.begin()->second));
     folder.lock->try_lock();
     std::string text = fmt::format("process {} on {}", getpid(), host_name()) + '\0';
     for (const auto& [name, given] : folder.files) text += name + '\0';
@@ -216,12 +238,11 @@ void OutputLock::renew(const std::stop_token& stop) const {
 }
 
 void OutputLock::verify() const {
-  for (const auto& [path, folder] : folders_) {
-    if (access(folder.lock->path().c_str(), F_OK) == 0 || errno != ENOENT) continue;
+  for (const auto& [path, output] : lock_files_) {
+    if (access(path.c_str(), F_OK) == 0 || errno != ENOENT) continue;
     throw std::runtime_error(
         fmt::format("cannot write {}: another job has taken it over, or has removed {}",
-                    printable(folder.files.begin()->second),
-                    printable(folder.lock->path().filename().string())));
+                    printable(output), printable(path.filename().string())));
   }
 }
 

@@ -19,12 +19,24 @@ namespace mpitrace {
 // (Gray and Cheriton 1989): it is valid while its owner keeps renewing its modification time.
 class OutputLock {
  public:
+  // Maps each folder's lock file, by the path that the user gave for the folder, to an output
+  // there.
+  using LockFiles = std::map<std::filesystem::path, std::string>;
+
   // Removes the files that killed jobs have left. Throws InputError if another job has locked one
-  // of the paths.
+  // of the paths, or if two of them lead to one file.
   explicit OutputLock(const std::vector<std::filesystem::path>& paths);
   ~OutputLock();
   OutputLock(const OutputLock&) = delete;
   OutputLock& operator=(const OutputLock&) = delete;
+
+  // Returns a stand-in for the lock that the master, with that tag, holds on these paths. It serves
+  // only verify().
+  static OutputLock borrow(const std::vector<std::filesystem::path>& paths, std::string_view tag);
+
+  const LockFiles& lock_files() const { return lock_files_; }
+  // Removes all of this job's part files, so no rank that is alive may still be writing.
+  void remove_parts_of_lost_ranks() const;
 
   // Throws if our lock file is gone. Another job removes it once the lease has run out, as it may
   // while this job is suspended.
@@ -37,12 +49,16 @@ class OutputLock {
     std::optional<DiskFile> lock;
   };
   class OtherLocks;
+  struct Borrowed {};
 
+  OutputLock(LockFiles lock_files, Borrowed /*unused*/);
   void acquire();
   void write_lock_files();
   void remove_lock_files() noexcept;
   void renew(const std::stop_token& stop) const;
 
+  std::string tag_;
+  LockFiles lock_files_;
   std::map<std::filesystem::path, Folder> folders_;
   std::jthread renewer_;
 };

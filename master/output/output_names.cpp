@@ -2,6 +2,7 @@
 
 #include <fmt/printf.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <climits>
 #include <regex>
 #include <set>
@@ -28,7 +29,7 @@ std::vector<ImagePath> name_images(const std::vector<std::string>& given,
   std::vector<ImagePath> images;
   for (const std::string& path : given) {
     const auto format = path == kStandardOutput ? ImageFormat::kAp : image_format_of(path);
-    if (!format) throw InputError(unknown_extension<ImageFormat>(path));
+    if (!format) throw InputError(unknown_extension<ImageFormat>(path) + " .mp4");
     images.push_back({path, *format});
   }
   return images;
@@ -52,12 +53,14 @@ bool has_printf_number(const std::filesystem::path& path) {
 
 std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame) {
   for (auto& [path, format, numbering] : images) {
-    if (path == kStandardOutput) throw InputError("-o - takes one picture, so no animation");
+    if (path == kStandardOutput)
+      throw InputError("-o - takes one picture, so no animation or movie");
     if (numbering == Numbering::kPrintf) {
       path.replace_filename(fmt::sprintf(path.filename().string(), frame));
       continue;
     }
     std::string stem = path.stem();
+    if (numbering == Numbering::kDotted) stem += ".####";
     if (numbering == Numbering::kAppended || stem.find('#') == std::string::npos) stem += "-####";
     const std::size_t last = stem.rfind('#');
     const std::size_t first = stem.find_last_not_of('#', last) + 1;
@@ -66,6 +69,38 @@ std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int fram
                           path.extension().string());
   }
   return images;
+}
+
+bool is_named_after_scene(const ImagePath& image) {
+  return image.numbering == Numbering::kAppended ||
+         image.path.native().find(kSceneNameField) != std::string::npos;
+}
+
+bool asks_for_number(const ImagePath& image) {
+  if (image.numbering != Numbering::kHashes) return image.numbering != Numbering::kAppended;
+  return image.path.stem().native().find('#') != std::string::npos;
+}
+
+std::vector<ImagePath> with_scene_name(std::vector<ImagePath> images,
+                                       const std::filesystem::path& scene) {
+  for (ImagePath& image : images) {
+    if (image.numbering == Numbering::kAppended) continue;
+    image.path = boost::replace_all_copy(image.path.native(), kSceneNameField,
+                                         without_gzip_suffix(scene).stem().native());
+  }
+  return images;
+}
+
+std::vector<std::filesystem::path> paths_of(const std::vector<ImagePath>& images) {
+  std::vector<std::filesystem::path> paths;
+  for (const ImagePath& image : images) {
+    if (image.path != kStandardOutput) paths.push_back(image.path);
+  }
+  return paths;
+}
+
+void refuse_named_twice(const std::filesystem::path& path) {
+  throw InputError(fmt::format("{} is named twice as an output", printable(path.string())));
 }
 
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images) {
@@ -83,9 +118,7 @@ void check_writable(const std::vector<std::filesystem::path>& paths,
       throw InputError(
           fmt::format("cannot write {}: it is part of the scene", printable(path.string())));
     }
-    if (!targets.insert(target).second) {
-      throw InputError(fmt::format("{} is named twice as an output", printable(path.string())));
-    }
+    if (!targets.insert(target).second) refuse_named_twice(path);
   }
 } catch (const FileError& error) {
   throw InputError(error.what());

@@ -17,7 +17,11 @@ enum class Numbering : std::uint8_t {
   kAppended,
   // The name is a format for printf, for which has_printf_number() holds.
   kPrintf,
+  // It is appended after a dot, as in Tachyon's default name.
+  kDotted,
 };
+
+inline constexpr std::string_view kSceneNameField = "{name}";
 
 struct ImagePath {
   std::filesystem::path path;
@@ -42,6 +46,18 @@ bool has_printf_number(const std::filesystem::path& path);
 
 // Puts the frame's number into each file's name. To append it is to put -#### before the extension.
 std::vector<ImagePath> with_frame_number(std::vector<ImagePath> images, int frame);
+
+// Returns whether the name tells the scenes of a movie apart: by {name}, or as a default name does.
+bool is_named_after_scene(const ImagePath& image);
+// Returns whether the name has a place for a frame's number.
+bool asks_for_number(const ImagePath& image);
+// Replaces each {name} with the scene's name, without its folder and extension.
+std::vector<ImagePath> with_scene_name(std::vector<ImagePath> images,
+                                       const std::filesystem::path& scene);
+
+std::vector<std::filesystem::path> paths_of(const std::vector<ImagePath>& images);
+
+[[noreturn]] void refuse_named_twice(const std::filesystem::path& path);
 
 // Returns the distinct formats, in the enum's order.
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);

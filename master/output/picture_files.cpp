@@ -6,11 +6,12 @@
 
 namespace mpitrace {
 
-PictureFiles::PictureFiles(const PicturePlan& plan, const Encoding& encoding, RunningHash* hash)
-    : formats_(encoding.formats), stamp_(plan.metadata.stamp), hash_(hash) {
-  for (const ImagePath& image : plan.images) {
+PictureFiles::PictureFiles(PicturePlan plan, const Encoding& encoding)
+    : formats_(encoding.formats), plan_(std::move(plan)) {
+  for (const ImagePath& image : plan_.images) {
     Destination& destination = destinations_.emplace_back(image.path);
-    destination.writer = make_image_writer(image.format, destination.file, plan.metadata, encoding);
+    destination.writer =
+        make_image_writer(image.format, destination.file, plan_.metadata, encoding);
     destination.format_index =
         std::ranges::find(encoding.formats, image.format) - encoding.formats.begin();
   }
@@ -23,7 +24,7 @@ void PictureFiles::write(const Strip& strip) {
   for (Destination& destination : destinations_) {
     for (const Chunk& chunk : strip.chunks.at(destination.format_index)) {
       const std::uint64_t offset = destination.writer->append(chunk);
-      if (hash_ != nullptr && &destination == &destinations_.front()) hash_->add(chunk.bytes);
+      if (&destination == &destinations_.front()) hash_.add(chunk.bytes);
       if (has_offsets[destination.format_index]) continue;
       written_.back().chunks.push_back(
           {&destination, chunk.rows, chunk.checksum, offset, chunk.bytes.size()});
@@ -48,7 +49,7 @@ void PictureFiles::set_times_and_attributes() const {
     // Equal times show that the files belong together, even if one loses its stamp attribute.
     file.copy_time_from(destinations_.back().file.disk_file());
     if (!has_stamp_in_header(formats_[destination.format_index]))
-      write_stamp_attribute(file, stamp_);
+      write_stamp_attribute(file, plan_.metadata.stamp);
   }
 }
 
@@ -57,9 +58,14 @@ void PictureFiles::publish(bool durably, const OutputLock& lock) {
     destination.writer->finish();
     destination.file.sync(durably);
   }
-  if (!stamp_.empty()) set_times_and_attributes();
+  if (!plan_.metadata.stamp.empty()) set_times_and_attributes();
   lock.verify();
-  for (Destination& destination : destinations_) destination.file.publish();
+  if (plan_.manifest) {
+    plan_.manifest->checksum = checksum();
+    for (const Destination& destination : destinations_)
+      write_manifest(*plan_.manifest, destination.file, plan_.may_add_manifest_file);
+  }
+  for (Destination& destination : destinations_) destination.file.publish(plan_.holds_back);
 }
 
 }  // namespace mpitrace

@@ -6,6 +6,7 @@
 
 #include "common/base/hash.h"
 #include "master/output/image_writer.h"
+#include "master/output/manifest.h"
 #include "master/output/output_lock.h"
 #include "master/output/output_names.h"
 
@@ -15,13 +16,17 @@ namespace mpitrace {
 struct PicturePlan {
   std::vector<ImagePath> images;
   ImageMetadata metadata;
+  // The manifest lacks its checksum. A frame that has only its stamp gets none.
+  std::optional<Manifest> manifest{};
+  bool may_add_manifest_file = false;
+  // If this is set, the whole files get their names for being held back.
+  bool holds_back = false;
 };
 
 // One picture's files, while they are written.
 class PictureFiles {
  public:
-  // If `hash` is not null, it receives the bytes of the first file's chunks.
-  PictureFiles(const PicturePlan& plan, const Encoding& encoding, RunningHash* hash);
+  PictureFiles(PicturePlan plan, const Encoding& encoding);
 
   // Strips must come in order, from the top.
   void write(const Strip& strip);
@@ -30,6 +35,8 @@ class PictureFiles {
   Strip read(int index);
   // Renames the part files to their targets, but only once all are complete.
   void publish(bool durably, const OutputLock& lock);
+  // Returns the hash of the first file's chunks.
+  std::string checksum() const { return hash_.hex(); }
 
  private:
   struct Destination {
@@ -54,8 +61,8 @@ class PictureFiles {
   void set_times_and_attributes() const;
 
   std::vector<ImageFormat> formats_;
-  std::string stamp_;
-  RunningHash* hash_;
+  PicturePlan plan_;
+  RunningHash hash_;
   // A list keeps the addresses stable, to which the writers and written_ point.
   std::list<Destination> destinations_;
   std::vector<WrittenStrip> written_;

@@ -24,6 +24,11 @@ std::string node_prefix() {
   return fmt::format("{:012x}-", hash_of(host_name() + pid_namespace) >> 16U);
 }
 
+std::string& stored_part_tag() {
+  static std::string tag = "0." + process_tag();
+  return tag;
+}
+
 }  // namespace
 
 const std::string& process_tag() {
@@ -32,13 +37,19 @@ const std::string& process_tag() {
   return tag;
 }
 
+const std::string& part_tag() { return stored_part_tag(); }
+
+void set_masters_tag(int own_rank, std::string_view tag) {
+  stored_part_tag() = fmt::format("{}.{}", own_rank, tag);
+}
+
 bool is_known_to_have_ended(std::string_view tag) {
   const std::string prefix = node_prefix();
   if (!tag.starts_with(prefix)) return false;
   pid_t process = 0;
   std::from_chars(tag.data() + prefix.size(), tag.data() + tag.size(), process);
   // Another tag with our own process id is from an earlier process that had this id.
-  return process == getpid() ? tag != process_tag()
+  return process == getpid() ? !tag.starts_with(process_tag())
                              : process > 0 && kill(process, 0) != 0 && errno == ESRCH;
 }
 

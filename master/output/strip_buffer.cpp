@@ -6,15 +6,14 @@
 namespace mpitrace {
 
 StripBuffer::StripBuffer(StripBufferPlan plan, const OutputLock& lock, Checkpoint& checkpoint,
-                         RunningHash* hash, std::size_t max_bytes_waiting)
+                         std::size_t max_bytes_waiting)
     : plan_(std::move(plan)),
       lock_(lock),
       checkpoint_(checkpoint),
-      hash_(hash),
       saving_(checkpoint.exists()),
       free_bytes_(max_bytes_waiting) {
   const StripLayout& layout = plan_.layout;
-  for (int strip = 0; strip < layout.count(); ++strip) {
+  for (int strip = 0; checkpoint.size() > 0 && strip < layout.count(); ++strip) {
     if (!plan_.finished[strip / layout.per_frame()] && has(strip)) ++spilled_;
   }
   open_unfinished_frame();
@@ -31,7 +30,8 @@ void StripBuffer::open_unfinished_frame() {
   for (; next_strip_ < layout.count(); next_strip_ += layout.per_frame()) {
     const int frame = next_strip_ / layout.per_frame();
     if (plan_.finished[frame]) continue;
-    files_.emplace(plan_.picture_of(frame), plan_.encoding, hash_);
+    files_.emplace(plan_.picture_of(frame), plan_.encoding);
+    files_frame_ = frame;
     return;
   }
 }
@@ -68,13 +68,19 @@ void StripBuffer::write(const Strip& strip) {
     close_frame();
 }
 
+void StripBuffer::publish_frame(bool durably) {
+  PictureFiles& files = files_.value();
+  files.publish(durably, lock_);
+  plan_.note_published(files_frame_, files.checksum());
+}
+
 void StripBuffer::close_frame() {
   // A frame that takes less time than this is cheap to render again. It is not synced to disk, and
   // the next frame is not saved until the next checkpoint is due.
   constexpr double kExpensiveSeconds = 1;
   const bool durable = saving_ && frame_clock_.seconds() >= kExpensiveSeconds;
   frame_clock_ = {};
-  files_.value().publish(durable, lock_);
+  publish_frame(durable);
   open_unfinished_frame();
   // The checkpoint is emptied for the next frame, unless it holds the only copy of a strip.
   if (spilled_ > 0 || checkpoint_.size() == 0) return;
@@ -102,7 +108,7 @@ void StripBuffer::publish() {
   while (write_next()) continue;
   if (next_strip_ != plan_.layout.count()) throw std::logic_error("the picture has rows missing");
   // The files must reach the disk before the checkpoint is removed.
-  if (files_) files_->publish(checkpoint_.exists(), lock_);
+  if (files_) publish_frame(checkpoint_.exists());
 }
 
 }  // namespace mpitrace

@@ -18,6 +18,8 @@ struct StripBufferPlan {
   // The next two members are indexed by frame, from 0. A finished frame needs no rendering.
   std::function<PicturePlan(int)> picture_of;
   std::vector<bool> finished;
+  // This is called with a frame and its checksum, once its files are published.
+  std::function<void(int, const std::string&)> note_published = [](int, const std::string&) {};
 };
 
 // A reorder buffer that passes a batch's strips to its files in order. A strip that arrives early
@@ -26,9 +28,9 @@ class StripBuffer {
  public:
   static constexpr std::size_t kMaxBytesWaiting = std::size_t{32} << 20U;
 
-  // The buffer starts with the checkpoint's strips. `hash` is passed on to PictureFiles.
+  // The buffer starts with the checkpoint's strips.
   StripBuffer(StripBufferPlan plan, const OutputLock& lock, Checkpoint& checkpoint,
-              RunningHash* hash = nullptr, std::size_t max_bytes_waiting = kMaxBytesWaiting);
+              std::size_t max_bytes_waiting = kMaxBytesWaiting);
 
   // Returns whether the strip needs no rendering. This is valid only before the first add().
   bool has(int strip) const;
@@ -54,12 +56,13 @@ class StripBuffer {
   void open_unfinished_frame();
   void write(const Strip& strip);
   void close_frame();
+  void publish_frame(bool durably);
 
   StripBufferPlan plan_;
   const OutputLock& lock_;
   Checkpoint& checkpoint_;
-  RunningHash* hash_;
   std::optional<PictureFiles> files_;
+  int files_frame_ = 0;
   Stopwatch frame_clock_;
   int next_strip_ = 0;
   // Whether every strip goes into the checkpoint as it arrives.

@@ -23,7 +23,10 @@ std::string clock_time(double seconds) {
 
 // `gained` is the fraction that this job has rendered, without the work that it resumed.
 std::string status(double done, double gained, double seconds) {
-  const std::string left = gained > 0 ? clock_time(seconds * (1 - done) / gained) : "?";
+  constexpr double kRounding = 1e-9;
+  const std::string left = done == 1            ? clock_time(0)
+                           : gained > kRounding ? clock_time(seconds * (1 - done) / gained)
+                                                : "?";
   return fmt::format("{:3}%  {} elapsed, {} left", static_cast<int>(done * 100),
                      clock_time(seconds), left);
 }
@@ -40,6 +43,7 @@ std::string Progress::update(double done, double seconds) {
   if (first_done_ < 0) {
     first_done_ = shown_done_ = done;
     first_seconds_ = seconds;
+    discounted_ = 0;
   }
   seconds -= first_seconds_;
   const double since = seconds - shown_at_;
@@ -49,14 +53,15 @@ std::string Progress::update(double done, double seconds) {
   if (style_ == ProgressStyle::kNone || !due) return "";
   shown_done_ = done;
   shown_at_ = seconds;
-  if (style_ == ProgressStyle::kLines) return status(done, done - first_done_, seconds) + '\n';
+  const double gained = done - first_done_ - discounted_;
+  if (style_ == ProgressStyle::kLines) return status(done, gained, seconds) + '\n';
 
   constexpr int kStatusWidth = 36;
   // The 4 is for two brackets, a space, and the last column, at which the line would wrap.
   const int width = std::clamp(columns_ - kStatusWidth - 4, 0, 50);
   const std::string filled(static_cast<std::size_t>(done * width), '#');
-  const std::string line = fmt::format("[{:.<{}}] {:<{}}", filled, width,
-                                       status(done, done - first_done_, seconds), kStatusWidth);
+  const std::string line =
+      fmt::format("[{:.<{}}] {:<{}}", filled, width, status(done, gained, seconds), kStatusWidth);
   line_open_ = done < 1;
   return '\r' + line.substr(0, columns_ - 1) + (line_open_ ? "" : "\n");
 }

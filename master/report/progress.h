@@ -22,6 +22,9 @@ class Progress {
   // from 0 to 1, and must reach 1 only once.
   std::string update(double done, double seconds);
 
+  // Leaves a fraction that was found finished out of the estimate of the time left.
+  void discount(double fraction) { discounted_ += fraction; }
+
   // Returns the newline that ends an unfinished bar, so that a message can follow.
   std::string interrupt();
 
@@ -31,6 +34,7 @@ class Progress {
   // The arguments of the first update(). A resumed render starts with `done` above 0.
   double first_done_ = -1;
   double first_seconds_ = 0;
+  double discounted_ = 0;
   double shown_done_ = 0;
   double shown_at_ = 0;
   bool line_open_ = false;

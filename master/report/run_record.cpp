@@ -3,24 +3,41 @@
 #include <algorithm>
 #include <map>
 
+#include "common/base/hash.h"
+
 namespace mpitrace {
 
-void RunRecord::note_phase(double Phases::*phase, double start_s, double end_s) {
-  phases.*phase += end_s - start_s;
-  intervals.push_back({phase, start_s, end_s});
+void RunRecord::add(WorkRecord work, int writer, double share) {
+  resumed_pixels += work.resumed_pixels;
+  frame_s += share * work.frame_s;
+  writing_while_tracing_s += share * work.writing_while_tracing_s;
+  ranks.at(writer).writing_s += work.writing_while_tracing_s;
+  for (const auto& [name, seconds] : kPhases) phases.*seconds += share * work.phases.*seconds;
+  for (const auto& [number, part] : work.ranks) {
+    RankRecord& rank = ranks.at(number);
+    if (part.config.threads > 0) rank.config = part.config;
+    rank.blocks += part.blocks;
+    rank.reassigned_blocks += part.reassigned_blocks;
+    rank.stats += part.stats;
+    rank.build_s += part.build_s;
+  }
+  std::ranges::move(work.pictures, std::back_inserter(pictures));
+  std::ranges::copy(work.intervals, std::back_inserter(intervals));
+  std::ranges::copy(work.events, std::back_inserter(events));
 }
 
-void RunRecord::close(std::vector<RankRecord> records, double now) {
-  for (std::size_t rank = 0; rank < records.size(); ++rank)
-    records[rank].stats = ranks.at(rank).stats;
-  ranks = std::move(records);
+void RunRecord::close(double now) {
   wall_s = now;
   phases.write_s += writing_while_tracing_s;
   for (RankRecord& rank : ranks) {
-    const double writing_s = &rank == ranks.data() ? writing_while_tracing_s : 0;
     rank.wait_s =
-        std::max(0.0, phases.trace_s - rank.stats.busy_s - rank.stats.encode_s - writing_s);
+        std::max(0.0, phases.trace_s - rank.stats.busy_s - rank.stats.encode_s - rank.writing_s);
   }
+  std::ranges::stable_sort(pictures, {}, &PictureRecord::order);
+  RunningHash hash;
+  for (const PictureRecord& picture : pictures) hash.add(picture.checksum);
+  const bool has_one = pictures.size() == 1 && !pictures[0].checksum.empty();
+  picture_checksum = has_one ? pictures[0].checksum : hash.hex();
 }
 
 RayCounts RunRecord::rays() const {

@@ -127,8 +127,8 @@ std::string summary_text(const RunRecord& run, RankTable table) {
   return fmt::format(
       "{}{}{}\n{:.2f} Mrays at {:.1f} Mrays/s; {} time {:.3f} s, limited by the {} phase\n",
       table == RankTable::kNone ? "" : rank_table(run.ranks, table), efficiency_lines(run), phases,
-      mega_rays, mega_rays / run.phases.trace_s, run.simulated ? "simulated" : "wall", run.wall_s,
-      run.limiting_phase().name);
+      mega_rays, mega_rays > 0 ? mega_rays / run.phases.trace_s : 0,
+      run.simulated ? "simulated" : "wall", run.wall_s, run.limiting_phase().name);
 }
 
 }  // namespace mpitrace

@@ -5,6 +5,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <nlohmann/json.hpp>
+#include <span>
 
 #include "common/formats/text/words.h"
 
@@ -14,6 +15,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kSchema = 1;
+
+Json number_or_null(int number) { return number < 0 ? Json() : Json(number); }
 
 Json describe(std::size_t number, const RankRecord& rank) {
   return {{"rank", number},
@@ -33,7 +36,25 @@ Json describe(std::size_t number, const RankRecord& rank) {
           {"process_cpu_s", rank.usage.process_cpu_s},
           {"blocks_again", rank.reassigned_blocks},
           {"shares_scene", rank.config.shares_scene},
-          {"lost", rank.lost}};
+          {"lost", rank.lost},
+          {"team", number_or_null(rank.team)}};
+}
+
+Json describe(const Phases& phases, std::span<const NamedPhase> which) {
+  Json json;
+  for (const auto& [name, seconds] : which) json[name + std::string("_s")] = phases.*seconds;
+  return json;
+}
+
+Json describe(const PictureRecord& picture) {
+  return {{"scene", picture.scene},
+          {"frame", number_or_null(picture.frame)},
+          {"file", picture.file},
+          {"outcome", name_of(picture.outcome)},
+          {"team", picture.team},
+          {"start_s", picture.start_s},
+          {"end_s", picture.end_s},
+          {"phases", describe(picture.phases, std::span(kPhases).subspan(1))}};
 }
 
 Json describe(const RunRecord& run) {
@@ -42,7 +63,7 @@ Json describe(const RunRecord& run) {
   Json json = {{"schema", kSchema},
                {"wall_s", run.wall_s},
                {"frame_s", run.frame_s},
-               {"phases", Json::object()},
+               {"phases", describe(run.phases, kPhases)},
                {"limiting_phase", run.limiting_phase().name},
                {"efficiency",
                 {{"load_balance", efficiency.load_balance},
@@ -63,9 +84,8 @@ Json describe(const RunRecord& run) {
                {"resumed_pixels", run.resumed_pixels},
                {"simulated", run.simulated},
                {"oversubscribed", run.is_oversubscribed()},
-               {"mpi_library", run.mpi_library}};
-  for (const auto& [name, seconds] : kPhases)
-    json["phases"][name + std::string("_s")] = run.phases.*seconds;
+               {"mpi_library", run.mpi_library},
+               {"teams", run.teams}};
   for (const auto& [name, value] : run.settings) json["settings"][name] = value;
   for (std::size_t i = 0; i < run.ranks.size(); ++i)
     json["ranks"].push_back(describe(i, run.ranks[i]));
@@ -74,7 +94,7 @@ Json describe(const RunRecord& run) {
 
 // A leading apostrophe keeps a spreadsheet from running text as a formula.
 std::string csv_field(const Json& value) {
-  if (!value.is_string()) return value.dump();
+  if (!value.is_string()) return value.is_null() ? "" : value.dump();
   std::string text = printable(value.get<std::string>());
   if (text.find_first_of("=+-@ ") == 0) text.insert(0, 1, '\'');
   if (text.find_first_of(",\";") == std::string::npos) return text;
@@ -86,16 +106,21 @@ std::string csv_field(const Json& value) {
 std::string to_csv(const Json& run) {
   std::string text;
   for (Json row : run["ranks"]) {
+    // New columns go last, since scripts may count them.
+    const Json team = row["team"];
+    row.erase("team");
     row["ranks"] = run["ranks"].size();
     row["wall_s"] = run["wall_s"];
     row.update(run["phases"]);
     row["load_balance"] = run["efficiency"]["load_balance"];
     row["communication_efficiency"] = run["efficiency"]["communication"];
     row["parallel_efficiency"] = run["efficiency"]["parallel"];
-    row["resolution"] = run["settings"]["resolution"];
+    row["resolution"] = run["settings"].value("resolution", "");
     for (const char* key : {"limiting_phase", "simulated", "scene", "fingerprint", "version",
                             "schema", "frame_s", "complete", "resumed_pixels", "picture_checksum"})
       row[key] = run[key];
+    row["team"] = team;
+    row["teams"] = run["teams"];
 
     std::vector<std::string> names;
     std::vector<std::string> fields;
@@ -112,8 +137,10 @@ std::string to_csv(const Json& run) {
 }  // namespace
 
 std::string timings_text(const RunRecord& run, TimingsFormat format) {
-  const Json json = describe(run);
+  Json json = describe(run);
   if (format == TimingsFormat::kCsv) return to_csv(json);
+  Json& pictures = json["pictures"] = Json::array();
+  for (const PictureRecord& picture : run.pictures) pictures.push_back(describe(picture));
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

@@ -9,20 +9,25 @@
 namespace mpitrace {
 namespace {
 
-// Writes trace events. Each rank is a process, whose track 0 shows its phases and whose other
+// No rank has this many threads.
+constexpr int kPicturesTrack = 2047;
+
+std::string json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+// Writes trace events. Each rank is a process, whose track 0 shows its phases and whose following
 // tracks show its threads.
 class EventWriter {
  public:
-  void name_process(std::size_t rank, const std::string& host) {
-    const std::string name = nlohmann::json(fmt::format("rank {} on {}", rank, host))
-                                 .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-    add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", rank, name));
+  void name_process(std::size_t rank, const std::string& name) {
+    add(fmt::format(R"("ph":"M","name":"process_name","pid":{},"args":{{"name":{}}})", rank,
+                    json_string(name)));
   }
 
-  void name_track(std::size_t rank, int track) {
+  void name_track(std::size_t rank, int track, std::string_view name) {
     add(fmt::format(R"("ph":"M","name":"thread_name","pid":{},"tid":{},"args":{{"name":"{}"}})",
-                    rank, track_id(rank, track),
-                    track == 0 ? "phases" : fmt::format("thread {}", track - 1)));
+                    rank, track_id(rank, track), name));
   }
 
   void slice(std::size_t rank, int track, std::string_view kind, std::string_view name,
@@ -45,15 +50,33 @@ class EventWriter {
   }
 };
 
-void add_phases(const RunRecord& run, std::size_t rank, EventWriter& writer) {
-  writer.slice(rank, 0, "phase", "startup", 0, run.phases.startup_s);
-  writer.slice(rank, 0, "phase", rank == 0 ? "parse" : "wait", run.phases.startup_s,
-               run.phases.startup_s + run.phases.parse_s);
-  for (const auto& [phase, start_s, end_s] : run.intervals) {
-    const bool waits = rank != 0 && phase == &Phases::write_s;
-    const char* name =
-        waits ? "wait" : std::ranges::find(kPhases, phase, &NamedPhase::seconds)->name;
-    writer.slice(rank, 0, "phase", name, start_s, end_s);
+// A team's first rank reads and writes for it, and so does the master for the job.
+void add_phases(const RunRecord& run, EventWriter& writer) {
+  std::map<int, std::vector<std::size_t>> ranks_of_team;
+  for (std::size_t rank = 0; rank < run.ranks.size(); ++rank) {
+    ranks_of_team[-1].push_back(rank);
+    if (run.ranks[rank].team >= 0) ranks_of_team[run.ranks[rank].team].push_back(rank);
+  }
+  for (const auto& [phase, start_s, end_s, team] : run.intervals) {
+    const char* name = std::ranges::find(kPhases, phase, &NamedPhase::seconds)->name;
+    const bool is_writers = phase == &Phases::parse_s || phase == &Phases::write_s;
+    for (const std::size_t rank : ranks_of_team[team]) {
+      const bool waits = is_writers && rank != (team < 0 ? 0 : run.leaders.at(team));
+      writer.slice(rank, 0, "phase", waits ? "wait" : name, start_s, end_s,
+                   team < 0 ? "" : fmt::format(R"("team":{})", team));
+    }
+  }
+}
+
+// Only teams that are dealt pictures get a track for them.
+void add_pictures(const RunRecord& run, EventWriter& writer) {
+  for (std::size_t team = 0; team < run.leaders.size(); ++team)
+    writer.name_track(run.leaders[team], kPicturesTrack, fmt::format("pictures of team {}", team));
+  for (const PictureRecord& picture : run.pictures) {
+    if (run.leaders.empty() || picture.end_s == picture.start_s) continue;
+    writer.slice(run.leaders.at(picture.team), kPicturesTrack, "picture",
+                 fmt::format("frame {}", picture.frame), picture.start_s, picture.end_s,
+                 fmt::format(R"("team":{},"scene":{})", picture.team, json_string(picture.scene)));
   }
 }
 
@@ -90,11 +113,16 @@ void add_blocks(std::vector<TimelineEvent> events, EventWriter& writer) {
 std::string trace_text(const RunRecord& run) {
   EventWriter writer;
   for (std::size_t rank = 0; rank < run.ranks.size(); ++rank) {
-    writer.name_process(rank, run.ranks[rank].config.host);
-    for (int track = 0; track <= run.ranks[rank].config.threads; ++track)
-      writer.name_track(rank, track);
-    add_phases(run, rank, writer);
+    const RankRecord& record = run.ranks[rank];
+    const bool in_team = record.team >= 0 && (run.teams > 1 || !run.leaders.empty());
+    writer.name_process(rank, fmt::format("rank {} on {}{}", rank, record.config.host,
+                                          in_team ? fmt::format(", team {}", record.team) : ""));
+    writer.name_track(rank, 0, "phases");
+    for (int thread = 0; thread < record.config.threads; ++thread)
+      writer.name_track(rank, thread + 1, fmt::format("thread {}", thread));
   }
+  add_phases(run, writer);
+  add_pictures(run, writer);
   add_blocks(run.events, writer);
 
   // The key "patches" is the released name for the list of tasks, and must stay.

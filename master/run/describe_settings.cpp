@@ -9,13 +9,6 @@ NamedValues picture_settings(const Settings& settings) {
   return named;
 }
 
-Encoding encoding_of(const Settings& settings, const std::vector<ImagePath>& images) {
-  Encoding encoding = settings.encoding;
-  encoding.formats = formats_of(images);
-  encoding.channels = settings.params.channels;
-  return encoding;
-}
-
 NamedValues run_settings(const Options& options, bool master_renders) {
   const auto count_or_auto = [](int count) { return count == 0 ? "auto" : std::to_string(count); };
   return {{"isa", std::string(name_of(options.isa))},
@@ -23,7 +16,8 @@ NamedValues run_settings(const Options& options, bool master_renders) {
           {"schedule", std::string(name_of(options.schedule.kind))},
           {"block-rows", count_or_auto(options.schedule.block_rows)},
           {"master-renders", master_renders ? "on" : "off"},
-          {"share-scene", std::string(name_of(options.sharing))}};
+          {"share-scene", std::string(name_of(options.sharing))},
+          {"team-size", count_or_auto(options.team_size)}};
 }
 
 }  // namespace mpitrace

@@ -12,8 +12,6 @@ inline constexpr std::string_view kOutputFormatsName = "output-formats";
 // Returns the settings that decide the files' bytes.
 NamedValues picture_settings(const Settings& settings);
 
-Encoding encoding_of(const Settings& settings, const std::vector<ImagePath>& images);
-
 // Returns the options that decide only how the work is done.
 NamedValues run_settings(const Options& options, bool master_renders);
 

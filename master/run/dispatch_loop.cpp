@@ -11,7 +11,7 @@ namespace {
 
 // Returns which strips an earlier job has finished, and counts their pixels as resumed.
 std::vector<bool> resumed_strips(const StripBuffer& strip_buffer, StripLayout layout,
-                                 RunRecord& record) {
+                                 WorkRecord& record) {
   std::vector<bool> stored(layout.count());
   for (int strip = 0; strip < layout.count(); ++strip) {
     stored[strip] = strip_buffer.has(strip);
@@ -22,15 +22,17 @@ std::vector<bool> resumed_strips(const StripBuffer& strip_buffer, StripLayout la
 
 class DispatchLoop {
  public:
-  DispatchLoop(DispatchContext& context, const Batch& batch, const std::vector<RankThreads>& ranks,
-               StripBuffer& strip_buffer)
+  DispatchLoop(DispatchContext& context, const Batch& batch,
+               const std::vector<RankThreads>& workers, StripBuffer& strip_buffer)
       : context_(context),
         transport_(context.transport),
         batch_(batch),
         strip_buffer_(strip_buffer),
-        schedule_(batch.strips, context.options.schedule, ranks,
-                  resumed_strips(strip_buffer, batch.strips, context.record)),
-        master_renders_(batch.master_renders) {}
+        schedule_(batch.strips, context.options.schedule, first_ranks(workers),
+                  resumed_strips(strip_buffer, batch.strips, context.record)) {
+    for (const RankThreads& worker : workers)
+      schedule_.set_members(worker.rank, numbers_of(transport_.members_of(worker.rank)));
+  }
 
   void run() {
     IdleWait idle;
@@ -53,6 +55,17 @@ class DispatchLoop {
   }
 
  private:
+  // The master is listed last, so it gets its first block last; it has other work too. Only the
+  // dynamic schedule has work for a rank that joins late.
+  std::vector<RankThreads> first_ranks(std::vector<RankThreads> ranks) {
+    master_renders_ =
+        ranks.empty() ||
+        (batch_.writer_renders &&
+         (!context_.hooks.is_busy() || context_.options.schedule.kind != ScheduleKind::kDynamic));
+    if (master_renders_) ranks.push_back(transport_.start_master_rendering());
+    return ranks;
+  }
+
   // Calls `write`, which returns whether it wrote, and counts that time as writing.
   template <class Write>
   bool timed_write(const Write& write) {
@@ -78,16 +91,22 @@ class DispatchLoop {
   void do_housekeeping(double now) {
     constexpr double kInterval = 5e-3;
     next_housekeeping_s_ = now + kInterval;
-    context_.show_progress(schedule_.fraction_stored());
+    context_.hooks.note_progress(schedule_.fraction_stored());
     if (context_.preview)
       timed_write([&] { return context_.preview->update_if_due(strip_buffer_); });
-    for (const int rank : transport_.take_losses()) {
+    const std::vector<int> losses = transport_.take_losses();
+    // The members of a lost leader get their blocks from the master.
+    for (const int rank : losses) {
+      for (const RankThreads& member : transport_.members_of(rank)) schedule_.add_rank(member);
+    }
+    for (const int rank : losses) {
       Console(stderr).print(
           fmt::format("mpitrace: warning: rank {} is lost; its work goes to the others\n", rank));
       schedule_.lose(rank);
     }
     // With no worker left, the master starts to render.
-    if (!transport_.has_workers() && !std::exchange(master_renders_, true))
+    if ((!transport_.has_workers() || (batch_.writer_renders && !context_.hooks.is_busy())) &&
+        !std::exchange(master_renders_, true))
       schedule_.add_rank(transport_.start_master_rendering());
 
     if (const std::optional<std::string> reason = context_.reason_to_stop()) stop(*reason);
@@ -115,24 +134,29 @@ class DispatchLoop {
   Transport& transport_;
   const Batch& batch_;
   StripBuffer& strip_buffer_;
+  bool master_renders_ = false;
   Schedule schedule_;
-  bool master_renders_;
   double next_housekeeping_s_ = 0;
 };
 
 }  // namespace
 
-std::optional<std::string> DispatchContext::reason_to_stop() const {
+std::optional<std::string> reason_to_stop(const Transport& transport, const Options& options,
+                                          double seconds, bool has_advanced) {
   if (const int signal = transport.stop_signal(); signal != 0)
     return fmt::format("a signal ({})", strsignal(signal));
-  // The limit waits for one strip, so a job that is requeued again and again still advances.
-  if (has_stored_a_strip && since_start.seconds() >= options.time_limit_s) return "the time limit";
+  if (has_advanced && seconds >= options.time_limit_s) return "the time limit";
   return std::nullopt;
 }
 
+std::optional<std::string> DispatchContext::reason_to_stop() const {
+  if (hooks.must_stop()) return "the master";
+  return mpitrace::reason_to_stop(transport, options, since_start.seconds(), has_stored_a_strip);
+}
+
 void dispatch_blocks(DispatchContext& context, const Batch& batch,
-                     const std::vector<RankThreads>& ranks, StripBuffer& strip_buffer) {
-  DispatchLoop(context, batch, ranks, strip_buffer).run();
+                     const std::vector<RankThreads>& workers, StripBuffer& strip_buffer) {
+  DispatchLoop(context, batch, workers, strip_buffer).run();
 }
 
 }  // namespace mpitrace

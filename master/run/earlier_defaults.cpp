@@ -2,28 +2,25 @@
 
 #include "master/output/checkpoint_reader.h"
 #include "master/output/stamp_attribute.h"
-#include "master/run/describe_settings.h"
-#include "master/run/saved_work.h"
+#include "master/run/picture_list.h"
+#include "master/run/picture_names.h"
 
 namespace mpitrace {
 namespace {
 
 // Returns whether the first of the animation's frames that shows its origin has fixed lights.
-bool has_frames_with_fixed_lights(const LoadedScene& loaded, const std::vector<ImagePath>& images,
-                                  const PictureList& asked_pictures) {
-  LoadedScene fixed{{}, loaded.settings, {}, loaded.changed, loaded.inputs};
-  fixed.settings.lights = LightFrame::kWorld;
-  fixed.scene.resolution = loaded.scene.resolution;
-  fixed.scene.crop = loaded.scene.crop;
-  fixed.scene.views = loaded.scene.views;
-  PictureList fixed_pictures;
-  fixed_pictures.add_scene(fixed, images);
+bool has_frames_with_fixed_lights(const PictureList& asked_pictures, const Options& options) {
+  SceneSummary fixed = asked_pictures.scene();
+  for (auto& [name, value] : fixed.settings) {
+    if (name == kLightsSetting) value = name_of(LightFrame::kWorld);
+  }
+  const PictureList fixed_pictures(fixed, options);
 
-  const Encoding encoding = encoding_of(loaded.settings, images);
+  const Encoding& encoding = fixed_pictures.encoding();
   const bool has_stamps = std::ranges::any_of(encoding.formats, has_stamp_in_header);
   for (int index = 0; index < asked_pictures.size(); ++index) {
     const auto state_in = [&](const PictureList& pictures) {
-      return examine_frame(pictures.plan_of(index), encoding, loaded.changed);
+      return examine_frame(pictures.plan_of(index), encoding, fixed.changed);
     };
     if (state_in(asked_pictures) == FrameState::kFinished) return false;
     // A skipped frame whose stamp is not this render's has one of 0.1.0.
@@ -38,11 +35,10 @@ bool has_frames_with_fixed_lights(const LoadedScene& loaded, const std::vector<I
 bool adopt_earlier_defaults(const LoadedScene& loaded, Options& options) {
   if (options.if_exists != IfExists::kResume || options.read_options.check ||
       !writes_only_files(options) ||
-      (options.format ? options.format : scene_format_of(options.scene)) != SceneFormat::kTachyon)
+      (format_to_read(options) ? format_to_read(options) : scene_format_of(options.scene)) !=
+          SceneFormat::kTachyon)
     return false;
-  const std::vector<ImagePath> images = images_to_write(options);
-  PictureList pictures;
-  pictures.add_scene(loaded, images);
+  const PictureList pictures(summarize(loaded, options), options);
   const std::optional<CheckpointHeader> saved =
       read_checkpoint_header(checkpoint_path_of(options, pictures.images_of(0)));
   if (saved && saved->identity.inputs.empty() && !loaded.scene.projected_textures.empty()) {
@@ -67,7 +63,7 @@ bool adopt_earlier_defaults(const LoadedScene& loaded, Options& options) {
   };
   if (loaded.settings.lights == LightFrame::kCamera &&
       (saved ? was_saved(kLightsSetting, LightFrame::kWorld)
-             : has_frames_with_fixed_lights(loaded, images, pictures)))
+             : has_frames_with_fixed_lights(pictures, options)))
     adopt(kLightsSetting, name_of(LightFrame::kWorld));
   for (const Transparency mode : {Transparency::kVmd, Transparency::kRaster3d}) {
     if (loaded.settings.conventions.transparency == Transparency::kBoth &&

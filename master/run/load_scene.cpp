@@ -7,26 +7,49 @@
 
 namespace mpitrace {
 
-std::optional<LoadedScene> load_scene(const Options& options,
-                                      const RendererFactory& make_renderer) {
+namespace {
+
+bool loses_channels(const Scene& scene, const Options& options) {
+  const Channels channels = scene.params.channels;
+  return channels.count() > channels.display_count() &&
+         std::ranges::count(images_to_write(options), ImageFormat::kExr, &ImagePath::format) == 0;
+}
+
+}  // namespace
+
+std::optional<LoadedScene> load_scene(const Options& options, const RendererFactory& make_renderer,
+                                      Remarks& remarks) {
   ReadContext context(options.read_options);
-  read_scene(options.scene, options.format, context);
+  read_scene(options.scene, format_to_read(options), context);
   if (options.read_options.check && !context.diagnostics.has_errors()) {
     warn_of_enclosed_lights(context);
     warn_of_empty_views(context, make_renderer);
   }
+  remarks = {context.diagnostics.to_text(context.sources), context.diagnostics.failed(), {}};
+  if (remarks.failed) return std::nullopt;
+  if (!options.read_options.check && loses_channels(context.builder.scene, options))
+    remarks.diagnostics += "mpitrace: warning: only .exr files hold the channels of --aov\n";
+  if (!options.video.empty() && context.settings.camera == kAllCameras)
+    throw InputError("a video has one camera, so not --camera all");
+  note_settings_without_effect(context, options);
+  remarks.notes = context.diagnostics.notes();
+  if (options.read_options.only_frame && context.is_animated()) {
+    remarks.notes.emplace_back(
+        "each scene gives only its own frame of the camera's motion; with {name} in every output, "
+        "it would give all");
+  }
+  const Sources& sources = context.sources;
+  return LoadedScene{
+      std::move(context.builder.scene), context.settings,      sources.real_paths(),
+      sources.hash().files(),           sources.last_change(), sources.hash().hex(context.format)};
+}
+
+void print_remarks(const Options& options, const Remarks& remarks) {
   // Tachyon warns on standard output, and Tcl's exec takes anything on standard error for a
   // failure.
-  const bool as_report =
-      options.read_options.as_tachyon && !context.diagnostics.failed() && !options.quiet;
-  Console(as_report ? report_stream(options) : stderr)
-      .print(context.diagnostics.to_text(context.sources));
-  if (context.diagnostics.failed()) return std::nullopt;
-  note_settings_without_effect(context, options);
-  for (const std::string& note : context.diagnostics.notes()) print_note(options, note);
-  return LoadedScene{std::move(context.builder.scene), context.settings,
-                     context.sources.real_paths(), context.sources.last_change(),
-                     context.sources.hash().hex(context.format)};
+  const bool as_report = options.read_options.as_tachyon && !remarks.failed && !options.quiet;
+  Console(as_report ? report_stream(options) : stderr).print(remarks.diagnostics);
+  for (const std::string& note : remarks.notes) print_note(options, note);
 }
 
 std::string describe_scene(const std::string& name, const Scene& scene) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "common/formats/text/named_values.h"
 #include "common/protocol/renderer.h"
 #include "master/cli/options.h"
 
@@ -14,16 +15,28 @@ struct LoadedScene {
   Scene scene;
   Settings settings;
   // These are the real paths of all the files that were read.
-  std::set<std::filesystem::path> files;
+  std::set<std::filesystem::path> real_paths;
+  std::vector<InputFile> files;
   // This is when the newest of those files was written.
   std::filesystem::file_time_type changed;
   // This hash of the files becomes Identity::inputs.
   std::string inputs;
 };
 
-// Reads the scene, checks it under --check, and prints the diagnostics. Returns nothing after an
-// error, or after a warning under --strict.
-std::optional<LoadedScene> load_scene(const Options& options, const RendererFactory& make_renderer);
+// What there is to tell the user about a scene.
+struct Remarks {
+  // These are the errors and warnings, as lines of text.
+  std::string diagnostics;
+  bool failed = false;
+  std::vector<std::string> notes;
+};
+
+// Reads the scene, and checks it under --check. Returns nothing after an error, or after a warning
+// under --strict. Throws InputError for an error that has no place in a file.
+std::optional<LoadedScene> load_scene(const Options& options, const RendererFactory& make_renderer,
+                                      Remarks& remarks);
+
+void print_remarks(const Options& options, const Remarks& remarks);
 
 // Returns a line such as "room.rt: 12 shapes, 2 lights, 1 camera, 800x600".
 std::string describe_scene(const std::string& name, const Scene& scene);

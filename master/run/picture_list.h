@@ -9,6 +9,24 @@
 
 namespace mpitrace {
 
+// All that a writer must know of a scene. It lacks the shapes, so it is small enough to send with
+// each frame.
+struct SceneSummary {
+  Resolution size;
+  Rect window;
+  std::vector<View> views;
+  NamedValues settings;
+  // The formats are not filled in.
+  Encoding encoding;
+  bool numbers_cameras = false;
+  std::string inputs;
+  std::filesystem::file_time_type changed;
+  // These are as Manifest::files, and are empty for pictures that get no manifest.
+  std::vector<InputFile> files;
+};
+
+SceneSummary summarize(const LoadedScene& loaded, const Options& options);
+
 // Consecutive entries of a PictureList.
 struct PictureRange {
   int first = 0;
@@ -18,30 +36,27 @@ struct PictureRange {
   bool operator==(const PictureRange&) const = default;
 };
 
-// All the pictures of a run, in the order in which they are rendered. Stills and frames are entries
-// alike, and each entry names its own scene.
+// A scene's pictures, one for each of its views, in the order in which they are rendered. Stills
+// and frames are entries alike.
 class PictureList {
  public:
-  struct Picture {
-    // Scenes count from 0, in the order in which they were added.
-    int scene = 0;
-    // This indexes that scene's Scene::views.
-    int view = 0;
-    FrameState state = FrameState::kToRender;
-  };
+  // The options must outlive the list.
+  PictureList(SceneSummary scene, const Options& options);
 
-  // Appends a picture for each of the scene's views. Their files are `images`, with the frame's
-  // number put in for an animation, or the camera's under --camera all.
-  void add_scene(const LoadedScene& loaded, std::vector<ImagePath> images);
+  int size() const { return static_cast<int>(states_.size()); }
+  const SceneSummary& scene() const { return scene_; }
+  const Encoding& encoding() const { return scene_.encoding; }
+  Identity identity() const { return {scene_.inputs, without_defaults(scene_.settings)}; }
+  bool is_animation() const { return scene_.views[0].is_frame(); }
 
-  int size() const { return static_cast<int>(pictures_.size()); }
-  const Picture& operator[](int index) const { return pictures_[index]; }
-
-  // Returns the pictures from `first` on that share a built scene: the following frames of its
+  // Returns the pictures from `first` on that share a built scene: the following frames of an
   // animation, or a still alone, since a still's geometry is built around its own eye.
-  PictureRange batch_from(int first) const;
+  PictureRange batch_from(int first) const { return {first, is_animation() ? size() - first : 1}; }
 
-  // These throw InputError if a picture that needs a number in its name goes to standard output.
+  // Returns the summary that a run with --frames for just that frame would have.
+  SceneSummary frame_alone(int index) const;
+
+  // These throw as name_picture() does.
   std::vector<ImagePath> images_of(int index) const;
   PicturePlan plan_of(int index) const;
   std::vector<std::filesystem::path> all_paths() const;
@@ -55,33 +70,28 @@ class PictureList {
   // Returns the files' names for a message, with a batch of frames as "FIRST to LAST".
   std::vector<std::string> describe_files() const;
 
-  // Sets each frame's state from the files that an earlier job left. The caller must hold the
-  // OutputLock. Stills have no stamps; the checkpoint counts those that are finished.
-  void find_finished_frames(const Encoding& encoding);
+  // Sets each picture's state from the files that an earlier job left: a frame's by its stamps, and
+  // a still's by its manifest. The caller must hold the OutputLock.
+  void find_finished();
+  FrameState state_of(int index) const { return states_[index]; }
+  // Returns the checksum of a finished picture, if its manifest has told it.
+  std::string checksum_of(int index) const;
   int count(FrameState state) const;
   int count_skipped() const;
 
  private:
-  // What the pictures of one scene have in common.
-  struct SceneOutputs {
-    std::vector<View> views;
-    std::vector<ImagePath> images;
-    bool numbers_cameras = false;
-    ImageMetadata metadata;
-    // This goes into the frames' stamps. It leaves out the --frames setting, so that a frame has
-    // the same stamp whichever range of frames a job renders.
-    std::string fingerprint;
-    std::filesystem::file_time_type changed;
-  };
-
-  const SceneOutputs& scene_of(int index) const { return scenes_[pictures_[index].scene]; }
-  const View& view_of(int index) const { return scene_of(index).views[pictures_[index].view]; }
-  bool starts_batch(int index) const {
-    return pictures_[index].view == 0 || !view_of(index).is_frame();
-  }
-
-  std::vector<SceneOutputs> scenes_;
-  std::vector<Picture> pictures_;
+  SceneSummary scene_;
+  const Options& options_;
+  std::vector<FrameState> states_;
+  std::map<int, std::string> checksums_;
+  ImageMetadata metadata_;
+  // This goes into the frames' stamps. It leaves out the --frames setting, so that a frame has the
+  // same stamp whichever range of frames a job renders.
+  std::string fingerprint_;
 };
+
+// Returns names such as "f01.png to f99.png" for the files of consecutive pictures.
+std::vector<std::string> describe_range(const std::vector<ImagePath>& first,
+                                        const std::vector<ImagePath>& last);
 
 }  // namespace mpitrace

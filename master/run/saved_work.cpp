@@ -2,24 +2,27 @@
 
 #include "common/formats/text/file_bytes.h"
 #include "common/formats/text/words.h"
-#include "master/report/console.h"
 
 namespace mpitrace {
 
-std::filesystem::path checkpoint_path_of(const Options& options,
-                                         const std::vector<ImagePath>& first_images) {
-  if (!options.checkpoint.empty() || first_images.empty()) return options.checkpoint;
-  return first_images[0].path.string() + ".checkpoint";
+namespace {
+
+// --restart would begin all the pictures again, so one picture's stale checkpoint must not need it.
+IfExists if_checkpoint_exists(const Options& options) {
+  if (!writes_only_files(options)) return IfExists::kRefuse;
+  return options.has_checkpoint_per_picture && options.if_exists == IfExists::kResume
+             ? IfExists::kResumeOrSetAside
+             : options.if_exists;
 }
+
+}  // namespace
 
 SavedWork::SavedWork(const Options& options, const PictureList& pictures,
                      std::filesystem::path path, CheckpointHeader header, StripLayout layout)
-    : options_(options),
-      pictures_(pictures),
+    : pictures_(pictures),
       checkpoint_(std::move(path),
                   writes_only_files(options) && options.checkpoint_every_s < Options::kNever,
-                  writes_only_files(options) ? options.if_exists : IfExists::kRefuse,
-                  std::move(header), layout) {
+                  if_checkpoint_exists(options), std::move(header), layout) {
   skip_finished_batches();
 }
 
@@ -42,7 +45,7 @@ void SavedWork::skip_finished_batches() {
     pictures_done_ = batch.end();
   }
   if (!saved.files_hash.empty() && saved.files_hash != files_hash_.hex()) {
-    print_note(options_, "the finished cameras' files have changed, so all are rendered again");
+    found_changed_files_ = true;
     pictures_done_ = 0;
     files_hash_ = {};
   }
@@ -66,32 +69,35 @@ void SavedWork::hash_files_of(PictureRange batch) {
   }
 }
 
-void SavedWork::announce() const {
-  const Console console(report_stream(options_));
-  if (checkpoint_.exists()) {
-    console.print(fmt::format(
-        "resuming from {}{}\n", printable(checkpoint_.path().string()),
-        checkpoint_.was_truncated() ? "; its torn or damaged end is rendered again" : ""));
-  }
-  if (const std::string& reason = checkpoint_.reason_set_aside(); !reason.empty()) {
-    print_note(options_,
-               fmt::format("{0} {1}, so it is set aside as {0}{2}",
-                           printable(checkpoint_.path().string()), reason, kSetAsideSuffix));
-  }
-  if (const int skipped = pictures_.count_skipped(); skipped > 0)
-    console.print(fmt::format("skipping {}\n", counted(skipped, "finished frame")));
-  note_unchecked_work();
+std::string SavedWork::describe_resumed() const {
+  if (!checkpoint_.exists()) return {};
+  return fmt::format(
+      "resuming from {}{}\n", printable(checkpoint_.path().string()),
+      checkpoint_.was_truncated() ? "; its torn or damaged end is rendered again" : "");
 }
 
-void SavedWork::note_unchecked_work() const {
+std::vector<std::string> SavedWork::notes() const {
+  const std::string name = printable(checkpoint_.path().string());
+  std::vector<std::string> notes;
+  if (found_changed_files_)
+    notes.emplace_back("the finished cameras' files have changed, so those are rendered again");
+  if (const std::string& reason = checkpoint_.reason_set_aside(); !reason.empty())
+    notes.push_back(
+        fmt::format("{0} {1}, so it is set aside as {0}{2}", name, reason, kSetAsideSuffix));
   if (checkpoint_.has_unchecked_scene()) {
-    print_note(options_, fmt::format("the scene of {}, which is from mpitrace 0.1.0, could not be "
-                                     "checked; remove that file if the scene has changed since",
-                                     printable(checkpoint_.path().string())));
+    notes.push_back(
+        fmt::format("the scene of {}, which is from mpitrace 0.1.0, could not be "
+                    "checked; remove that file if the scene has changed since",
+                    name));
   }
+  return notes;
+}
+
+std::vector<std::string> notes_on_finished_frames(const PictureList& pictures) {
+  std::vector<std::string> notes;
   const auto note_frames = [&](FrameState state, fmt::format_string<std::string> text) {
-    if (const int frames = pictures_.count(state); frames > 0)
-      print_note(options_, fmt::format(text, counted(frames, "frame")));
+    if (const int frames = pictures.count(state); frames > 0)
+      notes.push_back(fmt::format(text, counted(frames, "frame")));
   };
   note_frames(FrameState::kSceneUnchecked,
               "the scene of {} from mpitrace 0.1.0 could not be checked; remove them if it has "
@@ -103,6 +109,7 @@ void SavedWork::note_unchecked_work() const {
       FrameState::kFilesDisagree,
       "{} must be rendered again: a PPM, BMP or .ap file has no stamp, and its time shows no "
       "tie to the frame's other files or to the scene");
+  return notes;
 }
 
 }  // namespace mpitrace

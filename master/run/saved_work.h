@@ -6,10 +6,6 @@
 
 namespace mpitrace {
 
-// Returns the name of the checkpoint of a run whose first picture goes to `first_images`.
-std::filesystem::path checkpoint_path_of(const Options& options,
-                                         const std::vector<ImagePath>& first_images);
-
 // What a run takes over from an earlier job, and leaves for a later one. It owns the checkpoint,
 // which counts the pictures before the current batch and holds that batch's finished strips.
 class SavedWork {
@@ -26,20 +22,24 @@ class SavedWork {
   // Records that a batch's files are written. After the run's last batch, removes the checkpoint.
   void finish_batch(PictureRange batch);
 
-  // Tells the user what is resumed or skipped, and what of that could not be checked.
-  void announce() const;
+  // Returns a line for the report if the checkpoint is resumed.
+  std::string describe_resumed() const;
+  // Returns what the user must know of the checkpoint.
+  std::vector<std::string> notes() const;
 
  private:
   void skip_finished_batches();
   void hash_files_of(PictureRange batch);
-  void note_unchecked_work() const;
 
-  const Options& options_;
   const PictureList& pictures_;
   Checkpoint checkpoint_;
   int pictures_done_ = 0;
+  bool found_changed_files_ = false;
   // This hashes the files of the pictures that are done.
   RunningHash files_hash_;
 };
+
+// Returns notes on the skipped frames that could not be checked, and on those that are not skipped.
+std::vector<std::string> notes_on_finished_frames(const PictureList& pictures);
 
 }  // namespace mpitrace

@@ -9,7 +9,7 @@
 namespace mpitrace {
 
 // All that the dispatch loop needs of the ranks that render. WorkerPool implements it over MPI. No
-// call waits for another rank.
+// call waits for another rank. In a team that is dealt pictures, the leader is the "master" here.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -26,6 +26,9 @@ class Transport {
 
   // Makes the master one of the ranks that render, and returns its threads.
   virtual RankThreads start_master_rendering() = 0;
+
+  // Returns the ranks to which that one deals its blocks on, if it does.
+  virtual std::vector<RankThreads> members_of(int rank) const = 0;
 
   // Returns the ranks that have been lost since the last call.
   virtual std::vector<int> take_losses() = 0;

@@ -2,86 +2,139 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "common/base/stop_signals.h"
-#include "common/mpi/shut_down.h"
+#include "common/mpi/broadcast.h"
+#include "common/protocol/rank_state.h"
 #include "common/protocol/wire.h"
 #include "common/scene/serialization.h"
 
 namespace mpitrace {
 
-WorkerPool::WorkerPool(const World& world, Heartbeat& heartbeat, RendererFactory make_renderer)
-    : world_(world),
-      heartbeat_(heartbeat),
+WorkerPool::WorkerPool(Rank& rank, std::vector<int> workers, RendererFactory make_renderer,
+                       std::unique_ptr<BlockRenderer> renderer)
+    : rank_(rank),
+      self_(rank.world.rank()),
+      workers_(std::move(workers)),
       make_renderer_(std::move(make_renderer)),
-      broadcast_(world),
-      mailbox_(world),
-      memory_(world),
-      records_(world.size()) {
-  records_[kMasterRank].config.host = host_name();
+      own_renderer_(std::move(renderer)) {
+  std::ranges::sort(workers_);
 }
 
-void WorkerPool::broadcast(const Scene& scene) {
-  // A job on one node has no other leader to send the scene to.
-  if (world_.size() > world_.node().ranks) serialize_scene(scene, broadcast_);
-  broadcast_.close();
+void WorkerPool::add_relay(const Team& team, bool leader_renders) {
+  members_[team[0].rank].assign(team.begin() + (leader_renders ? 0 : 1), team.end());
+  for (const RankThreads& member : std::span(team).subspan(1)) relayed_.insert(member.rank);
 }
 
-std::vector<RankThreads> WorkerPool::prepare(const Batch& batch,
-                                             std::shared_ptr<const Scene> scene) {
-  heartbeat_.tolerate_losses(false);
-  batch_id_ = batch.id;
-  tell_workers(batch);
-  const Stopwatch clock;
-  own_renderer_.reset();
-  const NodeContext node_context{world_, memory_};
-  own_renderer_ = make_renderer_(batch, std::move(scene), &node_context);
-  records_[kMasterRank].build_s += clock.seconds();
+std::vector<RankThreads> WorkerPool::members_of(int rank) const {
+  const auto found = members_.find(rank);
+  return found == members_.end() ? std::vector<RankThreads>() : found->second;
+}
 
-  IdleWait idle;
-  for (int ready = 1; ready < world_.size();) {
-    const std::optional<RoutedMessage> incoming = poll_workers();
-    incoming ? idle.reset() : idle.pause();
-    if (const Ready* news = incoming ? std::get_if<Ready>(&incoming->message) : nullptr) {
-      records_[incoming->rank].config = news->config;
-      records_[incoming->rank].build_s += news->build_s;
-      ++ready;
-    }
+void WorkerPool::announce(const Batch& batch, const Scene* scene) {
+  // The sender allocates before any rank waits for it.
+  std::optional<BroadcastSender> sender;
+  if (batch.source == SceneSource::kBroadcast && rank_.world.group().spans_nodes())
+    sender.emplace(rank_.world);
+  const std::string bytes = pack(batch);
+  for (const int worker : workers_) {
+    if (!lost_.contains(worker)) rank_.mailbox.send(worker, bytes);
   }
-  heartbeat_.tolerate_losses(true);
-  if (ready_cpu_s_ == 0) ready_cpu_s_ = process_cpu_seconds();
+  if (!sender) return;
+  serialize_scene(*scene, *sender);
+  sender->close();
+  rank_.bytes_broadcast += sender->bytes_sent();
+}
 
-  // The master is listed last, so it gets its first block last; it has other work too.
-  std::vector<RankThreads> ranks;
-  for (int rank = 1; rank < world_.size(); ++rank)
-    ranks.push_back({rank, records_[rank].config.threads});
-  if (batch.master_renders) ranks.push_back(start_master_rendering());
-  return ranks;
+std::vector<RankThreads> WorkerPool::prepare(Batch& batch, std::shared_ptr<const Scene> scene,
+                                             const Stopwatch& clock) {
+  rank_.heartbeat.tolerate_losses(tolerates_losses_);
+  batch.id = ++batch_id_;
+  batch.writer = self_;
+  const bool is_built = batch.source == SceneSource::kBuilt;
+  const double start_s = clock.seconds();
+  announce(batch, scene.get());
+  const double sent_s = clock.seconds();
+  record_.note_phase(&Phases::broadcast_s, start_s, sent_s);
+
+  if (is_built) {
+    own_renderer_ = own_renderer_->renderer_for(batch);
+  } else {
+    own_renderer_.reset();
+    const NodeContext node_context{rank_.world, rank_.memory};
+    own_renderer_ = make_renderer_(batch, std::move(scene), &node_context);
+  }
+  record_.ranks[self_].build_s += clock.seconds() - sent_s;
+  std::vector<RankThreads> ready = await_workers(is_built);
+  rank_.heartbeat.tolerate_losses(true);
+  note_ready_to_trace(rank_);
+  record_.note_phase(&Phases::build_s, sent_s, clock.seconds());
+  return ready;
+}
+
+std::vector<RankThreads> WorkerPool::await_workers(bool may_lose_some) {
+  std::map<int, int> threads;
+  std::set<int> awaited(workers_.begin(), workers_.end());
+  for (IdleWait idle; !awaited.empty();) {
+    const std::optional<RoutedMessage> incoming = poll_workers();
+    const Ready* news = incoming ? std::get_if<Ready>(&incoming->message) : nullptr;
+    if (news != nullptr && news->batch == batch_id_ && awaited.erase(incoming->rank) > 0) {
+      RankRecord& record = record_.ranks[incoming->rank];
+      record.config = news->config;
+      record.build_s += news->build_s;
+      threads[incoming->rank] = news->config.threads;
+    }
+    if (incoming) {
+      idle.reset();
+      continue;
+    }
+    rank_.world.while_waiting();
+    if (may_lose_some) {
+      // A rank that was lost when the batch was sent has not got it.
+      for (const int lost : lost_) awaited.erase(lost);
+      take_losses();
+    }
+    idle.pause();
+  }
+  std::vector<RankThreads> ready;
+  for (const auto& [rank, count] : threads) {
+    if (relayed_.contains(rank) || lost_.contains(rank)) continue;
+    const std::vector<RankThreads> members = members_of(rank);
+    ready.push_back({rank, members.empty() ? count : threads_of(members)});
+    if (!members.empty() && members[0].rank != rank) record_.ranks[rank].config.threads = 0;
+  }
+  return ready;
 }
 
 RankThreads WorkerPool::start_master_rendering() {
-  records_[kMasterRank].config = own_renderer_->config();
-  return {kMasterRank, records_[kMasterRank].config.threads};
+  const RankConfig& config = record_.ranks[self_].config = own_renderer_->config();
+  return {self_, config.threads};
 }
 
 void WorkerPool::send(const BlockAssignment& assignment) {
-  ++(assignment.block.attempt == 0 ? records_[assignment.rank].blocks
-                                   : records_[assignment.rank].reassigned_blocks);
-  if (assignment.rank == kMasterRank) return own_renderer_->take(assignment.block);
-  mailbox_.send(assignment.rank, pack(assignment.block));
+  Block block = assignment.block;
+  block.batch = batch_id_;
+  block.dealer = self_;
+  // The ranks that get the parts of a leader's block count those themselves.
+  if (!members_.contains(assignment.rank)) {
+    RankRecord& record = record_.ranks[assignment.rank];
+    ++(block.attempt == 0 ? record.blocks : record.reassigned_blocks);
+  }
+  if (assignment.rank == self_) return own_renderer_->take(block);
+  rank_.mailbox.send(assignment.rank, pack(block));
 }
 
 std::optional<RoutedMessage> WorkerPool::poll_workers() {
-  while (const std::optional<RawMessage> incoming = mailbox_.poll()) {
+  while (const std::optional<RawMessage> incoming = rank_.mailbox.poll()) {
     Message message = unpack(incoming->bytes);
-    if (const auto* failure = std::get_if<Failure>(&message)) {
-      const std::string text = fmt::format("rank {}: {}", incoming->sender, failure->message);
-      if (failure->status == ExitStatus::kBadInput) throw InputError(text);
+    if (const auto* failed = std::get_if<BatchFailure>(&message)) {
+      if (failed->batch != batch_id_) continue;
+      const auto& [status, cause] = failed->failure;
+      const std::string text = fmt::format("rank {}: {}", incoming->sender, cause);
+      if (status == ExitStatus::kBadInput) throw InputError(text);
       throw std::runtime_error(text);
     }
     if (const auto* signalled = std::get_if<StopSignal>(&message)) {
-      workers_signal_ = signalled->number;
+      rank_.peers_signal = signalled->number;
     } else if (auto* part = std::get_if<StripPart>(&message)) {
       own_renderer_->take(*part);
     } else {
@@ -95,81 +148,47 @@ std::optional<RoutedMessage> WorkerPool::receive() {
   while (std::optional<RoutedMessage> own = own_renderer_->next_message()) {
     auto* part = std::get_if<StripPart>(&own->message);
     if (part == nullptr) return own;
-    own->rank == kMasterRank ? own_renderer_->take(*part)
-                             : mailbox_.send(own->rank, pack(own->message));
+    own->rank == self_ ? own_renderer_->take(*part)
+                       : rank_.mailbox.send(own->rank, pack(own->message));
   }
   while (std::optional<RoutedMessage> incoming = poll_workers()) {
-    const auto is_current = [&](const auto& news) {
-      if constexpr (requires { news.batch; }) return news.batch == batch_id_;
-      return false;
-    };
-    if (std::visit(is_current, incoming->message)) return incoming;
+    const auto* request = std::get_if<WorkRequest>(&incoming->message);
+    const auto* finished = std::get_if<FinishedStrip>(&incoming->message);
+    if ((request != nullptr && request->batch == batch_id_) ||
+        (finished != nullptr && finished->batch == batch_id_))
+      return incoming;
   }
   return std::nullopt;
 }
 
+void WorkerPool::drain() {
+  while (const std::optional<RawMessage> incoming = rank_.mailbox.poll()) {
+    const Message message = unpack(incoming->bytes);
+    if (const auto* signalled = std::get_if<StopSignal>(&message))
+      rank_.peers_signal = signalled->number;
+  }
+}
+
 std::vector<int> WorkerPool::take_losses() {
-  std::vector<LostRank> lost = heartbeat_.lost();
+  std::set<int> lost;
   std::vector<int> news;
-  if (lost == lost_) return news;
-  for (const LostRank& rank : lost) {
-    if (std::ranges::count(lost_, rank.rank, &LostRank::rank) == 0) news.push_back(rank.rank);
+  for (const LostRank& each : rank_.heartbeat.lost()) {
+    if (!std::ranges::binary_search(workers_, each.rank)) continue;
+    lost.insert(each.rank);
+    if (!lost_.contains(each.rank)) news.push_back(each.rank);
   }
   lost_ = std::move(lost);
   return news;
 }
 
+void WorkerPool::go_alone() {
+  workers_.clear();
+  lost_.clear();
+  rank_.world.leave_group();
+}
+
 int WorkerPool::stop_signal() const {
-  return workers_signal_ != 0 ? workers_signal_ : received_stop_signal();
-}
-
-void WorkerPool::stop_workers() {
-  own_renderer_.reset();
-  // If no scene was sent, the other leaders are still waiting in the broadcast.
-  broadcast_.close();
-  heartbeat_.tolerate_losses(true);
-  records_[kMasterRank].usage =
-      measure_usage(ready_cpu_s_, mailbox_.bytes_sent() + broadcast_.bytes_sent());
-  tell_workers(Stop{});
-
-  std::set<int> awaited;
-  for (int rank = 1; rank < world_.size(); ++rank) awaited.insert(rank);
-  const auto is_lost = [&](int rank) {
-    return std::ranges::count(lost_, rank, &LostRank::rank) > 0;
-  };
-  Stopwatch since_loss;
-  for (IdleWait idle; !std::ranges::all_of(awaited, is_lost); take_losses()) {
-    // A live rank may be waiting for a lost one, in a collective call of the set-up.
-    constexpr double kLongestWaitAfterALoss = 5;
-    if (has_all_workers()) since_loss = {};
-    if (since_loss.seconds() > kLongestWaitAfterALoss) {
-      has_stuck_workers_ = true;
-      break;
-    }
-    const std::optional<RawMessage> incoming = mailbox_.poll();
-    incoming ? idle.reset() : idle.pause();
-    if (!incoming) continue;
-    const Message message = unpack(incoming->bytes);
-    if (const auto* report = std::get_if<FinalReport>(&message)) {
-      records_[incoming->sender].usage = report->usage;
-      awaited.erase(incoming->sender);
-    }
-  }
-  for (const LostRank& rank : lost_) records_[rank.rank].lost = true;
-}
-
-void WorkerPool::shut_down(ExitStatus status) {
-  // MPI_Finalize would wait for a rank that it does not know to be dead.
-  if (has_stuck_workers_ || world_.must_end_by_abort() ||
-      !std::ranges::all_of(lost_, &LostRank::dead))
-    world_.abort(status);
-  tell_workers(Exit{status, has_all_workers()});
-  mpitrace::shut_down(world_, heartbeat_, mailbox_, memory_, status, has_all_workers());
-}
-
-void WorkerPool::tell_workers(const Message& message) {
-  const std::string bytes = pack(message);
-  for (int rank = 1; rank < world_.size(); ++rank) mailbox_.send(rank, bytes);
+  return rank_.peers_signal != 0 ? rank_.peers_signal : received_stop_signal();
 }
 
 }  // namespace mpitrace

@@ -2,66 +2,75 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <vector>
 
-#include "common/mpi/broadcast.h"
-#include "common/mpi/heartbeat.h"
-#include "common/mpi/mailbox.h"
+#include "common/mpi/rank.h"
 #include "common/protocol/renderer.h"
-#include "master/report/run_record.h"
+#include "master/report/work_record.h"
 #include "master/run/transport.h"
 
 namespace mpitrace {
 
-// The master's side of the protocol in messages.h. A worker's failure is thrown from the call that
-// receives it. Whatever happens, stop_workers() and shut_down() must be the last calls.
+// The master's side of each batch in messages.h, for the whole job or for one team. A worker's
+// failure is thrown from the call that receives it.
 class WorkerPool final : public Transport {
  public:
-  WorkerPool(const World& world, Heartbeat& heartbeat, RendererFactory make_renderer);
+  // `workers` are the ranks beside this one. `renderer` holds a scene that they have built, if any.
+  WorkerPool(Rank& rank, std::vector<int> workers, RendererFactory make_renderer,
+             std::unique_ptr<BlockRenderer> renderer = nullptr);
 
-  // Sends the scene to the leaders of the other nodes.
-  void broadcast(const Scene& scene);
+  int size() const { return static_cast<int>(workers_.size()) + 1; }
 
-  // Has every node build the scene for that batch, and returns the ranks that are ready for blocks.
-  std::vector<RankThreads> prepare(const Batch& batch, std::shared_ptr<const Scene> scene);
+  // Says that the team's leader deals the master's blocks on to these of its ranks.
+  void add_relay(const Team& team, bool leader_renders);
+
+  // From now on, a rank that is lost during a set-up does not end the job.
+  void tolerate_losses_in_set_up() { tolerates_losses_ = true; }
+
+  // Sends the batch, after setting its id and writer, and the scene if its source is kBroadcast.
+  // Returns the workers that are ready for blocks. Times are taken from `clock`.
+  std::vector<RankThreads> prepare(Batch& batch, std::shared_ptr<const Scene> scene,
+                                   const Stopwatch& clock);
 
   void send(const BlockAssignment& assignment) override;
   std::optional<RoutedMessage> receive() override;
   bool render_on_master() override { return own_renderer_->work(); }
   RankThreads start_master_rendering() override;
+  std::vector<RankThreads> members_of(int rank) const override;
   std::vector<int> take_losses() override;
-  bool has_workers() const override { return std::ssize(lost_) < world_.size() - 1; }
+  bool has_workers() const override { return lost_.size() < workers_.size(); }
   int stop_signal() const override;
 
+  // This is as of the last take_losses().
   bool has_all_workers() const { return lost_.empty(); }
+  // Takes note of stop signals while no batch is under way, and drops all other messages.
+  void drain();
+  // Goes on without the workers.
+  void go_alone();
 
-  // Tells the workers to stop, and waits for their final reports.
-  void stop_workers();
-
-  // Lets the workers exit with that status. If one is frozen, it aborts the job and never returns.
-  void shut_down(ExitStatus status);
-
-  // Returns a record for each rank, complete but for its WorkStats, which arrive with the strips.
-  const std::vector<RankRecord>& records() const { return records_; }
+  std::unique_ptr<BlockRenderer> take_renderer() { return std::move(own_renderer_); }
+  // The pool and its users add their measurements to this.
+  WorkRecord& record() { return record_; }
 
  private:
-  void tell_workers(const Message& message);
+  void announce(const Batch& batch, const Scene* scene);
+  std::vector<RankThreads> await_workers(bool may_lose_some);
   // Handles failures, stop signals and strip parts, and returns the next message of another kind.
   std::optional<RoutedMessage> poll_workers();
 
-  const World& world_;
-  Heartbeat& heartbeat_;
+  Rank& rank_;
+  const int self_;
+  std::vector<int> workers_;
   RendererFactory make_renderer_;
-  BroadcastSender broadcast_;
-  Mailbox mailbox_;
-  NodeMemory memory_;
   std::unique_ptr<BlockRenderer> own_renderer_;
-  std::vector<RankRecord> records_;
-  std::vector<LostRank> lost_;
-  bool has_stuck_workers_ = false;
+  // The key is a leader.
+  std::map<int, std::vector<RankThreads>> members_;
+  std::set<int> relayed_;
+  std::set<int> lost_;
+  bool tolerates_losses_ = false;
   int batch_id_ = 0;
-  int workers_signal_ = 0;
-  double ready_cpu_s_ = 0;
+  WorkRecord record_;
 };
 
 }  // namespace mpitrace

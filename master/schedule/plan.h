@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "common/base/auto_toggle.h"
 #include "common/base/names.h"
 #include "common/image/encoding.h"
 
@@ -20,10 +21,15 @@ struct SchedulePlan {
   int block_rows = 0;
 };
 
-struct RankThreads {
-  int rank = 0;
-  int threads = 1;
-};
+// With more ranks, the one that deals blocks adds little by rendering, and keeps the others
+// waiting.
+inline constexpr int kMaxRanksForARenderingDealer = 32;
+
+// Returns whether the master, or a leader, renders too, given the ranks of its job or team.
+inline bool should_dealer_render(AutoToggle asked, std::size_t ranks) {
+  if (asked == AutoToggle::kAuto) return ranks <= kMaxRanksForARenderingDealer;
+  return asked == AutoToggle::kOn || ranks == 1;
+}
 
 // Returns the greatest strip height, a power of two up to kEfficientRows, that divides the plan's
 // block height. Without a block height, a static or cyclic plan must leave each rank several

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
 
 namespace mpitrace {
@@ -39,38 +38,44 @@ Schedule::Schedule(StripLayout layout, SchedulePlan plan, const std::vector<Rank
                    const std::vector<bool>& stored)
     : layout_(layout),
       plan_(plan),
-      strips_(layout.count()),
+      stored_(stored),
       // Probes pay only where ranks outnumber strips, since only then are the last blocks long
       // enough to matter.
       costs_(layout, plan.kind == ScheduleKind::kDynamic && plan.block_rows == 0 &&
                          std::ssize(ranks) > layout.count()),
       may_reassign_(plan.kind == ScheduleKind::kDynamic) {
-  std::vector<int> order(layout_.count());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_partition(order.begin() + costs_.first_probe(), order.end(),
-                        [&](int strip) { return costs_.is_probe(strip); });
-  for (const int strip : order) {
-    strips_[strip].stored = stored[strip];
-    if (stored[strip]) continue;
-    const Rect rect = layout_.rect_of(strip);
-    ++missing_;
-    strips_[strip].unassigned_pixels = rect.pixels();
-    shared_pixels_ += rect.pixels();
-    const bool starts_frame = strip % layout_.per_frame() == 0;
-    if (!starts_frame && !shared_queue_.empty() &&
-        shared_queue_.back().rows.end() == rect.rows.first) {
-      shared_queue_.back().rows.count += rect.rows.count;
-    } else {
-      shared_queue_.push_back(rect);
-    }
+  for (int strip = 0; strip < layout_.count(); ++strip) {
+    if (strip < costs_.first_probe() || costs_.is_probe(strip)) queue_strip(strip);
+  }
+  for (int strip = costs_.first_probe(); strip < layout_.count(); ++strip) {
+    if (!costs_.is_probe(strip)) queue_strip(strip);
   }
   initial_pixels_ = shared_pixels_;
   for (const RankThreads& rank : ranks) add_rank(rank);
   if (plan.kind != ScheduleKind::kDynamic) divide_among(ranks);
 }
 
+void Schedule::queue_strip(int strip) {
+  if (stored_[strip]) return;
+  const Rect rect = layout_.rect_of(strip);
+  ++missing_;
+  shared_pixels_ += rect.pixels();
+  const bool starts_frame = strip % layout_.per_frame() == 0;
+  if (!starts_frame && !shared_queue_.empty() &&
+      shared_queue_.back().rows.end() == rect.rows.first) {
+    shared_queue_.back().rows.count += rect.rows.count;
+  } else {
+    shared_queue_.push_back(rect);
+  }
+}
+
+Schedule::StripState& Schedule::state_of(int strip) {
+  return under_way_.try_emplace(strip, StripState{0, -1, layout_.rect_of(strip).pixels()})
+      .first->second;
+}
+
 void Schedule::add_rank(RankThreads rank) {
-  workers_[rank.rank] = {rank.threads, 0, true, true, {}};
+  if (!workers_.try_emplace(rank.rank, WorkerState{rank.threads, 0, true, true, {}}).second) return;
   threads_ += rank.threads;
   requesting_.push_back(rank.rank);
   idle_.push_back(rank.rank);
@@ -109,7 +114,10 @@ std::int64_t Schedule::block_pixels(const WorkerState& worker,
   if (workers_.size() == 1) return max_pixels;
   const double min_seconds =
       std::max(kMinBlockSeconds, kMasterSecondsPerBlock * static_cast<double>(workers_.size()));
-  const double min_pixels = costs_.mean() > 0 ? min_seconds / costs_.mean() * worker.threads : 0;
+  // A leader's block must feed many of its members.
+  const double min_pixels = std::max(
+      costs_.mean() > 0 ? min_seconds / costs_.mean() * worker.threads : 0,
+      static_cast<double>(worker.members.size()) * kMinBlockColumns * layout_.strip_rows / 2);
   // Cheap pixels so far say little about the next ones, so no block grows larger than the first.
   const auto first_block =
       static_cast<double>(initial_pixels_) * worker.threads / kBlocksPerShare / threads_;
@@ -171,8 +179,7 @@ std::optional<BlockAssignment> Schedule::assign_new(double now) {
 
 std::optional<BlockAssignment> Schedule::reassign(double now) {
   while (!idle_.empty() && !workers_[idle_.front()].idle) idle_.pop_front();
-  if (!overdue_queue_.empty() &&
-      strips_[layout_.strip_at(overdue_queue_.front().rows.first)].stored)
+  if (!overdue_queue_.empty() && stored_[layout_.strip_at(overdue_queue_.front().rows.first)])
     overdue_queue_.clear();
   if (idle_.empty() || (overdue_queue_.empty() && !queue_overdue_strip(now))) return std::nullopt;
   const int rank = idle_.front();
@@ -185,9 +192,9 @@ std::optional<BlockAssignment> Schedule::reassign(double now) {
 // Searches from the bottom, since a slow rank works through its block from the top.
 bool Schedule::queue_overdue_strip(double now) {
   if (!may_reassign_ || now < next_search_) return false;
-  while (first_missing_ < layout_.count() && strips_[first_missing_].stored) ++first_missing_;
-  for (int strip = layout_.count() - 1; strip >= first_missing_; --strip) {
-    if (!strips_[strip].is_awaited() || now < strips_[strip].due) continue;
+  for (auto entry = under_way_.rbegin(); entry != under_way_.rend(); ++entry) {
+    const auto& [strip, state] = *entry;
+    if (!is_awaited(strip, state) || now < state.due) continue;
     overdue_queue_.push_back(begin_next_attempt(strip));
     // Speculative copies may be wasted, so searches are spaced to leave the master most of its time
     // for receiving strips.
@@ -204,7 +211,8 @@ bool Schedule::queue_overdue_strip(double now) {
 
 Rect Schedule::begin_next_attempt(int strip) {
   const Rect rect = layout_.rect_of(strip);
-  strips_[strip] = {false, strips_[strip].attempt + 1, -1, rect.pixels(), 0};
+  StripState& state = state_of(strip);
+  state = {state.attempt + 1, -1, rect.pixels(), 0};
   return rect;
 }
 
@@ -214,7 +222,7 @@ BlockAssignment Schedule::assign_to(int rank, const Rect& rect, double now) {
   worker.requesting = worker.idle = false;
   const int first = layout_.strip_at(rect.rows.first);
   const int last = layout_.strip_at(rect.rows.end() - 1);
-  const int attempt = strips_[first].attempt;
+  const int attempt = state_of(first).attempt;
   const double expected = static_cast<double>(rect.pixels()) * costs_.mean() / worker.threads;
   constexpr double kMaxDelay = 0.025;
   // A block of full height means that much work remains. Its rank asks again halfway through, so
@@ -225,35 +233,53 @@ BlockAssignment Schedule::assign_to(int rank, const Rect& rect, double now) {
   const double due =
       now + std::ldexp(kOverdueFactor * expected + kOverdueMargin, std::min(attempt, 10));
   for (int strip = first; strip <= last; ++strip) {
-    StripState& state = strips_[strip];
+    StripState& state = state_of(strip);
     state.unassigned_pixels -=
         std::int64_t{rect.width} * overlap(rect.rows, layout_.rect_of(strip).rows).count;
     state.due = std::max(state.due, due);
-    if (state.assembler < 0) state.assembler = rank;
+    if (state.assembler >= 0) continue;
+    // A leader must stay free to answer its members, so they take turns.
+    state.assembler = worker.members.empty()
+                          ? rank
+                          : worker.members[worker.blocks_assigned % worker.members.size()];
   }
   return {rank,
-          {rect, attempt, strips_[first].assembler, strips_[last].assembler, now, low_priority}};
+          {.rect = rect,
+           .attempt = attempt,
+           .first_assembler = state_of(first).assembler,
+           .last_assembler = state_of(last).assembler,
+           .assigned_s = now,
+           .low_priority = low_priority,
+           .number = worker.blocks_assigned}};
 }
 
 bool Schedule::store(int strip) {
-  if (std::exchange(strips_.at(strip).stored, true)) return false;
+  // A later attempt that is partly assigned keeps its assembler.
+  if (const auto entry = under_way_.find(strip);
+      entry != under_way_.end() && entry->second.unassigned_pixels <= 0)
+    under_way_.erase(entry);
+  if (stored_.at(strip)) return false;
+  stored_[strip] = true;
   --missing_;
   return true;
 }
 
 void Schedule::lose(int rank) {
   may_reassign_ = true;
-  WorkerState& lost = workers_.at(rank);
-  lost.requesting = lost.idle = false;
-  for (const Rect& rect : std::exchange(lost.own, {})) {
-    shared_queue_.push_back(rect);
-    shared_pixels_ += rect.pixels();
+  // The schedule does not know a rank that gets its blocks from a leader.
+  if (const auto lost = workers_.find(rank); lost != workers_.end()) {
+    lost->second.requesting = lost->second.idle = false;
+    for (const Rect& rect : std::exchange(lost->second.own, {})) {
+      shared_queue_.push_back(rect);
+      shared_pixels_ += rect.pixels();
+    }
   }
   // Frames are written in order, so the lost rank's strips cannot wait until the end of the
   // animation. Their owners are not tracked, so every awaited strip before the last frame is queued
   // again.
-  for (int strip = layout_.count() - layout_.per_frame() - 1; strip >= 0; --strip) {
-    if (!strips_[strip].is_awaited()) continue;
+  for (auto entry = under_way_.rbegin(); entry != under_way_.rend(); ++entry) {
+    const auto& [strip, state] = *entry;
+    if (strip >= layout_.count() - layout_.per_frame() || !is_awaited(strip, state)) continue;
     shared_queue_.push_front(begin_next_attempt(strip));
     shared_pixels_ += shared_queue_.front().pixels();
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <vector>
@@ -42,11 +43,15 @@ class Schedule {
   void lose(int rank);
   // Adds a rank that starts to render late.
   void add_rank(RankThreads rank);
+  // Says that the rank deals its blocks on to these ranks, which then assemble its strips too.
+  void set_members(int rank, std::vector<int> members) {
+    workers_.at(rank).members = std::move(members);
+  }
 
   // Returns how many seconds the master may leave a request unread without starving its rank.
   double max_delay() const { return shared_queue_.empty() ? 0 : max_delay_; }
   double fraction_stored() const {
-    return 1 - static_cast<double>(missing_) / static_cast<double>(strips_.size());
+    return 1 - static_cast<double>(missing_) / static_cast<double>(stored_.size());
   }
   bool is_done() const { return missing_ == 0; }
 
@@ -62,20 +67,24 @@ class Schedule {
     bool idle = false;
     // The rank's fixed share, under the static and cyclic schedules.
     RectQueue own;
+    std::vector<int> members{};
   };
 
   struct StripState {
-    bool stored = false;
     int attempt = 0;
     // The first rank to get a part of the strip in this attempt, or -1.
     int assembler = -1;
     std::int64_t unassigned_pixels = 0;
     // The time after which the strip is overdue, once all its pixels are assigned.
     double due = 0;
-
-    bool is_awaited() const { return !stored && unassigned_pixels <= 0; }
   };
 
+  StripState& state_of(int strip);
+  // Returns whether all the strip's pixels are assigned, and it has not arrived.
+  bool is_awaited(int strip, const StripState& state) const {
+    return !stored_[strip] && state.unassigned_pixels <= 0;
+  }
+  void queue_strip(int strip);
   void divide_among(const std::vector<RankThreads>& ranks);
   // Returns the size of the worker's next block: `pixels_per_thread` for each of its threads,
   // within the limits on a block's duration and height.
@@ -92,10 +101,10 @@ class Schedule {
 
   StripLayout layout_;
   SchedulePlan plan_;
-  std::vector<StripState> strips_;
+  std::vector<bool> stored_;
+  // Only strips that are under way have an entry, since an animation may have millions.
+  std::map<int, StripState> under_way_;
   int missing_ = 0;
-  // All strips before this index are stored.
-  int first_missing_ = 0;
   std::unordered_map<int, WorkerState> workers_;
   int threads_ = 0;
 

@@ -19,7 +19,7 @@ from errors import StudyError, UsageError
 # clock for its work and its messages.
 SIMULATION = ["smpi/simulate-computation:no", "smpi/privatization:no", "smpi/test:0",
               "network/model:CM02", "contexts/stack-size:1024"]
-
+WITHIN_A_NODE = 'loopback_bw="40Gbps" loopback_lat="0.5us"'
 
 # Without these variables, Open MPI 4 and 5 refuse more ranks than cores. A flag would not do, since
 # MPICH has none for this.
@@ -46,7 +46,7 @@ def render_alone(options: argparse.Namespace, picture: Path, *flags: str) -> Any
     with tempfile.TemporaryDirectory() as scratch:
         timings = Path(scratch, "timings.json")
         size = ["--resolution", options.resolution] if options.resolution else []
-        execute([options.program, options.scene, *size, *options.flags, *flags, "-o", picture,
+        execute([options.program, *options.scenes, *size, *options.flags, *flags, "-o", picture,
                  "--checkpoint-every", "off", "--timings", timings])
         return json.loads(timings.read_text())
 
@@ -57,6 +57,8 @@ def claim_folder(options: argparse.Namespace, preview: Any) -> None:
             ("flags", "weak", "simulate", "work", "gigabits", "microseconds", "launcher")}
     plan["scene"] = preview["fingerprint"]
     plan["inputs"] = preview.get("inputs")
+    if options.node_ranks > 1:
+        plan["node-ranks"] = options.node_ranks
     if options.weak:
         plan["fewest cores"] = fewest_cores(options)
     path = options.out / "plan.txt"
@@ -65,8 +67,8 @@ def claim_folder(options: argparse.Namespace, preview: Any) -> None:
         print(f"study: note: the scene of {options.out}, which is from mpitrace 0.1.0, could not "
               "be checked", file=sys.stderr)
         earlier.update(scene=plan["scene"], inputs=plan["inputs"])
-    for name, value in plan.items():
-        if earlier.get(name) != value:
+    for name in [*plan, "node-ranks"]:
+        if earlier.get(name) != plan.get(name):
             raise UsageError(f"the study in {options.out} differs in {name}; give another --out")
     path.write_text(json.dumps(plan))
 
@@ -81,14 +83,16 @@ def run_simulated(options: argparse.Namespace, ranks: int, flags: list[object], 
         raise UsageError(f"there is no {module}; build with -DMPITRACE_SIMULATOR=ON")
     with tempfile.TemporaryDirectory() as scratch:
         platform = Path(scratch, "platform.xml")
-        # A message crosses two links, so each link has half the latency.
+        nodes = math.ceil(ranks / options.node_ranks)
+        # A message between nodes crosses two links, so each link has half the latency.
         platform.write_text(
             '<?xml version="1.0"?>\n<!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">\n'
             f'<platform version="4.1"><cluster id="cluster" prefix="node" suffix="" '
-            f'radical="0-{ranks - 1}" speed="1Gf" bw="{options.gigabits}Gbps" '
-            f'lat="{options.microseconds / 2}us"/></platform>\n')
+            f'radical="0-{nodes - 1}" speed="1Gf" core="{options.node_ranks}" '
+            f'bw="{options.gigabits}Gbps" lat="{options.microseconds / 2}us" '
+            f'{WITHIN_A_NODE}/></platform>\n')
         hosts = Path(scratch, "hosts")
-        hosts.write_text("".join(f"node{rank}\n" for rank in range(ranks)))
+        hosts.write_text("".join(f"node{rank // options.node_ranks}\n" for rank in range(ranks)))
         execute(["smpirun", "-np", ranks, "-platform", platform, "-hostfile", hosts,
                  *(f"--cfg={setting}" for setting in SIMULATION), module, *flags],
                 MPITRACE_SIMULATED_SECONDS_PER_RAY=repr(options.work / rays))
@@ -108,7 +112,9 @@ def run_study(options: argparse.Namespace) -> list[Path]:
     preview = render_alone(options, picture, "--fast", "16", "--exr-compression", "none")
     claim_folder(options, preview)
     width, height = map(int, preview["settings"]["resolution"].split("x"))
-    render_alone(options, picture.with_suffix(".png"), "--resolution",
+    frame = preview.get("pictures", [{}])[0].get("frame")
+    render_alone(options, picture.with_suffix(".png"),
+                 *([] if frame is None else ["--frames", str(frame)]), "--resolution",
                  f"640x{max(1, min(2000, round(640 * height / width)))}")
     min(picture.parent.glob("*.png")).replace(options.out / "picture.png")
     rays = (sum(rank["rays"] for rank in render_alone(options, picture)["ranks"])
@@ -126,7 +132,7 @@ def run_study(options: argparse.Namespace) -> list[Path]:
             continue
         print(f"run {number} of {len(runs)}: {path.stem}", flush=True)
         growth = math.sqrt(ranks * threads / fewest_cores(options)) if options.weak else 1
-        flags = [options.scene, *options.flags, "--threads", threads, "--schedule", schedule,
+        flags = [*options.scenes, *options.flags, "--threads", threads, "--schedule", schedule,
                  "--resolution", f"{round(width * growth)}x{round(height * growth)}",
                  "--block-rows", rows, "-o", picture, "--checkpoint-every", "off", "--quiet",
                  "--timings", path]

@@ -30,8 +30,8 @@ def table(runs: list[Run]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
 
     lines = [line("th", ["Series", "Ranks", "Cores", "Picture", "Runs", "Seconds", "Range",
-                         "Speed-up", "Efficiency", "Load balance", "Communication", "Limited by",
-                         "Kind"])]
+                         "Speed-up", "Efficiency", "Job seconds", "Job efficiency", "Teams",
+                         "Load balance", "Communication", "Limited by", "Kind"])]
     for repeats in grouped(runs, lambda run: (run.series, run.cores)).values():
         first = repeats[0]
         seconds = [run.seconds for run in repeats]
@@ -42,6 +42,8 @@ def table(runs: list[Run]) -> str:
             f"{median(seconds):.4g}", f"{min(seconds):.4g}–{max(seconds):.4g}",
             f"{median(run.speed_up for run in repeats):.2f}",
             f"{median(run.efficiency for run in repeats):.1%}",
+            f"{median(run.report['wall_s'] for run in repeats):.4g}",
+            f"{median(run.job_efficiency for run in repeats):.1%}", first.report.get("teams", 1),
             *(f"{each:.1%}" for each in metrics), first.report["limiting_phase"], first.kind]))
     return "<table>\n" + "\n".join(lines) + "\n</table>"
 
@@ -69,7 +71,8 @@ def write_page(runs: list[Run], folder: Path) -> None:
     title = escape(f"{'Weak' if weak else 'Strong'} scaling of {Path(report['scene']).name}")
     notes = [f"{len(runs)} runs of mpitrace {report['version']} with {report['mpi_library']}.",
              "All runs of one picture size gave the same pixels.",
-             "Seconds run from the first block to the closed file. Speed-up compares pixels a "
+             "Seconds run from the first block to the closed file, and leave reading and building "
+             "out. The job's figures include those, and start-up. Speed-up compares pixels a "
              f"second with the best series on {runs[0].base_cores} core(s). Points are medians, "
              "and bars span the repeats."]
     if any(run.kind == "oversubscribed" for run in runs):

@@ -43,8 +43,8 @@ def plot_against_cores(axes: Any, runs: list[Run], value: Callable[[Run], Option
 
 
 def scaling(runs: list[Run]) -> Figure:
-    figure = Figure((12, 4), layout="constrained")
-    speed_up, efficiency, serial = figure.subplots(1, 3)
+    figure = Figure((14, 4), layout="constrained")
+    speed_up, efficiency, job_efficiency, serial = figure.subplots(1, 4)
     counts = sorted({run.cores for run in runs})
     speed_up.plot(counts, counts, ":", color="grey", label="ideal")
     speed_up.set_yscale("log", base=2)
@@ -55,9 +55,12 @@ def scaling(runs: list[Run]) -> Figure:
                             markerfacecolor="grey" if kind == "measured" else "white")
                      for kind in sorted({run.kind for run in runs})]
     speed_up.legend(handles=speed_up.get_legend_handles_labels()[0] + marker_legend)
-    efficiency.axhline(100, linestyle=":", color="grey")
     plot_against_cores(efficiency, runs, lambda run: 100 * run.efficiency)
-    efficiency.set(title="Efficiency (%)", ylim=(0, max(105, efficiency.get_ylim()[1])))
+    plot_against_cores(job_efficiency, runs, lambda run: 100 * run.job_efficiency)
+    top = max(105, efficiency.get_ylim()[1], job_efficiency.get_ylim()[1])
+    for axes, title in [(efficiency, "the trace"), (job_efficiency, "the whole job")]:
+        axes.axhline(100, linestyle=":", color="grey")
+        axes.set(title=f"Efficiency of {title} (%)", ylim=(0, top))
     plot_against_cores(serial, runs, lambda run: run.karp_flatt)
     serial.set_title("Karp–Flatt serial fraction")
     return figure
@@ -85,17 +88,22 @@ def timeline(run: Run, trace: Any) -> Figure:
     figure = Figure((12, min(6, 1.6 + 0.2 * run.ranks)), layout="constrained")
     axes = figure.subplots()
     slices = [event for event in trace["traceEvents"] if event["ph"] == "X"]
-    start = min(event["ts"] for event in slices if event["name"] == "trace")
+    # Teams read and build between their traces, so their timeline shows the whole job.
+    has_teams = any(event["cat"] == "picture" for event in slices)
+    start = 0 if has_teams else min(event["ts"] for event in slices if event["name"] == "trace")
     thickness = max(0.3, min(12, 300 / run.ranks))
     kinds = {"block": ["#1f77b4", "#7fb8e0"], "encode": ["#ff7f0e"]}
+    if has_teams:
+        kinds.update(parse=["#d62728"], build=["#2ca02c"])
     for kind, colours in kinds.items():
         lines = [[((event["ts"] + part - start) / 1e6, event["pid"]) for part in (0, event["dur"])]
-                 for event in slices if event["cat"] == kind]
+                 for event in slices if kind in (event["cat"], event["name"])]
         axes.add_collection(LineCollection(lines, colors=colours, linewidths=thickness))
     axes.legend(handles=[Line2D([], [], color=colours[0], linewidth=6, label=kind)
                          for kind, colours in kinds.items()],
-                ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
-    axes.set(xlabel="seconds from the first block", ylabel="rank", xlim=(0, run.seconds),
+                ncols=len(kinds), loc="lower center", bbox_to_anchor=(0.5, 1))
+    axes.set(xlabel=f"seconds from the {'start' if has_teams else 'first block'}", ylabel="rank",
+             xlim=(0, run.report["wall_s"] if has_teams else run.seconds),
              ylim=(run.ranks - 0.5, -0.5))
     axes.yaxis.get_major_locator().set_params(integer=True)
     return figure

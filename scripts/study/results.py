@@ -25,6 +25,8 @@ class Run:
     # load_runs() sets these. base_cores is the study's smallest core count, on which the fastest
     # series has a speed-up of base_cores. Other speed-ups are in proportion to the pixel rate.
     speed_up: float = 0
+    # This is the same for the whole job, from its start to its report.
+    job_speed_up: float = 0
     base_cores: int = 1
 
     @property
@@ -62,6 +64,14 @@ class Run:
         return self.speed_up / self.cores
 
     @property
+    def job_pixel_rate(self) -> float:
+        return self.size[0] * self.size[1] / float(self.report["wall_s"])
+
+    @property
+    def job_efficiency(self) -> float:
+        return self.job_speed_up / self.cores
+
+    @property
     def karp_flatt(self) -> Optional[float]:
         ratio = self.cores / self.base_cores
         if ratio <= 1:
@@ -81,6 +91,8 @@ class Run:
         parts = [settings["schedule"]]
         if settings["block-rows"] != "auto":
             parts.append(f"{settings['block-rows']} rows")
+        if settings.get("team-size", "auto") != "auto":
+            parts.append(f"teams of {settings['team-size']}")
         if self.threads > 1:
             parts.append(f"{self.threads} threads")
         if self.report["simulated"]:
@@ -100,7 +112,8 @@ class Run:
             **{f"{phase}_s": report["phases"][f"{phase}_s"] for phase in PHASES},
             **{name: report[name] for name in ("wall_s", "limiting_phase", "oversubscribed",
                                                "simulated", "picture_checksum", "scene")},
-            "file": self.path.name}
+            "file": self.path.name, "job_speed_up": self.job_speed_up,
+            "job_efficiency": self.job_efficiency, "teams": report.get("teams", 1)}
 
 
 def grouped(runs: Iterable[Run], key: Callable[[Run], Key]) -> dict[Key, list[Run]]:
@@ -150,7 +163,9 @@ def load_runs(paths: list[Path]) -> list[Run]:
         fewest = min(run.cores for run in alike)
         bases = grouped((run for run in alike if run.cores == fewest), lambda run: run.series)
         base_rate = max(median(run.pixel_rate for run in each) for each in bases.values())
+        job_rate = max(median(run.job_pixel_rate for run in each) for each in bases.values())
         for run in alike:
+            run.job_speed_up = fewest * run.job_pixel_rate / job_rate
             run.base_cores = fewest
             run.speed_up = fewest * run.pixel_rate / base_rate
     return sorted(runs, key=lambda run: (run.series, run.cores, run.path))

@@ -27,7 +27,8 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="mpitrace-study", description=__doc__,
                                      epilog="Flags after -- go to mpitrace.", allow_abbrev=False)
     add = parser.add_argument
-    add("scene", nargs="?", type=Path)
+    add("scenes", nargs="*", type=Path, metavar="SCENE",
+        help="several, or a name with ####, are a movie")
     add("--report", nargs="+", type=Path, metavar="PATH",
         help="run nothing, and report on these timing files or folders of them")
     add("--out", type=Path, metavar="FOLDER",
@@ -48,7 +49,9 @@ def make_parser() -> argparse.ArgumentParser:
     add("--simulate", action="store_true",
         help="run on a cluster that SimGrid simulates; through scripts/study.sh only")
     add("--work", type=float, default=0, metavar="SECONDS",
-        help="simulated: make the rays of the first picture take one core this much longer")
+        help="simulated: make the run's rays, in all its pictures, take one core this much longer")
+    add("--node-ranks", type=int, default=1, metavar="N",
+        help="simulated: ranks on each node (default 1)")
     add("--gigabits", type=float, default=10, help="simulated: each link's speed (default 10)")
     add("--microseconds", type=float, default=5, help="simulated: latency (default 5)")
     return parser
@@ -60,16 +63,18 @@ def parse_options() -> argparse.Namespace:
     parser = make_parser()
     options = parser.parse_args(words[:end])
     options.flags = words[end + 1:]
-    if bool(options.scene) == bool(options.report):
-        parser.error("give either a scene or --report")
+    if bool(options.scenes) == bool(options.report):
+        parser.error("give either scenes or --report")
     if options.repeats < 1 or options.gigabits <= 0 or min(options.work, options.microseconds) < 0:
         parser.error("--repeats, --work, --gigabits and --microseconds must be positive")
     if options.work and not options.simulate:
         parser.error("--work needs --simulate")
     if options.simulate and options.threads != ["1"]:
         parser.error("a simulated rank has one thread")
-    if not options.out and options.scene:
-        options.out = Path(options.scene.stem + "-study")
+    if options.node_ranks < 1 or (options.node_ranks > 1 and not options.simulate):
+        parser.error("--node-ranks must be positive, and needs --simulate")
+    if not options.out and options.scenes:
+        options.out = Path(options.scenes[0].stem + "-study")
     if not options.out:
         options.out = options.report[0] if options.report[0].is_dir() else Path()
     return options

@@ -42,7 +42,7 @@ class CheckpointTest : public testing::Test {
   // Adds the strips that the checkpoint lacks, in the given order, and returns the files' bytes.
   std::string finish(Checkpoint checkpoint, const std::vector<int>& order = {0, 1, 2, 3, 4},
                      std::size_t max_bytes_waiting = StripBuffer::kMaxBytesWaiting) const {
-    StripBuffer strip_buffer(plan(), no_lock_, checkpoint, nullptr, max_bytes_waiting);
+    StripBuffer strip_buffer(plan(), no_lock_, checkpoint, max_bytes_waiting);
     for (const int number : order) {
       if (!checkpoint.has(number * kLayout.strip_rows)) strip_buffer.add(strip(number));
     }

@@ -46,6 +46,8 @@ class FakeTransport final : public Transport {
 
   RankThreads start_master_rendering() override { return {kMasterRank, 1}; }
 
+  std::vector<RankThreads> members_of(int /*rank*/) const override { return {}; }
+
   std::vector<int> take_losses() override {
     if (std::exchange(losses_taken_, true)) return {};
     return {silent.begin(), silent.end()};
@@ -96,7 +98,7 @@ class DispatchLoopTest : public testing::Test {
     const Batch batch{.strips = kNarrowPicture,
                       .encoding = {{ImageFormat::kPpm}, {}},
                       .ranks = 4,
-                      .master_renders = false};
+                      .writer_renders = false};
     const Rect window{0, kNarrowPicture.width, {0, kNarrowPicture.height}};
     const auto plan_of = [&](int /*frame*/) {
       return PicturePlan{{{folder_ / "a.ppm", ImageFormat::kPpm}},
@@ -108,10 +110,8 @@ class DispatchLoopTest : public testing::Test {
     StripBuffer strip_buffer({kNarrowPicture, batch.encoding, plan_of, {false}}, no_lock,
                              checkpoint);
     record_ = {};
-    record_.ranks.resize(4);
     const Stopwatch clock;
-    DispatchContext context{options_, transport,     checkpoint,     record_,
-                            clock,    [](double) {}, Options::kNever};
+    DispatchContext context{options_, transport, checkpoint, record_, clock, {}, Options::kNever};
     dispatch_blocks(context, batch, {{1, 1}, {2, 1}, {3, 1}}, strip_buffer);
     strip_buffer.publish();
     return folder_.read("a.ppm");
@@ -124,14 +124,14 @@ class DispatchLoopTest : public testing::Test {
   }
 
   std::vector<std::uint64_t> rows_by_rank() const {
-    std::vector<std::uint64_t> rows(record_.ranks.size());
-    for (std::size_t rank = 0; rank < rows.size(); ++rank)
-      rows[rank] = record_.ranks[rank].stats.pixels / kNarrowPicture.width;
+    std::vector<std::uint64_t> rows(4);
+    for (const auto& [rank, record] : record_.ranks)
+      rows.at(rank) = record.stats.pixels / kNarrowPicture.width;
     return rows;
   }
 
   Options options_;
-  RunRecord record_;
+  WorkRecord record_;
   TempFolder folder_;
 };
 

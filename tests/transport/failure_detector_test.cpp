@@ -20,9 +20,9 @@ struct FakeChannel : HeartbeatChannel {
   int sent = 0;
   std::vector<int> dead;
 
-  void send(int to, Beat beat) override {
+  void send(int to, Beat beat, std::span<const Silence> silences) override {
     ++sent;
-    network->at(to).inbox.push_back({rank, beat});
+    network->at(to).inbox.push_back({rank, beat, {silences.begin(), silences.end()}});
   }
 
   std::optional<Received> receive() override {
@@ -31,7 +31,7 @@ struct FakeChannel : HeartbeatChannel {
       return std::nullopt;
     }
     --fetched;
-    const Received received = inbox.front();
+    Received received = inbox.front();
     inbox.pop_front();
     return received;
   }
@@ -60,6 +60,16 @@ struct FakeJob {
       for (int rank = static_cast<int>(detectors.size()) - 1; rank >= 0; --rank) {
         if (!frozen.contains(rank)) detectors[rank].tick(kTick);
       }
+    }
+  }
+
+  // Makes a team of the ranks from `leader` to the last.
+  void form_team(int leader) {
+    detectors[leader].start_vouching();
+    for (int member = leader + 1; member < std::ssize(detectors); ++member) {
+      detectors[0].watch_through(leader, member);
+      detectors[leader].watch_through(member, member);
+      detectors[member].watch_through(leader, 0);
     }
   }
 
@@ -116,6 +126,47 @@ TEST(Heartbeat, TheMasterHearsThousandsOfWorkersInOneTickAndFindsTheSilentOne) {
   FakeJob job(5001);
   job.run_for(1, {1234});
   EXPECT_THAT(job.detectors[0].lost(0), ElementsAre(LostRank{1234, false}));
+}
+
+TEST(Heartbeat, TheMasterExchangesBeatsOnlyWithATeamsLeader) {
+  FakeJob job(65);
+  job.form_team(1);
+  job.run_for(10 * FakeJob::kTimeout);
+  EXPECT_EQ(job.channels[0].sent, 60);
+  EXPECT_EQ(job.channels[1].sent, 64 * 60);
+  EXPECT_EQ(job.channels[2].sent, 60);
+  for (int rank = 0; rank < 65; ++rank) EXPECT_THAT(job.lost_by(rank), IsEmpty());
+}
+
+TEST(Heartbeat, ALeaderReportsAFrozenMember) {
+  FakeJob job(5);
+  job.form_team(1);
+  job.run_for(1);
+  job.run_for(FakeJob::kTimeout - 1, {3});
+  EXPECT_THAT(job.lost_by(0), IsEmpty());
+  job.run_for(2, {3});
+  for (const int rank : {0, 1}) EXPECT_THAT(job.lost_by(rank), ElementsAre(LostRank{3, false}));
+  job.run_for(1);
+  EXPECT_THAT(job.lost_by(0), IsEmpty());
+}
+
+TEST(Heartbeat, MembersAndTheMasterFindEachOtherWhenTheLeaderFreezes) {
+  FakeJob job(4);
+  job.form_team(1);
+  job.run_for(1);
+  job.run_for(FakeJob::kTimeout + 0.5, {1});
+  for (int tick = 0; tick < 100; ++tick) {
+    for (const int rank : {0, 2, 3})
+      ASSERT_THAT(job.lost_by(rank), ElementsAre(LostRank{1, false})) << rank;
+    job.run_for(FakeJob::kTick, {1});
+  }
+}
+
+TEST(Heartbeat, MembersNoticeAFrozenMasterThroughTheirLeader) {
+  FakeJob job(3);
+  job.form_team(1);
+  job.run_for(FakeJob::kTimeout + 1.5, {0});
+  EXPECT_THAT(job.lost_by(2), ElementsAre(LostRank{0, false}));
 }
 
 TEST(Heartbeat, ListeningEndsWhileAPeerKeepsSending) {

@@ -21,7 +21,7 @@ TEST(WorkQueue, TasksCoverEachBlockExactlyOnce) {
   for (int round = 0; round < 300; ++round) {
     const StripLayout strips{random.integer(1, 700), 100, 1 << random.integer(0, 5)};
     Batch batch = batch_of(strips);
-    batch.master_renders = round % 2 == 0;
+    batch.writer_renders = round % 2 == 0;
     WorkQueue queue(batch, random.integer(1, 3));
     const int left = random.integer(0, strips.width - 1);
     const int top = random.integer(0, 99);

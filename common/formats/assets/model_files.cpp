@@ -41,7 +41,7 @@ Assimp::IOStream* ModelFiles::Open(const char* name, const char* /*mode*/) {
   const std::array folder = {model_.parent_path() / ""};
   std::string_view written = name;
   if (written.starts_with(folder[0].native())) written.remove_prefix(folder[0].native().size());
-  const std::filesystem::path path = find_named_file(written, folder);
+  const std::filesystem::path path = find_named_file(written, folder, sources_);
   try {
     return open_bytes(buffers_.emplace_back(sources_.read_binary(path)));
   } catch (const InputError&) {

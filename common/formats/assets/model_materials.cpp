@@ -108,7 +108,7 @@ TextureNumber ModelMaterials::image(const aiMaterial& material, aiTextureType ty
           context_.images.add({reinterpret_cast<const char*>(packed->pcData), packed->mWidth}, use);
     return entry->second;
   }
-  const std::filesystem::path path = find_named_file(name.C_Str(), folders_);
+  const std::filesystem::path path = find_named_file(name.C_Str(), folders_, context_.sources);
   if (!named_by_extension<ImageKind>(path)) {
     context_.diagnostics.warn(place_, fmt::format("{} is left out: images must be PNG, JPEG or EXR",
                                                   in_quotes(path.filename().string())));

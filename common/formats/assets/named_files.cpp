@@ -24,18 +24,18 @@ std::string from_uri(std::string_view uri) {
 }  // namespace
 
 std::filesystem::path find_named_file(std::string_view name,
-                                      std::span<const std::filesystem::path> folders) {
+                                      std::span<const std::filesystem::path> folders,
+                                      Sources& sources) {
   const std::string decoded = from_uri(name);
   const std::string last_part = decoded.substr(decoded.find_last_of("/\\") + 1);
   for (const std::string_view spelling :
        std::array<std::string_view, 3>{name, decoded, last_part}) {
     for (const std::filesystem::path& folder : folders) {
-      std::error_code ignored;
-      if (std::filesystem::path path = path_from(folder, spelling); exists(path, ignored))
+      if (std::filesystem::path path = path_from(folder, spelling, sources); sources.exists(path))
         return path;
     }
   }
-  return path_from(folders.front(), decoded);
+  return path_from(folders.front(), decoded, sources);
 }
 
 }  // namespace mpitrace

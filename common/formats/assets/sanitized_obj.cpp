@@ -105,7 +105,8 @@ struct ObjText {
 
 // An mtllib line names one file or several, and a name may contain blanks.
 std::vector<std::filesystem::path> libraries_in(std::string_view names,
-                                                const std::filesystem::path& folder) {
+                                                const std::filesystem::path& folder,
+                                                Sources& sources) {
   std::vector<std::filesystem::path> paths;
   std::string marks = lower_case(names);
   std::ranges::replace_if(
@@ -113,7 +114,7 @@ std::vector<std::filesystem::path> libraries_in(std::string_view names,
   for (std::size_t start = marks.find_first_not_of(' ');
        start < names.size() && names[start] != '#';) {
     const std::size_t end = std::min(marks.find(".mtl ", start), names.size()) + 4;
-    paths.push_back(find_named_file(names.substr(start, end - start), {&folder, 1}));
+    paths.push_back(find_named_file(names.substr(start, end - start), {&folder, 1}, sources));
     start = marks.find_first_not_of(' ', end);
   }
   return paths;
@@ -130,12 +131,11 @@ SanitizedObj read_sanitized_obj(const std::filesystem::path& path, Sources& sour
   SanitizedObj::Notes notes;
   std::set<std::filesystem::path> read;
   for (const std::string& names : obj.libraries) {
-    for (const std::filesystem::path& named : libraries_in(names, path.parent_path())) {
+    for (const std::filesystem::path& named : libraries_in(names, path.parent_path(), sources)) {
       std::filesystem::path found = named;
-      std::error_code ignored;
       // An .obj file and its .mtl are often renamed together, leaving the mtllib line stale.
-      if (!exists(found, ignored)) found = std::filesystem::path(path).replace_extension(".mtl");
-      if (!exists(found, ignored)) {
+      if (!sources.exists(found)) found = std::filesystem::path(path).replace_extension(".mtl");
+      if (!sources.exists(found)) {
         notes.warning = fmt::format("{} is missing, so the model lacks its materials",
                                     printable(named.string()));
       } else if (read.insert(sources.register_binary(found)).second) {

@@ -124,15 +124,19 @@ std::string show_alpha(const Settings& settings) {
 void apply_frames(Settings& settings, std::string_view text) {
   settings.frames.reset();
   if (equal_ignoring_case(text, "all")) return;
-  const bool is_single = text.find('-') == std::string_view::npos;
-  const auto ends = parts_of(text, "-", is_single ? 1 : 2, "FIRST-LAST, such as 1-100");
+  const std::size_t colon = text.find(':');
+  const std::string_view range = text.substr(0, colon);
+  const bool is_single = range.find('-') == std::string_view::npos;
+  const auto ends =
+      parts_of(range, "-", is_single ? 1 : 2, "FIRST-LAST or FIRST-LAST:STEP, such as 1-100");
   const int first = integer_part(ends.front(), "its first frame", 0, kMaxFrameNumber);
   settings.frames = {first, integer_part(ends.back(), "its last frame", first, kMaxFrameNumber)};
+  if (colon != std::string_view::npos)
+    settings.frames->step = integer_part(text.substr(colon + 1), "its step", 1, kMaxFrameNumber);
 }
 
 std::string show_frames(const Settings& settings) {
-  return settings.frames ? fmt::format("{}-{}", settings.frames->first, settings.frames->last)
-                         : "all";
+  return settings.frames ? settings.frames->text() : "all";
 }
 
 void apply_pivot(Settings& settings, std::string_view text) {
@@ -236,7 +240,7 @@ std::vector<Setting> list_settings() {
       kQuality.count("fast", kParam<&RenderParams::pixels_across>, 1, kMaxPictureSide,
                      "Take one sample for NxN pixels (default 1)"),
 
-      {kFramesSetting, kAnimation.heading, "A-B",
+      {kFramesSetting, kAnimation.heading, "A-B:STEP",
        "Which frames; #### in a file's name is the number (default: all)", apply_frames,
        show_frames},
       kAnimation.count("turntable", kField<&Settings::turntable>, 0, kMaxFrameNumber,
@@ -251,6 +255,10 @@ std::vector<Setting> list_settings() {
 }
 
 }  // namespace
+
+std::string FrameRange::text() const {
+  return fmt::format("{}-{}{}", first, last, step == 1 ? "" : fmt::format(":{}", step));
+}
 
 const std::vector<Setting>& all_settings() {
   static const std::vector<Setting> settings = list_settings();

@@ -18,6 +18,14 @@ namespace mpitrace {
 struct FrameRange {
   int first = 0;
   int last = 0;
+  int step = 1;
+
+  int count() const { return (last - first) / step + 1; }
+  bool contains(int frame) const {
+    return frame >= first && frame <= last && (frame - first) % step == 0;
+  }
+  // Returns the range as --frames takes it.
+  std::string text() const;
 };
 
 inline constexpr int kAllCameras = 0;

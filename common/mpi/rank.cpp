@@ -1,15 +1,27 @@
-#include "common/mpi/shut_down.h"
+#include "common/mpi/rank.h"
 
 #include "common/base/time.h"
 #include "common/mpi/calls.h"
 
 namespace mpitrace {
 
-void shut_down(const World& world, Heartbeat& heartbeat, Mailbox& mailbox, NodeMemory& memory,
-               ExitStatus status, bool together) {
+Mailbox& Rank::leaders_mailbox() {
+  return leaders_mailbox_ ? *leaders_mailbox_ : leaders_mailbox_.emplace(world, 1);
+}
+
+void Rank::tolerate_hanging() const {
+  if (world.mpi().watchdog) world.mpi().watchdog->tolerate_hanging();
+}
+
+void Rank::shut_down(ExitStatus status, bool together) {
   heartbeat.stop();
   if (world.mpi().watchdog) world.mpi().watchdog->begin_shutdown(status);
   if (world.size() == 1) return;
+  // The master has heard each leader's last message, so nothing is in flight between them.
+  if (leaders_mailbox_) {
+    leaders_mailbox_->poll();
+    leaders_mailbox_->close();
+  }
   IdleWait idle;
   const auto poll_until = [&](const auto& is_done) {
     while (!is_done()) mailbox.poll() ? idle.reset() : idle.pause();

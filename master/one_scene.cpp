@@ -1,0 +1,189 @@
+#include "master/one_scene.h"
+
+#include <numeric>
+
+#include "common/base/stop_signals.h"
+#include "common/formats/text/words.h"
+#include "master/output/checkpoint_reader.h"
+#include "master/run/earlier_defaults.h"
+#include "master/run/finished_still.h"
+#include "master/run/picture_names.h"
+#include "master/run/saved_preview.h"
+#include "master/run/scene_run.h"
+#include "master/teams/form_teams.h"
+#include "master/teams/team_frames.h"
+
+namespace mpitrace {
+namespace {
+
+std::optional<LoadedScene> load_and_tell(Job& job) {
+  const Interruptible interruptible;
+  const auto load = [&] {
+    Remarks remarks;
+    std::optional<LoadedScene> loaded = load_scene(job.options, job.make_renderer, remarks);
+    print_remarks(job.options, remarks);
+    return loaded;
+  };
+  std::optional<LoadedScene> loaded = load();
+  if (!loaded || !adopt_earlier_defaults(*loaded, job.options)) return loaded;
+  loaded.reset();
+  return load();
+}
+
+void note_nothing_to_preview(const Options& options) {
+  if (!options.preview.empty())
+    print_note(options, "--preview has no effect: there is nothing left to render");
+}
+
+ExitStatus skip_finished_still(Job& job, const Manifest& manifest) {
+  const Options& options = job.options;
+  std::set<std::filesystem::path> inputs;
+  for (const InputFile& file : manifest.files) {
+    std::error_code absent;
+    inputs.insert(std::filesystem::canonical(path_of_input(file, options.scene), absent));
+  }
+  // The lock's owner may be replacing the picture, and a killed one may have left files behind.
+  const std::vector<std::filesystem::path> paths = paths_of(name_picture(options));
+  job.claim(paths);
+  job.check_outputs(paths, inputs);
+  job.console.print(
+      fmt::format("skipping {}, whose picture is finished\n", printable(options.scene)));
+  note_nothing_to_preview(options);
+  job.add_work(record_of_skipped(options, manifest, job.since_start.seconds()));
+  if (!options.video.empty()) job.video.frames = {paths.back()};
+  job.has_report = job.record.complete = true;
+  return ExitStatus::kSuccess;
+}
+
+// Locks the outputs against other jobs, and checks that they can be written.
+void claim_files(Job& job, PictureList& pictures, const std::set<std::filesystem::path>& inputs) {
+  const Options& options = job.options;
+  const std::filesystem::path checkpoint = checkpoint_path_of(options, pictures.images_of(0));
+  std::vector<std::filesystem::path> paths = pictures.all_paths();
+  if (writes_only_files(options)) paths.push_back(checkpoint);
+  job.claim(paths);
+  if (options.if_exists == IfExists::kResume && writes_only_files(options))
+    pictures.find_finished();
+
+  paths = pictures.paths_to_check(std::filesystem::path(options.preview).filename());
+  if (!options.checkpoint.empty()) paths.emplace_back(options.checkpoint);
+  job.check_outputs(paths, inputs);
+  for (int index = 0; !options.video.empty() && index < pictures.size(); ++index)
+    job.video.frames.push_back(pictures.images_of(index).back().path);
+  // The checkpoint is about to be refused, but the user can see what it holds.
+  if (!options.preview.empty() && options.if_exists == IfExists::kRefuse &&
+      read_checkpoint_header(checkpoint))
+    preview_checkpoint(checkpoint, options);
+}
+
+// Makes leaders deal the master's blocks on, where that is asked for or one master would not do.
+void form_relays(Job& job, WorkerPool& pool, bool is_animation) {
+  const Options& options = job.options;
+  const bool is_asked = !is_animation && options.team_size > 1 && options.team_size < pool.size();
+  if (!is_asked &&
+      ((options.team_size > 0 && !is_animation) || pool.size() <= kMaxRanksForOneDealer))
+    return;
+  if (options.schedule.kind != ScheduleKind::kDynamic || options.schedule.block_rows > 0) {
+    if (is_asked)
+      print_note(options,
+                 "--team-size has no effect on one picture with fixed blocks; it needs --schedule "
+                 "dynamic and --block-rows auto");
+    return;
+  }
+  const double start_s = job.since_start.seconds();
+  const std::vector<Team> teams = choose_teams(job, TeamWork::kBlocks, 1);
+  form_teams(job, TeamWork::kBlocks, teams);
+  for (const Team& team : teams) {
+    if (team[0].rank != kMasterRank)
+      pool.add_relay(team, should_dealer_render(options.master_renders, team.size()));
+  }
+  job.note_phase(&Phases::startup_s, start_s);
+}
+
+void tell_what_is_skipped(const Job& job, const PictureList& pictures) {
+  if (const int skipped = pictures.count_skipped(); skipped > 0) {
+    job.console.print(fmt::format(
+        "skipping {}\n",
+        counted(skipped, pictures.is_animation() ? "finished frame" : "finished picture")));
+  }
+  for (const std::string& note : notes_on_finished_frames(pictures)) print_note(job.options, note);
+  if (pictures.count_skipped() == pictures.size()) note_nothing_to_preview(job.options);
+}
+
+ExitStatus render_together(Job& job, PictureList& pictures, WorkerPool& pool,
+                           std::shared_ptr<const Scene> scene) {
+  SceneRun run(job.options, pictures, job.lock(), pool, job.since_start);
+  form_relays(job, pool, pictures.is_animation() && pictures.size() > 1);
+  job.announce(describe_scene(job.options.scene, *scene));
+  job.console.print(run.saved().describe_resumed());
+  for (const std::string& note : run.saved().notes()) print_note(job.options, note);
+  tell_what_is_skipped(job, pictures);
+
+  const Checkpoint& checkpoint = run.checkpoint();
+  const auto tell_what_is_saved = [&] {
+    if (!checkpoint.exists()) return;
+    Console(stderr).print(
+        fmt::format("mpitrace: {} holds the work so far; give --resume to go on\n",
+                    printable(checkpoint.path().string())));
+  };
+  ExitStatus status = ExitStatus::kSuccess;
+  try {
+    run.render(std::move(scene), {[&](double done) { job.show_progress(done); }});
+  } catch (const StoppedEarly& stop) {
+    job.interrupt_progress();
+    // With nothing to resume from, stopping early is a failure.
+    if (!checkpoint.exists())
+      throw std::runtime_error(stop.what() + std::string(", with no checkpoint"));
+    Console(stderr).print(fmt::format("mpitrace: {}\n", stop.what()));
+    tell_what_is_saved();
+    status = ExitStatus::kStoppedEarly;
+  } catch (...) {
+    job.interrupt_progress();
+    tell_what_is_saved();
+    throw;
+  }
+  job.add_work(std::move(pool.record()));
+  return status;
+}
+
+}  // namespace
+
+ExitStatus render_one_scene(Job& job) {
+  const Options& options = job.options;
+  const double start_s = job.since_start.seconds();
+  if (const std::optional<Manifest> finished = find_finished_still(options)) {
+    job.note_phase(&Phases::parse_s, start_s);
+    return skip_finished_still(job, *finished);
+  }
+  std::optional<LoadedScene> loaded = load_and_tell(job);
+  if (!loaded) return ExitStatus::kBadInput;
+  if (options.read_options.check) {
+    Console(options.quiet ? nullptr : stdout)
+        .print(describe_scene(options.scene, loaded->scene) + "; no errors\n");
+    return ExitStatus::kSuccess;
+  }
+
+  std::vector<int> workers(job.rank.world.size() - 1);
+  std::iota(workers.begin(), workers.end(), 1);
+  WorkerPool pool(job.rank, std::move(workers), job.make_renderer);
+  pool.record().note_phase(&Phases::parse_s, start_s, job.since_start.seconds());
+  PictureList pictures(summarize(*loaded, options), options);
+  auto scene = std::make_shared<const Scene>(std::move(loaded->scene));
+  claim_files(job, pictures, loaded->real_paths);
+
+  ExitStatus status = ExitStatus::kSuccess;
+  if (const std::vector<Team> teams = choose_frame_teams(job, pictures); teams.empty()) {
+    status = render_together(job, pictures, pool, std::move(scene));
+  } else {
+    job.announce(describe_scene(options.scene, *scene));
+    tell_what_is_skipped(job, pictures);
+    status = render_frames_in_teams(job, teams, pictures, pool, std::move(scene));
+  }
+  job.has_report = true;
+  if (status != ExitStatus::kSuccess) return status;
+  job.finish(pictures.count_skipped() < pictures.size() ? pictures.describe_files()
+                                                        : std::vector<std::string>());
+  return status;
+}
+
+}  // namespace mpitrace
