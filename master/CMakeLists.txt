@@ -41,6 +41,7 @@ add_library(mpitrace_master STATIC
   run/dispatch_loop.cpp
   run/earlier_defaults.cpp
   run/finished_still.cpp
+  run/finished_video.cpp
   run/job.cpp
   run/job_control.cpp
   run/live_preview.cpp

@@ -7,6 +7,7 @@
 #include "master/output/checkpoint_reader.h"
 #include "master/run/earlier_defaults.h"
 #include "master/run/finished_still.h"
+#include "master/run/finished_video.h"
 #include "master/run/picture_names.h"
 #include "master/run/saved_preview.h"
 #include "master/run/scene_run.h"
@@ -30,29 +31,26 @@ std::optional<LoadedScene> load_and_tell(Job& job) {
   return load();
 }
 
-void note_nothing_to_preview(const Options& options) {
-  if (!options.preview.empty())
-    print_note(options, "--preview has no effect: there is nothing left to render");
-}
-
-ExitStatus skip_finished_still(Job& job, const Manifest& manifest) {
+// Returns whether the scene's picture or video is finished, and reports it if so.
+bool skip_if_finished(Job& job) {
   const Options& options = job.options;
+  const double start_s = job.since_start.seconds();
+  std::optional<Manifest> manifest = find_finished_video(options, {});
+  std::vector<std::filesystem::path> paths;
+  if (!manifest) {
+    manifest = find_finished_still(options);
+    if (!manifest) return false;
+    paths = paths_of(name_picture(options));
+    if (!options.video.empty()) job.video.frames = {paths.back()};
+  }
+  job.note_phase(&Phases::parse_s, start_s);
   std::set<std::filesystem::path> inputs;
-  for (const InputFile& file : manifest.files) {
+  for (const InputFile& file : manifest->files) {
     std::error_code absent;
     inputs.insert(std::filesystem::canonical(path_of_input(file, options.scene), absent));
   }
-  // The lock's owner may be replacing the picture, and a killed one may have left files behind.
-  const std::vector<std::filesystem::path> paths = paths_of(name_picture(options));
-  job.claim(paths);
-  job.check_outputs(paths, inputs);
-  job.console.print(
-      fmt::format("skipping {}, whose picture is finished\n", printable(options.scene)));
-  note_nothing_to_preview(options);
-  job.add_work(record_of_skipped(options, manifest, job.since_start.seconds()));
-  if (!options.video.empty()) job.video.frames = {paths.back()};
-  job.has_report = job.record.complete = true;
-  return ExitStatus::kSuccess;
+  job.skip_finished(*manifest, paths, inputs);
+  return true;
 }
 
 // Locks the outputs against other jobs, and checks that they can be written.
@@ -107,7 +105,8 @@ void tell_what_is_skipped(const Job& job, const PictureList& pictures) {
         counted(skipped, pictures.is_animation() ? "finished frame" : "finished picture")));
   }
   for (const std::string& note : notes_on_finished_frames(pictures)) print_note(job.options, note);
-  if (pictures.count_skipped() == pictures.size()) note_nothing_to_preview(job.options);
+  if (pictures.count_skipped() == pictures.size() && !job.options.preview.empty())
+    print_note(job.options, kNothingToPreview);
 }
 
 ExitStatus render_together(Job& job, PictureList& pictures, WorkerPool& pool,
@@ -151,10 +150,7 @@ ExitStatus render_together(Job& job, PictureList& pictures, WorkerPool& pool,
 ExitStatus render_one_scene(Job& job) {
   const Options& options = job.options;
   const double start_s = job.since_start.seconds();
-  if (const std::optional<Manifest> finished = find_finished_still(options)) {
-    job.note_phase(&Phases::parse_s, start_s);
-    return skip_finished_still(job, *finished);
-  }
+  if (skip_if_finished(job)) return ExitStatus::kSuccess;
   std::optional<LoadedScene> loaded = load_and_tell(job);
   if (!loaded) return ExitStatus::kBadInput;
   if (options.read_options.check) {
@@ -170,6 +166,7 @@ ExitStatus render_one_scene(Job& job) {
   PictureList pictures(summarize(*loaded, options), options);
   auto scene = std::make_shared<const Scene>(std::move(loaded->scene));
   claim_files(job, pictures, loaded->real_paths);
+  if (!options.video.empty()) job.video.manifest = manifest_of_video(options, loaded->files);
 
   ExitStatus status = ExitStatus::kSuccess;
   if (const std::vector<Team> teams = choose_frame_teams(job, pictures); teams.empty()) {

@@ -18,6 +18,8 @@
 
 namespace mpitrace {
 
+inline constexpr double kDefaultFps = 30;
+
 struct TimingsPath {
   std::filesystem::path path;
   TimingsFormat format = TimingsFormat::kJson;

@@ -178,9 +178,10 @@ bool write_video(const VideoPlan& plan) {
   }
   // The video must reach the disk before its frames are removed.
   file.sync(true);
-  if (plan.manifest) write_manifest(*plan.manifest, file, plan.may_add_manifest_file);
   file.publish();
   for (const std::filesystem::path& frame : plan.frames) remove_with_manifest(frame);
+  // The manifest comes last, so that a job which skips the video finds no frames left over.
+  if (plan.manifest) write_manifest(*plan.manifest, file, plan.may_add_manifest_file);
   return true;
 }
 

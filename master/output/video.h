@@ -23,7 +23,7 @@ struct VideoPlan {
   std::filesystem::path ffmpeg;
   std::filesystem::path path;
   std::vector<std::filesystem::path> frames;
-  double fps = 30;
+  double fps = 0;
   std::optional<Manifest> manifest{};
   bool may_add_manifest_file = false;
 };

@@ -33,11 +33,15 @@ void RunRecord::close(double now) {
     rank.wait_s =
         std::max(0.0, phases.trace_s - rank.stats.busy_s - rank.stats.encode_s - rank.writing_s);
   }
+  picture_checksum = checksum_of_pictures();
+}
+
+std::string RunRecord::checksum_of_pictures() {
   std::ranges::stable_sort(pictures, {}, &PictureRecord::order);
+  if (pictures.size() == 1 && !pictures[0].checksum.empty()) return pictures[0].checksum;
   RunningHash hash;
   for (const PictureRecord& picture : pictures) hash.add(picture.checksum);
-  const bool has_one = pictures.size() == 1 && !pictures[0].checksum.empty();
-  picture_checksum = has_one ? pictures[0].checksum : hash.hex();
+  return hash.hex();
 }
 
 RayCounts RunRecord::rays() const {

@@ -46,7 +46,9 @@ struct RunRecord {
 
   // Adds the work of that writer, whose ranks are the fraction `share` of those that render.
   void add(WorkRecord work, int writer, double share = 1);
-  // Puts the pictures in order, and computes the checksum and the wall, write and wait times.
+  // Puts the pictures in order, and returns the checksum of the only one, or a hash of them all.
+  std::string checksum_of_pictures();
+  // Computes the checksum and the wall, write and wait times.
   void close(double now);
 
   RayCounts rays() const;

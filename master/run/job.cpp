@@ -23,7 +23,6 @@ Job::Job(CommandLine& line, Rank& its_rank, JobControl& its_control, RendererFac
   record.scene = options.scene;
   note_phase(&Phases::startup_s, 0);
   if (options.video.empty() || options.read_options.check) return;
-  constexpr double kDefaultFps = 30;
   video = {find_ffmpeg(), options.video, {}, options.fps.value_or(kDefaultFps)};
   video.may_add_manifest_file = may_add_manifest_file(options);
 }
@@ -62,6 +61,20 @@ void Job::add_work(WorkRecord work) const {
   record.fingerprint = work.fingerprint;
   record.settings = work.settings;
   record.add(std::move(work), kMasterRank);
+}
+
+void Job::skip_finished(const Manifest& manifest, const std::vector<std::filesystem::path>& paths,
+                        const std::set<std::filesystem::path>& real_inputs) {
+  // Another job may be replacing the files, and a killed one may have left part files behind.
+  claim(paths);
+  check_outputs(paths, real_inputs);
+  const std::string name = paths.empty() ? options.video : paths[0].string();
+  console.print(fmt::format("skipping {}, which is finished\n", printable(name)));
+  if (!options.preview.empty()) print_note(options, kNothingToPreview);
+  WorkRecord skipped = record_of_skipped(options, manifest, since_start.seconds());
+  skipped.pictures[0].file = name;
+  add_work(std::move(skipped));
+  has_report = record.complete = true;
 }
 
 void Job::note_phase(double Phases::*phase, double start_s) const {
@@ -110,6 +123,14 @@ ExitStatus Job::make_video() {
   // The other ranks have stopped, so ffmpeg may have their cores.
   if (!is_simulated()) bind_thread(rank.world.node().cores);
   const double start_s = since_start.seconds();
+  if (video.manifest) {
+    NamedValues settings = record.settings;
+    std::erase_if(settings, [](const auto& each) { return each.first == kOutputFormatsName; });
+    video.manifest->identity = {record.inputs, without_defaults(settings)};
+    video.manifest->checksum = record.checksum_of_pictures();
+    video.manifest->pixels = record.resumed_pixels;
+    for (const RankRecord& each : record.ranks) video.manifest->pixels += each.stats.pixels;
+  }
   record.complete = write_video(video);
   note_phase(&Phases::write_s, start_s);
   if (!record.complete) {

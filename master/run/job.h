@@ -11,6 +11,9 @@
 
 namespace mpitrace {
 
+inline constexpr std::string_view kNothingToPreview =
+    "--preview has no effect: there is nothing left to render";
+
 // What the master keeps for a whole run, however many scenes and teams it has: its claim on the
 // files, its console, its video and its reports.
 class Job {
@@ -30,6 +33,9 @@ class Job {
   void check_outputs(std::vector<std::filesystem::path> paths,
                      const std::set<std::filesystem::path>& real_inputs) const;
 
+  // Reports that the picture in those files, or else the video, needs no rendering.
+  void skip_finished(const Manifest& manifest, const std::vector<std::filesystem::path>& paths,
+                     const std::set<std::filesystem::path>& real_inputs);
   // Adds what all the ranks have done together on the job's one scene to the record.
   void add_work(WorkRecord work) const;
   // Counts the time since `start_s` as a phase of the whole job.

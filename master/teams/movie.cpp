@@ -3,6 +3,7 @@
 #include "common/base/stop_signals.h"
 #include "common/formats/text/words.h"
 #include "master/output/folder_listing.h"
+#include "master/run/finished_video.h"
 #include "master/run/picture_names.h"
 #include "master/teams/dealer.h"
 #include "master/teams/form_teams.h"
@@ -61,25 +62,39 @@ std::vector<const SceneFile*> claim_movie_files(Job& job, const std::vector<Scen
   return unfinished;
 }
 
+std::set<std::filesystem::path> names_of_reports(const Options& options) {
+  std::set<std::filesystem::path> names = {std::filesystem::path(options.trace).filename(),
+                                           std::filesystem::path(options.preview).filename()};
+  for (const TimingsPath& timings : options.timings) names.insert(timings.path.filename());
+  return names;
+}
+
+// Returns the real paths of the scenes that a report might replace.
+std::set<std::filesystem::path> scenes_named_as_reports(const Options& options,
+                                                        const std::vector<SceneFile>& scenes) {
+  const std::set<std::filesystem::path> names = names_of_reports(options);
+  std::set<std::filesystem::path> real_paths;
+  for (const SceneFile& scene : scenes) {
+    std::error_code missing;
+    if (names.contains(std::filesystem::path(scene.path).filename()))
+      real_paths.insert(std::filesystem::canonical(scene.path, missing));
+  }
+  return real_paths;
+}
+
 // Each leader checks its own pictures' files. This covers the first of them, and the reports.
 void check_movie_outputs(const Job& job, const std::vector<SceneFile>& scenes) {
   const Options& options = job.options;
-  std::set<std::filesystem::path> report_names = {
-      std::filesystem::path(options.trace).filename(),
-      std::filesystem::path(options.preview).filename()};
-  for (const TimingsPath& timings : options.timings) report_names.insert(timings.path.filename());
+  const std::set<std::filesystem::path> report_names = names_of_reports(options);
   std::vector<std::filesystem::path> paths;
-  std::set<std::filesystem::path> inputs;
   for (const SceneFile& scene : scenes) {
-    std::error_code missing;
-    if (report_names.contains(std::filesystem::path(scene.path).filename()))
-      inputs.insert(std::filesystem::canonical(scene.path, missing));
-    if (&scene != scenes.data() && options.preview.empty() && options.trace.empty()) continue;
+    const bool is_first = &scene == scenes.data();
+    if (!is_first && options.preview.empty() && options.trace.empty()) break;
     for (const std::filesystem::path& path : paths_of(names_of(options, scene).images)) {
-      if (&scene == scenes.data() || report_names.contains(path.filename())) paths.push_back(path);
+      if (is_first || report_names.contains(path.filename())) paths.push_back(path);
     }
   }
-  job.check_outputs(std::move(paths), inputs);
+  job.check_outputs(std::move(paths), scenes_named_as_reports(options, scenes));
 }
 
 struct SampleScene {
@@ -163,6 +178,11 @@ std::vector<std::string> describe_movie_files(const Job& job,
 ExitStatus render_movie(Job& job, const std::vector<SceneFile>& scenes) {
   const Options& options = job.options;
   const double start_s = job.since_start.seconds();
+  if (const std::optional<Manifest> finished = find_finished_video(options, scenes)) {
+    job.note_phase(&Phases::parse_s, start_s);
+    job.skip_finished(*finished, {}, scenes_named_as_reports(options, scenes));
+    return ExitStatus::kSuccess;
+  }
   std::vector<const SceneFile*> unfinished;
   if (options.read_options.check) {
     for (const SceneFile& scene : scenes) unfinished.push_back(&scene);
@@ -195,6 +215,8 @@ ExitStatus render_movie(Job& job, const std::vector<SceneFile>& scenes) {
   if (options.read_options.check) {
     job.console.print("no errors\n");
   } else {
+    if (!options.video.empty())
+      job.video.manifest = manifest_of_video(options, scenes, job.video.frames);
     job.finish(result.rendered > 0 ? describe_movie_files(job, scenes)
                                    : std::vector<std::string>());
   }

@@ -13,6 +13,7 @@ import pytest
 
 from harness import BINARY, ROOT, SHOWPIECE, run
 from jobs import wait_until
+from movies import contents, expected_frames, write_scenes
 
 SCENE = "my scenes/a scene.rt"
 SMALL = ("--resolution", "320x180")
@@ -83,6 +84,22 @@ def test_a_signalled_job_requeues_itself_and_finishes(launcher):
 
 
 @launchers
+def test_a_movie_requeues_itself_and_finishes(launcher):
+    write_scenes(range(1, 25))
+    os.mkdir("out")
+    job = slurm("sbatch", "--parsable", "--output", "job.log", "--nodes", 2, "--ntasks", 4,
+                ROOT / "slurm/movie.sbatch", "in/f###.rt", "--antialias", 32, "-o", "out/###.png",
+                "-o", "a.mp4", env={**os.environ, "MPITRACE": str(BINARY), "LAUNCHER": launcher})
+    wait_until(Path("out/001.png").exists)
+    slurm("scancel", "--batch", "--signal", "USR1", job)
+    finish(job)
+    log = Path("job.log").read_text()
+    assert "in 4 teams" in log and "requeueing" in log and "finished frame" in log
+    assert contents() == expected_frames(range(1, 25), "--antialias", 32)
+    assert Path("a.mp4").stat().st_size > 0 and not Path("a.mp4.frames").exists()
+
+
+@launchers
 def test_a_study_feeds_the_report(launcher, monkeypatch):
     monkeypatch.setenv("REPEATS", "1")
     finish(submit("study.sbatch", "--nodes 2 --ntasks 3", launcher, *SMALL))
@@ -124,7 +141,7 @@ def test_a_preempted_job_is_requeued_and_finishes(launcher, script, options, arg
 
 @pytest.mark.parametrize("script, options, frames", [
     ("per-core", "", []), ("per-node", "--nodes 1 -c 1", []), ("preemptible", "", []),
-    ("frames", "--array 0-1", ["1-2", "--turntable", 2]), ("study", "", [])])
+    ("frames", "--array 0-1", ["1-2", "--turntable", 2]), ("study", "", []), ("movie", "", [])])
 def test_a_script_finds_the_program_beside_it(script, options, frames):
     checkout = Path("slurm/my checkout")
     shutil.copytree(ROOT / "slurm", checkout / "slurm")

@@ -6,9 +6,39 @@ from pathlib import Path
 
 import pytest
 
-from harness import BINARY, ROOT, SHOWPIECE, exact_bytes
+from harness import BINARY, ROOT, SHOWPIECE, exact_bytes, write
+from movies import contents, expected_frames, write_scenes
 
 SKIP_STATUS = 77
+
+
+def run_on_three_hosts(*arguments):
+    """Runs six ranks, of which only the first two see what the folder `private` holds."""
+    done = subprocess.run([ROOT / "tests/clusters/three_hosts.sh", Path("private").resolve(), "-n",
+                           "6", BINARY, *map(str, arguments), "--timings", "t.json"],
+                          capture_output=True, text=True, timeout=300, stdin=subprocess.DEVNULL)
+    if done.returncode == SKIP_STATUS:
+        pytest.skip(done.stderr)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("hidden, size, teams", [
+    (None, "auto", 6), (None, 3, 2), ("scenes", "auto", 1), ("include", 2, 1), ("outputs", 1, 1)])
+def test_leaders_read_and_write_only_in_shared_folders(hidden, size, teams):
+    Path("private").mkdir()
+    folder = Path("private" if hidden == "scenes" else "in").resolve()
+    part = Path("private" if hidden == "include" else ".", "part.rt").resolve()
+    part.write_text("")
+    for scene in write_scenes(range(1, 25), f"{folder}/f{{:03}}.rt"):
+        write(scene, Path(scene).read_text() + f'include "{part}"\n')
+    out = Path("private" if hidden == "outputs" else "out").resolve()
+    out.mkdir(exist_ok=True)
+    printed = run_on_three_hosts(folder / "f###.rt", "-o", out / "###.png", "--team-size", size,
+                                 "--share-scene", "on")
+    assert contents(out) == expected_frames(range(1, 25))
+    assert json.load(open("t.json"))["teams"] == teams
+    assert ("does not share rank 0's folder" in printed) == (hidden is not None)
 
 
 def test_three_hosts_over_tcp_with_the_scene_on_the_first_alone():
@@ -16,12 +46,7 @@ def test_three_hosts_over_tcp_with_the_scene_on_the_first_alone():
     scene = Path("private/a.rt").resolve()
     scene.write_text(SHOWPIECE.read_text().replace("include", "#"))
     flags = ["--resolution", "320x180", "--exr-type", "float", "--share-scene", "on"]
-    done = subprocess.run([ROOT / "tests/clusters/three_hosts.sh", scene.parent, "-n", "6", BINARY,
-                           scene, *flags, "-o", "a.exr", "--timings", "t.json"],
-                          capture_output=True, text=True, timeout=300, stdin=subprocess.DEVNULL)
-    if done.returncode == SKIP_STATUS:
-        pytest.skip(done.stderr)
-    assert done.returncode == 0, done.stdout + done.stderr
+    run_on_three_hosts(scene, *flags, "-o", "a.exr")
     assert Path("a.exr").read_bytes() == exact_bytes(scene, *flags)
     ranks = json.load(open("t.json"))["ranks"]
     assert {rank["host"] for rank in ranks if rank["pixels"] > 0} == {"host1", "host2", "host3"}

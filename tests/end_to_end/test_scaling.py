@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import BINARY, BUILD, ROOT, SHOWPIECE, exact_bytes, run, timings, write
+from movies import write_scenes
 
 SMALL = (SHOWPIECE, "--resolution", "203x131")
 
@@ -106,11 +107,13 @@ def test_a_report_on_timing_files_has_the_textbook_figures():
     Path("runs").mkdir()
     for ranks, seconds in [(1, 10), (4, 4)]:
         write(f"runs/{ranks}.json", json.dumps({
-            **report, "frame_s": seconds, "ranks": [{**report["ranks"][0], "threads": 1}] * ranks}))
+            **report, "frame_s": seconds, "wall_s": seconds + 2,
+            "ranks": [{**report["ranks"][0], "threads": 1}] * ranks}))
     study("--report", "runs", "--out", "out")
     last = rows_of("out")[-1]
     assert [float(last[name]) for name in ("speed_up", "efficiency", "karp_flatt")] == (
         pytest.approx([2.5, 0.625, 0.2]))
+    assert float(last["job_efficiency"]) == pytest.approx(12 / 6 / 4)
 
 
 @pytest.mark.skipif(not (BUILD / "mpitrace_simulated.so").exists(), reason="built without SimGrid")
@@ -123,3 +126,17 @@ def test_a_simulated_weak_study():
     assert many["resolution"] == "1792x1008" and many["simulated"] == "True"
     assert float(one["seconds"]) == pytest.approx(5, rel=0.05)
     assert 0.8 < float(many["efficiency"]) < 1.05
+
+
+@pytest.mark.skipif(not (BUILD / "mpitrace_simulated.so").exists(), reason="built without SimGrid")
+@pytest.mark.parametrize("flags, teams", [([], 8), (["--team-size", 4], 2)])
+def test_a_simulated_study_of_a_movie(flags, teams):
+    write_scenes(range(1, 33))
+    study("in/f###.rt", "--simulate", "--work", 64, "--ranks", "1,8", "--node-ranks", 4,
+          "--repeats", 1, "--out", "out", "--", "--share-scene", "on", *flags)
+    one, many = rows_of("out")
+    assert int(many["teams"]) == teams and float(one["wall_s"]) == pytest.approx(64, rel=0.05)
+    assert 0.6 < float(many["job_efficiency"]) < 1.05
+    ranks = json.load(open("out/runs/" + many["file"]))["ranks"]
+    assert [rank["host"] for rank in ranks] == ["node0"] * 4 + ["node1"] * 4
+    assert "Job efficiency" in Path("out/study.html").read_text()

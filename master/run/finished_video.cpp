@@ -1,0 +1,71 @@
+#include "master/run/finished_video.h"
+
+#include <map>
+
+#include "common/base/hash.h"
+#include "master/run/finished_still.h"
+
+namespace mpitrace {
+namespace {
+
+class VideoRequest {
+ public:
+  explicit VideoRequest(const Options& options) {
+    hash_.add(fmt::format("{} {}\n", hash_request(options), options.fps.value_or(kDefaultFps)));
+  }
+
+  // The path counts, since it decides the format, and which files the scene's own names lead to.
+  void add(const SceneFile& scene, std::uint64_t contents) {
+    hash_.add(fmt::format("{} {:016x} {}\n", scene.frame, contents, scene.path));
+  }
+
+  std::string hex() const { return hash_.hex(); }
+
+ private:
+  RunningHash hash_;
+};
+
+}  // namespace
+
+Manifest manifest_of_video(const Options& options, const std::vector<InputFile>& files) {
+  Manifest manifest{VideoRequest(options).hex(), {}};
+  manifest.files = from_scene_folder(files, options.scene);
+  return manifest;
+}
+
+std::optional<Manifest> manifest_of_video(const Options& options,
+                                          const std::vector<SceneFile>& scenes,
+                                          const std::vector<std::filesystem::path>& frames) {
+  VideoRequest request(options);
+  std::set<std::pair<std::filesystem::path, std::optional<std::uint64_t>>> others;
+  for (std::size_t i = 0; i < scenes.size(); ++i) {
+    const std::optional<Manifest> of_frame = read_manifest({frames[i]});
+    if (!of_frame) return std::nullopt;
+    for (const InputFile& file : of_frame->files) {
+      if (file.path.empty()) {
+        request.add(scenes[i], file.hash.value_or(0));
+      } else {
+        others.emplace(path_of_input(file, scenes[i].path), file.hash);
+      }
+    }
+  }
+  Manifest manifest{request.hex(), {}};
+  for (const auto& [path, hash] : others) manifest.files.push_back({path, hash});
+  return manifest;
+}
+
+std::optional<Manifest> find_finished_video(const Options& options,
+                                            const std::vector<SceneFile>& scenes) {
+  if (options.video.empty() || options.if_exists != IfExists::kResume ||
+      options.read_options.check || images_to_write(options).size() > 1)
+    return std::nullopt;
+  std::optional<Manifest> manifest = read_manifest({options.video});
+  // A movie's further files have their paths from the current folder.
+  if (!manifest || !are_unchanged(manifest->files, scenes.empty() ? options.scene : ""))
+    return std::nullopt;
+  VideoRequest request(options);
+  for (const SceneFile& scene : scenes) request.add(scene, hash_input(scene.path).value_or(0));
+  return request.hex() == manifest->request ? manifest : std::nullopt;
+}
+
+}  // namespace mpitrace
