@@ -96,10 +96,10 @@ MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Issend,
                    (const void* buf, int count, MPI_Datatype datatype, int dst, int tag,
                     MPI_Comm comm, MPI_Request* request),
                    (buf, count, datatype, dst, tag, comm, request))
-MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Iallreduce,
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Allreduce,
                    (const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
-                    MPI_Comm comm, MPI_Request* request),
-                   (sendbuf, recvbuf, count, datatype, op, comm, request))
+                    MPI_Comm comm),
+                   (sendbuf, recvbuf, count, datatype, op, comm))
 MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Bcast,
                    (void* buf, int count, MPI_Datatype datatype, int root, MPI_Comm comm),
                    (buf, count, datatype, root, comm))
@@ -121,6 +121,13 @@ MPITRACE_ENDS_TURN(0, MPI_Test, (MPI_Request * request, int* flag, MPI_Status* s
 MPITRACE_ENDS_TURN(0, MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status))
 MPITRACE_ENDS_TURN(0, MPI_Cancel, (MPI_Request * request), (request))
 MPITRACE_ENDS_TURN(0, MPI_Finalize, (), ())
+
+// SMPI's own function sends a message between every two ranks, where real libraries use a tree.
+int MPI_Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                   MPI_Comm comm, MPI_Request* request) {
+  *request = MPI_REQUEST_NULL;
+  return MPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
+}
 
 // SMPI's own function forms the wrong groups. A node is a simulated host, whose name ends in its
 // number.
