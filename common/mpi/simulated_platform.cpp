@@ -116,11 +116,16 @@ MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ibcast,
                    (buf, count, datatype, root, comm, request))
 MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ibarrier, (MPI_Comm comm, MPI_Request* request),
                    (comm, request))
-MPITRACE_ENDS_TURN(0, MPI_Test, (MPI_Request * request, int* flag, MPI_Status* status),
-                   (request, flag, status))
 MPITRACE_ENDS_TURN(0, MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status))
 MPITRACE_ENDS_TURN(0, MPI_Cancel, (MPI_Request * request), (request))
 MPITRACE_ENDS_TURN(0, MPI_Finalize, (), ())
+
+// SMPI's own function does not take a null request for complete.
+int MPI_Test(MPI_Request* request, int* flag, MPI_Status* status) {
+  *flag = 1;
+  if (*request == MPI_REQUEST_NULL) return MPI_SUCCESS;
+  return mpitrace::end_turn(0, [&] { return PMPI_Test(request, flag, status); });
+}
 
 // SMPI's own function sends a message between every two ranks, where real libraries use a tree.
 int MPI_Iallreduce(const void* sendbuf, void* recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
