@@ -35,19 +35,19 @@ std::optional<LoadedScene> load_and_tell(Job& job) {
 bool skip_if_finished(Job& job) {
   const Options& options = job.options;
   const double start_s = job.since_start.seconds();
-  std::optional<Manifest> manifest = find_finished_video(options, {});
+  std::optional<Manifest> manifest = find_finished_video(options, {}, {});
   std::vector<std::filesystem::path> paths;
   if (!manifest) {
     manifest = find_finished_still(options);
     if (!manifest) return false;
     paths = paths_of(name_picture(options));
-    if (!options.video.empty()) job.video.frames = {paths.back()};
+    if (!options.video.empty()) job.video.add(paths);
   }
   job.note_phase(&Phases::parse_s, start_s);
   std::set<std::filesystem::path> inputs;
   for (const InputFile& file : manifest->files) {
     std::error_code absent;
-    inputs.insert(std::filesystem::canonical(path_of_input(file, options.scene), absent));
+    inputs.insert(std::filesystem::canonical(manifest->path_of(file, options.scene), absent));
   }
   job.skip_finished(*manifest, paths, inputs);
   return true;
@@ -67,7 +67,7 @@ void claim_files(Job& job, PictureList& pictures, const std::set<std::filesystem
   if (!options.checkpoint.empty()) paths.emplace_back(options.checkpoint);
   job.check_outputs(paths, inputs);
   for (int index = 0; !options.video.empty() && index < pictures.size(); ++index)
-    job.video.frames.push_back(pictures.images_of(index).back().path);
+    job.video.add(paths_of(pictures.images_of(index)));
   // The checkpoint is about to be refused, but the user can see what it holds.
   if (!options.preview.empty() && options.if_exists == IfExists::kRefuse &&
       read_checkpoint_header(checkpoint))
@@ -166,6 +166,11 @@ ExitStatus render_one_scene(Job& job) {
   PictureList pictures(summarize(*loaded, options), options);
   auto scene = std::make_shared<const Scene>(std::move(loaded->scene));
   claim_files(job, pictures, loaded->real_paths);
+  // The names of the pictures beside a video are known only now.
+  if (const auto finished = find_finished_video(options, {}, job.video.pictures)) {
+    job.skip_finished(*finished, {}, loaded->real_paths);
+    return ExitStatus::kSuccess;
+  }
   if (!options.video.empty()) job.video.manifest = manifest_of_video(options, loaded->files);
 
   ExitStatus status = ExitStatus::kSuccess;

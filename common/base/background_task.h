@@ -15,6 +15,7 @@ class BackgroundTask {
 
   // Returns whether the task has ended, after waiting for it for up to `seconds`.
   bool has_ended(double seconds = 0) const {
+    if (!task_.result.valid()) return true;
     const double left = task_.earliest_end - read_clock();
     if (left > 0 && seconds > 0) sleep_seconds(std::min(left, seconds));
     return left <= seconds && task_.result.wait_for(std::chrono::duration<double>(seconds)) ==

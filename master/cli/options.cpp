@@ -220,14 +220,19 @@ void check_further_scenes(const std::vector<std::string>& scenes) {
   }
 }
 
-std::vector<std::string> without_further_scenes(std::vector<std::string> arguments,
+// A word close behind a flag stays, since it may be a value that reads like a scene's name.
+std::vector<std::string> without_further_scenes(const std::vector<std::string>& arguments,
                                                 const std::vector<std::string>& scenes) {
-  constexpr std::size_t kFew = 16;
-  if (scenes.size() <= kFew) return arguments;
-  std::set<std::string> further(scenes.begin(), scenes.end());
-  further.erase(scenes.front());
-  std::erase_if(arguments, [&](const std::string& word) { return further.contains(word); });
-  return arguments;
+  constexpr int kMostValuesOfAFlag = 4;
+  const std::set<std::string> names(scenes.begin(), scenes.end());
+  std::vector<std::string> kept;
+  int since_flag = 0;
+  for (const std::string& word : arguments) {
+    since_flag = word.starts_with('-') ? 0 : since_flag + 1;
+    if (since_flag <= kMostValuesOfAFlag || !names.contains(word) || word == scenes.front())
+      kept.push_back(word);
+  }
+  return kept;
 }
 
 void check_preview(CommandLine& line) {
@@ -267,6 +272,15 @@ std::vector<ImagePath> images_to_write(const Options& options) {
   }
   if (!options.video.empty()) images.push_back(frames_of_video(options.video));
   return images;
+}
+
+std::vector<std::filesystem::path> reports_to_write(const Options& options) {
+  std::vector<std::filesystem::path> paths;
+  for (const TimingsPath& timings : options.timings) paths.push_back(timings.path);
+  for (const std::string& path : {options.trace, options.preview}) {
+    if (!path.empty()) paths.emplace_back(path);
+  }
+  return paths;
 }
 
 bool writes_only_files(const Options& options) {

@@ -84,6 +84,9 @@ std::optional<SceneFormat> format_to_read(const Options& options);
 // Returns the names with their places for a number or {name}, and a video's frames last. Throws
 // InputError for an output whose name tells no format.
 std::vector<ImagePath> images_to_write(const Options& options);
+
+// Returns the paths of the timings, the timeline and the preview.
+std::vector<std::filesystem::path> reports_to_write(const Options& options);
 // Returns whether there are pictures, and all go to files. Only then can a run be resumed.
 bool writes_only_files(const Options& options);
 // Returns the checkpoint that is given in place of a scene, for --preview, or an empty string.

@@ -19,15 +19,17 @@ constexpr std::string_view kManifestSuffix = ".manifest";
 
 // An attribute survives when its file is overwritten, so the first line ties it to one version of
 // the file.
-std::string first_line_for(const DiskFile& file) {
-  return fmt::format("mpitrace manifest 1 of {} bytes{}\n", file.size(), time_suffix(file));
+std::string first_line_for(const DiskFile& file, std::string_view format) {
+  return fmt::format("mpitrace manifest 1 of {} bytes of {}{}\n", file.size(), format,
+                     time_suffix(file));
 }
 
 std::string manifest_lines(const Manifest& manifest) {
   std::ostringstream text;
-  text << fmt::format("request {}\ninputs {}\nview {} {}\npixels {} {}\n", manifest.request,
-                      manifest.identity.inputs, manifest.camera, manifest.frame, manifest.pixels,
-                      manifest.checksum);
+  text << fmt::format("request {}\ninputs {}\nview {} {}\npixels {} {}\npictures {}\n",
+                      manifest.request, manifest.identity.inputs, manifest.camera, manifest.frame,
+                      manifest.pixels, manifest.checksum, manifest.pictures);
+  text << "scene " << manifest.scene << '\n';
   for (const auto& [name, value] : manifest.identity.settings)
     text << "setting " << name << ' ' << std::quoted(value) << '\n';
   for (const auto& [path, hash] : manifest.files)
@@ -41,7 +43,8 @@ std::optional<Manifest> parse_manifest(const std::string& lines) {
   Manifest manifest;
   std::string word;
   text >> word >> manifest.request >> word >> manifest.identity.inputs >> word >> manifest.camera >>
-      manifest.frame >> word >> manifest.pixels >> manifest.checksum;
+      manifest.frame >> word >> manifest.pixels >> manifest.checksum >> word >> manifest.pictures >>
+      word >> manifest.scene;
   while (text >> word && word != "end") {
     if (word == "setting") {
       auto& [name, value] = manifest.identity.settings.emplace_back();
@@ -56,12 +59,14 @@ std::optional<Manifest> parse_manifest(const std::string& lines) {
   return manifest;
 }
 
-std::optional<Manifest> manifest_of(const std::filesystem::path& path) {
+}  // namespace
+
+std::optional<Manifest> read_manifest(const std::filesystem::path& path, std::string_view format) {
   std::error_code missing;
   const std::filesystem::path real = std::filesystem::canonical(path, missing);
   const std::optional<DiskFile> file = DiskFile::open_for_reading(real);
   if (!file) return std::nullopt;
-  const std::string first_line = first_line_for(*file);
+  const std::string first_line = first_line_for(*file, format);
   std::string text = read_attribute(real, kManifestAttribute);
   if (text.empty()) {
     const auto beside = DiskFile::open_for_reading(hidden_beside(real, kManifestSuffix));
@@ -70,23 +75,6 @@ std::optional<Manifest> manifest_of(const std::filesystem::path& path) {
   }
   if (!text.starts_with(first_line)) return std::nullopt;
   return parse_manifest(text.substr(first_line.size()));
-}
-
-}  // namespace
-
-std::vector<InputFile> from_scene_folder(std::vector<InputFile> files,
-                                         const std::filesystem::path& scene) {
-  const std::string folder = scene.parent_path() / "";
-  for (InputFile& file : files) {
-    const std::string path = file.path;
-    if (file.path == scene) {
-      file.path.clear();
-    } else {
-      file.path = path.starts_with(folder) ? std::filesystem::path(path.substr(folder.size()))
-                                           : std::filesystem::absolute(path);
-    }
-  }
-  return files;
 }
 
 std::optional<std::uint64_t> hash_input(const std::filesystem::path& path) try {
@@ -101,16 +89,29 @@ std::optional<std::uint64_t> hash_input(const std::filesystem::path& path) try {
   return std::nullopt;
 }
 
-bool are_unchanged(const std::vector<InputFile>& files, const std::filesystem::path& scene) {
-  return std::ranges::all_of(files, [&](const InputFile& file) {
-    const std::filesystem::path path = path_of_input(file, scene);
+bool are_unchanged(const Manifest& manifest, const std::filesystem::path& scene) {
+  // From another folder, the scene's own names would lead to other files.
+  if (manifest.files.size() > 1 && manifest.scene.parent_path() != scene.parent_path())
+    return false;
+  return std::ranges::all_of(manifest.files, [&](const InputFile& file) {
+    const std::filesystem::path& path = manifest.path_of(file, scene);
     std::error_code missing;
     return file.hash ? hash_input(path) == file.hash : !std::filesystem::exists(path, missing);
   });
 }
 
-void write_manifest(const Manifest& manifest, const OutputFile& file, bool may_add_file) {
-  const std::string text = first_line_for(file.disk_file()) + manifest_lines(manifest);
+std::string hash_versions(const std::vector<std::filesystem::path>& paths) {
+  RunningHash hash;
+  for (const std::filesystem::path& path : paths) {
+    if (const std::optional<DiskFile> file = DiskFile::open_for_reading(path))
+      hash.add(first_line_for(*file, path.native()));
+  }
+  return hash.hex();
+}
+
+void write_manifest(const Manifest& manifest, const OutputFile& file, std::string_view format,
+                    bool may_add_file) {
+  const std::string text = first_line_for(file.disk_file(), format) + manifest_lines(manifest);
   const std::filesystem::path beside = hidden_beside(file.target(), kManifestSuffix);
   if (!file.disk_file().set_attribute(kManifestAttribute, text) && may_add_file) {
     write_file_atomically(beside, text);
@@ -119,10 +120,10 @@ void write_manifest(const Manifest& manifest, const OutputFile& file, bool may_a
   }
 }
 
-std::optional<Manifest> read_manifest(const std::vector<std::filesystem::path>& paths) {
+std::optional<Manifest> read_manifest(const std::vector<ImagePath>& images) {
   std::optional<Manifest> common;
-  for (const std::filesystem::path& path : paths) {
-    std::optional<Manifest> manifest = manifest_of(path);
+  for (const ImagePath& image : images) {
+    std::optional<Manifest> manifest = read_manifest(image.path, name_of(image.format));
     if (!manifest || (common && manifest != common)) return std::nullopt;
     common = std::move(manifest);
   }

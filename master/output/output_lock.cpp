@@ -1,6 +1,7 @@
 #include "master/output/output_lock.h"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <memory>
@@ -32,10 +33,13 @@ std::string lock_name_of(std::string_view tag) {
   return fmt::format("{}{}{}", kLockPrefix, tag, kLockSuffix);
 }
 
-// A process may hold several locks, which must see each other as those of other jobs do.
-std::string new_lock_tag() {
-  static int count = 0;
-  return count++ == 0 ? process_tag() : fmt::format("{}-{}", process_tag(), count);
+// Each folder's lock file stays open, and a movie may have a folder for each scene.
+void allow_open_files(std::size_t more) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  if (limit.rlim_cur < limit.rlim_max)
+    limit.rlim_cur = std::min(limit.rlim_max, limit.rlim_cur + more);
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 void remove_parts(const std::filesystem::path& folder, const std::set<std::string>& names,
@@ -146,7 +150,7 @@ class OutputLock::OtherLocks {
   std::map<std::filesystem::path, Observation> current_;
 };
 
-OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try : tag_(new_lock_tag()) {
+OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try : tag_(process_tag()) {
   // Each folder's links are followed only once, since an animation has many files in few folders.
   std::map<std::filesystem::path, std::filesystem::path> real_folders;
   for (const std::filesystem::path& path : paths) {
@@ -161,6 +165,7 @@ OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try : ta
     if (is_new || is_link)
       lock_files_.emplace((is_link ? target : path).parent_path() / lock_name_of(tag_), path);
   }
+  allow_open_files(folders_.size());
   try {
     acquire();
     // A simulated rank cannot start a thread.
@@ -183,6 +188,16 @@ OutputLock OutputLock::borrow(const std::vector<std::filesystem::path>& paths,
   for (const std::filesystem::path& path : paths)
     lock_files.emplace(follow_links(path, path).parent_path() / lock_name_of(tag), path);
   return {std::move(lock_files), Borrowed{}};
+}
+
+void OutputLock::add(const std::vector<std::filesystem::path>& paths) const {
+  for (const std::filesystem::path& path : paths) {
+    const std::filesystem::path target = follow_links(path, path);
+    const auto folder = folders_.find(target.parent_path());
+    if (folder == folders_.end()) continue;
+    const DiskFile& lock = *folder->second.lock;
+    lock.write(lock.size(), target.filename().native() + '\0');
+  }
 }
 
 void OutputLock::remove_parts_of_lost_ranks() const {

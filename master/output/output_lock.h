@@ -34,6 +34,9 @@ class OutputLock {
   // only verify().
   static OutputLock borrow(const std::vector<std::filesystem::path>& paths, std::string_view tag);
 
+  // Keeps jobs that start later from further paths, in the folders of the first ones.
+  void add(const std::vector<std::filesystem::path>& paths) const;
+
   const LockFiles& lock_files() const { return lock_files_; }
   // Removes all of this job's part files, so no rank that is alive may still be writing.
   void remove_parts_of_lost_ranks() const;

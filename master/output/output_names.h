@@ -62,6 +62,10 @@ std::vector<std::filesystem::path> paths_of(const std::vector<ImagePath>& images
 // Returns the distinct formats, in the enum's order.
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
 
+// Throws InputError if the path leads to one of `real_inputs`.
+void refuse_if_input(const std::filesystem::path& path,
+                     const std::set<std::filesystem::path>& real_inputs);
+
 // Throws InputError unless the paths are writable, are distinct files, and are not in
 // `real_inputs`, the scene's files with links followed. It finds out by creating and removing
 // part files.

@@ -63,7 +63,8 @@ void PictureFiles::publish(bool durably, const OutputLock& lock) {
   if (plan_.manifest) {
     plan_.manifest->checksum = checksum();
     for (const Destination& destination : destinations_)
-      write_manifest(*plan_.manifest, destination.file, plan_.may_add_manifest_file);
+      write_manifest(*plan_.manifest, destination.file, name_of(formats_[destination.format_index]),
+                     plan_.may_add_manifest_file);
   }
   for (Destination& destination : destinations_) destination.file.publish(plan_.holds_back);
 }

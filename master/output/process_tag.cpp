@@ -49,7 +49,7 @@ bool is_known_to_have_ended(std::string_view tag) {
   pid_t process = 0;
   std::from_chars(tag.data() + prefix.size(), tag.data() + tag.size(), process);
   // Another tag with our own process id is from an earlier process that had this id.
-  return process == getpid() ? !tag.starts_with(process_tag())
+  return process == getpid() ? tag != process_tag()
                              : process > 0 && kill(process, 0) != 0 && errno == ESRCH;
 }
 

@@ -6,7 +6,7 @@
 namespace mpitrace {
 
 // Returns a string that is unique to this process across all nodes. The names of this process's
-// lock files start with it.
+// lock files have it.
 const std::string& process_tag();
 
 // Returns what ends the names of this process's part files: its rank, and the master's process tag.

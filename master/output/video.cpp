@@ -14,6 +14,7 @@
 #include "common/base/stop_signals.h"
 #include "common/formats/text/file_bytes.h"
 #include "common/formats/text/words.h"
+#include "master/output/folder_listing.h"
 
 namespace mpitrace {
 namespace {
@@ -179,10 +180,20 @@ bool write_video(const VideoPlan& plan) {
   // The video must reach the disk before its frames are removed.
   file.sync(true);
   file.publish();
+  if (plan.manifest) write_manifest(*plan.manifest, file, kVideoFormat, plan.may_add_manifest_file);
   for (const std::filesystem::path& frame : plan.frames) remove_with_manifest(frame);
-  // The manifest comes last, so that a job which skips the video finds no frames left over.
-  if (plan.manifest) write_manifest(*plan.manifest, file, plan.may_add_manifest_file);
   return true;
+}
+
+void remove_used_frames(const std::filesystem::path& video) {
+  const std::filesystem::path folder = frames_of_video(video).path.parent_path();
+  const auto made = std::filesystem::last_write_time(video);
+  for (const std::string& name : names_in(folder)) {
+    std::error_code gone;
+    // A later frame belongs to another render, which is unfinished.
+    if (name.ends_with(".png") && std::filesystem::last_write_time(folder / name, gone) <= made)
+      remove_with_manifest(folder / name);
+  }
 }
 
 }  // namespace mpitrace

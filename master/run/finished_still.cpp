@@ -31,13 +31,13 @@ std::optional<Manifest> find_finished_still(const Options& options) {
       !writes_only_files(options))
     return std::nullopt;
   const std::vector<ImagePath> images = name_picture(options);
-  std::optional<Manifest> manifest = read_manifest(paths_of(images));
+  std::optional<Manifest> manifest = read_manifest(images);
   std::error_code unknown;
   // A checkpoint must be looked into, which takes the scene.
   if (!manifest || manifest->request != hash_request(options) ||
       (manifest->frame != View::kStill && manifest->frame != options.read_options.only_frame) ||
       std::filesystem::exists(checkpoint_path_of(options, images), unknown) ||
-      !are_unchanged(manifest->files, options.scene))
+      !are_unchanged(*manifest, options.scene))
     return std::nullopt;
   return manifest;
 }

@@ -1,8 +1,9 @@
 #include "master/run/finished_video.h"
 
-#include <map>
+#include <set>
 
 #include "common/base/hash.h"
+#include "master/output/video.h"
 #include "master/run/finished_still.h"
 
 namespace mpitrace {
@@ -29,7 +30,8 @@ class VideoRequest {
 
 Manifest manifest_of_video(const Options& options, const std::vector<InputFile>& files) {
   Manifest manifest{VideoRequest(options).hex(), {}};
-  manifest.files = from_scene_folder(files, options.scene);
+  manifest.scene = options.scene;
+  manifest.files = files;
   return manifest;
 }
 
@@ -39,13 +41,13 @@ std::optional<Manifest> manifest_of_video(const Options& options,
   VideoRequest request(options);
   std::set<std::pair<std::filesystem::path, std::optional<std::uint64_t>>> others;
   for (std::size_t i = 0; i < scenes.size(); ++i) {
-    const std::optional<Manifest> of_frame = read_manifest({frames[i]});
+    const std::optional<Manifest> of_frame = read_manifest(frames[i], name_of(ImageFormat::kPng));
     if (!of_frame) return std::nullopt;
     for (const InputFile& file : of_frame->files) {
-      if (file.path.empty()) {
+      if (file.path == of_frame->scene) {
         request.add(scenes[i], file.hash.value_or(0));
       } else {
-        others.emplace(path_of_input(file, scenes[i].path), file.hash);
+        others.emplace(file.path, file.hash);
       }
     }
   }
@@ -55,13 +57,14 @@ std::optional<Manifest> manifest_of_video(const Options& options,
 }
 
 std::optional<Manifest> find_finished_video(const Options& options,
-                                            const std::vector<SceneFile>& scenes) {
-  if (options.video.empty() || options.if_exists != IfExists::kResume ||
-      options.read_options.check || images_to_write(options).size() > 1)
+                                            const std::vector<SceneFile>& scenes,
+                                            const std::vector<std::filesystem::path>& pictures) {
+  if (options.video.empty() || options.if_exists != IfExists::kResume || options.read_options.check)
     return std::nullopt;
-  std::optional<Manifest> manifest = read_manifest({options.video});
-  // A movie's further files have their paths from the current folder.
-  if (!manifest || !are_unchanged(manifest->files, scenes.empty() ? options.scene : ""))
+  std::optional<Manifest> manifest = read_manifest(options.video, kVideoFormat);
+  if (!manifest ||
+      (images_to_write(options).size() > 1 && manifest->pictures != hash_versions(pictures)) ||
+      !are_unchanged(*manifest, scenes.empty() ? options.scene : ""))
     return std::nullopt;
   VideoRequest request(options);
   for (const SceneFile& scene : scenes) request.add(scene, hash_input(scene.path).value_or(0));

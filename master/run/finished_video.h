@@ -14,9 +14,10 @@ std::optional<Manifest> manifest_of_video(const Options& options,
                                           const std::vector<SceneFile>& scenes,
                                           const std::vector<std::filesystem::path>& frames);
 
-// Under --resume, returns the video's manifest if it is the only output, and is finished. `scenes`
-// is empty unless the job is a movie.
+// Under --resume, returns the video's manifest if it is finished, and so are the `pictures` of the
+// other outputs. `scenes` is empty unless the job is a movie.
 std::optional<Manifest> find_finished_video(const Options& options,
-                                            const std::vector<SceneFile>& scenes);
+                                            const std::vector<SceneFile>& scenes,
+                                            const std::vector<std::filesystem::path>& pictures);
 
 }  // namespace mpitrace

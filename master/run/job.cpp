@@ -49,10 +49,8 @@ void Job::claim(std::vector<std::filesystem::path> paths) {
 
 void Job::check_outputs(std::vector<std::filesystem::path> paths,
                         const std::set<std::filesystem::path>& real_inputs) const {
-  for (const TimingsPath& timings : options.timings) paths.push_back(timings.path);
-  for (const std::string& path : {options.trace, options.preview, options.video}) {
-    if (!path.empty()) paths.emplace_back(path);
-  }
+  std::ranges::move(reports_to_write(options), std::back_inserter(paths));
+  if (!options.video.empty()) paths.emplace_back(options.video);
   check_writable(paths, real_inputs);
 }
 
@@ -66,8 +64,12 @@ void Job::add_work(WorkRecord work) const {
 void Job::skip_finished(const Manifest& manifest, const std::vector<std::filesystem::path>& paths,
                         const std::set<std::filesystem::path>& real_inputs) {
   // Another job may be replacing the files, and a killed one may have left part files behind.
-  claim(paths);
+  if (!lock_) claim(paths);
   check_outputs(paths, real_inputs);
+  if (paths.empty()) {
+    video.frames.clear();
+    remove_used_frames(video.path);
+  }
   const std::string name = paths.empty() ? options.video : paths[0].string();
   console.print(fmt::format("skipping {}, which is finished\n", printable(name)));
   if (!options.preview.empty()) print_note(options, kNothingToPreview);
@@ -127,6 +129,7 @@ ExitStatus Job::make_video() {
     NamedValues settings = record.settings;
     std::erase_if(settings, [](const auto& each) { return each.first == kOutputFormatsName; });
     video.manifest->identity = {record.inputs, without_defaults(settings)};
+    if (!video.pictures.empty()) video.manifest->pictures = hash_versions(video.pictures);
     video.manifest->checksum = record.checksum_of_pictures();
     video.manifest->pixels = record.resumed_pixels;
     for (const RankRecord& each : record.ranks) video.manifest->pixels += each.stats.pixels;

@@ -23,8 +23,7 @@ SceneSummary summarize(const LoadedScene& loaded, const Options& options) {
                        {}};
   summary.encoding.channels = loaded.settings.params.channels;
   // An animation's frames have stamps, and one reading of the scene serves them all.
-  if (!scene.views[0].is_frame() || options.read_options.only_frame)
-    summary.files = from_scene_folder(loaded.files, options.scene);
+  if (!scene.views[0].is_frame() || options.read_options.only_frame) summary.files = loaded.files;
   return summary;
 }
 
@@ -77,6 +76,7 @@ PicturePlan PictureList::plan_of(int index) const {
                      view.frame,
                      static_cast<std::uint64_t>(scene_.window.pixels()),
                      {},
+                     options_.scene,
                      scene_.files};
     plan.may_add_manifest_file = may_add_manifest_file(options_);
   }
@@ -131,7 +131,7 @@ void PictureList::find_finished() {
       states_[index] = examine_frame(plan_of(index), encoding(), scene_.changed);
       continue;
     }
-    const std::optional<Manifest> manifest = read_manifest(paths_of(images_of(index)));
+    const std::optional<Manifest> manifest = read_manifest(images_of(index));
     if (!manifest || manifest->identity != identity() ||
         manifest->camera != scene_.views[index].camera_index)
       continue;

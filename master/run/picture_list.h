@@ -21,7 +21,7 @@ struct SceneSummary {
   bool numbers_cameras = false;
   std::string inputs;
   std::filesystem::file_time_type changed;
-  // These are as Manifest::files, and are empty for pictures that get no manifest.
+  // These are empty for pictures that get no manifest.
   std::vector<InputFile> files;
 };
 

@@ -24,7 +24,11 @@ std::filesystem::path checkpoint_path_of(const Options& options,
   if (first_images.empty() || (!given.empty() && !options.has_checkpoint_per_picture)) return given;
   const std::filesystem::path& first = first_images[0].path;
   if (given.empty()) return first.native() + ".checkpoint";
-  return given + (given.ends_with('/') ? "" : ".") + first.filename().native() + ".checkpoint";
+  // Under -o {name}/a.png, only the folders tell the pictures apart.
+  const bool has_own_folder = first.parent_path() != images_to_write(options)[0].path.parent_path();
+  std::string name = has_own_folder ? first : first.filename();
+  std::ranges::replace(name, '/', '_');
+  return given + (given.ends_with('/') ? "" : ".") + name + ".checkpoint";
 }
 
 }  // namespace mpitrace

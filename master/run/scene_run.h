@@ -25,7 +25,7 @@ class SceneRun {
            const Stopwatch& since_start);
 
   const SavedWork& saved() const { return *saved_; }
-  const Checkpoint& checkpoint() const { return saved_->checkpoint(); }
+  Checkpoint& checkpoint() { return saved_->checkpoint(); }
 
   // These two throw StoppedEarly, once the work so far is saved. The hooks' fraction is that of all
   // the pictures, and never reaches 1. All measurements go to the pool's record.

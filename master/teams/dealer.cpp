@@ -112,27 +112,44 @@ class Dealer {
   void take(int team, TeamMessage& message) {
     TeamState& state = states_[team];
     if (!std::holds_alternative<Dismissed>(message)) ++state.messages;
-    std::visit(
-        Overloaded{[&](PictureReport& report) { take(team, report); },
-                   [&](PictureProgress& news) { state.progress = news.fraction; },
-                   [&](Returned& returned) { queue_.give_back(team, returned.picture); },
-                   [&](StopRequest& request) { stop("stopped by " + request.cause); },
-                   [&](TeamBroken&) {
-                     state.is_broken = true;
-                     job_.control.note_stuck_workers();
-                     lose(team, "has lost a rank");
-                   },
-                   [&](Dismissed& last) { state.messages_in_all = last.messages; }, [](auto&) {}},
-        message);
+    std::visit(Overloaded{[&](PictureReport& report) { take(team, report); },
+                          [&](Claim& claim) { answer(team, claim); },
+                          [&](PictureProgress& news) { state.progress = news.fraction; },
+                          [&](Returned& returned) { queue_.give_back(team, returned.picture); },
+                          [&](StopRequest& request) { stop("stopped by " + request.cause); },
+                          [&](TeamBroken&) {
+                            state.is_broken = true;
+                            job_.control.note_stuck_workers();
+                            lose(team, "has lost a rank");
+                          },
+                          [&](Dismissed& last) {
+                            state.messages_in_all = last.messages;
+                            if (last.is_reading) job_.control.note_stuck_workers();
+                          },
+                          [](auto&) {}},
+               message);
+  }
+
+  void answer(int team, const Claim& claim) {
+    ClaimAnswer answer{claim.picture, {}};
+    try {
+      pictures_.claim(claim);
+    } catch (const InputError& error) {
+      answer.refusal = error.what();
+    }
+    send(team, std::move(answer));
   }
 
   void take(int team, PictureReport& report) {
     const int picture = report.picture;
     states_[team].progress = 0;
-    const bool is_fatal =
-        report.outcome == Outcome::kFailed &&
-        (report.failure.status != ExitStatus::kBadInput || pictures_.work != TeamWork::kScenes);
-    if (is_fatal) return fail(report.failure);
+    if (report.outcome == Outcome::kFailed) {
+      // A team that was lost may have run into the files of the one that has taken over.
+      if (std::ranges::count(queue_.held_by(team), picture) == 0) return;
+      if (report.ends_job || report.failure.status != ExitStatus::kBadInput ||
+          pictures_.work != TeamWork::kScenes)
+        return fail(report.failure);
+    }
     // A picture that a broken team has stopped goes back with its TeamBroken message.
     if (report.outcome == Outcome::kStopped && !is_dismissing_) return;
     if (report.outcome == Outcome::kRendered) pictures_.note_finished(picture);
@@ -196,6 +213,7 @@ class Dealer {
     if (!queue_.is_enabled(team)) return;
     taken_over_.insert(queue_.held_by(team).begin(), queue_.held_by(team).end());
     queue_.disable(team);
+    send(team, Withdraw{});
     states_[team].progress = 0;
     job_.interrupt_progress();
     Console(stderr).print(fmt::format(

@@ -15,6 +15,8 @@ struct DealtPictures {
   std::function<std::filesystem::path(int)> checkpoint_of;
   // This is called when a team has finished a picture, which may happen twice.
   std::function<void(int)> note_finished = [](int) {};
+  // This throws InputError to refuse the claim.
+  std::function<void(const Claim&)> claim{};
 };
 
 struct DealingResult {

@@ -24,13 +24,32 @@ SceneNames names_of(const Options& job_options, const SceneFile& scene) {
   return names;
 }
 
+// Gives each output's name to one scene.
+class NameOwners {
+ public:
+  // Throws InputError if another scene has the name. Returns whether the name is new.
+  bool add(const std::filesystem::path& path, const SceneFile& scene) {
+    const auto [entry, is_new] = owners_.emplace(path, &scene);
+    const SceneFile& owner = *entry->second;
+    if (&owner == &scene) return is_new;
+    throw InputError(fmt::format("{} and {} would both be written to {}; {}", printable(owner.path),
+                                 printable(scene.path), printable(path.string()),
+                                 owner.frame == scene.frame
+                                     ? fmt::format("both are frame {}", scene.frame)
+                                     : "put #### into the name after -o"));
+  }
+
+ private:
+  std::map<std::string, const SceneFile*> owners_;
+};
+
 // Locks the files, and returns the scenes that are likely to need rendering.
-std::vector<const SceneFile*> claim_movie_files(Job& job, const std::vector<SceneFile>& scenes) {
+std::vector<const SceneFile*> claim_movie_files(Job& job, const std::vector<SceneFile>& scenes,
+                                                NameOwners& owners) {
   const Options& options = job.options;
   if (options.video.find(kSceneNameField) != std::string::npos)
     throw InputError("a run makes one video, so its name cannot have {name}");
   std::vector<std::filesystem::path> paths;
-  std::map<std::string, const SceneFile*> owners;
   std::vector<const SceneFile*> unfinished;
   FolderListing listing;
   std::optional<std::filesystem::path> in_the_way;
@@ -39,18 +58,11 @@ std::vector<const SceneFile*> claim_movie_files(Job& job, const std::vector<Scen
     std::vector<std::filesystem::path> own = paths_of(images);
     const bool has_files = std::ranges::all_of(own, [&](auto& path) { return listing.has(path); });
     if (!has_files || options.if_exists != IfExists::kResume) unfinished.push_back(&scene);
-    if (!options.video.empty()) job.video.frames.push_back(own.back());
+    if (!options.video.empty()) job.video.add(own);
     if (!checkpoint.empty()) own.push_back(checkpoint);
     if (!checkpoint.empty() && listing.has(checkpoint)) in_the_way = checkpoint;
     for (std::filesystem::path& path : own) {
-      const SceneFile* const owner = owners.emplace(path, &scene).first->second;
-      if (owner != &scene) {
-        throw InputError(
-            fmt::format("{} and {} would both be written to {}; {}", printable(owner->path),
-                        printable(scene.path), printable(path.string()),
-                        owner->frame == scene.frame ? fmt::format("both are frame {}", scene.frame)
-                                                    : "put #### into the name after -o"));
-      }
+      owners.add(path, scene);
       paths.push_back(std::move(path));
     }
   }
@@ -63,9 +75,8 @@ std::vector<const SceneFile*> claim_movie_files(Job& job, const std::vector<Scen
 }
 
 std::set<std::filesystem::path> names_of_reports(const Options& options) {
-  std::set<std::filesystem::path> names = {std::filesystem::path(options.trace).filename(),
-                                           std::filesystem::path(options.preview).filename()};
-  for (const TimingsPath& timings : options.timings) names.insert(timings.path.filename());
+  std::set<std::filesystem::path> names;
+  for (const std::filesystem::path& path : reports_to_write(options)) names.insert(path.filename());
   return names;
 }
 
@@ -178,29 +189,41 @@ std::vector<std::string> describe_movie_files(const Job& job,
 ExitStatus render_movie(Job& job, const std::vector<SceneFile>& scenes) {
   const Options& options = job.options;
   const double start_s = job.since_start.seconds();
-  if (const std::optional<Manifest> finished = find_finished_video(options, scenes)) {
-    job.note_phase(&Phases::parse_s, start_s);
-    job.skip_finished(*finished, {}, scenes_named_as_reports(options, scenes));
-    return ExitStatus::kSuccess;
-  }
   std::vector<const SceneFile*> unfinished;
+  NameOwners owners;
   if (options.read_options.check) {
     for (const SceneFile& scene : scenes) unfinished.push_back(&scene);
   } else {
-    unfinished = claim_movie_files(job, scenes);
+    unfinished = claim_movie_files(job, scenes, owners);
     check_movie_outputs(job, scenes);
   }
   job.note_phase(&Phases::startup_s, start_s);
+  const double claimed_s = job.since_start.seconds();
+  if (const auto finished = find_finished_video(options, scenes, job.video.pictures)) {
+    job.note_phase(&Phases::parse_s, claimed_s);
+    job.skip_finished(*finished, {}, {});
+    return ExitStatus::kSuccess;
+  }
+  job.video.may_add_manifest_file = true;
   const std::vector<Team> teams = choose_movie_teams(job, scenes, unfinished);
   job.announce(fmt::format("{}{}: {}", printable(scenes.front().path),
                            scenes.size() > 1 ? " to " + printable(scenes.back().path) : "",
                            counted(scenes.size(), "scene")));
 
-  const DealingResult result =
-      deal_pictures(job, teams,
-                    {TeamWork::kScenes, std::vector<bool>(scenes.size()),
-                     [&](int index) { return Deal{.scene = scenes[index]}; },
-                     [&](int index) { return names_of(options, scenes[index]).checkpoint; }});
+  const DealingResult result = deal_pictures(
+      job, teams,
+      {.work = TeamWork::kScenes,
+       .finished = std::vector<bool>(scenes.size()),
+       .deal_of = [&](int index) { return Deal{.scene = scenes[index]}; },
+       .checkpoint_of = [&](int index) { return names_of(options, scenes[index]).checkpoint; },
+       .claim =
+           [&](const Claim& claim) {
+             std::vector<std::filesystem::path> paths;
+             for (const std::string& path : claim.paths) {
+               if (owners.add(path, scenes[claim.picture])) paths.emplace_back(path);
+             }
+             job.lock().add(paths);
+           }});
   job.has_report = !options.read_options.check;
   if (result.skipped > 0)
     job.console.print(fmt::format("skipped {}\n", counted(result.skipped, "finished frame")));

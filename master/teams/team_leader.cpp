@@ -15,6 +15,9 @@ std::vector<int> members_in(const JoinTeam& team) {
   return numbers_of({team.ranks.begin() + 1, team.ranks.end()});
 }
 
+// This is thrown to leave a picture that has been withdrawn, without saving it.
+struct Withdrawn {};
+
 }  // namespace
 
 // A picture that the leader has been dealt, and what reading its scene has given.
@@ -22,6 +25,7 @@ struct TeamLeader::Pending {
   Deal deal;
   Options options;
   bool is_recalled = false;
+  std::optional<ClaimAnswer> answer{};
   std::optional<Manifest> finished{};
   std::optional<LoadedScene> loaded{};
   Remarks remarks{};
@@ -30,6 +34,7 @@ struct TeamLeader::Pending {
   std::optional<BackgroundTask> reading{};
 
   bool is_built() const { return !deal.frame.views.empty(); }
+  bool is_being_read() const { return reading && !reading->has_ended(); }
 };
 
 TeamLeader::TeamLeader(Rank& rank, const JoinTeam& team, Options options,
@@ -62,7 +67,23 @@ void TeamLeader::run() {
     if (renders) render_next();
     has_news || renders ? idle.reset() : idle.pause();
   }
-  link_.send(Dismissed{messages_sent_});
+  drop_waiting();
+  constexpr double kLongestWaitForReading = 2;
+  const Stopwatch clock;
+  for (IdleWait idle; !dropped_.empty() && clock.seconds() < kLongestWaitForReading; idle.pause())
+    poll();
+  link_.send(Dismissed{messages_sent_, !dropped_.empty()});
+  // The job ends by an abort now, and these must outlive their threads until then.
+  for (std::unique_ptr<Pending>& pending : dropped_) std::ignore = pending.release();
+}
+
+void TeamLeader::drop(std::unique_ptr<Pending> pending) {
+  if (pending->is_being_read()) dropped_.push_back(std::move(pending));
+}
+
+void TeamLeader::drop_waiting() {
+  for (std::unique_ptr<Pending>& pending : waiting_) drop(std::move(pending));
+  waiting_.clear();
 }
 
 void TeamLeader::send(TeamMessage message) {
@@ -74,6 +95,7 @@ bool TeamLeader::poll() {
   const auto cause = reason_to_stop(pool_, options_, clock_.seconds(), has_advanced_);
   if (cause && !std::exchange(has_asked_to_stop_, true)) send(StopRequest{*cause});
   const bool has_news = link_.poll();
+  std::erase_if(dropped_, [](const auto& pending) { return !pending->is_being_read(); });
   // The team's other cores would idle while the next scene is read, so that is read ahead.
   if (is_rendering_ && threads_of(team_.ranks) > 1 && !waiting_.empty() && !is_dismissed_)
     start_reading(*waiting_.front());
@@ -100,6 +122,14 @@ void TeamLeader::take(TeamMessage message) {
                               send(Returned{recall.picture});
                           }
                         },
+                        [&](Withdraw&) {
+                          drop_waiting();
+                          if (current_ != nullptr) current_->is_recalled = true;
+                        },
+                        [&](ClaimAnswer& answer) {
+                          if (current_ != nullptr && current_->deal.picture == answer.picture)
+                            current_->answer = std::move(answer);
+                        },
                         [&](Dismiss&) { is_dismissed_ = true; }, [](auto&) {}},
              message);
 }
@@ -111,58 +141,68 @@ void TeamLeader::go_alone() {
 
 void TeamLeader::start_reading(Pending& pending) {
   if (pending.reading || pending.is_built() || pending.is_recalled) return;
-  pending.reading.emplace([this, &pending] {
+  pending.reading.emplace([&pending, make_renderer = make_renderer_] {
     const Stopwatch clock;
     pending.finished = find_finished_still(pending.options);
     if (!pending.finished)
-      pending.loaded = load_scene(pending.options, make_renderer_, pending.remarks);
+      pending.loaded = load_scene(pending.options, make_renderer, pending.remarks);
     pending.read_s = clock.seconds();
   });
 }
 
 void TeamLeader::render_next() {
-  const std::unique_ptr<Pending> pending = std::move(waiting_.front());
+  std::unique_ptr<Pending> pending = std::move(waiting_.front());
   waiting_.pop_front();
-  if (pending->is_recalled) return;
-  PictureReport report{pending->deal.picture};
+  if (pending->is_recalled) return drop(std::move(pending));
+  current_ = pending.get();
+  PictureReport report{pending->deal.picture, Outcome::kStopped};
   const double start_s = clock_.seconds();
-  bool is_broken = false;
   try {
     render(*pending, report);
+  } catch (const Withdrawn&) {
+    report.outcome = Outcome::kStopped;
   } catch (const RankLost&) {
-    report.outcome = Outcome::kStopped;
-    is_broken = true;
+    is_broken_ = true;
   } catch (const StoppedEarly&) {
-    report.outcome = Outcome::kStopped;
     // The time limit stops a picture only once it has stored a strip.
     has_advanced_ |= clock_.seconds() >= options_.time_limit_s;
+    // The request to stop must come before the report. The only other cause is a lost member.
+    is_rendering_ = false;
+    poll();
+    is_broken_ = !has_asked_to_stop_ && !is_dismissed_;
   } catch (const std::exception& error) {
     report.outcome = Outcome::kFailed;
     report.failure = describe_failure(error);
   }
+  current_ = nullptr;
   is_rendering_ = false;
   has_advanced_ |= report.outcome == Outcome::kRendered;
-
-  report.remarks = std::move(pending->remarks);
   report.work = std::exchange(pool_.record(), {});
+  if (!pending->is_being_read() && (!pending->is_recalled || report.outcome == Outcome::kRendered))
+    send_report(*pending, std::move(report), start_s);
+  drop(std::move(pending));
+
+  pool_.take_losses();
+  is_broken_ = team_.work == TeamWork::kScenes && (is_broken_ || !pool_.has_all_workers());
+  if (!is_broken_) return;
+  drop_waiting();
+  send(TeamBroken{});
+}
+
+void TeamLeader::send_report(Pending& pending, PictureReport report, double start_s) {
+  report.remarks = std::move(pending.remarks);
   std::vector<PictureRecord>& pictures = report.work.pictures;
   if (pictures.empty()) {
-    pictures.push_back({pending->options.scene, pending->deal.scene.frame, {}, report.outcome});
+    pictures.push_back({pending.options.scene, pending.deal.scene.frame, {}, report.outcome});
     pictures[0].end_s = clock_.seconds();
   }
   for (PictureRecord& picture : pictures) {
     if (picture.outcome == Outcome::kStopped) picture.outcome = report.outcome;
   }
   // The team's phase is its wait for the scene, but the picture's is all of the reading.
-  pictures[0].phases.parse_s = pending->read_s;
+  pictures[0].phases.parse_s = pending.read_s;
   pictures[0].start_s = start_s;
   send(std::move(report));
-
-  pool_.take_losses();
-  if (team_.work != TeamWork::kScenes || (!is_broken && pool_.has_all_workers())) return;
-  is_broken_ = true;
-  waiting_.clear();
-  send(TeamBroken{});
 }
 
 void TeamLeader::render(Pending& pending, PictureReport& report) {
@@ -175,38 +215,59 @@ void TeamLeader::render_scene(Pending& pending, PictureReport& report) {
   const Options& options = pending.options;
   const double start_s = clock_.seconds();
   start_reading(pending);
-  pending.reading.value().finish([&] { poll(); });
+  BackgroundTask& reading = pending.reading.value();
+  while (!reading.has_ended(IdleWait::kLongestSleep)) {
+    poll();
+    if (is_dismissed_ || pending.is_recalled) return;
+  }
+  reading.finish([] {});
   pool_.record().note_phase(&Phases::parse_s, start_s, clock_.seconds());
   if (pending.finished) {
     WorkRecord skipped = record_of_skipped(options, *pending.finished, clock_.seconds());
     skipped.note_phase(&Phases::parse_s, start_s, clock_.seconds());
     pool_.record() = std::move(skipped);
-    report.outcome = Outcome::kSkipped;
   }
-  if (!pending.loaded) return;
-  if (options.read_options.check || is_dismissed_) {
-    report.outcome = options.read_options.check ? Outcome::kSkipped : Outcome::kStopped;
+  if (!pending.loaded || options.read_options.check) {
+    report.outcome = pending.finished || pending.loaded ? Outcome::kSkipped : Outcome::kFailed;
     return;
   }
 
+  // The reports are written whatever becomes of this scene.
+  report.ends_job = true;
+  for (const std::filesystem::path& path : reports_to_write(options))
+    refuse_if_input(path, pending.loaded->real_paths);
+  report.ends_job = false;
   PictureList pictures(summarize(*pending.loaded, options), options);
-  // The master has locked the names of one still. Those of further pictures show only now.
-  const std::vector<std::filesystem::path> expected = paths_of(name_picture(options));
-  std::vector<std::filesystem::path> further = pictures.all_paths();
-  std::erase_if(further, [&](const auto& path) { return std::ranges::count(expected, path) > 0; });
-  const OutputLock own_lock(further);
+  if (is_dismissed_ || !claim_further_names(pending, pictures)) return;
   if (options.if_exists == IfExists::kResume) pictures.find_finished();
   check_writable(pictures.paths_to_check(), pending.loaded->real_paths);
-  run_pictures(pending, pictures, OutputLock::borrow(expected, team_.tag), report);
+  run_pictures(pending, pictures, OutputLock::borrow(paths_of(name_picture(options)), team_.tag),
+               report);
+}
+
+bool TeamLeader::claim_further_names(Pending& pending, const PictureList& pictures) {
+  const std::vector<std::filesystem::path> paths = pictures.all_paths();
+  if (paths == paths_of(name_picture(pending.options))) return true;
+  send(Claim{pending.deal.picture, {paths.begin(), paths.end()}});
+  for (IdleWait idle; !pending.answer; idle.pause()) {
+    if (is_dismissed_ || pending.is_recalled) return false;
+    poll();
+  }
+  if (!pending.answer->refusal.empty()) throw InputError(pending.answer->refusal);
+  return true;
 }
 
 void TeamLeader::run_pictures(Pending& pending, PictureList& pictures, const OutputLock& lock,
                               PictureReport& report) {
   const Options& options = pending.options;
+  poll();
+  if (pending.is_recalled) throw Withdrawn();
   if (pending.deal.is_taken_over)
     take_over_checkpoint(checkpoint_path_of(options, pictures.images_of(0)));
   SceneRun run(options, pictures, lock, pool_, clock_);
   report.resumed_checkpoint = run.checkpoint().exists();
+  // The lost team could otherwise wake, and take the checkpoint's name first.
+  if (pending.deal.is_taken_over && run.checkpoint().is_kept()) run.checkpoint().sync(false);
   for (const auto& notes : {run.saved().notes(), notes_on_finished_frames(pictures)})
     std::ranges::copy(notes, std::back_inserter(pending.remarks.notes));
 
@@ -215,15 +276,14 @@ void TeamLeader::run_pictures(Pending& pending, PictureList& pictures, const Out
   DispatchHooks hooks;
   hooks.note_progress = [&](double fraction) {
     poll();
+    if (pending.is_recalled) throw Withdrawn();
     if (since_progress.seconds() < kProgressInterval) return;
     since_progress = {};
-    send(PictureProgress{report.picture, fraction});
+    send(PictureProgress{fraction});
   };
   hooks.must_stop = [&] { return is_dismissed_; };
   hooks.is_busy = [&] {
-    const Pending* next = waiting_.empty() ? nullptr : waiting_.front().get();
-    return team_.ranks[0].threads == 1 && next != nullptr && next->reading &&
-           !next->reading->has_ended();
+    return team_.ranks[0].threads == 1 && !waiting_.empty() && waiting_.front()->is_being_read();
   };
   is_rendering_ = true;
   poll();

@@ -38,11 +38,17 @@ class TeamLeader {
   struct Pending;
 
   bool poll();
+  // Keeps a picture that is no longer wanted until its scene is read, which cannot be interrupted.
+  void drop(std::unique_ptr<Pending> pending);
+  void drop_waiting();
   void send(TeamMessage message);
   void start_reading(Pending& pending);
   void render_next();
+  void send_report(Pending& pending, PictureReport report, double start_s);
   void render(Pending& pending, PictureReport& report);
   void render_scene(Pending& pending, PictureReport& report);
+  // Returns false if the leader is dismissed before the master has answered.
+  bool claim_further_names(Pending& pending, const PictureList& pictures);
   void run_pictures(Pending& pending, PictureList& pictures, const OutputLock& lock,
                     PictureReport& report);
 
@@ -55,6 +61,8 @@ class TeamLeader {
   WorkerPool pool_;
 
   std::deque<std::unique_ptr<Pending>> waiting_;
+  Pending* current_ = nullptr;
+  std::vector<std::unique_ptr<Pending>> dropped_;
   // This is set from when a picture's scene is read until the picture is reported.
   bool is_rendering_ = false;
   bool has_advanced_ = false;

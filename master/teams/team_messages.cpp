@@ -39,8 +39,19 @@ void serialize(Archive& archive, WorkRecord& work, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, PictureReport& report, unsigned /*version*/) {
-  transfer(archive, report.picture, report.outcome, report.failure, report.remarks.diagnostics,
-           report.remarks.failed, report.remarks.notes, report.resumed_checkpoint, report.work);
+  transfer(archive, report.picture, report.outcome, report.failure, report.ends_job,
+           report.remarks.diagnostics, report.remarks.failed, report.remarks.notes,
+           report.resumed_checkpoint, report.work);
+}
+
+template <class Archive>
+void serialize(Archive& archive, Claim& claim, unsigned /*version*/) {
+  transfer(archive, claim.picture, claim.paths);
+}
+
+template <class Archive>
+void serialize(Archive& archive, ClaimAnswer& answer, unsigned /*version*/) {
+  transfer(archive, answer.picture, answer.refusal);
 }
 
 template <class Archive>

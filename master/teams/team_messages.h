@@ -11,10 +11,13 @@
 //
 //   master                             leader
 //     | ---- Deal -----------------------> |   one to render, and one in reserve
+//     | <--- Claim ----------------------- |   if the scene turns out to have further pictures
+//     | ---- ClaimAnswer ----------------> |
 //     | <--- PictureProgress ------------- |   now and then, during a long one
 //     | <--- PictureReport --------------- |
 //     | ---- Recall ---------------------> |   for an idle team
 //     | <--- Returned -------------------- |   unless it has begun
+//     | ---- Withdraw -------------------> |   to a lost leader, in case it wakes
 //     | <--- StopRequest, TeamBroken ----- |   at any time
 //     | ---- Dismiss --------------------> |   a picture that is under way is saved and reported
 //     | <--- Dismissed ------------------- |
@@ -35,10 +38,24 @@ struct Recall {
   int picture = 0;
 };
 
+// The leader's pictures have gone to others, so it must drop them and touch their files no more.
+struct Withdraw {};
+
 struct Dismiss {};
 
-struct PictureProgress {
+// The master has locked the names that a scene has as one still. These are its other names.
+struct Claim {
   int picture = 0;
+  std::vector<std::string> paths;
+};
+
+struct ClaimAnswer {
+  int picture = 0;
+  // This is empty if the names are the scene's.
+  std::string refusal;
+};
+
+struct PictureProgress {
   double fraction = 0;
 };
 
@@ -47,6 +64,8 @@ struct PictureReport {
   Outcome outcome = Outcome::kFailed;
   // With kFailed, this is the cause, unless the remarks give it.
   Failure failure{ExitStatus::kBadInput, {}};
+  // If this is set, the failure ends the job although it is one of bad input.
+  bool ends_job = false;
   Remarks remarks{};
   bool resumed_checkpoint = false;
   WorkRecord work{};
@@ -66,10 +85,13 @@ struct TeamBroken {};
 struct Dismissed {
   // This counts the leader's earlier messages, which this short one may have overtaken.
   int messages = 0;
+  // If this is set, a thread is still reading a scene, so the rank cannot end normally.
+  bool is_reading = false;
 };
 
-using TeamMessage = std::variant<Deal, Recall, Dismiss, PictureProgress, PictureReport, Returned,
-                                 StopRequest, TeamBroken, Dismissed>;
+using TeamMessage =
+    std::variant<Deal, Recall, Withdraw, Dismiss, Claim, ClaimAnswer, PictureProgress,
+                 PictureReport, Returned, StopRequest, TeamBroken, Dismissed>;
 
 std::string pack_team_message(const TeamMessage& message);
 TeamMessage unpack_team_message(std::string_view bytes);

@@ -8,19 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from harness import SHOWPIECE, files_here, run, write
+from harness import SCENES, SHOWPIECE, files_here, run, write
 from jobs import TOLERANT, Job, inject, needs_tolerance, trials
 
 SMALL = ("--resolution", "64x36", "--share-scene", "on", "-o", "a.ppm")
 
 
-@pytest.mark.parametrize("call, rank, flags", [
+@pytest.mark.parametrize("call, rank, first", [
     ("MPI_Comm_split_type", 1, []),
     ("MPI_Win_allocate_shared", 2, []),
     ("MPI_Win_allocate_shared", 0, []),
-    ("MPI_Win_free", 1, ["--camera", "all"])])
-def test_a_rank_that_freezes_in_a_blocking_call_ends_the_job(call, rank, flags):
-    with Job(SHOWPIECE, *SMALL, *flags, "--worker-timeout", 1, ranks=3,
+    # A window is freed during a job only to make room for a larger scene.
+    ("MPI_Win_free", 1, ["--team-size", 3, SCENES / "room.rt"])])
+def test_a_rank_that_freezes_in_a_blocking_call_ends_the_job(call, rank, first):
+    with Job(*first, SHOWPIECE, *SMALL, "--worker-timeout", 1, ranks=3,
              env=inject(rank=rank, signal=signal.SIGSTOP, call=call)) as job:
         assert job.finish() == 1
     assert "another rank may be frozen or dead" in job.output

@@ -2,7 +2,9 @@
 
 import gzip
 import os
+import resource
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy
@@ -181,6 +183,60 @@ def test_resume_notices_a_file_that_was_missing():
     write("m.mtl", "newmtl red\nKd 1 0 0\n")
     run(*job)
     assert (read_image("m.png") != grey).any()
+
+
+def test_resume_in_a_copy_of_the_project_looks_at_the_copys_files():
+    write("part.dat", "Background 0 0 1\n")
+    os.mkdir("in")
+    write("in/a.dat", "Begin_Scene\nResolution 8 8\nCamera Zoom 1 Aspectratio 1 Antialiasing 0 "
+          "Raydepth 2 Center 0 0 0 Viewdir 0 0 1 Updir 0 1 0 End_Camera\nInclude part.dat\n"
+          "End_Scene\n")
+    job = ("in/a.dat", "-o", "a.ppm", "--resume")
+    run(*job)
+    os.mkdir("copy")
+    subprocess.run(["cp", "-a", "in", "part.dat", "a.ppm", "copy"], check=True)
+    write("copy/part.dat", "Background 1 0 0\n")
+    run(*job, cwd="copy")
+    assert (read_image("copy/a.ppm") == [1, 0, 0]).all()
+
+
+def test_resume_keeps_no_picture_in_another_format():
+    job = (*write_scenes([1]), "--format", "rt", "-o", "a.img", "--resume", "-format")
+    run(*job, "BMP")
+    run(*job, "PNG")
+    assert Path("a.img").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_clash_that_shows_only_in_a_scene_makes_it_a_bad_one():
+    write("a.rt", scene_text(1) + "set turntable 2\n")
+    write("a-0002.rt", scene_text(2))
+    done = run("a.rt", "a-0002.rt", "-o", "out/{name}.png", ranks=2, status=2)
+    assert "both be written to out/a-0002.png" in done.stderr
+    assert contents() == {"a-0002.png": alone(2)}
+
+
+def test_each_scene_may_have_a_folder_of_its_own():
+    scenes = write_scenes(range(100))
+    for scene in scenes:
+        Path("out", Path(scene).stem).mkdir()
+    hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    run(*scenes, "-o", "out/{name}/a.png", "--checkpoint", "saved",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (50, hard_limit)))
+    assert contents("out/f099") == {"a.png": alone(99)}
+
+
+def test_a_report_may_not_replace_a_scenes_image():
+    write_image("skin.png", numpy.full((2, 2, 3), 99, "uint8"))
+    before = Path("skin.png").read_bytes()
+    scene = write("a.rt", SET + "sp 0,1,0 2 255,255,255 texture=skin.png\n")
+    done = run(scene, *write_scenes([1]), *OUT, "--preview", "skin.png", status=2)
+    assert "part of the scene" in done.stderr and Path("skin.png").read_bytes() == before
+
+
+def test_a_flags_value_may_read_like_a_scenes_name():
+    scenes = write_scenes(range(1, 21), "{}")
+    run(*scenes, "--format", "rt", "--samples", 4, *OUT, ranks=2)
+    assert contents() == expected_frames(range(1, 21), "--samples", 4)
 
 
 def test_a_damaged_manifest_counts_for_nothing():

@@ -172,6 +172,36 @@ def test_a_team_that_wakes_up_again_does_no_harm(job):
     assert contents() == expected_of(job)
 
 
+@both_kinds
+def test_a_team_that_wakes_while_another_has_its_pictures_leaves_them_alone(job):
+    flags = ("--antialias", 64, "--resolution", "128x72", "--frames", "1-3")
+    with Job(*job, *flags, "--team-size", 1, "--worker-timeout", 0.2, "--checkpoint-every", 0.3,
+             ranks=2) as running:
+        wait_until(lambda: list(Path("out").glob(".002.png.*.part")))
+        running.signal(1, signal.SIGSTOP)
+        wait_until(Path("out/002.png.checkpoint").exists)
+        running.signal(1, signal.SIGCONT)
+        assert running.finish() == 0, running.output
+    assert sorted(contents()) == ["001.png", "002.png", "003.png"]
+
+
+def test_a_frozen_team_does_not_keep_a_scenes_further_pictures():
+    job = ("in/f###.rt", "--frames", "1-4", "-o", "out/{name}.png", "--turntable", 4, *SLOW)
+    with Job(*job, "--team-size", 1, "--worker-timeout", 0.4, ranks=2) as running:
+        wait_until(Path("out/f002-0001.png").exists)
+        running.signal(1, signal.SIGSTOP)
+        assert running.finish() == 0, running.output
+    assert len(contents()) == 16
+
+
+def test_a_signal_stops_a_job_whose_leader_hangs_in_reading():
+    os.mkfifo("stuck.rt")
+    with Job("in/f001.rt", "stuck.rt", "-o", "out/###.png", "--team-size", 1, ranks=2) as job:
+        wait_until(frames_so_far)
+        job.signal(0, signal.SIGUSR1)
+        assert job.finish() == 75, job.output
+
+
 @needs_tolerance
 def test_a_movie_outlives_a_killed_leader():
     with Job(*MOVIE, "--worker-timeout", 1, "--team-size", 1, ranks=3,

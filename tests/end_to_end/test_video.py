@@ -85,7 +85,24 @@ def test_the_frames_stay_until_the_video_is_whole(monkeypatch):
     assert files_here() == ["a.mp4", "in", "timings.json"] and len(decoded("a.mp4")) == 3
 
 
-@pytest.mark.parametrize("scenes", [["in/f###.rt"], ["in/f001.rt", "--turntable", 3]])
+both_kinds = pytest.mark.parametrize("scenes", [["in/f###.rt"], ["in/f001.rt", "--turntable", 3]])
+
+
+@both_kinds
+def test_resume_skips_a_video_with_the_pictures_beside_it(scenes):
+    write_scenes([1, 2])
+    job = (*scenes, "-o", "a.mp4", "-o", "#.ppm", "--resume")
+    run(*job)
+    # A job may be killed while it removes the frames.
+    os.mkdir("a.mp4.frames")
+    os.utime(write("a.mp4.frames/0002.png", ""), (0, 0))
+    assert timings(*job)["rays"]["eye"] == 0 and "a.mp4.frames" not in files_here()
+    os.remove("2.ppm")
+    run(*job)
+    assert Path("2.ppm").exists()
+
+
+@both_kinds
 def test_resume_skips_a_finished_video_until_anything_changes(scenes):
     write_scenes([1, 2])
     write("in/f001.rt", scene_text(1) + "include part.rt\n")
