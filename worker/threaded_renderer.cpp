@@ -12,10 +12,6 @@
 namespace mpitrace {
 namespace {
 
-// A rendering master takes brief tasks, so as to answer sooner, only in a job of more ranks than
-// this. In a smaller job, brief tasks would slow it down by more than they save the others.
-constexpr int kMaxRanksThatMayWait = 3;
-
 // Threads take tasks from the queue in order. The thread that finishes a task group sends or
 // encodes its pixels, while they are still in the cache.
 class ThreadedRenderer final : public BlockRenderer {
@@ -27,7 +23,7 @@ class ThreadedRenderer final : public BlockRenderer {
         config_(std::move(config)),
         codec_(batch_.encoding),
         own_tracer_(make_tracer(built_, batch_.isa)),
-        queue_(batch_, config_.threads),
+        queue_(batch_, config_.threads, rank_ == batch_.writer),
         assembler_(batch_.strips) {
     for (int thread = 1; thread < config_.threads; ++thread) {
       helpers_.emplace_back([this, thread](const std::stop_token& stop) { help(thread, stop); });
@@ -172,7 +168,7 @@ class ThreadedRenderer final : public BlockRenderer {
   const BuiltScene built_;
   const int rank_;
   const RankConfig config_;
-  const bool serves_others_ = rank_ == batch_.writer && batch_.ranks > kMaxRanksThatMayWait;
+  const bool serves_others_ = rank_ == batch_.writer && batch_.ranks > kFewRanks;
   const int first_view_ = batch_.source == SceneSource::kBuilt ? batch_.first_view : 0;
   const StripCodec codec_;
   const std::unique_ptr<Tracer> own_tracer_;

@@ -34,22 +34,26 @@ class WorkQueue {
     Rect rect;
   };
 
-  WorkQueue(const Batch& batch, int threads)
+  // `is_dealer` says that this rank deals the batch's blocks too.
+  WorkQueue(const Batch& batch, int threads, bool is_dealer = false)
       : batch_id_(batch.id),
         strips_(batch.strips),
         threads_(threads),
-        may_ask_late_(threads == 1 && !batch.writer_renders) {}
+        is_dealer_(is_dealer),
+        dealer_renders_(batch.writer_renders) {}
 
   void add(const Block& block) {
-    const int group_rows = std::max(kEfficientRows, strips_.strip_rows);
+    last_block_ = block;
+    const int group_rows = is_dealer_ && is_too_long(kPacket)
+                               ? kGroupSide
+                               : std::max(kEfficientRows, strips_.strip_rows);
     const Rect& rect = block.rect;
-    for (int y = rect.rows.first - rect.rows.first % strips_.strip_rows; y < rect.rows.end();
-         y += group_rows) {
+    for (int y = rect.rows.first - rect.rows.first % std::min(group_rows, strips_.strip_rows);
+         y < rect.rows.end(); y += group_rows) {
       const Rect rows{rect.left, rect.width, overlap({y, group_rows}, rect.rows)};
       task_groups_.push_back(std::make_shared<TaskGroup>(TaskGroup{block, blocks_, rows, {}, {}}));
     }
     ++blocks_;
-    last_block_ = block;
     waiting_pixels_ += rect.pixels();
     request_ = Request::kNone;
   }
@@ -66,6 +70,7 @@ class WorkQueue {
     constexpr int kBriefShare = 4;
     std::int64_t pixels = task_pixels();
     if (brief && pixel_s() * task_pixels() > kReplySeconds) pixels /= kBriefShare;
+    while (is_dealer_ && pixels > kGroupSide * rect.rows.count && is_too_long(pixels)) pixels /= 2;
     // The task ends where the reserve begins, so that the request goes out on time.
     if (reserve() < pixels && waiting_pixels_ > reserve())
       pixels = std::min(pixels, waiting_pixels_ - reserve());
@@ -102,9 +107,18 @@ class WorkQueue {
   // A master that is sleeping or rendering takes about this many seconds to answer.
   static constexpr double kReplySeconds = 2 * IdleWait::kLongestSleep;
 
+  static constexpr int kPacket = 64;
+
   // This says what the master has been told since the last block came: nothing, that the rank runs
   // low, or that it is idle.
   enum class Request : std::uint8_t { kNone, kMade, kIdle };
+
+  double reply_s() const { return std::max(kReplySeconds, last_block_.reply_s); }
+
+  // Returns whether a lone thread's task of so many pixels might keep other ranks waiting too long.
+  bool is_too_long(std::int64_t pixels) const {
+    return threads_ == 1 && pixels > last_block_.longest_task;
+  }
 
   // Returns the seconds that a pixel has cost lately, or 0 before the first task has finished.
   double pixel_s() const { return recent_pixels_ == 0 ? 0 : recent_s_ / recent_pixels_; }
@@ -118,11 +132,14 @@ class WorkQueue {
   }
 
   // Returns the pixels that each thread should still have when the rank asks. A lone thread with
-  // very expensive pixels keeps only a packet's worth: a whole task would commit it to the next
-  // block too early.
+  // very expensive pixels keeps only a packet's worth, or what lasts until the reply: a whole task
+  // would commit it to the next block too early.
   int reserve() const {
-    constexpr int kPacket = 64;
-    return may_ask_late_ && pixel_s() * kPacket > kReplySeconds / 2 ? kPacket : task_pixels();
+    // A dealer that renders answers only between its own tasks.
+    const bool may_ask_late = dealer_renders_ ? is_too_long(task_pixels()) : threads_ == 1;
+    if (!may_ask_late || pixel_s() * kPacket <= kReplySeconds / 2) return task_pixels();
+    return static_cast<int>(
+        std::clamp<double>(last_block_.reply_s / pixel_s(), kPacket, task_pixels()));
   }
 
   bool runs_low() const {
@@ -132,16 +149,15 @@ class WorkQueue {
     const Block& last = task_groups_.back()->block;
     if (last.low_priority && 2 * waiting_pixels_ <= last.rect.pixels()) return true;
     // Cheap work could run out before the master answers, so the rank asks a few blocks ahead.
-    return pixel_s() > 0 && pixels_each * pixel_s() < kReplySeconds &&
+    return pixel_s() > 0 && pixels_each * pixel_s() < reply_s() &&
            blocks_ - task_groups_.front()->block_number < kMaxBlocksAhead;
   }
 
   int batch_id_;
   StripLayout strips_;
   int threads_;
-  // This allows reserve() its small value. It is false if the master renders, since the master then
-  // answers only between its own tasks.
-  bool may_ask_late_;
+  bool is_dealer_;
+  bool dealer_renders_;
   std::deque<std::shared_ptr<TaskGroup>> task_groups_;
   std::int64_t waiting_pixels_ = 0;
   int running_ = 0;

@@ -34,6 +34,8 @@ struct Rect {
 
 // The kernel's packets are up to this many rows high; thinner blocks trace more slowly.
 inline constexpr int kEfficientRows = 8;
+// A group of rays is at most this many pixels wide and high, so a smaller task leaves lanes empty.
+inline constexpr int kGroupSide = 4;
 
 // The tracer's values for a rectangle. Each row holds its reds, then its greens, and so on in the
 // order of Channels. The `id` channel holds an integer in the bits of a float.

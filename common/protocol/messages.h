@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <variant>
 #include <vector>
 
@@ -40,6 +41,10 @@ namespace mpitrace {
 
 // The master sends Probe, JoinTeam, Batch and the following messages.
 
+// Only with more ranks than this does it pay to trace in smaller pieces, which is slower, so that
+// none waits for another.
+inline constexpr int kFewRanks = 3;
+
 struct Block {
   Rect rect;
   // The parts of a strip are joined only if they belong to the same attempt.
@@ -57,6 +62,10 @@ struct Block {
   // This counts the dealer's blocks for the receiving rank, from 1.
   int number = 1;
   int batch = 0;
+  // A dealer that renders may take this long to answer a request.
+  double reply_s = 0;
+  // A task of more pixels on the dealer might delay the batch.
+  int longest_task = std::numeric_limits<int>::max();
 };
 
 struct Stop {};

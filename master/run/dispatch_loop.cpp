@@ -38,15 +38,17 @@ class DispatchLoop {
     IdleWait idle;
     while (!schedule_.is_done()) {
       const double now = context_.since_start.seconds();
-      while (const std::optional<BlockAssignment> assignment = schedule_.assign(now))
+      while (std::optional<BlockAssignment> assignment = schedule_.assign(now)) {
+        assignment->block.reply_s = reply_s_;
         transport_.send(*assignment);
+      }
       if (now >= next_housekeeping_s_) do_housekeeping(now);
       std::optional<RoutedMessage> incoming = transport_.receive();
       if (incoming) take(incoming->rank, incoming->message);
       // Answering a request comes before writing, since a rank may be waiting for its block.
       const bool requested = incoming && std::holds_alternative<WorkRequest>(incoming->message);
       const bool wrote = !requested && timed_write([&] { return strip_buffer_.write_next(); });
-      if (requested || (!incoming && !wrote && transport_.render_on_master())) {
+      if (requested || (!incoming && !wrote && render_task())) {
         idle.reset();
       } else {
         incoming || wrote ? idle.skip_next_sleep() : idle.pause(schedule_.max_delay());
@@ -64,6 +66,15 @@ class DispatchLoop {
          (!context_.hooks.is_busy() || context_.options.schedule.kind != ScheduleKind::kDynamic));
     if (master_renders_) ranks.push_back(transport_.start_master_rendering());
     return ranks;
+  }
+
+  bool render_task() {
+    const Stopwatch clock;
+    if (!transport_.render_on_master()) return false;
+    // This is the longest of the recent tasks.
+    constexpr double kDecay = 0.9;
+    if (batch_.ranks > kFewRanks) reply_s_ = std::max(kDecay * reply_s_, clock.seconds());
+    return true;
   }
 
   // Calls `write`, which returns whether it wrote, and counts that time as writing.
@@ -137,6 +148,7 @@ class DispatchLoop {
   bool master_renders_ = false;
   Schedule schedule_;
   double next_housekeeping_s_ = 0;
+  double reply_s_ = 0;
 };
 
 }  // namespace

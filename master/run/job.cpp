@@ -148,9 +148,10 @@ ExitStatus Job::make_video() {
 void Job::report() {
   record.mpi_library = World::library_version();
   record.simulated = is_simulated();
-  std::ranges::copy(
-      run_settings(options, should_dealer_render(options.master_renders, rank.world.size())),
-      std::back_inserter(record.settings));
+  const bool master_renders = record.teams > 1
+                                  ? record.ranks[kMasterRank].config.threads > 0
+                                  : should_dealer_render(options.master_renders, rank.world.size());
+  std::ranges::copy(run_settings(options, master_renders), std::back_inserter(record.settings));
   record.close(since_start.seconds());
   console.print(summary_text(record, options.rank_table));
   for (const auto& [path, format] : options.timings)

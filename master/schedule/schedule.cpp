@@ -17,6 +17,13 @@ constexpr int kBlocksPerShare = 8;
 constexpr double kMasterSecondsPerBlock = 10e-6;
 constexpr double kMinBlockSeconds = 0.5e-3;
 constexpr int kMinBlockColumns = 8;
+// With more than kFewRanks, a block lasts at most this share of the batch's time, or else these
+// seconds.
+constexpr double kLongestBlockShare = 1.0 / 64;
+constexpr double kHarmlessBlockSeconds = 0.1;
+// These are the same for a task of the rank that deals.
+constexpr double kLongestTaskShare = 1.0 / 1024;
+constexpr double kHarmlessTaskSeconds = 0.02;
 
 // A strip is overdue after kOverdueFactor times its expected time, plus kOverdueMargin seconds.
 constexpr double kOverdueFactor = 3;
@@ -126,13 +133,31 @@ std::int64_t Schedule::block_pixels(const WorkerState& worker,
                            static_cast<std::int64_t>(std::min(min_pixels, first_block))));
 }
 
-Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const {
+std::int64_t Schedule::most_pixels(const WorkerState& worker, const Rect& next) const {
+  if (std::ssize(workers_) <= kFewRanks) return std::numeric_limits<std::int64_t>::max();
+  // The rest of the batch is likely to last twice this long, even if all of it is background.
+  const double safe_s = static_cast<double>(shared_pixels_) * costs_.least() / threads_ / 2;
+  const double seconds = std::max({kHarmlessBlockSeconds, safe_s, kLongestBlockShare * batch_s()});
+  return costs_.pixels_within(next, seconds * worker.threads);
+}
+
+int Schedule::longest_task() const {
+  constexpr int kUnlimited = std::numeric_limits<int>::max();
+  if (std::ssize(workers_) <= kFewRanks || costs_.greatest() == 0) return kUnlimited;
+  const double seconds = std::max(kHarmlessTaskSeconds, kLongestTaskShare * batch_s());
+  return static_cast<int>(std::min<double>(seconds / costs_.greatest(), kUnlimited));
+}
+
+Rect Schedule::cut(RectQueue& queue, const WorkerState& worker, std::int64_t pixels_per_thread,
+                   int fixed_rows) const {
   Rect& next = queue.front();
   if (next.left == 0 && fixed_rows > 0) return take_rows(queue, fixed_rows);
+  const std::int64_t most = most_pixels(worker, next);
+  const std::int64_t pixels = std::min(block_pixels(worker, pixels_per_thread), most);
   const Rows first_strip =
       overlap(next.rows, layout_.rect_of(layout_.strip_at(next.rows.first)).rows);
-  const auto columns =
-      std::max<std::int64_t>(1, pixels / first_strip.count / kMinBlockColumns) * kMinBlockColumns;
+  const int step = pixels == most ? kGroupSide : kMinBlockColumns;
+  const auto columns = std::max<std::int64_t>(1, pixels / first_strip.count / step) * step;
   // A block of at least two thirds of a strip is rounded to whole strips.
   if (next.left == 0 && 3 * columns >= 2 * next.width) {
     const auto more_strips =
@@ -143,7 +168,7 @@ Rect Schedule::cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const 
   Rect rest = next.left == 0 ? take_rows(queue, first_strip.count) : next;
   if (rest.left != 0) queue.pop_front();
   const int width = costs_.columns_of_equal_cost(
-      rest, static_cast<int>(std::min<std::int64_t>(columns, layout_.width)), kMinBlockColumns);
+      rest, static_cast<int>(std::min<std::int64_t>(columns, layout_.width)), step);
   // A small remainder joins the block.
   if (4 * width >= 3 * rest.width) return rest;
   const Rect block{rest.left, width, rest.rows};
@@ -170,7 +195,7 @@ std::optional<BlockAssignment> Schedule::assign_new(double now) {
     const std::int64_t pixels_per_thread =
         shared_pixels_ / (std::int64_t{kBlocksPerShare} * threads_);
 
-    const Rect rect = cut(shared_queue_, block_pixels(worker, pixels_per_thread), plan_.block_rows);
+    const Rect rect = cut(shared_queue_, worker, pixels_per_thread, plan_.block_rows);
     shared_pixels_ -= rect.pixels();
     return assign_to(rank, rect, now);
   }
@@ -185,8 +210,7 @@ std::optional<BlockAssignment> Schedule::reassign(double now) {
   const int rank = idle_.front();
   const std::int64_t pixels_per_thread =
       overdue_queue_.front().pixels() / std::ssize(idle_) / workers_[rank].threads;
-  return assign_to(rank, cut(overdue_queue_, block_pixels(workers_[rank], pixels_per_thread), 0),
-                   now);
+  return assign_to(rank, cut(overdue_queue_, workers_[rank], pixels_per_thread, 0), now);
 }
 
 // Searches from the bottom, since a slow rank works through its block from the top.
@@ -250,7 +274,8 @@ BlockAssignment Schedule::assign_to(int rank, const Rect& rect, double now) {
            .last_assembler = state_of(last).assembler,
            .assigned_s = now,
            .low_priority = low_priority,
-           .number = worker.blocks_assigned}};
+           .number = worker.blocks_assigned,
+           .longest_task = longest_task()}};
 }
 
 bool Schedule::store(int strip) {

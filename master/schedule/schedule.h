@@ -89,9 +89,16 @@ class Schedule {
   // Returns the size of the worker's next block: `pixels_per_thread` for each of its threads,
   // within the limits on a block's duration and height.
   std::int64_t block_pixels(const WorkerState& worker, std::int64_t pixels_per_thread) const;
-  // Takes a block of about `pixels` pixels from the front of the queue, or up to `fixed_rows` rows
-  // if that is positive.
-  Rect cut(RectQueue& queue, std::int64_t pixels, int fixed_rows) const;
+  // Estimates how long the whole batch takes.
+  double batch_s() const { return costs_.total_s(shared_pixels_) / threads_; }
+  // Returns the most pixels that the worker should get from the front of `next`, since one long
+  // block would keep the other ranks waiting at the end.
+  std::int64_t most_pixels(const WorkerState& worker, const Rect& next) const;
+  int longest_task() const;
+  // Takes the worker's next block from the front of the queue, or up to `fixed_rows` rows if that
+  // is positive.
+  Rect cut(RectQueue& queue, const WorkerState& worker, std::int64_t pixels_per_thread,
+           int fixed_rows) const;
   std::optional<BlockAssignment> assign_new(double now);
   std::optional<BlockAssignment> reassign(double now);
   bool queue_overdue_strip(double now);

@@ -40,9 +40,13 @@ std::vector<Team> choose_teams(Job& job, TeamWork work, int pictures,
     job.record.ranks[rank].config.host = ranks[rank].host;
     if (options.threads > 0 && !is_simulated()) ranks[rank].threads = options.threads;
   }
-  TeamRequest request{work, pictures, options.team_size,
-                      should_dealer_render(options.master_renders, ranks.size()), scene_bytes};
+  TeamRequest request{work, pictures, options.team_size, true, scene_bytes};
   TeamPlan plan = plan_teams(ranks, request);
+  // Dealing pictures to a few teams is little work, and a small team would miss the master.
+  const std::size_t served =
+      work == TeamWork::kBlocks ? ranks.size() : std::max(plan.teams.size(), plan.teams[0].size());
+  request.master_renders = should_dealer_render(options.master_renders, served);
+  if (!request.master_renders) plan = plan_teams(ranks, request);
   const auto apart = std::ranges::find_if(
       plan.teams, [&](const Team& team) { return ranks[team[0].rank].unshared >= 0; });
   if (apart != plan.teams.end()) {

@@ -47,6 +47,8 @@ class Simulation {
     return now_;
   }
 
+  // This multiplies a worker's time for the pixel at a column and a row.
+  std::function<double(int, int)> cost = [](int, int) { return 1; };
   std::vector<Worker> workers;
   std::vector<int> times_stored;
   std::vector<BlockAssignment> assignments;
@@ -61,6 +63,13 @@ class Simulation {
     std::vector<RankThreads> all(workers.size());
     for (int rank = 0; rank < std::ssize(all); ++rank) all[rank] = {rank, 1};
     return all;
+  }
+
+  double seconds_for(const Worker& worker, const Rect& rect) const {
+    double sum = 0;
+    for (int i = 0; i < rect.pixels(); ++i)
+      sum += cost(rect.left + i % rect.width, rect.rows.first + i / rect.width);
+    return sum * worker.pixel_s;
   }
 
   void at(double time, std::function<void()> event) { events_.emplace(time, std::move(event)); }
@@ -82,7 +91,7 @@ class Simulation {
       const int assembler = part == layout_.rect_of(strip) ? rank
                             : is_first                     ? assignment.block.first_assembler
                                                            : assignment.block.last_assembler;
-      worker.free_at += static_cast<double>(part.pixels()) * worker.pixel_s;
+      worker.free_at += seconds_for(worker, part);
       send(rank, worker.free_at, [this, part, assembler, attempt = assignment.block.attempt] {
         assemble(part, attempt, assembler);
       });
@@ -90,7 +99,7 @@ class Simulation {
     const int blocks = ++worker.blocks;
     // A rank asks shortly before it runs out of work, and again once it is idle.
     for (const bool idle : {false, true}) {
-      const double seconds = static_cast<double>(rect.pixels()) * worker.pixel_s;
+      const double seconds = seconds_for(worker, rect);
       const WorkRequest request{0, blocks, idle, {rect.pixels(), seconds, rect, seconds}};
       send(rank, std::max(now_, worker.free_at - (idle ? 0 : 1e-3)),
            [this, rank, request] { schedule_.note_request(rank, request); });
@@ -175,6 +184,14 @@ TEST(Schedule, LeavesNoLongTailBehindASlowRank) {
   workers[2].pixel_s = 1e-2;
   const double ideal = 640 * 480 * 1e-4 / 7;
   EXPECT_LT(make_simulation({640, 480, 8}, {}, workers).run(), 1.1 * ideal);
+}
+
+TEST(Schedule, LeavesNoLongTailBehindAnExpensiveObject) {
+  Simulation simulation =
+      make_simulation({640, 320, 16}, {}, std::vector<Simulation::Worker>(24, {1e-3}));
+  simulation.cost = [](int x, int y) { return x / 160 == 2 && y >= 96 && y < 288 ? 21 : 1; };
+  const double ideal = (640 * 320 + 160 * 192 * 20) * 1e-3 / 24;
+  EXPECT_LT(simulation.run(), 1.05 * ideal);
 }
 
 TEST(Schedule, StaticAndCyclicSharesAreFixed) {

@@ -79,6 +79,20 @@ TEST(WorkQueue, AsksHalfwayThroughALowPriorityBlock) {
   EXPECT_EQ(pixels, 1024 * 32);
 }
 
+TEST(WorkQueue, ADealerKeepsItsTasksWithinTheBlocksLimit) {
+  WorkQueue queue(batch_of({1024, 64, 16}), 1, true);
+  std::int64_t pixels = 0;
+  for (const int top : {0, 16}) {
+    queue.add({.rect = {0, 1024, {top, 16}}, .longest_task = 20});
+    while (!queue.empty()) {
+      const std::int64_t task = run_task(queue, 1e-3);
+      EXPECT_EQ(task, 16);
+      pixels += task;
+    }
+  }
+  EXPECT_EQ(pixels, 1024 * 32);
+}
+
 TEST(WorkQueue, ExpensivePixelsMakeSmallerTasks) {
   const auto second_task = [](double seconds_per_pixel) {
     WorkQueue queue(batch_of({4096, 64, 8}), 2);
