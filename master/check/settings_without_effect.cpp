@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/formats/text/words.h"
+#include "master/output/video.h"
 
 namespace mpitrace {
 namespace {
@@ -156,8 +157,9 @@ void note_picture_settings(ReadContext& context) {
 }
 
 // Only flags count here, since a scene's `set` lines serve whatever outputs a run may have.
-void note_output_settings(ReadContext& context, const std::vector<ImagePath>& images,
-                          bool in_movie) {
+void note_output_settings(ReadContext& context, const Options& options) {
+  const std::vector<ImagePath> images = images_to_write(options);
+  const bool in_movie = options.movie_frame.has_value();
   const Settings asked = settings_of(context.options.flags);
   const auto note_files = [&](bool is_asked, std::string_view flag, const auto& lacks,
                               std::string_view reason) {
@@ -185,15 +187,25 @@ void note_output_settings(ReadContext& context, const std::vector<ImagePath>& im
   note_files(
       asked.encoding.dpi > 0, "--dpi", [](FormatTraits traits) { return !traits.has_dpi; },
       "only PNG, TIFF, JPEG, BMP and EXR hold a density");
+  if (has_only_a_video(options) && (asked.encoding.dpi > 0 || asked.encoding.bits == BitDepth::k16))
+    context.diagnostics.note("--dpi and --bits have no effect on a video");
   for (const ImagePath& image : images) {
     const std::string name = printable(image.path.string());
     if (asked.params.channels.has(Aov::kAlpha) && !traits_of(image.format).has_alpha)
       context.diagnostics.note(
           fmt::format("--alpha makes the background black in {}, which cannot hold alpha", name));
-    if ((in_movie || context.builder.scene.views[0].is_frame()) &&
-        image.numbering == Numbering::kHashes && has_printf_number(image.path))
+    if (image.numbering != Numbering::kHashes) continue;
+    const bool has_frames = in_movie || context.builder.scene.views[0].is_frame();
+    if (has_frames && has_printf_number(image.path))
       context.diagnostics.note(
           fmt::format("the % in {} is only text; #### stands for the frame's number", name));
+    if (!in_movie && is_named_after_scene(image))
+      context.diagnostics.note(fmt::format(
+          "the {{name}} in {} is only text, since there is one scene and no pattern", name));
+    if (!has_frames && name.find("##") != std::string::npos && asks_for_number(image) &&
+        image.path != frames_of_video(options.video).path)
+      context.diagnostics.note(
+          fmt::format("the #s in {} are only text, since a still has no number", name));
   }
   // The gamma also decides how the scene's images are linearised.
   const bool has_images =
@@ -210,8 +222,7 @@ void note_output_settings(ReadContext& context, const std::vector<ImagePath>& im
 
 void note_settings_without_effect(ReadContext& context, const Options& options) {
   note_picture_settings(context);
-  if (!options.read_options.check)
-    return note_output_settings(context, images_to_write(options), options.movie_frame.has_value());
+  if (!options.read_options.check) return note_output_settings(context, options);
   if (!options.preview.empty())
     context.diagnostics.note(
         "--preview has no effect with --check; give a checkpoint in place of the scene");

@@ -270,7 +270,8 @@ std::vector<ImagePath> images_to_write(const Options& options) {
     if (options.read_options.as_tachyon && has_printf_number(image.path))
       image.numbering = Numbering::kPrintf;
   }
-  if (!options.video.empty()) images.push_back(frames_of_video(options.video));
+  if (!options.video.empty() && find_video_frame(images) < 0)
+    images.push_back(frames_of_video(options.video));
   return images;
 }
 
@@ -281,6 +282,11 @@ std::vector<std::filesystem::path> reports_to_write(const Options& options) {
     if (!path.empty()) paths.emplace_back(path);
   }
   return paths;
+}
+
+bool has_only_a_video(const Options& options) {
+  return !options.video.empty() &&
+         images_to_write(options)[0].path == frames_of_video(options.video).path;
 }
 
 bool writes_only_files(const Options& options) {
@@ -348,6 +354,10 @@ std::optional<CommandLine> parse_command_line(const std::vector<std::string>& ar
   if (options.scene.empty() && checkpoint_to_preview(options).empty())
     throw InputError("no scene is given; try mpitrace scene.rt, or --help");
   if (tachyon_flags) line.notes = enter_tachyon_mode(std::move(*tachyon_flags), options);
+  if (!options.video.empty() && settings_of(options.read_options.flags).camera == kAllCameras)
+    throw InputError("a video has one camera, so not --camera all");
+  if (!options.video.empty() && uses_standard_output(options))
+    throw InputError("-o - takes one picture, so no video beside it");
   if (options.fps && options.video.empty())
     line.notes.emplace_back("--fps has no effect: it is for an .mp4 output");
   check_preview(line);

@@ -81,9 +81,11 @@ void add_output(const std::string& path, Options& options);
 // Returns the format that the scene is to be read in, unless its extension is to decide.
 std::optional<SceneFormat> format_to_read(const Options& options);
 
-// Returns the names with their places for a number or {name}, and a video's frames last. Throws
-// InputError for an output whose name tells no format.
+// Returns the names with their places for a number or {name}, and last any that only a video needs.
+// Throws InputError for an output whose name tells no format.
 std::vector<ImagePath> images_to_write(const Options& options);
+
+bool has_only_a_video(const Options& options);
 
 // Returns the paths of the timings, the timeline and the preview.
 std::vector<std::filesystem::path> reports_to_write(const Options& options);

@@ -4,11 +4,14 @@
 #include <map>
 
 #include "common/formats/limits.h"
+#include "common/formats/text/extension.h"
 #include "common/formats/text/words.h"
 #include "master/output/folder_listing.h"
 
 namespace mpitrace {
 namespace {
+
+constexpr std::string_view kDigits = "0123456789";
 
 bool is_pattern(const std::string& name) {
   std::error_code missing;
@@ -28,11 +31,15 @@ std::map<int, std::string> files_matching(const std::string& pattern,
 
   std::map<int, std::string> files;
   std::vector<std::string> too_short;
-  for (const std::string& name : names_in(pattern.substr(0, name_start), prefix)) {
+  std::string compressed;
+  const std::set<std::string> names = names_in(pattern.substr(0, name_start), prefix);
+  for (const std::string& name : names) {
+    if (name.ends_with(suffix + ".gz") && !names.contains(name.substr(0, name.size() - 3)))
+      compressed = name;
     if (name.size() <= prefix.size() + suffix.size() || !name.ends_with(suffix)) continue;
     const std::string digits =
         name.substr(prefix.size(), name.size() - prefix.size() - suffix.size());
-    if (digits.find_first_not_of("0123456789") != std::string::npos) continue;
+    if (digits.find_first_not_of(kDigits) != std::string::npos) continue;
     const std::string path = pattern.substr(0, start) + digits + pattern.substr(end);
     std::error_code missing;
     if (name_end < pattern.size() && !std::filesystem::exists(path, missing)) continue;
@@ -49,18 +56,57 @@ std::map<int, std::string> files_matching(const std::string& pattern,
                                    printable(path), frame));
     }
   }
-  const std::string left_out =
-      too_short.empty()
-          ? ""
-          : fmt::format("{} leaves out {} with fewer digits, such as {}; one # takes any number",
-                        printable(pattern), counted(too_short.size(), "file"),
-                        printable(too_short.front()));
+  std::string left_out;
+  if (!too_short.empty()) {
+    left_out = fmt::format("{} leaves out {} with fewer digits, such as {}; one # takes any number",
+                           printable(pattern), counted(too_short.size(), "file"),
+                           printable(too_short.front()));
+  } else if (!compressed.empty()) {
+    left_out = fmt::format("{} leaves out compressed files, such as {}", printable(pattern),
+                           printable(compressed));
+  }
   if (files.empty()) {
     refuse_file(pattern, left_out.empty() ? "there is no such file, and none with a number for #"
                                           : left_out);
   }
   if (!left_out.empty()) notes.push_back(left_out);
   return files;
+}
+
+// Returns the last number in a file's name, or -1.
+int number_in(const std::filesystem::path& path) {
+  const std::string stem = without_gzip_suffix(path).stem();
+  const std::size_t last = stem.find_last_of(kDigits);
+  int number = -1;
+  if (last != std::string::npos)
+    std::from_chars(&stem[stem.find_last_not_of(kDigits, last) + 1], &stem[last] + 1, number);
+  return number;
+}
+
+// Scenes that a shell has listed may have numbers that their frames do not follow.
+void note_misleading_numbers(const std::vector<SceneFile>& scenes, bool selects,
+                             std::vector<std::string>& notes) {
+  if (!std::ranges::is_sorted(scenes, {}, &SceneFile::path)) return;
+  const auto back = std::ranges::adjacent_find(scenes, [](auto& first, auto& second) {
+    const int next = number_in(second.path);
+    return first.path.size() > second.path.size() && next >= 0 && number_in(first.path) > next;
+  });
+  const int first_number = number_in(scenes.front().path);
+  if (back != scenes.end()) {
+    notes.push_back(fmt::format("{} comes before {}, as given; a name with # would sort by number",
+                                printable(back->path), printable(back[1].path)));
+  } else if (selects && first_number >= 0 && first_number != scenes.front().frame) {
+    notes.push_back(
+        fmt::format("--frames counts {} as frame {}; a name with # would use the files' numbers",
+                    printable(scenes.front().path), scenes.front().frame));
+  }
+}
+
+void refuse_other_patterns(const std::string& name) {
+  std::error_code missing;
+  if ((name.find('*') != std::string::npos || has_printf_number(name)) &&
+      !std::filesystem::exists(name, missing))
+    refuse_file(name, "there is no such file; #### stands for the numbers of a movie's scenes");
 }
 
 // Tachyon's own way of naming its outputs counts from 0.
@@ -74,7 +120,10 @@ int first_frame_of(const Options& options) {
 }  // namespace
 
 std::vector<SceneFile> list_movie_scenes(CommandLine& line) {
-  if (line.scenes.size() <= 1 && !is_pattern(line.options.scene)) return {};
+  if (line.scenes.size() <= 1 && !is_pattern(line.options.scene)) {
+    refuse_other_patterns(line.options.scene);
+    return {};
+  }
   std::vector<SceneFile> scenes;
   const int first = first_frame_of(line.options);
   for (const std::string& name : line.scenes) {
@@ -85,7 +134,10 @@ std::vector<SceneFile> list_movie_scenes(CommandLine& line) {
     for (auto& [frame, path] : files_matching(name, line.notes))
       scenes.push_back({std::move(path), frame});
   }
-  if (const std::optional<FrameRange> range = settings_of(line.options.read_options.flags).frames) {
+  const std::optional<FrameRange> range = settings_of(line.options.read_options.flags).frames;
+  if (std::ranges::none_of(line.scenes, is_pattern))
+    note_misleading_numbers(scenes, range.has_value(), line.notes);
+  if (range) {
     const FrameRange present{scenes.front().frame, scenes.back().frame};
     std::erase_if(scenes, [&](const SceneFile& scene) { return !range->contains(scene.frame); });
     if (scenes.empty()) {
@@ -113,7 +165,8 @@ Options options_for_scene(Options options, const SceneFile& scene) {
   std::erase_if(options.read_options.flags,
                 [](const Assignment& flag) { return flag.setting->name == kFramesSetting; });
   // Names that hold only the movie's frame number leave room for one frame of each scene.
-  if (!std::ranges::all_of(images_to_write(options), is_named_after_scene))
+  if (!options.video.empty() ||
+      !std::ranges::all_of(images_to_write(options), is_named_after_scene))
     options.read_options.only_frame = scene.frame;
   return options;
 }

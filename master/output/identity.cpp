@@ -38,7 +38,9 @@ NamedValues without_defaults(NamedValues settings) {
 }
 
 std::optional<std::string> first_difference(const NamedValues& stored, const NamedValues& asked) {
-  for (const NamedValues* settings : {&stored, &asked}) {
+  // Other settings' defaults follow the number of samples, so that is compared first.
+  const NamedValues first = {{"samples", ""}};
+  for (const NamedValues* settings : {&first, &stored, &asked}) {
     for (const auto& [name, value] : *settings) {
       const std::string then = value_or_default(stored, name);
       const std::string now = value_or_default(asked, name);

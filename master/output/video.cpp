@@ -127,6 +127,14 @@ ImagePath frames_of_video(const std::filesystem::path& video) {
   return {std::filesystem::path(video.native() + ".frames") / "####.png", ImageFormat::kPng};
 }
 
+int find_video_frame(const std::vector<ImagePath>& images) {
+  const auto found = std::ranges::find_if(images, [](const ImagePath& image) {
+    return image.format == ImageFormat::kPng &&
+           (asks_for_number(image) || !is_named_after_scene(image));
+  });
+  return found == images.end() ? -1 : static_cast<int>(found - images.begin());
+}
+
 std::filesystem::path find_ffmpeg() {
   const char* const variable = std::getenv("PATH");
   std::vector<std::string> folders;
@@ -181,6 +189,7 @@ bool write_video(const VideoPlan& plan) {
   file.sync(true);
   file.publish();
   if (plan.manifest) write_manifest(*plan.manifest, file, kVideoFormat, plan.may_add_manifest_file);
+  if (!plan.has_own_frames) return true;
   for (const std::filesystem::path& frame : plan.frames) remove_with_manifest(frame);
   return true;
 }

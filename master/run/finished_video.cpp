@@ -62,8 +62,7 @@ std::optional<Manifest> find_finished_video(const Options& options,
   if (options.video.empty() || options.if_exists != IfExists::kResume || options.read_options.check)
     return std::nullopt;
   std::optional<Manifest> manifest = read_manifest(options.video, kVideoFormat);
-  if (!manifest ||
-      (images_to_write(options).size() > 1 && manifest->pictures != hash_versions(pictures)) ||
+  if (!manifest || (!has_only_a_video(options) && manifest->pictures != hash_versions(pictures)) ||
       !are_unchanged(*manifest, scenes.empty() ? options.scene : ""))
     return std::nullopt;
   VideoRequest request(options);

@@ -24,6 +24,9 @@ Job::Job(CommandLine& line, Rank& its_rank, JobControl& its_control, RendererFac
   note_phase(&Phases::startup_s, 0);
   if (options.video.empty() || options.read_options.check) return;
   video = {find_ffmpeg(), options.video, {}, options.fps.value_or(kDefaultFps)};
+  const std::vector<ImagePath> images = images_to_write(options);
+  video.frame_index = find_video_frame(images);
+  video.has_own_frames = images.at(video.frame_index).path == frames_of_video(video.path).path;
   video.may_add_manifest_file = may_add_manifest_file(options);
 }
 
@@ -38,7 +41,7 @@ void Job::claim(std::vector<std::filesystem::path> paths) {
     check_writable({video.path}, {});
     const std::filesystem::path folder = frames_of_video(video.path).path.parent_path();
     std::error_code error;
-    std::filesystem::create_directory(folder, error);
+    if (video.has_own_frames) std::filesystem::create_directory(folder, error);
     if (error)
       throw InputError(
           fmt::format("cannot make {}: {}", printable(folder.string()), error.message()));
@@ -112,7 +115,7 @@ void Job::announce(const std::string& what) const {
 void Job::finish(std::vector<std::string> files) {
   show_progress(1);
   record.complete = true;
-  if (!video.path.empty() && !files.empty()) files.pop_back();
+  if (!video.path.empty() && video.has_own_frames && !files.empty()) files.pop_back();
   for (const std::string& name : files) console.print("wrote " + printable(name) + '\n');
 }
 

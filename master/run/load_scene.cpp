@@ -3,6 +3,7 @@
 #include "common/formats/text/words.h"
 #include "master/check/check.h"
 #include "master/check/settings_without_effect.h"
+#include "master/output/video.h"
 #include "master/report/console.h"
 
 namespace mpitrace {
@@ -30,13 +31,16 @@ std::optional<LoadedScene> load_scene(const Options& options, const RendererFact
   if (!options.read_options.check && loses_channels(context.builder.scene, options))
     remarks.diagnostics += "mpitrace: warning: only .exr files hold the channels of --aov\n";
   if (!options.video.empty() && context.settings.camera == kAllCameras)
-    throw InputError("a video has one camera, so not --camera all");
+    throw InputError("a video has one camera, but the scene asks for all");
+  const Rect window = context.builder.scene.window();
+  if (!options.video.empty() && std::max(window.width, window.rows.count) > kMaxVideoSide)
+    throw InputError(fmt::format("a video's side is limited to {} pixels", kMaxVideoSide));
   note_settings_without_effect(context, options);
   remarks.notes = context.diagnostics.notes();
   if (options.read_options.only_frame && context.is_animated()) {
     remarks.notes.emplace_back(
         "each scene gives only its own frame of the camera's motion; with {name} in every output, "
-        "it would give all");
+        "and no video, it would give all");
   }
   const Sources& sources = context.sources;
   return LoadedScene{

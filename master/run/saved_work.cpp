@@ -7,12 +7,11 @@ namespace mpitrace {
 
 namespace {
 
-// --restart would begin all the pictures again, so one picture's stale checkpoint must not need it.
+// --restart would begin all the pictures again, so one scene's stale checkpoint must not need it.
 IfExists if_checkpoint_exists(const Options& options) {
   if (!writes_only_files(options)) return IfExists::kRefuse;
-  return options.has_checkpoint_per_picture && options.if_exists == IfExists::kResume
-             ? IfExists::kResumeOrSetAside
-             : options.if_exists;
+  return options.movie_frame && options.if_exists == IfExists::kResume ? IfExists::kResumeOrSetAside
+                                                                       : options.if_exists;
 }
 
 }  // namespace

@@ -240,8 +240,10 @@ ExitStatus render_movie(Job& job, const std::vector<SceneFile>& scenes) {
   } else {
     if (!options.video.empty())
       job.video.manifest = manifest_of_video(options, scenes, job.video.frames);
-    job.finish(result.rendered > 0 ? describe_movie_files(job, scenes)
-                                   : std::vector<std::string>());
+    std::vector<std::string> files = describe_movie_files(job, scenes);
+    if (result.rendered == 0) files.clear();
+    for (std::string& range : files) range.insert(0, result.skipped > 0 ? "the rest of " : "");
+    job.finish(std::move(files));
   }
   return ExitStatus::kSuccess;
 }

@@ -57,6 +57,19 @@ bool is_held_back_whole(const PictureList& frames, int index) {
   return examine_frame(plan, frames.encoding(), frames.scene().changed) == FrameState::kFinished;
 }
 
+// Opens each checkpoint as its team would, so that one of another render is refused before any
+// frame is replaced.
+void refuse_other_renders(const Job& job, const PictureList& frames,
+                          const std::vector<std::filesystem::path>& checkpoints, WorkerPool& pool) {
+  Options options = job.options;
+  options.has_checkpoint_per_picture = true;
+  for (int index = 0; !checkpoints.empty() && index < frames.size(); ++index) {
+    if (std::ranges::count(checkpoints, checkpoint_of_frame(options, frames, index)) == 0) continue;
+    PictureList frame(frames.frame_alone(index), options);
+    const SceneRun run(options, frame, job.lock(), pool, job.since_start);
+  }
+}
+
 // Publishes the frames that are whole, in order.
 class FramePublisher {
  public:
@@ -141,6 +154,7 @@ ExitStatus render_frames_in_teams(Job& job, const std::vector<Team>& teams, Pict
   for (int index = 0; index < frames.size(); ++index)
     whole[index] = is_skipped(frames.state_of(index));
   const auto [checkpoints, held_back] = find_teams_work(options, frames);
+  if (options.if_exists == IfExists::kResume) refuse_other_renders(job, frames, checkpoints, pool);
   for (const int index : held_back) {
     const bool resumes =
         options.if_exists == IfExists::kResume || options.if_exists == IfExists::kResumeOrSetAside;

@@ -239,6 +239,22 @@ def test_a_flags_value_may_read_like_a_scenes_name():
     assert contents() == expected_frames(range(1, 21), "--samples", 4)
 
 
+@pytest.mark.parametrize("arguments, words", [
+    ("s1.rt s10.rt s2.rt -o #.png", "s10.rt comes before s2.rt"),
+    ("s2.rt s3.rt --frames 1 -o #.png", "counts s2.rt as frame 1"),
+    ("s#.rt -o #.png", "leaves out compressed files, such as s4.rt.gz"),
+    ("s1.rt -o {name}.png", "{name} in {name}.png is only text"),
+    ("s1.rt -o ###.png", "#s in ###.png are only text"),
+    ("s*.rt", "#### stands for"),
+    ("s2.rt s1.rt --frames 1-2 -o #.png", None),
+    ("s1.rt s2.rt --frames 1-2 -o #.png", None)])
+def test_names_that_may_mislead_get_a_message(arguments, words):
+    write_scenes([1, 2, 3, 10], "s{}.rt")
+    write("s4.rt.gz", "")
+    done = run(*arguments.split(), "--quiet", status=2 if "*" in arguments else 0)
+    assert words in done.stderr if words else done.stderr == ""
+
+
 def test_a_damaged_manifest_counts_for_nothing():
     job = (*write_scenes([1]), "-o", "a.png", "--resume")
     run(*job)

@@ -133,7 +133,8 @@ def test_a_simulated_weak_study():
 def test_a_simulated_study_of_a_movie(flags, teams):
     write_scenes(range(1, 33))
     study("in/f###.rt", "--simulate", "--work", 64, "--ranks", "1,8", "--node-ranks", 4,
-          "--resolution", "256x144", "--repeats", 1, "--out", "out", "--", "--share-scene", "on", *flags)
+          "--resolution", "256x144", "--repeats", 1, "--out", "out",
+          "--", "--share-scene", "on", *flags)
     one, many = rows_of("out")
     assert int(many["teams"]) == teams and float(one["wall_s"]) == pytest.approx(64, rel=0.05)
     assert 0.8 < float(many["job_efficiency"]) < 1.05

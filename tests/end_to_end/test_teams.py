@@ -130,6 +130,14 @@ def test_a_signal_to_any_rank_stops_all_teams(job, rank):
     assert contents() == expected_of(job)
 
 
+def test_an_animations_checkpoint_of_other_settings_is_refused():
+    job = (*TURN[:3], "--turntable", 4, "--team-size", 1)
+    run(*job, "--samples", 2048, "--time-limit", 0, ranks=2, status=75)
+    before = contents()
+    assert "with samples 2048, not 1" in run(*job, "--resume", ranks=2, status=2).stderr
+    assert contents() == before
+
+
 def test_a_frame_that_ends_early_waits_for_the_earlier_ones_and_is_not_lost():
     with Job(*TURN, "--team-size", 1, "--worker-timeout", "off", ranks=2) as job:
         wait_until(frames_so_far)

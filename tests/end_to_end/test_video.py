@@ -57,6 +57,21 @@ def test_a_turntable_becomes_a_video_beside_its_frames():
     assert stream_of("a.mp4")["r_frame_rate"] == "30/1" and len(decoded("a.mp4")) == 5
 
 
+def test_a_video_is_added_to_finished_frames_without_rendering():
+    job = (*write_scenes([1, 2, 3]), "-o", "#.png", "--resume")
+    run(*job)
+    for fps in (5, 10):
+        assert outcomes(timings(*job, "-o", "a.mp4", "--fps", fps)) == ["skipped"] * 3
+        assert stream_of("a.mp4")["r_frame_rate"] == f"{fps}/1"
+    assert files_here() == ["1.png", "2.png", "3.png", "a.mp4", "in", "timings.json"]
+
+
+@pytest.mark.parametrize("flags", ["--camera all", "-o -", "--resolution 16386x2", "--frames 1:5"])
+def test_what_a_video_cannot_be_is_refused_before_the_render(flags):
+    run(*write_scenes([1]), "--turntable", 5, "-o", "a.mp4", *flags.split(), status=2)
+    assert files_here() == ["in"]
+
+
 def test_frames_of_another_size_are_fitted_with_a_note():
     scenes = [*write_scenes([1]), write("tall.rt", scene_text(2).replace("R 64 36", "R 31 90"))]
     assert "other sizes" in run(*scenes, "-o", "a.mp4").stdout

@@ -126,7 +126,7 @@ void apply_frames(Settings& settings, std::string_view text) {
   if (equal_ignoring_case(text, "all")) return;
   const std::size_t colon = text.find(':');
   const std::string_view range = text.substr(0, colon);
-  const bool is_single = range.find('-') == std::string_view::npos;
+  const bool is_single = text.find_first_of("-:") == std::string_view::npos;
   const auto ends =
       parts_of(range, "-", is_single ? 1 : 2, "FIRST-LAST or FIRST-LAST:STEP, such as 1-100");
   const int first = integer_part(ends.front(), "its first frame", 0, kMaxFrameNumber);
