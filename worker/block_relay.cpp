@@ -6,7 +6,7 @@
 namespace mpitrace {
 namespace {
 
-constexpr int kColumnStep = 8;
+constexpr int kColumnStep = kGroupSide;
 constexpr int kNoAssembler = -1;
 
 }  // namespace

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 import plots
 from results import Run, grouped
 
-STYLE = """body { font: 16px/1.5 system-ui, sans-serif; max-width: 72em; margin: 2em auto;
+STYLE = """body { font: 16px/1.5 system-ui, sans-serif; max-width: 84em; margin: 2em auto;
 padding: 0 1em; color: #222 } img { width: 100% } table { border-collapse: collapse; width: 100% }
-th, td { padding: .2em .5em; font-size: 13px; text-align: right; border-bottom: 1px solid #ddd }
+th, td { padding: .2em .4em; font-size: 13px; text-align: right; border-bottom: 1px solid #ddd }
 td { white-space: nowrap }
 th:first-child, td:first-child { text-align: left }"""
 
@@ -59,9 +59,12 @@ def details(runs: list[Run], folder: Path) -> list[str]:
         sections += [
             f"<h2>{escape(series)}: {run.ranks} ranks ({run.kind})</h2>",
             embedded(plots.timeline(run, trace), folder / f"timeline-{name}.png",
-                     "When each rank traced and encoded"),
-            embedded(plots.maps(run, trace, folder / "picture.png"), folder / f"maps-{name}.png",
-                     "The picture by rank and by cost")]
+                     "When each rank traced and encoded")]
+        # The maps of a movie's scenes would lie on top of each other.
+        if len({picture["scene"] for picture in run.report.get("pictures", [])}) <= 1:
+            sections.append(embedded(plots.maps(run, trace, folder / "picture.png"),
+                                     folder / f"maps-{name}.png",
+                                     "The picture by rank and by cost"))
     return sections or ["<p>Timelines need a NAME.trace.json, from --trace, beside NAME.json.</p>"]
 
 
