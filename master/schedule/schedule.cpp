@@ -20,7 +20,7 @@ constexpr int kMinBlockColumns = 8;
 // With more than kFewRanks, a block lasts at most this share of the batch's time, or else these
 // seconds.
 constexpr double kLongestBlockShare = 1.0 / 64;
-constexpr double kHarmlessBlockSeconds = 0.1;
+constexpr double kHarmlessBlockSeconds = 0.025;
 // These are the same for a task of the rank that deals.
 constexpr double kLongestTaskShare = 1.0 / 1024;
 constexpr double kHarmlessTaskSeconds = 0.02;
