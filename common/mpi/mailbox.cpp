@@ -62,7 +62,7 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
   backlog_ += transfer.bytes.size();
 }
 
-void Mailbox::post_receive(Transfer& slot) {
+void Mailbox::post_receive(Transfer& slot) const {
   slot.bytes.resize(kHeaderBytes);
   succeeded(MPI_Irecv(slot.bytes.data(), kHeaderBytes, MPI_BYTE, MPI_ANY_SOURCE, header_tag_,
                       MPI_COMM_WORLD, &slot.request));

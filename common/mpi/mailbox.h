@@ -43,7 +43,7 @@ class Mailbox {
   struct Transfer;
 
   void start_send(int rank, int tag, std::string bytes);
-  void post_receive(Transfer& slot);
+  void post_receive(Transfer& slot) const;
   std::optional<RawMessage> take_header();
   std::optional<RawMessage> advance_bodies();
 

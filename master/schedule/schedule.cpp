@@ -1,6 +1,7 @@
 #include "master/schedule/schedule.h"
 
 #include <algorithm>
+#include <boost/range/adaptor/reversed.hpp>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -216,8 +217,7 @@ std::optional<BlockAssignment> Schedule::reassign(double now) {
 // Searches from the bottom, since a slow rank works through its block from the top.
 bool Schedule::queue_overdue_strip(double now) {
   if (!may_reassign_ || now < next_search_) return false;
-  for (auto entry = under_way_.rbegin(); entry != under_way_.rend(); ++entry) {
-    const auto& [strip, state] = *entry;
+  for (const auto& [strip, state] : boost::adaptors::reverse(under_way_)) {
     if (!is_awaited(strip, state) || now < state.due) continue;
     overdue_queue_.push_back(begin_next_attempt(strip));
     // Speculative copies may be wasted, so searches are spaced to leave the master most of its time
@@ -302,8 +302,7 @@ void Schedule::lose(int rank) {
   // Frames are written in order, so the lost rank's strips cannot wait until the end of the
   // animation. Their owners are not tracked, so every awaited strip before the last frame is queued
   // again.
-  for (auto entry = under_way_.rbegin(); entry != under_way_.rend(); ++entry) {
-    const auto& [strip, state] = *entry;
+  for (const auto& [strip, state] : boost::adaptors::reverse(under_way_)) {
     if (strip >= layout_.count() - layout_.per_frame() || !is_awaited(strip, state)) continue;
     shared_queue_.push_front(begin_next_attempt(strip));
     shared_pixels_ += shared_queue_.front().pixels();
