@@ -167,7 +167,9 @@ ExitStatus render_one_scene(Job& job) {
   auto scene = std::make_shared<const Scene>(std::move(loaded->scene));
   claim_files(job, pictures, loaded->real_paths);
   // The names of the pictures beside a video are known only now.
-  if (const auto finished = find_finished_video(options, {}, job.video.pictures)) {
+  const std::vector<std::filesystem::path>& beside = job.video.pictures;
+  if (const auto finished =
+          beside.empty() ? std::nullopt : find_finished_video(options, {}, beside)) {
     job.skip_finished(*finished, {}, loaded->real_paths);
     return ExitStatus::kSuccess;
   }

@@ -26,8 +26,8 @@ struct World::MpiState {
   MpiMutex mutex;
   std::atomic<Phase> phase = Phase::kWithoutMpi;
   Timeouts timeouts;
-  // These two serve the set-up, as World::node() describes. The second holds the first rank of each
-  // node, and is null on the other ranks.
+  // These two serve the set-up, as SetUpGroup describes. The second holds the rank that builds on
+  // each node, and is null on the other ranks.
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm builders = MPI_COMM_NULL;
   // The buffers of unfinished transfers are kept here, since MPI may touch them until it is

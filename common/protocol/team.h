@@ -35,7 +35,7 @@ struct JoinTeam {
   // Only the leader gets the rest.
   Team ranks{};
   bool leader_renders = true;
-  // These are the master's clock, its process tag, and its command line with one scene at most.
+  // These are the master's clock, its process tag, and its command line without most scenes.
   double master_s = 0;
   std::string tag{};
   std::vector<std::string> arguments{};

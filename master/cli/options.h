@@ -71,7 +71,7 @@ struct CommandLine {
   // These are the scenes' names as typed.
   std::vector<std::string> scenes;
   std::vector<std::string> notes;
-  // These are the arguments without the scenes after the first, for the teams' leaders.
+  // These are the arguments without most of the scenes, for the teams' leaders.
   std::vector<std::string> short_form;
 };
 

@@ -150,7 +150,7 @@ class OutputLock::OtherLocks {
   std::map<std::filesystem::path, Observation> current_;
 };
 
-OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try : tag_(process_tag()) {
+OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
   // Each folder's links are followed only once, since an animation has many files in few folders.
   std::map<std::filesystem::path, std::filesystem::path> real_folders;
   for (const std::filesystem::path& path : paths) {
@@ -163,7 +163,8 @@ OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try : ta
     Folder& locked = folders_[target.parent_path()];
     if (!locked.files.emplace(target.filename(), path).second) refuse_named_twice(path);
     if (is_new || is_link)
-      lock_files_.emplace((is_link ? target : path).parent_path() / lock_name_of(tag_), path);
+      lock_files_.emplace((is_link ? target : path).parent_path() / lock_name_of(process_tag()),
+                          path);
   }
   allow_open_files(folders_.size());
   try {
@@ -201,7 +202,8 @@ void OutputLock::add(const std::vector<std::filesystem::path>& paths) const {
 }
 
 void OutputLock::remove_parts_of_lost_ranks() const {
-  for (const auto& [path, folder] : folders_) remove_parts(path, names_in(path, "."), tag_);
+  for (const auto& [path, folder] : folders_)
+    remove_parts(path, names_in(path, "."), process_tag());
 }
 
 OutputLock::~OutputLock() {
@@ -229,8 +231,8 @@ void OutputLock::acquire() {
 
 void OutputLock::write_lock_files() {
   for (auto& [path, folder] : folders_) {
-    folder.lock =
-        DiskFile::create(path / lock_name_of(tag_), printable(folder.files.begin()->second));
+    folder.lock = DiskFile::create(path / lock_name_of(process_tag()),
+                                   printable(folder.files.begin()->second));
     folder.lock->try_lock();
     std::string text = fmt::format("process {} on {}", getpid(), host_name()) + '\0';
     for (const auto& [name, given] : folder.files) text += name + '\0';

@@ -60,7 +60,6 @@ class OutputLock {
   void remove_lock_files() noexcept;
   void renew(const std::stop_token& stop) const;
 
-  std::string tag_;
   LockFiles lock_files_;
   std::map<std::filesystem::path, Folder> folders_;
   std::jthread renewer_;

@@ -109,9 +109,9 @@ std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images) {
   return {formats.begin(), formats.end()};
 }
 
-void refuse_if_input(const std::filesystem::path& path,
+void refuse_if_input(const std::filesystem::path& path, const std::filesystem::path& target,
                      const std::set<std::filesystem::path>& real_inputs) {
-  if (path == kStandardOutput || !real_inputs.contains(follow_links(path, path))) return;
+  if (!real_inputs.contains(target)) return;
   throw InputError(
       fmt::format("cannot write {}: it is part of the scene", printable(path.string())));
 }
@@ -121,7 +121,7 @@ void check_writable(const std::vector<std::filesystem::path>& paths,
   std::set<std::filesystem::path> targets;
   for (const std::filesystem::path& path : paths) {
     const std::filesystem::path target = OutputFile(path).target();
-    refuse_if_input(path, real_inputs);
+    refuse_if_input(path, target, real_inputs);
     if (!targets.insert(target).second) refuse_named_twice(path);
   }
 } catch (const FileError& error) {

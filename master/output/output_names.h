@@ -62,8 +62,8 @@ std::vector<std::filesystem::path> paths_of(const std::vector<ImagePath>& images
 // Returns the distinct formats, in the enum's order.
 std::vector<ImageFormat> formats_of(const std::vector<ImagePath>& images);
 
-// Throws InputError if the path leads to one of `real_inputs`.
-void refuse_if_input(const std::filesystem::path& path,
+// Throws InputError if `target`, to which the path leads, is one of `real_inputs`.
+void refuse_if_input(const std::filesystem::path& path, const std::filesystem::path& target,
                      const std::set<std::filesystem::path>& real_inputs);
 
 // Throws InputError unless the paths are writable, are distinct files, and are not in

@@ -123,8 +123,12 @@ bool is_video(const std::filesystem::path& path) {
   return equal_ignoring_case(path.extension().string(), ".mp4");
 }
 
+std::filesystem::path folder_of_frames(const std::filesystem::path& video) {
+  return video.native() + ".frames";
+}
+
 ImagePath frames_of_video(const std::filesystem::path& video) {
-  return {std::filesystem::path(video.native() + ".frames") / "####.png", ImageFormat::kPng};
+  return {folder_of_frames(video) / "####.png", ImageFormat::kPng};
 }
 
 int find_video_frame(const std::vector<ImagePath>& images) {
@@ -195,7 +199,7 @@ bool write_video(const VideoPlan& plan) {
 }
 
 void remove_used_frames(const std::filesystem::path& video) {
-  const std::filesystem::path folder = frames_of_video(video).path.parent_path();
+  const std::filesystem::path folder = folder_of_frames(video);
   const auto made = std::filesystem::last_write_time(video);
   for (const std::string& name : names_in(folder)) {
     std::error_code gone;

@@ -18,6 +18,8 @@ inline constexpr int kMaxVideoSide = 16384;
 
 bool is_video(const std::filesystem::path& path);
 
+std::filesystem::path folder_of_frames(const std::filesystem::path& video);
+
 // Returns the name, with #s, that the video's frames are rendered to.
 ImagePath frames_of_video(const std::filesystem::path& video);
 

@@ -33,13 +33,13 @@ Job::Job(CommandLine& line, Rank& its_rank, JobControl& its_control, RendererFac
 Job::~Job() {
   lock_.reset();
   // This fails, as it should, while the folder holds frames.
-  if (!video.path.empty()) rmdir(frames_of_video(video.path).path.parent_path().c_str());
+  if (!video.path.empty()) rmdir(folder_of_frames(video.path).c_str());
 }
 
 void Job::claim(std::vector<std::filesystem::path> paths) {
   if (!video.path.empty()) {
     check_writable({video.path}, {});
-    const std::filesystem::path folder = frames_of_video(video.path).path.parent_path();
+    const std::filesystem::path folder = folder_of_frames(video.path);
     std::error_code error;
     if (video.has_own_frames) std::filesystem::create_directory(folder, error);
     if (error)

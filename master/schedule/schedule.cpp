@@ -144,9 +144,10 @@ std::int64_t Schedule::most_pixels(const WorkerState& worker, const Rect& next) 
 
 int Schedule::longest_task() const {
   constexpr int kUnlimited = std::numeric_limits<int>::max();
-  if (std::ssize(workers_) <= kFewRanks || costs_.greatest() == 0) return kUnlimited;
+  const double pixel_s = std::ssize(workers_) > kFewRanks ? costs_.greatest() : 0;
+  if (pixel_s == 0) return kUnlimited;
   const double seconds = std::max(kHarmlessTaskSeconds, kLongestTaskShare * batch_s());
-  return static_cast<int>(std::min<double>(seconds / costs_.greatest(), kUnlimited));
+  return static_cast<int>(std::min<double>(seconds / pixel_s, kUnlimited));
 }
 
 Rect Schedule::cut(RectQueue& queue, const WorkerState& worker, std::int64_t pixels_per_thread,

@@ -26,9 +26,9 @@ bool is_checkpoint_of_frame(const std::filesystem::path& path, int frame) {
                        FrameRange{frame, frame}.text();
 }
 
-// What teams of an earlier job have left.
+// The frames of which teams of an earlier job have left something.
 struct TeamsWork {
-  std::vector<std::filesystem::path> checkpoints;
+  std::vector<int> checkpointed;
   std::vector<int> held_back;
 };
 
@@ -39,7 +39,7 @@ TeamsWork find_teams_work(const Options& options, const PictureList& frames) {
     const std::filesystem::path checkpoint = checkpoint_of_frame(options, frames, index);
     if (listing.has(checkpoint) &&
         is_checkpoint_of_frame(checkpoint, frames.scene().views[index].frame))
-      work.checkpoints.push_back(checkpoint);
+      work.checkpointed.push_back(index);
     if (listing.has(hidden_beside(frames.images_of(index).back().path, kHeldBackSuffix)))
       work.held_back.push_back(index);
   }
@@ -60,11 +60,10 @@ bool is_held_back_whole(const PictureList& frames, int index) {
 // Opens each checkpoint as its team would, so that one of another render is refused before any
 // frame is replaced.
 void refuse_other_renders(const Job& job, const PictureList& frames,
-                          const std::vector<std::filesystem::path>& checkpoints, WorkerPool& pool) {
+                          const std::vector<int>& checkpointed, WorkerPool& pool) {
   Options options = job.options;
   options.has_checkpoint_per_picture = true;
-  for (int index = 0; !checkpoints.empty() && index < frames.size(); ++index) {
-    if (std::ranges::count(checkpoints, checkpoint_of_frame(options, frames, index)) == 0) continue;
+  for (const int index : checkpointed) {
     PictureList frame(frames.frame_alone(index), options);
     const SceneRun run(options, frame, job.lock(), pool, job.since_start);
   }
@@ -130,11 +129,11 @@ std::vector<Team> choose_frame_teams(Job& job, PictureList& frames) {
     }
     std::filesystem::remove(shared);
   }
-  const auto [checkpoints, held_back] = find_teams_work(options, frames);
-  const bool has_teams_work = !checkpoints.empty() || !held_back.empty();
-  if (!checkpoints.empty() && options.if_exists == IfExists::kRefuse &&
+  const auto [checkpointed, held_back] = find_teams_work(options, frames);
+  const bool has_teams_work = !checkpointed.empty() || !held_back.empty();
+  if (!checkpointed.empty() && options.if_exists == IfExists::kRefuse &&
       options.checkpoint_every_s < Options::kNever)
-    refuse_checkpoint(checkpoints.front());
+    refuse_checkpoint(checkpoint_of_frame(options, frames, checkpointed.front()));
   if (has_teams_work && options.if_exists == IfExists::kResumeOrSetAside) frames.find_finished();
 
   const int ranks = job.rank.world.size();
@@ -153,8 +152,8 @@ ExitStatus render_frames_in_teams(Job& job, const std::vector<Team>& teams, Pict
   std::vector<bool> whole(frames.size());
   for (int index = 0; index < frames.size(); ++index)
     whole[index] = is_skipped(frames.state_of(index));
-  const auto [checkpoints, held_back] = find_teams_work(options, frames);
-  if (options.if_exists == IfExists::kResume) refuse_other_renders(job, frames, checkpoints, pool);
+  const auto [checkpointed, held_back] = find_teams_work(options, frames);
+  if (options.if_exists == IfExists::kResume) refuse_other_renders(job, frames, checkpointed, pool);
   for (const int index : held_back) {
     const bool resumes =
         options.if_exists == IfExists::kResume || options.if_exists == IfExists::kResumeOrSetAside;
@@ -174,9 +173,10 @@ ExitStatus render_frames_in_teams(Job& job, const std::vector<Team>& teams, Pict
     work.pictures.back().outcome = Outcome::kSkipped;
     work.pictures.back().order = index;
     work.resumed_pixels += frames.scene().window.pixels();
-    // A job may be killed between a frame's end and the removal of its checkpoint.
-    const std::filesystem::path checkpoint = checkpoint_of_frame(options, frames, index);
-    if (std::ranges::count(checkpoints, checkpoint) > 0) std::filesystem::remove(checkpoint);
+  }
+  // A job may be killed between a frame's end and the removal of its checkpoint.
+  for (const int index : checkpointed) {
+    if (whole[index]) std::filesystem::remove(checkpoint_of_frame(options, frames, index));
   }
   FramePublisher publisher(frames, job.lock(), whole);
   publisher.advance();

@@ -235,7 +235,7 @@ void TeamLeader::render_scene(Pending& pending, PictureReport& report) {
   // The reports are written whatever becomes of this scene.
   report.ends_job = true;
   for (const std::filesystem::path& path : reports_to_write(options))
-    refuse_if_input(path, pending.loaded->real_paths);
+    refuse_if_input(path, follow_links(path, path), pending.loaded->real_paths);
   report.ends_job = false;
   PictureList pictures(summarize(*pending.loaded, options), options);
   if (is_dismissed_ || !claim_further_names(pending, pictures)) return;
