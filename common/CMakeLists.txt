@@ -3,6 +3,7 @@ add_library(mpitrace_scene STATIC
   base/available_memory.cpp
   base/error.cpp
   base/hash.cpp
+  base/pages.cpp
   base/process.cpp
   base/stop_signals.cpp
   image/ap_chunks.cpp
@@ -16,7 +17,8 @@ add_library(mpitrace_scene STATIC
   image/tiff_chunks.cpp
   math/affine.cpp
   math/elementary.cpp
-  scene/serialization.cpp)
+  scene/serialization.cpp
+  scene/shape_blocks.cpp)
 mpitrace_compile_by_folder(mpitrace_scene "^(.+)/")
 target_link_libraries(mpitrace_scene
   PUBLIC fmt::fmt Threads::Threads

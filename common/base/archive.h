@@ -12,8 +12,8 @@ namespace mpitrace {
 
 template <class Field>
 inline constexpr bool kIsTrivialVector = false;
-template <class Element>
-inline constexpr bool kIsTrivialVector<std::vector<Element>> =
+template <class Element, class Allocator>
+inline constexpr bool kIsTrivialVector<std::vector<Element, Allocator>> =
     std::is_trivially_copyable_v<Element>;
 
 // Trivially copyable values, and vectors of them, travel as raw bytes, which is four times faster

@@ -5,12 +5,15 @@
 #include <utility>
 #include <vector>
 
+#include "common/base/pages.h"
+
 namespace mpitrace {
 
 inline constexpr std::size_t kCacheLine = 64;
 
 // An allocator for arrays of millions of elements. The elements start uninitialised, so that the
-// threads that fill them also take the page faults. The array is aligned to a cache line.
+// threads that fill them also take the page faults. The array is aligned to a cache line. A
+// large one has pages of its own, since malloc would keep them after it is freed.
 template <class Element>
 struct UninitializedAllocator {
   using value_type = Element;
@@ -20,10 +23,15 @@ struct UninitializedAllocator {
   UninitializedAllocator(const UninitializedAllocator<Other>& /*other*/) {}
 
   Element* allocate(std::size_t count) {
-    return static_cast<Element*>(::operator new(count * sizeof(Element), kAlignment));
+    const std::size_t bytes = count * sizeof(Element);
+    return static_cast<Element*>(bytes >= kMinBytesInPages ? allocate_pages(bytes)
+                                                           : ::operator new(bytes, kAlignment));
   }
 
-  void deallocate(Element* memory, std::size_t /*count*/) { ::operator delete(memory, kAlignment); }
+  void deallocate(Element* memory, std::size_t count) {
+    const std::size_t bytes = count * sizeof(Element);
+    bytes >= kMinBytesInPages ? free_pages(memory, bytes) : ::operator delete(memory, kAlignment);
+  }
 
   void construct(Element* /*element*/) {}
 
@@ -31,6 +39,7 @@ struct UninitializedAllocator {
 
  private:
   static constexpr std::align_val_t kAlignment{kCacheLine};
+  static constexpr std::size_t kMinBytesInPages = std::size_t{64} << 10U;
 };
 
 template <class Element>

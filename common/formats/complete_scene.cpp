@@ -47,10 +47,11 @@ void check_picture_size(ReadContext& context) {
 void hide_light_bodies(ReadContext& context) {
   Scene& scene = context.builder.scene;
   const std::vector<ShapeId>& bodies = context.builder.source_map.light_bodies;
-  const auto is_body = [&](const Sphere& sphere) {
-    return std::ranges::binary_search(bodies, sphere.id);
+  const auto is_body = [&](const Sphere& /*sphere*/, ShapeId id) {
+    return std::ranges::binary_search(bodies, id);
   };
-  if (std::erase_if(scene.all<Sphere>(), is_body) > 0) {
+  if (!bodies.empty()) {
+    for (ShapeBlock& block : scene.blocks) block.erase_if<Sphere>(is_body);
     context.diagnostics.note(
         "the lights move with the camera, so the spheres that show them are left out; "
         "--lights world keeps both in place");

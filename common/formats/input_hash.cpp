@@ -12,8 +12,8 @@ void InputHash::add_name(const std::filesystem::path& path,
   real_paths_.try_emplace(path.native(), real_path);
 }
 
-void InputHash::add_contents(const std::filesystem::path& real_path, std::string_view bytes) {
-  content_hashes_[real_path].insert(hash_of(bytes));
+void InputHash::add_contents(const std::filesystem::path& real_path, std::uint64_t content_hash) {
+  content_hashes_[real_path].insert(content_hash);
 }
 
 // Returns the path relative to the scene's folder if it lies there. A prefix test is enough, since

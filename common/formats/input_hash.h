@@ -25,7 +25,7 @@ class InputHash {
  public:
   // Records a path by which the scene names a file. Several paths may lead to one `real_path`.
   void add_name(const std::filesystem::path& path, const std::filesystem::path& real_path);
-  void add_contents(const std::filesystem::path& real_path, std::string_view bytes);
+  void add_contents(const std::filesystem::path& real_path, std::uint64_t content_hash);
   void add_absent(const std::filesystem::path& path) { absent_.insert(path); }
 
   // Returns each path by which a file was read or looked for in vain.

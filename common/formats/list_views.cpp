@@ -22,11 +22,9 @@ Vec3 centre_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodi
     all = merge(all.value_or(box), box);
     if (max_abs(box.size()) < length(box.centre() - eye)) small = merge(small.value_or(box), box);
   };
-  scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
+  scene.for_each([&]<class Shape>(const Shape& shape, ShapeId id, const Appearance&) {
     if constexpr (Bounded<Shape>) {
-      for (const Shape& shape : shapes) {
-        if (!std::ranges::binary_search(light_bodies, shape.id)) widen(bounds(shape));
-      }
+      if (!std::ranges::binary_search(light_bodies, id)) widen(bounds(shape));
     }
   });
   for (const Instance& each : scene.instances) widen(bounds(scene.meshes[each.mesh].box, each.map));

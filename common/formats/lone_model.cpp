@@ -31,8 +31,9 @@ double distance_to_frame(const Mesh& mesh, const CameraBasis& basis, double half
           std::max(distance, from_all_sides ? for_sphere : back - dot(offset, basis.forward));
     }
   };
-  std::ranges::for_each(mesh.all<Triangle>(), fit_triangle);
-  std::ranges::for_each(mesh.all<SmoothTriangle>(), fit_triangle);
+  for (const ShapeBlock& block : mesh.blocks) {
+    for (const auto& face : block.indexed.faces) fit_triangle(block.indexed.triangle(face));
+  }
   return distance;
 }
 
@@ -66,7 +67,8 @@ void read_lone_model(const SourceFile& file, ReadContext& context) {
     builder.add_light(Light::directional(unit({1, 0.2, 0.1}), {0.22F, 0.24F, 0.28F}), place);
     builder.add_light(Light::directional(unit({-0.6, 0.3, -1}), Rgb::grey(0.35F)), place);
     builder.scene.materials = std::move(model.materials);
-    builder.add_mesh(std::move(model.mesh), {{{.colour = Rgb::grey(1)}, place}});
+    builder.add_mesh(std::move(model.mesh), {{{.colour = Rgb::grey(1)}, place}},
+                     context.options.threads);
   });
 }
 

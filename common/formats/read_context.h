@@ -23,6 +23,8 @@ struct ReadOptions {
   std::string camera_file{};
   // If this is set, a scene whose camera moves gives only this frame. It has no effect on a still.
   std::optional<int> only_frame{};
+  // This many threads read a large file. The number changes neither the scene nor a message.
+  int threads = 1;
 };
 
 // An animated camera, and the frames that its keyframes span.

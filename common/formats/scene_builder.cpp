@@ -21,6 +21,12 @@ bool is_similarity(const Affine& map) {
          max_abs({dot(map.y, map.y) - square, dot(map.z, map.z) - square, 0}) <= kRounding * square;
 }
 
+// Returns whether a cone with this transform has a circular base, and an axis at right angles to
+// it.
+bool is_right_circular(const Affine& map) {
+  return is_similarity({map.x, map.y, unit(map.z) * length(map.x), {}});
+}
+
 }  // namespace
 
 void SceneBuilder::add_camera(const Camera& camera, SourceSpan place) {
@@ -41,9 +47,8 @@ std::uint32_t SceneBuilder::add_material(const Material& material) {
 }
 
 void SceneBuilder::note_shapes(SourceSpan place) {
-  if (keep_shape_places_) source_map.shapes.resize(scene.appearances.size(), place);
-  if (scene.appearances.size() > kMaxShapes)
-    throw LimitError(place, "the number of shapes", kMaxShapes);
+  if (keep_shape_places_) source_map.shapes.resize(scene.count(), place);
+  if (scene.count() > kMaxShapes) throw LimitError(place, "the number of shapes", kMaxShapes);
 }
 
 void SceneBuilder::skip_empty(const ShapeStyle& style) {
@@ -78,14 +83,21 @@ void SceneBuilder::add_infinite_cylinder(Vec3 point, Vec3 unit_axis, double radi
 }
 
 bool SceneBuilder::add_facet(const Facet& facet, const ShapeStyle& style) {
-  const bool added = mpitrace::add_facet(facet, style.appearance, scene);
+  const Triangle triangle{facet.corners};
+  if (triangle.area_vector() == Vec3{}) return false;
+  if (facet.normals || facet.colours || facet.uvs) {
+    mpitrace::add_facet(facet, style.appearance, scene);
+  } else {
+    scene.add(triangle, style.appearance);
+  }
   note_shapes(style.place);
-  return added;
+  return true;
 }
 
-void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances) {
+void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances,
+                            int threads) {
   if (instances.empty()) return;
-  const std::size_t extra = mesh.appearances.size() * (instances.size() - 1);
+  const std::size_t extra = mesh.count() * (instances.size() - 1);
   if (extra > spare_triangles_) {
     for (const InstanceDeclaration& declared : instances)
       scene.instances.emplace_back(declared.instance).mesh = scene.meshes.size();
@@ -93,31 +105,43 @@ void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& i
     return;
   }
   spare_triangles_ -= extra;
-  for (const auto& [instance, place] : instances) {
-    const ShapeId first = scene.appearances.size();
-    add_instance_copy(mesh, instance, scene);
+  const auto add_copy = [&](Mesh copy, const InstanceDeclaration& declared) {
+    const ShapeId first = scene.count();
+    add_instance_copy(std::move(copy), declared.instance, threads, scene);
     make_object_from(first);
-    note_shapes(place);
-  }
+    note_shapes(declared.place);
+  };
+  for (std::size_t i = 0; i + 1 < instances.size(); ++i) add_copy(mesh, instances[i]);
+  add_copy(std::move(mesh), instances.back());
 }
 
 void SceneBuilder::make_object_from(ShapeId first) {
-  std::vector<std::uint32_t>& same_object_as_previous = scene.same_object_as_previous;
-  while (!same_object_as_previous.empty() && same_object_as_previous.back() > first)
-    same_object_as_previous.pop_back();
-  for (ShapeId id = first + 1; id < scene.appearances.size(); ++id)
-    same_object_as_previous.push_back(id);
+  std::vector<IdRange>& objects = scene.compound_objects;
+  while (!objects.empty() && objects.back().first >= first) objects.pop_back();
+  if (scene.count() > first + 1) objects.push_back({first, scene.count()});
+}
+
+void SceneBuilder::add_cylinder(const Cylinder& cylinder, const ShapeStyle& style) {
+  if (cylinder.radius * cylinder.radius * max_abs(cylinder.axis) == 0) return skip_empty(style);
+  add(cylinder, style);
 }
 
 void SceneBuilder::add_cone(const Affine& to_world, double top_radius, Ends ends,
                             const ShapeStyle& style) {
   if (is_singular(to_world)) return skip_empty(style);
+  if (top_radius == 1 && is_right_circular(to_world))
+    return add(Cylinder{to_world.origin, to_world.z, length(to_world.x), ends}, style);
   add(Cone{to_world, top_radius, ends}, style);
+}
+
+void SceneBuilder::add_cuboid(const Affine& to_world, const ShapeStyle& style) {
+  if (is_singular(to_world)) return skip_empty(style);
+  add(Cuboid{to_world}, style);
 }
 
 void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Vec3> normals,
                                const ShapeStyle& style) {
-  const std::size_t shapes_before = scene.appearances.size();
+  const std::size_t shapes_before = scene.count();
   const auto add_triangle = [&](const CornerIndices& at) {
     Facet facet{{corners[at[0]], corners[at[1]], corners[at[2]]}};
     if (!normals.empty()) facet.normals = {normals[at[0]], normals[at[1]], normals[at[2]]};
@@ -130,26 +154,20 @@ void SceneBuilder::add_polygon(std::span<const Vec3> corners, std::span<const Ve
   } else {
     for (const CornerIndices& triangle : triangulate(corners)) add_triangle(triangle);
   }
-  if (scene.appearances.size() == shapes_before) skip_empty(style);
+  if (scene.count() == shapes_before) skip_empty(style);
   make_object_from(shapes_before);
 }
 
 void SceneBuilder::add_convex_hull(std::span<const Vec3> points, const ShapeStyle& style) {
   const std::vector<std::vector<Vec3>> faces = convex_hull(points);
   if (faces.empty()) return skip_empty(style);
-  SourceMap::Polyhedron solid{{}, scene.appearances.size()};
+  SourceMap::Polyhedron solid{{}, scene.count(), style.appearance};
   for (const std::vector<Vec3>& face : faces) {
     add_polygon(face, {}, style);
     solid.faces.push_back({face[0], unit(area_vector(face))});
   }
   make_object_from(solid.id);
   if (keep_shape_places_) source_map.polyhedra.push_back(std::move(solid));
-}
-
-Affine cone_to_world(Vec3 base, Vec3 axis, double radius) {
-  if (axis == Vec3{}) return {{}, {}, {}, base};
-  const auto [u, v] = tangent_frame(unit(axis));
-  return {u * radius, v * radius, axis, base};
 }
 
 }  // namespace mpitrace

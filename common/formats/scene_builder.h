@@ -16,6 +16,7 @@ struct SourceMap {
     std::vector<Plane> faces;
     // This is the id of the first face.
     ShapeId id = 0;
+    Appearance appearance;
   };
 
   std::vector<SourceSpan> cameras;
@@ -58,7 +59,10 @@ class SceneBuilder {
   void add_disc(Vec3 centre, Vec3 unit_normal, double radius, const ShapeStyle& style,
                 double hole_radius = 0);
   void add_infinite_cylinder(Vec3 point, Vec3 unit_axis, double radius, const ShapeStyle& style);
+  void add_cylinder(const Cylinder& cylinder, const ShapeStyle& style);
   void add_cone(const Affine& to_world, double top_radius, Ends ends, const ShapeStyle& style);
+  // Adds the cube from -1 to 1, transformed by `to_world`, whose axes must be orthogonal.
+  void add_cuboid(const Affine& to_world, const ShapeStyle& style);
 
   // The polygon may be concave. `normals` is empty, or has one normal for each corner.
   void add_polygon(std::span<const Vec3> corners, std::span<const Vec3> normals,
@@ -70,7 +74,7 @@ class SceneBuilder {
   // Returns false, with no warning, if the facet has no area.
   bool add_facet(const Facet& facet, const ShapeStyle& style);
   // Instances the mesh, unless copies of it, which trace faster, take little more memory.
-  void add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances);
+  void add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances, int threads);
   // Warns that a shape of zero size is left out.
   void skip_empty(const ShapeStyle& style);
   // Makes shape `first` and all later shapes one object.
@@ -93,9 +97,5 @@ class SceneBuilder {
   // This is the remaining budget of triangles for copies of meshes. A mesh's first copy is free.
   std::size_t spare_triangles_ = 100'000;
 };
-
-// Returns the object-to-world transform of a cone or cylinder whose base is a circle of `radius`
-// around `base`, and whose top is at base + axis.
-Affine cone_to_world(Vec3 base, Vec3 axis, double radius);
 
 }  // namespace mpitrace

@@ -102,19 +102,25 @@ std::filesystem::path Sources::register_binary(const std::filesystem::path& path
   if (!std::filesystem::is_regular_file(real))
     refuse_file(path, "it is a folder or a device, not a file");
   if (!std::ifstream(real)) refuse_file(path, std::strerror(errno));
-  if (std::filesystem::file_size(real) > kMaxAssetBytes) refuse_file(path, asset_too_large());
   register_file(path, real);
   return real;
 }
 
 std::string Sources::read_binary(const std::filesystem::path& path) {
   const std::filesystem::path real = register_binary(path);
+  if (std::filesystem::file_size(real) > kMaxAssetBytes) refuse_file(path, asset_too_large());
   std::string bytes =
       path == without_gzip_suffix(path)
           ? read_bytes(real)
           : read_unpacked(path, kMaxAssetBytes, asset_too_large(), [](auto&&...) {});
-  hash_.add_contents(real, bytes);
+  hash_.add_contents(real, hash_of(bytes));
   return bytes;
+}
+
+SourceStream Sources::open_binary(const std::filesystem::path& path) {
+  return {path, [this, real = register_binary(path)](std::uint64_t content_hash) {
+            hash_.add_contents(real, content_hash);
+          }};
 }
 
 const SourceFile& Sources::load(const std::filesystem::path& path) {
@@ -127,7 +133,7 @@ const SourceFile& Sources::load(const std::filesystem::path& path) {
   files_.push_back({path,
                     read_unpacked(path, kMaxSceneBytes - total_bytes_, too_large, check_is_text),
                     real, !is_new});
-  hash_.add_contents(real, files_.back().text);
+  hash_.add_contents(real, hash_of(files_.back().text));
   total_bytes_ += files_.back().text.size();
   return files_.back();
 }

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "common/formats/input_hash.h"
+#include "common/formats/source_stream.h"
 
 namespace mpitrace {
 
@@ -54,11 +55,13 @@ class Sources {
   // Adds a stand-in for a model file, for messages to point at. Its text is the file's name.
   const SourceFile& add_placeholder(const std::filesystem::path& path);
   // Registers a model or image file without reading it, and returns its real path. Throws
-  // InputError if the file cannot be read or is too large.
+  // InputError if the file cannot be read.
   std::filesystem::path register_binary(const std::filesystem::path& path);
   // Registers and reads a model or image file, and unpacks one that ends in .gz. All of a scene's
   // bytes must come from here or from load(), so that they are hashed.
   std::string read_binary(const std::filesystem::path& path);
+  // Does the same for a model that is read piece by piece, and so may have any size.
+  SourceStream open_binary(const std::filesystem::path& path);
   // Registers another path to a file that was read before.
   void register_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {
     hash_.add_name(path, real_path);

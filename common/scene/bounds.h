@@ -37,6 +37,19 @@ inline Box bounds(const Disc& disc) {
   return Box::around(disc.centre, ellipse_half_extent(u, v) * disc.radius);
 }
 
+inline Box bounds(const Cuboid& cuboid) {
+  return bounds(Box::around({}, {1, 1, 1}), cuboid.to_world);
+}
+
+inline Box bounds(const Cylinder& cylinder) {
+  const Vec3 axis = unit(cylinder.axis);
+  const Vec3 half_extent =
+      Vec3{length({0, axis.y, axis.z}), length({axis.x, 0, axis.z}), length({axis.x, axis.y, 0})} *
+      cylinder.radius;
+  return merge(Box::around(cylinder.base, half_extent),
+               Box::around(cylinder.base + cylinder.axis, half_extent));
+}
+
 inline Box bounds(const Cone& cone) {
   const Affine& map = cone.to_world;
   const Vec3 half_extent = ellipse_half_extent(map.x, map.y);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <tuple>
 #include <vector>
 
 #include "common/image/pixel_rows.h"
@@ -9,7 +8,7 @@
 #include "common/scene/light.h"
 #include "common/scene/material.h"
 #include "common/scene/render_params.h"
-#include "common/scene/shapes.h"
+#include "common/scene/shape_blocks.h"
 #include "common/scene/textures.h"
 
 namespace mpitrace {
@@ -29,46 +28,7 @@ inline Rect window_of(Resolution size, const Rect& crop) {
   return crop.width > 0 ? crop : Rect{0, size.width, {0, size.height}};
 }
 
-// Three values that vary over the shape `id`, given as an affine function of the point.
-struct ShapeAttribute {
-  Affine map{};
-  ShapeId id = 0;
-};
-
-// A set of shapes with their appearances. add() numbers them, and ShapeId indexes `appearances`.
-struct Shapes {
-  std::vector<Appearance> appearances;
-  ShapeLists lists;
-  // Only some shapes have these attributes. A UV map replaces the default of uv_mapping.h, and
-  // vertex colours multiply the appearance's colour.
-  std::vector<ShapeAttribute> uv_maps;
-  std::vector<ShapeAttribute> vertex_colours;
-
-  template <class Shape>
-  void add(Shape shape, Appearance appearance) {
-    shape.id = appearances.size();
-    appearances.push_back(appearance);
-    all<Shape>().push_back(shape);
-  }
-
-  template <class Shape>
-  std::vector<Shape>& all() {
-    return std::get<std::vector<Shape>>(lists);
-  }
-
-  template <class Shape>
-  const std::vector<Shape>& all() const {
-    return std::get<std::vector<Shape>>(lists);
-  }
-
-  // Calls visit(list) with the list of each kind of shape.
-  template <class Visit>
-  void for_each_list(const Visit& visit) const {
-    std::apply([&](const auto&... each) { (visit(each), ...); }, lists);
-  }
-};
-
-// Triangles in object space, which are stored once however often they are instanced.
+// Indexed triangles in object space, which are stored once however often they are instanced.
 struct Mesh : Shapes {
   Box box;
   // The mesh uses this many materials. Their numbers are relative to Instance::first_material.
@@ -77,10 +37,17 @@ struct Mesh : Shapes {
 
 struct Instance {
   Affine map{};
-  std::uint64_t mesh = 0;
+  std::uint32_t mesh = 0;
+  // This chooses among IndexedTriangles::normal_sets.
+  std::uint32_t normal_set = 0;
   std::uint32_t first_material = 0;
   // This colour multiplies the mesh's colours.
   Rgb colour;
+};
+
+struct IdRange {
+  ShapeId first = 0;
+  ShapeId end = 0;
 };
 
 // How one picture sees the scene: a still through one of its cameras, or a frame of an animation.
@@ -118,9 +85,9 @@ struct Scene : Shapes {
   std::vector<Texel> texels;
   std::vector<ProjectedTexture> projected_textures;
   std::vector<Plane> clips;
-  // This lists, in ascending order, the shapes that belong to the same object as the shape before
-  // them, as a cube's faces do.
-  std::vector<std::uint32_t> same_object_as_previous;
+  // These are the objects that have several shapes, as a pyramid does, in ascending order. Any
+  // other shape is an object by itself.
+  std::vector<IdRange> compound_objects;
 
   View still_view(int camera_index) const { return {cameras.at(camera_index), camera_index}; }
 

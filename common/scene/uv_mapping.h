@@ -64,10 +64,12 @@ inline UvMapping uv_mapping_of(const Cone& cone) {
   return {inverse({x, z, -y, base}), UvMapping::Wrap::kCylindrical};
 }
 
+inline UvMapping uv_mapping_of(const Cylinder& cylinder) {
+  return uv_mapping_of(Cone{cone_to_world(cylinder.base, cylinder.axis, cylinder.radius)});
+}
+
 inline UvMapping uv_mapping_of(const InfiniteCylinder& cylinder) {
-  const auto [u, v] = tangent_frame(cylinder.axis);
-  return uv_mapping_of(
-      Cone{{u * cylinder.radius, v * cylinder.radius, cylinder.axis, cylinder.point}});
+  return uv_mapping_of(Cylinder{cylinder.point, cylinder.axis, cylinder.radius});
 }
 
 }  // namespace mpitrace

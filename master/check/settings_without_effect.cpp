@@ -12,6 +12,8 @@
 namespace mpitrace {
 namespace {
 
+bool has_normals(const ShapeBlock& block) { return !block.indexed.normal_sets[0].empty(); }
+
 // These are clauses such as "the scene has no fog". A setting with none has its effect.
 using Reasons = std::vector<std::string>;
 // The key is a setting's name.
@@ -109,7 +111,7 @@ ReasonsBySetting shading_reasons(const Scene& scene, bool as_tachyon) {
       {"saturate", shaded},
       {"planar-fog", shaded + unless(params.fog.kind != Fog::Kind::kNone, "the scene has no fog")},
       {"normal-fixup",
-       shaded + unless(!scene.all<SmoothTriangle>().empty(), "no triangle has normals")},
+       shaded + unless(std::ranges::any_of(scene.blocks, has_normals), "no triangle has normals")},
   };
 }
 

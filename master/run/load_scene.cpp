@@ -57,9 +57,8 @@ void print_remarks(const Options& options, const Remarks& remarks) {
 }
 
 std::string describe_scene(const std::string& name, const Scene& scene) {
-  std::size_t shapes = scene.appearances.size();
-  for (const Instance& instance : scene.instances)
-    shapes += scene.meshes[instance.mesh].appearances.size();
+  std::size_t shapes = scene.count();
+  for (const Instance& instance : scene.instances) shapes += scene.meshes[instance.mesh].count();
 
   return fmt::format("{}: {}, {}, {}, {}x{}", printable(name), counted(shapes, "shape"),
                      counted(scene.lights.size(), "light"),

@@ -60,7 +60,7 @@ void benchmark_modes(const char* path, int side, const char* out) {
   Trial best;
   double build_s = 1e9;
   for (const RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
-    EmbreeScene embree(scene, built.space, packed);
+    EmbreeScene embree(ListedShapes(scene), built.space, packed);
     const Stopwatch clock;
     embree.build(quality);
     build_s = std::min(build_s, clock.seconds());

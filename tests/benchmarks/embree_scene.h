@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "worker/kernel/listed_shapes.h"
 #include "worker/kernel/packed_shapes.h"
 
 namespace mpitrace {
@@ -13,7 +14,7 @@ namespace mpitrace {
 // A scene's shapes as Embree's built-in geometry types, in kernel space.
 class EmbreeScene {
  public:
-  EmbreeScene(const Scene& scene, const KernelSpace& space, const PackedShapes& packed)
+  EmbreeScene(const ListedShapes& scene, const KernelSpace& space, const PackedShapes& packed)
       : space_(space),
         packed_(packed),
         device_(rtcNewDevice("threads=1")),
@@ -87,7 +88,7 @@ class EmbreeScene {
       for (unsigned i = 0; i < shapes.size() * indices_per_shape; ++i)
         indices[i] = i * corners / indices_per_shape;
     }
-    if constexpr (std::is_same_v<Shape, Cone>) {
+    if constexpr (std::is_base_of_v<Cone, Shape>) {
       // Embree leaves out the cap at an end that is flagged as having a neighbour.
       auto* flags =
           static_cast<unsigned char*>(buffer(RTC_BUFFER_TYPE_FLAGS, RTC_FORMAT_UCHAR, 1, 1));

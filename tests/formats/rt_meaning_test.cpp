@@ -14,10 +14,8 @@ std::string bytes_of_rt(std::string_view lines) {
 
 testing::AssertionResult spans(std::string_view text, Vec3 low, Vec3 high) {
   std::optional<Box> all;
-  scene_of(text).for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
-    if constexpr (requires(Shape shape) { bounds(shape); }) {
-      for (const Shape& shape : shapes) all = merge(all.value_or(bounds(shape)), bounds(shape));
-    }
+  scene_of(text).for_each([&]<class Shape>(const Shape& shape, ShapeId, const Appearance&) {
+    if constexpr (Bounded<Shape>) all = merge(all.value_or(bounds(shape)), bounds(shape));
   });
   const testing::AssertionResult low_is_right = is_near(all.value().low, low);
   return low_is_right ? is_near(all->high, high) : low_is_right;
@@ -66,9 +64,10 @@ TEST(RtMeaning, TheEditionOrASwitchPlacesCylindersAndCones) {
   EXPECT_TRUE(spans("c" + cylinder, {-1, 0, -1}, {1, 4, 1}));
   EXPECT_TRUE(spans("C" + cylinder, {-1, -2, -1}, {1, 2, 1}));
   EXPECT_TRUE(spans("C" + cylinder + "set cylinder-origin base", {-1, 0, -1}, {1, 4, 1}));
-  EXPECT_EQ(scene_of("c" + cylinder).all<Cone>()[0].ends, Ends::kOpen);
-  EXPECT_EQ(scene_of("C" + cylinder).all<Cone>()[0].ends, Ends::kCapped);
-  EXPECT_EQ(scene_of("c" + cylinder + "set cylinder-caps on").all<Cone>()[0].ends, Ends::kCapped);
+  EXPECT_EQ(scene_of("c" + cylinder).all<Cylinder>()[0].ends, Ends::kOpen);
+  EXPECT_EQ(scene_of("C" + cylinder).all<Cylinder>()[0].ends, Ends::kCapped);
+  EXPECT_EQ(scene_of("c" + cylinder + "set cylinder-caps on").all<Cylinder>()[0].ends,
+            Ends::kCapped);
 
   const std::string cone = "C 0,0,0 0,0,1 70\nco 0,0,0 0,1,0 2 4 9,9,9\n";
   EXPECT_TRUE(spans(cone, {-1, 0, -1}, {1, 4, 1}));

@@ -88,7 +88,7 @@ TEST(RtMessages, UnknownLinesMayBeSkipped) {
   options.skip_unknown = true;
   const SceneRead read = read_rt_line("torus 0,0,0 1 2", options);
   EXPECT_TRUE(says(read, 5, "warning", "'torus'"));
-  EXPECT_EQ(read.scene.appearances.size(), 1U);
+  EXPECT_EQ(read.scene.count(), 1U);
 }
 
 TEST(RtMessages, ExtraFieldsAreCountedByKindOfLine) {

@@ -65,7 +65,7 @@ TEST(Sff, EachTransformMovesAPointAsItsMatrixSays) {
       {"scale (2,2,2)\ntranslate (1,0,0)\n", {4, 4, 6}},
       {"scale (2,2,2)\nidentity\n", {1, 2, 3}}};
   for (const auto& [lines, expected] : cases) {
-    const Scene scene = scene_of(kSffView + lines + "cylinder", ".sff");
+    const Scene scene = scene_of(kSffView + lines + "taperedCyl 0.5", ".sff");
     EXPECT_TRUE(is_near(scene.all<Cone>().at(0).to_world.point({1, 2, 3}), expected)) << lines;
   }
 }

@@ -72,7 +72,7 @@ TEST(Serialization, ClipPlanesAndVertexColoursArrive) {
           texture + "End_Scene"));
   const Scene copy = round_trip(scene);
   EXPECT_EQ(copy.clips.size(), 1U);
-  EXPECT_EQ(copy.vertex_colours.size(), 1U);
+  EXPECT_EQ(copy.blocks.at(0).indexed.colours.size(), 3U);
   EXPECT_TRUE(bits_of_last_view(copy) == bits_of_last_view(scene));
 }
 
@@ -88,8 +88,10 @@ TEST(Serialization, AnInstancedMeshKeepsItsUvMappingAndVertexColours) {
   const Scene scene = small_scene(folder.write("a.rt", text));
   const Scene copy = round_trip(scene);
   ASSERT_EQ(copy.meshes.size(), 1U);
-  EXPECT_EQ(copy.meshes[0].uv_maps.size(), 1100U);
-  EXPECT_EQ(copy.meshes[0].vertex_colours.size(), 1100U);
+  const IndexedTriangles& triangles = copy.meshes[0].blocks.at(0).indexed;
+  EXPECT_EQ(triangles.faces.size(), 1100U);
+  EXPECT_EQ(triangles.uvs.size(), 3U);
+  EXPECT_EQ(triangles.colours.size(), 3U);
   EXPECT_TRUE(bits_of_last_view(copy) == bits_of_last_view(scene));
 }
 
@@ -116,8 +118,8 @@ TEST(Serialization, TheBytesFollowWhatDecidesAPixel) {
       [](Scene& scene) { scene.cameras[0].eye.x += 1e-9; },
       [](Scene& scene) { scene.lights.pop_back(); },
       [](Scene& scene) { scene.materials[2].reflect = 0; },
-      [](Scene& scene) { scene.appearances[3].colour.g = 0; },
-      [](Scene& scene) { scene.all<Cone>()[1].top_radius = 0.1; }};
+      [](Scene& scene) { scene.blocks[0].palette[3].colour.g = 0; },
+      [](Scene& scene) { scene.blocks[0].list<Cone>().shapes[1].top_radius = 0.1; }};
   for (const auto change : changes) {
     Scene scene = random_scene(1, 5, {});
     change(scene);

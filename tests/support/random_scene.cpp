@@ -39,13 +39,16 @@ Scene random_scene(unsigned seed, int count, Resolution size) {
     scene.add(Sphere{-at, length(u) / 2}, appearance());
     scene.add(Ellipsoid{{u, v, axis, {at.y, at.z, at.x}}}, appearance());
     scene.add(Disc{{at.z, at.x, at.y}, unit(v), length(u)}, appearance());
-    scene.add(Cone{cone_to_world({at.x, at.z, at.y}, axis, length(u) / 3), (i % 3) / 2.0,
-                   i % 2 == 0 ? Ends::kOpen : Ends::kCapped},
-              appearance());
+    const Cylinder rod{
+        {at.x, at.z, at.y}, axis, length(u) / 3, i % 2 == 0 ? Ends::kOpen : Ends::kCapped};
+    const Cone cone{cone_to_world(rod.base, axis, rod.radius), (i % 3) / 2.0, rod.ends};
+    cone.top_radius == 1 ? scene.add(rod, appearance()) : scene.add(cone, appearance());
+    scene.add(Cuboid{cone_to_world({at.y, at.x, at.z}, v / 2, length(u) / 3)},
+              {Rgb::grey(0.7F), i % 4U});
     scene.add(triangle, appearance());
     scene.add(Quad{{at, at - u, at - u - v, at - v}}, appearance());
-    scene.add(SmoothTriangle{{{at, at + v * 2, at - u * 2}}, {normal, normal + u, normal + v}},
-              appearance());
+    add_facet({{at, at + v * 2, at - u * 2}, {{normal, normal + u, normal + v}}}, appearance(),
+              scene);
   }
   return scene;
 }

@@ -78,9 +78,8 @@ double choose_origin_depth(const Scene& scene, const Camera& camera, Resolution 
   const ViewCone view(camera, size);
   if (!scene.instances.empty() || view.slope() > kLongLensSlope) return 0;
   double depth = kInfiniteDepth;
-  scene.for_each_list([&](const auto& shapes) {
-    for (const auto& shape : shapes) depth = std::min(depth, view.empty_depth(shape));
-  });
+  scene.for_each(
+      [&](const auto& shape, auto&&...) { depth = std::min(depth, view.empty_depth(shape)); });
   return depth == kInfiniteDepth ? 0 : depth * (1 - view.slope());
 }
 
@@ -96,8 +95,11 @@ std::vector<double> sample_extents(const Scene& scene, Vec3 origin) {
       if (extent > 0) extents.push_back(extent);
     }
   };
-  scene.for_each_list([&]<class Shape>(const std::vector<Shape>& shapes) {
-    if constexpr (Bounded<Shape>) sample(shapes, [](const Shape& shape) { return bounds(shape); });
+  scene.for_each([&]<class Shape>(const Shape& shape, ShapeId id, const Appearance&) {
+    if constexpr (Bounded<Shape>) {
+      if (id % (scene.count() / kSamplesPerType + 1) == 0)
+        sample(std::array{shape}, [](const Shape& each) { return bounds(each); });
+    }
   });
   sample(scene.instances,
          [&](const Instance& each) { return bounds(scene.meshes[each.mesh].box, each.map); });

@@ -30,6 +30,9 @@ class ShapePacker {
     for (const auto& [map, id] : shapes_.uv_maps) {
       if (needs_uv(id)) put_map(map, record_of(id) - fields_before(id));
     }
+    for (std::size_t id = 0; id + 1 < shapes_.first_of.size(); ++id)
+      packed_.refs[id] = packed_.refs[shapes_.first_of[id]];
+    packed_.refs.resize(shapes_.first_of.size() - 1);
     packed_.geometry.records = std::move(records_);
     packed_.geometry.unbounded = std::move(unbounded_);
     return std::move(packed_);
@@ -71,7 +74,7 @@ class ShapePacker {
       });
     }
     if (!shapes_.vertex_colours.empty()) has_vertex_colours_.resize(refs.size());
-    for (const ShapeAttribute& attribute : shapes_.vertex_colours)
+    for (const auto& attribute : shapes_.vertex_colours)
       has_vertex_colours_[attribute.id] = true;
     std::size_t used = options_.first_field;
     for (ShapeId id = 0; id < refs.size(); ++id) {
@@ -105,25 +108,26 @@ class ShapePacker {
 
     parallel_for(options_.threads, taken.size(), kGrain, [&](std::size_t i) {
       const auto& source = sources[taken[i]];
+      const typename Shape::Source& shape = source;
       const Ref ref = packed_.refs[source.id];
       const Appearance& appearance = shapes_.appearances[source.id];
       Vec4f* record = record_of(source.id);
       std::uint32_t bits =
           appearance.material | (has_vertex_colours(source.id) ? kVertexColoursBit : 0);
       if (needs_uv(source.id)) {
-        const UvMapping uv_mapping = uv_mapping_of(source);
+        const UvMapping uv_mapping = uv_mapping_of(shape);
         put_map(uv_mapping.map, record - fields_before(source.id));
         bits |= static_cast<std::uint32_t>(uv_mapping.wrap) << kWrapShift;
       }
       record[kAppearanceField] = make_vec4f(appearance.colour, std::bit_cast<float>(bits));
       std::ranges::copy(Shape::pack(source, space_), record);
       if constexpr (Shape::kBounded) {
-        packed_.prims[first_prim + i] = PrimRef(space_.box(bounds(source)), ref);
+        packed_.prims[first_prim + i] = PrimRef(space_.box(bounds(shape)), ref);
       }
     });
   }
 
-  const Shapes& shapes_;
+  const ListedShapes shapes_;
   const KernelSpace& space_;
   const PackOptions& options_;
   std::vector<bool> has_vertex_colours_;

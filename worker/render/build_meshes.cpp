@@ -55,8 +55,7 @@ void build_meshes(const Scene& scene, const Kernel& kernel, int threads, BuiltSc
   UninitializedVector<PrimRef> opaque;
   UninitializedVector<PrimRef> transparent;
   // The instances' ids follow those of all the other objects.
-  auto object =
-      static_cast<std::uint32_t>(scene.appearances.size() - scene.same_object_as_previous.size());
+  auto object = static_cast<std::uint32_t>(built.object_starts.size());
   for (const Instance& instance : scene.instances) {
     // An instance's Ref may have any kind except kNodeKind.
     const Ref ref = static_cast<Ref>(records.size() << kKindBits) | 1U;

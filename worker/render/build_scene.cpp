@@ -21,8 +21,11 @@ bool has_fixed_eye(const View& view) { return !view.is_frame() && view.camera.is
 
 Features features_of(const Scene& scene, std::span<const View> views) {
   const RenderParams& params = scene.params;
-  Features features{!scene.vertex_colours.empty() || !scene.instances.empty(),
-                    !scene.vertex_colours.empty(), false,
+  const auto is_coloured = [](const ShapeBlock& block) { return !block.indexed.colours.empty(); };
+  bool has_colours = std::ranges::any_of(scene.blocks, is_coloured);
+  for (const Mesh& mesh : scene.meshes)
+    has_colours |= std::ranges::any_of(mesh.blocks, is_coloured);
+  Features features{has_colours || !scene.instances.empty(), has_colours, false,
                     params.sampling.samples > 1 || params.occlusion.rays > 0 ||
                         std::ranges::any_of(scene.lights, &Light::has_area) ||
                         std::ranges::any_of(views, &Camera::has_lens, &View::camera)};
@@ -98,13 +101,10 @@ std::vector<bool> by_material(const Scene& scene, const Property& property) {
 
 std::vector<Ref> first_shapes_of_objects(const Scene& scene, std::span<const Ref> refs) {
   std::vector<Ref> firsts;
-  auto continued = scene.same_object_as_previous.begin();
-  for (ShapeId id = 0; id < refs.size(); ++id) {
-    if (continued != scene.same_object_as_previous.end() && *continued == id) {
-      ++continued;
-    } else {
-      firsts.push_back(refs[id]);
-    }
+  auto object = scene.compound_objects.begin();
+  for (ShapeId id = 0; id < refs.size();) {
+    firsts.push_back(refs[id]);
+    id = object != scene.compound_objects.end() && object->first == id ? object++->end : id + 1;
   }
   return firsts;
 }
@@ -177,7 +177,7 @@ BuiltScene build_scene(std::shared_ptr<const Scene> scene, std::span<const View>
       static_cast<double>(scene->window().pixels()) / params.pixels_across / params.pixels_across;
   const double rays =
       plan.picture_fraction * cells * static_cast<double>(views.size()) * params.samples();
-  const std::size_t shapes = scene->appearances.size();
+  const std::size_t shapes = scene->count();
   const bool with_hulls = params.renderer != Renderer::kZbuffer && shapes <= kMaxHulls &&
                           rays >= kBreakEvenRaysPerShape * static_cast<double>(shapes);
   const Kernel& kernel = kernel_for(plan.isa);

@@ -136,8 +136,9 @@ Box box_of(const Mesh& mesh) {
   const auto widen = [&](const Triangle& triangle) {
     box = merge(box.value_or(bounds(triangle)), bounds(triangle));
   };
-  std::ranges::for_each(mesh.all<Triangle>(), widen);
-  std::ranges::for_each(mesh.all<SmoothTriangle>(), widen);
+  for (const ShapeBlock& block : mesh.blocks) {
+    for (const auto& face : block.indexed.faces) widen(block.indexed.triangle(face));
+  }
   if (!box) throw InputError("it has no triangles");
   return *box;
 }

@@ -3,18 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/base/parallel_for.h"
+
 namespace mpitrace {
-namespace {
-
-// Returns the affine map that takes each corner to its value, and is constant along the normal.
-Affine interpolation_map(const Triangle& triangle, const Facet::Values& values) {
-  const auto& [a, b, c] = triangle.corners;
-  const Vec3 across = unit(triangle.area_vector()) * length(b - a);
-  return Affine{values[1] - values[0], values[2] - values[0], {}, values[0]} *
-         inverse({b - a, c - a, across, a});
-}
-
-}  // namespace
 
 Facet sanitized_facet(Facet facet) {
   const auto is_finite = [](Vec3 value) { return std::isfinite(length(value)); };
@@ -42,53 +33,50 @@ Facet sanitized_facet(Facet facet) {
 }
 
 bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes) {
-  const Triangle triangle{facet.corners};
-  if (triangle.area_vector() == Vec3{}) return false;
-  const ShapeId id = shapes.appearances.size();
-  if (facet.uvs) shapes.uv_maps.push_back({interpolation_map(triangle, *facet.uvs), id});
-  if (facet.colours) {
-    const Facet::Values& colours = *facet.colours;
-    if (colours[0] == colours[1] && colours[1] == colours[2]) {
-      appearance.colour = appearance.colour * to_rgb(max(colours[0], {}));
-    } else {
-      shapes.vertex_colours.push_back({interpolation_map(triangle, colours), id});
-    }
+  if (Triangle{facet.corners}.area_vector() == Vec3{}) return false;
+  const bool has_one_colour = facet.colours && (*facet.colours)[0] == (*facet.colours)[1] &&
+                              (*facet.colours)[1] == (*facet.colours)[2];
+  if (has_one_colour) appearance.colour = appearance.colour * to_rgb(max((*facet.colours)[0], {}));
+  std::array<Vertex, 3> corners;
+  CornerNormals normals;
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    corners[i].point = facet.corners[i];
+    if (facet.normals) normals[i] = PackedNormal::of((*facet.normals)[i]);
+    if (facet.colours && !has_one_colour) corners[i].colour = to_rgb((*facet.colours)[i]);
+    if (facet.uvs)
+      corners[i].uv = {static_cast<float>((*facet.uvs)[i].x),
+                       static_cast<float>((*facet.uvs)[i].y)};
   }
-  if (facet.normals) {
-    shapes.add(SmoothTriangle{triangle, *facet.normals}, appearance);
-  } else {
-    shapes.add(triangle, appearance);
-  }
+  shapes.add(corners, normals, appearance);
   return true;
 }
 
-void add_instance_copy(const Mesh& mesh, const Instance& instance, Shapes& shapes) {
-  const ShapeId first = shapes.appearances.size();
-  const Affine to_object = inverse(instance.map);
+void add_instance_copy(Mesh mesh, const Instance& instance, int threads, Shapes& shapes) {
+  constexpr std::size_t kGrain = 1U << 15U;
   const Affine for_normals = map_for_normals(instance.map);
+  const auto& [x, y, z, origin] = instance.map;
+  const bool turns =
+      !(x.x > 0 && Affine{x, y, z, {}} == Affine{{x.x, 0, 0}, {0, x.x, 0}, {0, 0, x.x}, {}});
   // A mirroring transform reverses the winding, so two corners are swapped to restore it.
   const int second = instance.map.determinant() < 0 ? 2 : 1;
-  const auto transformed = [&](Triangle triangle) {
-    for (Vec3& corner : triangle.corners) corner = instance.map.point(corner);
-    std::swap(triangle.corners[1], triangle.corners[second]);
-    triangle.id += first;
-    return triangle;
-  };
-  for (const Triangle& triangle : mesh.all<Triangle>())
-    shapes.all<Triangle>().push_back(transformed(triangle));
-  for (const SmoothTriangle& triangle : mesh.all<SmoothTriangle>()) {
-    const auto normal = [&](int corner) {
-      return unit(for_normals.vector(triangle.normals[corner]));
-    };
-    shapes.all<SmoothTriangle>().push_back(
-        {transformed(triangle), {normal(0), normal(second), normal(3 - second)}});
+  for (ShapeBlock& block : mesh.blocks) {
+    IndexedTriangles& indexed = block.indexed;
+    std::swap(indexed.normal_sets[0], indexed.normal_sets[instance.normal_set]);
+    indexed.normal_sets.resize(1);
+    parallel_for(threads, indexed.points.size(), kGrain,
+                 [&](std::size_t i) { indexed.points[i] = instance.map.point(indexed.points[i]); });
+    parallel_for(threads, turns ? indexed.faces.size() : 0, kGrain, [&](std::size_t i) {
+      std::swap(indexed.faces[i].vertices[1], indexed.faces[i].vertices[second]);
+      if (indexed.normal_sets[0].empty()) return;
+      CornerNormals& normals = indexed.normal_sets[0][i];
+      std::swap(normals[1], normals[second]);
+      for (PackedNormal& normal : normals)
+        normal = PackedNormal::of(for_normals.vector(normal.direction()));
+    });
+    for (Appearance& each : block.palette)
+      each = {each.colour * instance.colour, each.material + instance.first_material};
+    shapes.append(std::move(block));
   }
-  for (const auto& [colour, material] : mesh.appearances)
-    shapes.appearances.push_back({colour * instance.colour, material + instance.first_material});
-  for (const auto& [map, id] : mesh.uv_maps)
-    shapes.uv_maps.push_back({map * to_object, first + id});
-  for (const auto& [map, id] : mesh.vertex_colours)
-    shapes.vertex_colours.push_back({map * to_object, first + id});
 }
 
 }  // namespace mpitrace

@@ -23,10 +23,10 @@ struct Facet {
 // and so are normals that all equal the geometric normal.
 Facet sanitized_facet(Facet facet);
 
-// Returns false, and adds nothing, if the facet has no area.
+// Adds an indexed triangle. Returns false, and adds nothing, if the facet has no area.
 bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes);
 
-// Adds a copy of each of the mesh's triangles, transformed to world space by the instance.
-void add_instance_copy(const Mesh& mesh, const Instance& instance, Shapes& shapes);
+// Adds the mesh's triangles, transformed to world space by the instance.
+void add_instance_copy(Mesh mesh, const Instance& instance, int threads, Shapes& shapes);
 
 }  // namespace mpitrace

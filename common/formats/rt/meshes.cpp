@@ -99,9 +99,9 @@ void RtMeshes::finish() {
     instances.reserve(uses.size());
     for (const Use& use : uses) {
       instances.push_back(
-          {{to_world(use, model.mesh.box), 0, *use.first_material, use.colour}, use.place});
+          {{to_world(use, model.mesh.box), 0, 0, *use.first_material, use.colour}, use.place});
     }
-    context_.builder.add_mesh(std::move(model.mesh), instances);
+    context_.builder.add_mesh(std::move(model.mesh), instances, context_.options.threads);
   }
 }
 

@@ -50,8 +50,7 @@ void RtShapes::cylinder(RtLine& line) {
   if (std::ranges::count(line.peek(), ',') > 1) colour = line.colour();
   const double diameter = line.size("the diameter");
   const double height = line.size("the height");
-  builder_.add_cone(cone_to_world(point, axis * height, diameter / 2), 1, Ends::kCapped,
-                    style(line, colour));
+  builder_.add_cylinder({point, axis * height, diameter / 2}, style(line, colour));
 }
 
 void RtShapes::triangle(RtLine& line) {
@@ -64,12 +63,8 @@ void RtShapes::cube(RtLine& line) {
   const Vec3 centre = line.point("the centre");
   const Vec3 axis = optional_direction(line);
   const double side = line.size("the side");
-  std::vector<Vec3> corners;
-  for (const double along : {-side / 2, side / 2}) {
-    std::ranges::copy(square_corners(centre + axis * along, axis, side),
-                      std::back_inserter(corners));
-  }
-  builder_.add_convex_hull(corners, style(line));
+  const auto [u, v] = tangent_frame(axis);
+  builder_.add_cuboid({u * (side / 2), v * (side / 2), axis * (side / 2), centre}, style(line));
 }
 
 void RtShapes::pyramid(RtLine& line) {
@@ -115,14 +110,16 @@ void RtShapes::apply_conventions(const Settings& settings) {
   }
   // For each ConeOrigin, the point in the file lies this fraction of the way from base to top.
   constexpr std::array kConeFractions = {1.0, 0.5, 0.0};
-  for (Cone& shape : builder_.scene.all<Cone>()) {
-    double fraction = kConeFractions[static_cast<std::size_t>(settings.conventions.cone_origin)];
-    if (shape.top_radius == 1) {
-      fraction = settings.conventions.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
-      shape.ends =
-          settings.conventions.cylinder_caps == AutoToggle::kOn ? Ends::kCapped : Ends::kOpen;
+  const Conventions& conventions = settings.conventions;
+  const double cone_fraction = kConeFractions[static_cast<std::size_t>(conventions.cone_origin)];
+  const double cylinder_fraction = conventions.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
+  for (ShapeBlock& block : builder_.scene.blocks) {
+    for (Cone& cone : block.list<Cone>().shapes)
+      cone.to_world.origin = cone.to_world.origin - cone.to_world.z * cone_fraction;
+    for (Cylinder& cylinder : block.list<Cylinder>().shapes) {
+      cylinder.base = cylinder.base - cylinder.axis * cylinder_fraction;
+      cylinder.ends = conventions.cylinder_caps == AutoToggle::kOn ? Ends::kCapped : Ends::kOpen;
     }
-    shape.to_world.origin = shape.to_world.origin - shape.to_world.z * fraction;
   }
 }
 

@@ -100,7 +100,7 @@ void TachyonDirectives::add_light_with_body(TachyonWords& words, Light light, do
   context_.builder.add_light(light, place);
   if (radius == 0) return;
   SceneBuilder& builder = context_.builder;
-  builder.source_map.light_bodies.push_back(builder.scene.appearances.size());
+  builder.source_map.light_bodies.push_back(builder.scene.count());
   builder.add_sphere(light.position, std::abs(radius), {textures_.light_body(light.colour), place});
 }
 
@@ -182,8 +182,10 @@ void TachyonDirectives::apply_cheap_shaders() {
   if (shader_ == ShaderMode::kLow) return;
   // The lowest shader shows white silhouettes on black.
   params_.background = {};
-  scene.vertex_colours.clear();
-  for (Appearance& appearance : scene.appearances) appearance.colour = Rgb::grey(1);
+  for (ShapeBlock& block : scene.blocks) {
+    block.indexed.colours.clear();
+    for (Appearance& appearance : block.palette) appearance.colour = Rgb::grey(1);
+  }
   for (Material& material : scene.materials) material.extended.projection = kNoProjection;
 }
 
@@ -191,8 +193,10 @@ void TachyonDirectives::apply_normal_fixup() {
   const NormalFixup fixup = context_.settings.conventions.normal_fixup;
   if (fixup == NormalFixup::kGuess) params_.sides_by_winding = Toggle::kOff;
   if (fixup != NormalFixup::kFlip) return;
-  for (SmoothTriangle& triangle : context_.builder.scene.all<SmoothTriangle>()) {
-    for (Vec3& normal : triangle.normals) normal = -normal;
+  for (ShapeBlock& block : context_.builder.scene.blocks) {
+    for (CornerNormals& normals : block.indexed.normal_sets[0]) {
+      for (PackedNormal& normal : normals) normal = PackedNormal::of(-normal.direction());
+    }
   }
 }
 

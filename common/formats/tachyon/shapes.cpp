@@ -73,7 +73,7 @@ void TachyonShapes::add_sphere(Vec3 centre, double radius, const ShapeStyle& sty
 
 void TachyonShapes::add_cylinder(Vec3 base, Vec3 axis, double radius, const ShapeStyle& style) {
   if (const auto visible = clipped(style, std::array{base, base + axis}, radius)) {
-    builder_.add_cone(cone_to_world(base, axis, radius), 1, Ends::kOpen, *visible);
+    builder_.add_cylinder({base, axis, radius, Ends::kOpen}, *visible);
   }
 }
 
@@ -110,7 +110,7 @@ void TachyonShapes::cylinder_chain(TachyonWords& words, SourceSpan place) {
       read_vectors(words, words.integer("Points", 1, kMaxListLength), "a point's coordinate");
   const double radius = radius_after(words, "Rad");
   const ShapeStyle style{textures_.read(words), place};
-  const ShapeId first = builder_.scene.appearances.size();
+  const ShapeId first = builder_.scene.count();
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (i > 0 && points[i] != points[i - 1])
       add_cylinder(points[i - 1], points[i] - points[i - 1], radius, style);
@@ -145,7 +145,7 @@ void TachyonShapes::box(TachyonWords& words, SourceSpan place) {
     corners[i] = {ends[i % 2].x, ends[i / 2 % 2].y, ends[i / 4].z};
   const auto visible = clipped({textures_.read(words), place}, corners, 0);
   if (!visible) return;
-  // A flat box has no convex hull, so it becomes a rectangle.
+  // A flat box becomes a rectangle.
   if (ends[0].x == ends[1].x)
     return builder_.add_polygon(std::array{corners[0], corners[2], corners[6], corners[4]}, {},
                                 *visible);
@@ -155,7 +155,8 @@ void TachyonShapes::box(TachyonWords& words, SourceSpan place) {
   if (ends[0].z == ends[1].z)
     return builder_.add_polygon(std::array{corners[0], corners[1], corners[3], corners[2]}, {},
                                 *visible);
-  builder_.add_convex_hull(corners, *visible);
+  const Vec3 half = (ends[1] - ends[0]) / 2;
+  builder_.add_cuboid({{half.x, 0, 0}, {0, half.y, 0}, {0, 0, half.z}, ends[0] + half}, *visible);
 }
 
 void TachyonShapes::triangle(TachyonWords& words, SourceSpan place) {
@@ -190,7 +191,7 @@ void TachyonShapes::triangle_file(TachyonWords& words, SourceSpan place, FileSta
   files.include(name);
   TachyonWords triangles(files.top().text);
   files.leave();
-  const ShapeId first = builder_.scene.appearances.size();
+  const ShapeId first = builder_.scene.count();
   do {
     triangles.integer("a TPolyFile's count of corners", 3, 3);
     const auto corner = [&] { return map.point(triangles.vector("a corner's coordinate")); };
@@ -209,7 +210,7 @@ void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
   words.expect("Normals");
   vertices.normals = read_vectors(words, count, "a normal's coordinate", &TachyonWords::normal);
 
-  const ShapeId first = builder_.scene.appearances.size();
+  const ShapeId first = builder_.scene.count();
   std::optional<Appearance> appearance;
   while (!words.accept("End_VertexArray")) {
     const SourceSpan next = words.tokens().peek();

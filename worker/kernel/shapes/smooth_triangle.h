@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/kernel/listed_shapes.h"
 #include "worker/kernel/shapes/polygon.h"
 
 HWY_BEFORE_NAMESPACE();
