@@ -30,6 +30,8 @@ add_library(mpitrace_readers STATIC
   list_views.cpp
   lone_model.cpp
   nff.cpp
+  piece_source.cpp
+  places.cpp
   read_context.cpp
   read_scene.cpp
   rt/cameras.cpp
@@ -41,6 +43,7 @@ add_library(mpitrace_readers STATIC
   rt/reader.cpp
   rt/shapes.cpp
   scene_builder.cpp
+  scene_piece.cpp
   settings/settings.cpp
   sff/arguments.cpp
   sff/directives.cpp
@@ -56,9 +59,14 @@ add_library(mpitrace_readers STATIC
   tachyon/shapes.cpp
   tachyon/texture_functions.cpp
   tachyon/textures.cpp
+  tachyon/vertex_array.cpp
+  tachyon/words.cpp
   text/gzip_file.cpp
   text/numbers.cpp
+  text/text_check.cpp
+  text/text_position.cpp
   text/words.cpp
+  text_stream.cpp
   tokenizer.cpp)
 mpitrace_compile_by_folder(mpitrace_readers "^([^/]*/|)")
 target_link_libraries(mpitrace_readers

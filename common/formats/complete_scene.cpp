@@ -43,6 +43,13 @@ void check_picture_size(ReadContext& context) {
   }
 }
 
+void check_id_channel(const Scene& scene) {
+  if (!scene.params.channels.has(Aov::kId) || scene.count() + scene.instances.size() <= kMaxIds)
+    return;
+  throw InputError(fmt::format(
+      "the scene's shapes and instances are beyond the limit of {} for --aov id", kMaxIds));
+}
+
 // The geometry is built once for all frames, so a light's visible sphere cannot follow the light.
 void hide_light_bodies(ReadContext& context) {
   Scene& scene = context.builder.scene;
@@ -51,7 +58,11 @@ void hide_light_bodies(ReadContext& context) {
     return std::ranges::binary_search(bodies, id);
   };
   if (!bodies.empty()) {
-    for (ShapeBlock& block : scene.blocks) block.erase_if<Sphere>(is_body);
+    for (ShapeBlock& block : scene.blocks) {
+      const auto body = std::ranges::lower_bound(bodies, block.first_id);
+      if (body != bodies.end() && *body < block.first_id + block.ids)
+        block.erase_if<Sphere>(is_body);
+    }
     context.diagnostics.note(
         "the lights move with the camera, so the spheres that show them are left out; "
         "--lights world keeps both in place");
@@ -72,6 +83,7 @@ void complete_scene(ReadContext& context) {
   scene.params = settings.params;
   if (context.diagnostics.has_errors()) return;
   check_crop(settings);
+  check_id_channel(scene);
   context.images.undo_gamma(settings.encoding.gamma);
   if (const std::optional<int> frame = context.options.only_frame; frame && context.is_animated())
     settings.frames = {*frame, *frame};

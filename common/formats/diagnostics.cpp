@@ -13,15 +13,13 @@ std::pair<std::size_t, std::string> excerpt(const Location& location) {
   constexpr std::size_t kWidth = 156;
   constexpr std::size_t kLongestLead = 120;
   // A UTF-8 character has at most four bytes.
-  constexpr std::size_t kMaxBytes = 4 * kWidth;
-  const std::string_view unseen = location.before.substr(
-      0, location.before.size() - std::min(location.before.size(), kMaxBytes));
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xc0U) != 0x80U; };
-  std::u32string lead = printable_characters(location.before.substr(unseen.size()));
-  const std::size_t column = std::ranges::count_if(unseen, starts_character) + lead.size() + 1;
+  static_assert(Location::kBytesBefore == 4 * kWidth && Location::kBytesAfter == 4 * (kWidth + 1));
+  std::u32string lead = printable_characters(location.before);
+  const std::size_t unseen = location.position.characters - count_characters(location.before);
+  const std::size_t column = unseen + lead.size() + 1;
 
   if (lead.size() > kLongestLead) lead.replace(0, lead.size() - kLongestLead + 3, U"...");
-  std::u32string line = lead + printable_characters(location.after.substr(0, kMaxBytes + 4));
+  std::u32string line = lead + printable_characters(location.after);
   if (line.size() > kWidth) line = line.substr(0, kWidth - 3) + U"...";
   return {column, fmt::format("  {}\n  {:>{}}\n", to_utf8(line), '^', lead.size() + 1)};
 }
@@ -29,7 +27,7 @@ std::pair<std::size_t, std::string> excerpt(const Location& location) {
 }  // namespace
 
 void Diagnostics::error(SourceSpan place, std::string message) {
-  if (!is_full()) errors_.push_back({place, std::move(message), 1, true});
+  if (!is_full()) errors_.push_back({places_.keep(place), std::move(message), 1, true});
 }
 
 void Diagnostics::last_error(SourceSpan place, std::string message) {
@@ -37,24 +35,31 @@ void Diagnostics::last_error(SourceSpan place, std::string message) {
   closed_ = true;
 }
 
-void Diagnostics::warn(SourceSpan place, const std::string& message) {
+void Diagnostics::warn(SourceSpan place, const std::string& message, std::size_t count) {
   if (const auto known = warnings_.find(message); known != warnings_.end()) {
-    ++known->second.count;
+    known->second.count += count;
   } else if (warnings_.size() < kMaxShown) {
-    warnings_.emplace(message, Entry{place, message, 1, strict_});
+    warnings_.emplace(message,
+                      Entry{places_.keep(place), message, count, strict_, warnings_.size()});
   } else {
     warnings_dropped_ = true;
   }
 }
 
+void Diagnostics::add_warnings(const Diagnostics& other) {
+  std::vector<const Entry*> in_order(other.warnings_.size());
+  for (const auto& [message, entry] : other.warnings_) in_order[entry.rank] = &entry;
+  for (const Entry* entry : in_order) warn(entry->place, entry->message, entry->count);
+}
+
 std::string Diagnostics::to_text(const Sources& sources) const {
   std::vector<std::pair<Location, const Entry*>> located;
-  for (const Entry& entry : errors_) located.emplace_back(sources.locate(entry.place), &entry);
+  for (const Entry& entry : errors_) located.emplace_back(places_.locate(entry.place), &entry);
   for (const auto& [message, entry] : warnings_) {
-    located.emplace_back(sources.locate(entry.place), &entry);
+    located.emplace_back(places_.locate(entry.place), &entry);
   }
   std::ranges::stable_sort(located, {}, [](const auto& each) {
-    return std::tuple(each.first.file_number, each.first.line, each.first.before.size());
+    return std::tuple(each.first.file, each.first.position.line, each.first.position.bytes);
   });
 
   std::string text;
@@ -63,7 +68,8 @@ std::string Diagnostics::to_text(const Sources& sources) const {
     if (entry->is_error && ++errors > kMaxShown) continue;
     const auto [column, lines] = excerpt(location);
     const std::string count = entry->count > 1 ? fmt::format(" ({} times)", entry->count) : "";
-    text += fmt::format("{}:{}:{}: {}: {}{}\n{}", location.file, location.line, column,
+    text += fmt::format("{}:{}: {}: {}{}\n{}",
+                        sources.describe({location.file, location.position.line}), column,
                         entry->is_error ? "error" : "warning", entry->message, count, lines);
   }
   if (errors > kMaxShown || warnings_dropped_) text += "mpitrace: more messages are not shown\n";

@@ -36,14 +36,16 @@ class Diagnostics {
   static constexpr std::size_t kMaxShown = 20;
 
   // `strict` turns warnings into errors.
-  explicit Diagnostics(bool strict) : strict_(strict) {}
+  Diagnostics(Places& places, bool strict) : places_(places), strict_(strict) {}
 
   void error(SourceSpan place, std::string message);
   // Records an error after which is_full() is true.
   void last_error(SourceSpan place, std::string message);
 
   // Warnings with the same message are shown once, at the first occurrence, with a count.
-  void warn(SourceSpan place, const std::string& message);
+  void warn(SourceSpan place, const std::string& message, std::size_t count = 1);
+  // Repeats the warnings of `other`, which must have dropped none.
+  void add_warnings(const Diagnostics& other);
 
   // Records a remark on the scene as a whole, or on a flag. `strict` ignores it.
   void note(std::string message) { notes_.push_back(std::move(message)); }
@@ -66,8 +68,11 @@ class Diagnostics {
     std::string message;
     std::size_t count = 1;
     bool is_error = false;
+    // This many different warnings came before this one.
+    std::size_t rank = 0;
   };
 
+  Places& places_;
   bool strict_;
   std::vector<Entry> errors_;
   std::map<std::string, Entry> warnings_;

@@ -29,33 +29,52 @@ std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what
       (current_folder_ == CurrentFolder::kLast && !sources_.exists(path))) {
     if (auto here = path_from({}, name, sources_); sources_.exists(here)) path = here;
   }
-  // Reading *field.end() is safe, because the file's text is null-terminated.
+  // Reading *field.end() is safe, because more text or a null character follows.
   const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');
   if (runs_into_comment && !std::filesystem::is_regular_file(path, ignored))
     throw SyntaxError(field, "a comment cuts the path short; quote one that holds # or //");
   return path;
 }
 
-void FileStack::include(SourceSpan field, std::string_view advice) {
+void FileStack::include(SourceSpan field, const std::function<void(TextStream&)>& read,
+                        std::string_view advice) {
   const std::filesystem::path path = path_in(field, "the file to include");
   if (open_.size() > kMaxIncludeNesting)
     throw LimitError(field, "the nesting of includes", kMaxIncludeNesting);
   try {
-    const SourceFile& file = sources_.load(path);
+    TextStream stream(path, cut_, context_);
+    const SourceFile& file = stream.file();
     const auto is_same = [&](const SourceFile* open) { return open->real_path == file.real_path; };
     if (std::ranges::any_of(open_, is_same)) {
       throw LimitError(field,
                        fmt::format("{} includes itself", in_quotes(path.filename().string())));
     }
     if (file.is_repeat) count_repeat(field, file);
-    open_.push_back(&file);
+    read_on_top(stream, read);
   } catch (const InputError& error) {
     throw SyntaxError(field, error.what() + std::string(advice));
   }
 }
 
+void FileStack::read_on_top(TextStream& stream, const std::function<void(TextStream&)>& read) {
+  open_.push_back(&stream.file());
+  std::exception_ptr failure;
+  try {
+    read(stream);
+  } catch (const SyntaxError&) {
+    failure = std::current_exception();
+  } catch (...) {
+    open_.pop_back();
+    throw;
+  }
+  open_.pop_back();
+  // The scene may go on after a failure, and then depends on the whole file.
+  stream.finish();
+  if (failure) std::rethrow_exception(failure);
+}
+
 void FileStack::count_repeat(SourceSpan field, const SourceFile& file) {
-  repeated_bytes_ += file.text.size();
+  repeated_bytes_ += sources_.text_bytes(file);
   if (++repeats_ > kMaxRepeatedIncludes || repeated_bytes_ > kMaxRepeatedBytes) {
     throw LimitError(
         field, "including files again",

@@ -23,17 +23,19 @@ inline constexpr int kMaxAnimationRows = 1 << 29;
 inline constexpr int kMaxImageSide = 32768;
 // This limits the total over all of a scene's images.
 inline constexpr std::size_t kMaxTexels = 250'000'000;
-// This limits the scene's shapes outside instanced meshes, and also each model's triangles.
-inline constexpr std::size_t kMaxShapes = 100'000'000;
+// This limits the scene's shapes outside instanced meshes.
+inline constexpr std::size_t kMaxShapes = 1'000'000'000'000;
+// The id channel has 32 bits, so this limits shapes plus instances in a scene that has one.
+inline constexpr std::size_t kMaxIds = 0xffff'fffe;
 inline constexpr std::size_t kMaxInstances = 10'000'000;
 // This limits one vertex array, triangle strip or chain of cylinders.
-inline constexpr int kMaxListLength = 100'000'000;
+inline constexpr int kMaxListLength = 2'000'000'000;
 inline constexpr int kMaxClipPlanes = 64;
 inline constexpr int kMaxThreads = 1024;
 inline constexpr int kMaxTeamSize = 1'000'000;
 // This limits the absolute value of the numbers in a scene.
 inline constexpr double kMaxMagnitude = 1e15;
-inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{16} << 30U;
+inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{1} << 50U;
 // A gzip file may unpack to this many bytes, or to this many times its size if that is more.
 inline constexpr std::uintmax_t kAlwaysUnpackedBytes = std::uintmax_t{1} << 30U;
 inline constexpr std::uintmax_t kMaxGzipRatio = 100;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "common/base/error.h"
+#include "common/base/parallel_for.h"
 #include "common/formats/camera_basis.h"
 #include "common/formats/limits.h"
 #include "common/scene/bounds.h"
@@ -15,20 +16,38 @@ namespace {
 
 // Returns the centre of the shapes' bounding box. Shapes that are larger than their distance from
 // the eye, such as floors and walls, count only if there is nothing else.
-Vec3 centre_of_shapes(const Scene& scene, const std::vector<ShapeId>& light_bodies, Vec3 eye) {
-  std::optional<Box> all;
-  std::optional<Box> small;
-  const auto widen = [&](const Box& box) {
-    all = merge(all.value_or(box), box);
-    if (max_abs(box.size()) < length(box.centre() - eye)) small = merge(small.value_or(box), box);
+Vec3 centre_of_shapes(const ReadContext& context, Vec3 eye) {
+  struct Boxes {
+    std::optional<Box> all;
+    std::optional<Box> small;
   };
-  scene.for_each([&]<class Shape>(const Shape& shape, ShapeId id, const Appearance&) {
-    if constexpr (Bounded<Shape>) {
-      if (!std::ranges::binary_search(light_bodies, id)) widen(bounds(shape));
-    }
+  const auto widen = [](std::optional<Box>& box, const Box& part) {
+    box = merge(box.value_or(part), part);
+  };
+  const auto add = [&](Boxes& boxes, const Box& box) {
+    widen(boxes.all, box);
+    if (max_abs(box.size()) < length(box.centre() - eye)) widen(boxes.small, box);
+  };
+  const Scene& scene = context.builder.scene;
+  const std::vector<ShapeId>& light_bodies = context.builder.source_map.light_bodies;
+  std::vector<Boxes> of_blocks(scene.blocks.size());
+  parallel_for(context.options.threads, of_blocks.size(), 2, [&](std::size_t i) {
+    Boxes boxes;
+    scene.blocks[i].for_each([&]<class Shape>(const Shape& shape, ShapeId id, const Appearance&) {
+      if constexpr (Bounded<Shape>) {
+        if (!std::ranges::binary_search(light_bodies, id)) add(boxes, bounds(shape));
+      }
+    });
+    of_blocks[i] = boxes;
   });
-  for (const Instance& each : scene.instances) widen(bounds(scene.meshes[each.mesh].box, each.map));
-  return small.value_or(all.value_or(Box{})).centre();
+  Boxes total;
+  for (const auto& [all, small] : of_blocks) {
+    if (all) widen(total.all, *all);
+    if (small) widen(total.small, *small);
+  }
+  for (const Instance& each : scene.instances)
+    add(total, bounds(scene.meshes[each.mesh].box, each.map));
+  return total.small.value_or(total.all.value_or(Box{})).centre();
 }
 
 Camera rotated(const Camera& camera, const Affine& turn, Vec3 pivot) {
@@ -77,10 +96,8 @@ std::vector<View> list_frames(const ReadContext& context) {
   check_frame_count(range.count(), scene);
 
   const int period = settings.turntable;
-  const Vec3 pivot =
-      settings.pivot || period == 0
-          ? settings.pivot.value_or(Vec3{})
-          : centre_of_shapes(scene, context.builder.source_map.light_bodies, still.camera.eye);
+  const Vec3 pivot = settings.pivot || period == 0 ? settings.pivot.value_or(Vec3{})
+                                                   : centre_of_shapes(context, still.camera.eye);
   std::vector<View> views;
   for (int frame = range.first; frame <= range.last; frame += range.step) {
     Camera camera = path ? path->camera_at(frame) : still.camera;

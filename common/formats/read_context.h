@@ -25,6 +25,8 @@ struct ReadOptions {
   std::optional<int> only_frame{};
   // This many threads read a large file. The number changes neither the scene nor a message.
   int threads = 1;
+  // A thread takes about this much text at a time. It decides where the scene's blocks end.
+  std::size_t piece_bytes = std::size_t{2} << 20U;
 };
 
 // An animated camera, and the frames that its keyframes span.
@@ -38,8 +40,8 @@ struct CameraPath {
 struct ReadContext {
   explicit ReadContext(const ReadOptions& given)
       : options(given),
-        diagnostics(given.strict),
-        builder(diagnostics, given.check),
+        diagnostics(sources.places, given.strict),
+        builder(diagnostics, sources.places, given.check),
         images(builder.scene, sources) {}
 
   // Applies the file's assignments over the format's own values, and the flags over both. A reader
@@ -74,10 +76,16 @@ struct ReadContext {
   // warning. The message ends in `instead`.
   void report_unsupported(SourceSpan place, std::string_view what, std::string_view instead);
 
+  // Throws SyntaxError in a ScenePiece, whose text is then read again with the scene itself.
+  void refuse_in_piece(SourceSpan place) const {
+    if (is_piece) throw SyntaxError(place, "this depends on the rest of the scene");
+  }
+
   // Warns if the setting is for another format.
   void warn_if_ignored(const Assignment& assignment, SourceSpan place);
 
   const ReadOptions& options;
+  bool is_piece = false;
   // This is the extension of the format in which the scene's own file is read.
   std::string_view format;
   Sources sources;

@@ -9,13 +9,9 @@
 namespace mpitrace {
 namespace {
 
-// SceneFormat indexes this table.
-constexpr std::array kReaders = {read_rt, read_sff, read_contest, read_nff, read_tachyon};
-
 void set_format(const SourceFile& file, std::string_view format, ReadContext& context) {
   context.format = format;
-  for (const Assignment& flag : context.options.flags)
-    context.warn_if_ignored(flag, SourceSpan(file.text).substr(0, 0));
+  for (const Assignment& flag : context.options.flags) context.warn_if_ignored(flag, file.start);
 }
 
 void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> format,
@@ -25,15 +21,37 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
     set_format(model, name_of(*kind), context);
     return read_lone_model(model, context);
   }
-  const SourceFile& file = context.sources.load(path);
   if (!format) format = scene_format_of(path);
   if (!format) {
+    // A file that cannot be read at all is reported as such.
+    const TextStream stream(path, cut_rt, context);
     throw InputError(fmt::format("{}, or a model's in .{}, or give --format",
                                  unknown_extension<SceneFormat>(path),
                                  joined(kNames<ModelKind>, " .")));
   }
-  set_format(file, name_of(*format), context);
-  kReaders[static_cast<std::size_t>(*format)](file, context);
+  const auto read_whole = [&](const auto& read) {
+    const SourceFile& file = context.sources.load(path);
+    set_format(file, name_of(*format), context);
+    read(file, context);
+  };
+  const auto read_in_pieces = [&](const auto& read, CutRule cut) {
+    TextStream stream(path, cut, context);
+    set_format(stream.file(), name_of(*format), context);
+    read(stream, context);
+    stream.finish();
+  };
+  switch (*format) {
+    case SceneFormat::kRt:
+      return read_in_pieces(read_rt, cut_rt);
+    case SceneFormat::kTachyon:
+      return read_in_pieces(read_tachyon, cut_tachyon);
+    case SceneFormat::kSff:
+      return read_whole(read_sff);
+    case SceneFormat::kContest:
+      return read_whole(read_contest);
+    case SceneFormat::kNff:
+      return read_whole(read_nff);
+  }
 }
 
 }  // namespace

@@ -1,16 +1,19 @@
 #pragma once
 
-#include "common/formats/read_context.h"
+#include "common/formats/text_stream.h"
 
 // There is one reader for each format. A reader records a scene's errors in the diagnostics, and
 // does not throw them.
 namespace mpitrace {
 
-void read_rt(const SourceFile& file, ReadContext& context);
+void read_rt(TextStream& stream, ReadContext& context);
 void read_sff(const SourceFile& file, ReadContext& context);
 void read_contest(const SourceFile& file, ReadContext& context);
 void read_nff(const SourceFile& file, ReadContext& context);
-void read_tachyon(const SourceFile& file, ReadContext& context);
+void read_tachyon(TextStream& stream, ReadContext& context);
+// These are the CutRules of the two formats that are read piece by piece.
+std::size_t cut_rt(std::string_view text);
+std::size_t cut_tachyon(std::string_view text);
 // Adds a camera and lights to one model. `file` comes from Sources::add_placeholder().
 void read_lone_model(const SourceFile& file, ReadContext& context);
 

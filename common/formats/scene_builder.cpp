@@ -31,12 +31,12 @@ bool is_right_circular(const Affine& map) {
 
 void SceneBuilder::add_camera(const Camera& camera, SourceSpan place) {
   scene.cameras.push_back(camera);
-  source_map.cameras.push_back(place);
+  source_map.cameras.push_back(places_.keep(place));
 }
 
 void SceneBuilder::add_light(const Light& light, SourceSpan place) {
   scene.lights.push_back(light);
-  source_map.lights.push_back(place);
+  source_map.lights.push_back(places_.keep(place));
 }
 
 std::uint32_t SceneBuilder::add_material(const Material& material) {
@@ -47,7 +47,7 @@ std::uint32_t SceneBuilder::add_material(const Material& material) {
 }
 
 void SceneBuilder::note_shapes(SourceSpan place) {
-  if (keep_shape_places_) source_map.shapes.resize(scene.count(), place);
+  if (keep_shape_places_) source_map.shapes.resize(scene.count(), places_.line_of(place));
   if (scene.count() > kMaxShapes) throw LimitError(place, "the number of shapes", kMaxShapes);
 }
 
@@ -92,6 +92,11 @@ bool SceneBuilder::add_facet(const Facet& facet, const ShapeStyle& style) {
   }
   note_shapes(style.place);
   return true;
+}
+
+void SceneBuilder::add_block(ShapeBlock block, SourceSpan place) {
+  if (block.ids > 0) scene.append(std::move(block));
+  note_shapes(place);
 }
 
 void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances,

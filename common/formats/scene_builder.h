@@ -24,7 +24,7 @@ struct SourceMap {
   // These shapes only show where a light is. The ids are sorted.
   std::vector<ShapeId> light_bodies;
   // `shapes`, which ShapeId indexes, and `polyhedra` are filled only for --check.
-  std::vector<SourceSpan> shapes;
+  std::vector<FileLine> shapes;
   std::vector<Polyhedron> polyhedra;
 };
 
@@ -44,8 +44,8 @@ struct InstanceDeclaration {
 // warning, and picks the simplest kind of shape that is exact.
 class SceneBuilder {
  public:
-  SceneBuilder(Diagnostics& diagnostics, bool keep_shape_places)
-      : diagnostics_(diagnostics), keep_shape_places_(keep_shape_places) {}
+  SceneBuilder(Diagnostics& diagnostics, Places& places, bool keep_shape_places)
+      : diagnostics_(diagnostics), places_(places), keep_shape_places_(keep_shape_places) {}
 
   void add_camera(const Camera& camera, SourceSpan place);
   void add_light(const Light& light, SourceSpan place);
@@ -73,6 +73,7 @@ class SceneBuilder {
 
   // Returns false, with no warning, if the facet has no area.
   bool add_facet(const Facet& facet, const ShapeStyle& style);
+  void add_block(ShapeBlock block, SourceSpan place);
   // Instances the mesh, unless copies of it, which trace faster, take little more memory.
   void add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& instances, int threads);
   // Warns that a shape of zero size is left out.
@@ -93,6 +94,7 @@ class SceneBuilder {
   void note_shapes(SourceSpan place);
 
   Diagnostics& diagnostics_;
+  Places& places_;
   bool keep_shape_places_;
   // This is the remaining budget of triangles for copies of meshes. A mesh's first copy is free.
   std::size_t spare_triangles_ = 100'000;

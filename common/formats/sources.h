@@ -3,39 +3,29 @@
 #include <cstddef>
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "common/formats/input_hash.h"
+#include "common/formats/places.h"
 #include "common/formats/source_stream.h"
 
 namespace mpitrace {
 
-// A token, or an empty view, in the text of one of the Sources. Its address gives the position that
-// a message reports, so a span that is kept for this purpose is called a `place`.
-using SourceSpan = std::string_view;
-
 struct SourceFile {
   std::filesystem::path path;
+  // This is empty for a file that a TextStream reads.
   std::string text;
   // This is the canonical path, or `path` if there is none, as for a pipe.
   std::filesystem::path real_path{};
   // This is true if the same file was read before.
   bool is_repeat = false;
-};
-
-inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-// The file and line of a SourceSpan.
-struct Location {
-  // Files are numbered in the order in which they were loaded.
-  std::size_t file_number = 0;
-  std::string file;
-  std::size_t line = 1;
-  // These are the line's text on either side of the span's start.
-  std::string_view before;
-  std::string_view after;
+  // This is as in FileLine.
+  std::size_t number = 0;
+  // A message about the file as a whole points here.
+  SourceSpan start{};
 };
 
 // Throws InputError with the number of the line of `text` that holds `place`. It serves texts that
@@ -45,12 +35,22 @@ struct Location {
 // Throws InputError, saying that the file cannot be read and why.
 [[noreturn]] void refuse_file(const std::filesystem::path& path, std::string_view cause);
 
-// Reads and hashes a scene's files, and owns the text that their SourceSpans point into.
+// Reads and hashes a scene's files, and knows where their SourceSpans point.
 class Sources {
  public:
   // Unpacks a gzip file. Throws InputError if the file cannot be read, is too large, or is not
   // text.
   const SourceFile& load(const std::filesystem::path& path);
+
+  // These serve a TextStream, which reads the text itself.
+  SourceFile& add_file(const std::filesystem::path& path);
+  void count_text(const SourceFile& file, std::uintmax_t bytes);
+  void add_contents(const SourceFile& file, std::uint64_t content_hash) {
+    hash_.add_contents(file.real_path, content_hash);
+  }
+  // These return how much text has been counted: in all, and when this file was last read.
+  std::uintmax_t text_bytes() const { return text_bytes_; }
+  std::uintmax_t text_bytes(const SourceFile& file) const { return sizes_.at(file.real_path); }
 
   // Adds a stand-in for a model file, for messages to point at. Its text is the file's name.
   const SourceFile& add_placeholder(const std::filesystem::path& path);
@@ -75,18 +75,23 @@ class Sources {
   // Returns the latest modification time of all the files.
   std::filesystem::file_time_type last_change() const { return last_change_; }
 
-  // Takes time linear in the file's size, so it is for messages only.
-  Location locate(SourceSpan place) const;
+  // Returns FILE:LINE, for a message.
+  std::string describe(FileLine line) const;
+
+  Places places;
 
  private:
   // Registers the file, and returns whether it is new.
   bool register_file(const std::filesystem::path& path, const std::filesystem::path& real_path);
+  void set_text(SourceFile& file, std::string text);
 
   std::deque<SourceFile> files_;
   std::set<std::filesystem::path> real_paths_;
   std::filesystem::file_time_type last_change_ = std::filesystem::file_time_type::min();
   InputHash hash_;
-  std::size_t total_bytes_ = 0;
+  std::uintmax_t text_bytes_ = 0;
+  // The key is a text file's real path.
+  std::map<std::filesystem::path, std::uintmax_t> sizes_;
 };
 
 }  // namespace mpitrace

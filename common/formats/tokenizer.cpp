@@ -29,11 +29,16 @@ std::string_view trim_front(std::string_view text) {
   return text;
 }
 
-Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax)
-    : syntax_(syntax), at_(text.begin()), end_(text.end()), last_close_(text.begin()) {
-  if (const std::size_t close = syntax.block_comments ? text.rfind("*/") : 0;
+void Tokenizer::reset(std::string_view text) {
+  at_ = last_close_ = text.begin();
+  end_ = text.end();
+  if (const std::size_t close = syntax_.block_comments ? text.rfind("*/") : 0;
       close != std::string_view::npos)
     last_close_ += close;
+}
+
+Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax) : syntax_(syntax) {
+  reset(text);
   const auto mark = [&](std::string_view letters, Kind kind) {
     for (const unsigned char letter : letters) kinds_[letter] = kind;
   };
@@ -138,7 +143,7 @@ SourceSpan Tokenizer::next_on_line() {
   return {start, at_};
 }
 
-SourceSpan Tokenizer::next() {
+SourceSpan Tokenizer::next_of_any_kind() {
   const char* const last_end = at_;
   while (at_ != end_) {
     const char* beyond = kind_of(*at_) == Kind::kLineEnd ? at_ + 1 : after_gap(at_);

@@ -33,10 +33,7 @@ void append_optional(UninitializedVector<Value>& values, std::size_t size, const
 }  // namespace
 
 ShapeTag Shapes::next_tag(const Appearance& appearance) {
-  if (!last_block_is_open_ || blocks.back().ids == ShapeBlock::kMaxIds) {
-    append({});
-    last_block_is_open_ = true;
-  }
+  if (!last_block_is_open_ || blocks.back().ids == ShapeBlock::kMaxIds) open_block();
   ShapeBlock& block = blocks.back();
   std::uint16_t& index = slot_of<12>(appearance, recent_appearances_);
   if (index >= block.palette.size() || words_of(block.palette[index]) != words_of(appearance)) {
@@ -72,6 +69,17 @@ void Shapes::add(const std::array<Vertex, 3>& corners, const CornerNormals& norm
       {{vertex_index(corners[0]), vertex_index(corners[1]), vertex_index(corners[2])},
        tag.id,
        tag.appearance});
+}
+
+void Shapes::open_block(ShapeBlock spare) {
+  const auto clear = [](auto&... arrays) { (arrays.clear(), ...); };
+  IndexedTriangles& indexed = spare.indexed;
+  clear(spare.palette, indexed.points, indexed.colours, indexed.uvs, indexed.faces,
+        indexed.normal_sets[0]);
+  spare.for_each_list([&](auto& list) { clear(list.shapes, list.tags); });
+  spare.ids = 0;
+  append(std::move(spare));
+  last_block_is_open_ = true;
 }
 
 void Shapes::append(ShapeBlock block) {

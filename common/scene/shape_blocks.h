@@ -114,6 +114,8 @@ class Shapes {
   void add(const std::array<Vertex, 3>& corners, const CornerNormals& normals,
            const Appearance& appearance);
 
+  // Starts a new block for the next shapes, in the emptied arrays of `spare`.
+  void open_block(ShapeBlock spare = {});
   // Moves a block in, and gives it the next ids.
   void append(ShapeBlock block);
 

@@ -78,13 +78,12 @@ void warn_of_enclosed_lights(ReadContext& context) {
     const std::optional<Enclosure> enclosure = find_enclosure(context.builder, scene.lights[i]);
     if (!enclosure) continue;
     ++found;
-    const Location shape = context.sources.locate(source_map.shapes[enclosure->id]);
+    const std::string shape = context.sources.describe(source_map.shapes[enclosure->id]);
     const bool glass = enclosure->material->transmit > 0;
     context.diagnostics.warn(
         source_map.lights[i],
-        fmt::format("this light is inside the {} at {}:{}, and lights nothing outside it",
-                    glass ? "shape (glass casts a full shadow)" : "opaque shape", shape.file,
-                    shape.line));
+        fmt::format("this light is inside the {} at {}, and lights nothing outside it",
+                    glass ? "shape (glass casts a full shadow)" : "opaque shape", shape));
   }
 }
 

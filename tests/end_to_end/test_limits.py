@@ -1,7 +1,9 @@
 """Input past a limit is refused in little memory, and memory that runs out ends every rank."""
 
 import base64
+import gzip
 import json
+import os
 import resource
 import struct
 import subprocess
@@ -68,6 +70,14 @@ def sparse(name, size):
     return name
 
 
+def sparse_in_memory(name, size):
+    """Links to a file that is larger than most file systems allow."""
+    descriptor = os.memfd_create(name)
+    os.truncate(descriptor, size)
+    os.symlink(f"/proc/{os.getpid()}/fd/{descriptor}", name)
+    return name
+
+
 # Each entry has a function that writes a scene, and a text that its refusal must contain.
 OVER_LIMIT = {
     "picture": (lambda: write("a.rt", CAMERA + "R 65537 9\n"), "65536"),
@@ -77,9 +87,11 @@ OVER_LIMIT = {
     "grid of samples": (lambda: write("a.sff", "antialias 65\n" * 99), "64"),
     "numbers": (lambda: write("a.rt", CAMERA + "sp 1e16,0,0 1 9,9,9\n" * 99), "1e+15"),
     "corners": (lambda: write("a.nff", "p 2000000000\n" * 99), "10000"),
-    "vertices": (lambda: write("a.dat", TACHYON + "VertexArray Numverts 2e9\n" * 99), "100000000"),
+    "vertices": (lambda: write("a.dat", TACHYON + "VertexArray Numverts 3e9\n" * 99), "2000000000"),
     "word": (lambda: write("a.rt", CAMERA + "x" * 70_000), "65536"),
-    "text": (lambda: sparse("a.rt", 17 << 30), "16 GiB"),
+    "text": (lambda: sparse_in_memory("a.rt", (1 << 50) + 1), "1 PiB"),
+    "declared vertices": (lambda: write("a.dat", TACHYON + "VertexArray Numverts 2e9 Coords 1 2"),
+                          "is missing"),
     "model's file": (lambda: sparse("a.stl", 5 << 30), "4 GiB"),
     "nesting": (lambda: write("a.rt", CAMERA + includes(40, 2)), "32"),
     "cycle": (lambda: write("a.rt", CAMERA + "include a.rt\n" * 99), "includes itself"),
@@ -107,6 +119,20 @@ def test_a_refusal_is_brief_and_takes_little_memory(kind):
         resource.RLIMIT_DATA, (1024 * MIB, 1024 * MIB))).stderr
     assert limit in message and (scene in message or ".part:" in message)
     assert len(message.splitlines()) <= 6 and len(message) < 1000
+
+
+@pytest.mark.parametrize("name, head, filler, tail", [
+    ("a.rt", CAMERA, "# " + "x " * 500 + "\n", SPHERE),
+    ("a.dat", TACHYON + "Camera End_Camera Sphere Center 0 0 5 ", " " * 1000,
+     "Rad 1 Texture Ambient 1 Diffuse 0 Specular 0 Opacity 1 Color 1 1 1 TexFunc 0 End_Scene")],
+    ids=["comments", "one line"])
+def test_a_text_larger_than_memory_is_read(name, head, filler, tail):
+    megabyte = gzip.compress(filler.encode() * 1000)
+    Path(name).write_bytes(gzip.compress(head.encode()) + megabyte * 400
+                           + gzip.compress(tail.encode()))
+    done = run(name, "--check", "--threads", "2", preexec_fn=lambda: resource.setrlimit(
+        resource.RLIMIT_DATA, (256 * MIB, 256 * MIB)))
+    assert ": 1 shape," in done.stdout
 
 
 def test_a_million_unclosed_comments_are_one_error():

@@ -9,9 +9,9 @@
 namespace mpitrace {
 void RtDirectives::claim(SourceSpan& first, SourceSpan keyword) const {
   if (!first.empty()) {
-    const Location earlier = context_.sources.locate(first);
-    throw SyntaxError(keyword, fmt::format("a second {} line; the first is at {}:{}",
-                                           in_quotes(keyword), earlier.file, earlier.line));
+    const std::string earlier = context_.sources.describe(context_.sources.places.line_of(first));
+    throw SyntaxError(
+        keyword, fmt::format("a second {} line; the first is at {}", in_quotes(keyword), earlier));
   }
   first = keyword;
 }

@@ -33,6 +33,7 @@ void RtLine::read_sizes(std::span<const std::string_view> keys, std::span<double
 
 std::optional<TextureNumber> RtLine::image_in(SourceSpan field, ImageUse use) {
   if (field.empty()) return std::nullopt;
+  context_.refuse_in_piece(field);
   const std::filesystem::path path = path_in(field, "the image");
   if (!named_by_extension<ImageKind>(path)) return std::nullopt;
   try {
@@ -42,9 +43,18 @@ std::optional<TextureNumber> RtLine::image_in(SourceSpan field, ImageUse use) {
   }
 }
 
-SourceSpan RtLine::take() { return std::exchange(next_, tokens_.next_on_line()); }
+SourceSpan RtLine::take() {
+  const SourceSpan field = peek();
+  next_.reset();
+  return field;
+}
 
 Vec3 RtLine::direction(std::string_view what) {
+  const SourceSpan before = tokens_.here();
+  if (const std::optional<Vec3> value = plain_triple(-kMaxMagnitude, kMaxMagnitude)) {
+    if (*value != Vec3{}) return unit(*value);
+    tokens_.return_to(before);
+  }
   const SourceSpan field = take();
   const Vec3 value = triple_field(field, what);
   if (value == Vec3{}) throw SyntaxError(field, fmt::format("{} must not be 0,0,0", what));
@@ -58,11 +68,10 @@ float RtLine::ratio() {
   return static_cast<float>(value);
 }
 
-void RtLine::finish() {
-  if (!next_.empty()) ignore(next_);
-}
-
 void RtLine::ignore_value(SourceSpan pair, std::string_view key, std::string_view form) {
+  // Whether this warning counts again depends on the line before.
+  context_.refuse_in_piece(pair);
+  has_ignored_value_ = true;
   context_.diagnostics.warn(pair, fmt::format("{} takes {}; this pair is ignored", key, form));
 }
 
@@ -70,6 +79,10 @@ void RtLine::ignore(SourceSpan extra) {
   if (std::exchange(has_extras_, true)) return;
   context_.diagnostics.warn(extra,
                             "extra fields on '" + std::string(keyword_) + "' lines are ignored");
+}
+
+bool RtLine::could_be_colour(SourceSpan field) {
+  return looks_numeric(field) && std::ranges::count(field, ',') == 2;
 }
 
 Rgb RtLine::colour_of(SourceSpan field) {

@@ -4,6 +4,7 @@
 
 #include "common/formats/fields.h"
 #include "common/formats/file_stack.h"
+#include "common/formats/limits.h"
 #include "common/formats/read_context.h"
 #include "common/formats/tokenizer.h"
 #include "common/math/rgb.h"
@@ -25,31 +26,44 @@ std::optional<Pair> pair_in(SourceSpan field);
 class RtLine {
  public:
   RtLine(Tokenizer& tokens, SourceSpan keyword, ReadContext& context, const FileStack& files)
-      : tokens_(tokens),
-        context_(context),
-        files_(files),
-        keyword_(keyword),
-        next_(tokens.next_on_line()) {}
+      : tokens_(tokens), context_(context), files_(files), keyword_(keyword) {}
 
   SourceSpan keyword() const { return keyword_; }
 
   // peek() and take() return an empty span at the end of the line.
-  SourceSpan peek() const { return next_; }
+  SourceSpan peek() const {
+    if (!next_) next_ = tokens_.next_on_line();
+    return *next_;
+  }
   SourceSpan take();
 
   // Returns the text from the next field to the end of the line.
   SourceSpan rest() const {
-    return next_.empty() ? next_ : SourceSpan(next_.data(), tokens_.line_end(next_.data()));
+    const SourceSpan next = peek();
+    return next.empty() ? next : SourceSpan(next.data(), tokens_.line_end(next.end()));
   }
-  void skip_rest() { next_ = next_.substr(0, 0); }
+  void skip_rest() { next_ = peek().substr(0, 0); }
 
-  bool next_is_list() const { return is_list(next_); }
-  bool next_is_number() const { return looks_numeric(next_) && !is_list(next_); }
+  bool next_is_list() const { return is_list(peek()); }
+  bool next_is_number() const { return looks_numeric(peek()) && !is_list(peek()); }
 
-  Vec3 point(std::string_view what) { return triple_field(take(), what); }
+  Vec3 point(std::string_view what) {
+    if (const std::optional<Vec3> value = plain_triple(-kMaxMagnitude, kMaxMagnitude))
+      return *value;
+    return triple_field(take(), what);
+  }
   // A size is any number that is not negative.
-  double size(std::string_view what) { return non_negative_field(take(), what); }
+  double size(std::string_view what) {
+    std::array<double, 1> value;
+    if (!next_ && tokens_.take_numbers_on_line(value, 0, kMaxMagnitude)) return value[0];
+    return non_negative_field(take(), what);
+  }
   Rgb colour() { return colour_of(take()); }
+  // Reads the next field if it has the form of a colour.
+  std::optional<Rgb> optional_colour() {
+    if (const std::optional<Vec3> value = plain_triple(0, 255)) return to_rgb(*value / 255);
+    return could_be_colour(peek()) ? std::optional(colour()) : std::nullopt;
+  }
   // Returns a unit vector.
   Vec3 direction(std::string_view what);
   // Reads a light's brightness, which miniRT calls its ratio. Warns if it is above 1.
@@ -71,25 +85,37 @@ class RtLine {
   std::optional<TextureNumber> image_in(SourceSpan field, ImageUse use);
 
   // Warns of any fields that are left.
-  void finish();
+  void finish() {
+    if (!peek().empty()) ignore(peek());
+  }
   // Warns of an extra field, but only once for each line.
   void ignore(SourceSpan extra);
   // Warns that a known key's value has the wrong form. Another program may use the same key
   // differently, so this is not an error.
   void ignore_value(SourceSpan pair, std::string_view key, std::string_view form);
+  bool has_ignored_value() const { return has_ignored_value_; }
   static constexpr std::string_view kNumberForm = "a number, such as 0.5";
 
   static bool is_list(SourceSpan field) { return field.find(',') != SourceSpan::npos; }
+  static bool could_be_colour(SourceSpan field);
   static Rgb colour_of(SourceSpan field);
 
  private:
+  // Returns nothing, and consumes nothing, unless the next field is plainly valid.
+  std::optional<Vec3> plain_triple(double least, double most) {
+    std::array<double, 3> values;
+    if (next_ || !tokens_.take_numbers_on_line(values, least, most)) return std::nullopt;
+    return Vec3{values[0], values[1], values[2]};
+  }
   void read_sizes(std::span<const std::string_view> keys, std::span<double> values);
 
   Tokenizer& tokens_;
   ReadContext& context_;
   const FileStack& files_;
   SourceSpan keyword_;
-  SourceSpan next_;
+  // If this is set, it is the next field, which the tokenizer has passed already.
+  mutable std::optional<SourceSpan> next_;
+  bool has_ignored_value_ = false;
   bool has_extras_ = false;
 };
 

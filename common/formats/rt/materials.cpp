@@ -8,10 +8,6 @@
 namespace mpitrace {
 namespace {
 
-bool could_be_colour(SourceSpan field) {
-  return looks_numeric(field) && std::ranges::count(field, ',') == 2;
-}
-
 enum class Takes : std::uint8_t { kNumber, kOneOrTwo, kColour, kTexture, kBump };
 
 struct Key {
@@ -95,7 +91,7 @@ std::optional<Rgb> value_for(const Key& key, SourceSpan text, RtLine& line) {
     return static_cast<float>(non_negative_field(part, key.name));
   };
   if (key.takes == Takes::kColour)
-    return could_be_colour(text) ? std::optional(RtLine::colour_of(text)) : std::nullopt;
+    return RtLine::could_be_colour(text) ? std::optional(RtLine::colour_of(text)) : std::nullopt;
   if (key.takes == Takes::kTexture || key.takes == Takes::kBump) {
     const auto image =
         line.image_in(text, key.takes == Takes::kBump ? ImageUse::kHeights : ImageUse::kColours);
@@ -148,20 +144,31 @@ void RtMaterials::define(RtLine& line) {
 }
 
 Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour) {
-  if (!colour && could_be_colour(line.peek())) colour = line.colour();
-  // Consecutive lines mostly end in the same text, which then need not be parsed again.
-  const SourceSpan tail = line.rest();
-  if (colour && tail == last_tail_ && &line.file() == last_file_) {
+  if (!colour) colour = line.optional_colour();
+  bool has_extras = false;
+  if (!colour) return parse_appearance(line, colour, has_extras);
+  const SourceSpan text = line.rest();
+  Tail& tail = tails_[text.empty() ? 0 : std::hash<SourceSpan>()(text) % tails_.size()];
+  if (tail.file == &line.file() && tail.text == text &&
+      (!tail.has_warning || &tail == last_tail_)) {
     line.skip_rest();
-    return {*colour, last_number_};
+  } else {
+    const Appearance appearance = parse_appearance(line, colour, has_extras);
+    if (has_extras) return appearance;
+    tail = {std::string(text), appearance.material, &line.file(), line.has_ignored_value()};
   }
-  const bool tail_lacks_colour = colour.has_value();
+  last_tail_ = &tail;
+  return {*colour, tail.number};
+}
+
+Appearance RtMaterials::parse_appearance(RtLine& line, std::optional<Rgb> colour,
+                                         bool& has_extras) {
   MaterialPairs pairs;
   bool has_pairs = false;
   std::vector<SourceSpan> extras;
   while (!line.peek().empty()) {
     const SourceSpan field = line.take();
-    if (!colour && could_be_colour(field)) {
+    if (!colour && RtLine::could_be_colour(field)) {
       colour = RtLine::colour_of(field);
     } else if (pairs.read(field, line)) {
       has_pairs = true;
@@ -176,15 +183,25 @@ Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour)
     if (blamed == extras.end()) blamed = std::ranges::find_if_not(extras, is_pair);
     colour = RtLine::colour_of(blamed == extras.end() ? line.peek() : *blamed);
   }
-  if (!extras.empty()) line.ignore(extras[0]);
-  const std::uint32_t number =
-      has_pairs ? numbers_.try_emplace(pairs, numbers_.size() + 1).first->second : 0;
-  if (tail_lacks_colour && extras.empty()) {
-    last_file_ = &line.file();
-    last_tail_ = tail;
-    last_number_ = number;
-  }
-  return {*colour, number};
+  has_extras = !extras.empty();
+  if (has_extras) line.ignore(extras[0]);
+  return {*colour, has_pairs ? number_of(pairs) : 0};
+}
+
+std::uint32_t RtMaterials::number_of(MaterialPairs pairs) {
+  const auto next = numbers_.lower_bound(pairs);
+  if (next != numbers_.end() && next->first == pairs) return next->second;
+  pairs.name = places_.keep(pairs.name);
+  return numbers_.emplace_hint(next, pairs, numbers_.size() + 1)->second;
+}
+
+std::vector<std::uint32_t> RtMaterials::merge(const RtMaterials& piece) {
+  if (piece.last_tail_ != nullptr) last_tail_ = nullptr;
+  std::vector<const MaterialPairs*> in_order(piece.numbers_.size());
+  for (const auto& [pairs, number] : piece.numbers_) in_order[number - 1] = &pairs;
+  std::vector<std::uint32_t> numbers = {0};
+  for (const MaterialPairs* pairs : in_order) numbers.push_back(number_of(*pairs));
+  return numbers;
 }
 
 Material RtMaterials::applied(const MaterialPairs& pairs, Material material) const {

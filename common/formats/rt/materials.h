@@ -29,7 +29,8 @@ struct MaterialPairs {
 // The materials of a .rt file. A name may be used before its definition.
 class RtMaterials {
  public:
-  explicit RtMaterials(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  explicit RtMaterials(ReadContext& context)
+      : diagnostics_(context.diagnostics), places_(context.sources.places) {}
 
   // Reads the rest of a `material` line.
   void define(RtLine& line);
@@ -38,6 +39,9 @@ class RtMaterials {
   // pairs and any extra fields.
   Appearance read_appearance(RtLine& line, std::optional<Rgb> colour);
 
+  // Takes over the materials of a ScenePiece, and returns the new number of each.
+  std::vector<std::uint32_t> merge(const RtMaterials& piece);
+
   // Returns the materials, indexed by Appearance::material.
   std::vector<Material> resolve() const;
   // Returns `material` with the pairs applied. The whole scene must have been read, since
@@ -45,12 +49,24 @@ class RtMaterials {
   Material applied(const MaterialPairs& pairs, Material material) const;
 
  private:
+  // A tail is a line's text after its colour.
+  struct Tail {
+    std::string text;
+    std::uint32_t number = 0;
+    // The file matters because paths are relative to it.
+    const SourceFile* file = nullptr;
+    bool has_warning = false;
+  };
+
+  std::uint32_t number_of(MaterialPairs pairs);
+  Appearance parse_appearance(RtLine& line, std::optional<Rgb> colour, bool& has_extras);
+
   Diagnostics& diagnostics_;
-  // These cache a recent line's text after its colour, and that text's material. The file matters
-  // because paths are relative to it.
-  const SourceFile* last_file_ = nullptr;
-  SourceSpan last_tail_;
-  std::uint32_t last_number_ = 0;
+  Places& places_;
+  // This is a direct-mapped cache, since most lines end as some recent line did.
+  std::array<Tail, 256> tails_;
+  // A tail with a warning is recognised only if it is this one, so a run of them counts once.
+  const Tail* last_tail_ = nullptr;
   std::map<std::string_view, MaterialPairs> named_;
   // The default material, which has no pairs, is number 0 and is not in this map.
   std::map<MaterialPairs, std::uint32_t> numbers_;

@@ -7,6 +7,7 @@
 #include "common/formats/rt/lights.h"
 #include "common/formats/rt/meshes.h"
 #include "common/formats/rt/shapes.h"
+#include "common/formats/scene_piece.h"
 #include "common/formats/text/words.h"
 
 namespace mpitrace {
@@ -14,23 +15,70 @@ namespace {
 
 constexpr Syntax kSyntax{.remarks = true, .joiners = ",="};
 
+struct ShapeElement {
+  std::string_view keyword;
+  void (RtShapes::*read)(RtLine&);
+};
+
+// The search is linear, so keywords that files have by the million come first.
+constexpr std::array<ShapeElement, 13> kShapeElements = {{
+    {"sp", &RtShapes::sphere},
+    {"tr", &RtShapes::triangle},
+    {"cy", &RtShapes::cylinder},
+    {"tri", &RtShapes::triangle},
+    {"pl", &RtShapes::plane},
+    {"sq", &RtShapes::square},
+    {"cu", &RtShapes::cube},
+    {"cb", &RtShapes::cube},
+    {"py", &RtShapes::pyramid},
+    {"co", &RtShapes::cone},
+    {"cn", &RtShapes::cone},
+    {"di", &RtShapes::disc},
+    {"polyhedron", &RtShapes::polyhedron},
+}};
+
+// Reads shape lines up to the first other line, and returns that line's keyword. Returns an empty
+// span at the end of the text, and after a line with an error.
+SourceSpan read_shape_lines(Tokenizer& tokens, RtShapes& shapes, ReadContext& context,
+                            const FileStack& files) {
+  while (true) {
+    const SourceSpan keyword = tokens.next();
+    const ShapeElement* const element = find_keyword(kShapeElements, keyword);
+    if (element == nullptr) return keyword;
+    RtLine line(tokens, keyword, context, files);
+    const bool is_valid = context.try_read([&] {
+      (shapes.*element->read)(line);
+      line.finish();
+    });
+    tokens.skip_line();
+    if (!is_valid) return {};
+  }
+}
+
+struct RtPiece : ScenePiece {
+  using ScenePiece::ScenePiece;
+
+  RtMaterials materials{context};
+  RtShapes shapes{context.builder, materials};
+};
+
 class RtReader {
  public:
   RtReader(const SourceFile& file, ReadContext& context)
       : context_(context),
-        files_(context.sources, file),
-        materials_(context.diagnostics),
+        files_(context, file, cut_rt),
+        materials_(context),
         shapes_(context.builder, materials_),
         meshes_(context, materials_),
         cameras_(context),
         lights_(context.builder),
         directives_(context, cameras_) {}
 
-  void read() {
-    read_lines();
-    directives_.finish(SourceSpan(files_.top().text).substr(0, 0), lights_.has_any());
+  void read(TextStream& stream) {
+    read_file(stream);
+    directives_.finish(files_.top().start, lights_.has_any());
     context_.builder.scene.materials = materials_.resolve();
-    shapes_.apply_conventions(context_.settings);
+    shapes_.apply_conventions(context_.settings, context_.options.threads);
     context_.try_read([&] { meshes_.finish(); });
   }
 
@@ -39,11 +87,6 @@ class RtReader {
     std::string_view keyword;
     void (*read)(RtReader&, RtLine&);
   };
-
-  template <void (RtShapes::*kRead)(RtLine&)>
-  static void shape(RtReader& self, RtLine& line) {
-    (self.shapes_.*kRead)(line);
-  }
 
   template <void (RtLights::*kRead)(RtLine&)>
   static void light(RtReader& self, RtLine& line) {
@@ -60,21 +103,7 @@ class RtReader {
   static void keyframe(RtReader& self, RtLine& line) { self.cameras_.keyframe(line); }
   static void inclusion(RtReader& self, RtLine& line) { self.include(line); }
 
-  // The search is linear, so keywords that files have by the million come first.
-  static constexpr std::array<Element, 26> kElements = {{
-      {"sp", shape<&RtShapes::sphere>},
-      {"tr", shape<&RtShapes::triangle>},
-      {"cy", shape<&RtShapes::cylinder>},
-      {"tri", shape<&RtShapes::triangle>},
-      {"pl", shape<&RtShapes::plane>},
-      {"sq", shape<&RtShapes::square>},
-      {"cu", shape<&RtShapes::cube>},
-      {"cb", shape<&RtShapes::cube>},
-      {"py", shape<&RtShapes::pyramid>},
-      {"co", shape<&RtShapes::cone>},
-      {"cn", shape<&RtShapes::cone>},
-      {"di", shape<&RtShapes::disc>},
-      {"polyhedron", shape<&RtShapes::polyhedron>},
+  static constexpr std::array<Element, 13> kElements = {{
       {"R", directive<&RtDirectives::resolution>},
       {"A", directive<&RtDirectives::ambient>},
       {"C", camera},
@@ -90,20 +119,49 @@ class RtReader {
       {"include", inclusion},
   }};
 
-  void read_lines() {
-    Tokenizer tokens(files_.top().text, kSyntax);
-    for (SourceSpan keyword = tokens.next(); !keyword.empty() && !context_.diagnostics.is_full();
-         keyword = tokens.next()) {
-      RtLine line(tokens, keyword, context_, files_);
-      context_.try_read([&] { read_line(line); });
-      tokens.skip_line();
+  void read_file(TextStream& stream) {
+    const TextStream::Parse parse = [this, scratch = ShapeBlock()](std::string_view text) mutable {
+      return parse_piece(text, scratch);
+    };
+    while (TextStream::Text text = stream.next()) {
+      read_lines(*text);
+      text.reset();
+      if (context_.diagnostics.is_full()) return;
+      stream.parse_in_parallel(parse);
     }
   }
 
-  void read_line(RtLine& line) {
-    const Element* element = find_keyword(kElements, line.keyword());
+  // Reads the shape lines with which the text starts.
+  TextStream::Merge parse_piece(std::string_view text, ShapeBlock& scratch) {
+    const auto piece = std::make_shared<RtPiece>(context_.options, text, scratch);
+    Tokenizer tokens(text, kSyntax);
+    const SourceSpan other = read_shape_lines(tokens, piece->shapes, piece->context, files_);
+    if (!piece->finish(scratch)) return {};
+    const std::size_t used = other.empty() ? text.size() : other.data() - text.data();
+    return [this, piece, used]() -> std::size_t {
+      if (!piece->fits_in(context_)) return 0;
+      piece->merge_into(context_, materials_.merge(piece->materials));
+      return used;
+    };
+  }
+
+  void read_lines(std::string_view text) {
+    Tokenizer tokens(text, kSyntax);
+    while (!context_.diagnostics.is_full() && !tokens.is_at_end()) {
+      const SourceSpan keyword = read_shape_lines(tokens, shapes_, context_, files_);
+      if (keyword.empty()) continue;
+      tokens.skip_line();
+      context_.try_read([&] { read_other_line(keyword, tokens.here().data()); });
+    }
+  }
+
+  void read_other_line(SourceSpan keyword, const char* end) {
+    const Element* element = find_keyword(kElements, keyword);
     if (element == nullptr)
-      return context_.report_unknown(line.keyword(), "identifier", keywords_of(kElements));
+      return context_.report_unknown(keyword, "identifier", keywords_of(kShapeElements, kElements));
+    // Such a line is read from a lasting copy, since later messages may point into it.
+    Tokenizer tokens(context_.sources.places.keep({keyword.data(), end}), kSyntax);
+    RtLine line(tokens, tokens.next(), context_, files_);
     element->read(*this, line);
     line.finish();
   }
@@ -111,9 +169,9 @@ class RtReader {
   void include(RtLine& line) {
     const SourceSpan field = line.take();
     const bool may_be_cut = !field.starts_with('"') && !line.peek().empty();
-    files_.include(field, may_be_cut ? "; quote a path with spaces" : "");
-    read_lines();
-    files_.leave();
+    files_.include(
+        field, [&](TextStream& stream) { read_file(stream); },
+        may_be_cut ? "; quote a path with spaces" : "");
   }
 
   ReadContext& context_;
@@ -128,6 +186,13 @@ class RtReader {
 
 }  // namespace
 
-void read_rt(const SourceFile& file, ReadContext& context) { RtReader(file, context).read(); }
+std::size_t cut_rt(std::string_view text) {
+  // An LF may follow a CR at the end.
+  return last_line_start(text.substr(0, text.size() - (text.ends_with('\r') ? 1 : 0)));
+}
+
+void read_rt(TextStream& stream, ReadContext& context) {
+  RtReader(stream.file(), context).read(stream);
+}
 
 }  // namespace mpitrace

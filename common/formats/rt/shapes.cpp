@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "common/base/parallel_for.h"
 #include "common/formats/limits.h"
 
 namespace mpitrace {
@@ -102,7 +103,7 @@ void RtShapes::polyhedron(RtLine& line) {
   builder_.add_convex_hull(corners, style(line));
 }
 
-void RtShapes::apply_conventions(const Settings& settings) {
+void RtShapes::apply_conventions(const Settings& settings, int threads) {
   // In a right-handed scene, patterns would otherwise look mirrored from outside.
   for (Material& material : builder_.scene.materials) {
     if (settings.conventions.handedness == Handedness::kRight && material.extended.has_pattern())
@@ -113,14 +114,16 @@ void RtShapes::apply_conventions(const Settings& settings) {
   const Conventions& conventions = settings.conventions;
   const double cone_fraction = kConeFractions[static_cast<std::size_t>(conventions.cone_origin)];
   const double cylinder_fraction = conventions.cylinder_origin == CylinderOrigin::kCentre ? 0.5 : 0;
-  for (ShapeBlock& block : builder_.scene.blocks) {
+  std::vector<ShapeBlock>& blocks = builder_.scene.blocks;
+  parallel_for(threads, blocks.size(), 2, [&](std::size_t i) {
+    ShapeBlock& block = blocks[i];
     for (Cone& cone : block.list<Cone>().shapes)
       cone.to_world.origin = cone.to_world.origin - cone.to_world.z * cone_fraction;
     for (Cylinder& cylinder : block.list<Cylinder>().shapes) {
       cylinder.base = cylinder.base - cylinder.axis * cylinder_fraction;
       cylinder.ends = conventions.cylinder_caps == AutoToggle::kOn ? Ends::kCapped : Ends::kOpen;
     }
-  }
+  });
 }
 
 }  // namespace mpitrace

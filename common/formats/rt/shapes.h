@@ -30,7 +30,7 @@ class RtShapes {
   // Moves the cylinders and cones, opens or caps the cylinders, and mirrors patterns, as the
   // conventions ask. Until then, the point on such a shape's line is taken for its base, since a
   // later line may say what it means. No convention may still be kAuto.
-  void apply_conventions(const Settings& settings);
+  void apply_conventions(const Settings& settings, int threads);
 
  private:
   ShapeStyle style(RtLine& line, std::optional<Rgb> colour = std::nullopt) {

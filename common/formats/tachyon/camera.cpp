@@ -8,7 +8,7 @@ namespace mpitrace {
 namespace {
 
 double nonzero_number(TachyonWords& words, std::string_view what) {
-  const SourceSpan place = words.tokens().peek();
+  const SourceSpan place = words.peek();
   const double value = words.number(what);
   if (std::abs(value) < 1 / kMaxMagnitude)
     throw SyntaxError(place, fmt::format("{} must not be 0", what));
@@ -38,7 +38,7 @@ TachyonCamera::TachyonCamera(TachyonWords& words, SourceSpan place, ReadContext&
     } else if (words.accept("UpDir")) {
       up = words.vector("UpDir");
     } else if (!read_optics(words)) {
-      throw_expected(words.tokens().peek(), "the next word", "a part of the camera, or End_Camera");
+      throw_expected(words.peek(), "the next word", "a part of the camera, or End_Camera");
     }
   }
   basis_ = look_at({}, forward, up, place);
@@ -49,7 +49,7 @@ TachyonCamera::TachyonCamera(TachyonWords& words, SourceSpan place, ReadContext&
 }
 
 void TachyonCamera::read_projection(TachyonWords& words, ReadContext& context) {
-  const SourceSpan word = words.tokens().peek();
+  const SourceSpan word = words.peek();
   if (words.accept("Perspective_DoF")) {
     projection_ = Projection::kWithLens;
   } else if (words.accept("Orthographic")) {
@@ -57,13 +57,13 @@ void TachyonCamera::read_projection(TachyonWords& words, ReadContext& context) {
   } else if (!words.accept("Perspective")) {
     if (word.empty() || looks_numeric(word))
       throw_expected(word, "the projection", "Perspective, Perspective_DoF or Orthographic");
-    context.report_unsupported(words.tokens().next(), "the projection " + in_quotes(word),
+    context.report_unsupported(words.next(), "the projection " + in_quotes(word),
                                "the camera is a perspective one");
   }
 }
 
 bool TachyonCamera::read_optics(TachyonWords& words) {
-  const SourceSpan place = words.tokens().peek();
+  const SourceSpan place = words.peek();
   if (words.accept("Zoom")) {
     zoom_ = nonzero_number(words, "Zoom");
   } else if (words.accept("AspectRatio")) {

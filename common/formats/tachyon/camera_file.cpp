@@ -10,14 +10,14 @@ std::vector<CameraBasis> read_poses(std::string_view text) {
   TachyonWords words(text);
   std::vector<CameraBasis> poses;
   do {
-    const SourceSpan place = words.tokens().peek();
+    const SourceSpan place = words.peek();
     if (std::ssize(poses) > kMaxFrameNumber)
       throw LimitError(place, "this frame's number", kMaxFrameNumber);
     const Vec3 forward = words.vector("a coordinate of the view direction");
     const Vec3 up = words.vector("a coordinate of the up direction");
     poses.push_back(look_at({}, forward, up, place));
     poses.back().eye = words.vector("a coordinate of the eye");
-  } while (!words.tokens().peek().empty());
+  } while (!words.peek().empty());
   return poses;
 }
 

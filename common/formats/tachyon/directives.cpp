@@ -3,6 +3,7 @@
 #include <limits>
 #include <utility>
 
+#include "common/base/parallel_for.h"
 #include "common/formats/limits.h"
 
 namespace mpitrace {
@@ -16,7 +17,7 @@ std::size_t one_of(TachyonWords& words, std::string_view what,
   const auto* const found =
       std::ranges::find_if(keywords, [&](const char* keyword) { return words.accept(keyword); });
   if (found == keywords.end())
-    throw_expected(words.tokens().peek(), what, "one of " + joined(keywords, ", "));
+    throw_expected(words.peek(), what, "one of " + joined(keywords, ", "));
   return found - keywords.begin();
 }
 
@@ -35,13 +36,13 @@ TachyonDirectives::TachyonDirectives(ReadContext& context, TachyonTextures& text
 }
 
 void TachyonDirectives::resolution(TachyonWords& words, SourceSpan place) {
-  context_.resolution_place = place;
+  context_.resolution_place = context_.sources.places.keep(place);
   context_.settings.resolution = {words.integer("the width", 1, kAnyCount),
                                   words.integer("the height", 1, kAnyCount)};
 }
 
 void TachyonDirectives::camera(TachyonWords& words, SourceSpan place) {
-  camera_place_ = place;
+  camera_place_ = context_.sources.places.keep(place);
   camera_ = TachyonCamera(words, place, context_);
 }
 
@@ -77,7 +78,7 @@ void TachyonDirectives::read_shader_option(TachyonWords& words) {
     params_.occlusion.rays = words.integer("Samples", 0, kMaxRaysPerSample);
     settings.occlusion_rays_given = true;
   } else {
-    throw_expected(words.tokens().peek(), "the next word", "a shader option, or End_Shader_Mode");
+    throw_expected(words.peek(), "the next word", "a shader option, or End_Shader_Mode");
   }
 }
 
@@ -193,11 +194,12 @@ void TachyonDirectives::apply_normal_fixup() {
   const NormalFixup fixup = context_.settings.conventions.normal_fixup;
   if (fixup == NormalFixup::kGuess) params_.sides_by_winding = Toggle::kOff;
   if (fixup != NormalFixup::kFlip) return;
-  for (ShapeBlock& block : context_.builder.scene.blocks) {
-    for (CornerNormals& normals : block.indexed.normal_sets[0]) {
+  std::vector<ShapeBlock>& blocks = context_.builder.scene.blocks;
+  parallel_for(context_.options.threads, blocks.size(), 2, [&](std::size_t i) {
+    for (CornerNormals& normals : blocks[i].indexed.normal_sets[0]) {
       for (PackedNormal& normal : normals) normal = PackedNormal::of(-normal.direction());
     }
-  }
+  });
 }
 
 void TachyonDirectives::finish(SourceSpan start) {

@@ -10,14 +10,15 @@ namespace mpitrace {
 namespace {
 
 // Reads a colour of 3, 6, 9 or 12 hexadecimal digits. As in Tachyon, 8 bits of each value count.
-Texel read_hex_colour(Tokenizer& tokens) {
-  const SourceSpan word = tokens.next();
+Texel read_hex_colour(TachyonWords& words) {
+  words.forget_within_statement();
+  const SourceSpan word = words.next();
   const std::size_t digits = word.size() / 3;
   std::uint64_t bits = 0;
   if (word.size() % 3 != 0 || digits < 1 || digits > 4 ||
       std::from_chars(word.begin(), word.end(), bits, 16).ptr != word.end()) {
     // If the image is cut short, the word starts the next statement.
-    tokens.return_to(word);
+    words.return_to(word);
     throw_expected(word, "the image's next colour", "3, 6, 9 or 12 hexadecimal digits");
   }
   const auto level = [&](std::size_t from_end) {
@@ -60,9 +61,9 @@ DecodedImage halved(const DecodedImage& image) {
 }  // namespace
 
 void TachyonImages::define(TachyonWords& words) {
-  const SourceSpan name = words.tokens().next();
+  const SourceSpan name = context_.sources.places.keep(words.next());
   // The name is reserved first, so that an error in the body is not repeated at each use.
-  const auto [entry, is_new] = defined_.try_emplace(name);
+  const auto [entry, is_new] = defined_.try_emplace(std::string(name));
   words.expect("Format");
   words.expect("RGB24");
   words.expect("Resolution");
@@ -79,7 +80,7 @@ void TachyonImages::define(TachyonWords& words) {
   }
   // The texels are not reserved in advance, since the size in the file may be wrong.
   while (image.texels.size() < image.width * image.height * image.depth)
-    image.texels.push_back(read_hex_colour(words.tokens()));
+    image.texels.push_back(read_hex_colour(words));
   if (is_new) {
     entry->second = add_mip_map(std::move(image));
   } else {

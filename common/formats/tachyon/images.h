@@ -35,7 +35,7 @@ class TachyonImages {
 
   ReadContext& context_;
   const FileStack& files_;
-  std::map<std::string_view, std::optional<MipMap>> defined_;
+  std::map<std::string, std::optional<MipMap>, std::less<>> defined_;
   std::map<std::filesystem::path, std::optional<MipMap>> loaded_;
 };
 

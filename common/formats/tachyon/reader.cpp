@@ -4,32 +4,82 @@
 
 #include "common/formats/file_stack.h"
 #include "common/formats/readers.h"
+#include "common/formats/scene_piece.h"
 #include "common/formats/tachyon/directives.h"
 #include "common/formats/tachyon/shapes.h"
 
 namespace mpitrace {
 namespace {
 
+struct ShapeStatement {
+  std::string_view keyword;
+  void (TachyonShapes::*read)(TachyonWords&, SourceSpan);
+};
+
+// The search is linear, so keywords that files have by the million come first.
+constexpr std::array<ShapeStatement, 11> kShapeStatements = {{
+    {"Sphere", &TachyonShapes::sphere},
+    {"FCylinder", &TachyonShapes::finite_cylinder},
+    {"STri", &TachyonShapes::smooth_triangle},
+    {"VCSTri", &TachyonShapes::coloured_triangle},
+    {"Tri", &TachyonShapes::triangle},
+    {"Ring", &TachyonShapes::ring},
+    {"VertexArray", &TachyonShapes::vertex_array},
+    {"Cylinder", &TachyonShapes::infinite_cylinder},
+    {"PolyCylinder", &TachyonShapes::cylinder_chain},
+    {"Plane", &TachyonShapes::plane},
+    {"Box", &TachyonShapes::box},
+}};
+
+struct TachyonPiece : ScenePiece {
+  TachyonPiece(const ReadOptions& options, std::string_view text, ShapeBlock& scratch,
+               const TachyonTextures& all_textures, const TachyonShapes& all_shapes)
+      : ScenePiece(options, text, scratch),
+        textures(context, all_textures),
+        shapes(context, textures, all_shapes) {}
+
+  TachyonTextures textures;
+  TachyonShapes shapes;
+};
+
+// Returns an offset outside all words and comments, at least `bytes` before the end, or else 0.
+std::size_t gap_before_last(std::string_view text, std::size_t bytes) {
+  text.remove_suffix(std::min(text.size(), bytes));
+  const std::size_t start = cut_rt(text);
+  const std::string_view line = text.substr(start);
+  const bool is_plain = line.find('#') == SourceSpan::npos && line.find('"') == SourceSpan::npos;
+  return is_plain ? start + (line.find_last_of(" \t") + 1) : start;
+}
+
+// Returns the offset of the last line that starts with VertexArray, or else 0.
+std::size_t last_vertex_array(std::string_view text) {
+  std::size_t last = 0;
+  for (std::size_t at = 0; (at = text.find("VertexArray", at + 1)) != SourceSpan::npos;) {
+    if (text[at - 1] == '\n' || text[at - 1] == '\r') last = at;
+  }
+  return last;
+}
+
 class TachyonReader {
  public:
   TachyonReader(const SourceFile& file, ReadContext& context)
       : context_(context),
-        files_(context.sources, file,
+        files_(context, file, cut_tachyon,
                context.options.as_tachyon ? CurrentFolder::kFirst : CurrentFolder::kLast),
         images_(context, files_),
         textures_(context, images_),
-        shapes_(context.builder, textures_),
+        shapes_(context, textures_),
         directives_(context, textures_) {}
 
-  void read() {
-    TachyonWords words(files_.top().text);
+  void read(TextStream& stream) {
+    TachyonWords words(stream);
     Diagnostics& diagnostics = context_.diagnostics;
     if (!words.accept("Begin_Scene"))
-      return diagnostics.error(words.tokens().peek(), "a Tachyon scene starts with Begin_Scene");
+      return diagnostics.error(words.peek(), "a Tachyon scene starts with Begin_Scene");
     read_statements(words);
     if (!has_ended_ && !diagnostics.has_errors())
-      diagnostics.error(words.tokens().next(), "the file ends without End_Scene; is it cut short?");
-    directives_.finish(SourceSpan(files_.top().text).substr(0, 0));
+      diagnostics.error(words.next(), "the file ends without End_Scene; is it cut short?");
+    directives_.finish(files_.top().start);
   }
 
  private:
@@ -54,10 +104,10 @@ class TachyonReader {
     self.has_ended_ = true;
   }
   static void include(TachyonReader& self, TachyonWords& words, SourceSpan /*place*/) {
-    self.files_.include(words.tokens().next());
-    TachyonWords included(self.files_.top().text);
-    self.read_statements(included);
-    self.files_.leave();
+    self.files_.include(words.next(), [&](TextStream& stream) {
+      TachyonWords included(stream);
+      self.read_statements(included);
+    });
     // End_Scene in an included file ends only that file.
     self.has_ended_ = false;
   }
@@ -89,7 +139,7 @@ class TachyonReader {
     self.leave_out(place);
     for (const char* keyword : {"Min", "Max", "Dim"}) words.vector_after(keyword);
     words.expect("File");
-    words.tokens().next();
+    words.next();
     self.textures_.read(words);
   }
   static void landscape(TachyonReader& self, TachyonWords& words, SourceSpan place) {
@@ -103,25 +153,13 @@ class TachyonReader {
   }
   static void mgf_file(TachyonReader& self, TachyonWords& words, SourceSpan place) {
     self.leave_out(place);
-    words.tokens().next();
+    words.next();
   }
   void leave_out(SourceSpan keyword) {
     context_.report_unsupported(keyword, in_quotes(keyword), "it is left out");
   }
 
-  // The search is linear, so keywords that files have by the million come first.
-  static constexpr std::array<Statement, 33> kStatements = {{
-      {"Sphere", shape<&TachyonShapes::sphere>},
-      {"FCylinder", shape<&TachyonShapes::finite_cylinder>},
-      {"STri", shape<&TachyonShapes::smooth_triangle>},
-      {"VCSTri", shape<&TachyonShapes::coloured_triangle>},
-      {"Tri", shape<&TachyonShapes::triangle>},
-      {"Ring", shape<&TachyonShapes::ring>},
-      {"VertexArray", shape<&TachyonShapes::vertex_array>},
-      {"Cylinder", shape<&TachyonShapes::infinite_cylinder>},
-      {"PolyCylinder", shape<&TachyonShapes::cylinder_chain>},
-      {"Plane", shape<&TachyonShapes::plane>},
-      {"Box", shape<&TachyonShapes::box>},
+  static constexpr std::array<Statement, 22> kStatements = {{
       {"Start_ClipGroup", shape<&TachyonShapes::start_clip_group>},
       {"End_ClipGroup", shape<&TachyonShapes::end_clip_group>},
       {"TexDef", texture<&TachyonTextures::define>},
@@ -150,27 +188,55 @@ class TachyonReader {
     const auto starts_statement = [&](SourceSpan word) {
       // Once the picture has its size, a Resolution is more likely that of what is being skipped.
       if (equal_ignoring_case(word, "Resolution")) return context_.resolution_place.empty();
-      return word.empty() || find_keyword(kStatements, word) != nullptr;
+      return word.empty() || find_keyword(kShapeStatements, word) != nullptr ||
+             find_keyword(kStatements, word) != nullptr;
     };
-    SourceSpan word = words.tokens().next();
-    while (!starts_statement(word)) word = words.tokens().next();
-    words.tokens().return_to(word);
+    SourceSpan word = words.next();
+    for (; !starts_statement(word); word = words.next()) words.forget_within_statement();
+    words.return_to(word);
+  }
+
+  // Reads the shapes with which the text starts.
+  TextStream::Merge parse_piece(std::string_view text, ShapeBlock& scratch) {
+    const auto piece =
+        std::make_shared<TachyonPiece>(context_.options, text, scratch, textures_, shapes_);
+    TachyonWords words(text);
+    SourceSpan word = words.next();
+    piece->context.try_read([&] {
+      for (; const ShapeStatement* shape = find_keyword(kShapeStatements, word);
+           word = words.next())
+        (piece->shapes.*shape->read)(words, word);
+    });
+    if (!piece->finish(scratch)) return {};
+    const std::size_t used = word.empty() ? text.size() : word.data() - text.data();
+    return [this, piece, used]() -> std::size_t {
+      if (!piece->fits_in(context_)) return 0;
+      piece->merge_into(context_, textures_.merge(piece->textures));
+      return used;
+    };
   }
 
   void read_statements(TachyonWords& words) {
+    const TextStream::Parse parse = [this, scratch = ShapeBlock()](std::string_view text) mutable {
+      return parse_piece(text, scratch);
+    };
     while (!has_ended_ && !context_.diagnostics.is_full()) {
-      const SourceSpan keyword = words.tokens().next();
-      if (keyword.empty()) return words.tokens().return_to(keyword);
+      if (words.is_at_cut()) words.parse_in_parallel(parse);
+      const SourceSpan keyword = words.next();
+      if (keyword.empty()) return words.return_to(keyword);
+      words.start_statement();
       if (!context_.try_read([&] { read_statement(words, keyword); })) skip_statement(words);
     }
   }
 
   void read_statement(TachyonWords& words, SourceSpan keyword) {
+    if (const ShapeStatement* statement = find_keyword(kShapeStatements, keyword))
+      return (shapes_.*statement->read)(words, keyword);
     if (const Statement* statement = find_keyword(kStatements, keyword))
       return statement->read(*this, words, keyword);
     if (looks_numeric(keyword))
       throw SyntaxError(keyword, "the statement before has too many numbers");
-    context_.report_unknown(keyword, "keyword", keywords_of(kStatements));
+    context_.report_unknown(keyword, "keyword", keywords_of(kShapeStatements, kStatements));
     skip_statement(words);
   }
 
@@ -185,8 +251,27 @@ class TachyonReader {
 
 }  // namespace
 
-void read_tachyon(const SourceFile& file, ReadContext& context) {
-  TachyonReader(file, context).read();
+// A piece can be read apart from the others only if it starts and ends with a shape's statement.
+std::size_t cut_tachyon(std::string_view text) {
+  constexpr std::size_t kLongestUsualStatement = 1024;
+  const std::size_t gap = gap_before_last(text, kLongestUsualStatement);
+  Tokenizer tokens(text.substr(gap), TachyonWords::kSyntax);
+  std::size_t last_word = 0;
+  std::size_t last_shape = 0;
+  for (SourceSpan word = tokens.next(); !word.empty(); word = tokens.next()) {
+    // This may be the start of a Unicode space.
+    if (static_cast<unsigned char>(word[0]) >= 0x80U) continue;
+    last_word = word.data() - text.data();
+    if (word.end() != text.end() && find_keyword(kShapeStatements, word) != nullptr)
+      last_shape = last_word;
+  }
+  if (last_shape == 0) last_shape = last_vertex_array(text);
+  if (last_shape > 0) return last_shape;
+  return last_word > 0 ? last_word : std::max(gap, cut_rt(text));
+}
+
+void read_tachyon(TextStream& stream, ReadContext& context) {
+  TachyonReader(stream.file(), context).read(stream);
 }
 
 }  // namespace mpitrace

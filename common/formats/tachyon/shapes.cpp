@@ -4,38 +4,30 @@
 #include <limits>
 
 #include "common/formats/limits.h"
+#include "common/formats/tachyon/lists.h"
 
 namespace mpitrace {
 namespace {
 
 constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 
-double radius_after(TachyonWords& words, std::string_view keyword) {
+[[gnu::always_inline]] inline double radius_after(TachyonWords& words, std::string_view keyword) {
   return std::abs(words.number_after(keyword));
 }
 
-Facet::Values three_after(TachyonWords& words, const std::array<std::string_view, 3>& keywords) {
-  return {words.vector_after(keywords[0]), words.vector_after(keywords[1]),
-          words.vector_after(keywords[2])};
+Facet::Values three_corners(TachyonWords& words) {
+  return {words.vector_after("V0"), words.vector_after("V1"), words.vector_after("V2")};
 }
 
 Facet::Values three_normals(TachyonWords& words) {
   return {words.normal_after("N0"), words.normal_after("N1"), words.normal_after("N2")};
 }
 
-// The result is not reserved in advance, since the count in the file may be wrong.
-std::vector<Vec3> read_vectors(
-    TachyonWords& words, int count, std::string_view what,
-    Vec3 (TachyonWords::*read)(std::string_view) = &TachyonWords::vector) {
-  std::vector<Vec3> vectors;
-  while (std::ssize(vectors) < count) vectors.push_back((words.*read)(what));
-  return vectors;
-}
-
 }  // namespace
 
 void TachyonShapes::start_clip_group(TachyonWords& words, SourceSpan place) {
-  clip_count_ = 0;
+  clips_.clear();
+  first_clip_ = builder_.scene.clips.size();
   words.expect("NumPlanes");
   for (int left = words.integer("NumPlanes", 0, kMaxClipPlanes); left > 0; --left) {
     const Vec3 normal = words.vector("a clipping plane's term");
@@ -43,26 +35,24 @@ void TachyonShapes::start_clip_group(TachyonWords& words, SourceSpan place) {
     if (normal == Vec3{}) throw SyntaxError(place, "a clipping plane's normal must not be 0 0 0");
     builder_.scene.clips.push_back(
         {unit(normal) * (offset / dot(normal, unit(normal))), unit(normal)});
-    ++clip_count_;
+    clips_.push_back(builder_.scene.clips.back());
   }
 }
 
 void TachyonShapes::end_clip_group(TachyonWords& /*words*/, SourceSpan /*place*/) {
-  clip_count_ = 0;
+  clips_.clear();
 }
 
 std::optional<ShapeStyle> TachyonShapes::clipped(ShapeStyle style, std::span<const Vec3> points,
                                                  double radius) {
-  const std::span<const Plane> all = builder_.scene.clips;
   bool is_cut = false;
-  for (const Plane& plane : all.last(clip_count_)) {
+  for (const Plane& plane : clips_) {
     const auto height = [&](Vec3 point) { return dot(point - plane.point, plane.normal); };
     if (std::ranges::all_of(points, [&](Vec3 point) { return height(point) > radius; }))
       return std::nullopt;
     is_cut |= std::ranges::any_of(points, [&](Vec3 point) { return height(point) > -radius; });
   }
-  if (is_cut)
-    style.appearance = textures_.clipped(style.appearance, all.size() - clip_count_, clip_count_);
+  if (is_cut) style.appearance = textures_.clipped(style.appearance, first_clip_, clips_.size());
   return style;
 }
 
@@ -106,8 +96,8 @@ void TachyonShapes::infinite_cylinder(TachyonWords& words, SourceSpan place) {
 
 void TachyonShapes::cylinder_chain(TachyonWords& words, SourceSpan place) {
   words.expect("Points");
-  const std::vector<Vec3> points =
-      read_vectors(words, words.integer("Points", 1, kMaxListLength), "a point's coordinate");
+  const auto points = read_triples<Vec3>(words, words.integer("Points", 1, kMaxListLength),
+                                         threads(), "a point's coordinate");
   const double radius = radius_after(words, "Rad");
   const ShapeStyle style{textures_.read(words), place};
   const ShapeId first = builder_.scene.count();
@@ -160,18 +150,19 @@ void TachyonShapes::box(TachyonWords& words, SourceSpan place) {
 }
 
 void TachyonShapes::triangle(TachyonWords& words, SourceSpan place) {
-  const Facet facet{three_after(words, {"V0", "V1", "V2"})};
+  const Facet facet{three_corners(words)};
   add_facet(facet, {textures_.read(words), place});
 }
 
 void TachyonShapes::smooth_triangle(TachyonWords& words, SourceSpan place) {
-  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_normals(words)};
+  const Facet facet{three_corners(words), three_normals(words)};
   add_facet(facet, {textures_.read(words), place});
 }
 
 void TachyonShapes::coloured_triangle(TachyonWords& words, SourceSpan place) {
-  const Facet facet{three_after(words, {"V0", "V1", "V2"}), three_normals(words),
-                    three_after(words, {"C0", "C1", "C2"})};
+  const Facet facet{
+      three_corners(words), three_normals(words),
+      Facet::Values{words.vector_after("C0"), words.vector_after("C1"), words.vector_after("C2")}};
   add_facet(facet, {textures_.read(words), place});
 }
 
@@ -185,42 +176,46 @@ void TachyonShapes::triangle_file(TachyonWords& words, SourceSpan place, FileSta
   turn.origin = words.vector_after("Center");
   const Affine map = turn * Affine{{scale.x, 0, 0}, {0, scale.y, 0}, {0, 0, scale.z}, {}};
   words.expect("File");
-  const SourceSpan name = words.tokens().next();
+  const SourceSpan name = words.next();
   const ShapeStyle style{textures_.read(words), place};
 
-  files.include(name);
-  TachyonWords triangles(files.top().text);
-  files.leave();
+  const auto read_triangles = [&](TachyonWords& triangles) {
+    do {
+      triangles.integer("a TPolyFile's count of corners", 3, 3);
+      triangles.start_statement();
+      const auto corner = [&] { return map.point(triangles.vector("a corner's coordinate")); };
+      const std::array corners = {corner(), corner(), corner()};
+      add_facet({{corners[1], corners[0], corners[2]}}, style);
+    } while (!triangles.peek().empty());
+  };
   const ShapeId first = builder_.scene.count();
-  do {
-    triangles.integer("a TPolyFile's count of corners", 3, 3);
-    const auto corner = [&] { return map.point(triangles.vector("a corner's coordinate")); };
-    const std::array corners = {corner(), corner(), corner()};
-    add_facet({{corners[1], corners[0], corners[2]}}, style);
-  } while (!triangles.tokens().peek().empty());
+  files.include(name, [&](TextStream& stream) {
+    TachyonWords triangles(stream);
+    try {
+      read_triangles(triangles);
+    } catch (SyntaxError& error) {
+      error.place = context_.sources.places.keep(error.place);
+      throw;
+    }
+  });
   builder_.make_object_from(first);
 }
 
 void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
-  words.expect("Numverts");
-  const int count = words.integer("Numverts", 0, kMaxListLength);
-  Vertices vertices;
-  words.expect("Coords");
-  vertices.points = read_vectors(words, count, "a vertex's coordinate");
-  words.expect("Normals");
-  vertices.normals = read_vectors(words, count, "a normal's coordinate", &TachyonWords::normal);
-
+  VertexArray array(words, threads());
   const ShapeId first = builder_.scene.count();
   std::optional<Appearance> appearance;
   while (!words.accept("End_VertexArray")) {
-    const SourceSpan next = words.tokens().peek();
+    const SourceSpan next = words.peek();
     if (words.accept("Colors")) {
-      vertices.colours = read_vectors(words, count, "a colour's value");
+      array.read_colours();
     } else if (const bool is_strip = words.accept("TriStrip");
                is_strip || words.accept("TriMesh")) {
       if (!appearance)
         appearance = textures_.fallback(next, "no Texture comes before these triangles");
-      read_facets(words, vertices, is_strip, {*appearance, place});
+      array.read_triangles(is_strip);
+      add_triangles(array, equal_ignoring_case(words.peek(), "End_VertexArray"),
+                    {*appearance, place});
     } else if (next.empty() || looks_numeric(next)) {
       throw_expected(next, "the next word",
                      "Colors, Texture, TriStrip, TriMesh or End_VertexArray");
@@ -231,31 +226,12 @@ void TachyonShapes::vertex_array(TachyonWords& words, SourceSpan place) {
   builder_.make_object_from(first);
 }
 
-void TachyonShapes::read_facets(TachyonWords& words, const Vertices& vertices, bool is_strip,
-                                const ShapeStyle& style) {
-  const auto index = [&] {
-    const SourceSpan word = words.tokens().next();
-    const auto number = static_cast<std::size_t>(integer_field(word, "a vertex's number", 0));
-    if (number >= vertices.points.size())
-      throw SyntaxError(
-          word, fmt::format("the array has only {} vertices, from 0", vertices.points.size()));
-    return number;
-  };
-  const auto add = [&](std::size_t a, std::size_t b, std::size_t c) {
-    const auto pick = [&](const std::vector<Vec3>& values) {
-      return Facet::Values{values[a], values[b], values[c]};
-    };
-    Facet facet{pick(vertices.points), pick(vertices.normals)};
-    if (!vertices.colours.empty()) facet.colours = pick(vertices.colours);
-    add_facet(facet, style);
-  };
-  const int count = words.integer(is_strip ? "TriStrip" : "TriMesh", 0, kMaxListLength);
-  std::array<std::size_t, 3> last{};
-  for (int i = 0; i < count; ++i) {
-    last = is_strip ? std::array{last[1], last[2], index()} : std::array{index(), index(), index()};
-    const bool is_flipped = is_strip && i % 2 == 1;
-    if (!is_strip || i >= 2) add(last[is_flipped ? 1 : 0], last[is_flipped ? 0 : 1], last[2]);
+void TachyonShapes::add_triangles(VertexArray& array, bool is_last, ShapeStyle style) {
+  if (is_last && clips_.empty() && array.suits_block()) {
+    if (array.has_colours()) style.appearance = textures_.under_vertex_colours(style.appearance);
+    return builder_.add_block(array.take_block(style.appearance), style.place);
   }
+  for (std::size_t i = 0; i < array.triangle_count(); ++i) add_facet(array.facet(i), style);
 }
 
 }  // namespace mpitrace

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/formats/tachyon/textures.h"
+#include "common/formats/tachyon/vertex_array.h"
 
 namespace mpitrace {
 
@@ -12,8 +13,14 @@ namespace mpitrace {
 // keyword, which is at `place`.
 class TachyonShapes {
  public:
-  TachyonShapes(SceneBuilder& builder, TachyonTextures& textures)
-      : builder_(builder), textures_(textures) {}
+  TachyonShapes(ReadContext& context, TachyonTextures& textures)
+      : context_(context), builder_(context.builder), textures_(textures) {}
+  // This reads a ScenePiece, within the clip group that is open in `whole`.
+  TachyonShapes(ReadContext& context, TachyonTextures& textures, const TachyonShapes& whole)
+      : TachyonShapes(context, textures) {
+    clips_ = whole.clips_;
+    first_clip_ = whole.first_clip_;
+  }
 
   void sphere(TachyonWords& words, SourceSpan place);
   void finite_cylinder(TachyonWords& words, SourceSpan place);
@@ -32,25 +39,21 @@ class TachyonShapes {
   void end_clip_group(TachyonWords& words, SourceSpan place);
 
  private:
-  struct Vertices {
-    std::vector<Vec3> points;
-    std::vector<Vec3> normals;
-    std::vector<Vec3> colours;
-  };
-
+  int threads() const { return context_.is_piece ? 1 : context_.options.threads; }
   // Applies the open clip group to the style of a shape that lies within `radius` of the points'
   // convex hull. Returns nothing if the whole shape is clipped away.
   std::optional<ShapeStyle> clipped(ShapeStyle style, std::span<const Vec3> points, double radius);
   void add_sphere(Vec3 centre, double radius, const ShapeStyle& style);
   void add_cylinder(Vec3 base, Vec3 axis, double radius, const ShapeStyle& style);
   void add_facet(const Facet& facet, ShapeStyle style);
-  void read_facets(TachyonWords& words, const Vertices& vertices, bool is_strip,
-                   const ShapeStyle& style);
+  void add_triangles(VertexArray& array, bool is_last, ShapeStyle style);
 
+  ReadContext& context_;
   SceneBuilder& builder_;
   TachyonTextures& textures_;
-  // The open clip group has this many planes, which are the last in Scene::clips.
-  std::uint32_t clip_count_ = 0;
+  // These are the planes of the open clip group, and the index of the first in Scene::clips.
+  std::vector<Plane> clips_;
+  std::uint32_t first_clip_ = 0;
 };
 
 }  // namespace mpitrace

@@ -82,12 +82,13 @@ ProjectedTexture image_map(int function, TexturePlacement placement,
 
 TextureFunction read_texture_function(TachyonWords& words, TachyonImages& images,
                                       ReadContext& context) {
-  const SourceSpan place = words.tokens().peek();
+  const SourceSpan place = words.peek();
   words.expect("TexFunc");
   const int function = words.integer("TexFunc", kConstant, kVolumeImage);
-  if (function == kConstant) return {.is_constant = true};
+  if (function == kConstant) return {};
+  context.refuse_in_piece(place);
   if (function >= kCylindricalImage) {
-    const std::optional<TachyonImages::MipMap> mip_map = images.find(words.tokens().next());
+    const std::optional<TachyonImages::MipMap> mip_map = images.find(words.next());
     const TexturePlacement placement(words);
     if (!mip_map) return {.replaces_colour = true};
     return {.replaces_colour = true, .projected = image_map(function, placement, *mip_map)};

@@ -8,7 +8,6 @@ namespace mpitrace {
 
 // What a texture's TexFunc makes of the texture's colour.
 struct TextureFunction {
-  bool is_constant = false;
   // If this is set, the texture's colour becomes white, which `projected` then multiplies. A
   // missing image leaves it white.
   bool replaces_colour = false;

@@ -1,6 +1,7 @@
 #include "common/formats/tachyon/textures.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "common/formats/text/numbers.h"
@@ -8,36 +9,49 @@
 namespace mpitrace {
 
 void TachyonTextures::define(TachyonWords& words) {
-  const SourceSpan name = words.tokens().next();
+  const SourceSpan name = words.next();
   if (name.empty()) throw_expected(name, "the texture's name", "a word");
   // The name is reserved first, so that an error in the body is not repeated at each use.
-  Appearance* const entry = claim(name);
-  const Appearance appearance = read_body(words);
-  if (entry != nullptr) *entry = appearance;
+  Named* const entry = claim(name);
+  assign(entry, read_body(words));
 }
 
 void TachyonTextures::alias(TachyonWords& words) {
-  const SourceSpan name = words.tokens().next();
-  const Appearance appearance = named(words.tokens().next());
-  if (Appearance* const entry = claim(name)) *entry = appearance;
+  const SourceSpan name = words.next();
+  const Appearance appearance = named(words.next());
+  assign(claim(name), appearance);
 }
 
-Appearance* TachyonTextures::claim(SourceSpan name) {
-  const auto [entry, is_new] = named_.try_emplace(name, Appearance{{}, number_of({})});
-  if (!is_new) {
+TachyonTextures::Named* TachyonTextures::claim(SourceSpan name) {
+  const Named unassigned{{{}, number_of({})}, {}};
+  if (named_.contains(name)) {
     context_.diagnostics.warn(name, "this name is taken; as in Tachyon, its first texture stays");
     return nullptr;
   }
-  const auto [alike, is_first] = named_in_any_case_.try_emplace(lower_case(name), &entry->second);
+  Named& entry = named_[spellings_.emplace_back(name)] = unassigned;
+  const auto [alike, is_first] = named_in_any_case_.try_emplace(lower_case(name), &entry);
   if (!is_first) alike->second = nullptr;
-  return &entry->second;
+  return &entry;
+}
+
+void TachyonTextures::assign(Named* entry, Appearance appearance) {
+  if (entry != nullptr) *entry = {appearance, texture_params_[appearance.material]};
+}
+
+const TachyonTextures::Named* TachyonTextures::find(SourceSpan name) const {
+  if (const auto found = named_.find(name); found != named_.end()) return &found->second;
+  // A name may differ in case from its definition, if only one definition then matches.
+  const auto alike = named_in_any_case_.find(lower_case(name));
+  return alike == named_in_any_case_.end() ? nullptr : alike->second;
 }
 
 Appearance TachyonTextures::named(SourceSpan name) {
-  if (const auto found = named_.find(name); found != named_.end()) return found->second;
-  // A name may differ in case from its definition, if only one definition then matches.
-  const auto alike = named_in_any_case_.find(lower_case(name));
-  if (alike != named_in_any_case_.end() && alike->second != nullptr) return *alike->second;
+  if (const Named* const found = names_->find(name)) {
+    if (names_ == this) return found->appearance;
+    const auto [own, is_new] = own_numbers_.try_emplace(found->appearance.material);
+    if (is_new) own->second = number_of(found->texture);
+    return {found->appearance.colour, own->second};
+  }
   if (name.empty() || to_number(name))
     throw_expected(name, "the texture", "Texture, or a name from TexDef");
   return fallback(name, fmt::format("no texture {} is defined", in_quotes(name)));
@@ -56,31 +70,40 @@ Appearance TachyonTextures::under_vertex_colours(Appearance appearance) {
 }
 
 Appearance TachyonTextures::read(TachyonWords& words) {
-  const SourceSpan word = words.tokens().next();
-  if (equal_ignoring_case(word, "Texture")) return read_body(words);
-  if (!equal_ignoring_case(word, "Ambient") || !looks_numeric(words.tokens().peek()))
-    return named(word);
-  words.tokens().return_to(word);
+  if (words.accept("Texture")) return read_body(words);
+  const SourceSpan word = words.next();
+  if (!equal_ignoring_case(word, "Ambient")) return named(word);
+  if (words.peek().empty()) context_.refuse_in_piece(word);
+  if (!looks_numeric(words.peek())) return named(word);
+  words.return_to(word);
   return read_body(words);
 }
 
 Appearance TachyonTextures::read_body(TachyonWords& words) {
-  constexpr std::size_t kMaxRecent = 16;
-  Tokenizer& tokens = words.tokens();
-  for (const auto& [text, appearance] : recent_) {
-    if (tokens.take_verbatim(text)) return appearance;
+  Head& head = read_head(words);
+  Rgb colour = head.has_colour ? to_rgb(words.vector("Color")) : Rgb::grey(1);
+  if (head.has_colour && !words.current_piece().take_verbatim(" TexFunc 0")) {
+    const TextureFunction function = read_texture_function(words, images_, context_);
+    if (function.replaces_colour) colour = Rgb::grey(1);
+    if (function.projected) {
+      TextureParams texture = head.texture;
+      texture.projection = projection_number(*function.projected);
+      return {colour, number_of(texture)};
+    }
   }
-  const SourceSpan start = tokens.here();
-  bool is_plain = true;
-  const Appearance appearance = parse_body(words, is_plain);
-  if (recent_.size() == kMaxRecent) recent_.pop_back();
-  if (is_plain)
-    recent_.insert(recent_.begin(), {SourceSpan(start.data(), tokens.here().data()), appearance});
-  return appearance;
+  if (!head.number) head.number = number_of(head.texture);
+  return {colour, *head.number};
 }
 
-Appearance TachyonTextures::parse_body(TachyonWords& words, bool& is_plain) {
-  TextureParams texture;
+TachyonTextures::Head& TachyonTextures::read_head(TachyonWords& words) {
+  constexpr std::size_t kMaxRecent = 16;
+  constexpr std::ptrdiff_t kLongestHead = 1000;
+  for (Head& head : recent_) {
+    if (!head.text.empty() && words.current_piece().take_verbatim(head.text)) return head;
+  }
+  const SourceSpan start = words.here();
+  Head head;
+  TextureParams& texture = head.texture;
   texture.ambient = words.float_after("Ambient");
   texture.diffuse = words.float_after("Diffuse");
   texture.specular = words.float_after("Specular");
@@ -99,22 +122,20 @@ Appearance TachyonTextures::parse_body(TachyonWords& words, bool& is_plain) {
     texture.phong = words.float_number("Phong");
     texture.phong_size = words.float_after("Phong_size");
   }
-  // VCST stands in place of the colour when the vertices have their own.
-  if (words.accept("VCST")) return {Rgb::grey(1), number_of(texture)};
-  const Rgb colour = words.colour_after("Color");
-  const char* const start = words.tokens().here().data();
-  const TextureFunction function = read_texture_function(words, images_, context_);
-  is_plain = function.is_constant;
-  if (function.projected)
-    texture.projection =
-        projection_number(*function.projected, {start, words.tokens().here().data()});
-  return {function.replaces_colour ? Rgb::grey(1) : colour, number_of(texture)};
+  head.has_colour = !words.accept("VCST");
+  if (head.has_colour) words.expect("Color");
+  if (words.is_in_current_piece(start) && words.here().data() - start.data() < kLongestHead)
+    head.text.assign(start.data(), words.here().data());
+  if (recent_.size() == kMaxRecent) recent_.pop_back();
+  return recent_.emplace_front(std::move(head));
 }
 
-ProjectionNumber TachyonTextures::projection_number(const ProjectedTexture& texture,
-                                                    SourceSpan text) {
+ProjectionNumber TachyonTextures::projection_number(const ProjectedTexture& texture) {
   std::vector<ProjectedTexture>& all = context_.builder.scene.projected_textures;
-  const auto [entry, is_new] = projections_.try_emplace({texture.image, text}, all.size());
+  const auto [entry, is_new] =
+      projections_.try_emplace({std::bit_cast<std::array<double, 12>>(texture.mapping.map),
+                                texture.mapping.wrap, texture.scale, texture.offset, texture.image},
+                               all.size());
   if (is_new) all.push_back(texture);
   return entry->second;
 }
@@ -123,6 +144,12 @@ std::uint32_t TachyonTextures::number_of(const TextureParams& texture) {
   const auto [entry, is_new] = numbers_.try_emplace(texture, texture_params_.size());
   if (is_new) texture_params_.push_back(texture);
   return entry->second;
+}
+
+std::vector<std::uint32_t> TachyonTextures::merge(const TachyonTextures& piece) {
+  std::vector<std::uint32_t> numbers;
+  for (const TextureParams& texture : piece.texture_params_) numbers.push_back(number_of(texture));
+  return numbers;
 }
 
 Appearance TachyonTextures::clipped(Appearance appearance, std::uint32_t first_clip,

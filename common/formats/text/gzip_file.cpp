@@ -1,6 +1,8 @@
 #include "common/formats/text/gzip_file.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <boost/endian/conversion.hpp>
@@ -14,13 +16,19 @@
 namespace mpitrace {
 
 GzipFile::GzipFile(const std::filesystem::path& path)
-    : file_(gzopen(path.c_str(), "rbe"), gzclose) {
-  if (!file_) throw InputError(std::strerror(errno));
+    : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC)), file_(nullptr, gzclose) {
+  if (descriptor_ < 0) throw InputError(std::strerror(errno));
+  file_.reset(gzdopen(descriptor_, "rb"));
+  if (!file_) {
+    close(descriptor_);
+    throw std::bad_alloc();
+  }
   std::error_code no_size;
   const std::uintmax_t size = std::filesystem::file_size(path, no_size);
   if (no_size) return;
   size_hint_ = size;
-  if (gzdirect(file_.get()) != 0) return;
+  can_seek_ = gzdirect(file_.get()) != 0;
+  if (can_seek_) return;
   max_bytes_ = std::max(kAlwaysUnpackedBytes, size * kMaxGzipRatio);
   // A gzip file ends with its last member's unpacked size, modulo 2^32.
   std::string trailer = read_bytes(path, size - 4, 4);
@@ -45,6 +53,18 @@ std::string_view GzipFile::read(std::span<char> buffer) {
         "it unpacks beyond the limit of {} times its size; gunzip it first", kMaxGzipRatio));
   }
   return {buffer.data(), static_cast<std::size_t>(count)};
+}
+
+std::string_view GzipFile::read_at(std::uintmax_t offset, std::span<char> buffer) const {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t count = pread(descriptor_, buffer.data() + filled, buffer.size() - filled,
+                                static_cast<off_t>(offset + filled));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) throw InputError(std::strerror(errno));
+    filled += std::max<ssize_t>(count, 0);
+  }
+  return {buffer.data(), filled};
 }
 
 }  // namespace mpitrace

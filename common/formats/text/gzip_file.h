@@ -21,8 +21,16 @@ class GzipFile {
   // Returns the part of `buffer` that it has filled, which is empty only at the end.
   std::string_view read(std::span<char> buffer);
 
+  // Returns whether this is a regular file that is not compressed, as read_at() needs.
+  bool can_seek() const { return can_seek_; }
+  // Fills the buffer from this offset, as far as the file goes. Threads may call this at once.
+  std::string_view read_at(std::uintmax_t offset, std::span<char> buffer) const;
+
  private:
+  // `file_` owns the descriptor.
+  int descriptor_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  bool can_seek_ = false;
   std::uintmax_t size_hint_ = 0;
   std::uintmax_t bytes_read_ = 0;
   std::uintmax_t max_bytes_ = UINTMAX_MAX;

@@ -6,6 +6,13 @@
 
 namespace mpitrace {
 
+const char* parse_any_number(const char* first, const char* end, double& value) {
+  // from_chars does not accept a plus sign.
+  if (end - first > 1 && first[0] == '+' && first[1] != '-') ++first;
+  const auto [after, error] = std::from_chars(first, end, value);
+  return error == std::errc() && std::isfinite(value) ? after : nullptr;
+}
+
 std::optional<double> to_number_in_any_locale(std::string_view text) {
   if (const std::optional<double> number = to_number(text)) return number;
   std::string with_point(text);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdint>
@@ -9,40 +10,51 @@
 
 namespace mpitrace {
 
-// Removes a number of at most 15 digits and no exponent from the front of `text`, or else returns
-// nothing. This is Clinger's fast path: the digits and the power of ten are exact doubles, so one
-// division rounds as from_chars would, in a third of its time.
-inline std::optional<double> take_short_decimal(std::string_view& text) {
-  constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                       1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-  const bool negative = text.starts_with('-');
-  const char* at = text.begin() + (negative ? 1 : 0);
+inline constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                            1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+
+// Appends the digits at `at` to `number`, which may overflow, and returns their end.
+inline const char* append_digits(const char* at, const char* end, std::uint64_t& number) {
+  for (; at != end; ++at) {
+    const std::uint64_t digit = static_cast<unsigned char>(*at) - std::uint64_t{'0'};
+    if (digit > 9) break;
+    number = number * 10 + digit;
+  }
+  return at;
+}
+
+// Parses a finite decimal number at `first`. Returns its end, or null if there is none.
+const char* parse_any_number(const char* first, const char* end, double& value);
+
+// Does the same, but faster for a number of at most 15 digits and no exponent. This is Clinger's
+// fast path: the digits and the power of ten are exact doubles, so one division rounds correctly.
+[[gnu::always_inline]] inline const char* parse_number(const char* first, const char* end,
+                                                       double& value) {
+  const std::uint64_t sign = first != end && *first == '-' ? 1 : 0;
   std::uint64_t significand = 0;
-  const auto take_digits = [&] {
-    const char* const first = at;
-    for (; at != text.end() && *at >= '0' && *at <= '9'; ++at)
-      significand = significand * 10 + (*at - '0');
-    return static_cast<std::size_t>(at - first);
-  };
-  const std::size_t before_point = take_digits();
-  const std::size_t after_point = at != text.end() && *at == '.' ? (++at, take_digits()) : 0;
-  const bool has_exponent = at != text.end() && (*at == 'e' || *at == 'E');
+  const char* at = append_digits(first + sign, end, significand);
+  const auto before_point = static_cast<std::size_t>(at - first) - sign;
+  std::size_t after_point = 0;
+  if (at != end && *at == '.') {
+    const char* const fraction = at + 1;
+    at = append_digits(fraction, end, significand);
+    after_point = at - fraction;
+  }
+  const bool has_exponent = at != end && (*at == 'e' || *at == 'E');
   if (before_point == 0 || before_point + after_point >= kPowersOfTen.size() || has_exponent)
-    return std::nullopt;
-  text = {at, text.end()};
-  return static_cast<double>(static_cast<std::int64_t>(significand)) /
-         (negative ? -kPowersOfTen[after_point] : kPowersOfTen[after_point]);
+    return parse_any_number(first, end, value);
+  const double size =
+      static_cast<double>(static_cast<std::int64_t>(significand)) / kPowersOfTen[after_point];
+  // A branch on the sign would be mispredicted half of the time.
+  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | sign << 63U);
+  return at;
 }
 
 // Removes a finite decimal number from the front of `text`, if it starts with one.
 inline std::optional<double> take_number(std::string_view& text) {
-  if (const std::optional<double> value = take_short_decimal(text)) return *value;
-  const char* first = text.begin();
-  // from_chars does not accept a plus sign.
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-') ++first;
   double value = 0;
-  const auto [end, error] = std::from_chars(first, text.end(), value);
-  if (error != std::errc() || !std::isfinite(value)) return std::nullopt;
+  const char* const end = parse_number(text.begin(), text.end(), value);
+  if (end == nullptr) return std::nullopt;
   text = {end, text.end()};
   return value;
 }

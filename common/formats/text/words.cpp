@@ -11,10 +11,6 @@ namespace {
 
 constexpr std::size_t kLongestWord = 40;
 
-char lower(char letter) {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
 // Returns the Levenshtein distance, ignoring case, by the Wagner-Fischer algorithm with one row.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
@@ -22,7 +18,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replaced = diagonal + (lower(letter) == lower(b[j - 1]) ? 0 : 1);
+      const std::size_t replaced =
+          diagonal + (lower_letter(letter) == lower_letter(b[j - 1]) ? 0 : 1);
       diagonal = row[j];
       row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
     }
@@ -34,12 +31,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
-  std::ranges::transform(result, result.begin(), lower);
+  std::ranges::transform(result, result.begin(), lower_letter);
   return result;
-}
-
-bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, {}, lower, lower);
 }
 
 std::u32string printable_characters(std::string_view text) {

@@ -14,8 +14,19 @@
 
 namespace mpitrace {
 
+constexpr char lower_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
 std::string lower_case(std::string_view text);
-bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+inline bool equal_ignoring_case(std::string_view a, std::string_view b) {
+  if (a.size() != b.size()) return false;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (a[i] != b[i] && lower_letter(a[i]) != lower_letter(b[i])) return false;
+  }
+  return true;
+}
 
 // Decodes UTF-8 for a message, character for character, with substitutes for control characters and
 // invalid bytes.
@@ -52,10 +63,10 @@ const typename Table::value_type* find_keyword(const Table& table, std::string_v
   return nullptr;
 }
 
-template <class Table>
-std::vector<std::string_view> keywords_of(const Table& table) {
-  std::vector<std::string_view> keywords(table.size());
-  std::ranges::transform(table, keywords.begin(), &Table::value_type::keyword);
+template <class... Tables>
+std::vector<std::string_view> keywords_of(const Tables&... tables) {
+  std::vector<std::string_view> keywords;
+  (std::ranges::transform(tables, std::back_inserter(keywords), &Tables::value_type::keyword), ...);
   return keywords;
 }
 
