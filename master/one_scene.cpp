@@ -21,7 +21,8 @@ std::optional<LoadedScene> load_and_tell(Job& job) {
   const Interruptible interruptible;
   const auto load = [&] {
     Remarks remarks;
-    std::optional<LoadedScene> loaded = load_scene(job.options, job.make_renderer, remarks);
+    std::optional<LoadedScene> loaded = load_scene(job.options, job.make_renderer, remarks,
+                                                   readers_of_group(job.rank.world, job.options));
     print_remarks(job.options, remarks);
     return loaded;
   };

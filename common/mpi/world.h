@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -42,6 +43,11 @@ struct SetUpGroup {
   CoreList cores_here;
 
   bool spans_nodes() const { return ranks > ranks_here; }
+  // Returns how many threads read or build here, given --threads, or 0 in its absence.
+  int threads_for(int threads_per_rank) const {
+    return threads_per_rank > 0 ? std::min(threads_here, threads_per_rank * ranks_here)
+                                : threads_here;
+  }
 };
 
 // Initializes and finalizes MPI. A process that no launcher has started is a world of one rank, and

@@ -16,11 +16,37 @@ bool loses_channels(const Scene& scene, const Options& options) {
          std::ranges::count(images_to_write(options), ImageFormat::kExr, &ImagePath::format) == 0;
 }
 
+// Binds the calling thread to the cores, if there are any, for as long as it lives.
+class ScopedBinding {
+ public:
+  explicit ScopedBinding(const CoreList& cores) {
+    if (cores.empty()) return;
+    before_ = bound_cores();
+    bind_thread(cores);
+  }
+  ~ScopedBinding() {
+    if (!before_.empty()) bind_thread(before_);
+  }
+  ScopedBinding(const ScopedBinding&) = delete;
+  ScopedBinding& operator=(const ScopedBinding&) = delete;
+
+ private:
+  CoreList before_;
+};
+
 }  // namespace
 
+Readers readers_of_group(const World& world, const Options& options) {
+  const SetUpGroup& group = world.group();
+  return {group.threads_for(options.threads), group.ranks_here > 1 ? group.cores_here : CoreList()};
+}
+
 std::optional<LoadedScene> load_scene(const Options& options, const RendererFactory& make_renderer,
-                                      Remarks& remarks) {
-  ReadContext context(options.read_options);
+                                      Remarks& remarks, const Readers& readers) {
+  const ScopedBinding binding(readers.cores);
+  ReadOptions read_options = options.read_options;
+  read_options.threads = readers.threads;
+  ReadContext context(read_options);
   read_scene(options.scene, format_to_read(options), context);
   if (options.read_options.check && !context.diagnostics.has_errors()) {
     warn_of_enclosed_lights(context);

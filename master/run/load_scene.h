@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/formats/text/named_values.h"
+#include "common/mpi/world.h"
 #include "common/protocol/renderer.h"
 #include "master/cli/options.h"
 
@@ -31,10 +32,19 @@ struct Remarks {
   std::vector<std::string> notes;
 };
 
+// The threads that read a scene. Without cores, they keep the caller's binding.
+struct Readers {
+  int threads = 1;
+  CoreList cores;
+};
+
+// Returns the threads and cores of all the set-up group's ranks on this node, which must be idle.
+Readers readers_of_group(const World& world, const Options& options);
+
 // Reads the scene, and checks it under --check. Returns nothing after an error, or after a warning
 // under --strict. Throws InputError for an error that has no place in a file.
 std::optional<LoadedScene> load_scene(const Options& options, const RendererFactory& make_renderer,
-                                      Remarks& remarks);
+                                      Remarks& remarks, const Readers& readers = {});
 
 void print_remarks(const Options& options, const Remarks& remarks);
 

@@ -137,7 +137,8 @@ SampleScene read_sample(const Job& job, const std::vector<const SceneFile*>& sce
     Options options = options_for_scene(job.options, *largest);
     options.read_options.check = false;
     Remarks unused;
-    if (const std::optional<LoadedScene> loaded = load_scene(options, {}, unused)) {
+    if (const std::optional<LoadedScene> loaded =
+            load_scene(options, {}, unused, readers_of_group(job.rank.world, options))) {
       for (const InputFile& file : loaded->files) sample.files.push_back(file.path);
     }
   } catch (const InputError&) {

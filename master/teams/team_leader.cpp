@@ -30,6 +30,8 @@ struct TeamLeader::Pending {
   std::optional<LoadedScene> loaded{};
   Remarks remarks{};
   double read_s = 0;
+  // This is true if the reading has kept several threads busy.
+  bool was_read_in_parallel = false;
   // The task is declared last, so that it ends before the rest is destroyed.
   std::optional<BackgroundTask> reading{};
 
@@ -97,7 +99,8 @@ bool TeamLeader::poll() {
   const bool has_news = link_.poll();
   std::erase_if(dropped_, [](const auto& pending) { return !pending->is_being_read(); });
   // The team's other cores would idle while the next scene is read, so that is read ahead.
-  if (is_rendering_ && threads_of(team_.ranks) > 1 && !waiting_.empty() && !is_dismissed_)
+  if (is_rendering_ && reads_ahead_ && threads_of(team_.ranks) > 1 && !waiting_.empty() &&
+      !is_dismissed_)
     start_reading(*waiting_.front());
   return has_news;
 }
@@ -141,12 +144,17 @@ void TeamLeader::go_alone() {
 
 void TeamLeader::start_reading(Pending& pending) {
   if (pending.reading || pending.is_built() || pending.is_recalled) return;
-  pending.reading.emplace([&pending, make_renderer = make_renderer_] {
+  // One thread reads ahead, so as not to slow the team.
+  const Readers readers = is_rendering_ ? Readers() : readers_of_group(rank_.world, options_);
+  pending.reading.emplace([&pending, readers, make_renderer = make_renderer_] {
     const Stopwatch clock;
+    const double cpu_before = process_cpu_seconds();
     pending.finished = find_finished_still(pending.options);
     if (!pending.finished)
-      pending.loaded = load_scene(pending.options, make_renderer, pending.remarks);
+      pending.loaded = load_scene(pending.options, make_renderer, pending.remarks, readers);
     pending.read_s = clock.seconds();
+    const double busy_threads = (process_cpu_seconds() - cpu_before) / pending.read_s;
+    pending.was_read_in_parallel = readers.threads > 1 && busy_threads > 1 + readers.threads / 4.0;
   });
 }
 
@@ -221,6 +229,7 @@ void TeamLeader::render_scene(Pending& pending, PictureReport& report) {
     if (is_dismissed_ || pending.is_recalled) return;
   }
   reading.finish([] {});
+  reads_ahead_ = !pending.was_read_in_parallel;
   pool_.record().note_phase(&Phases::parse_s, start_s, clock_.seconds());
   if (pending.finished) {
     WorkRecord skipped = record_of_skipped(options, *pending.finished, clock_.seconds());

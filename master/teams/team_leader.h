@@ -65,6 +65,8 @@ class TeamLeader {
   std::vector<std::unique_ptr<Pending>> dropped_;
   // This is set from when a picture's scene is read until the picture is reported.
   bool is_rendering_ = false;
+  // Scenes that threads can share are read sooner by all of them in turn than by one ahead.
+  bool reads_ahead_ = true;
   bool has_advanced_ = false;
   bool has_asked_to_stop_ = false;
   bool is_broken_ = false;
