@@ -169,7 +169,8 @@ SourceSpan Tokenizer::peek() {
 
 bool Tokenizer::take_verbatim(std::string_view expected) {
   const std::string_view rest(at_, end_);
-  if (rest.size() <= expected.size() || !rest.starts_with(expected)) return false;
+  if (rest.size() <= expected.size() || std::memcmp(at_, expected.data(), expected.size()) != 0)
+    return false;
   const Kind next = kind_of(rest[expected.size()]);
   if (next != Kind::kBlank && next != Kind::kLineEnd) return false;
   at_ += expected.size();

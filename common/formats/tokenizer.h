@@ -118,7 +118,9 @@ class Tokenizer {
     return at == end_ || kind_of(*at) == Kind::kWord || kind_of(*at) == Kind::kLineEnd;
   }
   template <std::size_t N>
-  bool take_numbers_at(const char* at, std::span<double, N> values, double least, double most) {
+  [[gnu::always_inline]] bool take_numbers_at(const char* at, std::span<double, N> values,
+                                              double least, double most) {
+#pragma GCC unroll 3
     for (std::size_t i = 0; i < N; ++i) {
       if (i > 0 && (at == end_ || *at++ != ',')) return false;
       at = parse_number(at, end_, values[i]);

@@ -57,6 +57,7 @@ std::optional<ShapeStyle> TachyonShapes::clipped(ShapeStyle style, std::span<con
 }
 
 void TachyonShapes::add_sphere(Vec3 centre, double radius, const ShapeStyle& style) {
+  if (clips_.empty()) return builder_.add_sphere(centre, radius, style);
   if (const auto visible = clipped(style, {&centre, 1}, radius))
     builder_.add_sphere(centre, radius, *visible);
 }

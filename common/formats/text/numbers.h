@@ -41,10 +41,15 @@ const char* parse_any_number(const char* first, const char* end, double& value);
     after_point = at - fraction;
   }
   const bool has_exponent = at != end && (*at == 'e' || *at == 'E');
-  if (before_point == 0 || before_point + after_point >= kPowersOfTen.size() || has_exponent)
-    return parse_any_number(first, end, value);
-  const double size =
-      static_cast<double>(static_cast<std::int64_t>(significand)) / kPowersOfTen[after_point];
+  if (before_point == 0 || before_point + after_point >= kPowersOfTen.size() || has_exponent) {
+    // A separate variable lets `value` stay in a register.
+    double parsed = 0;
+    at = parse_any_number(first, end, parsed);
+    value = parsed;
+    return at;
+  }
+  auto size = static_cast<double>(static_cast<std::int64_t>(significand));
+  if (after_point > 0) size /= kPowersOfTen[after_point];
   // A branch on the sign would be mispredicted half of the time.
   value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | sign << 63U);
   return at;
