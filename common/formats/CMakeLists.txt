@@ -2,17 +2,18 @@
 add_library(mpitrace_readers STATIC
   assets/decode_image.cpp
   assets/decode_simple_images.cpp
+  assets/gltf_file.cpp
+  assets/gltf_materials.cpp
   assets/model.cpp
-  assets/model_faces.cpp
-  assets/model_files.cpp
   assets/model_materials.cpp
+  assets/model_stream.cpp
+  assets/mtl_file.cpp
   assets/named_files.cpp
+  assets/obj_file.cpp
   assets/ply_file.cpp
-  assets/ply_model.cpp
+  assets/ply_header.cpp
   assets/sanitized_gltf.cpp
-  assets/sanitized_mtl.cpp
-  assets/sanitized_obj.cpp
-  assets/sanitized_stl.cpp
+  assets/stl_file.cpp
   assets/texture_loader.cpp
   assets/wavefront_lines.cpp
   camera_basis.cpp
@@ -24,8 +25,11 @@ add_library(mpitrace_readers STATIC
   file_stack.cpp
   geometry/convex_hull.cpp
   geometry/facets.cpp
+  geometry/mesh_assembly.cpp
+  geometry/polygon_mesh.cpp
   geometry/polygons.cpp
   geometry/smoothing.cpp
+  geometry/triangle_mesh.cpp
   input_hash.cpp
   list_views.cpp
   lone_model.cpp

@@ -39,10 +39,12 @@ inline constexpr std::uintmax_t kMaxSceneBytes = std::uintmax_t{1} << 50U;
 // A gzip file may unpack to this many bytes, or to this many times its size if that is more.
 inline constexpr std::uintmax_t kAlwaysUnpackedBytes = std::uintmax_t{1} << 30U;
 inline constexpr std::uintmax_t kMaxGzipRatio = 100;
-// This limits each model or image file.
+// This limits each image, glTF or .mtl file.
 inline constexpr std::uintmax_t kMaxAssetBytes = std::uintmax_t{4} << 30U;
 // A word is the text between two blanks, commas or line ends.
 inline constexpr std::size_t kMaxWordBytes = 65'536;
+// This limits a model's triangles, and also its vertices.
+inline constexpr std::uint64_t kMaxModelSize = UINT32_MAX;
 // This limits the depth of a glTF file's node hierarchy, and of its JSON.
 inline constexpr std::size_t kMaxModelNesting = 1000;
 inline constexpr std::size_t kMaxIncludeNesting = 32;

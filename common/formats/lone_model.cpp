@@ -5,6 +5,7 @@
 
 #include "common/formats/assets/model.h"
 #include "common/formats/camera_basis.h"
+#include "common/formats/geometry/parallel_arrays.h"
 #include "common/formats/readers.h"
 
 namespace mpitrace {
@@ -18,32 +19,26 @@ constexpr double kFractionFilled = 0.88;
 // those of the view at distance 1. With `from_all_sides`, the distance fits the bounding sphere,
 // and so holds for any view direction.
 double distance_to_frame(const Mesh& mesh, const CameraBasis& basis, double half_width,
-                         double half_height, bool from_all_sides) {
-  double distance = 0;
-  const auto fit_triangle = [&](const Triangle& triangle) {
-    for (const Vec3& corner : triangle.corners) {
-      const Vec3 offset = corner - mesh.box.centre();
-      const double back = std::max(std::abs(dot(offset, basis.right)) / half_width,
-                                   std::abs(dot(offset, basis.up)) / half_height);
-      const double for_sphere =
-          length(offset) * length({1, 1 / std::min(half_width, half_height), 0});
-      distance =
-          std::max(distance, from_all_sides ? for_sphere : back - dot(offset, basis.forward));
-    }
-  };
-  for (const ShapeBlock& block : mesh.blocks) {
-    for (const auto& face : block.indexed.faces) fit_triangle(block.indexed.triangle(face));
-  }
-  return distance;
+                         double half_height, bool from_all_sides, int threads) {
+  const Vec3 centre = mesh.box.centre();
+  const double per_radius = length({1, 1 / std::min(half_width, half_height), 0});
+  const UninitializedVector<Vec3>& points = mesh.blocks[0].indexed.points;
+  return parallel_max(threads, points.size(), [&](std::size_t i) {
+    const Vec3 offset = points[i] - centre;
+    if (from_all_sides) return length(offset) * per_radius;
+    const double back = std::max(std::abs(dot(offset, basis.right)) / half_width,
+                                 std::abs(dot(offset, basis.up)) / half_height);
+    return back - dot(offset, basis.forward);
+  });
 }
 
-Camera camera_for(const Mesh& mesh, const Settings& settings) {
+Camera camera_for(const Mesh& mesh, const Settings& settings, int threads) {
   const Resolution size = settings.resolution;
   const double pixel = span_of_angle(radians(kFovDegrees)) / std::min(size.width, size.height);
   const double half = kFractionFilled * pixel / 2;
   CameraBasis basis = look_at({0.8, 0.5, 1}, {}, {0, 1, 0}, {});
-  const double distance =
-      distance_to_frame(mesh, basis, half * size.width, half * size.height, settings.turntable > 0);
+  const double distance = distance_to_frame(mesh, basis, half * size.width, half * size.height,
+                                            settings.turntable > 0, threads);
   basis.eye = mesh.box.centre() - basis.forward * distance;
   return centred_camera(basis, pixel, pixel, size);
 }
@@ -60,15 +55,17 @@ void read_lone_model(const SourceFile& file, ReadContext& context) {
   params.sides_by_winding = Toggle::kOn;
   context.apply_settings();
   context.try_read([&] {
-    Model model = load_model(file.path, std::nullopt, context, place);
+    Model model = load_model(file.path, context, place);
+    const int threads = context.options.threads;
+    Mesh mesh = std::move(
+        shaded_meshes(std::move(model.triangles), std::array{CreaseAngle()}, threads)[0].mesh);
     SceneBuilder& builder = context.builder;
-    builder.add_camera(camera_for(model.mesh, context.settings), place);
+    builder.add_camera(camera_for(mesh, context.settings, threads), place);
     builder.add_light(Light::directional(unit({-0.2, 0.9, 0.8}), {0.62F, 0.6F, 0.55F}), place);
     builder.add_light(Light::directional(unit({1, 0.2, 0.1}), {0.22F, 0.24F, 0.28F}), place);
     builder.add_light(Light::directional(unit({-0.6, 0.3, -1}), Rgb::grey(0.35F)), place);
     builder.scene.materials = std::move(model.materials);
-    builder.add_mesh(std::move(model.mesh), {{{.colour = Rgb::grey(1)}, place}},
-                     context.options.threads);
+    builder.add_mesh(std::move(mesh), {{{.colour = Rgb::grey(1)}, place}}, threads);
   });
 }
 

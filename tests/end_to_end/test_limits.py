@@ -38,17 +38,20 @@ def with_background(width, height, rows=b""):
     return write("a.rt", CAMERA + "bg a.png\n")
 
 
-def gltf(triangles, nodes):
-    data = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0) * triangles
+def gltf(triangles, nodes, shares_vertices=False):
+    data = struct.pack("<9f", 0, 0, 0, 1, 0, 0, 0, 1, 0) * triangles + bytes([0, 1, 2]) * triangles
     uri = "data:application/octet-stream;base64," + base64.b64encode(data).decode()
+    part = {"attributes": {"POSITION": 0}, **({"indices": 1} if shares_vertices else {})}
     return write("a.gltf", json.dumps({
         "asset": {"version": "2.0"}, "scenes": [{"nodes": list(range(nodes))}],
         "nodes": [{"mesh": 0}] * nodes,
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "meshes": [{"primitives": [part]}],
         "buffers": [{"uri": uri, "byteLength": len(data)}],
         "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3",
-                       "count": 3 * triangles}]}))
+                       "count": 3 * triangles},
+                      {"bufferView": 0, "byteOffset": 36 * triangles, "componentType": 5121,
+                       "type": "SCALAR", "count": 3 * triangles}]}))
 
 
 def gltf_tree(children):
@@ -92,7 +95,7 @@ OVER_LIMIT = {
     "text": (lambda: sparse_in_memory("a.rt", (1 << 50) + 1), "1 PiB"),
     "declared vertices": (lambda: write("a.dat", TACHYON + "VertexArray Numverts 2e9 Coords 1 2"),
                           "is missing"),
-    "model's file": (lambda: sparse("a.stl", 5 << 30), "4 GiB"),
+    "model's file": (lambda: sparse("a.glb", 5 << 30), "4 GiB"),
     "nesting": (lambda: write("a.rt", CAMERA + includes(40, 2)), "32"),
     "cycle": (lambda: write("a.rt", CAMERA + "include a.rt\n" * 99), "includes itself"),
     "includes": (lambda: write("a.rt", CAMERA + includes(12, 10)), "20000 times"),
@@ -101,7 +104,10 @@ OVER_LIMIT = {
                            "20000 times"),
     "image's side": (lambda: with_background(40_000, 1), "32768"),
     "image's pixels": (lambda: with_background(30_000, 30_000), "250000000"),
-    "model's faces": (lambda: gltf(20_000, 6000), "100000000"),
+    "model's faces": (lambda: gltf(100_000, 43_000), "4294967295"),
+    "model's vertices": (lambda: write("a.ply", "ply\nformat ascii 1.0\nelement vertex 5e9\n"
+                                                "end_header\n"), "4294967295"),
+    "model's memory": (lambda: gltf(100_000, 42_000, shares_vertices=True), "more memory than"),
     "models' materials": (lambda: model_with_many_iors(1000, 100_000), "16777215"),
     "model's nodes": (lambda: gltf_tree([[i + 1] for i in range(100_000)]), "1000"),
     "model's shared nodes": (lambda: gltf_tree([[i + 1] * 2 for i in range(40)]), "two parents"),

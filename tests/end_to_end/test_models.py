@@ -281,3 +281,34 @@ def test_a_gltf_texture_transform_moves_the_image(transform, expected):
     write_gltf([{"mesh": 0}], extensionsUsed=["KHR_texture_transform"],
                materials=[{"pbrMetallicRoughness": {"baseColorTexture": texture}}])
     assert corners_of("m.gltf") == expected
+
+
+def test_instances_with_two_smooth_angles_look_like_two_copies_of_the_file():
+    Path("copy.ply").write_bytes((SCENES / "parts" / "knot.ply").read_bytes())
+
+    def knots(second):
+        # The hidden instances are so many that the triangles are shared, and not copied.
+        places = ["0,0,0"] + [f"{i},1e3,-1e3" for i in range(40)]
+        return picture("R 160 90\nA 0.2 255,255,255\nC 0,0,-5 0,0,1 60\nL 4,9,-9 0.8\n" + "".join(
+            f'mesh "{SCENES}/parts/knot.ply" {place} fit=2 smooth=80\n'
+            f'mesh {second} {place.replace("0,0,0", "0,-1.5,0")} fit=2 smooth=0\n'
+            for place in places))
+
+    assert (knots(f'"{SCENES}/parts/knot.ply"') == knots("copy.ply")).all()
+
+
+@pytest.mark.parametrize("name", ["m.obj", "m.ply", "m.stl"])
+def test_a_model_far_from_its_origin_keeps_its_shape(name):
+    def normals(east, north):
+        a, b, c = (f"{east + x:.3f} {y} {north + z:.3f}\n"
+                   for x, y, z in ((-.6, 0, .23), (.554, .1, .424), (.23, .9, -.1)))
+        write("m.obj", f"v {a}v {b}v {c}f 1 2 3\n")
+        write("m.ply", ply_text(PLY_FACES, "3 0 1 2\n0\n", vertices=a + b + c + c).replace(
+            "float", "double"))
+        write("m.stl", f"solid\nfacet outer loop vertex {a}vertex {b}vertex {c}endloop endsolid\n")
+        run(name, "--resolution", "40x40", "--aov", "normal")
+        return numpy.stack([channels_of("m.exr")[f"N.{axis}"] for axis in "XYZ"], -1)
+
+    home = normals(0, 0)
+    assert home.any(-1).mean() > 0.1
+    assert fraction_within(normals(512345, 5412345) * 255, home * 255, 1) > 0.99

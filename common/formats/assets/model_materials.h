@@ -1,53 +1,39 @@
 #pragma once
 
-#include <assimp/scene.h>
-
 #include <filesystem>
-#include <map>
 #include <vector>
 
-#include "common/formats/assets/sanitized_mtl.h"
 #include "common/formats/read_context.h"
 
+// These help to turn the materials of any model format into ours.
 namespace mpitrace {
 
-// The set of texture coordinates that a part's texture uses, and the transform applied to them.
-struct ModelUvSet {
-  unsigned set = 0;
-  Affine map{};
+// These return finite, non-negative values, whatever the file says.
+float clamped_value(double value);
+Rgb clamped_colour(Vec3 colour);
+
+// Lets a surface show what lies behind it, if `opacity` is below 1.
+void set_opacity(float opacity, Material& material);
+
+// Returns white for black and for 60% grey, which stand for no colour in a material that may lack
+// one.
+Rgb white_if_unset(Rgb colour);
+
+// A material as an .mtl file gives it.
+struct PhongValues {
+  Rgb diffuse = Rgb::grey(0.6F);
+  Rgb specular{};
+  float shininess = 0;
+  float opacity = 1;
 };
 
-// Turns an imported model's materials into ours, and loads their images.
-class ModelMaterials {
- public:
-  ModelMaterials(const aiScene& source, const UvTransforms& uv_transforms,
-                 std::vector<std::filesystem::path> folders, ReadContext& context, SourceSpan place)
-      : source_(source),
-        uv_transforms_(uv_transforms),
-        folders_(std::move(folders)),
-        context_(context),
-        place_(place) {}
+// Gives a material, which has its images, a highlight and an opacity. Returns its colour.
+Rgb finish_phong_material(const PhongValues& values, Material& material);
 
-  // Returns an appearance whose material is an index into used(). Throws InputError for an image
-  // that cannot be read.
-  Appearance appearance_of(const aiMesh& part);
-  ModelUvSet uv_set_of(const aiMesh& part) const;
-  const std::vector<Material>& used() const { return used_; }
-
- private:
-  const aiMaterial& material_of(const aiMesh& part) const;
-  Appearance convert(const aiMaterial& source);
-  TextureNumber image(const aiMaterial& material, aiTextureType type, ImageUse use);
-
-  const aiScene& source_;
-  const UvTransforms& uv_transforms_;
-  // Images are looked for in these folders.
-  std::vector<std::filesystem::path> folders_;
-  ReadContext& context_;
-  SourceSpan place_;
-  std::map<unsigned, Appearance> appearances_;
-  std::map<const aiTexture*, TextureNumber> embedded_;
-  std::vector<Material> used_;
-};
+// Loads an image that a model names, from the first of `folders` that has it. An empty name gives
+// kNoTexture, and so does an unknown format, with a warning at `place`. Throws InputError.
+TextureNumber load_model_image(std::string_view name,
+                               std::span<const std::filesystem::path> folders, ImageUse use,
+                               ReadContext& context, SourceSpan place);
 
 }  // namespace mpitrace

@@ -114,7 +114,7 @@ void collect_uv_transforms(Json& materials, UvTransforms& uv_transforms) {
   for (std::size_t number = 0; number < materials.size(); ++number) {
     Json& material = materials[number];
     if (!material.is_object()) continue;
-    const std::string name = marked_name(std::to_string(number));
+    const std::string name = std::to_string(number);
     material["name"] = name;
     for (const std::string texture : kTextures) {
       const Json::json_pointer transform(texture + "/extensions/KHR_texture_transform");

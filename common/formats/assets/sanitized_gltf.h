@@ -1,10 +1,14 @@
 #pragma once
 
+#include <map>
 #include <string>
 
-#include "common/formats/assets/sanitized_mtl.h"
+#include "common/math/affine.h"
 
 namespace mpitrace {
+
+// The transform of each material's texture coordinates, by the material's name.
+using UvTransforms = std::map<std::string, Affine, std::less<>>;
 
 // Returns a glTF file without the features that we do not use, some of which crash Assimp. Throws
 // InputError for a file that Assimp would misread, and for cycles or nesting that would overflow

@@ -2,24 +2,36 @@
 
 #include <utility>
 
-#include "common/formats/text/numbers.h"
-#include "common/formats/text/words.h"
+#include "common/formats/assets/model_stream.h"
 
 namespace mpitrace {
 
-WavefrontLines::WavefrontLines(std::string_view text)
-    : text_(text), tokens_(text, {.slash_comments = false}) {
-  if (text.substr(0, 512).find('\0') != std::string_view::npos)
+void check_wavefront_start(std::string_view head) {
+  if (head.substr(0, 512).find('\0') != std::string_view::npos)
     throw InputError("it is binary or UTF-16; save it as UTF-8 text");
 }
 
-std::string WavefrontLines::next_keyword() {
-  if (std::exchange(has_begun_, true)) tokens_.skip_line();
-  return lower_case(tokens_.next());
+std::size_t size_of_whole_statements(std::string_view text) {
+  const std::size_t all_lines = size_of_whole_lines(text);
+  // A continued statement skips empty lines and comments, but ends with any other plain line.
+  for (std::size_t end = all_lines; end > 0;) {
+    const std::size_t last = text.find_last_not_of("\r\n", end - 1);
+    if (last == std::string_view::npos) break;
+    const std::size_t start = text.find_last_of("\r\n", last) + 1;
+    const std::string_view line = trim_front(text.substr(start, end - start));
+    if (line[0] > '#' && line[0] <= 'z' && line.find('\\') == std::string_view::npos) return end;
+    end = start;
+  }
+  return text.substr(0, all_lines).find('\\') == std::string_view::npos ? all_lines : 0;
 }
 
-SourceSpan WavefrontLines::word() {
-  SourceSpan word = tokens_.next_on_line();
+std::string_view WavefrontLines::next_keyword() {
+  if (std::exchange(has_begun_, true)) tokens_.skip_line();
+  return tokens_.next();
+}
+
+std::string_view WavefrontLines::word() {
+  std::string_view word = tokens_.next_on_line();
   while (word == "\\") word = tokens_.next();
   if (word.ends_with('\\')) {
     word.remove_suffix(1);
@@ -28,14 +40,23 @@ SourceSpan WavefrontLines::word() {
   return word;
 }
 
+std::string_view WavefrontLines::peek() {
+  const std::string_view next = tokens_.next_on_line();
+  tokens_.return_to(next);
+  return next;
+}
+
 const std::vector<double>& WavefrontLines::numbers() {
   numbers_.clear();
-  for (SourceSpan next = word(); !next.empty(); next = word()) {
-    const std::optional<double> number = to_number_in_any_locale(next);
-    if (!number) {
-      tokens_.return_to(next);
-      break;
+  while (!tokens_.is_at_line_end()) {
+    if (double plain = 0; tokens_.take_plain_number(plain)) {
+      numbers_.push_back(plain);
+      continue;
     }
+    const std::string_view next = word();
+    const std::optional<double> number = to_number_in_any_locale(next);
+    if (!number && !next.empty()) tokens_.return_to(next);
+    if (!number) break;
     numbers_.push_back(*number);
   }
   return numbers_;

@@ -7,31 +7,6 @@
 
 namespace mpitrace {
 
-Facet sanitized_facet(Facet facet) {
-  const auto is_finite = [](Vec3 value) { return std::isfinite(length(value)); };
-  for (auto* values : {&facet.normals, &facet.colours, &facet.uvs}) {
-    if (*values && !std::ranges::all_of(**values, is_finite)) values->reset();
-  }
-  const Vec3 area = Triangle{facet.corners}.area_vector();
-  if (!facet.normals || area == Vec3{}) return facet;
-
-  Facet::Values& normals = *facet.normals;
-  Vec3 face = unit(area);
-  if (dot(normals[0] + normals[1] + normals[2], face) < 0) {
-    face = -face;
-    std::swap(facet.corners[1], facet.corners[2]);
-    for (auto* values : {&facet.normals, &facet.colours, &facet.uvs}) {
-      if (*values) std::swap((**values)[1], (**values)[2]);
-    }
-  }
-  // A normal that points into the surface would give it a black spot.
-  for (Vec3& normal : normals) normal = dot(normal, face) > 0 ? unit(normal) : face;
-  constexpr double kParallel = 1 - 1e-6;
-  if (std::ranges::all_of(normals, [&](Vec3 normal) { return dot(normal, face) > kParallel; }))
-    facet.normals.reset();
-  return facet;
-}
-
 bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes) {
   if (Triangle{facet.corners}.area_vector() == Vec3{}) return false;
   const bool has_one_colour = facet.colours && (*facet.colours)[0] == (*facet.colours)[1] &&

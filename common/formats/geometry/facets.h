@@ -19,10 +19,6 @@ struct Facet {
   std::optional<Values> uvs{};
 };
 
-// Returns the facet wound to agree with its normals. Attributes that are not finite are dropped,
-// and so are normals that all equal the geometric normal.
-Facet sanitized_facet(Facet facet);
-
 // Adds an indexed triangle. Returns false, and adds nothing, if the facet has no area.
 bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes);
 

@@ -16,18 +16,16 @@ Affine euler_rotation(Vec3 degrees) {
 
 }  // namespace
 
-RtMeshes::Entry& RtMeshes::entry_for(RtLine& line, SourceSpan field,
-                                     std::optional<double> crease_degrees) {
+RtMeshes::Entry& RtMeshes::entry_for(RtLine& line, SourceSpan field) {
   const std::filesystem::path path = line.path_in(field, "the model");
   std::error_code ignored;
   const std::filesystem::path real = std::filesystem::canonical(path, ignored);
-  const auto key = std::pair(real, crease_degrees);
-  if (const auto known = entry_indices_.find(key); known != entry_indices_.end()) {
+  if (const auto known = entry_indices_.find(real); known != entry_indices_.end()) {
     context_.sources.register_alias(path, real);
     return entries_[known->second];
   }
-  entries_.push_back({load_model(path, crease_degrees, context_, field), {}});
-  entry_indices_[key] = entries_.size() - 1;
+  entries_.push_back({load_model(path, context_, field)});
+  entry_indices_[real] = entries_.size() - 1;
   return entries_.back();
 }
 
@@ -55,10 +53,10 @@ void RtMeshes::mesh(RtLine& line) {
       line.ignore(field);
     }
   }
-  Entry& entry = entry_for(line, file, crease_degrees);
+  Entry& entry = entry_for(line, file);
   if (use.scale == 0) return context_.builder.skip_empty({{}, use.place});
-  const double size =
-      max_abs(bounds(entry.model.mesh.box, to_world(use, entry.model.mesh.box)).size());
+  const Box& box = entry.model.triangles.box;
+  const double size = max_abs(bounds(box, to_world(use, box)).size());
   if (size > kMaxMagnitude || size < 1 / kMaxMagnitude) {
     throw SyntaxError(use.place,
                       fmt::format("the model's size is beyond the limits of {:g} and {:g}",
@@ -71,7 +69,11 @@ void RtMeshes::mesh(RtLine& line) {
   if (material_count_ > kMaxMaterials)
     throw LimitError(use.place, "the number of materials", kMaxMaterials);
   use.first_material = &copy->second;
-  entry.uses.push_back(use);
+  const auto [angle, is_new_angle] =
+      entry.angle_indices.try_emplace(crease_degrees, entry.angles.size());
+  if (is_new_angle) entry.angles.push_back(crease_degrees);
+  entry.uses.resize(entry.angles.size());
+  entry.uses[angle->second].push_back(use);
 }
 
 Affine RtMeshes::to_world(const Use& use, const Box& box) const {
@@ -89,19 +91,24 @@ Affine RtMeshes::to_world(const Use& use, const Box& box) const {
 void RtMeshes::finish() {
   if (context_.diagnostics.is_full()) return;
   std::vector<Material>& materials = context_.builder.scene.materials;
-  for (auto& [model, uses, first_materials] : entries_) {
-    for (auto& [pairs, first] : first_materials) {
+  for (Entry& entry : entries_) {
+    for (auto& [pairs, first] : entry.first_materials) {
       first = materials.size();
-      for (const Material& own : model.materials)
+      for (const Material& own : entry.model.materials)
         materials.push_back(materials_.applied(pairs, own));
     }
-    std::vector<InstanceDeclaration> instances;
-    instances.reserve(uses.size());
-    for (const Use& use : uses) {
-      instances.push_back(
-          {{to_world(use, model.mesh.box), 0, 0, *use.first_material, use.colour}, use.place});
+    const int threads = context_.options.threads;
+    for (auto& [mesh, angles] :
+         shaded_meshes(std::move(entry.model.triangles), entry.angles, threads)) {
+      std::vector<InstanceDeclaration> instances;
+      for (std::uint32_t set = 0; set < angles.size(); ++set) {
+        for (const Use& use : entry.uses[angles[set]]) {
+          instances.push_back(
+              {{to_world(use, mesh.box), 0, set, *use.first_material, use.colour}, use.place});
+        }
+      }
+      context_.builder.add_mesh(std::move(mesh), instances, threads);
     }
-    context_.builder.add_mesh(std::move(model.mesh), instances, context_.options.threads);
   }
 }
 

@@ -10,8 +10,7 @@
 
 namespace mpitrace {
 
-// Reads the mesh lines of a .rt file. A model is loaded once for each smooth= angle that it is
-// given.
+// Reads the mesh lines of a .rt file. A model is loaded once, however many lines name it.
 class RtMeshes {
  public:
   RtMeshes(ReadContext& context, const RtMaterials& materials)
@@ -39,13 +38,16 @@ class RtMeshes {
   // A loaded model, and the lines that use it.
   struct Entry {
     Model model;
-    std::vector<Use> uses;
+    // These are grouped by their smooth= angle, in the order of `angles`.
+    std::vector<std::vector<Use>> uses{};
+    std::vector<CreaseAngle> angles{};
+    std::map<CreaseAngle, std::size_t> angle_indices{};
     // Lines with the same key=value material pairs share one copy of the model's materials.
     // finish() makes the copies, and stores the index of each copy's first material here.
     std::map<MaterialPairs, std::uint32_t> first_materials{};
   };
 
-  Entry& entry_for(RtLine& line, SourceSpan field, std::optional<double> crease_degrees);
+  Entry& entry_for(RtLine& line, SourceSpan field);
   Affine to_world(const Use& use, const Box& box) const;
 
   ReadContext& context_;
@@ -54,8 +56,8 @@ class RtMeshes {
   // These are totals over all entries, to be checked against the limits.
   std::size_t use_count_ = 0;
   std::size_t material_count_ = 0;
-  // The key is a model's real path and its smooth= angle.
-  std::map<std::pair<std::filesystem::path, std::optional<double>>, std::size_t> entry_indices_;
+  // The key is a model's real path.
+  std::map<std::filesystem::path, std::size_t> entry_indices_;
 };
 
 }  // namespace mpitrace
