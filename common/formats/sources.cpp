@@ -46,11 +46,6 @@ auto make_asset_check(std::uintmax_t size_hint) {
 
 }  // namespace
 
-void refuse_line(std::string_view text, SourceSpan place, std::string_view cause) {
-  const TextPosition position = TextPosition().after({text.data(), place.data()});
-  throw InputError(fmt::format("line {}: {}", position.line, cause));
-}
-
 void refuse_file(const std::filesystem::path& path, std::string_view cause) {
   constexpr std::size_t kLongestCause = 400;
   throw InputError(fmt::format("cannot read {}: {}", printable(path.string()),

@@ -28,10 +28,6 @@ struct SourceFile {
   SourceSpan start{};
 };
 
-// Throws InputError with the number of the line of `text` that holds `place`. It serves texts that
-// Sources does not keep, and so cannot locate.
-[[noreturn]] void refuse_line(std::string_view text, SourceSpan place, std::string_view cause);
-
 // Throws InputError, saying that the file cannot be read and why.
 [[noreturn]] void refuse_file(const std::filesystem::path& path, std::string_view cause);
 

@@ -1,42 +1,18 @@
 #include "common/formats/assets/model_stream.h"
 
-#include <fmt/format.h>
-
-#include <cstring>
-
 #include "common/base/parallel_for.h"
-#include "common/formats/assets/model_tokens.h"
 #include "common/formats/text/extension.h"
 #include "common/formats/text/file_bytes.h"
 
 namespace mpitrace {
 
-std::size_t count_line_ends(std::string_view text) {
-  if (text.empty()) return 0;
-  std::size_t count = is_line_end(text.back()) ? 1 : 0;
-  // A sum in one byte, without branches, lets the compiler vectorise the loop.
-  constexpr std::size_t kBlock = 240;
-  for (std::size_t first = 0; first < text.size(); first += kBlock) {
-    const std::size_t end = std::min(first + kBlock, text.size() - 1);
-    std::uint8_t sum = 0;
-    for (std::size_t i = first; i < end; ++i)
-      sum += int{text[i] == '\n'} | (int{text[i] == '\r'} & int{text[i + 1] != '\n'});
-    count += sum;
-  }
-  return count;
-}
-
 std::size_t size_of_whole_lines(std::string_view text) {
   if (text.ends_with('\r')) text.remove_suffix(1);
-  return text.find_last_of("\r\n") + 1;
-}
-
-void refuse_at_line(std::size_t line, std::string_view cause) {
-  throw InputError(fmt::format("line {}: {}", line, cause));
+  return last_line_start(text);
 }
 
 void ModelStream::Piece::in_turn(const std::function<void()>& step) {
-  const std::size_t line_ends = stream_.is_text_ ? count_line_ends(bytes()) : 0;
+  const std::size_t line_ends = stream_.is_text_ ? extent_of(bytes()).line : 0;
   std::unique_lock lock(stream_.turns_);
   stream_.turn_passed_.wait(lock, [&] { return stream_.turn_ == number_; });
   last_line_ = stream_.line_ += line_ends;
@@ -48,7 +24,7 @@ void ModelStream::Piece::in_turn(const std::function<void()>& step) {
 }
 
 std::size_t ModelStream::Piece::line_at(const char* place) const {
-  return last_line_ - count_line_ends({place, bytes().end()});
+  return last_line_ - extent_of({place, bytes().end()}).line;
 }
 
 ModelStream::ModelStream(std::filesystem::path path, Sources& sources) : path_(std::move(path)) {
@@ -80,7 +56,7 @@ std::string_view ModelStream::peek(std::size_t size) {
 }
 
 void ModelStream::skip(std::size_t size) {
-  line_ += count_line_ends({pending_.data(), size});
+  line_ += extent_of({pending_.data(), size}).line;
   pending_.erase(pending_.begin(), pending_.begin() + static_cast<std::ptrdiff_t>(size));
 }
 

@@ -6,17 +6,13 @@
 #include <optional>
 
 #include "common/base/uninitialized_vector.h"
+#include "common/formats/assets/line_error.h"
 #include "common/formats/sources.h"
 
 namespace mpitrace {
 
-// Returns the number of LFs, CRLFs and CRs.
-std::size_t count_line_ends(std::string_view text);
-
 // Returns the size of the text up to its last line end that is sure to be whole, or 0.
 std::size_t size_of_whole_lines(std::string_view text);
-
-[[noreturn]] void refuse_at_line(std::size_t line, std::string_view cause);
 
 // A model file, which threads parse in pieces. The pieces depend on the file alone. Failures throw
 // InputError with the bare cause.

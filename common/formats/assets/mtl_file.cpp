@@ -104,7 +104,7 @@ void read_mtl(std::string_view text, MtlEntries& entries) try {
     if (entry != nullptr) read_mtl_statement(keyword, lines, *entry);
   }
 } catch (const LineError& error) {
-  refuse_at_line(1 + count_line_ends({text.data(), error.place}), error.what());
+  refuse_at_line(1 + extent_of({text.data(), error.place}).line, error.what());
 }
 
 // An mtllib line names one file or several, and a name may contain blanks.

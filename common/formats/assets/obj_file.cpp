@@ -149,11 +149,7 @@ class ObjParser {
   }
 
   void read_statement(std::string_view keyword, WavefrontLines& lines) {
-    const auto is = [&](std::string_view name) {
-      return std::ranges::equal(keyword, name, [](char letter, char lower) {
-        return letter == lower || letter == lower - 'a' + 'A';
-      });
-    };
+    const auto is = [&](std::string_view name) { return equal_ignoring_case(keyword, name); };
     if (is("f")) return read_face(lines);
     if (is("v")) return read_vertex(lines);
     if (is("vn")) return vertices_.normals.push_back(VertexArrays::normal_of(read_vector(lines)));
@@ -188,10 +184,9 @@ class ObjParser {
 
   void read_face(WavefrontLines& lines) {
     const std::size_t first = list_.points.size();
-    ModelTokens& tokens = lines.tokens();
-    while (!tokens.is_at_line_end() && list_.points.size() - first <= kMaxPolygonCorners) {
+    while (!lines.is_at_line_end() && list_.points.size() - first <= kMaxPolygonCorners) {
       ObjCorner corner{};
-      if (!tokens.take_plain(
+      if (!lines.take_plain(
               [&](std::string_view& text) { return take_obj_corner(text, corner); })) {
         const std::string_view word = lines.word();
         if (word.empty()) break;
@@ -199,7 +194,7 @@ class ObjParser {
         if (!take_obj_corner(rest, corner) || !rest.empty())
           lines.refuse(fmt::format("{} is not the number of a vertex", in_quotes(word)));
       }
-      if (corner[0] != kNoNumber) add_corner(corner, first, tokens.here().data());
+      if (corner[0] != kNoNumber) add_corner(corner, first, lines.here());
     }
     if (list_.points.size() > first) list_.end_polygon(list_.points.size() - first);
   }

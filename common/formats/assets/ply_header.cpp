@@ -1,7 +1,8 @@
 #include "common/formats/assets/ply_header.h"
 
-#include "common/formats/assets/model_tokens.h"
+#include "common/formats/assets/line_error.h"
 #include "common/formats/text/words.h"
+#include "common/formats/tokenizer.h"
 
 namespace mpitrace {
 namespace {
@@ -96,9 +97,7 @@ class PlyHeaderParser {
   }
 
  private:
-  std::size_t line_at(const char* place) const {
-    return 1 + count_line_ends({head_.data(), place});
-  }
+  std::size_t line_at(const char* place) const { return 1 + extent_of({head_.data(), place}).line; }
 
   std::string next_word() { return lower_case(tokens_.next_on_line()); }
 
@@ -134,7 +133,7 @@ class PlyHeaderParser {
   }
 
   std::string_view head_;
-  ModelTokens tokens_;
+  Tokenizer tokens_;
 };
 
 }  // namespace
@@ -170,8 +169,8 @@ PlyHeader read_ply_header(ModelStream& stream) {
       return header;
     }
     if (is_all)
-      throw InputError(ModelTokens(head, {}).next().empty() ? "it is no PLY file"
-                                                            : "it has no whole PLY header");
+      throw InputError(Tokenizer(head, {}).next().empty() ? "it is no PLY file"
+                                                          : "it has no whole PLY header");
   }
 }
 

@@ -5,9 +5,10 @@
 #include <cstring>
 #include <limits>
 
-#include "common/formats/assets/model_tokens.h"
+#include "common/formats/assets/line_error.h"
 #include "common/formats/assets/ply_header.h"
 #include "common/formats/text/words.h"
+#include "common/formats/tokenizer.h"
 
 // These two classes give the numbers in some records of a PLY file. They throw InputError.
 namespace mpitrace {
@@ -32,8 +33,8 @@ class PlyText {
   }
 
   double take(PlyType /*type*/) {
-    double number = 0;
-    return tokens_.take_plain_number(number) ? number : take_word();
+    std::array<double, 1> number{};
+    return tokens_.take_numbers_on_line(number, -HUGE_VAL, HUGE_VAL) ? number[0] : take_word();
   }
 
   std::uint64_t take_count(PlyType type) {
@@ -57,7 +58,7 @@ class PlyText {
     return std::numeric_limits<double>::quiet_NaN();
   }
 
-  ModelTokens tokens_;
+  Tokenizer tokens_;
 };
 
 // The caller must know that the bytes are there.

@@ -2,11 +2,12 @@
 
 #include <boost/endian/conversion.hpp>
 
+#include "common/formats/assets/line_error.h"
 #include "common/formats/assets/model_materials.h"
 #include "common/formats/assets/model_readers.h"
 #include "common/formats/assets/model_stream.h"
-#include "common/formats/assets/model_tokens.h"
 #include "common/formats/text/words.h"
+#include "common/formats/tokenizer.h"
 
 namespace mpitrace {
 namespace {
@@ -77,7 +78,7 @@ struct StlFile {
 bool is_text_stl(std::string_view head) {
   // A binary file may also start with "solid", but has a zero byte in its face count or soon after.
   return head.find('\0') == std::string::npos &&
-         equal_ignoring_case(ModelTokens(head, {}).next().substr(0, 5), "solid");
+         equal_ignoring_case(Tokenizer(head, {}).next().substr(0, 5), "solid");
 }
 
 [[noreturn]] void refuse_stl_as_cut_off() {
@@ -87,6 +88,10 @@ bool is_text_stl(std::string_view head) {
 // Returns the size of the text up to the last "endloop" that is sure to be a word, or 0.
 std::size_t size_of_whole_faces(std::string_view text) {
   constexpr std::string_view kWord = "endloop";
+  const auto is_line_end = [](char letter) { return letter == '\n' || letter == '\r'; };
+  const auto is_white_space = [&](char letter) {
+    return letter == ' ' || letter == '\t' || is_line_end(letter);
+  };
   for (std::size_t end = text.size(); end-- > kWord.size() + 1;) {
     const std::size_t start = end - kWord.size();
     if (!is_white_space(text[end]) || !is_white_space(text[start - 1]) ||
@@ -148,7 +153,7 @@ class StlText {
   }
 
   double take_value(bool is_needed) {
-    if (double plain = 0; tokens_.take_plain_number(plain)) return plain;
+    if (double plain = 0; tokens_.take_number(plain, -HUGE_VAL, HUGE_VAL)) return plain;
     const std::optional<double> number = to_number_in_any_locale(take_word());
     if (!number && is_needed) throw LineError(tokens_.here(), "a vertex takes three numbers");
     return number.value_or(0);
@@ -168,7 +173,7 @@ class StlText {
   }
 
   const char* file_end_;
-  ModelTokens tokens_;
+  Tokenizer tokens_;
 };
 
 void read_text_stl(ModelStream& stream, int threads, StlFile& file) {
@@ -179,8 +184,7 @@ void read_text_stl(ModelStream& stream, int threads, StlFile& file) {
       threads, true,
       [](std::string_view text) { return ModelStream::Cut{size_of_whole_faces(text)}; },
       [&, faces = std::vector<StlFace>()](ModelStream::Piece& piece) mutable {
-        for (char& letter : piece.writable_bytes())
-          letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+        for (char& letter : piece.writable_bytes()) letter = lower_letter(letter);
         faces.clear();
         const std::optional<bool> ends_closed = StlText(piece).read(faces);
         file.add(piece, faces, [&] { is_closed = ends_closed.value_or(is_closed); });

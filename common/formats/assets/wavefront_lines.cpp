@@ -40,17 +40,11 @@ std::string_view WavefrontLines::word() {
   return word;
 }
 
-std::string_view WavefrontLines::peek() {
-  const std::string_view next = tokens_.next_on_line();
-  tokens_.return_to(next);
-  return next;
-}
-
 const std::vector<double>& WavefrontLines::numbers() {
   numbers_.clear();
-  while (!tokens_.is_at_line_end()) {
-    if (double plain = 0; tokens_.take_plain_number(plain)) {
-      numbers_.push_back(plain);
+  while (!is_at_line_end()) {
+    if (std::array<double, 1> plain{}; tokens_.take_numbers_on_line(plain, -HUGE_VAL, HUGE_VAL)) {
+      numbers_.push_back(plain[0]);
       continue;
     }
     const std::string_view next = word();
