@@ -6,6 +6,7 @@
 #include <map>
 #include <random>
 
+#include "common/base/error.h"
 #include "common/formats/complete_scene.h"
 #include "common/formats/read_scene.h"
 #include "tests/support/scenes.h"
@@ -167,14 +168,15 @@ TEST(Pieces, ChangeNothingInTachyonFiles) {
       {".dat",
        "Begin_Scene Camera End_Camera ",
        "Light Center 0 0 0 Rad 1 Color 1 1 1 End_Scene ignored",
-       {"Sphere~Center % -%.% %e-1~Rad %~Texture Ambient 0 Diffuse 0.% Specular 0 Opacity 1 "
-        "Color 0.% 1 1~TexFunc 0",
+       {("Sphere~Center % -%.% %e-1~Rad %~Texture Ambient 0 Diffuse 0.% Specular 0 Opacity 1 "
+         "Color 0.% 1 1~TexFunc 0"),
         "SPHERE~CENTER %~%~%~RAD 1~t%", "FCylinder Base % % %~Apex % % %~Rad 1~T%",
-        "VCSTri V0 % 0 0 V1 0 % 0 V2 0 0 %~N0 nan 0 1 N1 0 % 1 N2 0 0 1~C0 1 0.% 1 C1 1 1 1 C2 1 1 "
-        "1 Ambient~0 Diffuse 1 Specular 0 Opacity 1 VCST",
+        ("VCSTri V0 % 0 0 V1 0 % 0 V2 0 0 %~N0 nan 0 1 N1 0 % 1 N2 0 0 1~C0 1 0.% 1 C1 1 1 1 C2 1 "
+         "1 "
+         "1 Ambient~0 Diffuse 1 Specular 0 Opacity 1 VCST"),
         "PolyCylinder Points 2~% % %~% % % Rad 1 Sphere",
-        "VertexArray Numverts 3 Coords~% % %~% % %~% % %~Normals 0 0 1~nan 0 1~0 % 1 t% "
-        "TriStrip 4~0 1~2 0~End_VertexArray"},
+        ("VertexArray Numverts 3 Coords~% % %~% % %~% % %~Normals 0 0 1~nan 0 1~0 % 1 t% "
+         "TriStrip 4~0 1~2 0~End_VertexArray")},
        {"TexDef t% Ambient 0.% Diffuse 1 Specular 0 Opacity 1 Color 0.% 0 0 TexFunc 0",
         "TexAlias T% t%", "Start_ClipGroup NumPlanes 1~1 0 0 %", "End_ClipGroup", "Include~part",
         "# Sphere é \"\n", "Resolution 1% 1%", "Sphere Center 0 0 0 Rad 1 \"a # Sphere\"",

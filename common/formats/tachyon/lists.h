@@ -30,9 +30,9 @@ UninitializedVector<Element> concatenated(std::vector<UninitializedVector<Number
 template <class Element, class Take, class Read>
 UninitializedVector<Element> read_list(TachyonWords& words, std::size_t count, int threads,
                                        const Take& take, const Read& read) {
-  using Numbers = UninitializedVector<std::invoke_result_t<Read>>;
-  static_assert(sizeof(Element) % sizeof(typename Numbers::value_type) == 0);
-  std::size_t left = count * (sizeof(Element) / sizeof(typename Numbers::value_type));
+  using Number = std::invoke_result_t<Read>;
+  using Numbers = UninitializedVector<Number>;
+  std::size_t left = count * sizeof(Element) / sizeof(Number);
   std::vector<Numbers> parts(1);
   const auto parse = [&, scratch = Numbers()](std::string_view text) mutable -> TextStream::Merge {
     Tokenizer tokens(text, TachyonWords::kSyntax);
