@@ -7,6 +7,16 @@
 #include <new>
 
 namespace mpitrace {
+namespace {
+
+void advise_whole_pages(std::span<const std::byte> bytes, int advice) {
+  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* first = const_cast<std::byte*>(bytes.data());
+  std::size_t size = bytes.size();
+  if (std::align(page, page, first, size) != nullptr) madvise(first, size / page * page, advice);
+}
+
+}  // namespace
 
 void* allocate_pages(std::size_t bytes) {
   void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -19,12 +29,12 @@ void* allocate_pages(std::size_t bytes) {
 
 void free_pages(void* memory, std::size_t bytes) { munmap(memory, bytes); }
 
-void release_pages(std::span<const std::byte> bytes) {
-  static const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  void* first = const_cast<std::byte*>(bytes.data());
-  std::size_t size = bytes.size();
-  if (std::align(page, page, first, size) != nullptr)
-    madvise(first, size / page * page, MADV_DONTNEED);
+void populate_pages([[maybe_unused]] std::span<const std::byte> bytes) {
+#ifdef MADV_POPULATE_WRITE
+  advise_whole_pages(bytes, MADV_POPULATE_WRITE);
+#endif
 }
+
+void release_pages(std::span<const std::byte> bytes) { advise_whole_pages(bytes, MADV_DONTNEED); }
 
 }  // namespace mpitrace

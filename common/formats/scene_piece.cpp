@@ -3,6 +3,24 @@
 #include "common/formats/limits.h"
 
 namespace mpitrace {
+namespace {
+
+// Returns a copy without spare capacity.
+ShapeBlock compact_copy(const ShapeBlock& block) {
+  const auto copy_array = [](const auto& from, auto& to) {
+    to.resize(from.size());
+    populate_pages(std::as_bytes(std::span(to)));
+    std::ranges::copy(from, to.begin());
+  };
+  ShapeBlock copy{block.first_id, block.ids, block.palette, {}, block.indexed};
+  copy.for_each_list([&]<class Shape>(ShapeList<Shape>& list) {
+    copy_array(block.list<Shape>().shapes, list.shapes);
+    copy_array(block.list<Shape>().tags, list.tags);
+  });
+  return copy;
+}
+
+}  // namespace
 
 ScenePiece::ScenePiece(const ReadOptions& options, std::string_view text, ShapeBlock& scratch)
     : context(options), text_(text) {
@@ -14,10 +32,10 @@ ScenePiece::ScenePiece(const ReadOptions& options, std::string_view text, ShapeB
 bool ScenePiece::finish(ShapeBlock& scratch) {
   std::vector<ShapeBlock>& blocks = context.builder.scene.blocks;
   const bool is_usable = !context.diagnostics.has_errors() && !context.diagnostics.drops_warnings();
-  // A copy has no spare capacity.
   std::vector<ShapeBlock> copies;
-  std::ranges::copy_if(blocks, std::back_inserter(copies),
-                       [&](const ShapeBlock& block) { return is_usable && block.ids > 0; });
+  for (const ShapeBlock& block : blocks) {
+    if (is_usable && block.ids > 0) copies.push_back(compact_copy(block));
+  }
   scratch = std::move(blocks[0]);
   blocks = std::move(copies);
   return is_usable;

@@ -32,6 +32,9 @@ std::string_view trim_front(std::string_view text) {
 void Tokenizer::reset(std::string_view text) {
   at_ = last_close_ = text.begin();
   end_ = text.end();
+  const std::size_t gap =
+      text.size() < 4 ? SourceSpan::npos : text.find_last_of(" \t\r\n", text.size() - 4);
+  last_gap_ = text.begin() + (gap == SourceSpan::npos ? 0 : gap);
   if (const std::size_t close = syntax_.block_comments ? text.rfind("*/") : 0;
       close != std::string_view::npos)
     last_close_ += close;
@@ -49,10 +52,6 @@ Tokenizer::Tokenizer(std::string_view text, const Syntax& syntax) : syntax_(synt
   for (const std::string_view blank : kWideBlanks) mark(blank.substr(0, 1), Kind::kContextual);
   mark(syntax.joiners, Kind::kJoiner);
   mark(syntax.punctuation, Kind::kPunctuation);
-}
-
-const char* Tokenizer::line_end(const char* from) const {
-  return std::find_if(from, end_, [&](char letter) { return kind_of(letter) == Kind::kLineEnd; });
 }
 
 const char* Tokenizer::after_remark(const char* from) const {
@@ -124,7 +123,7 @@ const char* Tokenizer::after_word(const char* from) const {
   return at;
 }
 
-SourceSpan Tokenizer::next_on_line() {
+SourceSpan Tokenizer::next_on_unfinished_line() {
   const char* start = at_;
   while (start != end_) {
     const char* beyond = after_gap(start);
@@ -183,7 +182,5 @@ std::string_view Tokenizer::rest_of_line() const {
   const bool is_quoted = rest.size() > 1 && rest[0] == '"' && rest.find('"', 1) == rest.size() - 1;
   return is_quoted ? rest.substr(1, rest.size() - 2) : rest;
 }
-
-void Tokenizer::skip_line() { at_ = line_end(at_); }
 
 }  // namespace mpitrace

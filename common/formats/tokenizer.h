@@ -34,7 +34,9 @@ class Tokenizer {
   void reset(std::string_view text);
 
   // These return the next token on this line, or else an empty span just after the last token.
-  SourceSpan next_on_line();
+  SourceSpan next_on_line() {
+    return at_ != end_ && kind_of(*at_) == Kind::kLineEnd ? here() : next_on_unfinished_line();
+  }
   SourceSpan peek_on_line();
 
   // These return the next token on any line. It is empty only at the end of the text.
@@ -52,7 +54,7 @@ class Tokenizer {
     return start == end_ || (kind_of(*start) == Kind::kContextual && peek().empty());
   }
 
-  // These three are shortcuts for plainly written text, which spare a pass over the token. They may
+  // These four are shortcuts for plainly written text, which spare a pass over the token. They may
   // fail on other text, which must then be read as usual.
 
   // Returns whether the next token is `keyword`, in any case, and consumes it if so. Returns
@@ -69,20 +71,40 @@ class Tokenizer {
     return true;
   }
   // Consumes the next token, if it is a number from `least` to `most`.
-  bool take_number(double& value, double least, double most) {
+  [[gnu::always_inline]] bool take_number(double& value, double least, double most) {
     return take_numbers_at(after_spacing(at_), std::span<double, 1>(&value, 1), least, most);
   }
   // Consumes the next token on this line, if it is such numbers joined by commas.
   template <std::size_t N>
-  bool take_numbers_on_line(std::array<double, N>& values, double least, double most) {
+  [[gnu::always_inline]] bool take_numbers_on_line(std::array<double, N>& values, double least,
+                                                   double most) {
     return take_numbers_at(after_narrow_blanks(at_), std::span(values), least, most);
+  }
+  // Does the same for three whole numbers from 0 to 255.
+  bool take_bytes_on_line(std::array<std::uint64_t, 3>& values) {
+    const char* at = after_narrow_blanks(at_);
+    if (at >= last_gap_) return false;
+#pragma GCC unroll 3
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (i > 0 && *at++ != ',') return false;
+      const char* const first = at;
+      values[i] = 0;
+      at = append_digits(first, DistantEnd{end_}, values[i]);
+      if (at == first || at - first > 3 || values[i] > 255) return false;
+    }
+    if (!plainly_ends_token(at)) return false;
+    at_ = at;
+    return true;
   }
 
   // Returns the rest of the line without surrounding blanks or quotes. Comment markers count as
   // ordinary characters.
   std::string_view rest_of_line() const;
-  void skip_line();
-  const char* line_end(const char* from) const;
+  void skip_line() { at_ = line_end(at_); }
+  const char* line_end(const char* from) const {
+    while (from != end_ && kind_of(*from) != Kind::kLineEnd) ++from;
+    return from;
+  }
 
   // Returns an empty span just after the last token.
   SourceSpan here() const { return {at_, at_}; }
@@ -120,10 +142,11 @@ class Tokenizer {
   template <std::size_t N>
   [[gnu::always_inline]] bool take_numbers_at(const char* at, std::span<double, N> values,
                                               double least, double most) {
+    if (at >= last_gap_) return false;
 #pragma GCC unroll 3
     for (std::size_t i = 0; i < N; ++i) {
-      if (i > 0 && (at == end_ || *at++ != ',')) return false;
-      at = parse_number(at, end_, values[i]);
+      if (i > 0 && *at++ != ',') return false;
+      at = parse_number(at, DistantEnd{end_}, values[i]);
       if (at == nullptr || values[i] < least || values[i] > most) return false;
     }
     if (!plainly_ends_token(at)) return false;
@@ -131,6 +154,7 @@ class Tokenizer {
     return true;
   }
 
+  SourceSpan next_on_unfinished_line();
   SourceSpan next_of_any_kind();
   // Returns the end of the blank or comment that starts at `from`, or `from` if none does.
   const char* after_gap(const char* from) const;
@@ -143,6 +167,8 @@ class Tokenizer {
   std::array<Kind, 256> kinds_{};
   const char* at_ = nullptr;
   const char* end_ = nullptr;
+  // A number that starts before this has a DistantEnd.
+  const char* last_gap_ = nullptr;
   // This points at the text's last "*/", or at its start if there is none. It tells without a
   // search whether a block comment is closed.
   const char* last_close_ = nullptr;

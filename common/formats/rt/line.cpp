@@ -51,7 +51,7 @@ SourceSpan RtLine::take() {
 
 Vec3 RtLine::direction(std::string_view what) {
   const SourceSpan before = tokens_.here();
-  if (const std::optional<Vec3> value = plain_triple(-kMaxMagnitude, kMaxMagnitude)) {
+  if (const std::optional<Vec3> value = plain_triple()) {
     if (*value != Vec3{}) return unit(*value);
     tokens_.return_to(before);
   }

@@ -31,7 +31,7 @@ class RtLine {
   SourceSpan keyword() const { return keyword_; }
 
   // peek() and take() return an empty span at the end of the line.
-  SourceSpan peek() const {
+  [[gnu::always_inline]] SourceSpan peek() const {
     if (!next_) next_ = tokens_.next_on_line();
     return *next_;
   }
@@ -47,21 +47,21 @@ class RtLine {
   bool next_is_list() const { return is_list(peek()); }
   bool next_is_number() const { return looks_numeric(peek()) && !is_list(peek()); }
 
-  Vec3 point(std::string_view what) {
-    if (const std::optional<Vec3> value = plain_triple(-kMaxMagnitude, kMaxMagnitude))
-      return *value;
+  [[gnu::always_inline]] Vec3 point(std::string_view what) {
+    if (const std::optional<Vec3> value = plain_triple()) return *value;
     return triple_field(take(), what);
   }
   // A size is any number that is not negative.
-  double size(std::string_view what) {
+  [[gnu::always_inline]] double size(std::string_view what) {
     std::array<double, 1> value;
     if (!next_ && tokens_.take_numbers_on_line(value, 0, kMaxMagnitude)) return value[0];
     return non_negative_field(take(), what);
   }
   Rgb colour() { return colour_of(take()); }
   // Reads the next field if it has the form of a colour.
-  std::optional<Rgb> optional_colour() {
-    if (const std::optional<Vec3> value = plain_triple(0, 255)) return to_rgb(*value / 255);
+  [[gnu::always_inline]] std::optional<Rgb> optional_colour() {
+    if (std::array<std::uint64_t, 3> levels; !next_ && tokens_.take_bytes_on_line(levels))
+      return Rgb{kLevels[levels[0]], kLevels[levels[1]], kLevels[levels[2]]};
     return could_be_colour(peek()) ? std::optional(colour()) : std::nullopt;
   }
   // Returns a unit vector.
@@ -101,10 +101,17 @@ class RtLine {
   static Rgb colour_of(SourceSpan field);
 
  private:
+  static constexpr std::array<float, 256> kLevels = [] {
+    std::array<float, 256> levels{};
+    for (int i = 0; i < 256; ++i) levels[i] = static_cast<float>(i / 255.0);
+    return levels;
+  }();
+
   // Returns nothing, and consumes nothing, unless the next field is plainly valid.
-  std::optional<Vec3> plain_triple(double least, double most) {
+  [[gnu::always_inline]] std::optional<Vec3> plain_triple() {
     std::array<double, 3> values;
-    if (next_ || !tokens_.take_numbers_on_line(values, least, most)) return std::nullopt;
+    if (next_ || !tokens_.take_numbers_on_line(values, -kMaxMagnitude, kMaxMagnitude))
+      return std::nullopt;
     return Vec3{values[0], values[1], values[2]};
   }
   void read_sizes(std::span<const std::string_view> keys, std::span<double> values);

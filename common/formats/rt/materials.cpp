@@ -143,22 +143,20 @@ void RtMaterials::define(RtLine& line) {
   }
 }
 
-Appearance RtMaterials::read_appearance(RtLine& line, std::optional<Rgb> colour) {
-  if (!colour) colour = line.optional_colour();
-  bool has_extras = false;
-  if (!colour) return parse_appearance(line, colour, has_extras);
+std::uint32_t RtMaterials::read_tail(RtLine& line) {
   const SourceSpan text = line.rest();
   Tail& tail = tails_[text.empty() ? 0 : std::hash<SourceSpan>()(text) % tails_.size()];
-  if (tail.file == &line.file() && tail.text == text &&
+  if (tail.file == &line.file() && std::ranges::equal(tail.text, text) &&
       (!tail.has_warning || &tail == last_tail_)) {
     line.skip_rest();
   } else {
-    const Appearance appearance = parse_appearance(line, colour, has_extras);
-    if (has_extras) return appearance;
-    tail = {std::string(text), appearance.material, &line.file(), line.has_ignored_value()};
+    bool has_extras = false;
+    const std::uint32_t number = parse_appearance(line, Rgb{}, has_extras).material;
+    if (has_extras) return number;
+    tail = {std::string(text), number, &line.file(), line.has_ignored_value()};
   }
   last_tail_ = &tail;
-  return {*colour, tail.number};
+  return tail.number;
 }
 
 Appearance RtMaterials::parse_appearance(RtLine& line, std::optional<Rgb> colour,

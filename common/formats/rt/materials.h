@@ -37,7 +37,12 @@ class RtMaterials {
 
   // Reads what follows a shape's geometry: its colour, unless `colour` already holds it, then its
   // pairs and any extra fields.
-  Appearance read_appearance(RtLine& line, std::optional<Rgb> colour);
+  [[gnu::always_inline]] Appearance read_appearance(RtLine& line, std::optional<Rgb> colour) {
+    if (!colour) colour = line.optional_colour();
+    if (colour) return {*colour, read_tail(line)};
+    bool has_extras = false;
+    return parse_appearance(line, std::nullopt, has_extras);
+  }
 
   // Takes over the materials of a ScenePiece, and returns the new number of each.
   std::vector<std::uint32_t> merge(const RtMaterials& piece);
@@ -58,6 +63,8 @@ class RtMaterials {
     bool has_warning = false;
   };
 
+  // Returns the tail's material.
+  std::uint32_t read_tail(RtLine& line);
   std::uint32_t number_of(MaterialPairs pairs);
   Appearance parse_appearance(RtLine& line, std::optional<Rgb> colour, bool& has_extras);
 

@@ -33,7 +33,7 @@ class RtShapes {
   void apply_conventions(const Settings& settings, int threads);
 
  private:
-  ShapeStyle style(RtLine& line, std::optional<Rgb> colour = std::nullopt) {
+  [[gnu::always_inline]] ShapeStyle style(RtLine& line, std::optional<Rgb> colour = std::nullopt) {
     return {materials_.read_appearance(line, colour), line.keyword()};
   }
 

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -13,8 +14,19 @@ namespace mpitrace {
 inline constexpr std::array kPowersOfTen = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                             1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
 
+// In place of a text's end, this promises that the number is followed by four more bytes, the first
+// of which cannot be part of a number. That spares a comparison for each digit.
+struct DistantEnd {
+  const char* end;
+
+  operator const char*() const { return end; }
+  bool operator==(const char* /*at*/) const { return false; }
+};
+
 // Appends the digits at `at` to `number`, which may overflow, and returns their end.
-inline const char* append_digits(const char* at, const char* end, std::uint64_t& number) {
+template <class End>
+[[gnu::always_inline]] inline const char* append_digits(const char* at, End end,
+                                                        std::uint64_t& number) {
   for (; at != end; ++at) {
     const std::uint64_t digit = static_cast<unsigned char>(*at) - std::uint64_t{'0'};
     if (digit > 9) break;
@@ -23,13 +35,26 @@ inline const char* append_digits(const char* at, const char* end, std::uint64_t&
   return at;
 }
 
+// Does the same for the next four bytes at once, if they are all digits.
+[[gnu::always_inline]] inline const char* append_four_digits(const char* at,
+                                                             std::uint64_t& number) {
+  std::uint32_t digits = 0;
+  std::memcpy(&digits, at, sizeof digits);
+  digits ^= 0x30303030U;
+  const bool has_other = ((digits | (digits + 0x76767676U)) & 0x80808080U) != 0;
+  if (has_other || std::endian::native != std::endian::little) return at;
+  const std::uint32_t pairs = (digits * 10 + (digits >> 8U)) & 0x00ff00ffU;
+  number = number * 10000 + ((pairs * (1 + (100U << 16U))) >> 16U);
+  return at + 4;
+}
+
 // Parses a finite decimal number at `first`. Returns its end, or null if there is none.
 const char* parse_any_number(const char* first, const char* end, double& value);
 
 // Does the same, but faster for a number of at most 15 digits and no exponent. This is Clinger's
 // fast path: the digits and the power of ten are exact doubles, so one division rounds correctly.
-[[gnu::always_inline]] inline const char* parse_number(const char* first, const char* end,
-                                                       double& value) {
+template <class End>
+[[gnu::always_inline]] inline const char* parse_number(const char* first, End end, double& value) {
   const std::uint64_t sign = first != end && *first == '-' ? 1 : 0;
   std::uint64_t significand = 0;
   const char* at = append_digits(first + sign, end, significand);
@@ -37,7 +62,9 @@ const char* parse_any_number(const char* first, const char* end, double& value);
   std::size_t after_point = 0;
   if (at != end && *at == '.') {
     const char* const fraction = at + 1;
-    at = append_digits(fraction, end, significand);
+    const bool has_four = std::is_same_v<End, DistantEnd> || end - fraction >= 4;
+    at = has_four ? append_four_digits(fraction, significand) : fraction;
+    at = append_digits(at, end, significand);
     after_point = at - fraction;
   }
   const bool has_exponent = at != end && (*at == 'e' || *at == 'E');
