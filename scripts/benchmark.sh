@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/lib/setup.sh"
 
 install_packages "${build_packages[@]}" libembree-dev tachyon-bin-nox libtachyon-mt-0 povray \
-  python3-numpy
+  python3-numpy git time
 build mpitrace -DMPITRACE_BENCHMARKS=ON
 build embree_peer
 exec /usr/bin/python3 -B "$root/tests/benchmarks/benchmark.py" "$@"

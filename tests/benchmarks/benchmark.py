@@ -8,55 +8,22 @@ from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, Callable, Iterable
 
+import large_scenes
 import programs
 import scenes
+import targets
+from comparison import best_of, check_same_work, table
 from programs import Result, timings
-from scene_files import WRITERS, write, write_as_vmd
+from scene_files import WRITERS, Scene
+from scene_folder import large_scene, own_scene
 
-# Pictures of one view correlate above 0.8 whatever the shading, or above 0.6 if only one refracts.
-# Pictures of different views correlate at about 0.
-MIN_CORRELATION = 0.5
 LESS_WORK = """Tachyon does not bend refracted rays, so glass costs it less. POV-Ray's time leaves
 out its idling. Embree has the best of its call styles, coherence hints and build qualities."""
-
-
-def table(title: str, heading: list[str], rows: Iterable[list[object]]) -> None:
-    def cell(value: object) -> str:
-        return f"{value:.{0 if value >= 100 else 2}f}" if isinstance(value, float) else str(value)
-
-    print(f"\n## {title}\n\n| {' | '.join(heading)} |\n{'| --- ' * len(heading)}|")
-    for row in rows:
-        print(f"| {' | '.join(map(cell, row))} |", flush=True)
-
-
-def best_of(runs: dict[str, Callable[[], Result]], repeats: int) -> dict[str, Result]:
-    """Returns each program's fastest result. Interleaving spreads the machine's drift over all."""
-    rounds = [{name: run() for name, run in runs.items()} for _ in range(repeats)]
-    return {name: min((each[name] for each in rounds), key=lambda result: result.trace_s)
-            for name in runs}
 
 
 def best_phases(repeats: int, scene: Path, size: str, *flags: object, ranks: int = 0) -> Any:
     reports = [timings(scene, size, *flags, ranks=ranks)["phases"] for _ in range(repeats)]
     return {phase: min(report[phase] for report in reports) for phase in reports[0]}
-
-
-def own_scene(name: str, suffixes: Iterable[str] = (".rt",)) -> Path:
-    """Generates a named scene, or a cloud of that many spheres, unless its files exist."""
-    missing = [path for suffix in suffixes if not (path := Path(name + suffix)).exists()]
-    if missing:
-        scene = scenes.cloud(int(name)) if name.isdigit() else scenes.FOR_PEERS[name]()
-        for path in missing:
-            write(scene, path)
-    return Path(name + ".rt")
-
-
-def check_pictures(scene: Path, results: dict[str, Result]) -> None:
-    for name, result in results.items():
-        likeness = programs.correlation(results["ours"].picture, result.picture)
-        # This form also rejects NaN, which a blank picture gives.
-        if not likeness >= MIN_CORRELATION:
-            raise SystemExit(f"{name}'s picture of {scene} is not ours: likeness {likeness:.2f}")
 
 
 def race(scene: Path, options: argparse.Namespace) -> dict[str, Result]:
@@ -66,17 +33,15 @@ def race(scene: Path, options: argparse.Namespace) -> dict[str, Result]:
             "POV-Ray": lambda: programs.povray(scene, side),
             "Embree": lambda: programs.embree(scene, side)}
     if "avx2" in Path("/proc/cpuinfo").read_text():
-        runs["avx2"] = lambda: programs.mpitrace(scene, side, "avx2")
+        runs["avx2"] = lambda: programs.mpitrace(scene, side, "--isa", "avx2", picture="avx2.ppm")
     results = best_of(runs, options.repeats)
-    check_pictures(scene, results)
-    if abs(results["Embree"].rays / results["ours"].rays - 1) > 0.02:
-        raise SystemExit(f"Embree traced {results['Embree'].rays} rays of {scene}, "
-                         f"and we {results['ours'].rays}")
+    check_same_work(scene, results)
     return results
 
 
 def peers(options: argparse.Namespace) -> None:
-    paths = options.scenes or [own_scene(name, WRITERS) for name in scenes.FOR_PEERS]
+    paths = options.scenes or [own_scene(generate, *counts, suffixes=WRITERS)
+                               for generate, counts in scenes.FOR_PEERS.items()]
 
     def rows() -> Iterable[list[object]]:
         all_ratios = []
@@ -102,7 +67,7 @@ def tachyon(options: argparse.Namespace) -> None:
     def race_on(path: Path, repeats: int) -> list[object]:
         results = best_of({"ours": lambda: programs.mpitrace(path),
                            "Tachyon": lambda: programs.tachyon(path)}, repeats)
-        check_pictures(path, results)
+        check_same_work(path, results)
         ours, theirs = results.values()
         ratios.append(theirs.trace_s / ours.trace_s)
         return [path.stem, ours.trace_s * 1e3, ratios[-1], theirs.wall_s / ours.wall_s]
@@ -111,7 +76,7 @@ def tachyon(options: argparse.Namespace) -> None:
         for path in options.tachyon_files:
             if programs.can_read(path):
                 yield race_on(path, options.repeats)
-        yield race_on(write_as_vmd(scenes.protein(), Path("million-atoms.dat")), 1)
+        yield race_on(large_scene(large_scenes.atoms, 1_000_000), 1)
         yield ["geometric mean", "", geometric_mean(ratios), ""]
 
     ratios: list[float] = []
@@ -120,8 +85,8 @@ def tachyon(options: argparse.Namespace) -> None:
 
 
 def setup(options: argparse.Namespace) -> None:
-    def row(name: str) -> list[object]:
-        scene = own_scene(name)
+    def row(generate: Callable[[int], Scene]) -> list[object]:
+        name, scene = generate.__name__, own_scene(generate, 1_000_000)
         size = f"{options.side}x{options.side}"
         ours = best_phases(options.repeats, scene, size)
         threaded = best_phases(options.repeats, scene, "8x8", "--threads", 2)
@@ -132,14 +97,12 @@ def setup(options: argparse.Namespace) -> None:
 
     table("A million shapes", ["Scene", "Read MB/s", "Build ms", "Build / Embree's",
                                "Gain from 2 threads", "Embree's trace / ours"],
-          map(row, ["molecule", "terrain"]))
+          map(row, [scenes.molecule, scenes.terrain]))
 
-    few, many = (best_phases(options.repeats, own_scene(name), "64x64")
-                 for name in ("200000", "2000000"))
-    ranks = timings(own_scene("2000000"), "64x64", ranks=2)["ranks"]
-    table("Two million spheres", ["Peak bytes a sphere", "Set-up time over 200,000 spheres'"],
-          [[max(rank["peak_rss_bytes"] for rank in ranks) / 2e6,
-            (many["parse_s"] + many["build_s"]) / (few["parse_s"] + few["build_s"])]])
+    few, many = (best_phases(options.repeats, own_scene(scenes.cloud, count), "64x64")
+                 for count in (200_000, 2_000_000))
+    growth = (many["parse_s"] + many["build_s"]) / (few["parse_s"] + few["build_s"])
+    print(f"\nThe set-up of two million spheres takes {growth:.1f} times that of 200,000.")
 
 
 def parallel(options: argparse.Namespace) -> None:
@@ -154,11 +117,11 @@ def parallel(options: argparse.Namespace) -> None:
 
     table("Speed-up at 1920x1080", ["Scene", "Widest over scalar", "2 ranks", "2 threads"],
           [row("showpiece", programs.ROOT / "scenes/showpiece.rt"),
-           row("100,000 spheres", own_scene("100000"))])
+           row("100,000 spheres", own_scene(scenes.cloud, 100_000))])
 
     def start_to_exit() -> float:
         start = time.perf_counter()
-        programs.output_of(programs.BUILD / "mpitrace", programs.ROOT / "scenes/racket-3.rt")
+        programs.output_of(programs.OURS, programs.ROOT / "scenes/racket-3.rt")
         return time.perf_counter() - start
 
     print(f"\nA small scene without a launcher: {min(start_to_exit() for _ in range(5)):.3f} s")
@@ -166,17 +129,19 @@ def parallel(options: argparse.Namespace) -> None:
 
 def zbuffer(options: argparse.Namespace) -> None:
     def cell(count: int, *flags: str) -> str:
-        phases = best_phases(options.repeats, own_scene(str(count)),
+        phases = best_phases(options.repeats, own_scene(scenes.cloud, count),
                              f"{options.side}x{options.side}", "--renderer", *flags)
         return f"{phases['build_s'] * 1e3:.0f} + {phases['trace_s'] * 1e3:.0f}"
 
     table("Build + trace in ms", ["Spheres", "raycast", "zbuffer", "zbuffer, unsorted"],
           ([f"{count:,}", cell(count, "raycast"), cell(count, "zbuffer"),
             cell(count, "zbuffer", "--zbuffer-sort", "off")]
-           for count in (10, 100, 1000, 10_000, 100_000, 1_000_000)))
+           for count in scenes.CLOUD_SIZES))
 
 
-PARTS = {part.__name__: part for part in (peers, tachyon, setup, parallel, zbuffer)}
+PARTS = {part.__name__: part for part in (
+    peers, tachyon, setup, parallel, zbuffer, targets.memory, targets.ranks, targets.loading,
+    targets.tracing, targets.cliffs, targets.huge)}
 
 
 def main() -> None:
@@ -186,10 +151,26 @@ def main() -> None:
                              "peers on (default: generated scenes)")
     parser.add_argument("--tachyon", type=Path, metavar="FOLDER",
                         help="holds .dat files for both programs to render as they are")
-    parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
+    parser.add_argument("--only", choices=PARTS, action="append",
+                        help="may be repeated (default: all but huge)")
     parser.add_argument("--side", type=int, default=1024, help="of the square pictures")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER",
+                        help="work in this folder, and reuse the scenes that were generated there")
+    group = parser.add_argument_group("for memory, ranks, loading, tracing, cliffs and huge")
+    group.add_argument("--baseline", type=Path, metavar="PROGRAM",
+                       help="mpitrace 0.1.0 (default: built from the repository's history)")
+    group.add_argument("--scale", type=float, default=1,
+                       help="multiplies the numbers of shapes, for a trial; the targets are for 1")
+    group.add_argument("--isa", default="auto", help="the instruction set of both builds")
+    group.add_argument("--match", default="", metavar="TEXT",
+                       help="in tracing and cliffs, only the scenes with this in their names")
+    group.add_argument("--time-limit", type=float, default=10, metavar="SECONDS",
+                       help="for 0.1.0 in cliffs (default: %(default)s)")
+    group.add_argument("--pipe", action="store_true",
+                       help="in huge, feed a pipe even if the disk would hold the file")
     options = parser.parse_args()
+    options.baseline = options.baseline and options.baseline.resolve()
     options.scenes = options.folder and sorted(options.folder.resolve().glob("*.nff"))
     options.tachyon_files = []
     if options.tachyon:
@@ -200,9 +181,14 @@ def main() -> None:
         parser.error(f"{options.folder} holds no .nff files")
     if options.repeats < 1 or options.side < 64:
         parser.error("--repeats must be at least 1, and --side at least 64")
+    if not (options.scale > 0 and options.time_limit > 0):
+        parser.error("--scale and --time-limit must be above 0")
+    if options.baseline and not options.baseline.is_file():
+        parser.error(f"{options.baseline} is not a file")
     with tempfile.TemporaryDirectory(prefix="mpitrace-benchmark-") as scratch:
-        os.chdir(scratch)
-        for name in options.only or PARTS:
+        os.makedirs(options.keep or scratch, exist_ok=True)
+        os.chdir(options.keep or scratch)
+        for name in options.only or [name for name in PARTS if name != "huge"]:
             PARTS[name](options)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Iterator, Sequence
 
 Point = Sequence[float]
@@ -132,46 +131,3 @@ def povray_lines(scene: Scene) -> Iterator[str]:
 
 
 WRITERS = {".rt": rt_lines, ".dat": tachyon_lines, ".pov": povray_lines}
-
-
-def write(scene: Scene, path: Path) -> Path:
-    """Writes the scene in the format that the path's extension names."""
-    with path.open("w") as file:
-        file.writelines(line + "\n" for line in WRITERS[path.suffix](scene))
-    return path
-
-
-def write_as_vmd(scene: Scene, path: Path) -> Path:
-    """Writes the scene's spheres as VMD exports them, with VMD's usual sampling and occlusion."""
-    with path.open("w") as file:
-        file.write(f"""Begin_Scene
-Resolution 512 512
-Shader_Mode Full
-  Trans_VMD
-  Fog_VMD
-  Ambient_Occlusion
-    Ambient_Color 0.8 0.8 0.8
-    Rescale_Direct 0.3
-    Samples 12
-End_Shader_Mode
-Camera
-  Zoom {0.5 / math.tan(math.radians(scene.degrees / 2))}
-  Aspectratio 1
-  Antialiasing 12
-  Raydepth 50
-  Center {spaces(scene.eye)}
-  Viewdir {spaces(scene.view_direction)}
-  Updir 0 1 0
-End_Camera
-Background 1 1 1
-""")
-        for light in scene.lights:
-            file.write(f"Directional_Light Direction {spaces(vector_from_to(light, scene.target))} "
-                       "Color 1 1 1\n")
-        for centre, radius, material in scene.spheres:
-            file.write(f"Sphere\n  Center {spaces(centre)}\n  Rad {radius}\nTexture\n"
-                       "  Ambient 0 Diffuse 0.85 Specular 0 Opacity 1\n"
-                       f"  Phong Plastic {material.highlight} Phong_size 40 "
-                       f"Color {spaces(material.colour)} TexFunc 0\n\n")
-        file.write("End_Scene\n")
-    return path

@@ -39,7 +39,7 @@ def baubles() -> Scene:
     return scene
 
 
-def molecule(shapes: int = 1_000_000) -> Scene:
+def molecule(shapes: int) -> Scene:
     """Chains of atoms and bonds that wander within a ball."""
     rng = random.Random(1)
     radius = 1.6 * shapes ** (1 / 3)
@@ -58,25 +58,7 @@ def molecule(shapes: int = 1_000_000) -> Scene:
     return scene
 
 
-def protein(atoms: int = 1_000_000) -> Scene:
-    """Space-filling atoms, in globules of 2,000 that form a shell, as a virus's coat does."""
-    rng = random.Random(3)
-    globules = atoms // 2000
-    radius = 11 * math.sqrt(globules)
-    scene = Scene((0, 0, -3.2 * radius), (0, 0, 0), 42, [(-0.1, 0.1, -1), (1, 2, -0.5)])
-    for number in range(globules):
-        height, angle = 1 - (2 * number + 1) / globules, number * 2.399963
-        ring = radius * math.sqrt(1 - height * height)
-        centre = (ring * math.cos(angle), radius * height, ring * math.sin(angle))
-        material = Material(COLOURS[number % 4], 0, 0.3)
-        for _ in range(2000):
-            direction = [rng.gauss(0, 1) for _ in range(3)]
-            atom = moved(centre, direction, 19 * rng.random() ** (1 / 3))
-            scene.spheres.append((atom, rng.choice((1.2, 1.55, 1.7)), material))
-    return scene
-
-
-def terrain(triangles: int = 1_000_000) -> Scene:
+def terrain(triangles: int) -> Scene:
     cells = math.ceil(math.sqrt(triangles / 2))
 
     def ground(column: int, row: int) -> Point:
@@ -105,5 +87,45 @@ def cloud(spheres: int) -> Scene:
     return scene
 
 
-FOR_PEERS: dict[str, Callable[[], Scene]] = {
-    "room": room, "baubles": baubles, "molecule": molecule, "terrain": terrain}
+def rods_in_cloud(rods: int, spheres: int) -> Scene:
+    """Thin rods that cross a cloud of spheres along its diagonals."""
+    rng = random.Random(6)
+    scene = cloud(spheres)
+    del scene.lights[1:]
+    for _ in range(rods):
+        corner = [rng.choice((-1, 1)) for _ in range(3)]
+        start, end = ([way * sign * rng.uniform(0.3, 1) for sign in corner] for way in (-1, 1))
+        scene.rods.append((start, end, 0.002, PALE))
+    return scene
+
+
+def pipe(triangles: int) -> Scene:
+    """A tube along a cube's diagonal, whose triangles run its whole length, as in CAD models."""
+    facets = triangles // 2
+
+    def rim(end: int, facet: int) -> Point:
+        angle = math.tau * facet / facets
+        # Three cosines a third of a turn apart trace a circle around the diagonal.
+        return [end + 0.2 * math.cos(angle + axis * math.tau / 3) for axis in range(3)]
+
+    scene = Scene((2, 1.5, -4), (0, 0, 0), 50, [(4, 6, -5), (-5, 2, -4)])
+    for facet in range(facets):
+        a, b, c, d = rim(-1, facet), rim(-1, facet + 1), rim(1, facet + 1), rim(1, facet)
+        scene.triangles += [(a, b, c, PALE), (a, c, d, PALE)]
+    return scene
+
+
+def needles(count: int) -> Scene:
+    """Thin rods between random points of a cube."""
+    rng = random.Random(7)
+    scene = Scene((1, 1.5, -3), (0, 0, 0), 50, [(4, 6, -5), (-5, 2, -4)])
+    for number in range(count):
+        start, end = ([rng.uniform(-1, 1) for _ in range(3)] for _ in range(2))
+        scene.rods.append((start, end, 0.001, Material(COLOURS[number % 4])))
+    return scene
+
+
+# Each of these scenes comes with its generator's arguments.
+FOR_PEERS: dict[Callable[..., Scene], tuple[int, ...]] = {
+    room: (), baubles: (), molecule: (1_000_000,), terrain: (1_000_000,)}
+CLOUD_SIZES = (10, 100, 1000, 10_000, 100_000, 1_000_000)
