@@ -111,7 +111,7 @@ void tell_what_is_skipped(const Job& job, const PictureList& pictures) {
 }
 
 ExitStatus render_together(Job& job, PictureList& pictures, WorkerPool& pool,
-                           std::shared_ptr<const Scene> scene) {
+                           std::unique_ptr<Scene> scene) {
   SceneRun run(job.options, pictures, job.lock(), pool, job.since_start);
   form_relays(job, pool, pictures.is_animation() && pictures.size() > 1);
   job.announce(describe_scene(job.options.scene, *scene));
@@ -165,7 +165,7 @@ ExitStatus render_one_scene(Job& job) {
   WorkerPool pool(job.rank, std::move(workers), job.make_renderer);
   pool.record().note_phase(&Phases::parse_s, start_s, job.since_start.seconds());
   PictureList pictures(summarize(*loaded, options), options);
-  auto scene = std::make_shared<const Scene>(std::move(loaded->scene));
+  auto scene = std::make_unique<Scene>(std::move(loaded->scene));
   claim_files(job, pictures, loaded->real_paths);
   // The names of the pictures beside a video are known only now.
   const std::vector<std::filesystem::path>& beside = job.video.pictures;

@@ -1,18 +1,33 @@
+# These use the shapes' headers, but no lanes, so they are compiled for the scalar target alone.
+set(packing_sources kernel/build/pack_shapes.cpp kernel/build/unpack_shapes.cpp
+    kernel/loose_shapes.cpp)
+
 # The tracer layer.
 add_library(mpitrace_tracer STATIC
-  kernel/bvh.cpp
-  kernel/bvh_split.cpp
+  kernel/build/build_bricks.cpp
+  kernel/build/build_bvh.cpp
+  kernel/build/bvh_split.cpp
+  kernel/build/choose_spaces.cpp
+  kernel/build/choose_view_space.cpp
+  kernel/build/origin_depth.cpp
+  kernel/build/plan_bvh.cpp
+  kernel/build/presplit.cpp
+  kernel/build/split_blocks.cpp
   kernel/footprint.cpp
   kernel/hull.cpp
   kernel/item_buffer.cpp
-  kernel/kernel_space.cpp
   kernel/screen_extent.cpp
-  render/build_meshes.cpp
+  render/build_buffers.cpp
+  render/build_instances.cpp
   render/build_scene.cpp
   render/flatten.cpp
   render/kernels.cpp
   render/tracer.cpp
-  shade/material_records.cpp)
+  shade/material_records.cpp
+  shade/scene_in_view.cpp
+  ${packing_sources})
+set_source_files_properties(${packing_sources}
+  PROPERTIES COMPILE_DEFINITIONS "HWY_COMPILE_ONLY_STATIC;HWY_BASELINE_TARGETS=HWY_SCALAR")
 target_link_libraries(mpitrace_tracer PUBLIC mpitrace_scene hwy::hwy)
 
 # The worker's role. The program that links it adds mpitrace_mpi or mpitrace_smpi.

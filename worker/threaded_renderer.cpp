@@ -31,6 +31,7 @@ class ThreadedRenderer final : public BlockRenderer {
   }
 
   RankConfig config() const override { return config_; }
+  const BuiltScene& built() const { return built_; }
 
   std::unique_ptr<BlockRenderer> renderer_for(const Batch& batch) const override {
     return std::make_unique<ThreadedRenderer>(batch, built_, rank_, config_);
@@ -169,7 +170,8 @@ class ThreadedRenderer final : public BlockRenderer {
   const int rank_;
   const RankConfig config_;
   const bool serves_others_ = rank_ == batch_.writer && batch_.ranks > kFewRanks;
-  const int first_view_ = batch_.source == SceneSource::kBuilt ? batch_.first_view : 0;
+  const int first_view_ =
+      built_.buffers.views.first + (batch_.source == SceneSource::kBuilt ? batch_.first_view : 0);
   const StripCodec codec_;
   const std::unique_ptr<Tracer> own_tracer_;
 
@@ -191,6 +193,10 @@ class ThreadedRenderer final : public BlockRenderer {
 std::unique_ptr<BlockRenderer> make_threaded_renderer(const Batch& batch, BuiltScene built,
                                                       int rank, RankConfig config) {
   return std::make_unique<ThreadedRenderer>(batch, std::move(built), rank, std::move(config));
+}
+
+const BuiltScene& built_scene_of(const BlockRenderer& renderer) {
+  return dynamic_cast<const ThreadedRenderer&>(renderer).built();
 }
 
 }  // namespace mpitrace

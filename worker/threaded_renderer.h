@@ -9,4 +9,7 @@ namespace mpitrace {
 std::unique_ptr<BlockRenderer> make_threaded_renderer(const Batch& batch, BuiltScene built,
                                                       int rank, RankConfig config);
 
+// `renderer` must come from make_threaded_renderer().
+const BuiltScene& built_scene_of(const BlockRenderer& renderer);
+
 }  // namespace mpitrace

@@ -121,16 +121,15 @@ class Worker {
 
   void prepare() {
     const Stopwatch clock;
-    if (batch_.source != SceneSource::kBuilt) renderer_.reset();
     if (batch_.source == SceneSource::kBroadcast) {
+      renderer_.reset();
       scene_.reset();
       if (world_.group().builds && !receive_scene()) return;
     }
     guarded([&] {
       const NodeContext node_context{world_, rank_.memory};
       if (batch_.source != SceneSource::kBuilt) {
-        renderer_ =
-            set_up_renderer(batch_, batch_.is_last ? std::move(scene_) : scene_, &node_context);
+        renderer_ = set_up_renderer(batch_, std::move(scene_), std::move(renderer_), &node_context);
       } else if (renderer_) {
         renderer_ = renderer_->renderer_for(batch_);
       }
@@ -145,7 +144,7 @@ class Worker {
   // itself ends the job.
   bool receive_scene() try {
     BroadcastReceiver receiver(world_);
-    guarded([&] { scene_ = std::make_shared<const Scene>(deserialize_scene(receiver)); });
+    guarded([&] { scene_ = std::make_unique<Scene>(deserialize_scene(receiver)); });
     receiver.close();
     return true;
   } catch (const RankLost&) {
@@ -168,7 +167,7 @@ class Worker {
   std::optional<JoinTeam> joining_;
   Batch batch_;
   bool is_preparing_ = false;
-  std::shared_ptr<const Scene> scene_;
+  std::unique_ptr<Scene> scene_;
   std::unique_ptr<BlockRenderer> renderer_;
   // Only the leader of a team that is dealt blocks has these two.
   std::vector<RankThreads> relayed_to_;

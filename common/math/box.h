@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "common/math/vec3.h"
 
 namespace mpitrace {
@@ -11,6 +13,12 @@ struct Box {
 
   static Box around(Vec3 centre, Vec3 half_extent) {
     return {centre - half_extent, centre + half_extent};
+  }
+
+  // Merging this box with another gives that one.
+  static Box empty() {
+    constexpr double kFar = std::numeric_limits<double>::infinity();
+    return {{kFar, kFar, kFar}, {-kFar, -kFar, -kFar}};
   }
 
   Vec3 centre() const { return (low + high) * 0.5; }

@@ -78,7 +78,7 @@ std::byte* NodeMemory::allocate_copy(std::size_t size) {
 }
 
 std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window,
-                                               const std::function<void(std::byte*)>& write) {
+                                               const std::function<bool(std::byte*)>& write) {
   const bool builds = world_.group().builds;
   MPI_Comm node = world_.mpi().node;
   // A window has some room to spare, and serves the following scenes while they fit. Pages that
@@ -102,14 +102,12 @@ std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window
     bytes = plan[1] != 0 ? open_window(capacity_for(size)) : nullptr;
   }
   if (bytes == nullptr) bytes = allocate_copy(size);
-  if (builds) write(bytes);
-  if (is_shared()) {
-    std::atomic_thread_fence(std::memory_order_release);
-    // This is a barrier: no rank reads before the bytes are written.
-    all_agree(true);
-    std::atomic_thread_fence(std::memory_order_acquire);
-    return {bytes, size};
-  }
+  const bool is_written = !builds || write(bytes);
+  std::atomic_thread_fence(std::memory_order_release);
+  // This is a barrier too: no rank reads before the bytes are written.
+  if (!all_agree(is_written)) return {};
+  std::atomic_thread_fence(std::memory_order_acquire);
+  if (is_shared()) return {bytes, size};
   // The copy goes in segments, since MPI counts in `int`.
   constexpr std::size_t kSegmentBytes = std::size_t{64} << 20U;
   for (std::size_t first = 0; first < size; first += kSegmentBytes) {

@@ -20,9 +20,9 @@ class NodeMemory {
 
   // Replaces the bytes with those that `write` fills in. The call is collective on the node, and
   // only the arguments of the rank that builds count. If that rank has failed, it passes a size of
-  // 0, which gives all ranks an empty span.
+  // 0 or `write` returns false, which gives all ranks an empty span.
   std::span<const std::byte> publish(std::size_t size, bool try_window,
-                                     const std::function<void(std::byte*)>& write);
+                                     const std::function<bool(std::byte*)>& write);
 
   bool is_shared() const;
   // Frees the bytes. The call is collective on the ranks that share them.
@@ -37,6 +37,19 @@ class NodeMemory {
 
   const World& world_;
   std::unique_ptr<Storage> storage_;
+};
+
+// A built scene outlasts its views' buffers, so each has its own memory.
+struct SharedSetUp {
+  explicit SharedSetUp(const World& world) : scene(world), buffers(world) {}
+
+  void close() {
+    scene.close();
+    buffers.close();
+  }
+
+  NodeMemory scene;
+  NodeMemory buffers;
 };
 
 }  // namespace mpitrace

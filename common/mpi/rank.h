@@ -27,7 +27,7 @@ struct Rank {
   World& world;
   Heartbeat& heartbeat;
   Mailbox mailbox;
-  NodeMemory memory;
+  SharedSetUp memory;
   std::uint64_t bytes_broadcast = 0;
   // This is the number of a stop signal that another rank has told this one of, or 0.
   int peers_signal = 0;

@@ -11,14 +11,14 @@ namespace mpitrace {
 enum class SceneSource : std::uint8_t {
   // A broadcast follows the Batch message, if the ranks are on several nodes.
   kBroadcast,
-  // The previous batch's scene is built again, for other views.
+  // The previous batch's built scene gets buffers for other views.
   kKept,
-  // The scene that is built already serves again.
+  // The built scene and its buffers serve again.
   kBuilt,
 };
 
-// Consecutive pictures that are rendered from one built scene: a still, or an animation's frames.
-// This message tells a rank all that it must know about them beside the scene.
+// Consecutive pictures that are rendered with one set of buffers: a still, or an animation's
+// frames. This message tells a rank all that it must know about them beside the scene.
 struct Batch {
   // This counts a team's batches, or the job's. Messages that can outlast a batch carry it.
   int id = 0;
@@ -26,10 +26,8 @@ struct Batch {
   int writer = 0;
   SceneSource source = SceneSource::kBroadcast;
   // The batch renders `strips.frames` of Scene::views, from this one on. With kBuilt, the views
-  // count from the first that was built.
+  // count from the first that has the buffers.
   int first_view = 0;
-  // If this is set, no later batch needs the Scene, so a rank may free it once it is built.
-  bool is_last = true;
   StripLayout strips;
   Encoding encoding;
   Isa isa = Isa::kAuto;

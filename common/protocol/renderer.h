@@ -33,13 +33,15 @@ class BlockRenderer {
 
 struct NodeContext {
   const World& world;
-  NodeMemory& memory;
+  SharedSetUp& memory;
 };
 
-// Builds the scene and makes a renderer. With a `node_context`, the call is collective on the node,
-// and only the rank that builds passes a scene; the other ranks get null if it fails. Without one,
-// the caller builds alone, on one thread. `scene` is released as early as possible, to save memory.
+// Makes a renderer, from `scene` or, with SceneSource::kKept, from the scene that `previous` has
+// built. With a `node_context`, the call is collective on the node, and only the rank that builds
+// passes a scene; the other ranks get null if it fails. Without one, the caller builds alone, on
+// one thread.
 using RendererFactory = std::function<std::unique_ptr<BlockRenderer>(
-    const Batch& batch, std::shared_ptr<const Scene> scene, const NodeContext* node_context)>;
+    const Batch& batch, std::unique_ptr<Scene> scene, std::unique_ptr<BlockRenderer> previous,
+    const NodeContext* node_context)>;
 
 }  // namespace mpitrace

@@ -28,9 +28,9 @@ void serialize(Archive& archive, JoinTeam& team, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, Batch& batch, unsigned /*version*/) {
-  transfer(archive, batch.id, batch.writer, batch.source, batch.first_view, batch.is_last,
-           batch.strips, batch.encoding, batch.isa, batch.threads, batch.sharing, batch.timeline,
-           batch.ranks, batch.writer_renders);
+  transfer(archive, batch.id, batch.writer, batch.source, batch.first_view, batch.strips,
+           batch.encoding, batch.isa, batch.threads, batch.sharing, batch.timeline, batch.ranks,
+           batch.writer_renders);
 }
 
 template <class Archive>

@@ -12,42 +12,42 @@
 
 namespace mpitrace {
 
-// A direction in the octahedral encoding of Meyer et al., which errs by under 0.004 degrees. The
-// low half holds x and the high half y, each times kScale and plus kBias.
+// A direction, as its stereographic projection (x, y) onto the unit disc from the farther of the
+// poles -z and +z. It errs by under 0.005 degrees, and unpacks without a square root.
+//
+//    31    30                16 15                 0
+//   +-----+--------------------+--------------------+
+//   | z<0 | (y + 1) kYScale + 1| (x + 1) kXScale + 1|
+//   +-----+--------------------+--------------------+
 struct PackedNormal {
-  static constexpr int kScale = 32767;
-  static constexpr int kBias = 32768;
+  static constexpr int kXScale = 32767;
+  static constexpr int kYScale = 16383;
 
   // 0 stands for no normal.
   std::uint32_t bits = 0;
 
   // The vector may have any finite length, and the zero vector gives no normal.
   static PackedNormal of(Vec3 normal) {
-    const double sum = std::abs(normal.x) + std::abs(normal.y) + std::abs(normal.z);
-    if (sum == 0) return {};
-    const Vec3 at = folded({normal.x / sum, normal.y / sum, normal.z});
-    const auto half = [](double value) {
-      return static_cast<std::uint32_t>(value * kScale + (kBias + 0.5));
+    if (normal == Vec3{}) return {};
+    if (!std::isnormal(dot(normal, normal))) normal = unit(normal);
+    const double shrink = 1 / (length(normal) + std::abs(normal.z));
+    const auto code = [&](double value, int scale) {
+      return static_cast<std::uint32_t>((value * shrink + 1) * scale + 1.5);
     };
-    return {half(at.x) | half(at.y) << 16U};
+    return {code(normal.x, kXScale) | code(normal.y, kYScale) << 16U |
+            (normal.z < 0 ? 1U << 31U : 0)};
   }
 
-  // Returns a vector of about unit length, or the zero vector for no normal.
+  // Returns a unit vector, or the zero vector for no normal.
   Vec3 direction() const {
     if (bits == 0) return {};
-    const double x = (static_cast<double>(bits & 0xffffU) - kBias) / kScale;
-    const double y = (static_cast<double>(bits >> 16U) - kBias) / kScale;
-    return folded({x, y, 1 - std::abs(x) - std::abs(y)});
+    const double x = (static_cast<double>(bits & 0xffffU) - (kXScale + 1)) / kXScale;
+    const double y = (static_cast<double>(bits >> 16U & 0x7fffU) - (kYScale + 1)) / kYScale;
+    const double square = x * x + y * y;
+    return Vec3{2 * x, 2 * y, bits >> 31U == 0 ? 1 - square : square - 1} * (1 / (1 + square));
   }
 
   bool operator==(const PackedNormal&) const = default;
-
- private:
-  // Folds the octahedron's lower half over its upper half's edges, or back.
-  static Vec3 folded(Vec3 at) {
-    if (at.z >= 0) return at;
-    return {std::copysign(1 - std::abs(at.y), at.x), std::copysign(1 - std::abs(at.x), at.y), at.z};
-  }
 };
 
 // The normals that are interpolated over a triangle. A corner without one has the geometric normal.

@@ -75,6 +75,8 @@ struct Scene : Shapes {
   RenderParams params;
   // These are the cameras as the file declares them, before an animation moves them.
   std::vector<Camera> cameras;
+  // These are the eyes of all the keyframes, whichever frames are rendered.
+  std::vector<Vec3> keyframe_eyes;
   // There is one view for each picture that the settings ask for, in order.
   std::vector<View> views;
   std::vector<Light> lights;

@@ -29,9 +29,9 @@ void transfer_shapes(Archive& archive, Shapes& shapes) {
 
 template <class Archive>
 void serialize(Archive& archive, Scene& scene, unsigned /*version*/) {
-  transfer(archive, scene.resolution, scene.crop, scene.params, scene.cameras, scene.views,
-           scene.lights, scene.materials, scene.instances, scene.textures, scene.texels,
-           scene.projected_textures, scene.clips, scene.compound_objects);
+  transfer(archive, scene.resolution, scene.crop, scene.params, scene.cameras, scene.keyframe_eyes,
+           scene.views, scene.lights, scene.materials, scene.instances, scene.textures,
+           scene.texels, scene.projected_textures, scene.clips, scene.compound_objects);
   transfer_shapes(archive, scene);
   transfer_each(archive, scene.meshes, [&](Mesh& mesh) {
     transfer(archive, mesh.box, mesh.materials);

@@ -7,7 +7,9 @@ namespace {
 
 template <class Value>
 auto words_of(const Value& value) {
-  return std::bit_cast<std::array<std::uint64_t, sizeof value / sizeof(std::uint64_t)>>(value);
+  // Reading two fresh floats as one word would stall the processor.
+  using Word = std::conditional_t<alignof(Value) == 8, std::uint64_t, std::uint32_t>;
+  return std::bit_cast<std::array<Word, sizeof value / sizeof(Word)>>(value);
 }
 
 // Returns the value's slot in a cache of 2^kBits, by Fibonacci hashing.

@@ -34,7 +34,7 @@ struct ShapeBlock {
   ShapeId first_id = 0;
   // The block spans this many ids. Some may be unused.
   std::uint64_t ids = 0;
-  std::vector<Appearance> palette;
+  UninitializedVector<Appearance> palette;
   std::tuple<ShapeList<Sphere>, ShapeList<Ellipsoid>, ShapeList<Plane>, ShapeList<Disc>,
              ShapeList<Cylinder>, ShapeList<Cone>, ShapeList<Cuboid>, ShapeList<Triangle>,
              ShapeList<Quad>, ShapeList<InfiniteCylinder>>

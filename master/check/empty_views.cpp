@@ -31,7 +31,7 @@ bool sees_anything(BlockRenderer& renderer, StripLayout strips) {
 }  // namespace
 
 void warn_of_empty_views(ReadContext& context, const RendererFactory& make_renderer) {
-  const auto probe = std::make_shared<Scene>(context.builder.scene);
+  auto probe = std::make_unique<Scene>(context.builder.scene);
   probe->crop = {};
 
   probe->params = {};
@@ -43,9 +43,13 @@ void warn_of_empty_views(ReadContext& context, const RendererFactory& make_rende
   for (View& view : probe->views) view = probe->still_view(view.camera_index);
   Batch batch;
   batch.strips = {probe->resolution.width, probe->resolution.height, kEfficientRows};
-  for (; batch.first_view < std::ssize(probe->views); ++batch.first_view) {
-    if (sees_anything(*make_renderer(batch, probe, nullptr), batch.strips)) continue;
-    const int camera = probe->views[batch.first_view].camera_index;
+  const std::vector<View> views = probe->views;
+  std::unique_ptr<BlockRenderer> renderer;
+  for (; batch.first_view < std::ssize(views); ++batch.first_view) {
+    renderer = make_renderer(batch, std::exchange(probe, nullptr), std::move(renderer), nullptr);
+    batch.source = SceneSource::kKept;
+    if (sees_anything(*renderer, batch.strips)) continue;
+    const int camera = views[batch.first_view].camera_index;
     context.diagnostics.warn(context.builder.source_map.cameras[camera],
                              "this camera sees nothing: no shape is in its view");
   }

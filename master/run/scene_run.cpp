@@ -67,7 +67,7 @@ SceneRun::SceneRun(const Options& options, PictureList& pictures, const OutputLo
     pictures.find_finished();
 }
 
-void SceneRun::render(std::shared_ptr<const Scene> scene, const DispatchHooks& hooks) {
+void SceneRun::render(std::unique_ptr<Scene> scene, const DispatchHooks& hooks) {
   scene_ = std::move(scene);
   render_batches(hooks);
 }
@@ -117,9 +117,7 @@ void SceneRun::render_batches(const DispatchHooks& hooks) {
 std::vector<RankThreads> SceneRun::prepare(PictureRange range) try {
   if (batch_.source == SceneSource::kBuilt) return pool_.prepare(batch_, nullptr, since_start_);
   batch_.first_view = range.first;
-  batch_.is_last = range.end() == pictures_.size();
-  std::vector<RankThreads> workers =
-      pool_.prepare(batch_, batch_.is_last ? std::move(scene_) : scene_, since_start_);
+  std::vector<RankThreads> workers = pool_.prepare(batch_, std::move(scene_), since_start_);
   batch_.source = SceneSource::kKept;
   return workers;
 } catch (const InputError& error) {

@@ -29,7 +29,7 @@ class SceneRun {
 
   // These two throw StoppedEarly, once the work so far is saved. The hooks' fraction is that of all
   // the pictures, and never reaches 1. All measurements go to the pool's record.
-  void render(std::shared_ptr<const Scene> scene, const DispatchHooks& hooks);
+  void render(std::unique_ptr<Scene> scene, const DispatchHooks& hooks);
   // Renders the one frame from that view of the animation that the pool has built, and holds its
   // files back.
   void render_built(int view, const DispatchHooks& hooks);
@@ -48,7 +48,7 @@ class SceneRun {
   const Stopwatch& since_start_;
   Batch batch_;
   std::unique_ptr<SavedWork> saved_;
-  std::shared_ptr<const Scene> scene_;
+  std::unique_ptr<Scene> scene_;
 
   // The time until a picture is published counts as that picture's. These are the record's phases
   // when the last one was, and the start of the phase that is under way.

@@ -45,7 +45,7 @@ void WorkerPool::announce(const Batch& batch, const Scene* scene) {
   rank_.bytes_broadcast += sender->bytes_sent();
 }
 
-std::vector<RankThreads> WorkerPool::prepare(Batch& batch, std::shared_ptr<const Scene> scene,
+std::vector<RankThreads> WorkerPool::prepare(Batch& batch, std::unique_ptr<Scene> scene,
                                              const Stopwatch& clock) {
   rank_.heartbeat.tolerate_losses(tolerates_losses_);
   batch.id = ++batch_id_;
@@ -59,9 +59,9 @@ std::vector<RankThreads> WorkerPool::prepare(Batch& batch, std::shared_ptr<const
   if (is_built) {
     own_renderer_ = own_renderer_->renderer_for(batch);
   } else {
-    own_renderer_.reset();
     const NodeContext node_context{rank_.world, rank_.memory};
-    own_renderer_ = make_renderer_(batch, std::move(scene), &node_context);
+    own_renderer_ =
+        make_renderer_(batch, std::move(scene), std::move(own_renderer_), &node_context);
   }
   record_.ranks[self_].build_s += clock.seconds() - sent_s;
   std::vector<RankThreads> ready = await_workers(is_built);

@@ -30,7 +30,7 @@ class WorkerPool final : public Transport {
 
   // Sends the batch, after setting its id and writer, and the scene if its source is kBroadcast.
   // Returns the workers that are ready for blocks. Times are taken from `clock`.
-  std::vector<RankThreads> prepare(Batch& batch, std::shared_ptr<const Scene> scene,
+  std::vector<RankThreads> prepare(Batch& batch, std::unique_ptr<Scene> scene,
                                    const Stopwatch& clock);
 
   void send(const BlockAssignment& assignment) override;

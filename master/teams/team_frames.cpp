@@ -147,7 +147,7 @@ std::vector<Team> choose_frame_teams(Job& job, PictureList& frames) {
 }
 
 ExitStatus render_frames_in_teams(Job& job, const std::vector<Team>& teams, PictureList& frames,
-                                  WorkerPool& pool, std::shared_ptr<const Scene> scene) {
+                                  WorkerPool& pool, std::unique_ptr<Scene> scene) {
   const Options& options = job.options;
   std::vector<bool> whole(frames.size());
   for (int index = 0; index < frames.size(); ++index)

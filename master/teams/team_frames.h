@@ -15,6 +15,6 @@ std::vector<Team> choose_frame_teams(Job& job, PictureList& frames);
 
 // `pool` has all the job's ranks, which build the scene once on each node.
 ExitStatus render_frames_in_teams(Job& job, const std::vector<Team>& teams, PictureList& frames,
-                                  WorkerPool& pool, std::shared_ptr<const Scene> scene);
+                                  WorkerPool& pool, std::unique_ptr<Scene> scene);
 
 }  // namespace mpitrace

@@ -299,7 +299,7 @@ void TeamLeader::run_pictures(Pending& pending, PictureList& pictures, const Out
   if (pending.is_built()) {
     run.render_built(report.picture, hooks);
   } else {
-    run.render(std::make_shared<const Scene>(std::move(pending.loaded.value().scene)), hooks);
+    run.render(std::make_unique<Scene>(std::move(pending.loaded.value().scene)), hooks);
   }
   report.outcome =
       pictures.count_skipped() == pictures.size() ? Outcome::kSkipped : Outcome::kRendered;

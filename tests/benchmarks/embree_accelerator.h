@@ -5,7 +5,7 @@
 #include "tests/benchmarks/embree_scene.h"
 #include "worker/kernel/accelerator.h"
 #include "worker/kernel/unbounded.h"
-#include "worker/shade/built_scene.h"
+#include "worker/shade/scene_in_view.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -23,11 +23,11 @@ struct EmbreeMode {
 // An Accelerator that traces with Embree, for comparison with the kernel's Traversal.
 class EmbreeAccelerator final : public Accelerator {
  public:
-  EmbreeAccelerator(const EmbreeScene& scene, const BuiltScene& built, EmbreeMode mode)
+  EmbreeAccelerator(const EmbreeScene& scene, const SceneInView& built, EmbreeMode mode)
       : scene_(scene), built_(built), mode_(mode) {}
 
   void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) override {
-    trace<Query::kClosestHit>(tile, groups, &buffer == &built_.item_buffer);
+    trace<Query::kClosestHit>(tile, groups, &buffer == &built_.buffers.item_buffer);
   }
 
   void find_any(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& /*buffer*/) override {
@@ -130,7 +130,7 @@ class EmbreeAccelerator final : public Accelerator {
 
   Tile<GroupRayHit> ray_hits_;
   const EmbreeScene& scene_;
-  const BuiltScene& built_;
+  const SceneInView& built_;
   EmbreeMode mode_;
 };
 

@@ -27,16 +27,19 @@ struct Trial {
   std::string bytes;
 };
 
-Trial render(const EmbreeScene& embree, const BuiltScene& built, int side, EmbreeMode mode) {
+// Renders one block of rows in every `stride`.
+Trial render(const EmbreeScene& embree, const BuiltScene& built, int side, EmbreeMode mode,
+             int stride) {
   constexpr int kBlockRows = 8;
   constexpr std::array kCalls = {"single rays", "packets", "streams"};
-  const auto tracer =
-      std::make_unique<TileTracer>(built, std::make_unique<EmbreeAccelerator>(embree, built, mode));
+  const auto tracer = std::make_unique<TileTracer>(built, [&](const SceneInView& scene) {
+    return std::make_unique<EmbreeAccelerator>(embree, scene, mode);
+  });
   const Quantizer quantizer({}, {});
   Trial trial{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
   PixelRows block;
   const Stopwatch clock;
-  for (int y = 0; y < side; y += kBlockRows) {
+  for (int y = 0; y < side; y += kBlockRows * stride) {
     block.reshape({0, side, {y, std::min(kBlockRows, side - y)}});
     trial.rays += tracer->render({0, side, block.rows}, block, 0);
     trial.bytes += quantizer.quantize(block, block.rows).bytes;
@@ -55,23 +58,33 @@ void benchmark_modes(const char* path, int side, const char* out) {
   const Scene& scene = context.builder.scene;
   // A picture_fraction of 0 skips the item and light buffers, which Embree would not use.
   const BuiltScene built = build_scene(scene, scene.still_view(0), {.picture_fraction = 0});
-  const PackedShapes packed = kernel_for(Isa::kAuto).pack(scene, built.space, {});
+  if (built.bricks.size() > 1 || built.has_instances_in(built.view_spaces[0]))
+    throw std::runtime_error("Embree is not given instances");
+  const Geometry geometry = built.bricks.empty() ? Geometry() : built.bricks[0].geometry(kOpaque);
 
   Trial best;
+  const auto keep_if_best = [&](Trial trial) {
+    if (trial.trace_s < best.trace_s) best = std::move(trial);
+  };
+  // In a large picture, the modes are compared on a part of the rows.
+  const int stride = 1 + side / 2048 * 31;
   double build_s = 1e9;
   for (const RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
-    EmbreeScene embree(ListedShapes(scene), built.space, packed);
+    EmbreeScene embree(geometry, kernel_for(Isa::kAuto).node_width);
     const Stopwatch clock;
     embree.build(quality);
     build_s = std::min(build_s, clock.seconds());
+    std::pair<double, EmbreeMode> fastest{1e9, {}};
     for (const EmbreeCall call :
          {EmbreeCall::kSingleRays, EmbreeCall::kPackets, EmbreeCall::kStreams}) {
       for (const Coherent coherent : {Coherent::kNone, Coherent::kEyeRays, Coherent::kAll}) {
         if (call == EmbreeCall::kSingleRays && coherent != Coherent::kNone) continue;
-        Trial trial = render(embree, built, side, {call, coherent});
-        if (trial.trace_s < best.trace_s) best = std::move(trial);
+        Trial trial = render(embree, built, side, {call, coherent}, stride);
+        if (trial.trace_s < fastest.first) fastest = {trial.trace_s, {call, coherent}};
+        if (stride == 1) keep_if_best(std::move(trial));
       }
     }
+    keep_if_best(render(embree, built, side, fastest.second, 1));
   }
   std::ofstream(out, std::ios::binary) << fmt::format("P6\n{0} {0}\n255\n", side) << best.bytes;
   fmt::print(R"({{"build_s": {}, "trace_s": {}, "mode": "{}", "rays": {}}})", build_s, best.trace_s,

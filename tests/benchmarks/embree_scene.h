@@ -6,27 +6,27 @@
 #include <stdexcept>
 #include <vector>
 
-#include "worker/kernel/listed_shapes.h"
-#include "worker/kernel/packed_shapes.h"
+#include "worker/kernel/build/unpack_shapes.h"
+#include "worker/kernel/shapes/kinds.h"
 
-namespace mpitrace {
+HWY_BEFORE_NAMESPACE();
+namespace mpitrace::HWY_NAMESPACE {
 
-// A scene's shapes as Embree's built-in geometry types, in kernel space.
+// The shapes of a geometry's BVH, as Embree's built-in geometry types.
 class EmbreeScene {
  public:
-  EmbreeScene(const ListedShapes& scene, const KernelSpace& space, const PackedShapes& packed)
-      : space_(space),
-        packed_(packed),
-        device_(rtcNewDevice("threads=1")),
-        scene_(rtcNewScene(device_)) {
-    if (!scene.all<Ellipsoid>().empty() || !scene.all<Disc>().empty()) {
-      throw std::runtime_error("Embree is not given ellipsoids or discs");
+  EmbreeScene(const Geometry& geometry, int node_width)
+      : device_(rtcNewDevice("threads=1")), scene_(rtcNewScene(device_)) {
+    for (const Ref ref : shapes_in(geometry, node_width)) {
+      visit_kind(ref & kKindMask, [&]<class Shape>(Shape) {
+        if constexpr (Shape::kBounded)
+          collect(Shape::unpack(geometry.records, geometry.records + (ref >> kKindBits)), ref);
+      });
     }
-    add(scene.all<Sphere>(), RTC_GEOMETRY_TYPE_SPHERE_POINT, 1);
-    add(scene.all<Cone>(), RTC_GEOMETRY_TYPE_CONE_LINEAR_CURVE, 2);
-    add(scene.all<Triangle>(), RTC_GEOMETRY_TYPE_TRIANGLE, 3);
-    add(scene.all<SmoothTriangle>(), RTC_GEOMETRY_TYPE_TRIANGLE, 3);
-    add(scene.all<Quad>(), RTC_GEOMETRY_TYPE_QUAD, 4);
+    add<Sphere>(RTC_GEOMETRY_TYPE_SPHERE_POINT, 1);
+    add<Cone>(RTC_GEOMETRY_TYPE_CONE_LINEAR_CURVE, 2);
+    add<Triangle>(RTC_GEOMETRY_TYPE_TRIANGLE, 3);
+    add<Quad>(RTC_GEOMETRY_TYPE_QUAD, 4);
   }
 
   ~EmbreeScene() {
@@ -47,23 +47,44 @@ class EmbreeScene {
   Ref ref(unsigned geometry, unsigned primitive) const { return refs_[geometry][primitive]; }
 
  private:
-  void write_vertices(const Sphere& sphere, Vec4f* out) const {
-    out[0] = make_vec4f(space_.point(sphere.centre), sphere.radius * space_.scale);
+  template <class Shape>
+  struct Collected {
+    std::vector<Shape> shapes;
+    std::vector<Ref> refs;
+  };
+
+  template <class Shape>
+  void collect(const Shape& shape, Ref ref) {
+    if constexpr (std::is_same_v<Shape, Cylinder>) {
+      collect(Cone{cone_to_world(shape.base, shape.axis, shape.radius), 1, shape.ends}, ref);
+    } else if constexpr (std::is_same_v<Shape, Cuboid>) {
+      for (const Quad& face : faces_of(shape)) collect(face, ref);
+    } else if constexpr (std::is_same_v<Shape, Ellipsoid> || std::is_same_v<Shape, Disc>) {
+      throw std::runtime_error("Embree is not given ellipsoids or discs");
+    } else {
+      std::get<Collected<Shape>>(collected_).shapes.push_back(shape);
+      std::get<Collected<Shape>>(collected_).refs.push_back(ref);
+    }
   }
 
-  void write_vertices(const Cone& cone, Vec4f* out) const {
+  static void write_vertices(const Sphere& sphere, Vec4f* out) {
+    out[0] = make_vec4f(sphere.centre, sphere.radius);
+  }
+
+  static void write_vertices(const Cone& cone, Vec4f* out) {
     const Affine& map = cone.to_world;
     write_vertices(Sphere{map.origin, length(map.x)}, out);
     write_vertices(Sphere{map.origin + map.z, length(map.x) * cone.top_radius}, out + 1);
   }
 
   template <std::size_t N>
-  void write_vertices(const Polygon<N>& polygon, Vec4f* out) const {
-    for (const Vec3& corner : polygon.corners) *out++ = make_vec4f(space_.point(corner));
+  static void write_vertices(const Polygon<N>& polygon, Vec4f* out) {
+    for (const Vec3& corner : polygon.corners) *out++ = make_vec4f(corner);
   }
 
   template <class Shape>
-  void add(const std::vector<Shape>& shapes, RTCGeometryType type, unsigned corners) {
+  void add(RTCGeometryType type, unsigned corners) {
+    const std::vector<Shape>& shapes = std::get<Collected<Shape>>(collected_).shapes;
     if (shapes.empty()) return;
     RTCGeometry geometry = rtcNewGeometry(device_, type);
     const auto buffer = [&](RTCBufferType use, RTCFormat format, std::size_t size,
@@ -74,11 +95,9 @@ class EmbreeScene {
     auto* vertices = static_cast<Vec4f*>(buffer(RTC_BUFFER_TYPE_VERTEX,
                                                 round ? RTC_FORMAT_FLOAT4 : RTC_FORMAT_FLOAT3,
                                                 sizeof(Vec4f), corners));
-    std::vector<Ref>& refs = refs_.emplace_back();
-    for (const Shape& shape : shapes) {
-      write_vertices(shape, vertices + refs.size() * corners);
-      refs.push_back(packed_.refs[shape.id]);
-    }
+    refs_.push_back(std::get<Collected<Shape>>(collected_).refs);
+    for (std::size_t i = 0; i < shapes.size(); ++i)
+      write_vertices(shapes[i], vertices + i * corners);
     if (corners > 1) {
       // A curve segment has one index, that of its first vertex. A polygon has one for each corner.
       const unsigned indices_per_shape = round ? 1 : corners;
@@ -88,7 +107,7 @@ class EmbreeScene {
       for (unsigned i = 0; i < shapes.size() * indices_per_shape; ++i)
         indices[i] = i * corners / indices_per_shape;
     }
-    if constexpr (std::is_base_of_v<Cone, Shape>) {
+    if constexpr (std::is_same_v<Shape, Cone>) {
       // Embree leaves out the cap at an end that is flagged as having a neighbour.
       auto* flags =
           static_cast<unsigned char*>(buffer(RTC_BUFFER_TYPE_FLAGS, RTC_FORMAT_UCHAR, 1, 1));
@@ -103,11 +122,11 @@ class EmbreeScene {
     rtcReleaseGeometry(geometry);
   }
 
-  const KernelSpace& space_;
-  const PackedShapes& packed_;
+  std::tuple<Collected<Sphere>, Collected<Cone>, Collected<Triangle>, Collected<Quad>> collected_;
   RTCDevice device_;
   RTCScene scene_;
   std::vector<std::vector<Ref>> refs_;
 };
 
-}  // namespace mpitrace
+}  // namespace mpitrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

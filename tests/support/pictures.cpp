@@ -18,12 +18,24 @@ int Rendering::count(const std::function<bool(int, int)>& holds) const {
   return found;
 }
 
-Rendering render_view(const Scene& scene, const View& view, Isa isa, double picture_fraction) {
+namespace {
+
+Rendering render_by_plan(const Scene& scene, const View& view, const BuildPlan& plan) {
   Rendering rendering;
   rendering.pixels.reshape(scene.window(), scene.params.channels.count());
-  const BuiltScene built = build_scene(scene, view, {isa, 1, picture_fraction});
-  rendering.rays = make_tracer(built, isa)->render(scene.window(), rendering.pixels, 0);
+  const BuiltScene built = build_scene(scene, view, plan);
+  rendering.rays = make_tracer(built, plan.isa)->render(scene.window(), rendering.pixels, 0);
   return rendering;
+}
+
+}  // namespace
+
+Rendering render_view(const Scene& scene, const View& view, Isa isa, double picture_fraction) {
+  return render_by_plan(scene, view, {isa, 1, picture_fraction});
+}
+
+Rendering render_picture(const Scene& scene, const BuildPlan& plan) {
+  return render_by_plan(scene, scene.still_view(0), plan);
 }
 
 Rendering render_picture(const Scene& scene, Isa isa, double picture_fraction) {

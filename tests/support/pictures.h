@@ -8,6 +8,7 @@
 #include "common/base/isa.h"
 #include "common/base/ray_counts.h"
 #include "common/scene/scene.h"
+#include "worker/render/build_plan.h"
 
 namespace mpitrace {
 
@@ -27,6 +28,7 @@ struct Rendering {
 Rendering render_view(const Scene& scene, const View& view, Isa isa = Isa::kAuto,
                       double picture_fraction = 1);
 Rendering render_picture(const Scene& scene, Isa isa = Isa::kAuto, double picture_fraction = 1);
+Rendering render_picture(const Scene& scene, const BuildPlan& plan);
 Rendering render_picture(std::string_view text, std::string_view extension = ".rt");
 
 // A TEST_P of this fixture runs once for each kernel in the program, and is reported as skipped for

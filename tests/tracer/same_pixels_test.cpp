@@ -70,8 +70,8 @@ TEST(SamePixels, WithAndWithoutItemBuffers) {
     // A huge BuildPlan::picture_fraction makes the buffers worth building, and 0 leaves them out.
     const double ample = 1000;
     const BuiltScene built = build_scene(scene, scene.still_view(0), {Isa::kAuto, 1, ample});
-    ASSERT_NE(built.item_buffer.kind, ItemBuffer::Kind::kNone);
-    ASSERT_NE(built.light_buffers[1].kind, ItemBuffer::Kind::kNone);
+    ASSERT_NE(built.buffers.item_buffer.kind, ItemBuffer::Kind::kNone);
+    ASSERT_NE(built.buffers.light_buffers[1].kind, ItemBuffer::Kind::kNone);
     const Rendering plain = render_picture(scene, Isa::kAuto, 0);
     for (const Isa isa : {Isa::kScalar, Isa::kAuto}) {
       EXPECT_EQ(count_differences(render_picture(scene, isa, ample), plain), 0) << "seed " << seed;

@@ -66,10 +66,17 @@ class Beam {
 
   // Returns where the beam enters each of kLanes children, whose planes start at `planes`.
   HWY_INLINE Hit enter(const float* planes) const {
+    std::array<Float, Bvh::kBoxPlanes> boxes;
+    for (int face = 0; face < Bvh::kBoxPlanes; ++face)
+      boxes[face] = load(planes + face * kNodeWidth);
+    return enter(boxes);
+  }
+
+  HWY_INLINE Hit enter(const std::array<Float, Bvh::kBoxPlanes>& boxes) const {
     Float first = 0.0F;
     Float last = t_max;
     for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
-      const Float plane = load(planes + face * kNodeWidth);
+      const Float plane = boxes[face];
       first = max(first, inexact_multiply_add(plane, first_scale_[face], first_bias_[face]));
       last = min(last, inexact_multiply_add(plane, last_scale_[face], last_bias_[face]));
     }

@@ -1,76 +1,102 @@
 #pragma once
 
-#include <bit>
+#include <cstring>
+#include <span>
+#include <utility>
 
-#include "common/base/shared_span.h"
 #include "worker/kernel/bvh.h"
-#include "worker/kernel/vec4f.h"
+#include "worker/kernel/kernel_space.h"
 
 namespace mpitrace {
 
-// The record table holds the shapes in file order. A Ref points at field 0 of a shape's record, and
-// up to seven more fields precede that:
+// A brick's record table. Refs and the offsets in records count bytes from field 0.
 //
-//          +-------------------+
-//          | UV map            |  3 fields, only if the shape's material has a pattern
-//          +-------------------+
-//   -4..-2 | vertex colour map |  3 fields, only if the shape has vertex colours
-//          +-------------------+
-//       -1 | appearance        |  x, y, z: the colour; w: the bits below
-//          +-------------------+
-//      0.. | the record        |  the shape's file in shapes/ has a diagram of it
-//          +-------------------+
+//          +--------------------+
+//     ..-1 | spheres' tags      |  8 bytes each, in reverse order: appearance's offset, id
+//          +--------------------+
+//      0.. | spheres            |  in the order of the BVH's leaves
+//          +--------------------+
+//          | for each block of  |  its appearances, its vertices (shapes/mesh_triangle.h), and
+//          | the scene's shapes |  its other shapes' records
+//          +--------------------+
 //
-//           31        30     29 28    24 23                0
-//   +----------------+---------+--------+-------------------+
-//   | vertex colours | UV wrap |   0    | material's number |
-//   +----------------+---------+--------+-------------------+
+// The Ref of any shape but a sphere or a mesh triangle points at field 0 of this:
 //
-// Both maps are affine (see pack_affine()). They take a hit point to the space in which its
-// UvMapping::Wrap applies, and to its interpolated colour.
-inline constexpr int kAppearanceField = -1;
-inline constexpr unsigned kWrapShift = 29;
+//          +--------------------+
+//   -4..-2 | UV map             |  only if a material in the block has a pattern
+//          +--------------------+
+//       -1 | tag                |  0, UvMapping::Wrap, id, appearance's offset
+//          +--------------------+
+//      0.. | the record         |  the shape's file in shapes/ has a diagram of it
+//          +--------------------+
+//
+// The UV map is affine (see pack_affine()), and takes a hit point to the space in which its wrap
+// applies. An id is a ShapeId modulo 2^32. An appearance is one field: the colour in x, y and z,
+// and in w the material's number, with kVertexColoursBit if the block's vertices have colours.
+inline constexpr int kTagField = -1;
 inline constexpr std::uint32_t kVertexColoursBit = 1U << 31U;
 inline constexpr std::uint32_t kMaterialMask = (1U << 24U) - 1;
 // A packed affine map has this many fields.
 inline constexpr int kAffineFields = 3;
+inline constexpr int kUvMapField = kTagField - kAffineFields;
 
-// A set of shapes, with the BVH over them.
-struct Geometry {
-  // All the geometries of a built scene share this table.
-  SharedSpan<Vec4f> records;
-  Bvh bvh;
-  // Every ray is tested against these shapes, which are not in the BVH: the infinite shapes, huge
-  // spheres, and the transparent spheres if they are few and no other bounded shape is transparent.
-  SharedSpan<Ref> unbounded;
-  // Bit k is set if the BVH may hold a shape of kind k.
-  unsigned bounded_kinds = 0;
-
-  std::uint32_t material_of(Ref shape) const {
-    return std::bit_cast<std::uint32_t>(records[(shape >> kKindBits) + kAppearanceField].w) &
-           kMaterialMask;
-  }
+struct SphereTag {
+  std::uint32_t appearance;
+  std::uint32_t id;
 };
 
-// An instance's record. The two numbers and the id are integers, bit-cast to floats.
-//
-//   field  x               y              z              w
-//   0..2   the map from kernel space to the mesh's object space (see pack_affine())
-//   3      red             green          blue           first material's number
-//   4      mesh's number   object's id    Surface::size  0
-//
-// The colour multiplies those of the mesh's shapes, and the first material's number is added to
-// their materials' numbers.
-inline constexpr int kInstanceAppearanceField = 3;
-inline constexpr int kInstanceInfoField = 4;
-// This stands for the instance of a shape that is not instanced. No instance's Ref equals it,
-// because those have kind 1.
-inline constexpr Ref kNoInstance = 0;
+// Returns the distance in bytes from field 0 to the tag of the sphere at `offset`.
+constexpr std::ptrdiff_t sphere_tag_offset(std::uint32_t offset) {
+  return -static_cast<std::ptrdiff_t>(offset / 2 + sizeof(SphereTag));
+}
 
-// The meshes, each in its own object space, and the table of their instances' records.
-struct InstancedMeshes {
-  std::vector<Geometry> meshes;
-  SharedSpan<Vec4f> records;
+// Returns the integer that lies `bytes` from the table's field 0.
+inline std::uint32_t word_at(const Vec4f* table, std::ptrdiff_t bytes) {
+  std::uint32_t word = 0;
+  std::memcpy(&word, reinterpret_cast<const std::byte*>(table) + bytes, sizeof word);
+  return word;
+}
+
+inline std::uint32_t material_at(const Vec4f* table, std::uint32_t appearance) {
+  return std::bit_cast<std::uint32_t>(table[appearance >> kKindBits].w) & kMaterialMask;
+}
+
+// Either the opaque or the transparent shapes that are traced together, with the BVH over them. It
+// owns nothing.
+struct Geometry {
+  // This points at field 0 of the brick's table.
+  const Vec4f* records = nullptr;
+  // The records of loose shapes are in this table instead.
+  const Vec4f* loose_records = nullptr;
+  KernelSpace space{};
+  const Bvh* bvh = &kEmptyBvh;
+  // Every ray is tested against these shapes, which are not in the BVH: the loose shapes, and the
+  // transparent spheres if they are few and no other bounded shape is transparent.
+  std::span<const Ref> unbounded{};
+
+  const Vec4f* table_of(Ref shape) const {
+    return (shape & kKindMask) >= kFirstLooseKind ? loose_records : records;
+  }
+
+  std::uint32_t material_of(Ref shape) const {
+    const Vec4f* table = table_of(shape);
+    const std::uint32_t offset = shape & ~kKindMask;
+    const bool is_sphere = (shape & kKindMask) == kSphereKind;
+    return material_at(table, word_at(table, is_sphere ? sphere_tag_offset(offset) : offset - 4L));
+  }
+
+  std::uint32_t id_of(Ref shape) const {
+    const std::uint32_t offset = shape & ~kKindMask;
+    if ((shape & kKindMask) == kSphereKind) return word_at(records, sphere_tag_offset(offset) + 4);
+    return word_at(table_of(shape),
+                   offset + ((shape & kKindMask) == kMeshTriangleKind ? 28L : -8L));
+  }
+
+  // Returns whether `shape` wins a tie with `other`, which may be kNoRef: whether it comes first in
+  // the file. Only the faces of a patterned cuboid share an id.
+  bool is_before(Ref shape, Ref other) const {
+    return other == kNoRef || std::pair(id_of(shape), shape) < std::pair(id_of(other), other);
+  }
 };
 
 }  // namespace mpitrace

@@ -2,9 +2,8 @@
 
 #include <boost/container/static_vector.hpp>
 
-#include "common/base/uninitialized_vector.h"
-#include "worker/kernel/bvh_split.h"
-#include "worker/kernel/kernel_space.h"
+#include "common/math/box.h"
+#include "worker/kernel/bvh.h"
 
 namespace mpitrace {
 
@@ -25,8 +24,8 @@ struct Hull {
 
 // A shape's hull, in kernel space.
 struct ShapeHull {
-  // Pads the hull as a PrimRef pads its box.
-  ShapeHull(Hull in_scene, const KernelSpace& space, Ref shape_ref);
+  // Pads the hull as a BVH pads its boxes.
+  ShapeHull(Hull unpadded, Ref shape_ref);
 
   Hull hull;
   // These two values define a bounding sphere of the hull.
@@ -34,10 +33,5 @@ struct ShapeHull {
   double bounding_radius;
   Ref ref;
 };
-
-// Returns the primitive references for a BVH build. A shape that fills little of its box gets a few
-// smaller boxes instead, which is Ernst and Greiner's early split clipping.
-UninitializedVector<PrimRef> presplit_prims(std::span<const PrimRef> prims,
-                                            std::span<const ShapeHull> hulls);
 
 }  // namespace mpitrace

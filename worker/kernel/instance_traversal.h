@@ -2,34 +2,48 @@
 
 #include <vector>
 
+#include "worker/kernel/instances.h"
 #include "worker/kernel/traversal.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Two-level instancing: a top-level BVH holds the instances, and each mesh has a BVH in its object
-// space. In each round, every group advances to its next instance, and all the groups that have
-// reached the same mesh traverse it together.
+// The map from the rays' space to that of an instance's brick.
+struct InstanceSpace {
+  // Only the linear part of this is the map's.
+  ObjectSpace rows;
+  Float3 position;
+
+  template <class Record>
+  HWY_INLINE InstanceSpace(const Record& record, const SplitPoint& origin)
+      : rows(record),
+        position((Float3{rows.x.w, rows.y.w, rows.z.w} - splat(origin.rounded)) +
+                 (record.field(kInstanceRemainderField).xyz - splat(origin.remainder))) {}
+
+  HWY_INLINE Float3 point(const Float3& at) const { return rows.vector(at - position); }
+};
+
+// Two-level instancing: a top-level BVH in the main space holds the instances, and each brick has a
+// BVH in its own space. In each round, every group advances to its next instance, and all the
+// groups that have reached the same geometry traverse it together.
 class InstanceTraversal {
  public:
-  // `traversal` must have been made for a BVH at least as deep as any mesh's.
-  InstanceTraversal(const InstancedMeshes& instanced, Traversal& traversal)
+  InstanceTraversal(const Instances& instanced, Traversal& traversal)
       : instanced_(instanced), traversal_(traversal) {}
 
   // A closest-hit query also stores the instance of each new hit in `instances`.
   template <Query kQuery>
   void run(const Bvh& top_level, Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
-    if (top_level.nodes.empty()) return;
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
-      states_[group].start(tile[group], top_level);
+      states_[group].start(tile[group], splat(instanced_.origin.rounded), top_level);
     }
     while (groups != 0) {
       for (GroupSet left = groups; left != 0;) {
         const int group = take_lowest_bit(left);
         if (!enter_next_instance(top_level, tile[group], group)) groups &= ~(GroupSet{1} << group);
       }
-      for (GroupSet left = groups; left != 0;) left &= ~trace_one_mesh<kQuery>(left);
+      for (GroupSet left = groups; left != 0;) left &= ~trace_one_geometry<kQuery>(left);
       for (GroupSet left = groups; left != 0;) {
         const int group = take_lowest_bit(left);
         merge_hits<kQuery>(group, tile[group], instances[group]);
@@ -46,7 +60,11 @@ class InstanceTraversal {
       float distance;
     };
 
-    void start(const Rays& rays, const Bvh& top_level) {
+    void start(const Rays& rays, const Float3& to_main_space, const Bvh& top_level) {
+      const Float3 padding =
+          all3((max_abs(rays.origin) + max_abs(to_main_space)) * (4 * kBoxPadding));
+      origin_for_low = rays.origin + to_main_space + padding;
+      origin_for_high = rays.origin + to_main_space - padding;
       inv_direction = {safe_reciprocal(rays.direction.x), safe_reciprocal(rays.direction.y),
                        safe_reciprocal(rays.direction.z)};
       stack.clear();
@@ -58,9 +76,8 @@ class InstanceTraversal {
         return Float3{planes[side * kNodeWidth], planes[(2 + side) * kNodeWidth],
                       planes[(4 + side) * kNodeWidth]};
       };
-      const Float3 padding = all3(max_abs(rays.origin) * (4 * kBoxPadding));
-      const Float3 low = (corner(0) - padding - rays.origin) * inv_direction;
-      const Float3 high = (corner(1) + padding - rays.origin) * inv_direction;
+      const Float3 low = (corner(0) - origin_for_low) * inv_direction;
+      const Float3 high = (corner(1) - origin_for_high) * inv_direction;
       const Float3 near = min(low, high);
       const Float3 far = max(low, high);
       const Float first = max(max(near.x, near.y), max(near.z, 0.0F));
@@ -79,12 +96,15 @@ class InstanceTraversal {
                 [](const StackEntry& a, const StackEntry& b) { return a.distance > b.distance; });
     }
 
+    // These are the rays' origins in the main space, shifted so as to pad the boxes.
+    Float3 origin_for_low;
+    Float3 origin_for_high;
     Float3 inv_direction;
     // Along each ray, a unit of distance in kernel space is this long in the current instance's
     // object space.
     Float stretch;
     Ref instance = kNoInstance;
-    std::uint32_t mesh = 0;
+    std::uint32_t geometry = 0;
     std::vector<StackEntry> stack;
   };
 
@@ -102,12 +122,14 @@ class InstanceTraversal {
         state.push_children(rays, node_at(top_level.nodes.data(), ref));
         continue;
       }
-      const SharedRecord record(instanced_.records.data(), ref);
-      const ObjectSpace space(record);
-      const Float3 step = space.vector(rays.direction);
+      const SharedRecord record(instanced_.records, ref);
+      const float* info = record.values(kInstanceInfoField);
+      state.geometry = std::bit_cast<std::uint32_t>(info[0]);
+      if (state.geometry / 2 == instanced_.direct_brick) continue;
+      const InstanceSpace space(record, instanced_.origin);
+      const Float3 step = space.rows.vector(rays.direction);
       state.instance = ref;
-      state.mesh = std::bit_cast<std::uint32_t>(record.values(kInstanceInfoField)[0]);
-      state.stretch = sqrt(dot(step, step));
+      state.stretch = info[2] == 0 ? 1.0F : sqrt(dot(step, step));
       // t_max is raised a little, so that rounding cannot hide a hit that would beat the closest so
       // far.
       const Float t_max = min(rays.t_max * state.stretch * (1 + 0x1p-20F), kFarT);
@@ -119,16 +141,16 @@ class InstanceTraversal {
     return false;
   }
 
-  // Traces all the groups that are in the same mesh as the first group, and returns them.
+  // Traces all the groups that are in the same geometry as the first group, and returns them.
   template <Query kQuery>
-  GroupSet trace_one_mesh(GroupSet groups) {
-    const std::uint32_t mesh = states_[std::countr_zero(groups)].mesh;
+  GroupSet trace_one_geometry(GroupSet groups) {
+    const std::uint32_t geometry = states_[std::countr_zero(groups)].geometry;
     GroupSet together = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      together |= GroupSet{states_[group].mesh == mesh} << group;
+      together |= GroupSet{states_[group].geometry == geometry} << group;
     }
-    traversal_.set_geometry(instanced_.meshes[mesh]);
+    traversal_.set_geometry(instanced_.geometries[geometry]);
     kQuery == Query::kAnyHit ? traversal_.find_any(object_rays_, together, no_buffer_)
                              : traversal_.find_closest(object_rays_, together, no_buffer_);
     return together;
@@ -155,7 +177,7 @@ class InstanceTraversal {
   Tile<GroupState> states_;
   Tile<Mask> entered_;
   const ItemBuffer no_buffer_;
-  const InstancedMeshes& instanced_;
+  const Instances& instanced_;
   Traversal& traversal_;
 };
 

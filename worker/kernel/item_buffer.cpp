@@ -31,11 +31,12 @@ struct CellAxis {
   }
 };
 
-std::vector<Footprint> footprints_of(std::span<const ShapeHull> shapes, const BufferView& view) {
+std::vector<Footprint> footprints_of(std::span<const ShapeHull> shapes, const BufferView& view,
+                                     float max_origin) {
   std::vector<Footprint> footprints;
   footprints.reserve(shapes.size());
   for (const ShapeHull& shape : shapes) {
-    if (auto footprint = Footprint::of(shape, view, ItemBuffer::kMaxOrigin * kBoxPadding)) {
+    if (auto footprint = Footprint::of(shape, view, max_origin * kBoxPadding)) {
       footprints.push_back(std::move(*footprint));
     }
   }
@@ -206,7 +207,7 @@ void add_fitted_face(std::span<const ShapeHull> shapes, const BufferView& view, 
                      std::size_t face, GrowingBuffer& buffer) {
   constexpr double kMaxCellsAcross = 2048;
   constexpr double kFinestStep = 0x1p-16;
-  const std::vector<Footprint> footprints = footprints_of(shapes, view);
+  const std::vector<Footprint> footprints = footprints_of(shapes, view, buffer.max_origin);
   const Interval us = occupied_range(footprints, &Footprint::u);
   const Interval vs = occupied_range(footprints, &Footprint::v);
   const double fraction =
@@ -221,10 +222,16 @@ void add_fitted_face(std::span<const ShapeHull> shapes, const BufferView& view, 
 
 Affine into_axes(Vec3 u, Vec3 v, Vec3 depth, Vec3 origin) { return inverse({u, v, depth, origin}); }
 
+// The shapes lie within a few units of the origin, and `eye` is in kernel space.
+float max_origin_for(Vec3 eye) { return static_cast<float>(16 * std::max(1.0, max_abs(eye))); }
+
 }  // namespace
 
-ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
+ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const ViewSpace& view_space,
                              const Camera& camera, Resolution size, double cells) {
+  const Vec3 eye = view_space.space.point(camera.eye);
+  GrowingBuffer buffer;
+  buffer.max_origin = max_origin_for(eye);
   constexpr double kWidestSlope = 4;
   const double pixel = length(camera.right);
   const Vec3 u_axis = unit(camera.right);
@@ -233,14 +240,14 @@ ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpac
   const auto extent = [](double centre, int count, double step) {
     return Interval{(-0.5 - centre) * step, (count - 0.5 - centre) * step};
   };
-  const BufferView view{into_axes(u_axis, v_axis, camera.forward, {}), false,
+  const BufferView view{into_axes(u_axis, v_axis, camera.forward, eye), false,
                         extent(camera.centre_x, size.width, pixel),
                         extent(camera.centre_y, size.height, pixel * pixel_aspect)};
   const bool too_wide = std::max(view.u.size(), view.v.size()) > 2 * kWidestSlope;
-  const double start_depth = space.start_depth * space.scale;
-  // The buffer needs the eye at the origin, a moderate angle of view, and rays that start within
-  // kMaxOrigin.
-  if (space.origin_depth != 0 || too_wide || start_depth * kWidestSlope > ItemBuffer::kMaxOrigin)
+  const double start_depth = view_space.start_depth * view_space.space.scale;
+  // The buffer needs rays that are aimed from the eye, a moderate angle of view, and starts within
+  // max_origin.
+  if (view_space.origin_depth != 0 || too_wide || start_depth * kWidestSlope > buffer.max_origin)
     return {};
 
   // A cell is a multiple of four pixels wide, so that a group's rays mostly get the same list.
@@ -249,24 +256,25 @@ ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpac
     return CellAxis{side, side.low, step, static_cast<int>(side.size() / step) + 1};
   };
   while (1.0 * cell_axis(view.u).count * cell_axis(view.v).count > cells) step *= 2;
-  GrowingBuffer buffer;
   buffer.kind = ItemBuffer::Kind::kPerspective;
   buffer.axes = {make_vec4f(u_axis), make_vec4f(v_axis), make_vec4f(camera.forward)};
   buffer.start_depth = static_cast<float>(start_depth);
-  FaceBuilder(footprints_of(shapes, view), cell_axis(view.u), cell_axis(view.v)).add_to(buffer, 0);
+  FaceBuilder(footprints_of(shapes, view, buffer.max_origin), cell_axis(view.u), cell_axis(view.v))
+      .add_to(buffer, 0);
   return buffer.finish();
 }
 
 ItemBuffer build_light_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
-                              const Light& light, double cells) {
+                              const Light& light, Vec3 eye, double cells) {
   // Shadow rays must all aim at one point and stop by it. An area light's do not, nor does one that
   // starts inside a light body.
   if (light.radius > 0 || light.has_area()) return {};
   GrowingBuffer buffer;
+  buffer.max_origin = max_origin_for(space.point(eye));
   if (light.kind == Light::Kind::kDirectional) {
     const Vec3 along = -light.position;
     const auto [u_axis, v_axis] = tangent_frame(along);
-    const Interval view{-2 * ItemBuffer::kMaxOrigin, 2 * ItemBuffer::kMaxOrigin};
+    const Interval view{-2 * buffer.max_origin, 2 * buffer.max_origin};
     buffer.kind = ItemBuffer::Kind::kParallel;
     buffer.axes = {make_vec4f(u_axis), make_vec4f(v_axis), make_vec4f(along)};
     add_fitted_face(shapes, {into_axes(u_axis, v_axis, along, {}), true, view, view}, cells, 0,

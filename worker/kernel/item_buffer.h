@@ -8,7 +8,7 @@
 #include "common/base/shared_span.h"
 #include "common/scene/scene.h"
 #include "worker/kernel/hull.h"
-#include "worker/kernel/kernel_space.h"
+#include "worker/kernel/view_space.h"
 
 namespace mpitrace {
 
@@ -45,8 +45,6 @@ struct ItemBuffer {
     kParallel,
   };
 
-  // A ray whose origin has a larger coordinate has too much rounding error to use the buffer.
-  static constexpr float kMaxOrigin = 16;
   // This stands for the last shape of a list that was cut short. A ray that reaches it must use the
   // BVH.
   static constexpr Ref kOverflow = kNoRef - 1;
@@ -75,6 +73,8 @@ struct ItemBuffer {
   // For kCubeMap, axes[0] is the light's position. Otherwise these are the directions of u, v and
   // depth.
   std::array<Vec4f, 3> axes{};
+  // A ray whose origin has a larger coordinate has too much rounding error to use the buffer.
+  float max_origin = 0;
   // Eye rays start at this depth.
   float start_depth = 0;
   std::array<Face, 6> faces{};
@@ -83,10 +83,10 @@ struct ItemBuffer {
 };
 
 // Both functions make about `cells` cells, or return a buffer of kind kNone if the camera or light
-// cannot use one.
-ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
+// cannot use one. A light buffer serves the surfaces that are not very far from `eye`.
+ItemBuffer build_item_buffer(std::span<const ShapeHull> shapes, const ViewSpace& view_space,
                              const Camera& camera, Resolution size, double cells);
 ItemBuffer build_light_buffer(std::span<const ShapeHull> shapes, const KernelSpace& space,
-                              const Light& light, double cells);
+                              const Light& light, Vec3 eye, double cells);
 
 }  // namespace mpitrace

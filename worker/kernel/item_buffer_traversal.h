@@ -75,15 +75,14 @@ class ItemBufferTraversal {
     }
   }
 
-  // Returns the groups that have a ray which starts beyond ItemBuffer::kMaxOrigin.
+  // Returns the groups that have a ray which starts beyond ItemBuffer::max_origin.
   GroupSet locate_toward_light(const ItemBuffer& buffer, const Tile<Rays>& tile, GroupSet groups) {
     GroupSet beyond = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const Rays& rays = tile[group];
       Lookup& lookup = lookups_[group];
-      beyond |= GroupSet{any(rays.active() & (max_abs(rays.origin) > ItemBuffer::kMaxOrigin))}
-                << group;
+      beyond |= GroupSet{any(rays.active() & (max_abs(rays.origin) > buffer.max_origin))} << group;
       if (buffer.kind == ItemBuffer::Kind::kParallel) {
         const Float3 in_view = along_axes(buffer, rays.origin);
         lookup.depth = in_view.z;
@@ -160,8 +159,8 @@ class ItemBufferTraversal {
         tested = link.shape;
         visit_kind(tested & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
           if constexpr (Shape::kBounded) {
-            const SharedRecord record(geometry_.records.data(), tested);
-            record_hit<kQuery>(rays, intersect<Shape>(record, rays, shear), tested);
+            const SharedRecord record(geometry_.records, tested);
+            record_hit<kQuery>(geometry_, rays, intersect<Shape>(record, rays, shear), tested);
           }
         });
         if constexpr (kQuery == Query::kAnyHit) left &= bits(rays.active());

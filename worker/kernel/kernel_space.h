@@ -1,21 +1,18 @@
 #pragma once
 
+#include <array>
+
+#include "common/math/affine.h"
 #include "common/math/box.h"
-#include "common/scene/scene.h"
 #include "worker/kernel/vec4f.h"
 
 namespace mpitrace {
 
-// The kernel's coordinates. Floats are finest near zero and squares soon overflow, so the scene is
-// moved, in doubles, to where the eye rays start, and scaled by a power of two to a size near 1.
+// The kernel's coordinates. Floats are finest near zero and squares soon overflow, so shapes are
+// moved, in doubles, to an origin among them, and scaled by a power of two to a size near 1.
 struct KernelSpace {
   Vec3 origin;
   double scale = 1;
-  // Depths are measured from the eye along the camera's axis, in the scene's units. `origin` is at
-  // the eye, except for a very long lens, where it moves up to just before the first shape in view.
-  double origin_depth = 0;
-  // Eye rays start at this depth, which is never less than origin_depth or the near clip distance.
-  double start_depth = 0;
 
   Vec3 point(Vec3 in_scene) const { return (in_scene - origin) * scale; }
   Box box(const Box& in_scene) const { return {point(in_scene.low), point(in_scene.high)}; }
@@ -25,7 +22,15 @@ struct KernelSpace {
   }
 
   // Returns the plane as dot(n, x) = d in kernel space, with n in x, y and z, and d in w.
-  Vec4f plane(Vec3 unit_normal, Vec3 point_in_scene) const;
+  Vec4f plane(Vec3 unit_normal, Vec3 point_in_scene) const {
+    // A plane that the file puts through the origin must pass through it exactly. If the origin is
+    // the eye, half the view would otherwise see the plane.
+    constexpr double kRounding = 0x1p-50;
+    const double offset = dot(unit_normal, point_in_scene - origin);
+    const bool through_origin =
+        std::abs(offset) <= kRounding * (max_abs(point_in_scene) + max_abs(origin));
+    return make_vec4f(unit_normal, through_origin ? 0 : offset * scale);
+  }
 
   // Returns the packed map from kernel space to an object's space.
   std::array<Vec4f, 3> to_object(const Affine& object_to_scene) const;
@@ -33,9 +38,19 @@ struct KernelSpace {
 
 // Packs a map into the three fields that an ObjectSpace reads. Field i has row i of the matrix in
 // x, y and z, and coordinate i of the translation in w.
-std::array<Vec4f, 3> pack_affine(const Affine& map);
+inline std::array<Vec4f, 3> pack_affine(const Affine& map) {
+  return {make_vec4f(map.row(0), map.origin.x), make_vec4f(map.row(1), map.origin.y),
+          make_vec4f(map.row(2), map.origin.z)};
+}
 
-// `fixed_eye` says that all eye rays of all the pictures start at the camera's eye.
-KernelSpace choose_space(const Scene& scene, const Camera& camera, Resolution size, bool fixed_eye);
+inline Affine unpack_affine(const Vec4f* fields) {
+  const auto& [a, b, c] = std::array{fields[0], fields[1], fields[2]};
+  return {{a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, {a.w, b.w, c.w}};
+}
+
+inline std::array<Vec4f, 3> KernelSpace::to_object(const Affine& object_to_scene) const {
+  return pack_affine(inverse({object_to_scene.x * scale, object_to_scene.y * scale,
+                              object_to_scene.z * scale, point(object_to_scene.origin)}));
+}
 
 }  // namespace mpitrace

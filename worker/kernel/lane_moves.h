@@ -51,7 +51,9 @@ HWY_INLINE LaneWords to_memory(Uint a) {
 
 // Returns the value in the first chosen lane. At least one lane must be chosen.
 HWY_INLINE std::uint32_t first_of(Uint a, Mask chosen) {
-  return to_memory(a)[std::countr_zero(bits(chosen))];
+  const unsigned lanes = bits(chosen);
+  if (lanes == 0) __builtin_unreachable();
+  return to_memory(a)[std::countr_zero(lanes)];
 }
 
 // Removes the lowest set bit, and returns its number.
@@ -94,6 +96,13 @@ HWY_INLINE Float compress(Float a, Mask chosen) { return from_bits(compress(as_b
 struct Float4 {
   Float x, y, z, w;
 };
+
+// Lane i gets the four floats at from + 4 * i.
+HWY_INLINE Float4 load4(const float* from) {
+  Float4 values;
+  hn::LoadInterleaved4(FloatTag(), from, values.x.raw, values.y.raw, values.z.raw, values.w.raw);
+  return values;
+}
 
 #if HWY_TARGET == HWY_SCALAR
 

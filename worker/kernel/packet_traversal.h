@@ -14,7 +14,7 @@ template <Query kQuery>
 class PacketTraversal {
  public:
   HWY_INLINE PacketTraversal(const Geometry& geometry, Rays* packet, GroupSet groups)
-      : geometry_(geometry), packet_(packet), groups_(groups) {}
+      : geometry_(geometry), nodes_(geometry.bvh->nodes.data()), packet_(packet), groups_(groups) {}
 
   // Gives up after `budget` steps, or at once if the rays diverge. Returns the groups that are then
   // unfinished. Their hits so far remain valid.
@@ -35,9 +35,13 @@ class PacketTraversal {
         top = push_children(beam, ref, inside, top);
         continue;
       }
-      visit_kind(ref & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
-        if constexpr (Shape::kBounded) test<Shape>(ref, inside);
-      });
+      if ((ref & kKindMask) == kSphereLeafKind) {
+        budget -= test_leaf(beam, ref, inside);
+      } else {
+        visit_kind(ref & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
+          if constexpr (Shape::kBounded) test<Shape>(ref, inside);
+        });
+      }
       if (groups_ == 0) break;
     }
     return 0;
@@ -116,8 +120,8 @@ class PacketTraversal {
   }
 
   HWY_INLINE void prefetch(Ref ref) const {
-    const void* node = node_at(geometry_.bvh.nodes.data(), ref);
-    const void* record = geometry_.records.data() + (ref >> kKindBits);
+    const void* node = node_at(nodes_, ref);
+    const void* record = geometry_.records + (ref >> kKindBits) + kTagField;
     const auto* first =
         static_cast<const std::byte*>((ref & kKindMask) == kNodeKind ? node : record);
     for (std::size_t at = 0; at < sizeof(float) * Bvh::kNodeArrays * kNodeWidth; at += kCacheLine) {
@@ -128,7 +132,7 @@ class PacketTraversal {
   // Pushes the children that the beam enters. For a closest-hit query, the nearest ends on top.
   HWY_INLINE StackEntry* push_children(const Beam& beam, Ref ref, GroupSet groups,
                                        StackEntry* top) const {
-    const float* node = node_at(geometry_.bvh.nodes.data(), ref);
+    const float* node = node_at(nodes_, ref);
     std::array<float, kNodeWidth> distances;
     unsigned touched = 0;
     for (int first = 0; first < kNodeWidth; first += kLanes) {
@@ -150,15 +154,37 @@ class PacketTraversal {
     return top;
   }
 
+  // Tests the spheres whose boxes the beam enters, and returns how many they are.
+  HWY_INLINE int test_leaf(const Beam& beam, Ref leaf, GroupSet groups) {
+    unsigned touched = 0;
+    unsigned negative = 0;
+    for (int first = 0; first < kNodeWidth; first += kLanes) {
+      const auto [centre, radius] =
+          ConsecutiveRecords(geometry_.records + (leaf >> kKindBits) + first).fields;
+      const Float half = abs(radius) + (max_abs(centre) + abs(radius)) * kBoxPadding;
+      touched |= bits(beam.enter({centre.x - half, centre.x + half, centre.y - half,
+                                  centre.y + half, centre.z - half, centre.z + half})
+                          .lanes)
+                 << first;
+      negative |= bits(radius < 0.0F) << first;
+    }
+    touched &= spheres_in_leaf(negative);
+    const int tests = std::popcount(touched);
+    const Ref first_sphere = leaf - kSphereLeafKind + kSphereKind;
+    while (touched != 0)
+      test<SphereShape>(first_sphere + (take_lowest_bit(touched) << kKindBits), groups & groups_);
+    return tests;
+  }
+
   template <class Shape>
   HWY_INLINE void test(Ref shape, GroupSet groups) {
     if (NeedsRayShear<Shape> && !sheared_) shear();
-    const SharedRecord record(geometry_.records.data(), shape);
+    const SharedRecord record(geometry_.records, shape);
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       Rays& rays = packet_[group];
       if (!any(and_not(rays.active(), equal(rays.skip, shape)))) continue;
-      record_hit<kQuery>(rays, intersect<Shape>(record, rays, shears_[group]), shape);
+      record_hit<kQuery>(geometry_, rays, intersect<Shape>(record, rays, shears_[group]), shape);
       if constexpr (kQuery == Query::kAnyHit) groups_ &= ~(GroupSet{!any(rays.active())} << group);
     }
   }
@@ -176,6 +202,7 @@ class PacketTraversal {
   std::array<int, 3> near_planes_;
   std::array<RayShear, kPacketGroups> shears_;
   const Geometry& geometry_;
+  const float* nodes_;
   Rays* packet_;
   GroupSet groups_;
   bool sheared_ = false;

@@ -5,6 +5,8 @@
 #include <limits>
 
 #include "worker/kernel/float3.h"
+#include "worker/kernel/geometry.h"
+#include "worker/kernel/lane_moves.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -52,28 +54,39 @@ HWY_INLINE Hit first_ahead(Mask lanes, Float nearer, Float farther) {
   return {lanes & (farther > 0.0F), select(nearer > 0.0F, nearer, farther)};
 }
 
-// Returns the lanes in which the hit on `shapes` counts. Ties go to the shape that is earlier in
-// the file, so the order of the tests does not matter.
+// Returns the lanes in which the hit on `shapes` is near enough to count. In a closest-hit query,
+// that includes a tie.
 template <Query kQuery>
-HWY_INLINE Mask improves(const Rays& rays, const Hit& hit, Uint shapes) {
-  const Mask lanes = and_not(hit.lanes, equal(shapes, rays.skip));
-  if constexpr (kQuery == Query::kAnyHit) return lanes & (hit.distance < rays.t_max);
-  const Mask wins_tie = equal(hit.distance, rays.t_max) & (shapes < rays.hit);
-  return lanes & ((hit.distance < rays.t_max) | wins_tie);
+HWY_INLINE Mask is_in_reach(const Rays& rays, const Hit& hit, Uint shapes) {
+  return and_not(hit.lanes, equal(shapes, rays.skip)) &
+         (kQuery == Query::kAnyHit ? hit.distance < rays.t_max : hit.distance <= rays.t_max);
 }
 
-// Applies the hit to the rays, as Query describes. Returns whether any ray changed.
-template <Query kQuery>
-HWY_INLINE bool record_hit(Rays& rays, const Hit& hit, Uint shape) {
-  if (!any(hit.lanes)) return false;
-  const Mask better = improves<kQuery>(rays, hit, shape);
-  if constexpr (kQuery == Query::kAnyHit) {
-    rays.t_max = select(better, kInactive, rays.t_max);
-  } else {
-    rays.t_max = select(better, hit.distance, rays.t_max);
-    rays.hit = select(better, shape, rays.hit);
+// Sets the hits of the given lanes to `shape`, where it comes earlier in the file. With this rule,
+// the order of the tests does not matter.
+[[gnu::cold]] HWY_NOINLINE inline void break_ties(const Geometry& geometry, Ref shape,
+                                                  unsigned lanes, Uint& hits) {
+  while (lanes != 0) {
+    const int lane = take_lowest_bit(lanes);
+    if (geometry.is_before(shape, get_lane(hits, lane))) set_lane(hits, lane, shape);
   }
-  return any(better);
+}
+
+// Applies the hit to the rays, as Query describes. Returns whether any ray may have changed.
+template <Query kQuery>
+HWY_INLINE bool record_hit(const Geometry& geometry, Rays& rays, const Hit& hit, Ref shape) {
+  if (!any(hit.lanes)) return false;
+  const Mask reached = is_in_reach<kQuery>(rays, hit, shape);
+  if constexpr (kQuery == Query::kAnyHit) {
+    rays.t_max = select(reached, kInactive, rays.t_max);
+  } else {
+    const Mask nearer = reached & (hit.distance < rays.t_max);
+    const Mask tied = and_not(reached, nearer | equal(rays.hit, shape));
+    rays.t_max = select(nearer, hit.distance, rays.t_max);
+    rays.hit = select(nearer, shape, rays.hit);
+    if (any(tied)) break_ties(geometry, shape, bits(tied), rays.hit);
+  }
+  return any(reached);
 }
 
 // A packet is a few neighbouring groups, and a tile is several packets. At every depth, a ray has

@@ -4,8 +4,8 @@
 #include <cstddef>
 
 #include "worker/kernel/float3.h"
+#include "worker/kernel/geometry.h"
 #include "worker/kernel/lane_moves.h"
-#include "worker/kernel/vec4f.h"
 
 // Accessors for records, all with the same field() method. Code that is a template over the
 // accessor can test one shape against many rays, or a different shape against each ray.
@@ -21,7 +21,8 @@ struct Vec4fLanes {
 // Reads the same record into every lane.
 class SharedRecord {
  public:
-  HWY_INLINE SharedRecord(const Vec4f* table, Ref ref) : fields_(table + (ref >> kKindBits)) {}
+  HWY_INLINE SharedRecord(const Vec4f* table, Ref ref)
+      : table_(table), fields_(table + (ref >> kKindBits)) {}
 
   HWY_INLINE const float* values(int field) const {
     return reinterpret_cast<const float*>(fields_ + field);
@@ -31,7 +32,21 @@ class SharedRecord {
     return {splat(fields_[number]), fields_[number].w};
   }
 
+  // These three return the records that a shape's tag points at (see geometry.h).
+  HWY_INLINE std::array<SharedRecord, 3> vertices() const {
+    return {SharedRecord(table_, word_at(fields_, -16)),
+            SharedRecord(table_, word_at(fields_, -12)),
+            SharedRecord(table_, word_at(fields_, -8))};
+  }
+
+  HWY_INLINE SharedRecord appearance() const { return {table_, word_at(fields_, -4)}; }
+
+  HWY_INLINE SharedRecord sphere_appearance() const {
+    return {table_, word_at(table_, sphere_tag_offset((fields_ - table_) * sizeof(Vec4f)))};
+  }
+
  private:
+  const Vec4f* table_;
   const Vec4f* fields_;
 };
 
@@ -53,9 +68,46 @@ class LaneRecords {
     return {{values.x, values.y, values.z}, values.w};
   }
 
+  HWY_INLINE std::array<LaneRecords, 3> vertices() const {
+    const Float3 offsets = field(kTagField).xyz;
+    return {LaneRecords(table_, to_memory(as_bits(offsets.x))),
+            LaneRecords(table_, to_memory(as_bits(offsets.y))),
+            LaneRecords(table_, to_memory(as_bits(offsets.z)))};
+  }
+
+  HWY_INLINE LaneRecords appearance() const {
+    return linked([](std::uint32_t offset) { return offset - 4L; });
+  }
+
+  HWY_INLINE LaneRecords sphere_appearance() const { return linked(sphere_tag_offset); }
+
  private:
+  HWY_INLINE LaneRecords(const Vec4f* table, const LaneWords& offsets)
+      : offsets_(offsets), table_(table) {}
+
+  // `place_of` says where the offset of the new record is stored, given that of the present one.
+  template <class PlaceOf>
+  HWY_INLINE LaneRecords linked(const PlaceOf& place_of) const {
+    LaneWords offsets;
+    for (int lane = 0; lane < kLanes; ++lane)
+      offsets[lane] = word_at(table_, place_of(offsets_[lane]));
+    return {table_, offsets};
+  }
+
   LaneWords offsets_;
   const Vec4f* table_;
+};
+
+// Reads consecutive records of one field each into the lanes.
+struct ConsecutiveRecords {
+  Vec4fLanes fields;
+
+  HWY_INLINE explicit ConsecutiveRecords(const Vec4f* first) {
+    const Float4 values = load4(&first->x);
+    fields = {{values.x, values.y, values.z}, values.w};
+  }
+
+  HWY_INLINE const Vec4fLanes& field(int /*number*/) const { return fields; }
 };
 
 // Chooses between SharedRecord and LaneRecords at run time, which suits long code that reads few

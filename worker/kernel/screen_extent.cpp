@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "worker/kernel/build/unpack_shapes.h"
 #include "worker/kernel/footprint.h"
 
 namespace mpitrace {
@@ -29,16 +30,18 @@ Interval pixels_along(Vec3 step, double centre, int count, const Box& box, Inter
 
 }  // namespace
 
-std::vector<ScreenExtent> project_extents(std::span<const PrimRef> prims, const KernelSpace& space,
-                                          const Camera& camera, Resolution size, bool sorted) {
-  const Vec3 eye = space.point(camera.eye);
-  const auto from_eye = [&](BoxCorner corner) {
-    return Vec3{corner[0], corner[1], corner[2]} - eye;
-  };
-  const double start = space.start_depth * space.scale;
+std::vector<ScreenExtent> project_extents(const Geometry& geometry, std::span<const Ref> shapes,
+                                          const ViewSpace& view_space, const Camera& camera,
+                                          Resolution size, bool sorted) {
+  const Vec3 eye = view_space.space.point(camera.eye);
+  const double start = view_space.start_depth * view_space.space.scale;
   std::vector<ScreenExtent> extents;
-  for (const PrimRef& prim : prims) {
-    const Box box{from_eye(prim.box().low), from_eye(prim.box().high)};
+  for (const Ref shape : shapes) {
+    const Box tight = bounds_of(geometry.records, shape);
+    const double padding =
+        kBoxPadding * std::max({max_abs(tight.low), max_abs(tight.high),
+                                view_space.origin_depth == 0 ? max_abs(eye) : 0});
+    const Box box = Box::around(tight.centre() - eye, tight.size() * 0.5 + Vec3{1, 1, 1} * padding);
     const Interval depth = along(camera.forward, box);
     if (depth.high <= start) continue;
     const Interval x = pixels_along(camera.right, camera.centre_x, size.width, box, depth);
@@ -46,7 +49,7 @@ std::vector<ScreenExtent> project_extents(std::span<const PrimRef> prims, const 
     if (x.low > x.high || y.low > y.high) continue;
     extents.push_back({static_cast<int>(x.low), static_cast<int>(x.high), static_cast<int>(y.low),
                        static_cast<int>(y.high),
-                       static_cast<float>(std::max(0.0, depth.low - start)), prim.ref()});
+                       static_cast<float>(std::max(0.0, depth.low - start)), shape});
   }
   if (sorted) std::ranges::sort(extents, {}, &ScreenExtent::nearest);
   return extents;

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "common/scene/scene.h"
-#include "worker/kernel/bvh_split.h"
-#include "worker/kernel/kernel_space.h"
+#include "worker/kernel/view_space.h"
 
 namespace mpitrace {
 
@@ -19,7 +18,8 @@ struct ScreenExtent {
 
 // Leaves out the shapes that lie outside the picture or behind the eye. `sorted` orders the rest
 // front to back.
-std::vector<ScreenExtent> project_extents(std::span<const PrimRef> prims, const KernelSpace& space,
-                                          const Camera& camera, Resolution size, bool sorted);
+std::vector<ScreenExtent> project_extents(const Geometry& geometry, std::span<const Ref> shapes,
+                                          const ViewSpace& view_space, const Camera& camera,
+                                          Resolution size, bool sorted);
 
 }  // namespace mpitrace

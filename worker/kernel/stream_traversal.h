@@ -11,9 +11,9 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // Ray stream traversal, for incoherent rays. Many rays are in flight, each with its own stack, and
-// each waits in the queue for what it must test next: a node, or one kind of shape. A node test
-// fills the lanes with the children, for one ray, and a shape test fills them with different rays.
-// Few branches depend on one ray's result, and its cache misses overlap the other rays' work.
+// each waits in the queue for what it must test next: a node, a leaf, or one kind of shape. A node
+// test fills the lanes with the children, for one ray, and a shape test fills them with different
+// rays. Few branches depend on one ray's result, and its cache misses overlap the other rays' work.
 class StreamTraversal {
  public:
   explicit StreamTraversal(int max_depth)
@@ -90,7 +90,8 @@ class StreamTraversal {
     bool busy = true;
     while (busy || groups != 0) {
       while (groups != 0 && at_nodes.size < kTargetQueueSize) admit_more();
-      visit_nodes<kQuery>();
+      visit_nodes<kQuery, kNodeKind>();
+      if (queues_[kSphereLeafKind].size > 0) visit_nodes<kQuery, kSphereLeafKind>();
       // A shape queue waits for enough rays to fill the lanes, until nothing else is left to do.
       const unsigned min_rays = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
       for (Ref kind = 1; kind <= kLastKind; ++kind) {
@@ -162,7 +163,7 @@ class StreamTraversal {
       const auto in_lane = [&](const Float3& each) MPITRACE_INLINE_LAMBDA {
         return std::array{get_lane(each.x, lane), get_lane(each.y, lane), get_lane(each.z, lane)};
       };
-      entry_points_.gather(geometry_->bvh, in_lane(origins), in_lane(normals));
+      entry_points_.gather(*geometry_->bvh, in_lane(origins), in_lane(normals));
       for (GroupSet left = groups; left != 0;)
         in_transit_.states[size++] = push_entry_points(take_lowest_bit(left) * kLanes + lane);
     }
@@ -195,8 +196,9 @@ class StreamTraversal {
   }
 
   // Sends each ray to the queue for its next Ref; a ray with kNoRef is finished. `states` and
-  // `refs` may be the node queue's own arrays.
-  HWY_INLINE void distribute(const std::uint32_t* states, const Ref* refs, unsigned size) {
+  // `refs` may be the arrays of the queue for `own_kind`.
+  HWY_INLINE void distribute(const std::uint32_t* states, const Ref* refs, unsigned size,
+                             Ref own_kind = kNodeKind) {
     const auto filter = [&](Ref kind) MPITRACE_INLINE_LAMBDA {
       Queue& queue = queues_[kind];
       unsigned end = queue.size;
@@ -209,8 +211,9 @@ class StreamTraversal {
       }
       queue.size = end;
     };
-    for (unsigned left = geometry_->bounded_kinds; left != 0;) filter(take_lowest_bit(left));
-    filter(kNodeKind);
+    for (unsigned left = (geometry_->bvh->kinds | 1U << kNodeKind) & ~(1U << own_kind); left != 0;)
+      filter(take_lowest_bit(left));
+    filter(own_kind);
   }
 
   // The result of testing one ray against a node's children.
@@ -222,11 +225,12 @@ class StreamTraversal {
 
   // Each step is a loop of its own over several rays, because the processor overlaps short
   // chains of dependent instructions far better than long ones.
-  template <Query kQuery>
+  template <Query kQuery, Ref kKind>
   void visit_nodes() {
-    Queue& queue = queues_[kNodeKind];
+    Queue& queue = queues_[kKind];
     const unsigned size = queue.size;
-    const float* nodes = geometry_->bvh.nodes.data();
+    const float* nodes = geometry_->bvh->nodes.data();
+    const Vec4f* records = geometry_->records;
     Ref* stack_refs = stack_refs_.data();
     float* stack_distances = stack_distances_.data();
     for (unsigned first = 0; first < size; first += kRaysPerPass) {
@@ -235,7 +239,8 @@ class StreamTraversal {
       Ref* refs = &queue.refs[first];
       std::array<Visit, kRaysPerPass> visits;
       for (unsigned i = 0; i < in_pass; ++i) {
-        visits[i] = test_children(state_at(states[i]), node_at(nodes, refs[i]));
+        visits[i] = kKind == kNodeKind ? test_children(state_at(states[i]), node_at(nodes, refs[i]))
+                                       : test_leaf(state_at(states[i]), records, refs[i]);
       }
       if constexpr (kQuery == Query::kClosestHit) {
         for (unsigned i = 0; i < in_pass; ++i) refs[i] = take_nearest(visits[i]);
@@ -262,7 +267,7 @@ class StreamTraversal {
       }
     }
     queue.size = 0;
-    distribute(queue.states.data(), queue.refs.data(), size);
+    distribute(queue.states.data(), queue.refs.data(), size, kKind);
   }
 
   template <unsigned kArrayLength = kNodeWidth>
@@ -282,6 +287,23 @@ class StreamTraversal {
     }
     const Uint children = as_bits(plane(Bvh::kBoxPlanes * kArrayBytes));
     return {children, first, and_not(first <= last, equal(children, state.skip))};
+  }
+
+  // Touches the spheres that the ray may hit. The lanes past the leaf's end hold other spheres of
+  // the same BVH, or ones of radius 0, and testing those too does no harm.
+  HWY_INLINE static Visit test_leaf(const RayState& state, const Vec4f* records, Ref leaf) {
+    const ConsecutiveRecords spheres(records + (leaf >> kKindBits));
+    const auto lanes_of = [](const std::array<float, 3>& v) MPITRACE_INLINE_LAMBDA {
+      return Float3{v[0], v[1], v[2]};
+    };
+    const auto [middle, half_squared] = SphereShape::chord(
+        spheres, {lanes_of(state.origin), lanes_of(state.direction), 0.0F, kNoRef, kNoRef});
+    const Float radius = abs(spheres.fields.w);
+    const Float first = max(middle - radius, 0.0F);
+    const Uint children =
+        shift_left<kKindBits>(lane_numbers()) + (leaf - kSphereLeafKind + kSphereKind);
+    const Mask touched = (half_squared > 0.0F) & (first <= min(middle + radius, state.t_max));
+    return {children, first, and_not(touched, equal(children, state.skip))};
   }
 
   // Removes the nearest child from visit.touched, and returns it. Returns kNoRef if no child was
@@ -315,8 +337,8 @@ class StreamTraversal {
       const auto [origin, t_max] = state_records.field(0);
       const Rays rays{origin, state_records.field(1).xyz, t_max, kNoRef, kNoRef};
       const Uint refs = load(shapes + i);
-      const Hit hit = intersect_once<Shape>(LaneRecords(geometry_->records.data(), refs), rays);
-      const Mask closer = improves<kQuery>(rays, hit, refs) & (lane_numbers() < size - i);
+      const Hit hit = intersect_once<Shape>(LaneRecords(geometry_->records, refs), rays);
+      const Mask closer = is_in_reach<kQuery>(rays, hit, refs) & (lane_numbers() < size - i);
       store(compress(lane_numbers() + i, closer), &hit_indices_[hits]);
       store(hit.distance, &hit_distances_[i]);
       hits += count(closer);
@@ -336,7 +358,7 @@ class StreamTraversal {
     if constexpr (kQuery == Query::kAnyHit) {
       set_lane(rays.t_max, lane, kInactive);
       state.top = state.bottom + 1;
-    } else if (distance < state.t_max || shape < state.hit) {
+    } else if (distance < state.t_max || geometry_->is_before(shape, state.hit)) {
       state.t_max = distance;
       state.hit = shape;
       set_lane(rays.t_max, lane, distance);
@@ -366,7 +388,7 @@ class StreamTraversal {
   std::vector<Ref> stack_refs_;
   std::vector<float> stack_distances_;
   std::array<RayState, kTileRays> states_;
-  std::array<Queue, kLastKind + 1> queues_;
+  std::array<Queue, kSphereLeafKind + 1> queues_;
   EntryPoints entry_points_;
   // Rays are held here on their way from one queue to the next.
   Queue in_transit_;

@@ -15,11 +15,11 @@ namespace mpitrace::HWY_NAMESPACE {
 // item buffer to packets, and packets to the stream. All three find the same hits.
 class Traversal final : public Accelerator {
  public:
-  explicit Traversal(const Geometry& geometry)
-      : geometry_(&geometry), buffer_traversal_(geometry), stream_(geometry.bvh.depth) {}
+  // No BVH that is traced may be deeper than `max_depth`.
+  Traversal(const Geometry& geometry, int max_depth)
+      : geometry_(&geometry), buffer_traversal_(geometry), stream_(max_depth) {}
 
-  // The new geometry's BVH must be no deeper than that given to the constructor, and it must be
-  // traced without an item buffer.
+  // The new geometry must be traced without an item buffer.
   void set_geometry(const Geometry& geometry) { geometry_ = &geometry; }
 
   void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) override {
@@ -32,7 +32,7 @@ class Traversal final : public Accelerator {
 
   void find_any_in_fans(Tile<Rays>& tile, GroupSet groups, const Fans& fans) override {
     // The stream needs a lane for each child of a node, which the scalar kernel lacks.
-    if (kLanes != kNodeWidth || geometry_->bvh.nodes.empty())
+    if (kLanes != kNodeWidth || geometry_->bvh->nodes.empty())
       return Accelerator::find_any_in_fans(tile, groups, fans);
     stream_.run_fans(*geometry_, tile, test_unbounded<Query::kAnyHit>(*geometry_, tile, groups),
                      fans);
@@ -42,13 +42,13 @@ class Traversal final : public Accelerator {
   // Returns the number of steps in which a packet costs about as much as the stream would for its
   // rays. A packet with few rays is not worth its set-up, and gets 0.
   int budget_for(int rays) const {
-    return 2 * rays < 5 * kLanes ? 0 : rays * geometry_->bvh.depth * 3 / 4;
+    return 2 * rays < 5 * kLanes ? 0 : rays * geometry_->bvh->depth * 3 / 4;
   }
 
   template <Query kQuery>
   void trace(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) {
     groups = test_unbounded<kQuery>(*geometry_, tile, groups);
-    if (geometry_->bvh.nodes.empty()) return;
+    if (geometry_->bvh->nodes.empty()) return;
     if (buffer.kind != ItemBuffer::Kind::kNone)
       groups = buffer_traversal_.run<kQuery>(buffer, tile, groups);
     if (groups != 0) groups = trace_packets<kQuery>(tile, groups);

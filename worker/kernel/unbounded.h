@@ -10,11 +10,12 @@ namespace mpitrace::HWY_NAMESPACE {
 // stopped.
 template <Query kQuery, class Shape>
 GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSet groups) {
-  const SharedRecord record(geometry.records.data(), ref);
+  const SharedRecord record(geometry.table_of(ref), ref);
   for (GroupSet left = groups; left != 0;) {
     const int group = take_lowest_bit(left);
     Rays& rays = tile[group];
-    const bool changed = record_hit<kQuery>(rays, intersect_once<Shape>(record, rays), ref);
+    const bool changed =
+        record_hit<kQuery>(geometry, rays, intersect_once<Shape>(record, rays), ref);
     if (kQuery == Query::kAnyHit && changed && !any(rays.active()))
       groups &= ~(GroupSet{1} << group);
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 
 #include "common/math/rgb.h"
@@ -19,6 +21,13 @@ inline Vec4f make_vec4f(Vec3 v, double w = 0) {
 
 inline Vec4f make_vec4f(Rgb colour, float w = 0) { return {colour.r, colour.g, colour.b, w}; }
 
+inline Vec3 xyz_of(const Vec4f& field) { return {field.x, field.y, field.z}; }
+
+// Returns a field of four integers.
+inline Vec4f make_words(const std::array<std::uint32_t, 4>& words) {
+  return std::bit_cast<Vec4f>(words);
+}
+
 // A reference to a BVH node or to a record.
 //
 //    31                              4 3      0
@@ -27,16 +36,25 @@ inline Vec4f make_vec4f(Rgb colour, float w = 0) { return {colour.r, colour.g, c
 //   +---------------------------------+--------+
 //
 // With kNodeKind, the index is a node's number. Any other kind is a type of shape (shapes/kinds.h),
-// or an instance in a BVH of instances, and the index is that of the record's field 0 in its table.
-// A field has 16 bytes, so clearing the kind gives the record's offset in bytes. Shapes' Refs sort
-// in file order.
+// a leaf of spheres, or an instance in a BVH of instances, and the index is that of the record's
+// field 0 in its table. A field has 16 bytes, so clearing the kind gives the record's offset in
+// bytes.
 using Ref = std::uint32_t;
 inline constexpr unsigned kKindBits = 4;
 inline constexpr Ref kKindMask = (1U << kKindBits) - 1;
 inline constexpr Ref kNodeKind = 0;
 inline constexpr Ref kSphereKind = 1;
+inline constexpr Ref kMeshTriangleKind = 2;
+// The shapes' kinds from this one on are those of loose shapes (see loose_shapes.h).
+inline constexpr Ref kFirstLooseKind = 11;
+inline constexpr Ref kLooseSphereKind = 12;
+inline constexpr Ref kSphereLeafKind = 14;
 inline constexpr Ref kRootNode = 0;
 inline constexpr Ref kNoRef = ~Ref{0};
 static_assert(sizeof(Vec4f) == 1U << kKindBits);
+
+constexpr bool has_children(Ref ref) {
+  return (ref & kKindMask) == kNodeKind || (ref & kKindMask) == kSphereLeafKind;
+}
 
 }  // namespace mpitrace

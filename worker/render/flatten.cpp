@@ -1,42 +1,62 @@
 #include "worker/render/flatten.h"
 
 #include <cstring>
+#include <utility>
+
+#include "common/base/parallel_for.h"
 
 namespace mpitrace {
 namespace {
 
 // The transfer functions define the layout for both directions. `Self` is const when flattening.
-template <class Cursor, class Self>
-void transfer_item_buffer(Cursor& cursor, Self& buffer) {
-  cursor.values(buffer.kind, buffer.axes, buffer.start_depth, buffer.faces);
-  cursor.tables(buffer.cells, buffer.links);
+template <class Cursor, class Vector>
+void transfer_each(Cursor& cursor, Vector& elements, const auto& transfer_element) {
+  std::size_t count = elements.size();
+  cursor.values(count);
+  if constexpr (!std::is_const_v<Vector>) elements.resize(count);
+  for (auto& element : elements) transfer_element(element);
+}
+
+void transfer_bvh(auto& cursor, auto& bvh) {
+  cursor.values(bvh.depth, bvh.kinds);
+  cursor.tables(bvh.nodes);
 }
 
 template <class Cursor, class Self>
-void transfer_geometry(Cursor& cursor, Self& geometry, const SharedSpan<Vec4f>& records) {
-  cursor.values(geometry.bvh.depth, geometry.bounded_kinds);
-  cursor.tables(geometry.bvh.nodes, geometry.unbounded);
-  if constexpr (!std::is_const_v<Self>) geometry.records = records;
-}
-
-template <class Cursor, class Self>
-void transfer_built_scene(Cursor& cursor, Self& built) {
-  std::size_t meshes = built.instanced.meshes.size();
-  auto& records = built.opaque.shapes.records;
-  cursor.values(built.params, built.features, built.space, built.crop_left, built.crop_top, meshes);
-  cursor.tables(built.views, records, built.instanced.records, built.object_starts, built.materials,
-                built.extended_materials, built.clips, built.texels, built.images,
-                built.projected_textures, built.material_projections, built.lights, built.extents);
-  for (auto* set : {&built.opaque, &built.transparent}) {
-    transfer_geometry(cursor, set->shapes, records);
-    cursor.values(set->instance_bvh.depth);
-    cursor.tables(set->instance_bvh.nodes);
+requires std::is_same_v<std::remove_const_t<Self>, BuiltScene>
+void transfer(Cursor& cursor, Self& built) {
+  cursor.values(built.params, built.features, built.resolution, built.window, built.main_space,
+                built.own_bricks);
+  cursor.tables(built.views, built.view_spaces, built.loose_shapes, built.loose_opacities,
+                built.instance_records, built.compound_objects, built.materials,
+                built.extended_materials, built.clip_planes, built.texels, built.images,
+                built.projected_textures, built.material_projections, built.lights);
+  for (auto& top_level : built.top_levels) {
+    transfer_bvh(cursor, top_level.bricks);
+    transfer_bvh(cursor, top_level.meshes);
   }
-  if constexpr (!std::is_const_v<Self>) built.instanced.meshes.resize(meshes);
-  for (auto& mesh : built.instanced.meshes) transfer_geometry(cursor, mesh, records);
-  transfer_item_buffer(cursor, built.item_buffer);
-  if constexpr (!std::is_const_v<Self>) built.light_buffers.resize(built.lights.size());
-  for (auto& buffer : built.light_buffers) transfer_item_buffer(cursor, buffer);
+  transfer_each(cursor, built.bricks, [&](auto& brick) {
+    cursor.values(brick.space, brick.tag_fields, brick.shapes);
+    cursor.tables(brick.table);
+    for (auto& part : brick.parts) {
+      cursor.values(part.box);
+      cursor.tables(part.unbounded);
+      transfer_bvh(cursor, part.bvh);
+    }
+  });
+}
+
+template <class Cursor, class Self>
+requires std::is_same_v<std::remove_const_t<Self>, ViewBuffers>
+void transfer(Cursor& cursor, Self& buffers) {
+  const auto transfer_buffer = [&](auto& buffer) {
+    cursor.values(buffer.kind, buffer.axes, buffer.max_origin, buffer.start_depth, buffer.faces);
+    cursor.tables(buffer.cells, buffer.links);
+  };
+  cursor.values(buffers.views, buffers.uses_zbuffer);
+  cursor.tables(buffers.extents);
+  transfer_buffer(buffers.item_buffer);
+  transfer_each(cursor, buffers.light_buffers, transfer_buffer);
 }
 
 std::size_t next_cache_line(std::size_t offset) {
@@ -46,18 +66,24 @@ std::size_t next_cache_line(std::size_t offset) {
 // Writes the layout, or only measures it if `memory` is null.
 struct Writer {
   std::byte* memory;
+  int threads = 1;
   std::size_t offset = 0;
-
-  void put(std::span<const std::byte> bytes) {
-    if (memory != nullptr && !bytes.empty())
-      std::memcpy(memory + offset, bytes.data(), bytes.size());
-    offset += bytes.size();
-  }
 
   void values(const auto&... each) { (put(std::as_bytes(std::span(&each, 1))), ...); }
 
   void tables(const auto&... each) {
     ((values(each.size()), offset = next_cache_line(offset), put(std::as_bytes(each))), ...);
+  }
+
+  void put(std::span<const std::byte> bytes) {
+    constexpr std::size_t kPiece = std::size_t{2} << 20U;
+    const std::size_t pieces = memory == nullptr ? 0 : (bytes.size() + kPiece - 1) / kPiece;
+    parallel_for(threads, pieces, 1, [&](std::size_t i) {
+      const auto piece = bytes.subspan(i * kPiece, std::min(kPiece, bytes.size() - i * kPiece));
+      std::memcpy(memory + offset + i * kPiece, piece.data(), piece.size());
+      if (piece.size() == kPiece) release_pages(piece);
+    });
+    offset += bytes.size();
   }
 };
 
@@ -83,22 +109,32 @@ struct Viewer {
 
 }  // namespace
 
-std::size_t flattened_size(const BuiltScene& built) {
+template <class Built>
+std::size_t flattened_size(const Built& built) {
   Writer measurer{nullptr};
-  transfer_built_scene(measurer, built);
+  transfer(measurer, built);
   return measurer.offset;
 }
 
-void flatten(const BuiltScene& built, std::byte* memory) {
-  Writer writer{memory};
-  transfer_built_scene(writer, built);
+template <class Built>
+void flatten(Built built, std::byte* memory, int threads) {
+  Writer writer{memory, threads};
+  transfer(writer, std::as_const(built));
 }
 
-BuiltScene view_flattened(const std::byte* memory) {
-  BuiltScene built;
+template <class Built>
+Built view_flattened(const std::byte* memory) {
+  Built built;
   Viewer viewer{memory};
-  transfer_built_scene(viewer, built);
+  transfer(viewer, built);
   return built;
 }
+
+template std::size_t flattened_size(const BuiltScene&);
+template std::size_t flattened_size(const ViewBuffers&);
+template void flatten(BuiltScene, std::byte*, int);
+template void flatten(ViewBuffers, std::byte*, int);
+template BuiltScene view_flattened(const std::byte*);
+template ViewBuffers view_flattened(const std::byte*);
 
 }  // namespace mpitrace

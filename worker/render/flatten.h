@@ -1,36 +1,27 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 
 #include "worker/shade/built_scene.h"
 
-// Flattens a built scene into contiguous bytes that hold no pointer, so that ranks can share it.
-// Values are copied byte for byte, with no padding between them. In order:
+// Flattens a BuiltScene without its buffers, or ViewBuffers, into contiguous bytes that hold no
+// pointer, so that ranks can share it. flatten.cpp lists the values and tables in their order. A
+// value is copied byte for byte, and a table or a vector is
 //
-//   values        params, features, space, crop_left, crop_top, number of meshes
-//   tables        views, shape records, instance records, object_starts, materials,
-//                 extended_materials, clips, texels, images, projected_textures,
-//                 material_projections, lights, extents
-//   opaque        GEOMETRY | value instance_bvh.depth | table instance_bvh.nodes
-//   transparent   GEOMETRY | value instance_bvh.depth | table instance_bvh.nodes
-//   each mesh     GEOMETRY
-//   item buffer   BUFFER
-//   each light    BUFFER
-//
-//   table       = element count (size_t) | padding to the next cache line | elements
-//   GEOMETRY    = values bvh.depth, bounded_kinds | tables bvh.nodes, unbounded
-//   BUFFER      = values kind, axes, start_depth, faces | tables cells, links
-//
-// All geometries share the one table of shape records.
+//   table   = element count (size_t) | padding to the next cache line | elements
+//   vector  = element count (size_t) | each element's values and tables
 namespace mpitrace {
 
-std::size_t flattened_size(const BuiltScene& built);
+template <class Built>
+std::size_t flattened_size(const Built& built);
 
-// `memory` must be aligned to a cache line, here and in view_flattened().
-void flatten(const BuiltScene& built, std::byte* memory);
+// Moves the tables, and gives their memory back piece by piece, so that none is held twice. They
+// must not be shared. `memory` must be aligned to a cache line, here and in view_flattened().
+template <class Built>
+void flatten(Built built, std::byte* memory, int threads);
 
-// Returns a built scene whose tables point into `memory`, which must outlive it.
-BuiltScene view_flattened(const std::byte* memory);
+// The result's tables point into `memory`, which must outlive it.
+template <class Built>
+Built view_flattened(const std::byte* memory);
 
 }  // namespace mpitrace

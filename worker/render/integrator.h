@@ -33,10 +33,10 @@ class Integrator {
   // AdaptiveIntegrator detects edges.
   static constexpr int kCorner = -1;
 
-  Integrator(const BuiltScene& built, std::unique_ptr<Accelerator> accelerator)
+  Integrator(const SceneInView& built, std::unique_ptr<Accelerator> accelerator)
       : intersector_(built, *accelerator),
         whitted_(built, intersector_, sampler_, camera_),
-        camera_(built.views[0].camera, built.space),
+        camera_({}, {}),
         accelerator_(std::move(accelerator)),
         built_(built),
         params_(built.params) {}
@@ -49,9 +49,11 @@ class Integrator {
     return channels.has(Aov::kAlpha) || channels.has(Aov::kNormal) || channels.has(Aov::kAlbedo);
   }
 
+  // The scene must have been set to this view.
   void start_view(int view_index) {
     const View& view = built_.views[view_index];
-    camera_ = KernelCamera(view.camera, built_.space);
+    camera_ = KernelCamera(view.camera, built_.view_spaces[view_index]);
+    intersector_.start_view();
     whitted_.start_view(view);
     sampler_.start_frame(params_.sampling.seed, view.is_frame() ? view.frame : 0);
   }
@@ -98,8 +100,10 @@ class Integrator {
       depths[group] =
           select(equal(rays.hit, kNoRef), kInfinity, camera_.depth_of(rays.at(rays.t_max)));
       for (int lane = 0; lane < kLanes; ++lane) {
-        set_lane(ids[group], lane,
-                 object_of(get_lane(rays.hit, lane), get_lane(level.instances[group], lane)));
+        const Ref shape = get_lane(rays.hit, lane);
+        set_lane(
+            ids[group], lane,
+            shape == kNoRef ? 0 : built_.object_of(shape, get_lane(level.instances[group], lane)));
       }
     }
   }
@@ -147,7 +151,7 @@ class Integrator {
   void find_hits() {
     Whitted::Level& level = whitted_.eye_level();
     if (find_hits_by_zbuffer) return find_hits_by_zbuffer(level.rays);
-    intersector_.find_closest(level.rays, pixels.groups, built_.item_buffer, level.instances);
+    intersector_.find_closest(level.rays, pixels.groups, built_.item_buffer(), level.instances);
   }
 
   void add_surfaces() {
@@ -163,23 +167,12 @@ class Integrator {
     }
   }
 
-  // Returns the id of a hit's object. Ids count from 1.
-  std::uint32_t object_of(Ref shape, Ref instance) const {
-    if (shape == kNoRef) return 0;
-    if (instance != kNoInstance) {
-      return std::bit_cast<std::uint32_t>(
-          built_.instanced.records[(instance >> kKindBits) + kInstanceInfoField].y);
-    }
-    return std::upper_bound(built_.object_starts.begin(), built_.object_starts.end(), shape) -
-           built_.object_starts.begin();
-  }
-
   Sampler sampler_;
   SceneIntersector intersector_;
   Whitted whitted_;
   KernelCamera camera_;
   std::unique_ptr<Accelerator> accelerator_;
-  const BuiltScene& built_;
+  const SceneInView& built_;
   const RenderParams& params_;
 };
 

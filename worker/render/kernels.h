@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "common/base/isa.h"
-#include "worker/kernel/packed_shapes.h"
 #include "worker/render/tracer.h"
 
 namespace mpitrace {
@@ -12,7 +11,6 @@ namespace mpitrace {
 struct Kernel {
   // A BVH node has up to this many children.
   int node_width;
-  PackedShapes (*pack)(const Shapes& shapes, const KernelSpace& space, const PackOptions& options);
   std::unique_ptr<Tracer> (*make_tracer)(const BuiltScene& built);
 };
 

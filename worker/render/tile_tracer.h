@@ -13,18 +13,22 @@ namespace mpitrace::HWY_NAMESPACE {
 // Renders a rectangle tile by tile.
 class TileTracer final : public Tracer {
  public:
-  TileTracer(const BuiltScene& built, std::unique_ptr<Accelerator> accelerator)
-      : integrator_(built, std::move(accelerator)),
-        adaptive_(integrator_, built.params),
-        zbuffer_(built.opaque.shapes, built.extents, built.params.zbuffer_sort == Toggle::kOn),
-        params_(built.params) {
-    if (params_.renderer != Renderer::kZbuffer) return;
+  // make_accelerator(scene) returns one that covers `scene.opaque.shapes`.
+  TileTracer(const BuiltScene& built, const auto& make_accelerator)
+      : scene_(built),
+        integrator_(scene_, make_accelerator(scene_)),
+        adaptive_(integrator_, scene_.params),
+        zbuffer_(scene_.opaque.shapes, scene_.buffers.extents,
+                 built.params.zbuffer_sort == Toggle::kOn),
+        params_(scene_.params) {
+    start_view(built.buffers.views.first);
+    if (!built.buffers.uses_zbuffer) return;
     integrator_.find_hits_by_zbuffer = [this](Tile<Rays>& rays) { draw(rays); };
   }
 
   RayCounts render(const Rect& rect, PixelRows& out, int view_index) override {
     RayCounts counts;
-    if (std::exchange(view_index_, view_index) != view_index) integrator_.start_view(view_index);
+    if (view_index != view_index_) start_view(view_index);
     for (int y = rect.rows.first; y < rect.rows.end(); y += layout_.height()) {
       layout_ = TileLayout(rect.rows.end() - y);
       const Rows rows{y, layout_.height()};
@@ -39,6 +43,12 @@ class TileTracer final : public Tracer {
   }
 
  private:
+  void start_view(int index) {
+    view_index_ = index;
+    scene_.set_view(index);
+    integrator_.start_view(index);
+  }
+
   void draw(Tile<Rays>& rays) { zbuffer_.draw(layout_, tile_, rays, integrator_.pixels.groups); }
 
   void render_tile(PixelRows& out, RayCounts& counts) {
@@ -86,6 +96,7 @@ class TileTracer final : public Tracer {
       layout_.write(values, integrator_.pixels.groups, tile_, params_.channels.first(aov), out);
   }
 
+  SceneInView scene_;
   Integrator integrator_;
   AdaptiveIntegrator adaptive_;
   TileLayout layout_{1};

@@ -13,8 +13,12 @@ class RemappingTracer final : public Tracer {
       : cell_tracer_(std::move(cell_tracer)), built_(built) {}
 
   RayCounts render(const Rect& rect, PixelRows& out, int view_index) override {
-    const auto column = [&](int x) { return (x + built_.crop_left) / built_.params.pixels_across; };
-    const auto row = [&](int y) { return (y + built_.crop_top) / built_.params.pixels_across; };
+    const auto column = [&](int x) {
+      return (x + built_.window.left) / built_.params.pixels_across;
+    };
+    const auto row = [&](int y) {
+      return (y + built_.window.rows.first) / built_.params.pixels_across;
+    };
     const Rect cells{column(rect.left),
                      column(rect.left + rect.width - 1) - column(rect.left) + 1,
                      {row(rect.rows.first), row(rect.rows.end() - 1) - row(rect.rows.first) + 1}};
@@ -38,7 +42,7 @@ class RemappingTracer final : public Tracer {
 
 std::unique_ptr<Tracer> make_tracer(const BuiltScene& built, Isa isa) {
   std::unique_ptr<Tracer> cell_tracer = kernel_for(isa).make_tracer(built);
-  if (built.params.pixels_across == 1 && built.crop_left == 0 && built.crop_top == 0)
+  if (built.params.pixels_across == 1 && built.window.left == 0 && built.window.rows.first == 0)
     return cell_tracer;
   return std::make_unique<RemappingTracer>(std::move(cell_tracer), built);
 }

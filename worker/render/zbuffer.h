@@ -57,11 +57,12 @@ class ZBuffer {
 
   template <class Shape>
   HWY_INLINE void draw_shape(const ScreenExtent& extent, Tile<Rays>& tile, GroupSet groups) const {
-    const SharedRecord record(geometry_.records.data(), extent.ref);
+    const SharedRecord record(geometry_.records, extent.ref);
     while (groups != 0) {
       Rays& rays = tile[take_lowest_bit(groups)];
       if (!any(rays.t_max >= extent.nearest)) continue;
-      record_hit<Query::kClosestHit>(rays, intersect_once<Shape>(record, rays), extent.ref);
+      record_hit<Query::kClosestHit>(geometry_, rays, intersect_once<Shape>(record, rays),
+                                     extent.ref);
     }
   }
 

@@ -13,7 +13,7 @@ namespace mpitrace::HWY_NAMESPACE {
 // own.
 class AmbientOcclusion {
  public:
-  AmbientOcclusion(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler,
+  AmbientOcclusion(const SceneInView& built, SceneIntersector& intersector, const Sampler& sampler,
                    ShadowRays& shadows)
       : built_(built), intersector_(intersector), sampler_(sampler), shadows_(shadows) {}
 
@@ -84,7 +84,7 @@ class AmbientOcclusion {
 
   bool sky_is_black() const { return built_.params.occlusion.sky == Rgb{}; }
 
-  const BuiltScene& built_;
+  const SceneInView& built_;
   SceneIntersector& intersector_;
   const Sampler& sampler_;
   ShadowRays& shadows_;

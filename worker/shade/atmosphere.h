@@ -1,16 +1,16 @@
 #pragma once
 
 #include "worker/kernel/rays.h"
-#include "worker/shade/built_scene.h"
 #include "worker/shade/images.h"
 #include "worker/shade/power.h"
+#include "worker/shade/scene_in_view.h"
 
 // Evaluates the background and the fog.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // Returns the colour for rays that miss. The background must be a gradient or an image.
-inline Float3 background_of(const BuiltScene& built, const Rays& rays) {
+inline Float3 background_of(const SceneInView& built, const Rays& rays) {
   const Background& background = built.params.background;
   if (background.kind == Background::Kind::kImage) {
     const Vec4f& field = built.images[background.image];

@@ -16,7 +16,7 @@ namespace mpitrace::HWY_NAMESPACE {
 // a highlight. Each thread has its own.
 class DirectLight {
  public:
-  DirectLight(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler)
+  DirectLight(const SceneInView& built, SceneIntersector& intersector, const Sampler& sampler)
       : built_(built),
         intersector_(intersector),
         sampler_(sampler),
@@ -100,7 +100,7 @@ class DirectLight {
       facing |= GroupSet{any(lit)} << group;
     }
     if (tested != 0)
-      intersector_.find_shadows(shadows_.rays, tested, built_.light_buffers[number],
+      intersector_.find_shadows(shadows_.rays, tested, built_.light_buffer(number),
                                 shadows_.transmittance);
     while (facing != 0) {
       const int group = take_lowest_bit(facing);
@@ -152,7 +152,7 @@ class DirectLight {
   ShadowRays shadows_;
   Tile<Sums> sums_;
   Tile<Float> attenuations_;
-  const BuiltScene& built_;
+  const SceneInView& built_;
   SceneIntersector& intersector_;
   const Sampler& sampler_;
   AmbientOcclusion occlusion_;

@@ -8,7 +8,7 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // Returns the extended-material records for these material numbers. `lanes` must not be empty.
-HWY_INLINE AnyRecords extended_materials_of(const BuiltScene& built, const Uint& materials,
+HWY_INLINE AnyRecords extended_materials_of(const SceneInView& built, const Uint& materials,
                                             Mask lanes) {
   return {built.extended_materials.data(), shift_left<kKindBits + kExtendedFieldsLog2>(materials),
           lanes};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/kernel/instance_traversal.h"
 #include "worker/shade/extended_materials.h"
 #include "worker/shade/projected_textures.h"
 
@@ -7,52 +8,70 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Fills in `hits` for shapes that may be instanced. decorate(point, shapes) may change the shapes'
-// colours and normals, and is called in object space.
-template <class Decorate>
-HWY_INLINE void describe_instanced_hits(const BuiltScene& built, const Rays& rays,
+// Fills in `hits` for shapes that may be instanced. decorate(geometries, point, shapes) may change
+// the shapes' colours and normals, and is called in their bricks' spaces.
+template <bool kInterpolates, class Decorate>
+HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& rays,
                                         const Uint& instances, Mask lanes, SurfaceHits& hits,
                                         const Decorate& decorate) {
   const Float3 point = rays.at(select(lanes, rays.t_max, 0.0F));
   const Mask instanced = and_not(lanes, equal(instances, kNoInstance));
+  HitShapes shapes;
+  HitGeometries geometries{HitGeometries::kDirect, 0U};
   if (!any(instanced)) {
-    HitShapes shapes = read_shapes(built.opaque.shapes, rays, lanes, point);
-    decorate(point, shapes);
+    shapes.read<kInterpolates>(built.opaque.shapes, 0, rays, lanes, point);
+    decorate(geometries, point, shapes);
     return complete_hits(built, rays, lanes, point, shapes, hits);
   }
-  const AnyRecords instance(built.instanced.records.data(), instances, instanced);
-  const ObjectSpace space(instance);
-  const Float3 object_point = select(instanced, space.point(point), point);
-  HitShapes shapes = read_shapes(built.opaque.shapes, rays, lanes, object_point);
+  const AnyRecords instance(built.instanced.records, instances, instanced);
+  const InstanceSpace space(instance, built.instanced.origin);
+  const Float3 local_point = select(instanced, space.point(point), point);
+  const auto [info, normal_set] = instance.field(kInstanceInfoField);
+  geometries = {select(instanced, as_bits(info.x), HitGeometries::kDirect),
+                select(instanced, as_bits(normal_set), 0U)};
+  // Only a cuboid reads the rays, and no brick that is turned or scaled holds one.
+  Rays local_rays = rays;
+  local_rays.origin = select(instanced, space.point(rays.origin), rays.origin);
+  geometries.for_each(built, lanes,
+                      [&](const Geometry& geometry, int set, Mask same) MPITRACE_INLINE_LAMBDA {
+                        shapes.read<kInterpolates>(geometry, set, local_rays, same, local_point);
+                      });
   const auto [colour, first_material] = instance.field(kInstanceAppearanceField);
   shapes.appearance = {
       select(instanced, shapes.appearance.xyz * colour, shapes.appearance.xyz),
       from_bits(as_bits(shapes.appearance.w) + select(instanced, as_bits(first_material), 0U))};
-  decorate(object_point, shapes);
-  for (Float3* normal : {&shapes.surface.normal, &shapes.shading_normal}) {
-    *normal = select(instanced, unit(space.normal_to_world(*normal)), *normal);
-  }
-  // The shape's own size is in object space, so the instance's size scales the ray offsets instead.
-  shapes.surface.size =
-      select(instanced, instance.field(kInstanceInfoField).xyz.z, shapes.surface.size);
+  decorate(geometries, local_point, shapes);
+  for (Float3* normal : {&shapes.surface.normal, &shapes.shading_normal})
+    *normal = select(instanced, unit(space.rows.normal_to_world(*normal)), *normal);
+  // The shape was tested in its brick's space, whose coordinates along the normal set the size of
+  // the errors.
+  const Float3 along_normal = shapes.surface.normal * local_point;
+  const Float size =
+      select(info.z > 0.0F, info.z,
+             shapes.surface.size + abs(along_normal.x) + abs(along_normal.y) + abs(along_normal.z));
+  shapes.surface.size = select(instanced, size, shapes.surface.size);
   complete_hits(built, rays, lanes, point, shapes, hits);
+  // The same Ref in the table that is traced directly would be another shape.
+  hits.front_skip = select(instanced, kNoRef, hits.front_skip);
+  hits.back_skip = select(instanced, kNoRef, hits.back_skip);
 }
 
 // Replaces describe_hits() in a scene with Features::extended_shading. `hides_translucent` makes
 // translucent surfaces invisible, to a path that has reached its max_translucent_surfaces.
 // `path_length` is read only in a scene with projected textures.
-HWY_NOINLINE inline void describe_extended_hits(const BuiltScene& built, const Rays& rays,
+HWY_NOINLINE inline void describe_extended_hits(const SceneInView& built, const Rays& rays,
                                                 const Uint& instances, Mask lanes,
                                                 bool hides_translucent, const Float& path_length,
                                                 SurfaceHits& hits) {
-  describe_instanced_hits(built, rays, instances, lanes, hits,
-                          [&](const Float3& point, HitShapes& shapes) MPITRACE_INLINE_LAMBDA {
-                            if (built.features.patterns_or_vertex_colours)
-                              apply_patterns(
-                                  built, rays.hit,
-                                  extended_materials_of(built, as_bits(shapes.appearance.w), lanes),
-                                  lanes, point, shapes);
-                          });
+  describe_instanced_hits<true>(
+      built, rays, instances, lanes, hits,
+      [&](const HitGeometries& geometries, const Float3& point, HitShapes& shapes)
+          MPITRACE_INLINE_LAMBDA {
+            if (built.features.patterns)
+              apply_patterns(built, geometries, rays.hit,
+                             extended_materials_of(built, as_bits(shapes.appearance.w), lanes),
+                             lanes, point, shapes);
+          });
   if (!built.projected_textures.empty())
     apply_projected_textures(built, rays.at(select(lanes, rays.t_max, 0.0F)), path_length, hits);
   apply_extended_material(extended_materials_of(built, hits.material_number, lanes), rays,
@@ -68,11 +87,11 @@ struct Continuation {
   Uint material;
 };
 
-HWY_NOINLINE inline Continuation describe_continuation(const BuiltScene& built, const Rays& rays,
+HWY_NOINLINE inline Continuation describe_continuation(const SceneInView& built, const Rays& rays,
                                                        const Uint& instances, Mask lanes) {
   SurfaceHits hits;
-  describe_instanced_hits(built, rays, instances, lanes, hits,
-                          [](const Float3&, const HitShapes&) {});
+  describe_instanced_hits<false>(built, rays, instances, lanes, hits,
+                                 [](const HitGeometries&, const Float3&, const HitShapes&) {});
   return {hits.back, hits.back_skip, hits.material_number};
 }
 

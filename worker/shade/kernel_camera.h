@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "common/scene/camera.h"
-#include "worker/kernel/kernel_space.h"
 #include "worker/kernel/rays.h"
+#include "worker/kernel/view_space.h"
 #include "worker/shade/angles.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -13,22 +13,23 @@ namespace mpitrace::HWY_NAMESPACE {
 // Makes eye rays in kernel space, for a pinhole, thin-lens or orthographic camera.
 class KernelCamera {
  public:
-  KernelCamera(const Camera& camera, const KernelSpace& space)
+  KernelCamera(const Camera& camera, const ViewSpace& view)
       : forward_(make_vec4f(camera.forward)),
         right_(make_vec4f(camera.right)),
         down_(make_vec4f(camera.down)),
         lens_right_(make_vec4f(camera.lens.right / camera.lens.focus)),
         lens_down_(make_vec4f(camera.lens.down / camera.lens.focus)),
-        start_(
-            make_vec4f((space.origin_depth == 0 ? space.point(camera.eye) : Vec3{}) +
-                       camera.forward * ((space.start_depth - space.origin_depth) * space.scale))),
-        start_depth_(static_cast<float>(space.start_depth * space.scale)),
+        axis_point_(make_vec4f(view.space.point(camera.eye + camera.forward * view.origin_depth))),
+        first_step_(make_vec4f(camera.forward *
+                               ((view.start_depth - view.origin_depth) * view.space.scale))),
+        origin_depth_(static_cast<float>(view.origin_depth * view.space.scale)),
+        start_depth_(static_cast<float>(view.start_depth * view.space.scale)),
         depth_range_(static_cast<float>(
-            std::clamp<double>((camera.far - space.start_depth) * space.scale, 1e-30, kFarT))),
+            std::clamp<double>((camera.far - view.start_depth) * view.space.scale, 1e-30, kFarT))),
         centre_x_(static_cast<float>(camera.centre_x)),
         centre_y_(static_cast<float>(camera.centre_y)),
-        focus_(static_cast<float>(camera.lens.focus * space.scale)),
-        scale_(static_cast<float>(space.scale)),
+        focus_(static_cast<float>(camera.lens.focus * view.space.scale)),
+        scale_(static_cast<float>(view.space.scale)),
         is_orthographic_(camera.projection == Camera::Projection::kOrthographic),
         has_lens_(camera.has_lens()),
         lens_is_round_(camera.lens.shape == Lens::Shape::kRound) {}
@@ -38,8 +39,8 @@ class KernelCamera {
   // x and y count pixels from the picture's corner.
   HWY_INLINE Rays rays_through(Float x, Float y, Mask lanes) const {
     const Float3 lateral = lateral_at(x, y);
-    if (!is_orthographic_) return rays_from(splat(start_), lateral, lanes);
-    return rays_from(splat(start_) + lateral * scale_, all3(0.0F), lanes);
+    if (!is_orthographic_) return rays_from(splat(axis_point_), lateral, lanes);
+    return rays_from(splat(axis_point_) + lateral * scale_, all3(0.0F), lanes);
   }
 
   // Returns rays from the point of the lens that `sample`, in the unit square, selects.
@@ -47,12 +48,12 @@ class KernelCamera {
     const Float2 at = lens_is_round_ ? sample_disc(sample)
                                      : Float2{2.0F * sample.x - 1.0F, 2.0F * sample.y - 1.0F};
     const Float3 slant = splat(lens_right_) * at.x + splat(lens_down_) * at.y;
-    return rays_from(splat(start_) + slant * focus_, lateral_at(x, y) - slant, lanes);
+    return rays_from(splat(axis_point_) + slant * focus_, lateral_at(x, y) - slant, lanes);
   }
 
   // Returns the distance from the camera's plane, in the scene's units.
   HWY_INLINE Float depth_of(const Float3& point) const {
-    return (dot(point - splat(start_), splat(forward_)) + start_depth_) * (1 / scale_);
+    return (dot(point - splat(axis_point_), splat(forward_)) + origin_depth_) * (1 / scale_);
   }
   HWY_INLINE Float cosine_to_axis(const Float3& direction) const {
     return dot(direction, splat(forward_));
@@ -67,7 +68,7 @@ class KernelCamera {
   HWY_INLINE Rays rays_from(const Float3& start, const Float3& lateral, Mask lanes) const {
     const Float3 step = splat(forward_) + lateral;
     const Float step_length = sqrt(dot(step, step));
-    return {start + lateral * start_depth_, step * (1.0F / step_length),
+    return {start + (splat(first_step_) + lateral * start_depth_), step * (1.0F / step_length),
             select(lanes, min(step_length * depth_range_, kFarT), kInactive), kNoRef, kNoRef};
   }
 
@@ -77,8 +78,10 @@ class KernelCamera {
   // The lens's half-axes are stored divided by the focus distance.
   Vec4f lens_right_;
   Vec4f lens_down_;
-  // The central ray starts here.
-  Vec4f start_;
+  // This is the point of the camera's axis at origin_depth_. The central ray starts a step on.
+  Vec4f axis_point_;
+  Vec4f first_step_;
+  float origin_depth_;
   float start_depth_;
   float depth_range_;
   float centre_x_;

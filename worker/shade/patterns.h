@@ -1,12 +1,64 @@
 #pragma once
 
 #include "common/scene/uv_mapping.h"
+#include "worker/shade/hit_geometries.h"
 #include "worker/shade/images.h"
 #include "worker/shade/surface_hits.h"
 
-// Evaluates vertex colours, checkers, image textures and bump maps at hit points.
+// Evaluates checkers, image textures and bump maps at hit points.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
+
+// A UvMapping in each lane.
+struct UvMappings {
+  ObjectSpace space;
+  Uint wrap;
+
+  HWY_INLINE UvMappings()
+      : space({all3(0.0F), 0.0F}, {all3(0.0F), 0.0F}, {all3(0.0F), 0.0F}), wrap(0U) {}
+
+  // Reads the given lanes' shapes, which are in `geometry`, as is `point`. Spheres and mesh
+  // triangles store no mapping, since it would take more memory than they do.
+  HWY_INLINE void read(const Geometry& geometry, const Uint& refs, Mask lanes,
+                       const Float3& point) {
+    const Uint kinds = refs & kKindMask;
+    const Mask spheres = lanes & equal(kinds, kSphereKind);
+    const Mask triangles = lanes & equal(kinds, kMeshTriangleKind);
+    const Mask loose = and_not(lanes, kinds < kFirstLooseKind);
+    if (any(spheres)) {
+      const auto [centre, radius] = AnyRecords(geometry.records, refs, spheres).field(0);
+      const Float scale = 1.0F / abs(radius);
+      set(spheres,
+          {{{scale, 0.0F, 0.0F}, -centre.x * scale},
+           {{0.0F, scale, 0.0F}, -centre.y * scale},
+           {{0.0F, 0.0F, scale}, -centre.z * scale}},
+          static_cast<std::uint32_t>(UvMapping::Wrap::kSpherical));
+    }
+    if (any(triangles)) {
+      const LaneRecords records(geometry.records,
+                                select(triangles, refs, first_of(refs, triangles)));
+      set(triangles, MeshTriangleShape::uv_map(records, point, geometry.space),
+          static_cast<std::uint32_t>(UvMapping::Wrap::kFlat));
+    }
+    read_stored(geometry.loose_records, refs, loose);
+    read_stored(geometry.records, refs, and_not(lanes, spheres | triangles | loose));
+  }
+
+ private:
+  HWY_INLINE void read_stored(const Vec4f* table, const Uint& refs, Mask lanes) {
+    if (!any(lanes)) return;
+    const AnyRecords records(table, refs, lanes);
+    set(lanes, ObjectSpace(records, kUvMapField), as_bits(records.field(kTagField).xyz.y));
+  }
+
+  HWY_INLINE void set(Mask lanes, const ObjectSpace& map, const Uint& new_wrap) {
+    const auto merged = [&](const Vec4fLanes& row, const Vec4fLanes& old) MPITRACE_INLINE_LAMBDA {
+      return Vec4fLanes{select(lanes, row.xyz, old.xyz), select(lanes, row.w, old.w)};
+    };
+    space = {merged(map.x, space.x), merged(map.y, space.y), merged(map.z, space.z)};
+    wrap = select(lanes, new_wrap, wrap);
+  }
+};
 
 // The UV coordinates of hit points, and the directions, of any length, in which u and v increase.
 struct SurfaceUv {
@@ -14,11 +66,9 @@ struct SurfaceUv {
   Float3 along_u;
   Float3 along_v;
 
-  template <class Record>
-  HWY_INLINE SurfaceUv(const Record& map, const HitShapes& shapes, const Float3& point) {
-    const ObjectSpace space(map);
+  HWY_INLINE SurfaceUv(const UvMappings& mappings, const HitShapes& shapes, const Float3& point) {
+    const auto& [space, wrap] = mappings;
     const Float3 local = space.point(point);
-    const Uint wrap = shift_right<kWrapShift>(as_bits(shapes.appearance.w) & ~kVertexColoursBit);
     const Mask spherical = equal(wrap, static_cast<std::uint32_t>(UvMapping::Wrap::kSpherical));
     const Mask cylindrical = equal(wrap, static_cast<std::uint32_t>(UvMapping::Wrap::kCylindrical));
     at = {local.x, local.y};
@@ -59,31 +109,20 @@ HWY_INLINE Float3 bump_normal(const Float3& normal, const SurfaceUv& uv, const F
               unit_tangent(uv.along_v, normal) * slope_v);
 }
 
-// Applies vertex colours, checkers and textures to the hit's colour, and bump maps to its shading
-// normal.
-inline void apply_patterns(const BuiltScene& built, const Uint& shape_refs,
-                           const AnyRecords& extended, Mask lanes, const Float3& point,
-                           HitShapes& shapes) {
-  constexpr std::uint32_t kMapBytes = kAffineFields * sizeof(Vec4f);
-  const Vec4f* records = built.opaque.shapes.records.data();
-  // The maps precede the appearance field (see geometry.h), and a Ref counts bytes.
-  const Uint nearest_map = shape_refs - (kMapBytes + std::uint32_t{sizeof(Vec4f)});
-  const auto maps_of = [&](const Uint& refs, Mask chosen)
-                           MPITRACE_INLINE_LAMBDA { return AnyRecords(records, refs, chosen); };
-  Float3& colour = shapes.appearance.xyz;
-
-  const Mask coloured = and_not(lanes, as_bits(shapes.appearance.w) < kVertexColoursBit);
-  if (any(coloured)) {
-    colour = select(
-        coloured,
-        colour * max(ObjectSpace(maps_of(nearest_map, coloured)).point(point), all3(0.0F)), colour);
-  }
-
+// Applies checkers and textures to the hit's colour, and bump maps to its shading normal.
+inline void apply_patterns(const SceneInView& built, const HitGeometries& geometries,
+                           const Uint& shape_refs, const AnyRecords& extended, Mask lanes,
+                           const Float3& point, HitShapes& shapes) {
   const Vec4fLanes uv_scale = extended.field(kUvScaleField);
   const Mask patterned = lanes & (uv_scale.w > 0.0F);
   if (!any(patterned)) return;
-  const SurfaceUv uv(maps_of(select(coloured, nearest_map - kMapBytes, nearest_map), patterned),
-                     shapes, point);
+  UvMappings mappings;
+  geometries.for_each(built, patterned,
+                      [&](const Geometry& geometry, int, Mask same) MPITRACE_INLINE_LAMBDA {
+                        mappings.read(geometry, shape_refs, same, point);
+                      });
+  const SurfaceUv uv(mappings, shapes, point);
+  Float3& colour = shapes.appearance.xyz;
   const Float2 at{uv.at.x * uv_scale.xyz.x, uv.at.y * uv_scale.xyz.y};
 
   const Vec4fLanes checker = extended.field(kCheckerField);

@@ -29,7 +29,7 @@ HWY_INLINE Float3 checker_colour(const ProjectedTexture& texture, const Float3& 
 }
 
 // `blur` selects the MIP level: 0 is the finest, and 1 or more the coarsest.
-HWY_INLINE Float3 image_colour(const BuiltScene& built, const ProjectedTexture& texture,
+HWY_INLINE Float3 image_colour(const SceneInView& built, const ProjectedTexture& texture,
                                const Float3& uvw, Float blur) {
   const Float3 tiled = uvw * splat(texture.scale) + splat(texture.offset);
   const Float3 at{fraction(tiled.x), fraction(tiled.y), fraction(tiled.z)};
@@ -50,7 +50,7 @@ HWY_INLINE Float3 image_colour(const BuiltScene& built, const ProjectedTexture& 
 
 // Multiplies the hits' colours by their materials' projected textures. `path_length` is the
 // distance that each ray has come from the eye, in the scene's units.
-inline void apply_projected_textures(const BuiltScene& built, const Float3& point,
+inline void apply_projected_textures(const SceneInView& built, const Float3& point,
                                      Float path_length, SurfaceHits& hits) {
   const Uint materials = hits.material_number & kMaterialMask;
   for (Mask left = hits.lanes; any(left);) {
@@ -60,8 +60,9 @@ inline void apply_projected_textures(const BuiltScene& built, const Float3& poin
     const ProjectionNumber number = built.material_projections[material];
     if (number == kNoProjection) continue;
 
-    const auto& [to_local, texture] = built.projected_textures[number];
-    const Float3 local = ObjectSpace(SharedRecord(to_local.data(), 0)).point(point);
+    const ProjectedTexture& texture = built.projected_textures[number];
+    const Float3 local =
+        ObjectSpace(SharedRecord(built.projections[number].data(), 0)).point(point);
     const Float3 uvw = wrapped(texture.mapping.wrap, local);
     Float blur = path_length * texture.blur_rate;
     if (texture.mapping.wrap != UvMapping::Wrap::kFlat) blur = blur / sqrt(dot(local, local));

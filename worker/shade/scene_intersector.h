@@ -13,10 +13,14 @@ namespace mpitrace::HWY_NAMESPACE {
 class SceneIntersector {
  public:
   // `accelerator` must cover `built.opaque.shapes`.
-  SceneIntersector(const BuiltScene& built, Accelerator& accelerator)
-      : built_(built), accelerator_(accelerator) {
-    if (!built.transparent.empty() || !built.instanced.meshes.empty())
-      extra_ = std::make_unique<TransparentAndInstanced>(built);
+  SceneIntersector(const SceneInView& built, Accelerator& accelerator)
+      : built_(built), accelerator_(accelerator) {}
+
+  // Must be called after each SceneInView::set_view().
+  void start_view() {
+    if (!extra_ && (!built_.transparent.empty() || !built_.opaque.top_levels.empty()))
+      extra_ = std::make_unique<TransparentAndInstanced>(built_);
+    if (extra_) extra_->has_only_spheres = are_only_spheres_transparent();
   }
 
   // Finds each ray's closest hit. In a scene with instances, `instances` gets each hit's instance
@@ -29,9 +33,11 @@ class SceneIntersector {
     if (built_.clips.empty()) {
       find_closest_transparent(tile, groups, instances);
     } else {
-      find_unclipped_transparent(tile, groups);
+      for (GroupSet left = groups; left != 0;) instances[take_lowest_bit(left)] = kNoInstance;
     }
-    extra_->instanced.run<Query::kClosestHit>(built_.opaque.instance_bvh, tile, groups, instances);
+    trace_instances<Query::kClosestHit>(built_.opaque, tile, groups, instances);
+    // This comes last, since it moves the rays' origins.
+    if (!built_.clips.empty()) find_unclipped_transparent(tile, groups, instances);
   }
 
   // Makes the occluded rays inactive. With Features::transparent_shadows, it also multiplies
@@ -56,39 +62,41 @@ class SceneIntersector {
 
   // The traversal state that only a scene with transparent shapes or instances needs.
   struct TransparentAndInstanced {
-    explicit TransparentAndInstanced(const BuiltScene& built)
-        : traversal(deepest(built)),
-          instanced(built.instanced, traversal),
-          has_only_spheres(only_spheres_in(built)) {}
-
-    static bool only_spheres_in(const BuiltScene& built) {
-      const GeometrySet& transparent = built.transparent;
-      const auto is_sphere = [](Ref ref) { return (ref & kKindMask) == kSphereKind; };
-      return built.clips.empty() && transparent.shapes.bvh.nodes.empty() &&
-             transparent.instance_bvh.nodes.empty() &&
-             std::ranges::all_of(transparent.shapes.unbounded, is_sphere);
-    }
-
-    static const Geometry& deepest(const BuiltScene& built) {
-      const Geometry* found = &built.transparent.shapes;
-      for (const Geometry& mesh : built.instanced.meshes)
-        found = mesh.bvh.depth > found->bvh.depth ? &mesh : found;
-      return *found;
-    }
+    explicit TransparentAndInstanced(const SceneInView& built)
+        : traversal(built.transparent.shapes, built.max_bvh_depth()),
+          instanced(built.instanced, traversal) {}
 
     Traversal traversal;
     InstanceTraversal instanced;
     // This is true if the transparent shapes are just a few unclipped spheres. Both hits on each
     // sphere can then be found at once, without marching.
-    bool has_only_spheres;
+    bool has_only_spheres = false;
     Tile<Rays> probes{};
     Tile<Uint> instances{};
     const ItemBuffer no_buffer;
   };
 
+  bool are_only_spheres_transparent() const {
+    const Geometry& shapes = built_.transparent.shapes;
+    const auto is_ordinary_sphere = [&](Ref ref) {
+      return (ref & kKindMask) == kSphereKind ||
+             ((ref & kKindMask) == kLooseSphereKind &&
+              !LooseSphereShape::is_huge(SharedRecord(shapes.loose_records, ref)));
+    };
+    return built_.clips.empty() && shapes.bvh->nodes.empty() &&
+           built_.transparent.top_levels.empty() &&
+           std::ranges::all_of(shapes.unbounded, is_ordinary_sphere);
+  }
+
+  template <Query kQuery>
+  void trace_instances(const GeometrySet& set, Tile<Rays>& tile, GroupSet groups,
+                       Tile<Uint>& instances) {
+    for (const Bvh* top_level : set.top_levels)
+      extra_->instanced.run<kQuery>(*top_level, tile, groups, instances);
+  }
+
   void find_extra_shadows(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& transmittance) {
-    extra_->instanced.run<Query::kAnyHit>(built_.opaque.instance_bvh, tile, groups,
-                                          extra_->instances);
+    trace_instances<Query::kAnyHit>(built_.opaque, tile, groups, extra_->instances);
     if (!built_.features.transparent_shadows) return;
     extra_->has_only_spheres ? attenuate_by_spheres(tile, groups, transmittance)
                              : attenuate_by_transparent(tile, groups, transmittance);
@@ -97,10 +105,8 @@ class SceneIntersector {
   void find_closest_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
     extra_->traversal.set_geometry(built_.transparent.shapes);
     extra_->traversal.find_closest(tile, groups, extra_->no_buffer);
-    if (built_.instanced.meshes.empty()) return;
     for (GroupSet left = groups; left != 0;) instances[take_lowest_bit(left)] = kNoInstance;
-    extra_->instanced.run<Query::kClosestHit>(built_.transparent.instance_bvh, tile, groups,
-                                              instances);
+    trace_instances<Query::kClosestHit>(built_.transparent, tile, groups, instances);
   }
 
   // Returns the lanes in which `point` lies outside any of the material's clip planes.
@@ -149,7 +155,7 @@ class SceneIntersector {
     }
   }
 
-  void find_unclipped_transparent(Tile<Rays>& tile, GroupSet groups) {
+  void find_unclipped_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
     march(tile, groups,
           [&](int group, const Rays& probe, Mask hit, Mask clipped_lanes, const AnyRecords&) {
             const Mask visible = and_not(hit, clipped_lanes);
@@ -157,6 +163,7 @@ class SceneIntersector {
             rays.origin = select(visible, probe.origin, rays.origin);
             rays.t_max = select(visible, probe.t_max, rays.t_max);
             rays.hit = select(visible, probe.hit, rays.hit);
+            instances[group] = select(visible, extra_->instances[group], instances[group]);
             return clipped_lanes;
           });
   }
@@ -181,7 +188,7 @@ class SceneIntersector {
           built_.extended_materials[(material << kExtendedFieldsLog2) + kShadowField];
       if (shadow_transmittance.x == 1 && shadow_transmittance.y == 1 && shadow_transmittance.z == 1)
         continue;
-      const SharedRecord sphere(built_.transparent.shapes.records.data(), ref);
+      const SharedRecord sphere(built_.transparent.shapes.table_of(ref), ref);
       for (GroupSet left = groups; left != 0;) {
         const int group = take_lowest_bit(left);
         const Rays& rays = tile[group];
@@ -198,7 +205,7 @@ class SceneIntersector {
     }
   }
 
-  const BuiltScene& built_;
+  const SceneInView& built_;
   Accelerator& accelerator_;
   std::unique_ptr<TransparentAndInstanced> extra_;
 };

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "worker/kernel/shapes/kinds.h"
-#include "worker/shade/built_scene.h"
 #include "worker/shade/materials.h"
+#include "worker/shade/scene_in_view.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -22,7 +22,7 @@ struct SurfaceHits {
   Uint back_skip;
   Float3 colour;
   MaterialLanes material;
-  // The top bits hold the appearance's flags (see kAppearanceField).
+  // The top bits hold the appearance's flags (see geometry.h).
   Uint material_number;
 
   // These three members are set only with Features::extended_shading.
@@ -43,30 +43,36 @@ struct HitShapes {
   Float3 shading_normal;
   Mask flat;
   Vec4fLanes appearance;
+
+  HWY_INLINE HitShapes()
+      : surface{all3(0.0F), 0.0F},
+        shading_normal(all3(0.0F)),
+        flat(no_lanes()),
+        appearance{all3(0.0F), 0.0F} {}
+
+  // Reads the given lanes' shapes, which are in `geometry`, as are the rays and `point`. Without
+  // kInterpolates, vertex normals and colours are left out.
+  template <bool kInterpolates = true>
+  HWY_INLINE void read(const Geometry& geometry, int normal_set, const Rays& rays, Mask lanes,
+                       const Float3& point) {
+    for_each_kind(
+        geometry, rays.hit, lanes,
+        [&]<class Shape>(Shape, const auto& record, Mask same) MPITRACE_INLINE_LAMBDA {
+          Vec4fLanes own = appearance_of<Shape>(record);
+          const Surface at = surface_of<Shape>(record, rays, point);
+          Float3 normal = at.normal;
+          if constexpr (kInterpolates && std::is_same_v<Shape, MeshTriangleShape>)
+            normal = Shape::interpolate(record, normal_set, point, at.normal, own);
+          appearance = {select(same, own.xyz, appearance.xyz), select(same, own.w, appearance.w)};
+          surface = {select(same, at.normal, surface.normal), select(same, at.size, surface.size)};
+          shading_normal = select(same, normal, shading_normal);
+          if (Shape::kFlat) flat = flat | same;
+        });
+  }
 };
 
-HWY_INLINE HitShapes read_shapes(const Geometry& geometry, const Rays& rays, Mask lanes,
-                                 const Float3& point) {
-  HitShapes shapes{{all3(0.0F), 0.0F}, all3(0.0F), no_lanes(), {all3(0.0F), 0.0F}};
-  for_each_kind(geometry.records.data(), rays.hit, lanes,
-                [&]<class Shape>(Shape, const auto& record, Mask same) MPITRACE_INLINE_LAMBDA {
-                  const Vec4fLanes appearance = record.field(kAppearanceField);
-                  shapes.appearance = {select(same, appearance.xyz, shapes.appearance.xyz),
-                                       select(same, appearance.w, shapes.appearance.w)};
-                  const Surface surface = Shape::surface(record, point);
-                  shapes.surface = {select(same, surface.normal, shapes.surface.normal),
-                                    select(same, surface.size, shapes.surface.size)};
-                  Float3 shading_normal = surface.normal;
-                  if constexpr (Shape::kSmooth)
-                    shading_normal = Shape::shading_normal(record, point);
-                  shapes.shading_normal = select(same, shading_normal, shapes.shading_normal);
-                  if (Shape::kFlat) shapes.flat = shapes.flat | same;
-                });
-  return shapes;
-}
-
 // Fills in `hits` from `shapes`, whose normals must be in kernel space.
-HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask lanes,
+HWY_INLINE void complete_hits(const SceneInView& built, const Rays& rays, Mask lanes,
                               const Float3& point, const HitShapes& shapes, SurfaceHits& hits) {
   const Float cosine = dot(shapes.shading_normal, rays.direction);
   const Mask front_facing = dot(shapes.surface.normal, rays.direction) < 0.0F;
@@ -80,7 +86,8 @@ HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask la
   constexpr float kClearance = 0x1p-20F;
   constexpr float kRetreat = 3;
   const Float clearance =
-      (max_abs(point) + max_abs(rays.origin) + shapes.surface.size) * kClearance;
+      (max(max(max_abs(point), max_abs(rays.origin)), rays.t_max * 0.5F) + shapes.surface.size) *
+      kClearance;
   const Float retreat = min(clearance * kRetreat, rays.t_max * 0.5F);
   const Float3 lift = shapes.surface.normal * select(front_facing, clearance, -clearance);
   hits.front = point + (lift - rays.direction * retreat);
@@ -95,11 +102,12 @@ HWY_INLINE void complete_hits(const BuiltScene& built, const Rays& rays, Mask la
 }
 
 // Fills in `hits` in a scene without Features::extended_shading. `lanes` must not be empty.
-HWY_INLINE void describe_hits(const BuiltScene& built, const Rays& rays, Mask lanes,
+HWY_INLINE void describe_hits(const SceneInView& built, const Rays& rays, Mask lanes,
                               SurfaceHits& hits) {
   const Float3 point = rays.at(select(lanes, rays.t_max, 0.0F));
-  complete_hits(built, rays, lanes, point, read_shapes(built.opaque.shapes, rays, lanes, point),
-                hits);
+  HitShapes shapes;
+  shapes.read(built.opaque.shapes, 0, rays, lanes, point);
+  complete_hits(built, rays, lanes, point, shapes, hits);
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

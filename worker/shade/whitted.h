@@ -29,7 +29,7 @@ class Whitted {
     Tile<Float> path_lengths;
   };
 
-  Whitted(const BuiltScene& built, SceneIntersector& intersector, const Sampler& sampler,
+  Whitted(const SceneInView& built, SceneIntersector& intersector, const Sampler& sampler,
           const KernelCamera& camera)
       : direct_light_(built, intersector, sampler),
         intersector_(intersector),
@@ -245,7 +245,7 @@ class Whitted {
   Float3* colours_ = nullptr;
   SceneIntersector& intersector_;
   const ItemBuffer no_buffer_;
-  const BuiltScene& built_;
+  const SceneInView& built_;
   const KernelCamera& camera_;
   std::vector<std::unique_ptr<Level>> levels_;
 };

@@ -141,6 +141,8 @@ void RtCameras::finish() {
   const auto& [first, pose] = *keyframes_.begin();
   if (cameras_.empty())
     context_.builder.add_camera(camera_on_path(keyframes_, first, settings), pose.place);
+  for (const auto& keyframe : keyframes_)
+    context_.builder.scene.keyframe_eyes.push_back(keyframe.second.eye);
   context_.camera_path = {
       {first, keyframes_.rbegin()->first},
       [keys = keyframes_, settings](int frame) { return camera_on_path(keys, frame, settings); }};

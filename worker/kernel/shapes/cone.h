@@ -23,6 +23,11 @@ struct ConeShape : ShapeDefaults {
             make_vec4f(Vec3{cone.top_radius - 1, cone.ends == Ends::kCapped ? 1. : 0., size})};
   }
 
+  static Cone unpack(const Vec4f* /*table*/, const Vec4f* record) {
+    return {inverse(unpack_affine(record)), record[3].x + 1.0,
+            record[3].y > 0 ? Ends::kCapped : Ends::kOpen};
+  }
+
   static Hull hull(const Cone& cone) {
     const auto& [x, y, z, base] = cone.to_world;
     // This is at least the base's longer semi-axis, which shear may have turned away from x and y.

@@ -5,16 +5,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-// Returns whether the cone is a right circular cylinder.
-inline bool is_plain_cylinder(const Cone& cone) {
-  constexpr double kRounding = 1e-12;
-  const auto& [x, y, z, base] = cone.to_world;
-  const double square = dot(x, x);
-  return cone.top_radius == 1 &&
-         std::max(std::abs(dot(y, y) - square), std::abs(dot(x, y))) <= kRounding * square &&
-         std::abs(dot(x, z)) + std::abs(dot(y, z)) <= kRounding * std::sqrt(square * dot(z, z));
-}
-
 // A ray is inside a cylinder or cone where it is both inside the infinite side and between the end
 // planes, which leaves no seam at the rim for light to pass. `side` and `height` are measured from
 // the point `t_offset` along the ray. The height along the axis grows by `rise` in a unit of
@@ -38,22 +28,24 @@ HWY_INLINE Hit intersect_between_ends(Mask hit, const Roots& side, Float height,
 //   0      base's centre   radius
 //   1      unit axis       length, negated if the ends are open
 struct CylinderShape : ShapeDefaults {
-  using Source = Cone;
+  using Source = Cylinder;
 
-  static bool accepts(const Cone& cone, const KernelSpace& /*space*/) {
-    return is_plain_cylinder(cone);
-  }
-
-  static std::array<Vec4f, 2> pack(const Cone& cone, const KernelSpace& space) {
-    const auto& [x, y, z, base] = cone.to_world;
+  static std::array<Vec4f, 2> pack(const Cylinder& cylinder, const KernelSpace& space) {
+    const auto& [base, axis, radius, ends] = cylinder;
+    const Vec3 along = unit(axis);
     return {
-        make_vec4f(space.point(base), length(x) * space.scale),
-        make_vec4f(unit(z), length(z) * (cone.ends == Ends::kCapped ? space.scale : -space.scale))};
+        make_vec4f(space.point(base), radius * space.scale),
+        make_vec4f(along, dot(along, axis) * (ends == Ends::kCapped ? space.scale : -space.scale))};
   }
 
-  static Hull hull(const Cone& cone) {
-    const auto& [x, y, z, base] = cone.to_world;
-    return {{base, base + z}, length(x)};
+  static Cylinder unpack(const Vec4f* /*table*/, const Vec4f* record) {
+    // The length may have underflowed, and the axis must keep its direction.
+    return {xyz_of(record[0]), xyz_of(record[1]) * std::max(std::abs(record[1].w), kTiny),
+            record[0].w, record[1].w > 0 ? Ends::kCapped : Ends::kOpen};
+  }
+
+  static Hull hull(const Cylinder& cylinder) {
+    return {{cylinder.base, cylinder.base + cylinder.axis}, cylinder.radius};
   }
 
   template <class Record>

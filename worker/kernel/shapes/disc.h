@@ -20,6 +20,10 @@ struct DiscShape : FlatShape {
             make_vec4f(Vec3{}, disc.hole_radius * space.scale)};
   }
 
+  static Disc unpack(const Vec4f* /*table*/, const Vec4f* record) {
+    return {xyz_of(record[1]), xyz_of(record[0]), record[1].w, record[2].w};
+  }
+
   template <class Record>
   HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
     const auto [ahead, distance] = intersect_plane(record, rays);

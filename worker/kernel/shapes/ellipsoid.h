@@ -55,6 +55,10 @@ struct EllipsoidShape : ShapeDefaults {
     return {x, y, z, make_vec4f(Vec3{}, max_abs(bounds(ellipsoid).size()) / 2 * space.scale)};
   }
 
+  static Ellipsoid unpack(const Vec4f* /*table*/, const Vec4f* record) {
+    return {inverse(unpack_affine(record))};
+  }
+
   template <class Record>
   HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
     const ObjectSpace space(record);

@@ -14,10 +14,6 @@ struct InfiniteCylinderShape : CylinderShape {
   using Source = InfiniteCylinder;
   static constexpr bool kBounded = false;
 
-  static bool accepts(const InfiniteCylinder& /*cylinder*/, const KernelSpace& /*space*/) {
-    return true;
-  }
-
   static std::array<Vec4f, 2> pack(const InfiniteCylinder& cylinder, const KernelSpace& space) {
     const Vec3 point = space.point(cylinder.point);
     return {make_vec4f(point - cylinder.axis * dot(point, cylinder.axis),

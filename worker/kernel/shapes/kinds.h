@@ -4,30 +4,45 @@
 #include <utility>
 
 #include "worker/kernel/shapes/cone.h"
+#include "worker/kernel/shapes/cuboid.h"
 #include "worker/kernel/shapes/cylinder.h"
 #include "worker/kernel/shapes/disc.h"
 #include "worker/kernel/shapes/ellipsoid.h"
 #include "worker/kernel/shapes/infinite_cylinder.h"
+#include "worker/kernel/shapes/mesh_triangle.h"
 #include "worker/kernel/shapes/plane.h"
 #include "worker/kernel/shapes/polygon.h"
 #include "worker/kernel/shapes/sheared_cone.h"
-#include "worker/kernel/shapes/smooth_triangle.h"
 #include "worker/kernel/shapes/sphere.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // A shape's kind is its position in this list, counted from 1.
-using ShapeKinds = std::tuple<SphereShape, PolygonShape<3>, PolygonShape<4>, CylinderShape,
-                              SmoothTriangleShape, ShearedConeShape, ConeShape, EllipsoidShape,
-                              DiscShape, PlaneShape, HugeSphereShape, InfiniteCylinderShape>;
+using ShapeKinds =
+    std::tuple<SphereShape, MeshTriangleShape, PolygonShape<3>, PolygonShape<4>, CylinderShape,
+               CuboidShape, ShearedConeShape, ConeShape, EllipsoidShape, DiscShape, PlaneShape,
+               LooseSphereShape, InfiniteCylinderShape>;
 
 inline constexpr Ref kLastKind = std::tuple_size_v<ShapeKinds>;
-static_assert(kLastKind < (kNoRef & kKindMask));
+static_assert(kLastKind < kSphereLeafKind);
 
 template <Ref kKind>
 using ShapeOfKind = std::tuple_element_t<kKind - 1, ShapeKinds>;
 static_assert(std::is_same_v<ShapeOfKind<kSphereKind>, SphereShape>);
+static_assert(std::is_same_v<ShapeOfKind<kMeshTriangleKind>, MeshTriangleShape>);
+static_assert(std::is_same_v<ShapeOfKind<kLooseSphereKind>, LooseSphereShape>);
+static_assert(ShapeOfKind<kFirstLooseKind - 1>::kBounded &&
+              !ShapeOfKind<kFirstLooseKind>::kBounded);
+
+template <class Shape, Ref kFirst = 1>
+constexpr Ref kind_of() {
+  if constexpr (std::is_same_v<Shape, ShapeOfKind<kFirst>>) {
+    return kFirst;
+  } else {
+    return kind_of<Shape, kFirst + 1>();
+  }
+}
 
 // Calls visit(shape) with the struct of that kind.
 template <Ref kFirst = 1, class Visit>
@@ -41,15 +56,35 @@ HWY_INLINE void visit_kind(Ref kind, const Visit& visit) {
 // Calls use(shape, records, lanes) for each kind among the chosen lanes' shapes. Other lanes of the
 // records repeat one of those shapes.
 template <class Use>
-HWY_INLINE void for_each_kind(const Vec4f* table, const Uint& refs, Mask chosen, const Use& use) {
+HWY_INLINE void for_each_kind(const Geometry& geometry, const Uint& refs, Mask chosen,
+                              const Use& use) {
   const Uint kinds = refs & kKindMask;
   while (any(chosen)) {
     const Ref kind = first_of(refs, chosen) & kKindMask;
     const Mask same = chosen & equal(kinds, kind);
     chosen = and_not(chosen, same);
-    with_records(table, refs, same, [&](const auto& record) MPITRACE_INLINE_LAMBDA {
-      visit_kind(kind, [&](auto shape) MPITRACE_INLINE_LAMBDA { use(shape, record, same); });
-    });
+    with_records(
+        geometry.table_of(kind), refs, same, [&](const auto& record) MPITRACE_INLINE_LAMBDA {
+          visit_kind(kind, [&](auto shape) MPITRACE_INLINE_LAMBDA { use(shape, record, same); });
+        });
+  }
+}
+
+template <class Shape, class Record>
+HWY_INLINE Vec4fLanes appearance_of(const Record& record) {
+  if constexpr (std::is_same_v<Shape, SphereShape>) {
+    return record.sphere_appearance().field(0);
+  } else {
+    return record.appearance().field(0);
+  }
+}
+
+template <class Shape, class Record>
+HWY_INLINE Surface surface_of(const Record& record, const Rays& rays, const Float3& point) {
+  if constexpr (std::is_same_v<Shape, CuboidShape>) {
+    return Shape::surface(record, rays);
+  } else {
+    return Shape::surface(record, point);
   }
 }
 

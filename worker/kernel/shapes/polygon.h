@@ -14,7 +14,9 @@ namespace mpitrace::HWY_NAMESPACE {
 //   1      corner 0     corner 3's x
 //   2      corner 1     corner 3's y
 //   3      corner 2     corner 3's z
-template <std::size_t N>
+//
+// With kIndexed, the corners are found as in a MeshTriangleShape instead.
+template <std::size_t N, bool kIndexed = false>
 struct PolygonShape : FlatShape {
   using Source = Polygon<N>;
 
@@ -25,6 +27,13 @@ struct PolygonShape : FlatShape {
             make_vec4f(space.point(corners[0]), last.x),
             make_vec4f(space.point(corners[1]), last.y),
             make_vec4f(space.point(corners[2]), last.z)};
+  }
+
+  static Source unpack(const Vec4f* /*table*/, const Vec4f* record) {
+    Source polygon;
+    polygon.corners[N - 1] = {record[1].w, record[2].w, record[3].w};
+    for (int i = 0; i < 3; ++i) polygon.corners[i] = xyz_of(record[i + 1]);
+    return polygon;
   }
 
   static Hull hull(const Source& polygon) {
@@ -70,6 +79,10 @@ struct PolygonShape : FlatShape {
  protected:
   template <class Record>
   HWY_INLINE static std::array<Float3, N> read_corners(const Record& record) {
+    if constexpr (kIndexed && N == 3) {
+      const auto [first, second, third] = record.vertices();
+      return {first.field(0).xyz, second.field(0).xyz, third.field(0).xyz};
+    }
     const Vec4fLanes a = record.field(1);
     const Vec4fLanes b = record.field(2);
     const Vec4fLanes c = record.field(3);
@@ -89,7 +102,10 @@ struct PolygonShape : FlatShape {
     std::array<RayShear::Point, N> points;
     if constexpr (std::is_same_v<Record, SharedRecord>) {
       if (shear.shares_axis()) {
-        for (int i = 0; i < 3; ++i) points[i] = shear.shared<1>(record.values(i + 1));
+        for (int i = 0; i < 3; ++i) {
+          points[i] =
+              shear.shared<1>(kIndexed ? record.vertices()[i].values(0) : record.values(i + 1));
+        }
         if constexpr (N == 4) points[3] = shear.shared<4>(record.values(1) + 3);
         return points;
       }

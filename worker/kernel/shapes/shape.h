@@ -12,18 +12,17 @@
 //
 //   using Source                   the scene's type for the shape
 //   kFlat                          true if no ray that leaves it can hit it again
-//   kBounded                       false if it stays out of the BVH, and every ray tests it
-//   kSmooth                        true if it also has a shading_normal(record, point)
-//   accepts(source, space)         whether to use this struct, where several have one Source
+//   kBounded                       false for a loose shape, which every ray tests
 //   pack(source, space)            its record, as an array of fields
+//   unpack(table, record)          a bounded shape as the record has it, in the record's space
 //   hull(source)                   its Hull, if the sphere around its box is too loose
 //   intersect(record, rays)        the first hit of each ray; it may also take a RayShear
-//   surface(record, point)         its Surface at a hit point
+//   surface(record, point)         its Surface at a hit point; it may take the rays instead
 //
 // A shape must be convex or flat. It must report no hit that is farther from it than a few rounding
 // errors of the coordinates involved: that is what makes pixels independent of the BVH.
 //
-// Records are in kernel space, or in a mesh's object space. Each shape's file has a diagram of its
+// Records are in their brick's kernel space. Each shape's file has a diagram of its
 // record, with "-" for an unused value.
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -39,13 +38,6 @@ struct Surface {
 struct ShapeDefaults {
   static constexpr bool kFlat = false;
   static constexpr bool kBounded = true;
-  static constexpr bool kSmooth = false;
-
-  // Where several structs have one Source, a shape goes to the first in ShapeKinds that accepts it.
-  template <class Source>
-  static bool accepts(const Source& /*source*/, const KernelSpace& /*space*/) {
-    return true;
-  }
 
   template <class Source>
   static Hull hull(const Source& source) {
@@ -73,9 +65,12 @@ struct FlatShape : ShapeDefaults {
 };
 
 // An affine map, read from three fields that pack_affine() made. Usually they are fields 0 to 2 of
-// a shape or an instance, and map kernel space to its object space.
+// a shape, and map kernel space to its object space.
 struct ObjectSpace {
   Vec4fLanes x, y, z;
+
+  HWY_INLINE ObjectSpace(const Vec4fLanes& x_row, const Vec4fLanes& y_row, const Vec4fLanes& z_row)
+      : x(x_row), y(y_row), z(z_row) {}
 
   template <class Record>
   HWY_INLINE explicit ObjectSpace(const Record& record, int first_field = 0)

@@ -15,7 +15,7 @@ namespace mpitrace::HWY_NAMESPACE {
 //   3      as in ConeShape
 //   4..6   the rows of the linear map from there to object space; w is unused
 struct ShearedConeShape : ConeShape {
-  static bool accepts(const Cone& cone, const KernelSpace& /*space*/) {
+  static bool accepts(const Cone& cone) {
     const auto& [x, y, z, base] = cone.to_world;
     // With orthogonal axes, the determinant is the product of their lengths. Shear shrinks it.
     return std::abs(cone.to_world.determinant()) < 0.25 * length(x) * length(y) * length(z);
@@ -26,6 +26,12 @@ struct ShearedConeShape : ConeShape {
     const auto [x, y, z] = space.to_object(principal);
     const auto [u, v, w] = pack_affine(inverse(cone.to_world) * principal);
     return {x, y, z, ConeShape::pack(cone, space)[3], u, v, w};
+  }
+
+  static Cone unpack(const Vec4f* table, const Vec4f* record) {
+    Cone cone = ConeShape::unpack(table, record);
+    cone.to_world = cone.to_world * inverse(unpack_affine(record + 4));
+    return cone;
   }
 
   template <class Record>

@@ -1,0 +1,123 @@
+#include "worker/render/build_instances.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "common/base/error.h"
+#include "common/scene/bounds.h"
+#include "worker/kernel/build/build_bvh.h"
+
+namespace mpitrace {
+namespace {
+
+// Returns a mesh's space: centred on its box, and scaled by a power of two to a size near 1.
+KernelSpace space_around(const Box& box) {
+  return {box.centre(), std::ldexp(1, -std::ilogb(max_abs(box.size())))};
+}
+
+// Returns the index of each mesh's first brick, and then that of the end.
+std::vector<std::size_t> build_meshes(Scene& scene, const BrickOptions& options,
+                                      BuiltScene& built) {
+  std::vector<MaterialSet> patterned(scene.meshes.size());
+  for (const Instance& instance : scene.instances) {
+    const std::uint32_t materials = scene.meshes[instance.mesh].materials;
+    for (std::uint32_t i = 0; i < materials && !options.patterned.empty(); ++i) {
+      if (!options.patterned.contains(instance.first_material + i)) continue;
+      patterned[instance.mesh].flags.resize(materials);
+      patterned[instance.mesh].flags[i] = true;
+    }
+  }
+  std::vector<std::size_t> first_bricks{built.bricks.size()};
+  for (std::size_t i = 0; i < scene.meshes.size(); ++i) {
+    Mesh& mesh = scene.meshes[i];
+    build_bricks(std::move(mesh.blocks), space_around(mesh.box),
+                 {options.node_width, options.threads, options.max_bytes, std::move(patterned[i])},
+                 built.bricks);
+    first_bricks.push_back(built.bricks.size());
+  }
+  return first_bricks;
+}
+
+// The primitives for the two BVHs of one kind of instance. The index is an Opacity.
+using InstancePrims = std::array<UninitializedVector<PrimRef>, 2>;
+
+class InstanceWriter {
+ public:
+  InstanceWriter(const BuiltScene& built, std::size_t count) : built_(built) {
+    if (count * kInstanceFields > kNoRef >> kKindBits)
+      throw InputError("its instances are too many for the size of their meshes");
+    records.reserve(count * kInstanceFields);
+  }
+
+  // Writes an instance of one part of a brick. `object` is 0 for one of the scene's own bricks.
+  PrimRef add(std::size_t brick, Opacity part, const Instance& instance, std::uint32_t object) {
+    const KernelSpace& main = built_.main_space;
+    const Affine to_scene = instance.map * built_.bricks[brick].space.to_scene();
+    const Box tight = main.box(bounds(built_.bricks[brick].parts[part].box, to_scene));
+    const double size = max_abs(tight.size());
+    const SplitPoint position = SplitPoint::of(main.point(to_scene.origin));
+    // An instance's Ref may have any kind except kNodeKind and kSphereKind.
+    const Ref ref = static_cast<Ref>(records.size() << kKindBits) | kMeshTriangleKind;
+
+    const auto [x, y, z] = main.to_object(to_scene);
+    records.insert(
+        records.end(),
+        {Vec4f{x.x, x.y, x.z, position.rounded.x}, Vec4f{y.x, y.y, y.z, position.rounded.y},
+         Vec4f{z.x, z.y, z.z, position.rounded.z},
+         make_vec4f(instance.colour, std::bit_cast<float>(instance.first_material)),
+         make_words({static_cast<std::uint32_t>(2 * brick + part), object,
+                     std::bit_cast<std::uint32_t>(
+                         object == 0 ? 0 : std::max(static_cast<float>(size), 1e-30F)),
+                     instance.normal_set}),
+         position.remainder});
+    // The padding is larger because the transform into the brick's space rounds the rays once more.
+    const double padding = 4 * kBoxPadding * (size + max_abs(tight.centre()));
+    return {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref};
+  }
+
+  UninitializedVector<Vec4f> records;
+
+ private:
+  const BuiltScene& built_;
+};
+
+}  // namespace
+
+void build_instances(Scene& scene, std::uint64_t objects, const BrickOptions& options,
+                     BuiltScene& built) {
+  const std::vector<std::size_t> first_bricks = build_meshes(scene, options, built);
+  std::size_t count = 2 * built.own_bricks;
+  for (const Instance& instance : scene.instances)
+    count += first_bricks[instance.mesh + 1] - first_bricks[instance.mesh];
+  InstanceWriter writer(built, count);
+
+  InstancePrims of_bricks;
+  for (std::size_t brick = 0; brick < built.own_bricks; ++brick) {
+    for (const Opacity part : {kOpaque, kTransparent}) {
+      if (!built.bricks[brick].parts[part].empty())
+        of_bricks[part].push_back(writer.add(brick, part, {.colour = Rgb::grey(1)}, 0));
+    }
+  }
+  InstancePrims of_meshes;
+  for (const Instance& instance : scene.instances) {
+    Opacity opacity = kOpaque;
+    for (std::uint32_t i = 0; i < scene.meshes[instance.mesh].materials; ++i) {
+      if (options.transparent.contains(instance.first_material + i)) opacity = kTransparent;
+    }
+    // The instances' ids follow those of all the other objects. An id of 0 has another meaning.
+    const auto object = std::max(static_cast<std::uint32_t>(++objects), 1U);
+    for (std::size_t brick = first_bricks[instance.mesh]; brick < first_bricks[instance.mesh + 1];
+         ++brick)
+      of_meshes[opacity].push_back(writer.add(brick, kOpaque, instance, object));
+  }
+  scene.instances = std::vector<Instance>();
+  built.instance_records = std::move(writer.records);
+  SphereCursor no_spheres;
+  for (const Opacity opacity : {kOpaque, kTransparent}) {
+    built.top_levels[opacity] = {
+        build_bvh(of_bricks[opacity], options.node_width, options.threads, no_spheres).bvh,
+        build_bvh(of_meshes[opacity], options.node_width, options.threads, no_spheres).bvh};
+  }
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,80 @@
+#include "worker/shade/scene_in_view.h"
+
+#include <algorithm>
+
+namespace mpitrace {
+
+SceneInView::SceneInView(const BuiltScene& built) : BuiltScene(built) {
+  instanced.records = instance_records.data();
+  for (const Brick& brick : bricks) {
+    for (const Opacity opacity : {kOpaque, kTransparent})
+      instanced.geometries.push_back(brick.geometry(opacity));
+  }
+}
+
+void SceneInView::set_view(int index) {
+  const ViewSpace& view_space = view_spaces[index];
+  space = view_space.space;
+  uses_buffers_ = view_space.brick == view_spaces[buffers.views.first].brick;
+  instanced.origin = SplitPoint::of(main_space.point(space.origin));
+  instanced.direct_brick = view_space.brick;
+  pack_loose_shapes(views[index], view_space);
+  opaque = geometry_set(kOpaque);
+  transparent = geometry_set(kTransparent);
+  clips.clear();
+  for (const Plane& clip : clip_planes) clips.push_back(space.plane(clip.normal, clip.point));
+  projections.clear();
+  for (const ProjectedTexture& texture : projected_textures)
+    projections.push_back(pack_affine(texture.mapping.map * space.to_scene()));
+}
+
+void SceneInView::pack_loose_shapes(const View& view, const ViewSpace& view_space) {
+  const double reach =
+      length(space.point(view.camera.eye + view.camera.forward * view_space.origin_depth));
+  loose_records_.clear();
+  unbounded_ = {};
+  for (std::size_t i = 0; i < loose_shapes.size(); ++i)
+    unbounded_[loose_opacities[i]].push_back(
+        pack_loose_shape(loose_shapes[i], space, reach, loose_records_));
+}
+
+GeometrySet SceneInView::geometry_set(Opacity opacity) {
+  const bool has_direct_brick = instanced.direct_brick != kNoBrick;
+  GeometrySet set;
+  if (has_direct_brick) set.shapes = bricks[instanced.direct_brick].geometry(opacity);
+  std::vector<Ref>& unbounded = unbounded_[opacity];
+  unbounded.insert(unbounded.end(), set.shapes.unbounded.begin(), set.shapes.unbounded.end());
+  set.shapes.unbounded = unbounded;
+  set.shapes.loose_records = loose_records_.data();
+  set.shapes.space = space;
+
+  const TopLevel& top = top_levels[opacity];
+  if (!top.bricks.nodes.empty() && (own_bricks > 1 || !has_direct_brick))
+    set.top_levels.push_back(&top.bricks);
+  if (!top.meshes.nodes.empty()) set.top_levels.push_back(&top.meshes);
+  return set;
+}
+
+int SceneInView::max_bvh_depth() const {
+  int depth = 0;
+  for (const Geometry& geometry : instanced.geometries)
+    depth = std::max(depth, geometry.bvh->depth);
+  return depth;
+}
+
+std::uint32_t SceneInView::object_of(Ref shape, Ref instance) const {
+  const Geometry* geometry = &opaque.shapes;
+  if (instance != kNoInstance) {
+    const Vec4f& info = instance_records[(instance >> kKindBits) + kInstanceInfoField];
+    if (const auto object = std::bit_cast<std::uint32_t>(info.y); object != 0) return object;
+    geometry = &instanced.geometries[std::bit_cast<std::uint32_t>(info.x)];
+  }
+  const ShapeId id = geometry->id_of(shape);
+  const auto after = std::ranges::upper_bound(
+      compound_objects, id, {}, [](const CompoundObject& each) { return each.shapes.first; });
+  if (after == compound_objects.begin()) return id + 1;
+  const auto& [shapes, number] = *std::prev(after);
+  return id < shapes.end ? number : number + (id - shapes.end) + 1;
+}
+
+}  // namespace mpitrace

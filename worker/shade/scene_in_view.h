@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "worker/shade/built_scene.h"
+
+namespace mpitrace {
+
+// Either the opaque or the transparent part of a scene, as one view's rays meet it.
+struct GeometrySet {
+  // These are the loose shapes, and those of the brick that is traced directly.
+  Geometry shapes;
+  // These BVHs hold instances, and none is empty.
+  std::vector<const Bvh*> top_levels;
+
+  bool empty() const {
+    return shapes.bvh->nodes.empty() && shapes.unbounded.empty() && top_levels.empty();
+  }
+};
+
+// A built scene, with the few things that depend on the rays' space made ready for one view at a
+// time. Each thread has its own.
+class SceneInView : public BuiltScene {
+ public:
+  // set_view() must follow.
+  explicit SceneInView(const BuiltScene& built);
+  SceneInView(const SceneInView&) = delete;
+  SceneInView& operator=(const SceneInView&) = delete;
+
+  // `index` indexes `views`.
+  void set_view(int index);
+
+  const ItemBuffer& item_buffer() const { return uses_buffers_ ? buffers.item_buffer : no_buffer_; }
+  const ItemBuffer& light_buffer(std::size_t light) const {
+    return uses_buffers_ ? buffers.light_buffers[light] : no_buffer_;
+  }
+
+  int max_bvh_depth() const;
+
+  // Returns the number in the id channel of a shape's object. The numbers count from 1.
+  std::uint32_t object_of(Ref shape, Ref instance) const;
+
+  KernelSpace space;
+  GeometrySet opaque;
+  GeometrySet transparent;
+  Instances instanced;
+  // A clip plane n.x = d is stored as (n, d).
+  std::vector<Vec4f> clips;
+  // These are the projected textures' maps from kernel space (see pack_affine()).
+  std::vector<std::array<Vec4f, kAffineFields>> projections;
+
+ private:
+  void pack_loose_shapes(const View& view, const ViewSpace& view_space);
+  GeometrySet geometry_set(Opacity opacity);
+
+  std::vector<Vec4f> loose_records_;
+  // The index is an Opacity.
+  std::array<std::vector<Ref>, 2> unbounded_;
+  bool uses_buffers_ = false;
+  const ItemBuffer no_buffer_;
+};
+
+}  // namespace mpitrace
