@@ -36,6 +36,7 @@ struct Mesh : Shapes {
 };
 
 struct Instance {
+  // The map's axes are orthogonal.
   Affine map{};
   std::uint32_t mesh = 0;
   // This chooses among IndexedTriangles::normal_sets.

@@ -20,7 +20,7 @@ TEST(Identity, IsTheHashOfTheDocumentedText) {
                                     {"/maps/c.png", "image"}}) {
     // No link is involved, so each path is its own real path.
     inputs.add_name(path, path);
-    inputs.add_contents(path, bytes);
+    inputs.add_contents(path, hash_of(bytes));
   }
   // The scene's own file has an empty name, and the others follow in the order of their names.
   const std::string expected =

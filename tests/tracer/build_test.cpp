@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include "common/formats/geometry/facets.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random.h"
 #include "tests/support/random_scene.h"
@@ -132,6 +133,27 @@ TEST(Build, DiagonalRodsGetTightBoxesAmongAnyNumberOfSpheres) {
     EXPECT_GT(area, 0);
     EXPECT_LT(area, 100 * 2 * 2 / 50.0) << spheres;
   }
+}
+
+TEST(Build, LongDiagonalInstancesAreSplitAndLookLikeCopies) {
+  Scene copied = random_scene(5, 0, {120, 90});
+  copied.params.depth = 1;
+  Scene instanced = copied;
+  Mesh& rod = instanced.meshes.emplace_back();
+  rod.box = {{-9, 0, 0}, {9, 0.1, 0.1}};
+  rod.materials = 1;
+  add_facet({{Vec3{-9, 0, 0}, {9, 0, 0}, {0, 0.1, 0.1}}}, {Rgb::grey(1)}, rod);
+  Random random(9);
+  constexpr int kRods = 300;
+  for (int i = 0; i < kRods; ++i) {
+    Instance instance{.map = rotation(random.direction(), i), .colour = Rgb::grey(1)};
+    instance.map.origin = random.within(8);
+    instanced.instances.push_back(instance);
+    add_instance_copy(rod, instance, 1, copied);
+  }
+  EXPECT_LE(count_differences(render_picture(instanced), render_picture(copied), 1e-3), 4);
+  const BuiltScene built = build_scene(instanced, instanced.still_view(0), {});
+  EXPECT_GT(built.top_levels[kOpaque].meshes.nodes.size(), 10U * kRods * Bvh::kNodeArrays);
 }
 
 }  // namespace

@@ -4,6 +4,17 @@
 
 namespace mpitrace {
 
+Hull Hull::around(const Cuboid& cuboid) {
+  const auto& [x, y, z, centre] = cuboid.to_world;
+  std::array axes = {x, y, z};
+  std::ranges::sort(axes, {}, [](Vec3 axis) { return dot(axis, axis); });
+  const auto& [c, b, a] = axes;
+  if (length(b) > 2 * length(c))
+    return {{centre - a - b, centre + a - b, centre + a + b, centre - a + b}, length(c)};
+  if (length(a) > 2 * length(b)) return {{centre - a, centre + a}, length(b + c)};
+  return {{centre}, length(a + b + c)};
+}
+
 Box Hull::box() const {
   Box box{corners[0], corners[0]};
   for (const Vec3& corner : corners) box = merge(box, {corner, corner});

@@ -3,6 +3,7 @@
 #include <boost/container/static_vector.hpp>
 
 #include "common/math/box.h"
+#include "common/scene/shapes.h"
 #include "worker/kernel/bvh.h"
 
 namespace mpitrace {
@@ -15,6 +16,9 @@ struct Hull {
 
   Corners corners;
   double radius = 0;
+
+  // A plate is held by a rectangle with a margin, a bar by a segment, and any other by a sphere.
+  static Hull around(const Cuboid& cuboid);
 
   Box box() const;
 

@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/scene/bounds.h"
 #include "worker/kernel/build/build_bvh.h"
+#include "worker/kernel/build/presplit.h"
 
 namespace mpitrace {
 namespace {
@@ -36,6 +37,25 @@ std::vector<std::size_t> build_meshes(Scene& scene, const BrickOptions& options,
     first_bricks.push_back(built.bricks.size());
   }
   return first_bricks;
+}
+
+// This is more than a shape's, because the transform into the brick's space rounds the rays again.
+double padding_of(const Box& instance) {
+  return 4 * kBoxPadding * (max_abs(instance.size()) + max_abs(instance.centre()));
+}
+
+Hull hull_of_instance(const BuiltScene& built, Ref instance) {
+  const Vec4f* record = &built.instance_records[instance >> kKindBits];
+  const auto geometry = std::bit_cast<std::uint32_t>(record[kInstanceInfoField].x);
+  const Box& box = built.bricks[geometry / 2].parts[geometry % 2].box;
+  const auto [x, y, z, position] = unpack_affine(record);
+  Affine to_main = inverse({x, y, z, {}});
+  to_main.origin = position;
+  const Vec3 half = box.size() * 0.5;
+  Hull hull = Hull::around(
+      {to_main * Affine{{half.x, 0, 0}, {0, half.y, 0}, {0, 0, half.z}, box.centre()}});
+  hull.radius += padding_of(bounds(box, to_main));
+  return hull;
 }
 
 // The primitives for the two BVHs of one kind of instance. The index is an Opacity.
@@ -70,8 +90,7 @@ class InstanceWriter {
                          object == 0 ? 0 : std::max(static_cast<float>(size), 1e-30F)),
                      instance.normal_set}),
          position.remainder});
-    // The padding is larger because the transform into the brick's space rounds the rays once more.
-    const double padding = 4 * kBoxPadding * (size + max_abs(tight.centre()));
+    const double padding = padding_of(tight);
     return {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref};
   }
 
@@ -114,6 +133,9 @@ void build_instances(Scene& scene, std::uint64_t objects, const BrickOptions& op
   built.instance_records = std::move(writer.records);
   SphereCursor no_spheres;
   for (const Opacity opacity : {kOpaque, kTransparent}) {
+    presplit(
+        of_meshes[opacity], 0, [&](Ref instance) { return hull_of_instance(built, instance); },
+        options.threads);
     built.top_levels[opacity] = {
         build_bvh(of_bricks[opacity], options.node_width, options.threads, no_spheres).bvh,
         build_bvh(of_meshes[opacity], options.node_width, options.threads, no_spheres).bvh};

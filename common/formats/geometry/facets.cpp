@@ -6,6 +6,24 @@
 #include "common/base/parallel_for.h"
 
 namespace mpitrace {
+namespace {
+
+void add_faces(const ShapeBlock& block, Shapes& shapes) {
+  const IndexedTriangles& indexed = block.indexed;
+  const auto vertex = [&](std::uint32_t at) {
+    return Vertex{indexed.points[at],
+                  indexed.colours.empty() ? Vertex().colour : indexed.colours[at],
+                  indexed.uvs.empty() ? Uv() : indexed.uvs[at]};
+  };
+  for (std::size_t i = 0; i < indexed.faces.size(); ++i) {
+    const auto& [at, id, appearance] = indexed.faces[i];
+    shapes.add({vertex(at[0]), vertex(at[1]), vertex(at[2])},
+               indexed.normal_sets[0].empty() ? CornerNormals() : indexed.normal_sets[0][i],
+               block.palette[appearance]);
+  }
+}
+
+}  // namespace
 
 bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes) {
   if (Triangle{facet.corners}.area_vector() == Vec3{}) return false;
@@ -50,7 +68,9 @@ void add_instance_copy(Mesh mesh, const Instance& instance, int threads, Shapes&
     });
     for (Appearance& each : block.palette)
       each = {each.colour * instance.colour, each.material + instance.first_material};
-    shapes.append(std::move(block));
+    // A block of its own would take more memory than a few triangles do.
+    constexpr std::size_t kFewFaces = 256;
+    indexed.faces.size() < kFewFaces ? add_faces(block, shapes) : shapes.append(std::move(block));
   }
 }
 

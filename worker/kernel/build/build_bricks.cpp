@@ -4,6 +4,7 @@
 #include "worker/kernel/build/partition.h"
 #include "worker/kernel/build/presplit.h"
 #include "worker/kernel/build/split_blocks.h"
+#include "worker/kernel/build/unpack_shapes.h"
 
 namespace mpitrace {
 namespace {
@@ -35,7 +36,9 @@ Brick::Part build_part(std::span<PrimRef> prims, Opacity opacity, const BrickOpt
 Brick build_brick(PackedShapes packed, const KernelSpace& space, const BrickOptions& options) {
   Brick brick{space, {}, packed.tag_fields, packed.prims.size(), {}};
   SphereCursor spheres{packed.table.data() + packed.tag_fields};
-  presplit(spheres.table, packed.prims, packed.spheres, options.threads);
+  presplit(
+      packed.prims, packed.spheres, [&](Ref shape) { return hull_of(spheres.table, shape); },
+      options.threads);
   const std::span<PrimRef> prims = packed.prims;
   const Geometry geometry{.records = spheres.table};
   const auto is_opaque = [&](const PrimRef& prim) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "worker/kernel/build/partition.h"
-#include "worker/kernel/build/unpack_shapes.h"
 
 namespace mpitrace {
 namespace {
@@ -81,8 +80,8 @@ std::size_t presplit_budget(std::size_t prims, std::size_t splittable) {
   return std::min(splittable << kMaxSplitDepth, (std::size_t{1} << 20U) + prims / 32);
 }
 
-void presplit(const Vec4f* table, UninitializedVector<PrimRef>& prims, std::size_t spheres,
-              int threads) {
+void presplit(UninitializedVector<PrimRef>& prims, std::size_t spheres,
+              const std::function<Hull(Ref)>& hull_of, int threads) {
   const std::span<PrimRef> splittable = std::span(prims).subspan(spheres);
   if (splittable.empty()) return;
   double min_gain = kMinGain * half_area_around_most(prims);
@@ -103,7 +102,7 @@ void presplit(const Vec4f* table, UninitializedVector<PrimRef>& prims, std::size
       if (prim.half_area() < 2 * min_gain) continue;
       const Box box = prim.box().in_doubles();
       const double padding = kBoxPadding * std::max(max_abs(box.low), max_abs(box.high));
-      Splitter{prim.ref(), min_gain, padding, &added[task]}.split(box, hull_of(table, prim.ref()),
+      Splitter{prim.ref(), min_gain, padding, &added[task]}.split(box, hull_of(prim.ref()),
                                                                   kMaxSplitDepth);
       prim = added[task].back();
       added[task].pop_back();

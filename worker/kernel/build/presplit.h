@@ -1,7 +1,10 @@
 #pragma once
 
+#include <functional>
+
 #include "common/base/uninitialized_vector.h"
 #include "worker/kernel/build/prim_ref.h"
+#include "worker/kernel/hull.h"
 
 namespace mpitrace {
 
@@ -9,10 +12,10 @@ namespace mpitrace {
 // spheres.
 std::size_t presplit_budget(std::size_t prims, std::size_t splittable);
 
-// Gives each shape that fills little of a large box several smaller boxes instead, which is Ernst
-// and Greiner's early split clipping. The first `spheres` primitives are left alone. The result
-// follows from the shapes alone, and changes smoothly with them.
-void presplit(const Vec4f* table, UninitializedVector<PrimRef>& prims, std::size_t spheres,
-              int threads);
+// Gives each shape or instance that fills little of a large box several smaller boxes instead,
+// which is Ernst and Greiner's early split clipping. The first `spheres` primitives are left alone.
+// The result follows from the shapes alone, and changes smoothly with them.
+void presplit(UninitializedVector<PrimRef>& prims, std::size_t spheres,
+              const std::function<Hull(Ref)>& hull_of, int threads);
 
 }  // namespace mpitrace

@@ -30,17 +30,7 @@ struct CuboidShape : ShapeDefaults {
              normals.vector(slabs.centre())}};
   }
 
-  // A plate is held by a rectangle with a margin, a bar by a segment, and any other by a sphere.
-  static Hull hull(const Cuboid& cuboid) {
-    const auto& [x, y, z, centre] = cuboid.to_world;
-    std::array axes = {x, y, z};
-    std::ranges::sort(axes, {}, [](Vec3 axis) { return dot(axis, axis); });
-    const auto& [c, b, a] = axes;
-    if (length(b) > 2 * length(c))
-      return {{centre - a - b, centre + a - b, centre + a + b, centre - a + b}, length(c)};
-    if (length(a) > 2 * length(b)) return {{centre - a, centre + a}, length(b + c)};
-    return {{centre}, length(a + b + c)};
-  }
+  static Hull hull(const Cuboid& cuboid) { return Hull::around(cuboid); }
 
   template <class Record>
   HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
