@@ -48,7 +48,8 @@ class MeshAssembler {
     mesh_.materials = polygons_.materials.size();
     for (const ModelMaterial& each : polygons_.materials)
       mesh_.block.palette.push_back({each.colour, std::uint32_t(mesh_.block.palette.size())});
-    if (first_colours.back() > 0) mesh_.block.palette.resize(1 + first_colours.back());
+    if (first_colours.back() > 0)
+      mesh_.block.palette.resize(1 + first_colours.back(), Appearance{});
     mesh_.block.ids = first_faces.back();
     indexed_.faces.resize(first_faces.back());
     if (!given_.normals.empty()) {
