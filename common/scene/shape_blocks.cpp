@@ -7,18 +7,15 @@ namespace {
 
 template <class Value>
 auto words_of(const Value& value) {
-  // Reading two fresh floats as one word would stall the processor.
-  using Word = std::conditional_t<alignof(Value) == 8, std::uint64_t, std::uint32_t>;
-  return std::bit_cast<std::array<Word, sizeof value / sizeof(Word)>>(value);
+  return std::bit_cast<std::array<std::uint64_t, sizeof value / sizeof(std::uint64_t)>>(value);
 }
 
-// Returns the value's slot in a cache of 2^kBits, by Fibonacci hashing.
-template <unsigned kBits, class Value, class Index>
-Index& slot_of(const Value& value, std::vector<Index>& cache) {
+// Returns the words' slot in a cache of 2^kBits, by Fibonacci hashing.
+template <unsigned kBits, class Words, class Index>
+Index& slot_of(const Words& words, std::vector<Index>& cache) {
   if (cache.empty()) cache.resize(std::size_t{1} << kBits);
   std::uint64_t hash = 0;
-  for (const std::uint64_t word : words_of(value))
-    hash = (std::rotl(hash, 29) ^ word) * 0x9e3779b97f4a7c15U;
+  for (const std::uint64_t word : words) hash = (std::rotl(hash, 29) ^ word) * 0x9e3779b97f4a7c15U;
   return cache[hash >> (64 - kBits)];
 }
 
@@ -37,8 +34,16 @@ void append_optional(UninitializedVector<Value>& values, std::size_t size, const
 ShapeTag Shapes::next_tag(const Appearance& appearance) {
   if (!last_block_is_open_ || blocks.back().ids == ShapeBlock::kMaxIds) open_block();
   ShapeBlock& block = blocks.back();
-  std::uint16_t& index = slot_of<12>(appearance, recent_appearances_);
-  if (index >= block.palette.size() || words_of(block.palette[index]) != words_of(appearance)) {
+  // Reading two freshly written floats as one word would stall the processor.
+  const auto bits = [](float value) -> std::uint64_t {
+    return std::bit_cast<std::uint32_t>(value);
+  };
+  const auto& [red, green, blue] = appearance.colour;
+  const std::uint64_t key = bits(red) ^ bits(green) << 11U ^ bits(blue) << 22U ^
+                            std::uint64_t{appearance.material} << 40U;
+  std::uint16_t& index = slot_of<12>(std::array{key}, recent_appearances_);
+  if (index >= block.palette.size() || block.palette[index].colour != appearance.colour ||
+      block.palette[index].material != appearance.material) {
     index = block.palette.size();
     block.palette.push_back(appearance);
   }
@@ -48,7 +53,7 @@ ShapeTag Shapes::next_tag(const Appearance& appearance) {
 std::uint32_t Shapes::vertex_index(const Vertex& vertex) {
   IndexedTriangles& indexed = blocks.back().indexed;
   const Vertex plain;
-  std::uint32_t& index = slot_of<16>(vertex.point, recent_vertices_);
+  std::uint32_t& index = slot_of<16>(words_of(vertex.point), recent_vertices_);
   if (index < indexed.points.size() && indexed.points[index] == vertex.point &&
       (indexed.colours.empty() ? plain.colour : indexed.colours[index]) == vertex.colour &&
       words_of(indexed.uvs.empty() ? plain.uv : indexed.uvs[index]) == words_of(vertex.uv))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/static_vector.hpp>
 
 #include "worker/kernel/build/partition.h"
 
@@ -34,7 +35,7 @@ struct Bin {
   }
 };
 
-using Bins = std::array<Bin, kMaxBins>;
+using Bins = boost::container::static_vector<Bin, kMaxBins>;
 
 struct Split {
   float cost = std::numeric_limits<float>::infinity();
@@ -87,11 +88,11 @@ std::pair<PrimRange, PrimRange> split_at_median(std::span<PrimRef> prims) {
 std::pair<PrimRange, PrimRange> split_by_sah(std::span<PrimRef> prims, std::size_t all_prims,
                                              int threads) {
   // Where millions of shapes make the build outlast the trace, short ranges are sampled too, down
-  // to 4 sqrt(n) of n. That halves the binning, and slows the trace by a few percent.
+  // to 2.5 sqrt(n) of n. That halves the binning, and slows the trace by a few percent.
   const float haste = std::min(static_cast<float>(all_prims) / 4e6F, 1.0F);
   const auto hasty_stride =
-      static_cast<std::size_t>(haste * std::sqrt(static_cast<float>(prims.size())) / 4);
-  const std::size_t stride = std::max(sample_stride(prims), hasty_stride | 1U);
+      static_cast<std::size_t>(haste * std::sqrt(static_cast<float>(prims.size())) / 2.5F);
+  const std::size_t stride = std::max(sample_stride(prims), hasty_stride);
   const int bin_count = static_cast<int>(std::min<std::size_t>(kMaxBins, 4 + prims.size() / 8));
   // The bins divide the sampled centres' bounds equally. The factor just under 1 keeps the highest
   // centre inside the last bin.
@@ -100,7 +101,7 @@ std::pair<PrimRange, PrimRange> split_by_sah(std::span<PrimRef> prims, std::size
   const BoxCorner scale =
       size > 1e-30F ? (static_cast<float>(bin_count) * 0.9999F) / size : BoxCorner{};
 
-  std::array<Bins, 3> bins;
+  std::array bins = {Bins(bin_count), Bins(bin_count), Bins(bin_count)};
   for (std::size_t i = 0; i < prims.size(); i += stride) {
     const auto index =
         __builtin_convertvector((prims[i].centre() - centres.low) * scale, CornerBits);

@@ -10,8 +10,8 @@ namespace {
 constexpr int kMaxSplitDepth = 10;
 // A split must save these fractions of the area of the box around most shapes, and of the split
 // box's own area. The first is the share of the rays that then miss the shape's boxes.
-constexpr float kMinGain = 3e-5F;
-constexpr double kMinOwnGain = 0.3;
+constexpr float kMinGain = 4e-5F;
+constexpr double kMinOwnGain = 0.2;
 
 double half_area(const Box& box) {
   const Vec3 size = box.size();
