@@ -5,6 +5,7 @@
 #include "common/formats/readers.h"
 #include "common/formats/tachyon/camera_file.h"
 #include "common/formats/text/extension.h"
+#include "common/formats/text/text_position.h"
 
 namespace mpitrace {
 namespace {
@@ -24,7 +25,7 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
   if (!format) format = scene_format_of(path);
   if (!format) {
     // A file that cannot be read at all is reported as such.
-    const TextStream stream(path, cut_rt, context);
+    const TextStream stream(path, size_of_whole_lines, context);
     throw InputError(fmt::format("{}, or a model's in .{}, or give --format",
                                  unknown_extension<SceneFormat>(path),
                                  joined(kNames<ModelKind>, " .")));
@@ -42,7 +43,7 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
   };
   switch (*format) {
     case SceneFormat::kRt:
-      return read_in_pieces(read_rt, cut_rt);
+      return read_in_pieces(read_rt, size_of_whole_lines);
     case SceneFormat::kTachyon:
       return read_in_pieces(read_tachyon, cut_tachyon);
     case SceneFormat::kSff:

@@ -11,8 +11,7 @@ void read_sff(const SourceFile& file, ReadContext& context);
 void read_contest(const SourceFile& file, ReadContext& context);
 void read_nff(const SourceFile& file, ReadContext& context);
 void read_tachyon(TextStream& stream, ReadContext& context);
-// These are the CutRules of the two formats that are read piece by piece.
-std::size_t cut_rt(std::string_view text);
+// This is the CutRule of Tachyon's format. That of .rt files is size_of_whole_lines().
 std::size_t cut_tachyon(std::string_view text);
 // Adds a camera and lights to one model. `file` comes from Sources::add_placeholder().
 void read_lone_model(const SourceFile& file, ReadContext& context);

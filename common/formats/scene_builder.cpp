@@ -85,7 +85,7 @@ void SceneBuilder::add_infinite_cylinder(Vec3 point, Vec3 unit_axis, double radi
 bool SceneBuilder::add_facet(const Facet& facet, const ShapeStyle& style) {
   const Triangle triangle{facet.corners};
   if (triangle.area_vector() == Vec3{}) return false;
-  if (facet.normals || facet.colours || facet.uvs) {
+  if (facet.normals || facet.colours) {
     mpitrace::add_facet(facet, style.appearance, scene);
   } else {
     scene.add(triangle, style.appearance);

@@ -6,11 +6,6 @@
 
 namespace mpitrace {
 
-std::size_t size_of_whole_lines(std::string_view text) {
-  if (text.ends_with('\r')) text.remove_suffix(1);
-  return last_line_start(text);
-}
-
 void ModelStream::Piece::in_turn(const std::function<void()>& step) {
   const std::size_t line_ends = stream_.is_text_ ? extent_of(bytes()).line : 0;
   std::unique_lock lock(stream_.turns_);

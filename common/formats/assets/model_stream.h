@@ -11,9 +11,6 @@
 
 namespace mpitrace {
 
-// Returns the size of the text up to its last line end that is sure to be whole, or 0.
-std::size_t size_of_whole_lines(std::string_view text);
-
 // A model file, which threads parse in pieces. The pieces depend on the file alone. Failures throw
 // InputError with the bare cause.
 class ModelStream {

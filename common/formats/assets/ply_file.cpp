@@ -3,6 +3,7 @@
 #include "common/formats/assets/model_materials.h"
 #include "common/formats/assets/model_readers.h"
 #include "common/formats/assets/ply_values.h"
+#include "common/formats/text/text_position.h"
 
 namespace mpitrace {
 namespace {

@@ -1,6 +1,7 @@
 #include "common/formats/assets/ply_header.h"
 
 #include "common/formats/assets/line_error.h"
+#include "common/formats/text/text_position.h"
 #include "common/formats/text/words.h"
 #include "common/formats/tokenizer.h"
 

@@ -3,13 +3,12 @@
 #include <utility>
 
 #include "common/formats/assets/model_stream.h"
+#include "common/formats/text/text_check.h"
+#include "common/formats/text/text_position.h"
 
 namespace mpitrace {
 
-void check_wavefront_start(std::string_view head) {
-  if (head.substr(0, 512).find('\0') != std::string_view::npos)
-    throw InputError("it is binary or UTF-16; save it as UTF-8 text");
-}
+void check_wavefront_start(std::string_view head) { refuse_binary(head.substr(0, 512)); }
 
 std::size_t size_of_whole_statements(std::string_view text) {
   const std::size_t all_lines = size_of_whole_lines(text);

@@ -36,9 +36,6 @@ bool add_facet(const Facet& facet, Appearance appearance, Shapes& shapes) {
     corners[i].point = facet.corners[i];
     if (facet.normals) normals[i] = PackedNormal::of((*facet.normals)[i]);
     if (facet.colours && !has_one_colour) corners[i].colour = to_rgb((*facet.colours)[i]);
-    if (facet.uvs)
-      corners[i].uv = {static_cast<float>((*facet.uvs)[i].x),
-                       static_cast<float>((*facet.uvs)[i].y)};
   }
   shapes.add(corners, normals, appearance);
   return true;

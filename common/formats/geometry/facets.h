@@ -15,8 +15,6 @@ struct Facet {
   std::optional<Values> normals{};
   // The vertex colours multiply the appearance's colour.
   std::optional<Values> colours{};
-  // The texture coordinates u and v are stored in x and y.
-  std::optional<Values> uvs{};
 };
 
 // Adds an indexed triangle. Returns false, and adds nothing, if the facet has no area.

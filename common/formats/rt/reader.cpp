@@ -8,6 +8,7 @@
 #include "common/formats/rt/meshes.h"
 #include "common/formats/rt/shapes.h"
 #include "common/formats/scene_piece.h"
+#include "common/formats/text/text_position.h"
 #include "common/formats/text/words.h"
 
 namespace mpitrace {
@@ -66,7 +67,7 @@ class RtReader {
  public:
   RtReader(const SourceFile& file, ReadContext& context)
       : context_(context),
-        files_(context, file, cut_rt),
+        files_(context, file, size_of_whole_lines),
         materials_(context),
         shapes_(context.builder, materials_),
         meshes_(context, materials_),
@@ -185,11 +186,6 @@ class RtReader {
 };
 
 }  // namespace
-
-std::size_t cut_rt(std::string_view text) {
-  // An LF may follow a CR at the end.
-  return last_line_start(text.substr(0, text.size() - (text.ends_with('\r') ? 1 : 0)));
-}
 
 void read_rt(TextStream& stream, ReadContext& context) {
   RtReader(stream.file(), context).read(stream);

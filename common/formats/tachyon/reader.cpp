@@ -7,6 +7,7 @@
 #include "common/formats/scene_piece.h"
 #include "common/formats/tachyon/directives.h"
 #include "common/formats/tachyon/shapes.h"
+#include "common/formats/text/text_position.h"
 
 namespace mpitrace {
 namespace {
@@ -45,7 +46,7 @@ struct TachyonPiece : ScenePiece {
 // Returns an offset outside all words and comments, at least `bytes` before the end, or else 0.
 std::size_t gap_before_last(std::string_view text, std::size_t bytes) {
   text.remove_suffix(std::min(text.size(), bytes));
-  const std::size_t start = cut_rt(text);
+  const std::size_t start = size_of_whole_lines(text);
   const std::string_view line = text.substr(start);
   const bool is_plain = line.find('#') == SourceSpan::npos && line.find('"') == SourceSpan::npos;
   return is_plain ? start + (line.find_last_of(" \t") + 1) : start;
@@ -267,7 +268,7 @@ std::size_t cut_tachyon(std::string_view text) {
   }
   if (last_shape == 0) last_shape = last_vertex_array(text);
   if (last_shape > 0) return last_shape;
-  return last_word > 0 ? last_word : std::max(gap, cut_rt(text));
+  return last_word > 0 ? last_word : std::max(gap, size_of_whole_lines(text));
 }
 
 void read_tachyon(TextStream& stream, ReadContext& context) {

@@ -47,6 +47,12 @@ std::size_t last_line_start(std::string_view text) {
   return start;
 }
 
+std::size_t size_of_whole_lines(std::string_view text) {
+  // An LF may follow a CR at the end.
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return last_line_start(text);
+}
+
 TextPosition TextPosition::after(std::string_view text) const {
   const std::size_t start = last_line_start(text);
   TextPosition end = start == 0 ? *this : TextPosition{line + count_line_ends(text)};

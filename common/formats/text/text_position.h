@@ -31,4 +31,7 @@ std::uint64_t count_characters(std::string_view text);
 // Returns the offset after the last CR or LF, or 0 if there is none.
 std::size_t last_line_start(std::string_view text);
 
+// Returns the size of the text up to its last line end that is sure to be whole, or 0.
+std::size_t size_of_whole_lines(std::string_view text);
+
 }  // namespace mpitrace
