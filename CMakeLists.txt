@@ -43,6 +43,8 @@ find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
+# Only its table of the elements is used, which needs no library.
+find_path(GEMMI_INCLUDE_DIR gemmi/elem.hpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 pkg_check_modules(lcms2 REQUIRED IMPORTED_TARGET lcms2)

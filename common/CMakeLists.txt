@@ -17,6 +17,9 @@ add_library(mpitrace_scene STATIC
   image/tiff_chunks.cpp
   math/affine.cpp
   math/elementary.cpp
+  scene/particles/packed_bricks.cpp
+  scene/particles/selection.cpp
+  scene/particles/style.cpp
   scene/serialization.cpp
   scene/shape_blocks.cpp)
 mpitrace_compile_by_folder(mpitrace_scene "^(.+)/")
@@ -40,8 +43,9 @@ target_link_libraries(mpitrace_protocol PUBLIC mpitrace_scene Boost::serializati
 
 # The rest of the transport layer. A program links mpitrace_mpi for a real cluster or mpitrace_smpi
 # for a simulated one; all its other code is the same.
-set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/heartbeat.cpp mpi/mailbox.cpp
-    mpi/node_memory.cpp mpi/rank.cpp mpi/watchdog.cpp mpi/world.cpp)
+set(mpi_sources mpi/broadcast.cpp mpi/calls.cpp mpi/collectives.cpp mpi/heartbeat.cpp
+    mpi/mailbox.cpp mpi/node_memory.cpp mpi/rank.cpp mpi/shared_file.cpp mpi/watchdog.cpp
+  mpi/world.cpp)
 add_library(mpitrace_mpi OBJECT ${mpi_sources} mpi/real_platform.cpp)
 target_link_libraries(mpitrace_mpi PUBLIC mpitrace_protocol PRIVATE MPI::MPI_CXX)
 

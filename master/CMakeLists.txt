@@ -32,6 +32,15 @@ add_library(mpitrace_master STATIC
   output/strip_buffer.cpp
   output/tiff_writer.cpp
   output/video.cpp
+  pack/bucket_sort.cpp
+  pack/frame_parts.cpp
+  pack/kd_sort.cpp
+  pack/lockstep.cpp
+  pack/pack_job.cpp
+  pack/packed_output.cpp
+  pack/packer.cpp
+  pack/row_store.cpp
+  pack/splitters.cpp
   report/progress.cpp
   report/run_record.cpp
   report/summary.cpp
@@ -56,6 +65,7 @@ add_library(mpitrace_master STATIC
   teams/dealer.cpp
   teams/form_teams.cpp
   teams/movie.cpp
+  teams/particle_movie.cpp
   teams/picture_queue.cpp
   teams/remark_filter.cpp
   teams/team_frames.cpp

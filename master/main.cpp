@@ -3,6 +3,7 @@
 
 #include "common/base/stop_signals.h"
 #include "master/master.h"
+#include "master/pack/pack_job.h"
 #include "master/teams/team_leader.h"
 #include "worker/set_up.h"
 #include "worker/worker.h"
@@ -17,12 +18,13 @@ int main(int argc, char** argv) {
     keep_freed_memory();
     world.emplace();
     heartbeat.emplace(*world);
+    const TeamLead lead = [](Rank& rank, const JoinTeam& team, auto renderer) {
+      lead_team(rank, team, set_up_renderer, std::move(renderer));
+    };
     const ExitStatus status =
         world->rank() == kMasterRank
             ? run_master(*world, *heartbeat, {argv, argv + argc}, set_up_renderer, since_start)
-            : run_worker(*world, *heartbeat, [](Rank& rank, const JoinTeam& team, auto renderer) {
-                lead_team(rank, team, set_up_renderer, std::move(renderer));
-              });
+            : run_worker(*world, *heartbeat, {lead, join_packing});
     world->finalize();
     return static_cast<int>(status);
   } catch (const std::exception& error) {

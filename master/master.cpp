@@ -6,8 +6,9 @@
 
 #include "common/base/stop_signals.h"
 #include "master/one_scene.h"
+#include "master/pack/pack_job.h"
 #include "master/run/saved_preview.h"
-#include "master/teams/movie.h"
+#include "master/teams/particle_movie.h"
 
 namespace mpitrace {
 namespace {
@@ -36,11 +37,13 @@ ExitStatus render(Job& job, CommandLine& line) {
   const Options& options = job.options;
   if (options.read_options.check) release_stop_signals();
   if (job.rank.world.is_not_joined()) note_task_not_joined(options);
+  if (!options.pack.empty()) return run_packing(job, line);
   const std::string checkpoint = checkpoint_to_preview(options);
-  const std::vector<SceneFile> scenes =
-      checkpoint.empty() ? list_movie_scenes(line) : std::vector<SceneFile>();
+  SceneList list = checkpoint.empty() ? list_movie_scenes(line) : SceneList();
   for (const std::string& note : line.notes) print_note(options, note);
-  if (checkpoint.empty()) return scenes.empty() ? render_one_scene(job) : render_movie(job, scenes);
+  if (checkpoint.empty())
+    return list.scenes.empty() ? render_one_scene(job)
+                               : render_movie(job, movie_of_files(job, std::move(list)));
   preview_checkpoint(checkpoint, options);
   return ExitStatus::kSuccess;
 }

@@ -12,15 +12,15 @@
 #include "master/run/saved_preview.h"
 #include "master/run/scene_run.h"
 #include "master/teams/form_teams.h"
+#include "master/teams/particle_movie.h"
 #include "master/teams/team_frames.h"
 
 namespace mpitrace {
 namespace {
 
-std::optional<LoadedScene> load_and_tell(Job& job) {
+std::optional<LoadedScene> load_and_tell(Job& job, Remarks& remarks) {
   const Interruptible interruptible;
   const auto load = [&] {
-    Remarks remarks;
     std::optional<LoadedScene> loaded = load_scene(job.options, job.make_renderer, remarks,
                                                    readers_of_group(job.rank.world, job.options));
     print_remarks(job.options, remarks);
@@ -35,6 +35,8 @@ std::optional<LoadedScene> load_and_tell(Job& job) {
 // Returns whether the scene's picture or video is finished, and reports it if so.
 bool skip_if_finished(Job& job) {
   const Options& options = job.options;
+  // The legend comes from the scene.
+  if (!options.legend.empty()) return false;
   const double start_s = job.since_start.seconds();
   std::optional<Manifest> manifest = find_finished_video(options, {}, {});
   std::vector<std::filesystem::path> paths;
@@ -152,8 +154,15 @@ ExitStatus render_one_scene(Job& job) {
   const Options& options = job.options;
   const double start_s = job.since_start.seconds();
   if (skip_if_finished(job)) return ExitStatus::kSuccess;
-  std::optional<LoadedScene> loaded = load_and_tell(job);
+  Remarks remarks;
+  std::optional<LoadedScene> loaded = load_and_tell(job, remarks);
   if (!loaded) return ExitStatus::kBadInput;
+  job.write_legend(loaded->particle_sources);
+  if (loaded->trajectory_frames) {
+    job.note_phase(&Phases::parse_s, start_s);
+    const Movie movie = movie_of_trajectories(job, std::move(*loaded), std::move(remarks));
+    return render_movie(job, movie);
+  }
   if (options.read_options.check) {
     Console(options.quiet ? nullptr : stdout)
         .print(describe_scene(options.scene, loaded->scene) + "; no errors\n");
@@ -167,10 +176,8 @@ ExitStatus render_one_scene(Job& job) {
   PictureList pictures(summarize(*loaded, options), options);
   auto scene = std::make_unique<Scene>(std::move(loaded->scene));
   claim_files(job, pictures, loaded->real_paths);
-  // The names of the pictures beside a video are known only now.
-  const std::vector<std::filesystem::path>& beside = job.video.pictures;
-  if (const auto finished =
-          beside.empty() ? std::nullopt : find_finished_video(options, {}, beside)) {
+  // The names of the pictures beside a video, and the hashes of frames, are known only now.
+  if (const auto finished = find_finished_video(options, {}, job.video.pictures, loaded->files)) {
     job.skip_finished(*finished, {}, loaded->real_paths);
     return ExitStatus::kSuccess;
   }

@@ -6,7 +6,8 @@ set -euo pipefail
 source "$(dirname "$0")/lib/setup.sh"
 
 install_packages "${build_packages[@]}" libembree-dev tachyon-bin-nox libtachyon-mt-0 povray \
-  python3-numpy git time
-build mpitrace -DMPITRACE_BENCHMARKS=ON
+  python3-numpy git time libsimgrid-dev
+build mpitrace -DMPITRACE_BENCHMARKS=ON -DMPITRACE_SIMULATOR=ON
+build mpitrace_simulated
 build embree_peer
 exec /usr/bin/python3 -B "$root/tests/benchmarks/benchmark.py" "$@"

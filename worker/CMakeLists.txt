@@ -6,6 +6,7 @@ set(packing_sources kernel/build/pack_shapes.cpp kernel/build/unpack_shapes.cpp
 add_library(mpitrace_tracer STATIC
   kernel/build/build_bricks.cpp
   kernel/build/build_bvh.cpp
+  kernel/build/build_particles.cpp
   kernel/build/bvh_split.cpp
   kernel/build/choose_spaces.cpp
   kernel/build/choose_view_space.cpp
@@ -16,12 +17,16 @@ add_library(mpitrace_tracer STATIC
   kernel/footprint.cpp
   kernel/hull.cpp
   kernel/item_buffer.cpp
+  kernel/paging/brick_cache.cpp
+  kernel/paging/brick_pins.cpp
+  kernel/paging/brick_plan.cpp
   kernel/screen_extent.cpp
   render/build_buffers.cpp
   render/build_instances.cpp
   render/build_scene.cpp
   render/flatten.cpp
   render/kernels.cpp
+  render/open_caches.cpp
   render/tracer.cpp
   shade/material_records.cpp
   shade/scene_in_view.cpp

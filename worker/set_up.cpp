@@ -1,11 +1,13 @@
 #include "worker/set_up.h"
 
+#include "common/base/available_memory.h"
 #include "common/base/background_task.h"
 #include "common/base/process.h"
 #include "worker/render/build_buffers.h"
 #include "worker/render/build_scene.h"
 #include "worker/render/flatten.h"
 #include "worker/render/kernels.h"
+#include "worker/render/open_caches.h"
 #include "worker/threaded_renderer.h"
 
 namespace mpitrace {
@@ -74,6 +76,13 @@ class NodeBuilder {
   BuildPlan plan_;
 };
 
+// The caches of a scene that is kept from the last batch stay as they are.
+void ensure_caches(BuiltScene& built, const Batch& batch, int node_ranks, int threads) {
+  const auto is_packed = [](const Brick& brick) { return !brick.packed_bricks.empty(); };
+  if (built.caches.empty() && std::ranges::any_of(built.bricks, is_packed))
+    open_caches(built, batch.isa, {geometry_budget(batch.memory_bytes), node_ranks, threads});
+}
+
 std::optional<BuiltScene> build_for_node(const Batch& batch, Scene* scene,
                                          std::optional<BuiltScene> built, const NodeContext& node) {
   const NodeBuilder builder(batch, node.world);
@@ -107,6 +116,7 @@ std::unique_ptr<BlockRenderer> set_up_renderer(const Batch& batch, std::unique_p
     const BuildPlan plan{batch.isa, 1, 0};
     if (!built) built = build_scene(std::move(*scene), plan);
     built->buffers = build_buffers(*built, views_of(batch), plan);
+    ensure_caches(*built, batch, 1, 1);
     return make_threaded_renderer(batch, std::move(*built), kMasterRank,
                                   {host_name(), 1, resolve_isa(batch.isa)});
   }
@@ -116,6 +126,7 @@ std::unique_ptr<BlockRenderer> set_up_renderer(const Batch& batch, std::unique_p
   const World& world = node_context->world;
   const Node& node = world.node();
   const int threads = batch.threads > 0 && !is_simulated() ? batch.threads : node.share.threads;
+  ensure_caches(*built, batch, node.ranks, threads);
   return make_threaded_renderer(
       batch, std::move(*built), world.rank(),
       {rank_host_name(), threads, resolve_isa(batch.isa),

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "common/image/strip_codec.h"
+#include "worker/render/open_caches.h"
 #include "worker/render/tracer.h"
 #include "worker/strip_assembler.h"
 #include "worker/work_queue.h"
@@ -105,7 +106,8 @@ class ThreadedRenderer final : public BlockRenderer {
 
     lock.lock();
     queue_.finish(task, seconds);
-    task_group->work.of_rank(rank_) += {0, rays, seconds / config_.threads, 0};
+    task_group->work.of_rank(rank_) +=
+        {0, rays, seconds / config_.threads, 0, take_brick_counts(built_)};
     if (batch_.timeline)
       task_group->work.events.push_back({rank_, thread, task_group->block_number,
                                          batch_.strips.in_frame(task), start + clock_offset_,

@@ -17,8 +17,8 @@ namespace {
 // The worker's side of the protocol in messages.h.
 class Worker {
  public:
-  Worker(World& world, Heartbeat& heartbeat, const TeamLead& lead_team)
-      : world_(world), rank_(world, heartbeat), lead_team_(lead_team) {}
+  Worker(World& world, Heartbeat& heartbeat, const FurtherRoles& roles)
+      : world_(world), rank_(world, heartbeat), roles_(roles) {}
 
   ExitStatus run() {
     IdleWait idle;
@@ -28,6 +28,7 @@ class Worker {
       // These are not guarded: a rank that dropped out of a collective call, or left its team
       // without a leader, would leave the others waiting for ever.
       if (joining_) join(*std::exchange(joining_, std::nullopt));
+      if (packing_) roles_.pack(world_, *std::exchange(packing_, std::nullopt));
       if (std::exchange(is_preparing_, false)) prepare();
       progressed ? idle.reset() : idle.pause();
     }
@@ -77,6 +78,7 @@ class Worker {
                      send({sender, answer_probe(probe, world_)});
                    },
                    [&](const JoinTeam& team) { joining_ = team; },
+                   [&](const JoinPacking& packing) { packing_ = packing; },
                    [&](const Batch& batch) {
                      batch_ = batch;
                      is_preparing_ = true;
@@ -110,7 +112,7 @@ class Worker {
         relayed_to_.assign(team.ranks.begin() + (team.leader_renders ? 0 : 1), team.ranks.end());
       return start_relay();
     }
-    if (leads) return lead_team_(rank_, team, std::move(renderer_));
+    if (leads) return roles_.lead_team(rank_, team, std::move(renderer_));
     signal_recipient_ = team.leader;
     signal_passed_on_ = false;
   }
@@ -163,8 +165,9 @@ class Worker {
 
   World& world_;
   Rank rank_;
-  const TeamLead& lead_team_;
+  const FurtherRoles& roles_;
   std::optional<JoinTeam> joining_;
+  std::optional<JoinPacking> packing_;
   Batch batch_;
   bool is_preparing_ = false;
   std::unique_ptr<Scene> scene_;
@@ -180,10 +183,10 @@ class Worker {
 
 }  // namespace
 
-ExitStatus run_worker(World& world, Heartbeat& heartbeat, const TeamLead& lead_team) {
+ExitStatus run_worker(World& world, Heartbeat& heartbeat, const FurtherRoles& roles) {
   heartbeat.agree_on_timeout();
   world.find_node();
-  return Worker(world, heartbeat, lead_team).run();
+  return Worker(world, heartbeat, roles).run();
 }
 
 }  // namespace mpitrace

@@ -9,7 +9,13 @@ namespace mpitrace {
 // holds the job's built scene, or is null if there is none.
 using TeamLead = std::function<void(Rank&, const JoinTeam&, std::unique_ptr<BlockRenderer>)>;
 
+// The master's layer, which reads scenes and writes files, lends a worker these roles.
+struct FurtherRoles {
+  TeamLead lead_team;
+  std::function<void(const World&, const JoinPacking&)> pack;
+};
+
 // Does all the work of a rank other than the master, up to MPI_Finalize.
-ExitStatus run_worker(World& world, Heartbeat& heartbeat, const TeamLead& lead_team);
+ExitStatus run_worker(World& world, Heartbeat& heartbeat, const FurtherRoles& roles);
 
 }  // namespace mpitrace

@@ -32,8 +32,37 @@ add_library(mpitrace_readers STATIC
   geometry/triangle_mesh.cpp
   input_hash.cpp
   list_views.cpp
+  lone_camera.cpp
   lone_model.cpp
+  lone_particles.cpp
   nff.cpp
+  particles/cif_file.cpp
+  particles/colour_maps.cpp
+  particles/dcd_file.cpp
+  particles/elements.cpp
+  particles/file_cursor.cpp
+  particles/frame.cpp
+  particles/frame_index.cpp
+  particles/gro_file.cpp
+  particles/lammps_dump.cpp
+  particles/legend.cpp
+  particles/load_particles.cpp
+  particles/make_style.cpp
+  particles/outline.cpp
+  particles/packed_frame.cpp
+  particles/packed_header.cpp
+  particles/particle_file.cpp
+  particles/particle_sources.cpp
+  particles/pdb_file.cpp
+  particles/ply_cloud.cpp
+  particles/read_rows.cpp
+  particles/row_writer.cpp
+  particles/scanners.cpp
+  particles/selection_text.cpp
+  particles/source_frame.cpp
+  particles/spacing_probes.cpp
+  particles/xtc_file.cpp
+  particles/xyz_file.cpp
   piece_source.cpp
   places.cpp
   read_context.cpp
@@ -44,10 +73,13 @@ add_library(mpitrace_readers STATIC
   rt/line.cpp
   rt/materials.cpp
   rt/meshes.cpp
+  rt/particles.cpp
+  rt/placement.cpp
   rt/reader.cpp
   rt/shapes.cpp
   scene_builder.cpp
   scene_piece.cpp
+  settings/looks.cpp
   settings/settings.cpp
   sff/arguments.cpp
   sff/directives.cpp
@@ -75,5 +107,7 @@ add_library(mpitrace_readers STATIC
 mpitrace_compile_by_folder(mpitrace_readers "^([^/]*/|)")
 target_link_libraries(mpitrace_readers
   PUBLIC mpitrace_scene
-  PRIVATE assimp::assimp Boost::headers nlohmann_json::nlohmann_json OpenEXR::OpenEXR
+  PRIVATE assimp::assimp Boost::serialization nlohmann_json::nlohmann_json OpenEXR::OpenEXR
           PkgConfig::turbojpeg PNG::PNG ZLIB::ZLIB)
+target_include_directories(mpitrace_readers SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
+target_compile_definitions(mpitrace_readers PRIVATE ZLIB_CONST)

@@ -12,8 +12,9 @@ void InputHash::add_name(const std::filesystem::path& path,
   real_paths_.try_emplace(path.native(), real_path);
 }
 
-void InputHash::add_contents(const std::filesystem::path& real_path, std::uint64_t content_hash) {
-  content_hashes_[real_path].insert(content_hash);
+void InputHash::add_contents(const std::filesystem::path& real_path, std::uint64_t content_hash,
+                             bool is_frame) {
+  content_hashes_[real_path].emplace(content_hash, is_frame);
 }
 
 // Returns the path relative to the scene's folder if it lies there. A prefix test is enough, since
@@ -41,7 +42,8 @@ std::vector<InputFile> InputHash::files() const {
   for (const auto& [path, real_path] : real_paths_) {
     const auto read = content_hashes_.find(real_path);
     if (read == content_hashes_.end()) continue;
-    for (const std::uint64_t content_hash : read->second) files.push_back({path, content_hash});
+    for (const auto& [content_hash, is_frame] : read->second)
+      files.push_back({path, content_hash, is_frame});
   }
   for (const std::filesystem::path& path : absent_) files.push_back({path, std::nullopt});
   return files;
@@ -49,7 +51,7 @@ std::vector<InputFile> InputHash::files() const {
 
 std::string InputHash::hex(std::string_view format) const {
   std::set<std::pair<std::string, std::uint64_t>> named;
-  for (const auto& [path, content_hash] : files()) {
+  for (const auto& [path, content_hash, is_frame] : files()) {
     if (content_hash) named.emplace(name_from_scene(path), *content_hash);
   }
   RunningHash hash;

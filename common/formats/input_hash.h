@@ -15,6 +15,8 @@ struct InputFile {
   std::filesystem::path path;
   // This is the hash of the unpacked contents. A file that was looked for in vain has none.
   std::optional<std::uint64_t> hash;
+  // If this is set, the hash covers only the frames of a trajectory on which the picture depends.
+  bool is_frame = false;
 
   bool operator==(const InputFile&) const = default;
 };
@@ -25,7 +27,8 @@ class InputHash {
  public:
   // Records a path by which the scene names a file. Several paths may lead to one `real_path`.
   void add_name(const std::filesystem::path& path, const std::filesystem::path& real_path);
-  void add_contents(const std::filesystem::path& real_path, std::uint64_t content_hash);
+  void add_contents(const std::filesystem::path& real_path, std::uint64_t content_hash,
+                    bool is_frame = false);
   void add_absent(const std::filesystem::path& path) { absent_.insert(path); }
 
   // Returns each path by which a file was read or looked for in vain.
@@ -39,7 +42,7 @@ class InputHash {
   std::filesystem::path scene_;
   std::map<std::string, std::filesystem::path> real_paths_;
   // A file has several hashes if it changed while the scene was being read.
-  std::map<std::filesystem::path, std::set<std::uint64_t>> content_hashes_;
+  std::map<std::filesystem::path, std::set<std::pair<std::uint64_t, bool>>> content_hashes_;
   std::set<std::filesystem::path> absent_;
 };
 

@@ -52,6 +52,15 @@ inline constexpr std::size_t kMaxIncludeNesting = 32;
 // than its files do.
 inline constexpr std::size_t kMaxRepeatedIncludes = 20'000;
 inline constexpr std::size_t kMaxRepeatedBytes = std::size_t{16} << 20U;
+// These limit one frame of a particle file, a line's length, and the values of a type or a name.
+inline constexpr std::uint64_t kMaxParticles = 1'000'000'000'000;
+inline constexpr std::size_t kMaxColumns = 4096;
+inline constexpr std::size_t kMaxParticleLineBytes = std::size_t{1} << 20U;
+inline constexpr std::size_t kMaxLabels = 100'000;
+inline constexpr std::size_t kMaxParticlesLines = 100'000;
+// The kernel numbers a packed file's bricks in 28 bits, and its tree must fit beside them.
+inline constexpr std::uint64_t kMaxPackedBricks = 1U << 25U;
+
 inline constexpr int kMaxPolygonCorners = 10'000;
 inline constexpr int kMaxPolyhedronCorners = 256;
 

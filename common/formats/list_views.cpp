@@ -45,8 +45,10 @@ Vec3 centre_of_shapes(const ReadContext& context, Vec3 eye) {
     if (all) widen(total.all, *all);
     if (small) widen(total.small, *small);
   }
-  for (const Instance& each : scene.instances)
-    add(total, bounds(scene.meshes[each.mesh].box, each.map));
+  for (const Instance& each : scene.instances) {
+    const Mesh& mesh = scene.meshes[each.mesh];
+    add(total, bounds(mesh.particles ? mesh.particles->first_box : mesh.box, each.map));
+  }
   return total.small.value_or(total.all.value_or(Box{})).centre();
 }
 
@@ -96,8 +98,9 @@ std::vector<View> list_frames(const ReadContext& context) {
   check_frame_count(range.count(), scene);
 
   const int period = settings.turntable;
-  const Vec3 pivot = settings.pivot || period == 0 ? settings.pivot.value_or(Vec3{})
-                                                   : centre_of_shapes(context, still.camera.eye);
+  const std::optional<Vec3> given = settings.pivot ? settings.pivot : context.default_pivot;
+  const Vec3 pivot =
+      given || period == 0 ? given.value_or(Vec3{}) : centre_of_shapes(context, still.camera.eye);
   std::vector<View> views;
   for (int frame = range.first; frame <= range.last; frame += range.step) {
     Camera camera = path ? path->camera_at(frame) : still.camera;
@@ -116,7 +119,8 @@ std::vector<View> list_frames(const ReadContext& context) {
 std::vector<View> list_views(const ReadContext& context) {
   const Settings& settings = context.settings;
   if (context.is_animated()) return list_frames(context);
-  if (settings.frames) {
+  // A trajectory's frames are scenes of their own, among which the range chooses.
+  if (settings.frames && !context.has_trajectory()) {
     throw InputError(
         "--frames needs an animation: give several scenes, --turntable N, or keyframe lines in a "
         ".rt file");

@@ -5,6 +5,7 @@
 
 #include "common/formats/assets/texture_loader.h"
 #include "common/formats/diagnostics.h"
+#include "common/formats/particles/particle_sources.h"
 #include "common/formats/scene_builder.h"
 #include "common/formats/settings/settings.h"
 #include "common/formats/sources.h"
@@ -27,6 +28,14 @@ struct ReadOptions {
   int threads = 1;
   // A thread takes about this much text at a time. It decides where the scene's blocks end.
   std::size_t piece_bytes = std::size_t{2} << 20U;
+
+  // This is the value of --memory, or 0.
+  std::uint64_t memory_bytes = 0;
+  // This is set for one of a movie's scenes. The master may then have looked into its particle
+  // files already: the guides are from encode_guides(), and the inputs are what they rest on.
+  bool in_movie = false;
+  std::string frame_guides{};
+  std::vector<InputFile> frame_inputs{};
 };
 
 // An animated camera, and the frames that its keyframes span.
@@ -52,6 +61,12 @@ struct ReadContext {
   }
 
   bool is_animated() const { return camera_path || settings.turntable != 0; }
+
+  // Returns whether a particle file's frames could make a movie of the scene.
+  bool has_trajectory() const {
+    return !options.frame_guides.empty() ||
+           std::ranges::any_of(particle_sources, &ParticleSource::follows_movie);
+  }
 
   // Runs `read`, and returns false if it ended in a SyntaxError, which is then recorded.
   template <class Read>
@@ -93,8 +108,13 @@ struct ReadContext {
   SceneBuilder builder;
   TextureLoader images;
   std::optional<CameraPath> camera_path;
+  std::vector<ParticleSource> particle_sources;
+  // This is set if the scene is a model or a particle file, which we frame and light.
+  bool is_lone_file = false;
   // A turntable rotates about this unit vector.
   Vec3 up{0, 1, 0};
+  // Without this, and without --pivot, it rotates about the middle of the shapes.
+  std::optional<Vec3> default_pivot;
   Settings settings;
   std::vector<Assignment> assignments;
   // This is where the file gives the picture's size, or null if it does not.

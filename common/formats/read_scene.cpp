@@ -10,6 +10,8 @@
 namespace mpitrace {
 namespace {
 
+constexpr auto kFirstParticleFormat = static_cast<std::size_t>(SceneFormat::kLammps);
+
 void set_format(const SourceFile& file, std::string_view format, ReadContext& context) {
   context.format = format;
   for (const Assignment& flag : context.options.flags) context.warn_if_ignored(flag, file.start);
@@ -17,18 +19,32 @@ void set_format(const SourceFile& file, std::string_view format, ReadContext& co
 
 void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> format,
                 ReadContext& context) {
-  if (const auto kind = named_by_extension<ModelKind>(without_gzip_suffix(path)); kind && !format) {
-    const SourceFile& model = context.sources.add_placeholder(path);
-    set_format(model, name_of(*kind), context);
-    return read_lone_model(model, context);
-  }
+  const auto start_lone_file = [&](std::string_view name) -> const SourceFile& {
+    const SourceFile& file = context.sources.add_placeholder(path);
+    set_format(file, name, context);
+    context.is_lone_file = true;
+    return file;
+  };
+  if (const std::optional<ParticleFormat> particles = particle_format_of(path, format))
+    return read_lone_particles(start_lone_file(name_of(*particles)), *particles, context);
+  if (const auto kind = named_by_extension<ModelKind>(without_gzip_suffix(path)); kind && !format)
+    return read_lone_model(start_lone_file(name_of(*kind)), context);
   if (!format) format = scene_format_of(path);
+  if (const std::string extension = lower_case(path.extension().string());
+      !format && (extension == ".dcd" || extension == ".xtc")) {
+    refuse_file(path,
+                "it has only coordinates; give the atoms' file, and this one after --trajectory");
+  }
   if (!format) {
     // A file that cannot be read at all is reported as such.
     const TextStream stream(path, size_of_whole_lines, context);
-    throw InputError(fmt::format("{}, or a model's in .{}, or give --format",
-                                 unknown_extension<SceneFormat>(path),
-                                 joined(kNames<ModelKind>, " .")));
+    throw InputError(fmt::format(
+        "cannot tell the format of '{}': end its name in one of .{}, a model's in .{}, a particle "
+        "file's in .lammpstrj .{}, or give --format",
+        printable(path.string()),
+        joined(std::span(kNames<SceneFormat>).first(kFirstParticleFormat), " ."),
+        joined(kNames<ModelKind>, " ."),
+        joined(std::span(kNames<ParticleFormat>).subspan(1), " .")));
   }
   const auto read_whole = [&](const auto& read) {
     const SourceFile& file = context.sources.load(path);
@@ -50,7 +66,7 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
       return read_whole(read_sff);
     case SceneFormat::kContest:
       return read_whole(read_contest);
-    case SceneFormat::kNff:
+    default:
       return read_whole(read_nff);
   }
 }
@@ -58,7 +74,20 @@ void run_reader(const std::filesystem::path& path, std::optional<SceneFormat> fo
 }  // namespace
 
 std::optional<SceneFormat> scene_format_of(const std::filesystem::path& path) {
-  return named_by_extension<SceneFormat>(without_gzip_suffix(path));
+  const auto format = named_by_extension<SceneFormat>(without_gzip_suffix(path));
+  return format < SceneFormat::kLammps ? format : std::nullopt;
+}
+
+std::optional<ParticleFormat> particle_format_of(const std::filesystem::path& path,
+                                                 std::optional<SceneFormat> given) {
+  if (given) {
+    if (*given < SceneFormat::kLammps) return std::nullopt;
+    return static_cast<ParticleFormat>(static_cast<std::size_t>(*given) - kFirstParticleFormat);
+  }
+  const std::optional<ModelKind> model = named_by_extension<ModelKind>(without_gzip_suffix(path));
+  if (scene_format_of(path) || (model && (model != ModelKind::kPly || !is_point_cloud(path))))
+    return std::nullopt;
+  return particle_format_by_name(path);
 }
 
 void read_scene(const std::filesystem::path& path, std::optional<SceneFormat> format,

@@ -13,7 +13,9 @@ void read_nff(const SourceFile& file, ReadContext& context);
 void read_tachyon(TextStream& stream, ReadContext& context);
 // This is the CutRule of Tachyon's format. That of .rt files is size_of_whole_lines().
 std::size_t cut_tachyon(std::string_view text);
-// Adds a camera and lights to one model. `file` comes from Sources::add_placeholder().
+// These add a camera and lights to one model, or one particle file. `file` comes from
+// Sources::add_placeholder().
 void read_lone_model(const SourceFile& file, ReadContext& context);
+void read_lone_particles(const SourceFile& file, ParticleFormat format, ReadContext& context);
 
 }  // namespace mpitrace

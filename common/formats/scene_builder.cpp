@@ -103,7 +103,7 @@ void SceneBuilder::add_mesh(Mesh mesh, const std::vector<InstanceDeclaration>& i
                             int threads) {
   if (instances.empty()) return;
   const std::size_t extra = mesh.count() * (instances.size() - 1);
-  if (extra > spare_triangles_) {
+  if (mesh.particles || extra > spare_triangles_) {
     for (const InstanceDeclaration& declared : instances)
       scene.instances.emplace_back(declared.instance).mesh = scene.meshes.size();
     scene.meshes.push_back(std::move(mesh));

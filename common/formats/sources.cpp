@@ -47,7 +47,7 @@ auto make_asset_check(std::uintmax_t size_hint) {
 }  // namespace
 
 void refuse_file(const std::filesystem::path& path, std::string_view cause) {
-  constexpr std::size_t kLongestCause = 400;
+  constexpr std::size_t kLongestCause = 2000;
   throw InputError(fmt::format("cannot read {}: {}", printable(path.string()),
                                printable(cause.substr(0, kLongestCause))));
 }

@@ -58,6 +58,10 @@ class Sources {
   std::string read_binary(const std::filesystem::path& path);
   // Does the same for a model that is read piece by piece, and so may have any size.
   SourceStream open_binary(const std::filesystem::path& path);
+  // Registers a file whose hash the reader has found by itself.
+  void add_input(const InputFile& file) {
+    hash_.add_contents(register_binary(file.path), file.hash.value(), file.is_frame);
+  }
   // Registers another path to a file that was read before.
   void register_alias(const std::filesystem::path& path, const std::filesystem::path& real_path) {
     hash_.add_name(path, real_path);

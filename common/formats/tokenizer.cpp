@@ -98,6 +98,15 @@ const char* Tokenizer::after_quote(const char* from) const {
   return close != end_ && *close == '"' ? close + 1 : close;
 }
 
+bool Tokenizer::is_hex_colour(const char* word, const char* at) const {
+  constexpr std::string_view kKey = "colo";
+  return *at == '#' && at != word &&
+         (at[-1] == ':' || (at[-1] == '=' && at - word > std::ssize(kKey) &&
+                            equal_ignoring_case({word, kKey.size()}, kKey))) &&
+         end_ - at > 3 &&
+         std::all_of(at + 1, at + 4, [](unsigned char digit) { return std::isxdigit(digit) != 0; });
+}
+
 const char* Tokenizer::after_word(const char* from) const {
   const char* at = from;
   const char* searched = from;
@@ -108,7 +117,7 @@ const char* Tokenizer::after_word(const char* from) const {
     const bool plain_gap = *at == ' ' && at + 1 != end_ && kind_of(at[1]) == Kind::kWord;
     if (plain_gap && kind_of(at[-1]) == Kind::kWord) break;
     if (*at == '"' && std::find(std::exchange(searched, at), at, '=') != at) return after_quote(at);
-    if (after_gap(at) == at) {
+    if (after_gap(at) == at || is_hex_colour(from, at)) {
       ++at;
       continue;
     }

@@ -161,6 +161,8 @@ class Tokenizer {
   const char* after_remark(const char* from) const;
   const char* after_blanks(const char* from) const;
   const char* after_quote(const char* from) const;
+  // Returns whether a # within a word starts a colour, as in O:#ff0000, and so no comment.
+  bool is_hex_colour(const char* word, const char* at) const;
   const char* after_word(const char* from) const;
 
   Syntax syntax_;

@@ -116,6 +116,23 @@ MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ibcast,
                    (buf, count, datatype, root, comm, request))
 MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ibarrier, (MPI_Comm comm, MPI_Request* request),
                    (comm, request))
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Iallgatherv,
+                   (const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,
+                    const int* recvcounts, const int* displs, MPI_Datatype recvtype, MPI_Comm comm,
+                    MPI_Request* request),
+                   (sendbuf, sendcount, sendtype, recvbuf, recvcounts, displs, recvtype, comm,
+                    request))
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ialltoall,
+                   (const void* sendbuf, int sendcount, MPI_Datatype sendtype, void* recvbuf,
+                    int recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request* request),
+                   (sendbuf, sendcount, sendtype, recvbuf, recvcount, recvtype, comm, request))
+MPITRACE_ENDS_TURN(mpitrace::kMessageSeconds, MPI_Ialltoallv,
+                   (const void* sendbuf, const int* sendcounts, const int* senddisps,
+                    MPI_Datatype sendtype, void* recvbuf, const int* recvcounts,
+                    const int* recvdisps, MPI_Datatype recvtype, MPI_Comm comm,
+                    MPI_Request* request),
+                   (sendbuf, sendcounts, senddisps, sendtype, recvbuf, recvcounts, recvdisps,
+                    recvtype, comm, request))
 MPITRACE_ENDS_TURN(0, MPI_Wait, (MPI_Request * request, MPI_Status* status), (request, status))
 MPITRACE_ENDS_TURN(0, MPI_Cancel, (MPI_Request * request), (request))
 MPITRACE_ENDS_TURN(0, MPI_Finalize, (), ())

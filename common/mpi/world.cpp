@@ -108,6 +108,7 @@ void World::find_node() {
     MPI_Comm& node = mpi_->node;
     require(MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node));
     MPI_Comm_size(node, &group_.ranks_here);
+    node_.ranks = group_.ranks_here;
     MPI_Comm_rank(node, &self);
     group_.builds = self == 0;
     require(

@@ -25,6 +25,7 @@ class RankLost : public std::runtime_error {
 struct Node {
   // The node is known by its first rank.
   int first_rank = 0;
+  int ranks = 1;
   // This is the rank's part of the node's cores.
   CoreShare share;
   // This lists every core that any of the node's ranks is bound to.

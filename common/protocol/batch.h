@@ -40,6 +40,8 @@ struct Batch {
   bool timeline = false;
   int ranks = 1;
   bool writer_renders = true;
+  // This is the value of --memory, or 0.
+  std::uint64_t memory_bytes = 0;
 };
 
 }  // namespace mpitrace

@@ -68,6 +68,12 @@ struct Block {
   int longest_task = std::numeric_limits<int>::max();
 };
 
+// Makes a rank take part in --pack, whose ranks then use collective calls until it is done.
+struct JoinPacking {
+  std::vector<std::string> arguments;
+  std::string part_file;
+};
+
 struct Stop {};
 
 struct Exit {
@@ -138,8 +144,8 @@ struct FinalReport {
 };
 
 using Message =
-    std::variant<Probe, JoinTeam, Batch, Block, Stop, Exit, StripPart, ProbeResult, Joined,
-                 BatchFailure, Ready, WorkRequest, FinishedStrip, StopSignal, FinalReport>;
+    std::variant<Probe, JoinTeam, JoinPacking, Batch, Block, Stop, Exit, StripPart, ProbeResult,
+                 Joined, BatchFailure, Ready, WorkRequest, FinishedStrip, StopSignal, FinalReport>;
 
 // `rank` is the destination of an outgoing message, or the sender of an incoming one.
 struct RoutedMessage {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "common/base/brick_counts.h"
 #include "common/base/platform.h"
 #include "common/base/process.h"
 #include "common/base/ray_counts.h"
@@ -17,12 +18,14 @@ struct WorkStats {
   RayCounts rays;
   double busy_s = 0;
   double encode_s = 0;
+  BrickCounts bricks{};
 
   WorkStats& operator+=(const WorkStats& other) {
     pixels += other.pixels;
     rays += other.rays;
     busy_s += other.busy_s;
     encode_s += other.encode_s;
+    bricks += other.bricks;
     return *this;
   }
 };

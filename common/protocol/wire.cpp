@@ -27,10 +27,15 @@ void serialize(Archive& archive, JoinTeam& team, unsigned /*version*/) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, JoinPacking& packing, unsigned /*version*/) {
+  transfer(archive, packing.arguments, packing.part_file);
+}
+
+template <class Archive>
 void serialize(Archive& archive, Batch& batch, unsigned /*version*/) {
   transfer(archive, batch.id, batch.writer, batch.source, batch.first_view, batch.strips,
            batch.encoding, batch.isa, batch.threads, batch.sharing, batch.timeline, batch.ranks,
-           batch.writer_renders);
+           batch.writer_renders, batch.memory_bytes);
 }
 
 template <class Archive>

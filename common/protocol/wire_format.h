@@ -1,13 +1,6 @@
 #pragma once
 
-#include <boost/archive/binary_iarchive.hpp>
-#include <boost/archive/binary_oarchive.hpp>
-#include <boost/iostreams/device/array.hpp>
-#include <boost/iostreams/stream_buffer.hpp>
 #include <boost/mp11/algorithm.hpp>
-#include <boost/serialization/string.hpp>
-#include <boost/serialization/vector.hpp>
-#include <sstream>
 
 #include "common/base/archive.h"
 #include "common/protocol/messages.h"
@@ -32,9 +25,6 @@ void serialize(Archive& archive, Failure& failure, unsigned /*version*/) {
   transfer(archive, failure.status, failure.message);
 }
 
-// Messages go without an archive header, since all ranks run the same program.
-inline constexpr unsigned kBareArchive = boost::archive::no_header | boost::archive::no_codecvt;
-
 // A message is one byte for its type, then its content. Trivially copyable content goes as raw
 // bytes, since setting up an archive would be most of the master's work for a block.
 template <class Variant>
@@ -46,10 +36,7 @@ std::string pack_variant(const Variant& message) {
           if (!std::is_empty_v<Content>)
             bytes.append(reinterpret_cast<const char*>(&content), sizeof content);
         } else {
-          std::stringbuf sink(bytes, std::ios::out | std::ios::ate);
-          boost::archive::binary_oarchive archive(sink, kBareArchive);
-          transfer(archive, content);
-          bytes = std::move(sink).str();
+          bytes = to_archive(content, bytes);
         }
       },
       message);
@@ -68,10 +55,7 @@ Variant unpack_variant(std::string_view bytes) {
     if constexpr (std::is_trivially_copyable_v<std::remove_reference_t<decltype(content)>>) {
       bytes.copy(reinterpret_cast<char*>(&content), sizeof content);
     } else {
-      boost::iostreams::stream_buffer<boost::iostreams::array_source> source(bytes.data(),
-                                                                             bytes.size());
-      boost::archive::binary_iarchive archive(source, kBareArchive);
-      transfer(archive, content);
+      content = from_archive<std::remove_reference_t<decltype(content)>>(bytes);
     }
   });
   return message;

@@ -7,6 +7,7 @@
 #include "common/scene/camera.h"
 #include "common/scene/light.h"
 #include "common/scene/material.h"
+#include "common/scene/particles/particle_set.h"
 #include "common/scene/render_params.h"
 #include "common/scene/shape_blocks.h"
 #include "common/scene/textures.h"
@@ -28,11 +29,16 @@ inline Rect window_of(Resolution size, const Rect& crop) {
   return crop.width > 0 ? crop : Rect{0, size.width, {0, size.height}};
 }
 
-// Indexed triangles in object space, which are stored once however often they are instanced.
+// Indexed triangles or else particles, in object space, which are stored once however often they
+// are instanced.
 struct Mesh : Shapes {
+  std::optional<ParticleSet> particles;
   Box box;
   // The mesh uses this many materials. Their numbers are relative to Instance::first_material.
   std::uint32_t materials = 0;
+
+  // Returns a box amid the shapes.
+  const Box& core() const { return particles ? particles->core : box; }
 };
 
 struct Instance {

@@ -11,4 +11,7 @@ namespace mpitrace {
 void serialize_scene(const Scene& scene, std::streambuf& sink);
 Scene deserialize_scene(std::streambuf& source);
 
+std::string serialize_packed_file(const PackedFile& file);
+PackedFile deserialize_packed_file(std::string_view bytes);
+
 }  // namespace mpitrace

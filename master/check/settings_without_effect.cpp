@@ -143,6 +143,15 @@ void note_picture_settings(ReadContext& context) {
   reasons.merge(shading_reasons(scene, context.options.as_tachyon));
   reasons["pivot"] = unless(context.settings.turntable > 0, "it needs --turntable N");
 
+  for (const Setting& setting : all_settings()) {
+    if (setting.group == kLooksGroup)
+      reasons[setting.name] =
+          unless(!context.particle_sources.empty(), "the scene has no particles");
+    if (setting.group == kFramingGroup)
+      reasons[setting.name] =
+          unless(context.is_lone_file, "it is for a model or a particle file alone");
+  }
+
   // Of a setting's assignments only the last counts, and a flag of Tachyon's may make several.
   std::set<std::string> noted;
   std::ranges::reverse(given);
@@ -224,6 +233,8 @@ void note_output_settings(ReadContext& context, const Options& options) {
 
 void note_settings_without_effect(ReadContext& context, const Options& options) {
   note_picture_settings(context);
+  if (options.read_options.memory_bytes > 0 && context.particle_sources.empty())
+    context.diagnostics.note("--memory has no effect: it bounds particles, and the scene has none");
   if (!options.read_options.check) return note_output_settings(context, options);
   if (!options.preview.empty())
     context.diagnostics.note(

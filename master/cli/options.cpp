@@ -91,6 +91,47 @@ double parse_fps(const std::string& text) {
       fmt::format("must be a number from {} to {}, not {}", kMinFps, kMaxFps, in_quotes(text)));
 }
 
+// The units are powers of 1024, as SLURM's are.
+std::uint64_t parse_memory(const std::string& text) {
+  if (equal_ignoring_case(text, "auto")) return 0;
+  std::string_view unit = text;
+  const double number = take_number(unit).value_or(0);
+  const std::string letters = lower_case(trimmed(unit));
+  const std::size_t power =
+      letters.empty() ? std::string::npos : std::string("bkmgt").find(letters[0]);
+  const bool has_unit =
+      power != std::string::npos &&
+      (letters.size() == 1 || letters.substr(1) == "b" || letters.substr(1) == "ib");
+  // A small number without a unit might mean bytes, or mebibytes as in SLURM.
+  constexpr double kLeastWithoutUnit = 1 << 20;
+  const double bytes = has_unit ? std::ldexp(number, 10 * static_cast<int>(power)) : number;
+  if (bytes < 1 || bytes > 0x1p60 || (!has_unit && (!letters.empty() || bytes < kLeastWithoutUnit)))
+    throw InputError(
+        fmt::format("must be a size with its unit, such as 500M or 16G, not {}", in_quotes(text)));
+  return static_cast<std::uint64_t>(bytes);
+}
+
+void add_particle_flags(CLI::App& app, Options& options) {
+  FlagGroup particles(app, kLooksGroup);
+  particles.value("--legend", "FILE.svg", "Write the colour bar or key",
+                  [&](const std::string& path) {
+                    if (!lower_case(path).ends_with(".svg"))
+                      throw InputError("must name an .svg file");
+                    options.legend = path;
+                  });
+  particles.path(
+      "--pack", options.pack,
+      "Render nothing, but sort one frame into a .bricks file, which may exceed the memory");
+  particles.value("--keep", "COLUMNS|all", "Pack these too, beside those that the looks name",
+                  [&](const std::string& list) {
+                    for (const std::string_view name : words_in(list, ","))
+                      options.keep.emplace_back(name);
+                  });
+  particles.value(
+      "--memory", "SIZE", "For a node's particles, such as 16G (default: 80% of what it has)",
+      [&](const std::string& text) { options.read_options.memory_bytes = parse_memory(text); });
+}
+
 void add_picture_flags(CLI::App& app, Options& options) {
   FlagGroup(app, kOutputGroup)
       .value("-o,--output", "FILE",
@@ -103,8 +144,9 @@ void add_picture_flags(CLI::App& app, Options& options) {
              [&](const std::string& text) { options.fps = parse_fps(text); });
   for (const Setting& setting : all_settings()) {
     FlagGroup(app, setting.group)
-        .value("--" + std::string(setting.name), setting.form, setting.help,
-               [&](const std::string& text) {
+        .value(fmt::format("--{}{}{}", setting.name, setting.other_name().empty() ? "" : ",--",
+                           setting.other_name()),
+               setting.form, setting.help, [&](const std::string& text) {
                  options.read_options.flags.push_back(checked_assignment(setting, text));
                });
   }
@@ -278,7 +320,7 @@ std::vector<ImagePath> images_to_write(const Options& options) {
 std::vector<std::filesystem::path> reports_to_write(const Options& options) {
   std::vector<std::filesystem::path> paths;
   for (const TimingsPath& timings : options.timings) paths.push_back(timings.path);
-  for (const std::string& path : {options.trace, options.preview}) {
+  for (const std::string& path : {options.trace, options.preview, options.legend}) {
     if (!path.empty()) paths.emplace_back(path);
   }
   return paths;
@@ -323,10 +365,12 @@ std::optional<CommandLine> parse_command_line(const std::vector<std::string>& ar
       "75 stopped early, and --resume goes on.\n"
       "Tachyon's flags work too, and -help lists them.");
   app.allow_extras();
-  app.add_option("SCENE", line.scenes,
-                 "A scene's or a model's file; several, or a name with ####, are a movie's frames")
+  app.add_option(
+         "SCENE", line.scenes,
+         "A scene, a model or particles; several, or a name with ####, are a movie's frames")
       ->type_name("");
   add_picture_flags(app, options);
+  add_particle_flags(app, options);
   add_run_flags(app, options);
   std::vector<std::string> words = words_of(arguments);
   std::optional<TachyonFlags> tachyon_flags;
@@ -360,6 +404,8 @@ std::optional<CommandLine> parse_command_line(const std::vector<std::string>& ar
     throw InputError("-o - takes one picture, so no video beside it");
   if (options.fps && options.video.empty())
     line.notes.emplace_back("--fps has no effect: it is for an .mp4 output");
+  if (!options.keep.empty() && options.pack.empty())
+    line.notes.emplace_back("--keep has no effect: it is for --pack");
   check_preview(line);
   if (options.scene.ends_with(".checkpoint") && options.preview.empty() && !options.format) {
     throw InputError(

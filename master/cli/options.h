@@ -32,11 +32,17 @@ struct Options {
   std::string scene;
   // A movie's scene has a frame number.
   std::optional<int> movie_frame;
+  // This is set if the movie's scenes are the frames of this one's trajectories.
+  bool is_trajectory_frame = false;
   std::optional<SceneFormat> format;
   ReadOptions read_options;
   std::vector<std::string> outputs;
   std::string video;
   std::optional<double> fps;
+  std::string legend;
+  // If this names a file, the run packs the scene's particles into it, with these further columns.
+  std::string pack;
+  std::vector<std::string> keep;
   // In Tachyon's mode these come before `outputs`, and replace the default files even if empty.
   std::optional<std::vector<ImagePath>> tachyon_images;
 
@@ -87,7 +93,7 @@ std::vector<ImagePath> images_to_write(const Options& options);
 
 bool has_only_a_video(const Options& options);
 
-// Returns the paths of the timings, the timeline and the preview.
+// Returns the paths of the timings, the timeline, the preview and the legend.
 std::vector<std::filesystem::path> reports_to_write(const Options& options);
 // Returns whether there are pictures, and all go to files. Only then can a run be resumed.
 bool writes_only_files(const Options& options);

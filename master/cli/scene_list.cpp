@@ -73,9 +73,14 @@ std::map<int, std::string> files_matching(const std::string& pattern,
   return files;
 }
 
+std::string without_digits(std::string path) {
+  std::erase_if(path, [](char letter) { return kDigits.find(letter) != std::string_view::npos; });
+  return path;
+}
+
 // Returns the last number in a file's name, or -1.
 int number_in(const std::filesystem::path& path) {
-  const std::string stem = without_gzip_suffix(path).stem();
+  const std::string stem = scene_name(path);
   const std::size_t last = stem.find_last_of(kDigits);
   int number = -1;
   if (last != std::string::npos)
@@ -119,7 +124,7 @@ int first_frame_of(const Options& options) {
 
 }  // namespace
 
-std::vector<SceneFile> list_movie_scenes(CommandLine& line) {
+SceneList list_movie_scenes(CommandLine& line) {
   if (line.scenes.size() <= 1 && !is_pattern(line.options.scene)) {
     refuse_other_patterns(line.options.scene);
     return {};
@@ -137,16 +142,27 @@ std::vector<SceneFile> list_movie_scenes(CommandLine& line) {
   const std::optional<FrameRange> range = settings_of(line.options.read_options.flags).frames;
   if (std::ranges::none_of(line.scenes, is_pattern))
     note_misleading_numbers(scenes, range.has_value(), line.notes);
+  const auto is_like_first = [&, pattern = without_digits(scenes[0].path)](const SceneFile& scene) {
+    return without_digits(scene.path) == pattern;
+  };
+  SceneList list;
+  if (std::ranges::all_of(scenes, is_like_first)) list.first_of_series = scenes[0];
+  select_frames(scenes, range, {scenes.front().frame, scenes.back().frame}, line.notes);
+  list.scenes = std::move(scenes);
+  return list;
+}
+
+void select_frames(std::vector<SceneFile>& scenes, const std::optional<FrameRange>& range,
+                   const FrameRange& present, std::vector<std::string>& notes) {
   if (range) {
-    const FrameRange present{scenes.front().frame, scenes.back().frame};
     std::erase_if(scenes, [&](const SceneFile& scene) { return !range->contains(scene.frame); });
     if (scenes.empty()) {
       throw InputError(fmt::format("--frames {} selects none of the scenes, which are frames {}",
                                    range->text(), present.text()));
     }
     if (range->first < present.first || range->last - range->step >= present.last) {
-      line.notes.push_back(fmt::format("--frames {} goes beyond the scenes, which are frames {}",
-                                       range->text(), present.text()));
+      notes.push_back(fmt::format("--frames {} goes beyond the scenes, which are frames {}",
+                                  range->text(), present.text()));
     }
   }
   if (scenes.size() > kMaxFrames) {
@@ -154,19 +170,26 @@ std::vector<SceneFile> list_movie_scenes(CommandLine& line) {
         fmt::format("{} scenes are beyond the limit of {} for one run; give a range with --frames",
                     scenes.size(), kMaxFrames));
   }
-  return scenes;
+}
+
+bool numbers_its_scenes(const Options& options) {
+  return !options.video.empty() ||
+         !std::ranges::all_of(images_to_write(options), is_named_after_scene);
 }
 
 Options options_for_scene(Options options, const SceneFile& scene) {
   options.scene = scene.path;
   options.movie_frame = scene.frame;
   options.has_checkpoint_per_picture = true;
+  options.is_trajectory_frame = scene.is_trajectory_frame;
+  options.read_options.in_movie = true;
+  options.read_options.frame_inputs = scene.frame_inputs;
+  options.read_options.frame_guides = scene.frame_guides;
   // In a movie, --frames selects scenes.
   std::erase_if(options.read_options.flags,
                 [](const Assignment& flag) { return flag.setting->name == kFramesSetting; });
   // Names that hold only the movie's frame number leave room for one frame of each scene.
-  if (!options.video.empty() ||
-      !std::ranges::all_of(images_to_write(options), is_named_after_scene))
+  if (scene.is_trajectory_frame || numbers_its_scenes(options))
     options.read_options.only_frame = scene.frame;
   return options;
 }

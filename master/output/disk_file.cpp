@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "common/base/platform.h"
+#include "common/base/read_at.h"
 #include "common/formats/text/words.h"
 
 namespace mpitrace {
@@ -86,14 +87,17 @@ struct stat DiskFile::status() const {
 
 std::string DiskFile::read(std::uint64_t offset, std::size_t count) const {
   std::string bytes(count, '\0');
-  for (std::size_t done = 0; done < bytes.size();) {
-    const ssize_t got =
-        pread(descriptor_, &bytes[done], count - done, static_cast<off_t>(offset + done));
-    if (got < 0) fail("read");
-    if (got == 0) bytes.resize(done);
-    done += got;
-  }
+  const std::optional<std::string_view> found = read_at(descriptor_, offset, bytes);
+  if (!found) fail("read");
+  bytes.resize(found->size());
   return bytes;
+}
+
+void DiskFile::read_exactly(std::uint64_t offset, std::span<char> bytes) const {
+  // No error is set if the file just ends.
+  errno = EIO;
+  const std::optional<std::string_view> found = read_at(descriptor_, offset, bytes);
+  if (!found || found->size() != bytes.size()) fail("read");
 }
 
 void DiskFile::write(std::uint64_t offset, std::string_view bytes) const {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -40,6 +41,8 @@ class DiskFile {
   std::uint64_t size() const { return status().st_size; }
   // Returns fewer than `count` bytes only at the end of the file.
   std::string read(std::uint64_t offset, std::size_t count) const;
+  // Fails if the file ends before `bytes` is full.
+  void read_exactly(std::uint64_t offset, std::span<char> bytes) const;
   void write(std::uint64_t offset, std::string_view bytes) const;
   void truncate(std::uint64_t size) const;
 

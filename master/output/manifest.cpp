@@ -8,7 +8,7 @@
 
 #include "common/base/error.h"
 #include "common/base/hash.h"
-#include "common/formats/text/gzip_file.h"
+#include "common/formats/particles/packed_header.h"
 #include "master/output/stamp_attribute.h"
 
 namespace mpitrace {
@@ -32,8 +32,9 @@ std::string manifest_lines(const Manifest& manifest) {
   text << "scene " << manifest.scene << '\n';
   for (const auto& [name, value] : manifest.identity.settings)
     text << "setting " << name << ' ' << std::quoted(value) << '\n';
-  for (const auto& [path, hash] : manifest.files)
-    text << (hash ? fmt::format("file {:016x} ", *hash) : "absent ") << path << '\n';
+  for (const auto& [path, hash, is_frame] : manifest.files)
+    text << (hash ? fmt::format("{} {:016x} ", is_frame ? "frame" : "file", *hash) : "absent ")
+         << path << '\n';
   return text.str() + "end\n";
 }
 
@@ -52,7 +53,8 @@ std::optional<Manifest> parse_manifest(const std::string& lines) {
       continue;
     }
     InputFile& file = manifest.files.emplace_back();
-    if (word == "file") text >> std::hex >> file.hash.emplace();
+    file.is_frame = word == "frame";
+    if (word != "absent") text >> std::hex >> file.hash.emplace();
     text >> file.path;
   }
   if (manifest_lines(manifest) != lines) return std::nullopt;
@@ -80,6 +82,7 @@ std::optional<Manifest> read_manifest(const std::filesystem::path& path, std::st
 std::optional<std::uint64_t> hash_input(const std::filesystem::path& path) try {
   std::error_code missing;
   if (!std::filesystem::is_regular_file(path, missing)) return std::nullopt;
+  if (const std::optional<std::uint64_t> packed = packed_file_identity(path)) return packed;
   GzipFile file(path);
   RunningHash hash;
   std::string buffer(std::size_t{1} << 16U, '\0');
@@ -89,12 +92,15 @@ std::optional<std::uint64_t> hash_input(const std::filesystem::path& path) try {
   return std::nullopt;
 }
 
-bool are_unchanged(const Manifest& manifest, const std::filesystem::path& scene) {
+bool are_unchanged(const Manifest& manifest, const std::filesystem::path& scene,
+                   const std::vector<InputFile>& known) {
   // From another folder, the scene's own names would lead to other files.
   if (manifest.files.size() > 1 && manifest.scene.parent_path() != scene.parent_path())
     return false;
   return std::ranges::all_of(manifest.files, [&](const InputFile& file) {
     const std::filesystem::path& path = manifest.path_of(file, scene);
+    if (std::ranges::count(known, InputFile{path, file.hash, file.is_frame}) > 0) return true;
+    if (file.is_frame) return false;
     std::error_code missing;
     return file.hash ? hash_input(path) == file.hash : !std::filesystem::exists(path, missing);
   });

@@ -39,8 +39,10 @@ struct Manifest {
 // Returns the hash that InputFile has for the file, or nothing if it is no readable regular file.
 std::optional<std::uint64_t> hash_input(const std::filesystem::path& path);
 
-// Returns whether reading `scene` would meet the manifest's files, with the same contents.
-bool are_unchanged(const Manifest& manifest, const std::filesystem::path& scene);
+// Returns whether reading `scene` would meet the manifest's files, with the same contents. A
+// trajectory is not searched here, so its frames must be among `known`.
+bool are_unchanged(const Manifest& manifest, const std::filesystem::path& scene,
+                   const std::vector<InputFile>& known);
 
 // Returns a hash of the files' names, sizes and times.
 std::string hash_versions(const std::vector<std::filesystem::path>& paths);

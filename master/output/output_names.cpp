@@ -19,10 +19,18 @@ std::optional<ImageFormat> image_format_of(const std::filesystem::path& path) {
   return named_by_extension<ImageFormat>(path);
 }
 
+std::string scene_name(const std::filesystem::path& scene) {
+  const std::filesystem::path file = without_gzip_suffix(scene).filename();
+  const std::string extension = file.extension();
+  const bool is_time_step = file.native().starts_with("dump.") &&
+                            extension.find_first_not_of(".0123456789") == std::string::npos;
+  return is_time_step ? file : file.stem();
+}
+
 std::vector<ImagePath> name_images(const std::vector<std::string>& given,
                                    const std::filesystem::path& scene) {
   if (given.empty()) {
-    const std::string stem = without_gzip_suffix(scene).stem();
+    const std::string stem = scene_name(scene);
     return {{stem + ".exr", ImageFormat::kExr, Numbering::kAppended},
             {stem + ".ppm", ImageFormat::kPpm, Numbering::kAppended}};
   }
@@ -85,8 +93,7 @@ std::vector<ImagePath> with_scene_name(std::vector<ImagePath> images,
                                        const std::filesystem::path& scene) {
   for (ImagePath& image : images) {
     if (image.numbering == Numbering::kAppended) continue;
-    image.path = boost::replace_all_copy(image.path.native(), kSceneNameField,
-                                         without_gzip_suffix(scene).stem().native());
+    image.path = boost::replace_all_copy(image.path.native(), kSceneNameField, scene_name(scene));
   }
   return images;
 }

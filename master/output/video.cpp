@@ -193,7 +193,7 @@ bool write_video(const VideoPlan& plan) {
   file.sync(true);
   file.publish();
   if (plan.manifest) write_manifest(*plan.manifest, file, kVideoFormat, plan.may_add_manifest_file);
-  if (!plan.has_own_frames) return true;
+  if (!plan.has_own_frames || plan.keeps_frames) return true;
   for (const std::filesystem::path& frame : plan.frames) remove_with_manifest(frame);
   return true;
 }

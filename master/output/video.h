@@ -40,6 +40,8 @@ struct VideoPlan {
   // This indexes each picture's files.
   int frame_index = 0;
   bool has_own_frames = true;
+  // If this is set, its own frames stay after the encoding.
+  bool keeps_frames = false;
   // These are the files of the job's other outputs.
   std::vector<std::filesystem::path> pictures{};
 

@@ -50,6 +50,12 @@ RayCounts RunRecord::rays() const {
   return sum;
 }
 
+BrickCounts RunRecord::bricks() const {
+  BrickCounts sum;
+  for (const RankRecord& rank : ranks) sum += rank.stats.bricks;
+  return sum;
+}
+
 Efficiency RunRecord::efficiency() const {
   double sum = 0;
   double max_useful = 0;

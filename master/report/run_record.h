@@ -30,6 +30,8 @@ struct RunRecord {
   bool simulated = false;
   std::uint64_t resumed_pixels = 0;
   int teams = 1;
+  // This is the size of the file that --pack has written, or 0 for a render.
+  std::uint64_t packed_bytes = 0;
   // This has each team's leader, if the teams are dealt pictures.
   std::vector<std::size_t> leaders;
 
@@ -52,6 +54,7 @@ struct RunRecord {
   void close(double now);
 
   RayCounts rays() const;
+  BrickCounts bricks() const;
   Efficiency efficiency() const;
   // Returns the longest phase, except that a trace phase which was held up by writing is blamed on
   // the write phase.

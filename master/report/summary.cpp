@@ -6,6 +6,8 @@
 #include <numeric>
 #include <set>
 
+#include "common/formats/text/words.h"
+
 namespace mpitrace {
 namespace {
 
@@ -116,9 +118,31 @@ std::string efficiency_lines(const RunRecord& run) {
   return text;
 }
 
+std::string brick_line(const BrickCounts& bricks) {
+  if (bricks.read == 0) return "";
+  return fmt::format(
+      "bricks: {} read ({}), {} built ({}), {} evicted, in {:.3f} s of all threads\n", bricks.read,
+      describe_bytes(bricks.read_bytes), bricks.built, describe_bytes(bricks.built_bytes),
+      bricks.evicted, bricks.seconds);
+}
+
+std::string packing_summary(const RunRecord& run) {
+  const auto peak_of = [](const RankRecord& rank) { return rank.usage.peak_rss_bytes; };
+  return fmt::format(
+      "read {:.3f} s, exchange {:.3f} s, sort and write {:.3f} s, sync {:.3f} s; {} time {:.3f} "
+      "s{}\n",
+      run.phases.parse_s, run.phases.broadcast_s, run.phases.build_s, run.phases.write_s,
+      run.simulated ? "simulated" : "wall", run.wall_s,
+      run.simulated
+          ? ""
+          : ", at most " + describe_bytes(peak_of(std::ranges::max(run.ranks, {}, peak_of))) +
+                " a rank");
+}
+
 }  // namespace
 
 std::string summary_text(const RunRecord& run, RankTable table) {
+  if (run.packed_bytes > 0) return packing_summary(run);
   std::string phases;
   for (const auto& [name, seconds] : kPhases) {
     phases += fmt::format("{}{} {:.3f} s", phases.empty() ? "" : ", ", name, run.phases.*seconds);
@@ -126,9 +150,10 @@ std::string summary_text(const RunRecord& run, RankTable table) {
   const double mega_rays = static_cast<double>(run.rays().total()) / 1e6;
   return fmt::format(
       "{}{}{}\n{:.2f} Mrays at {:.1f} Mrays/s; {} time {:.3f} s, limited by the {} phase\n",
-      table == RankTable::kNone ? "" : rank_table(run.ranks, table), efficiency_lines(run), phases,
-      mega_rays, mega_rays > 0 ? mega_rays / run.phases.trace_s : 0,
-      run.simulated ? "simulated" : "wall", run.wall_s, run.limiting_phase().name);
+      table == RankTable::kNone ? "" : rank_table(run.ranks, table),
+      efficiency_lines(run) + brick_line(run.bricks()), phases, mega_rays,
+      mega_rays > 0 ? mega_rays / run.phases.trace_s : 0, run.simulated ? "simulated" : "wall",
+      run.wall_s, run.limiting_phase().name);
 }
 
 }  // namespace mpitrace

@@ -18,6 +18,12 @@ constexpr int kSchema = 1;
 
 Json number_or_null(int number) { return number < 0 ? Json() : Json(number); }
 
+Json describe(const BrickCounts& bricks) {
+  return {{"read", bricks.read},       {"read_bytes", bricks.read_bytes},
+          {"built", bricks.built},     {"built_bytes", bricks.built_bytes},
+          {"evicted", bricks.evicted}, {"load_s", bricks.seconds}};
+}
+
 Json describe(std::size_t number, const RankRecord& rank) {
   return {{"rank", number},
           {"host", rank.config.host},
@@ -37,7 +43,8 @@ Json describe(std::size_t number, const RankRecord& rank) {
           {"blocks_again", rank.reassigned_blocks},
           {"shares_scene", rank.config.shares_scene},
           {"lost", rank.lost},
-          {"team", number_or_null(rank.team)}};
+          {"team", number_or_null(rank.team)},
+          {"bricks", describe(rank.stats.bricks)}};
 }
 
 Json describe(const Phases& phases, std::span<const NamedPhase> which) {
@@ -85,7 +92,9 @@ Json describe(const RunRecord& run) {
                {"simulated", run.simulated},
                {"oversubscribed", run.is_oversubscribed()},
                {"mpi_library", run.mpi_library},
-               {"teams", run.teams}};
+               {"teams", run.teams},
+               {"bricks", describe(run.bricks())},
+               {"packed_bytes", run.packed_bytes}};
   for (const auto& [name, value] : run.settings) json["settings"][name] = value;
   for (std::size_t i = 0; i < run.ranks.size(); ++i)
     json["ranks"].push_back(describe(i, run.ranks[i]));
@@ -108,7 +117,9 @@ std::string to_csv(const Json& run) {
   for (Json row : run["ranks"]) {
     // New columns go last, since scripts may count them.
     const Json team = row["team"];
+    const Json bricks = row["bricks"];
     row.erase("team");
+    row.erase("bricks");
     row["ranks"] = run["ranks"].size();
     row["wall_s"] = run["wall_s"];
     row.update(run["phases"]);
@@ -121,6 +132,7 @@ std::string to_csv(const Json& run) {
       row[key] = run[key];
     row["team"] = team;
     row["teams"] = run["teams"];
+    for (const auto& count : bricks.items()) row["bricks_" + count.key()] = count.value();
 
     std::vector<std::string> names;
     std::vector<std::string> fields;

@@ -37,7 +37,7 @@ std::optional<Manifest> find_finished_still(const Options& options) {
   if (!manifest || manifest->request != hash_request(options) ||
       (manifest->frame != View::kStill && manifest->frame != options.read_options.only_frame) ||
       std::filesystem::exists(checkpoint_path_of(options, images), unknown) ||
-      !are_unchanged(*manifest, options.scene))
+      !are_unchanged(*manifest, options.scene, options.read_options.frame_inputs))
     return std::nullopt;
   return manifest;
 }

@@ -18,6 +18,7 @@ std::optional<Manifest> manifest_of_video(const Options& options,
 // other outputs. `scenes` is empty unless the job is a movie.
 std::optional<Manifest> find_finished_video(const Options& options,
                                             const std::vector<SceneFile>& scenes,
-                                            const std::vector<std::filesystem::path>& pictures);
+                                            const std::vector<std::filesystem::path>& pictures,
+                                            const std::vector<InputFile>& known = {});
 
 }  // namespace mpitrace

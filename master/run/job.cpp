@@ -22,7 +22,7 @@ Job::Job(CommandLine& line, Rank& its_rank, JobControl& its_control, RendererFac
       progress(options.progress, console.columns()) {
   record.scene = options.scene;
   note_phase(&Phases::startup_s, 0);
-  if (options.video.empty() || options.read_options.check) return;
+  if (options.video.empty() || options.read_options.check || !options.pack.empty()) return;
   video = {find_ffmpeg(), options.video, {}, options.fps.value_or(kDefaultFps)};
   const std::vector<ImagePath> images = images_to_write(options);
   video.frame_index = find_video_frame(images);
@@ -57,6 +57,20 @@ void Job::check_outputs(std::vector<std::filesystem::path> paths,
   check_writable(paths, real_inputs);
 }
 
+void Job::write_legend(std::span<const ParticleSource> sources) const {
+  if (options.legend.empty()) return;
+  std::vector<Legend> legends;
+  for (const ParticleSource& source : sources) {
+    if (!source.legend.empty()) legends.push_back(source.legend);
+  }
+  if (options.read_options.check) return print_note(options, "--legend has no effect with --check");
+  if (legends.empty())
+    return print_note(options, "--legend has no effect: no particles are coloured by a column");
+  check_writable({options.legend}, {});
+  write_file_atomically(options.legend, legend_svg(legends));
+  console.print(fmt::format("wrote {}\n", printable(options.legend)));
+}
+
 void Job::add_work(WorkRecord work) const {
   record.inputs = work.inputs;
   record.fingerprint = work.fingerprint;
@@ -71,7 +85,7 @@ void Job::skip_finished(const Manifest& manifest, const std::vector<std::filesys
   check_outputs(paths, real_inputs);
   if (paths.empty()) {
     video.frames.clear();
-    remove_used_frames(video.path);
+    if (!video.keeps_frames) remove_used_frames(video.path);
   }
   const std::string name = paths.empty() ? options.video : paths[0].string();
   console.print(fmt::format("skipping {}, which is finished\n", printable(name)));
@@ -145,6 +159,11 @@ ExitStatus Job::make_video() {
     return ExitStatus::kStoppedEarly;
   }
   console.print(fmt::format("wrote {}\n", name));
+  if (video.has_own_frames && video.keeps_frames) {
+    print_note(options,
+               fmt::format("{} is kept, so that --resume can add frames if the trajectory grows",
+                           printable(folder_of_frames(video.path).string())));
+  }
   return ExitStatus::kSuccess;
 }
 

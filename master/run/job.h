@@ -36,6 +36,8 @@ class Job {
   // Reports that the picture in those files, or else the video, needs no rendering.
   void skip_finished(const Manifest& manifest, const std::vector<std::filesystem::path>& paths,
                      const std::set<std::filesystem::path>& real_inputs);
+  void write_legend(std::span<const ParticleSource> sources) const;
+
   // Adds what all the ranks have done together on the job's one scene to the record.
   void add_work(WorkRecord work) const;
   // Counts the time since `start_s` as a phase of the whole job.

@@ -22,6 +22,9 @@ class JobControl {
   void form_teams(const std::vector<Team>& teams, const JoinTeam& common,
                   AutoToggle leaders_render);
 
+  // Has all the workers call join_packing(). The master must then do its own part.
+  void start_packing(const JoinPacking& packing) { tell_workers(packing); }
+
   // Says that some ranks may never answer again, although they are not lost.
   void note_stuck_workers() { has_stuck_workers_ = true; }
 

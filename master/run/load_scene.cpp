@@ -3,6 +3,7 @@
 #include "common/formats/text/words.h"
 #include "master/check/check.h"
 #include "master/check/settings_without_effect.h"
+#include "master/cli/scene_list.h"
 #include "master/output/video.h"
 #include "master/report/console.h"
 
@@ -14,6 +15,23 @@ bool loses_channels(const Scene& scene, const Options& options) {
   const Channels channels = scene.params.channels;
   return channels.count() > channels.display_count() &&
          std::ranges::count(images_to_write(options), ImageFormat::kExr, &ImagePath::format) == 0;
+}
+
+// A file of one frame is a movie too if the outputs ask for one, since it may grow.
+std::optional<FrameRange> frames_of_trajectories(const ReadContext& context,
+                                                 const Options& options) {
+  if (options.movie_frame || !context.has_trajectory()) return std::nullopt;
+  FrameRange range{1, 1};
+  for (const ParticleSource& source : context.particle_sources) {
+    if (source.follows_movie())
+      range.last = std::max(range.last, source.trajectory.value().frames());
+  }
+  const bool asks_for_frames =
+      context.settings.frames || std::ranges::any_of(images_to_write(options), asks_for_number);
+  if (range.last == 1 && (context.is_animated() || !asks_for_frames)) return std::nullopt;
+  const FrameRange of_camera =
+      context.camera_path ? context.camera_path->frames : FrameRange{1, context.settings.turntable};
+  return FrameRange{std::min(range.first, of_camera.first), std::max(range.last, of_camera.last)};
 }
 
 // Binds the calling thread to the cores, if there are any, for as long as it lives.
@@ -61,17 +79,24 @@ std::optional<LoadedScene> load_scene(const Options& options, const RendererFact
   const Rect window = context.builder.scene.window();
   if (!options.video.empty() && std::max(window.width, window.rows.count) > kMaxVideoSide)
     throw InputError(fmt::format("a video's side is limited to {} pixels", kMaxVideoSide));
-  note_settings_without_effect(context, options);
+  const std::optional<FrameRange> trajectory_frames = frames_of_trajectories(context, options);
+  note_settings_without_effect(
+      context, trajectory_frames ? options_for_scene(options, {options.scene, 1, true}) : options);
   remarks.notes = context.diagnostics.notes();
-  if (options.read_options.only_frame && context.is_animated()) {
+  if (options.read_options.only_frame && context.is_animated() && !options.is_trajectory_frame) {
     remarks.notes.emplace_back(
         "each scene gives only its own frame of the camera's motion; with {name} in every output, "
         "and no video, it would give all");
   }
   const Sources& sources = context.sources;
-  return LoadedScene{
-      std::move(context.builder.scene), context.settings,      sources.real_paths(),
-      sources.hash().files(),           sources.last_change(), sources.hash().hex(context.format)};
+  return LoadedScene{std::move(context.builder.scene),
+                     context.settings,
+                     sources.real_paths(),
+                     sources.hash().files(),
+                     sources.last_change(),
+                     sources.hash().hex(context.format),
+                     std::move(context.particle_sources),
+                     trajectory_frames};
 }
 
 void print_remarks(const Options& options, const Remarks& remarks) {
@@ -84,9 +109,16 @@ void print_remarks(const Options& options, const Remarks& remarks) {
 
 std::string describe_scene(const std::string& name, const Scene& scene) {
   std::size_t shapes = scene.count();
-  for (const Instance& instance : scene.instances) shapes += scene.meshes[instance.mesh].count();
-
-  return fmt::format("{}: {}, {}, {}, {}x{}", printable(name), counted(shapes, "shape"),
+  std::uint64_t particles = 0;
+  for (const Instance& instance : scene.instances) {
+    const Mesh& mesh = scene.meshes[instance.mesh];
+    shapes += mesh.count();
+    if (mesh.particles) particles += mesh.particles->count;
+  }
+  std::string contents = particles > 0 ? counted(particles, "particle") : "";
+  if (shapes > 0 || particles == 0)
+    contents += (particles > 0 ? ", " : "") + counted(shapes, "shape");
+  return fmt::format("{}: {}, {}, {}, {}x{}", printable(name), contents,
                      counted(scene.lights.size(), "light"),
                      scene.views[0].is_frame() ? counted(scene.views.size(), "frame")
                                                : counted(scene.cameras.size(), "camera"),

@@ -22,6 +22,9 @@ struct LoadedScene {
   std::filesystem::file_time_type changed;
   // This hash of the files becomes Identity::inputs.
   std::string inputs;
+  std::vector<ParticleSource> particle_sources{};
+  // If this is set, the scene only stands for a movie of these frames of its trajectories.
+  std::optional<FrameRange> trajectory_frames{};
 };
 
 // What there is to tell the user about a scene.

@@ -9,7 +9,7 @@ std::vector<ImagePath> name_picture(const Options& options, std::optional<int> f
     images = with_frame_number(std::move(images), *frame);
   } else if (options.movie_frame) {
     for (ImagePath& image : images) {
-      if (asks_for_number(image) || !is_named_after_scene(image))
+      if (options.is_trajectory_frame || asks_for_number(image) || !is_named_after_scene(image))
         image = with_frame_number({image}, *options.movie_frame)[0];
     }
   }

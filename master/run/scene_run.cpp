@@ -16,7 +16,8 @@ Batch first_batch_of(const PictureList& pictures, const Options& options, int ra
           .sharing = options.sharing,
           .timeline = !options.trace.empty(),
           .ranks = ranks,
-          .writer_renders = should_dealer_render(options.master_renders, ranks)};
+          .writer_renders = should_dealer_render(options.master_renders, ranks),
+          .memory_bytes = options.read_options.memory_bytes};
 }
 
 void record_scene(const PictureList& pictures, WorkRecord& record) {

@@ -38,6 +38,7 @@ class Dealer {
                  [this] { return step(); }}) {
     for (int team = 0; team < std::ssize(teams_); ++team) team_of_leader_[leader_of(team)] = team;
     if (own_team_ > 0) queue_.disable(own_team_);
+    filter_.unseen_of(job.options.scene, pictures.told);
   }
 
   DealingResult run() {

@@ -17,6 +17,8 @@ struct DealtPictures {
   std::function<void(int)> note_finished = [](int) {};
   // This throws InputError to refuse the claim.
   std::function<void(const Claim&)> claim{};
+  // The master has printed these remarks about the job's first scene, so they are not repeated.
+  Remarks told{};
 };
 
 struct DealingResult {

@@ -38,6 +38,8 @@ std::vector<Team> choose_teams(Job& job, TeamWork work, int pictures,
   std::vector<ProbeResult> ranks = job.control.probe(probe);
   for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
     job.record.ranks[rank].config.host = ranks[rank].host;
+    if (const std::uint64_t memory = options.read_options.memory_bytes; memory > 0)
+      ranks[rank].available_bytes = std::min(ranks[rank].available_bytes, memory);
     if (options.threads > 0 && !is_simulated()) ranks[rank].threads = options.threads;
   }
   TeamRequest request{work, pictures, options.team_size, true, scene_bytes};

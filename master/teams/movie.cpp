@@ -108,11 +108,6 @@ void check_movie_outputs(const Job& job, const std::vector<SceneFile>& scenes) {
   job.check_outputs(std::move(paths), scenes_named_as_reports(options, scenes));
 }
 
-struct SampleScene {
-  std::vector<std::filesystem::path> files;
-  std::uint64_t bytes_needed = 0;
-};
-
 // Reads the largest of a few of the scenes, since only that tells which folders their includes and
 // images are in, and how much memory they take.
 SampleScene read_sample(const Job& job, const std::vector<const SceneFile*>& scenes) {
@@ -151,24 +146,41 @@ SampleScene read_sample(const Job& job, const std::vector<const SceneFile*>& sce
   return sample;
 }
 
-std::vector<Team> choose_movie_teams(Job& job, const std::vector<SceneFile>& scenes,
+std::vector<Team> choose_movie_teams(Job& job, const Movie& movie,
                                      const std::vector<const SceneFile*>& unfinished) {
   const World& world = job.rank.world;
   const double start_s = job.since_start.seconds();
   const bool needs_sample = world.size() > 1 && unfinished.size() > 1 &&
                             (job.options.team_size == 0 || world.group().spans_nodes());
-  SampleScene sample = needs_sample ? read_sample(job, unfinished) : SampleScene{};
+  SampleScene sample = movie.sample   ? *movie.sample
+                       : needs_sample ? read_sample(job, unfinished)
+                                      : SampleScene{};
   job.note_phase(&Phases::parse_s, start_s);
-  for (const SceneFile& scene : scenes) sample.files.emplace_back(scene.path);
+  for (const SceneFile& scene : movie.scenes) sample.files.emplace_back(scene.path);
   return choose_teams(job, TeamWork::kScenes, std::max(1, static_cast<int>(unfinished.size())),
                       sample.files, sample.bytes_needed);
+}
+
+Deal deal_of(const Movie& movie, int index) {
+  Deal deal{.scene = movie.scenes[index]};
+  SceneFile& scene = deal.scene;
+  if (!movie.particle_sources.empty()) {
+    scene.frame_guides =
+        encode_guides(movie.particle_sources,
+                      scene.is_trajectory_frame ? std::optional(scene.frame) : std::nullopt);
+  }
+  return deal;
 }
 
 std::string list_bad_scenes(const std::vector<SceneFile>& scenes, const std::vector<int>& bad,
                             bool is_check) {
   std::string text = fmt::format("mpitrace: error: {} of {} could not be {}:\n", bad.size(),
                                  counted(scenes.size(), "scene"), is_check ? "read" : "rendered");
-  for (const int index : bad) text += fmt::format("  {}\n", printable(scenes[index].path));
+  for (const int index : bad) {
+    const SceneFile& scene = scenes[index];
+    text += fmt::format("  {}{}\n", printable(scene.path),
+                        scene.is_trajectory_frame ? fmt::format(", frame {}", scene.frame) : "");
+  }
   return text;
 }
 
@@ -187,7 +199,10 @@ std::vector<std::string> describe_movie_files(const Job& job,
 
 }  // namespace
 
-ExitStatus render_movie(Job& job, const std::vector<SceneFile>& scenes) {
+ExitStatus render_movie(Job& job, const Movie& movie) {
+  const std::vector<SceneFile>& scenes = movie.scenes;
+  const bool is_trajectory = scenes[0].is_trajectory_frame;
+  job.video.keeps_frames = is_trajectory;
   const Options& options = job.options;
   const double start_s = job.since_start.seconds();
   std::vector<const SceneFile*> unfinished;
@@ -206,16 +221,17 @@ ExitStatus render_movie(Job& job, const std::vector<SceneFile>& scenes) {
     return ExitStatus::kSuccess;
   }
   job.video.may_add_manifest_file = true;
-  const std::vector<Team> teams = choose_movie_teams(job, scenes, unfinished);
-  job.announce(fmt::format("{}{}: {}", printable(scenes.front().path),
-                           scenes.size() > 1 ? " to " + printable(scenes.back().path) : "",
-                           counted(scenes.size(), "scene")));
+  const std::vector<Team> teams = choose_movie_teams(job, movie, unfinished);
+  job.announce(
+      fmt::format("{}{}: {}", printable(scenes.front().path),
+                  scenes.size() > 1 && !is_trajectory ? " to " + printable(scenes.back().path) : "",
+                  counted(scenes.size(), is_trajectory ? "frame" : "scene")));
 
   const DealingResult result = deal_pictures(
       job, teams,
       {.work = TeamWork::kScenes,
        .finished = std::vector<bool>(scenes.size()),
-       .deal_of = [&](int index) { return Deal{.scene = scenes[index]}; },
+       .deal_of = [&](int index) { return deal_of(movie, index); },
        .checkpoint_of = [&](int index) { return names_of(options, scenes[index]).checkpoint; },
        .claim =
            [&](const Claim& claim) {
@@ -224,7 +240,8 @@ ExitStatus render_movie(Job& job, const std::vector<SceneFile>& scenes) {
                if (owners.add(path, scenes[claim.picture])) paths.emplace_back(path);
              }
              job.lock().add(paths);
-           }});
+           },
+       .told = movie.told});
   job.has_report = !options.read_options.check;
   if (result.skipped > 0)
     job.console.print(fmt::format("skipped {}\n", counted(result.skipped, "finished frame")));

@@ -2,7 +2,6 @@
 
 #include <boost/algorithm/string/erase.hpp>
 
-#include "common/formats/text/extension.h"
 #include "common/formats/text/words.h"
 
 namespace mpitrace {
@@ -10,7 +9,7 @@ namespace mpitrace {
 bool RemarkFilter::is_new(const std::string& scene, std::string text) {
   boost::erase_all(text, printable(scene));
   // Default outputs are named after the scene.
-  boost::erase_all(text, printable(without_gzip_suffix(scene).stem().string()) + '.');
+  boost::erase_all(text, printable(scene_name(scene)) + '.');
   // The blanks and tildes under a quoted line follow the lengths of its numbers.
   std::erase_if(text, [](char letter) {
     return std::string_view("0123456789.+- ~").find(letter) != std::string_view::npos;

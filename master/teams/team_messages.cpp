@@ -14,9 +14,17 @@ void serialize(Archive& archive, SceneSummary& scene, unsigned /*version*/) {
 }
 
 template <class Archive>
+void serialize(Archive& archive, InputFile& file, unsigned /*version*/) {
+  std::string path = file.path;
+  transfer(archive, path, file.hash, file.is_frame);
+  if constexpr (Archive::is_loading::value) file.path = path;
+}
+
+template <class Archive>
 void serialize(Archive& archive, Deal& deal, unsigned /*version*/) {
   transfer(archive, deal.picture, deal.is_taken_over, deal.previews, deal.scene.path,
-           deal.scene.frame, deal.frame);
+           deal.scene.frame, deal.scene.is_trajectory_frame, deal.scene.frame_inputs,
+           deal.scene.frame_guides, deal.frame);
 }
 
 template <class Archive>

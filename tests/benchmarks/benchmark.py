@@ -9,6 +9,7 @@ from statistics import geometric_mean
 from typing import Any, Callable, Iterable
 
 import large_scenes
+import particle_targets
 import programs
 import scenes
 import targets
@@ -141,7 +142,10 @@ def zbuffer(options: argparse.Namespace) -> None:
 
 PARTS = {part.__name__: part for part in (
     peers, tachyon, setup, parallel, zbuffer, targets.memory, targets.ranks, targets.loading,
-    targets.tracing, targets.cliffs, targets.huge)}
+    targets.tracing, targets.cliffs, targets.huge, particle_targets.particles,
+    particle_targets.budgets, particle_targets.packing, particle_targets.billion)}
+# These take tens of gigabytes of disk.
+ONLY_ON_REQUEST = ("huge", "billion")
 
 
 def main() -> None:
@@ -152,12 +156,12 @@ def main() -> None:
     parser.add_argument("--tachyon", type=Path, metavar="FOLDER",
                         help="holds .dat files for both programs to render as they are")
     parser.add_argument("--only", choices=PARTS, action="append",
-                        help="may be repeated (default: all but huge)")
+                        help="may be repeated (default: all but huge and billion)")
     parser.add_argument("--side", type=int, default=1024, help="of the square pictures")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="work in this folder, and reuse the scenes that were generated there")
-    group = parser.add_argument_group("for memory, ranks, loading, tracing, cliffs and huge")
+    group = parser.add_argument_group("for the parts from memory on")
     group.add_argument("--baseline", type=Path, metavar="PROGRAM",
                        help="mpitrace 0.1.0 (default: built from the repository's history)")
     group.add_argument("--scale", type=float, default=1,
@@ -188,7 +192,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="mpitrace-benchmark-") as scratch:
         os.makedirs(options.keep or scratch, exist_ok=True)
         os.chdir(options.keep or scratch)
-        for name in options.only or [name for name in PARTS if name != "huge"]:
+        for name in options.only or [name for name in PARTS if name not in ONLY_ON_REQUEST]:
             PARTS[name](options)
 
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "common/scene/particles/packed_bricks.h"
 #include "worker/kernel/geometry.h"
 
 namespace mpitrace {
@@ -30,9 +31,15 @@ struct Brick {
   // The index is an Opacity.
   std::array<Part, 2> parts;
 
+  bool has_particles = false;
+  // A packed file has no table, and its BVH lies over these bricks, which a BrickCache loads. The
+  // bytes are from serialize_packed_file().
+  SharedSpan<PackedBrick> packed_bricks{};
+  SharedSpan<char> packed_file{};
+
   Geometry geometry(Opacity opacity) const {
-    return {table.data() + tag_fields, nullptr, space, &parts[opacity].bvh,
-            parts[opacity].unbounded};
+    return {table.data() + tag_fields, nullptr,      space, &parts[opacity].bvh,
+            parts[opacity].unbounded,  has_particles};
   }
 };
 

@@ -2,8 +2,10 @@
 
 #include <cstring>
 #include <span>
+#include <tuple>
 #include <utility>
 
+#include "common/base/uninitialized_vector.h"
 #include "worker/kernel/bvh.h"
 #include "worker/kernel/kernel_space.h"
 
@@ -50,6 +52,11 @@ constexpr std::ptrdiff_t sphere_tag_offset(std::uint32_t offset) {
   return -static_cast<std::ptrdiff_t>(offset / 2 + sizeof(SphereTag));
 }
 
+// Returns how many fields the tags of so many spheres take. Field 0 then starts a cache line.
+constexpr std::size_t tag_fields_for(std::size_t spheres) {
+  return (spheres * sizeof(SphereTag) / kCacheLine + 1) * (kCacheLine / sizeof(Vec4f));
+}
+
 // Returns the integer that lies `bytes` from the table's field 0.
 inline std::uint32_t word_at(const Vec4f* table, std::ptrdiff_t bytes) {
   std::uint32_t word = 0;
@@ -60,6 +67,20 @@ inline std::uint32_t word_at(const Vec4f* table, std::ptrdiff_t bytes) {
 inline std::uint32_t material_at(const Vec4f* table, std::uint32_t appearance) {
   return std::bit_cast<std::uint32_t>(table[appearance >> kKindBits].w) & kMaterialMask;
 }
+
+// Returns a particle's colour, which its tag holds in place of an id, as 0xRRGGBB.
+inline std::uint32_t particle_colour(const Vec4f* table, Ref particle) {
+  return word_at(table, sphere_tag_offset(particle & ~kKindMask) + 4);
+}
+
+// Of particles at one distance, the one with the least key is seen.
+inline auto particle_key(const Vec4f* table, Ref particle) {
+  const Vec4f& sphere = table[particle >> kKindBits];
+  return std::tuple(sphere.x, sphere.y, sphere.z, std::abs(sphere.w),
+                    particle_colour(table, particle));
+}
+
+class BrickPins;
 
 // Either the opaque or the transparent shapes that are traced together, with the BVH over them. It
 // owns nothing.
@@ -73,6 +94,10 @@ struct Geometry {
   // Every ray is tested against these shapes, which are not in the BVH: the loose shapes, and the
   // transparent spheres if they are few and no other bounded shape is transparent.
   std::span<const Ref> unbounded{};
+  // If this is set, all the shapes are particles.
+  bool has_particles = false;
+  // This is set if the BVH has children of kPackedBrickKind. It belongs to one thread.
+  BrickPins* pins = nullptr;
 
   const Vec4f* table_of(Ref shape) const {
     return (shape & kKindMask) >= kFirstLooseKind ? loose_records : records;
@@ -95,7 +120,9 @@ struct Geometry {
   // Returns whether `shape` wins a tie with `other`, which may be kNoRef: whether it comes first in
   // the file. Only the faces of a patterned cuboid share an id.
   bool is_before(Ref shape, Ref other) const {
-    return other == kNoRef || std::pair(id_of(shape), shape) < std::pair(id_of(other), other);
+    if (other == kNoRef) return true;
+    if (has_particles) return particle_key(records, shape) < particle_key(records, other);
+    return std::pair(id_of(shape), shape) < std::pair(id_of(other), other);
   }
 };
 

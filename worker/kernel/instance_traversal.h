@@ -151,13 +151,64 @@ class InstanceTraversal {
       together |= GroupSet{states_[group].geometry == geometry} << group;
     }
     traversal_.set_geometry(instanced_.geometries[geometry]);
+    BrickPins* const pins = instanced_.geometries[geometry].pins;
+    if (pins != nullptr) {
+      pins->save_hits = [this, together] {
+        for (GroupSet left = kQuery == Query::kClosestHit ? together : 0; left != 0;) {
+          const int group = take_lowest_bit(left);
+          copy_hits(group, ~equal(object_rays_[group].hit, kNoRef), 0);
+        }
+      };
+    }
     kQuery == Query::kAnyHit ? traversal_.find_any(object_rays_, together, no_buffer_)
                              : traversal_.find_closest(object_rays_, together, no_buffer_);
+    if (pins != nullptr) pins->release();
     return together;
   }
 
+  // Replaces hits in a packed file with copies. Each ray has two places for them: one for the
+  // instance that it is in, and one for its closest hit of all, which lasts until it is shaded.
+  void copy_hits(int group, Mask lanes, std::uint32_t which) {
+    static_assert(2 * kTileGroups * kLanes <= BrickCache::kHitFields);
+    BrickPins& pins = *instanced_.geometries[states_[group].geometry].pins;
+    Uint& hits = object_rays_[group].hit;
+    for (unsigned left = bits(lanes); left != 0;) {
+      const int lane = take_lowest_bit(left);
+      const std::uint32_t place = (which * kTileGroups + group) * kLanes + lane;
+      set_lane(hits, lane, pins.copy(get_lane(hits, lane), place));
+    }
+  }
+
+  // Particles that are too many for one brick are several instances of one object. Ties among those
+  // are broken as within a brick. Returns `wins` with the tied lanes decided.
+  [[gnu::cold]] HWY_NOINLINE Mask break_particle_ties(int group, const Rays& rays,
+                                                      const Uint& instances, Mask tied,
+                                                      Mask wins) const {
+    const auto info_of = [&](Ref instance) {
+      return std::bit_cast<std::array<std::uint32_t, 4>>(
+          instanced_.records[(instance >> kKindBits) + kInstanceInfoField]);
+    };
+    const Ref own = states_[group].instance;
+    for (unsigned left = bits(tied); left != 0;) {
+      const int lane = take_lowest_bit(left);
+      const Ref other = get_lane(instances, lane);
+      if (other == kNoInstance || info_of(other)[1] != info_of(own)[1]) continue;
+      const auto key_of = [&](Ref instance, const Float& distances, const Uint& hits) {
+        return std::pair(get_lane(distances, lane),
+                         particle_key(instanced_.geometries[info_of(instance)[0]].records,
+                                      get_lane(hits, lane)));
+      };
+      const Mask one = equal(lane_numbers(), static_cast<std::uint32_t>(lane));
+      const Rays& local = object_rays_[group];
+      const bool is_before =
+          key_of(own, local.t_max, local.hit) < key_of(other, object_distances_[group], rays.hit);
+      wins = is_before ? wins | one : and_not(wins, one);
+    }
+    return wins;
+  }
+
   template <Query kQuery>
-  HWY_INLINE void merge_hits(int group, Rays& rays, Uint& instances) const {
+  HWY_INLINE void merge_hits(int group, Rays& rays, Uint& instances) {
     const Rays& local = object_rays_[group];
     if constexpr (kQuery == Query::kAnyHit) {
       rays.t_max = select(and_not(entered_[group], local.active()), kInactive, rays.t_max);
@@ -165,8 +216,15 @@ class InstanceTraversal {
       const GroupState& state = states_[group];
       const Float distance = local.t_max / state.stretch;
       // The earlier instance wins a tie, and kNoInstance sorts before every instance.
-      const Mask wins_tie = equal(distance, rays.t_max) & (Uint(state.instance) < instances);
-      const Mask better = and_not((distance < rays.t_max) | wins_tie, equal(local.hit, kNoRef));
+      const Mask hit = ~equal(local.hit, kNoRef);
+      const Mask tied = hit & equal(distance, rays.t_max);
+      Mask better = (hit & (distance < rays.t_max)) | (tied & (Uint(state.instance) < instances));
+      if (const Geometry& geometry = instanced_.geometries[state.geometry];
+          geometry.has_particles) {
+        if (any(tied)) better = break_particle_ties(group, rays, instances, tied, better);
+        object_distances_[group] = select(better, local.t_max, object_distances_[group]);
+        if (geometry.pins != nullptr) copy_hits(group, better, 1);
+      }
       rays.t_max = select(better, distance, rays.t_max);
       rays.hit = select(better, local.hit, rays.hit);
       instances = select(better, state.instance, instances);
@@ -174,6 +232,8 @@ class InstanceTraversal {
   }
 
   Tile<Rays> object_rays_{};
+  // For a closest hit on a particle, this is its distance in object space.
+  Tile<Float> object_distances_{};
   Tile<GroupState> states_;
   Tile<Mask> entered_;
   const ItemBuffer no_buffer_;

@@ -17,7 +17,8 @@ namespace mpitrace {
 //
 // The position is that of the brick's origin in the scene's main space. The colour multiplies those
 // of the brick's shapes, and the first material's number is added to their materials' numbers. One
-// of the scene's own bricks has the identity for its map, and 0 for its id and size.
+// of the scene's own bricks has the identity for its map, and 0 for its id and size. In place of a
+// size, particles have the map's inverse scale, negated.
 inline constexpr int kInstanceAppearanceField = 3;
 inline constexpr int kInstanceInfoField = 4;
 inline constexpr int kInstanceRemainderField = 5;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "worker/kernel/beam.h"
+#include "worker/kernel/paging/brick_pins.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -21,7 +22,7 @@ class PacketTraversal {
   GroupSet run(int budget) {
     const Beam beam(packet_, groups_, kQuery == Query::kAnyHit && all_rays_finite());
     if (beam.spread > kMaxSpread) return groups_;
-    std::array<StackEntry, Bvh::kMaxDepth * kNodeWidth> stack;
+    std::array<StackEntry, (Bvh::kMaxDepth + BrickPlan::kMaxDepth) * kNodeWidth> stack;
     StackEntry* top = push_children(beam, kRootNode, groups_, stack.data());
     if (top == stack.data()) return 0;
     prepare_slabs(beam);
@@ -30,7 +31,11 @@ class PacketTraversal {
       const GroupSet inside = groups_that_hit(next.planes, next.groups & groups_);
       if (--budget < 0) return groups_;
       if (inside == 0) continue;
-      const auto ref = ref_of(next.planes);
+      Ref ref = ref_of(next.planes);
+      if ((ref & kKindMask) == kPackedBrickKind) [[unlikely]] {
+        ref = geometry_.pins->enter(ref);
+        if (ref == kNoRef) continue;
+      }
       if ((ref & kKindMask) == kNodeKind) {
         top = push_children(beam, ref, inside, top);
         continue;

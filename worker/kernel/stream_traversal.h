@@ -6,6 +6,7 @@
 
 #include "worker/kernel/beam.h"
 #include "worker/kernel/entry_points.h"
+#include "worker/kernel/paging/brick_pins.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -91,6 +92,7 @@ class StreamTraversal {
     while (busy || groups != 0) {
       while (groups != 0 && at_nodes.size < kTargetQueueSize) admit_more();
       visit_nodes<kQuery, kNodeKind>();
+      if (queues_[kPackedBrickKind].size > 0) enter_packed_bricks(tile);
       if (queues_[kSphereLeafKind].size > 0) visit_nodes<kQuery, kSphereLeafKind>();
       // A shape queue waits for enough rays to fill the lanes, until nothing else is left to do.
       const unsigned min_rays = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
@@ -214,6 +216,35 @@ class StreamTraversal {
     for (unsigned left = (geometry_->bvh->kinds | 1U << kNodeKind) & ~(1U << own_kind); left != 0;)
       filter(take_lowest_bit(left));
     filter(own_kind);
+  }
+
+  // Sends the waiting rays into their bricks, as far as the cache has room. A ray is through with
+  // one brick before it comes to the next, so once all rays wait here, all pins can be released.
+  HWY_NOINLINE void enter_packed_bricks(const Tile<Rays>& tile) {
+    BrickPins& pins = *geometry_->pins;
+    Queue& queue = queues_[kPackedBrickKind];
+    unsigned entered = 0;
+    unsigned waiting = 0;
+    for (unsigned i = 0; i < queue.size; ++i) {
+      const std::uint32_t state = queue.states[i];
+      if (const std::optional<Ref> root = pins.try_enter(queue.refs[i])) {
+        if (*root != kNoRef) stack_refs_[state_at(state).top++] = *root;
+        in_transit_.states[entered++] = state;
+      } else {
+        queue.states[waiting] = state;
+        queue.refs[waiting++] = queue.refs[i];
+      }
+    }
+    queue.size = waiting;
+    if (entered > 0) return pop_and_distribute(in_transit_.states.data(), entered);
+
+    const auto is_in_use = [](const Queue& each) { return each.size > 0; };
+    if (std::ranges::count_if(queues_, is_in_use) > 1) return;
+    pins.release();
+    for (unsigned i = 0; i < waiting; ++i) {
+      RayState& state = state_at(queue.states[i]);
+      state.hit = get_lane(tile[state.slot / kLanes].hit, state.slot % kLanes);
+    }
   }
 
   // The result of testing one ray against a node's children.

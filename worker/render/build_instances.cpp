@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/scene/bounds.h"
 #include "worker/kernel/build/build_bvh.h"
+#include "worker/kernel/build/build_particles.h"
 #include "worker/kernel/build/presplit.h"
 
 namespace mpitrace {
@@ -31,9 +32,14 @@ std::vector<std::size_t> build_meshes(Scene& scene, const BrickOptions& options,
   std::vector<std::size_t> first_bricks{built.bricks.size()};
   for (std::size_t i = 0; i < scene.meshes.size(); ++i) {
     Mesh& mesh = scene.meshes[i];
-    build_bricks(std::move(mesh.blocks), space_around(mesh.box),
-                 {options.node_width, options.threads, options.max_bytes, std::move(patterned[i])},
-                 built.bricks);
+    if (mesh.particles) {
+      build_particles(std::move(*mesh.particles), mesh.box, options, built.bricks);
+    } else {
+      build_bricks(
+          std::move(mesh.blocks), space_around(mesh.box),
+          {options.node_width, options.threads, options.max_bytes, std::move(patterned[i])},
+          built.bricks);
+    }
     first_bricks.push_back(built.bricks.size());
   }
   return first_bricks;
@@ -74,7 +80,9 @@ class InstanceWriter {
     const KernelSpace& main = built_.main_space;
     const Affine to_scene = instance.map * built_.bricks[brick].space.to_scene();
     const Box tight = main.box(bounds(built_.bricks[brick].parts[part].box, to_scene));
-    const double size = max_abs(tight.size());
+    float size = object == 0 ? 0 : std::max(static_cast<float>(max_abs(tight.size())), 1e-30F);
+    if (built_.bricks[brick].has_particles)
+      size = -static_cast<float>(length(to_scene.x) * main.scale);
     const SplitPoint position = SplitPoint::of(main.point(to_scene.origin));
     // An instance's Ref may have any kind except kNodeKind and kSphereKind.
     const Ref ref = static_cast<Ref>(records.size() << kKindBits) | kMeshTriangleKind;
@@ -86,9 +94,7 @@ class InstanceWriter {
          Vec4f{z.x, z.y, z.z, position.rounded.z},
          make_vec4f(instance.colour, std::bit_cast<float>(instance.first_material)),
          make_words({static_cast<std::uint32_t>(2 * brick + part), object,
-                     std::bit_cast<std::uint32_t>(
-                         object == 0 ? 0 : std::max(static_cast<float>(size), 1e-30F)),
-                     instance.normal_set}),
+                     std::bit_cast<std::uint32_t>(size), instance.normal_set}),
          position.remainder});
     const double padding = padding_of(tight);
     return {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref};

@@ -14,6 +14,8 @@ struct BuildPlan {
   double picture_fraction = 1;
 
   std::size_t max_brick_bytes = kMaxBrickBytes;
+  // Only the build for one view uses this, as the budget of its caches.
+  std::uint64_t cache_bytes = std::uint64_t{1} << 30U;
 };
 
 }  // namespace mpitrace

@@ -6,6 +6,7 @@
 #include "worker/render/build_buffers.h"
 #include "worker/render/build_instances.h"
 #include "worker/render/kernels.h"
+#include "worker/render/open_caches.h"
 #include "worker/shade/material_records.h"
 
 namespace mpitrace {
@@ -141,6 +142,7 @@ BuiltScene build_scene(const Scene& scene, const View& view, const BuildPlan& pl
   copy.views = {view};
   BuiltScene built = build_scene(std::move(copy), plan);
   built.buffers = build_buffers(built, {}, plan);
+  open_caches(built, plan.isa, {plan.cache_bytes, 1, plan.threads});
   return built;
 }
 

@@ -9,7 +9,7 @@ namespace mpitrace {
 // packed.
 BuiltScene build_scene(Scene scene, const BuildPlan& plan);
 
-// Builds a copy of the scene for one view, with buffers.
+// Builds a copy of the scene for one view, with buffers and caches.
 BuiltScene build_scene(const Scene& scene, const View& view, const BuildPlan& plan);
 
 }  // namespace mpitrace

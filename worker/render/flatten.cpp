@@ -36,8 +36,8 @@ void transfer(Cursor& cursor, Self& built) {
     transfer_bvh(cursor, top_level.meshes);
   }
   transfer_each(cursor, built.bricks, [&](auto& brick) {
-    cursor.values(brick.space, brick.tag_fields, brick.shapes);
-    cursor.tables(brick.table);
+    cursor.values(brick.space, brick.tag_fields, brick.shapes, brick.has_particles);
+    cursor.tables(brick.table, brick.packed_bricks, brick.packed_file);
     for (auto& part : brick.parts) {
       cursor.values(part.box);
       cursor.tables(part.unbounded);

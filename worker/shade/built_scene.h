@@ -6,6 +6,7 @@
 #include "worker/kernel/brick.h"
 #include "worker/kernel/item_buffer.h"
 #include "worker/kernel/loose_shapes.h"
+#include "worker/kernel/paging/brick_cache.h"
 #include "worker/kernel/screen_extent.h"
 #include "worker/kernel/view_space.h"
 
@@ -93,6 +94,8 @@ struct BuiltScene {
   SharedSpan<Light> lights;
 
   ViewBuffers buffers;
+  // These alone change while rays are traced, and each rank has its own. The key indexes `bricks`.
+  std::map<std::size_t, std::shared_ptr<BrickCache>> caches;
 
   // Returns whether the view's rays meet any brick as an instance.
   bool has_instances_in(const ViewSpace& view) const {

@@ -8,6 +8,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
+HWY_INLINE Float3 particle_colours(const Geometry& geometry, const Uint& particles, Mask lanes) {
+  const LaneWords refs = to_memory(select(lanes, particles, first_of(particles, lanes)));
+  LaneWords colours;
+  for (int lane = 0; lane < kLanes; ++lane)
+    colours[lane] = particle_colour(geometry.records, refs[lane]);
+  const Uint packed = load(colours.data());
+  const auto level = [](Uint bits)
+                         MPITRACE_INLINE_LAMBDA { return to_float(bits & 255U) / 255.0F; };
+  return {level(shift_right<16>(packed)), level(shift_right<8>(packed)), level(packed)};
+}
+
 // Fills in `hits` for shapes that may be instanced. decorate(geometries, point, shapes) may change
 // the shapes' colours and normals, and is called in their bricks' spaces.
 template <bool kInterpolates, class Decorate>
@@ -32,10 +43,13 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
   // Only a cuboid reads the rays, and no brick that is turned or scaled holds one.
   Rays local_rays = rays;
   local_rays.origin = select(instanced, space.point(rays.origin), rays.origin);
-  geometries.for_each(built, lanes,
-                      [&](const Geometry& geometry, int set, Mask same) MPITRACE_INLINE_LAMBDA {
-                        shapes.read<kInterpolates>(geometry, set, local_rays, same, local_point);
-                      });
+  geometries.for_each(
+      built, lanes, [&](const Geometry& geometry, int set, Mask same) MPITRACE_INLINE_LAMBDA {
+        shapes.read<kInterpolates>(geometry, set, local_rays, same, local_point);
+        if (!kInterpolates || !geometry.has_particles) return;
+        shapes.appearance.xyz =
+            select(same, particle_colours(geometry, rays.hit, same), shapes.appearance.xyz);
+      });
   const auto [colour, first_material] = instance.field(kInstanceAppearanceField);
   shapes.appearance = {
       select(instanced, shapes.appearance.xyz * colour, shapes.appearance.xyz),
@@ -46,9 +60,10 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
   // The shape was tested in its brick's space, whose coordinates along the normal set the size of
   // the errors.
   const Float3 along_normal = shapes.surface.normal * local_point;
-  const Float size =
+  Float size =
       select(info.z > 0.0F, info.z,
              shapes.surface.size + abs(along_normal.x) + abs(along_normal.y) + abs(along_normal.z));
+  size = select(info.z < 0.0F, (shapes.surface.size + max_abs(local_point)) * -info.z, size);
   shapes.surface.size = select(instanced, size, shapes.surface.size);
   complete_hits(built, rays, lanes, point, shapes, hits);
   // The same Ref in the table that is traced directly would be another shape.

@@ -10,6 +10,12 @@ SceneInView::SceneInView(const BuiltScene& built) : BuiltScene(built) {
     for (const Opacity opacity : {kOpaque, kTransparent})
       instanced.geometries.push_back(brick.geometry(opacity));
   }
+  for (const auto& [brick, cache] : caches) {
+    Geometry& geometry = instanced.geometries[2 * brick + kOpaque];
+    geometry.records = cache->records();
+    geometry.bvh = &cache->bvh();
+    geometry.pins = &pins_.emplace_back(*cache);
+  }
 }
 
 void SceneInView::set_view(int index) {

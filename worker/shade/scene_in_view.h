@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <vector>
 
+#include "worker/kernel/paging/brick_pins.h"
 #include "worker/shade/built_scene.h"
 
 namespace mpitrace {
@@ -53,6 +55,7 @@ class SceneInView : public BuiltScene {
   void pack_loose_shapes(const View& view, const ViewSpace& view_space);
   GeometrySet geometry_set(Opacity opacity);
 
+  std::deque<BrickPins> pins_;
   std::vector<Vec4f> loose_records_;
   // The index is an Opacity.
   std::array<std::vector<Ref>, 2> unbounded_;

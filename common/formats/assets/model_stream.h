@@ -11,8 +11,8 @@
 
 namespace mpitrace {
 
-// A model file, which threads parse in pieces. The pieces depend on the file alone. Failures throw
-// InputError with the bare cause.
+// A model file or a frame of particles, which threads parse in pieces. The pieces depend on the
+// file alone. Failures throw InputError with the bare cause.
 class ModelStream {
  public:
   static constexpr std::size_t kPieceBytes = std::size_t{512} << 10U;
@@ -54,6 +54,8 @@ class ModelStream {
   using Parser = std::function<void(Piece&)>;
 
   ModelStream(std::filesystem::path path, Sources& sources);
+  ModelStream(const std::filesystem::path& path, const FileRange& range)
+      : source_(std::in_place, path, range), line_(range.line) {}
 
   // Returns at least `size` of the next bytes, or else all. They are valid until the next call.
   std::string_view peek(std::size_t size);

@@ -240,7 +240,8 @@ void check_ply_roles(const PlyHeader& header) {
 
 PolygonMesh read_ply(const std::filesystem::path& path, ReadContext& context, SourceSpan place) {
   ModelStream stream(path, context.sources);
-  const PlyHeader header = read_ply_header(stream);
+  const PlyHeader header = read_ply_header([&](std::size_t size) { return stream.peek(size); });
+  stream.skip(header.bytes);
   check_model_size(header.element(PlyElement::kVertices).count, "vertices");
   check_model_size(header.element(PlyElement::kFaces).count, "faces");
   const bool is_text = header.format == PlyHeader::Format::kText;

@@ -155,9 +155,9 @@ const PlyElement& PlyHeader::element_of(std::uint64_t record) const {
   return *std::ranges::upper_bound(elements, record, {}, &PlyElement::end_record);
 }
 
-PlyHeader read_ply_header(ModelStream& stream) {
+PlyHeader read_ply_header(const std::function<std::string_view(std::size_t)>& peek) {
   for (std::size_t wanted = 4096;; wanted *= 2) {
-    const std::string_view head = stream.peek(wanted);
+    const std::string_view head = peek(wanted);
     const bool is_all = head.size() < wanted;
     // A file of zeros has no line end, and would be read to its end.
     if (head.starts_with('\0')) throw InputError("it is no PLY file");
@@ -165,7 +165,7 @@ PlyHeader read_ply_header(ModelStream& stream) {
     if (const std::size_t size =
             PlyHeaderParser(is_all ? head : head.substr(0, size_of_whole_lines(head)))
                 .parse(header)) {
-      stream.skip(size);
+      header.bytes = size;
       assign_roles(header);
       return header;
     }

@@ -72,10 +72,11 @@ struct PlyHeader {
   // This is the file name in a TextureFile comment, if there is one.
   std::string image;
   std::size_t last_line = 1;
+  std::size_t bytes = 0;
 };
 
-// Reads the header, and skips it. Throws InputError.
-PlyHeader read_ply_header(ModelStream& stream);
+// peek(size) returns at least so many of the file's first bytes, or else all. Throws InputError.
+PlyHeader read_ply_header(const std::function<std::string_view(std::size_t)>& peek);
 
 // Returns the number of an element's records, or a list's length. Throws LineError at `place`.
 std::uint64_t ply_count(double value, std::string_view place);

@@ -3,18 +3,8 @@
 #include <fmt/format.h>
 
 #include "common/formats/limits.h"
-#include "common/scene/bounds.h"
 
 namespace mpitrace {
-namespace {
-
-// Returns a rotation about x, then y, then z.
-Affine euler_rotation(Vec3 degrees) {
-  return rotation({0, 0, 1}, radians(degrees.z)) * rotation({0, 1, 0}, radians(degrees.y)) *
-         rotation({1, 0, 0}, radians(degrees.x));
-}
-
-}  // namespace
 
 RtMeshes::Entry& RtMeshes::entry_for(RtLine& line, SourceSpan field) {
   const std::filesystem::path path = line.path_in(field, "the model");
@@ -30,38 +20,23 @@ RtMeshes::Entry& RtMeshes::entry_for(RtLine& line, SourceSpan field) {
 }
 
 void RtMeshes::mesh(RtLine& line) {
-  Use use;
-  use.place = line.keyword();
   const SourceSpan file = line.take();
-  if (!line.peek().empty() && !looks_numeric(line.peek()) && !pair_in(line.peek())) {
-    throw SyntaxError(line.peek(), "expected the position or key=value; quote a path with spaces");
-  }
-  if (looks_numeric(line.peek())) use.position = line.point("the position");
-  if (looks_numeric(line.peek())) use.orientation = euler_rotation(line.point("the rotation"));
-  if (line.next_is_number()) use.scale = line.size("the scale");
-  if (looks_numeric(line.peek())) use.colour = line.colour();
+  Use use{RtPlacement(line)};
+
   std::optional<double> crease_degrees;
   MaterialPairs pairs;
   while (!line.peek().empty()) {
     const SourceSpan field = line.take();
     const std::optional<Pair> pair = pair_in(field);
-    if (pair && pair->has_key("fit")) {
-      use.fit = non_negative_field(pair->value, "fit");
-    } else if (pair && pair->has_key("smooth")) {
+    if (pair && pair->has_key("smooth")) {
       crease_degrees = angle_field(pair->value, "smooth");
-    } else if (!pairs.read(field, line)) {
+    } else if (!use.read_pair(field) && !pairs.read(field, line)) {
       line.ignore(field);
     }
   }
   Entry& entry = entry_for(line, file);
   if (use.scale == 0) return context_.builder.skip_empty({{}, use.place});
-  const Box& box = entry.model.triangles.box;
-  const double size = max_abs(bounds(box, to_world(use, box)).size());
-  if (size > kMaxMagnitude || size < 1 / kMaxMagnitude) {
-    throw SyntaxError(use.place,
-                      fmt::format("the model's size is beyond the limits of {:g} and {:g}",
-                                  1 / kMaxMagnitude, kMaxMagnitude));
-  }
+  use.check_size(entry.model.triangles.box, context_.settings.conventions);
   if (++use_count_ > kMaxInstances)
     throw LimitError(use.place, "the number of mesh lines", kMaxInstances);
   const auto [copy, is_new] = entry.first_materials.try_emplace(pairs);
@@ -74,18 +49,6 @@ void RtMeshes::mesh(RtLine& line) {
   if (is_new_angle) entry.angles.push_back(crease_degrees);
   entry.uses.resize(entry.angles.size());
   entry.uses[angle->second].push_back(use);
-}
-
-Affine RtMeshes::to_world(const Use& use, const Box& box) const {
-  const double scale = use.scale * (use.fit > 0 ? use.fit / max_abs(box.size()) : 1);
-  // Models are right-handed, and must not come out mirrored.
-  const double depth =
-      context_.settings.conventions.handedness == Handedness::kLeft ? -scale : scale;
-  Affine map = use.orientation * Affine{{scale, 0, 0}, {0, scale, 0}, {0, 0, depth}, {}};
-  const Box turned = bounds(box, map);
-  const Vec3 foot = use.fit > 0 ? Vec3{turned.centre().x, turned.low.y, turned.centre().z} : Vec3{};
-  map.origin = use.position - foot;
-  return map;
 }
 
 void RtMeshes::finish() {
@@ -103,8 +66,9 @@ void RtMeshes::finish() {
       std::vector<InstanceDeclaration> instances;
       for (std::uint32_t set = 0; set < angles.size(); ++set) {
         for (const Use& use : entry.uses[angles[set]]) {
-          instances.push_back(
-              {{to_world(use, mesh.box), 0, set, *use.first_material, use.colour}, use.place});
+          instances.push_back({{use.to_world(mesh.box, context_.settings.conventions), 0, set,
+                                *use.first_material, use.colour},
+                               use.place});
         }
       }
       context_.builder.add_mesh(std::move(mesh), instances, threads);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "common/formats/assets/model.h"
-#include "common/formats/rt/materials.h"
+#include "common/formats/rt/placement.h"
 
 namespace mpitrace {
 
@@ -23,18 +23,11 @@ class RtMeshes {
 
  private:
   // One mesh line, which is an instance of a model.
-  struct Use {
-    Vec3 position;
-    Affine orientation;
-    double scale = 1;
-    // If this is positive, the model's longest side becomes `fit` times `scale`, and the model
-    // stands on `position`. Otherwise its own origin goes there.
-    double fit = 0;
-    Rgb colour = Rgb::grey(1);
+  struct Use : RtPlacement {
     // This points into the Entry's first_materials.
     const std::uint32_t* first_material = nullptr;
-    SourceSpan place;
   };
+
   // A loaded model, and the lines that use it.
   struct Entry {
     Model model;
@@ -48,7 +41,6 @@ class RtMeshes {
   };
 
   Entry& entry_for(RtLine& line, SourceSpan field);
-  Affine to_world(const Use& use, const Box& box) const;
 
   ReadContext& context_;
   const RtMaterials& materials_;

@@ -6,6 +6,7 @@
 #include "common/formats/rt/directives.h"
 #include "common/formats/rt/lights.h"
 #include "common/formats/rt/meshes.h"
+#include "common/formats/rt/particles.h"
 #include "common/formats/rt/shapes.h"
 #include "common/formats/scene_piece.h"
 #include "common/formats/text/text_position.h"
@@ -71,6 +72,7 @@ class RtReader {
         materials_(context),
         shapes_(context.builder, materials_),
         meshes_(context, materials_),
+        particles_(context, materials_),
         cameras_(context),
         lights_(context.builder),
         directives_(context, cameras_) {}
@@ -81,6 +83,7 @@ class RtReader {
     context_.builder.scene.materials = materials_.resolve();
     shapes_.apply_conventions(context_.settings, context_.options.threads);
     context_.try_read([&] { meshes_.finish(); });
+    context_.try_read([&] { particles_.finish(); });
   }
 
  private:
@@ -100,16 +103,18 @@ class RtReader {
 
   static void material(RtReader& self, RtLine& line) { self.materials_.define(line); }
   static void mesh(RtReader& self, RtLine& line) { self.meshes_.mesh(line); }
+  static void particles(RtReader& self, RtLine& line) { self.particles_.particles(line); }
   static void camera(RtReader& self, RtLine& line) { self.cameras_.camera(line); }
   static void keyframe(RtReader& self, RtLine& line) { self.cameras_.keyframe(line); }
   static void inclusion(RtReader& self, RtLine& line) { self.include(line); }
 
-  static constexpr std::array<Element, 13> kElements = {{
+  static constexpr std::array<Element, 14> kElements = {{
       {"R", directive<&RtDirectives::resolution>},
       {"A", directive<&RtDirectives::ambient>},
       {"C", camera},
       {"keyframe", keyframe},
       {"mesh", mesh},
+      {"particles", particles},
       {"area", light<&RtLights::area>},
       {"L", light<&RtLights::point>},
       {"dl", light<&RtLights::directional>},
@@ -180,6 +185,7 @@ class RtReader {
   RtMaterials materials_;
   RtShapes shapes_;
   RtMeshes meshes_;
+  RtParticles particles_;
   RtCameras cameras_;
   RtLights lights_;
   RtDirectives directives_;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/split.hpp>
 #include <limits>
 
 #include "common/base/error.h"
@@ -21,6 +22,33 @@ inline constexpr auto kField = [](auto& settings) -> auto& {
 };
 template <auto... kPath>
 inline constexpr auto kParam = kField<&Settings::params, kPath...>;
+
+// Splits the text, and removes blanks. Throws InputError unless there are `count` parts; a count of
+// 0 accepts any number.
+inline std::vector<std::string> parts_of(std::string_view text, std::string_view separators,
+                                         std::size_t count, std::string_view form) {
+  std::vector<std::string> parts;
+  boost::split(parts, text,
+               [&](char letter) { return separators.find(letter) != std::string_view::npos; });
+  for (std::string& part : parts)
+    std::erase_if(part, [](char letter) { return letter == ' ' || letter == '\t'; });
+  if (count > 0 && parts.size() != count)
+    throw InputError(fmt::format("must be {}, not {}", form, in_quotes(text)));
+  return parts;
+}
+
+// Parses `count` numbers between commas, whose magnitudes are at most `most`. Throws InputError.
+inline std::vector<double> numbers_of(std::string_view text, std::size_t count,
+                                      std::string_view form, double most) {
+  std::vector<double> numbers;
+  for (const std::string& part : parts_of(text, ",", count, form)) {
+    const std::optional<double> number = to_number(part);
+    if (!number || std::abs(*number) > most)
+      throw InputError(fmt::format("must be {}, not {}", form, in_quotes(text)));
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
 
 // Makes the settings that --help lists under one heading.
 struct SettingGroup {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/split.hpp>
-
 #include "common/formats/limits.h"
 #include "common/formats/settings/setting_group.h"
 
@@ -17,20 +15,6 @@ Setting also(Setting setting, void (*then)(Settings&)) {
     then(settings);
   };
   return setting;
-}
-
-// Splits the text, and removes blanks. Throws InputError unless there are `count` parts; a count of
-// 0 accepts any number.
-std::vector<std::string> parts_of(std::string_view text, std::string_view separators,
-                                  std::size_t count, std::string_view form) {
-  std::vector<std::string> parts;
-  boost::split(parts, text,
-               [&](char letter) { return separators.find(letter) != std::string_view::npos; });
-  for (std::string& part : parts)
-    std::erase_if(part, [](char letter) { return letter == ' ' || letter == '\t'; });
-  if (count > 0 && parts.size() != count)
-    throw InputError(fmt::format("must be {}, not {}", form, in_quotes(text)));
-  return parts;
 }
 
 // Parses one integer of a list. `name`, such as "its width", goes into the error message.
@@ -142,14 +126,8 @@ std::string show_frames(const Settings& settings) {
 void apply_pivot(Settings& settings, std::string_view text) {
   settings.pivot.reset();
   if (equal_ignoring_case(text, "auto")) return;
-  const auto parts = parts_of(text, ",", 3, "X,Y,Z");
-  const auto coordinate = [&](int axis) {
-    const std::optional<double> value = to_number(parts[axis]);
-    if (!value || std::abs(*value) > kMaxMagnitude)
-      throw InputError(fmt::format("must be X,Y,Z, not {}", in_quotes(text)));
-    return *value;
-  };
-  settings.pivot = {coordinate(0), coordinate(1), coordinate(2)};
+  const std::vector<double> point = numbers_of(text, 3, "X,Y,Z", kMaxMagnitude);
+  settings.pivot = {point[0], point[1], point[2]};
 }
 
 std::string show_pivot(const Settings& settings) {
@@ -250,6 +228,7 @@ std::vector<Setting> list_settings() {
       kAnimation.choice(kLightsSetting, kField<&Settings::lights>,
                         "What the lights are fixed to (default world; camera in .dat files)"),
   };
+  std::ranges::move(look_settings(), std::back_inserter(settings));
   std::ranges::move(convention_settings(), std::back_inserter(settings));
   return settings;
 }
@@ -265,8 +244,14 @@ const std::vector<Setting>& all_settings() {
   return settings;
 }
 
+std::string Setting::other_name() const {
+  return name.starts_with("colour") ? std::string(name).erase(4, 1) : "";
+}
+
 const Setting* find_setting(std::string_view name) {
-  const auto found = std::ranges::find(all_settings(), name, &Setting::name);
+  const auto found = std::ranges::find_if(all_settings(), [&](const Setting& setting) {
+    return setting.name == name || (name.starts_with("color") && setting.other_name() == name);
+  });
   return found == all_settings().end() ? nullptr : &*found;
 }
 

@@ -10,6 +10,7 @@
 
 #include "common/base/names.h"
 #include "common/formats/conventions.h"
+#include "common/formats/settings/looks.h"
 #include "common/image/encoding.h"
 #include "common/scene/scene.h"
 
@@ -54,6 +55,8 @@ struct Settings {
   std::optional<Vec3> pivot;
   LightFrame lights = LightFrame::kWorld;
 
+  Looks looks;
+  Framing framing;
   Conventions conventions;
 };
 
@@ -71,6 +74,8 @@ struct Setting {
   // This is the extension of the only format that uses the setting, or empty if all formats do.
   std::string_view sole_format{};
 
+  // Returns the name as Americans spell it, or nothing if that is the same.
+  std::string other_name() const;
   bool applies_to(std::string_view format) const {
     return sole_format.empty() || sole_format == format;
   }
@@ -80,6 +85,8 @@ struct Setting {
 inline constexpr std::string_view kResolutionSetting = "resolution";
 inline constexpr std::string_view kCameraSetting = "camera";
 inline constexpr std::string_view kFramesSetting = "frames";
+inline constexpr std::string_view kFrameSetting = "frame";
+inline constexpr std::string_view kTrajectorySetting = "trajectory";
 inline constexpr std::string_view kLightsSetting = "lights";
 // The settings under this heading decide the size and the encoding of the files.
 inline constexpr std::string_view kOutputGroup = "Output";

@@ -20,8 +20,7 @@ std::uint64_t count_indices(std::size_t size, const auto& test) {
 }
 
 std::uint64_t count_line_ends(std::string_view text) {
-  const std::uint64_t feeds =
-      count_indices(text.size(), [&](std::size_t i) { return text[i] == '\n'; });
+  const std::uint64_t feeds = count_line_feeds(text);
   if (text.find('\r') == std::string_view::npos) return feeds;
   const auto is_lone_return = [&](std::size_t i) {
     return static_cast<int>(text[i] == '\r') > static_cast<int>(text[i + 1] == '\n');
@@ -30,6 +29,10 @@ std::uint64_t count_line_ends(std::string_view text) {
 }
 
 }  // namespace
+
+std::uint64_t count_line_feeds(std::string_view text) {
+  return count_indices(text.size(), [&](std::size_t i) { return text[i] == '\n'; });
+}
 
 std::uint64_t count_characters(std::string_view text) {
   return count_indices(text.size(), [&](std::size_t i) {

@@ -25,6 +25,8 @@ struct TextPosition {
 
 inline TextPosition extent_of(std::string_view text) { return TextPosition{0}.after(text); }
 
+std::uint64_t count_line_feeds(std::string_view text);
+
 // Counts the bytes that start a UTF-8 character.
 std::uint64_t count_characters(std::string_view text);
 

@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <bit>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/locale/encoding_utf.hpp>
+#include <cmath>
 #include <numeric>
 
 namespace mpitrace {
@@ -58,6 +61,21 @@ std::string in_quotes(std::string_view text) {
   const std::u32string characters = printable_characters(text.substr(0, 4 * (kLongestWord + 1)));
   return fmt::format("'{}{}'", to_utf8(characters.substr(0, kLongestWord)),
                      characters.size() > kLongestWord ? "..." : "");
+}
+
+std::string quoted_for_shell(std::string_view text) {
+  const std::string word = printable(text);
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+.,:/").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  return '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\'';
+}
+
+std::string describe_bytes(std::uint64_t bytes) {
+  const int unit = std::clamp<int>((std::bit_width(bytes) - 1) / 10, 1, 5);
+  return fmt::format("{:.1f} {}iB", std::ldexp(bytes, -10 * unit), " KMGTP"[unit]);
 }
 
 std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names) {

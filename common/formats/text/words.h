@@ -37,6 +37,12 @@ std::string printable(std::string_view text);
 // Returns the text made printable, cut to a readable length, and in quotes.
 std::string in_quotes(std::string_view text);
 
+// Returns the text made printable, as one word of a shell's command.
+std::string quoted_for_shell(std::string_view text);
+
+// Returns a size such as "1.5 GiB".
+std::string describe_bytes(std::uint64_t bytes);
+
 // Returns the name that is the fewest edits from `word`; a name that starts `word` counts as one
 // edit at most. `names` must not be empty.
 std::string_view nearest_name(std::string_view word, const std::vector<std::string_view>& names);

@@ -27,9 +27,7 @@ Brick::Part build_part(std::span<PrimRef> prims, Opacity opacity, const BrickOpt
   } else {
     built = build_bvh(prims, options.node_width, options.threads, spheres);
   }
-  // The stream reads past the end of the last leaf.
-  std::fill_n(spheres.table + spheres.next, Bvh::kMaxWidth, Vec4f{});
-  spheres.next += Bvh::kMaxWidth;
+  spheres.write_padding();
   return {std::move(built.bvh), std::move(unbounded), built.box.in_doubles()};
 }
 

@@ -112,4 +112,12 @@ BoundedBvh build_bvh(std::span<PrimRef> prims, int width, int threads, SphereCur
   return {std::move(bvh), box};
 }
 
+Ref write_tree(const TreePlan& plan, std::span<const PrimRef> prims, int width, float* nodes,
+               Ref first_node, SphereCursor& spheres) {
+  TreeWriter writer{&plan, prims, {}, nodes, static_cast<std::size_t>(width), spheres, first_node};
+  const Ref root = writer.write(plan.nodes[0]).ref;
+  spheres = writer.spheres;
+  return root;
+}
+
 }  // namespace mpitrace

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "worker/kernel/build/prim_ref.h"
+#include "worker/kernel/build/plan_bvh.h"
 
 namespace mpitrace {
 
@@ -19,6 +19,12 @@ struct SphereCursor {
     table[next++] = sphere.sphere();
     return offset | kSphereKind;
   }
+
+  // The stream reads past the end of a BVH's last leaf.
+  void write_padding() {
+    std::fill_n(table + next, Bvh::kMaxWidth, Vec4f{});
+    next += Bvh::kMaxWidth;
+  }
 };
 
 struct BoundedBvh {
@@ -29,5 +35,10 @@ struct BoundedBvh {
 // Builds a BVH whose nodes have up to `width` children, and writes the records of its spheres. The
 // primitives' memory is given back on the way, so their values are lost.
 BoundedBvh build_bvh(std::span<PrimRef> prims, int width, int threads, SphereCursor& spheres);
+
+// Writes a tree without subtrees, whose nodes get the numbers from `first_node` on. Returns its
+// root.
+Ref write_tree(const TreePlan& plan, std::span<const PrimRef> prims, int width, float* nodes,
+               Ref first_node, SphereCursor& spheres);
 
 }  // namespace mpitrace

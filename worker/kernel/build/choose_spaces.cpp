@@ -23,7 +23,7 @@ double median_of(std::span<const Box> boxes, const auto& value_of) {
 }
 
 Box box_of(const Scene& scene, const Instance& instance) {
-  return bounds(scene.meshes[instance.mesh].box, instance.map);
+  return bounds(scene.meshes[instance.mesh].core(), instance.map);
 }
 
 // Returns the boxes of a sample of the shapes and instances, from the smallest.

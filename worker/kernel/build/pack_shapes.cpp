@@ -221,8 +221,7 @@ PackedShapes pack_shapes(std::vector<ShapeBlock> blocks, const KernelSpace& spac
     is_large.push_back(blocks[i].indexed.faces.size() > ShapeBlock::kMaxIds);
   }
   std::size_t fields = packed.spheres + PackedShapes::kSpareSpheres;
-  // Field 0 starts a cache line.
-  packed.tag_fields = (fields * sizeof(SphereTag) / kCacheLine + 1) * (kCacheLine / sizeof(Vec4f));
+  packed.tag_fields = tag_fields_for(fields);
   std::size_t prims = packed.spheres;
   for (BlockLayout& layout : layouts) {
     layout.first_field = std::exchange(fields, fields + layout.fields);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "common/math/box.h"
+#include "common/scene/particles/style.h"
 #include "worker/kernel/geometry.h"
 
 namespace mpitrace {
@@ -52,6 +53,16 @@ class PrimRef {
   PrimRef(Vec3 centre, double radius, SphereTag tag) {
     set(clamped(centre), Vec3{1, 1, 1} * std::clamp(radius, 1e-30, kEdge),
         tag.appearance | kSphereKind, tag.id);
+  }
+
+  // A particle's appearance is the field at `appearance`, and its colour takes the place of an id.
+  PrimRef(const Particle& particle, float scale, std::uint32_t appearance) {
+    const auto& [centre, radius, colour] = particle;
+    const float half = std::max(radius * scale, 1e-30F);
+    centre_ = std::bit_cast<CornerBits>(BoxCorner{centre[0], centre[1], centre[2], 0} * scale) |
+              CornerBits{0, 0, 0, static_cast<std::int32_t>(appearance | kSphereKind)};
+    half_size_ = std::bit_cast<CornerBits>(BoxCorner{half, half, half, 0}) |
+                 CornerBits{0, 0, 0, static_cast<std::int32_t>(colour)};
   }
 
   // The spare elements are cleared, since they could be denormals, which slow arithmetic.

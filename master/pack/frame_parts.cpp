@@ -1,0 +1,160 @@
+#include "master/pack/frame_parts.h"
+
+#include "common/base/parallel_for.h"
+#include "common/formats/text/text_position.h"
+
+namespace mpitrace {
+namespace {
+
+// A frame, with places at which its body may be cut.
+struct MarkedFrame {
+  FramePlace place;
+  std::vector<LineMark> marks;
+
+  template <class Archive>
+  void serialize(Archive& archive, unsigned /*version*/) {
+    transfer(archive, place, marks);
+  }
+};
+
+// Rank 0 asks all ranks to count the lines in this range. An empty one ends the search.
+struct CountRequest {
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
+};
+
+// Returns the start of the line after the range's last line end, and the number of line ends.
+LineMark count_lines_in(const GzipFile& file, std::uint64_t first, std::uint64_t end) {
+  UninitializedVector<char> buffer(std::min<std::uint64_t>(end - first, 1U << 18U));
+  LineMark mark;
+  for (; first < end; first += buffer.size()) {
+    throw_if_stopped();
+    const std::string_view text = file.read_at(
+        first, std::span(buffer).first(std::min<std::uint64_t>(buffer.size(), end - first)));
+    if (const std::uint64_t lines = count_line_feeds(text); lines > 0)
+      mark = {first + text.rfind('\n') + 1, mark.line + lines};
+  }
+  return mark;
+}
+
+// This is a FileCursor::LineCounter, but collective.
+std::vector<LineMark> count_lines_together(const Lockstep& ranks, const std::filesystem::path& path,
+                                           CountRequest range, int threads) {
+  // Shares are cut at these marks, so this bounds how uneven they are.
+  constexpr std::uint64_t kMarksOfARank = 128;
+  const std::uint64_t step = (range.end - range.first) / (kMarksOfARank * ranks.world.size()) + 1;
+  const auto counts = ranks.gather([&] {
+    return naming_file(path, [&] {
+      const GzipFile file(path);
+      std::vector<LineMark> own(kMarksOfARank);
+      parallel_for(threads, own.size(), 1, [&](std::size_t i) {
+        const std::uint64_t first =
+            std::min(range.end, range.first + (ranks.world.rank() * kMarksOfARank + i) * step);
+        own[i] = count_lines_in(file, first, std::min(range.end, first + step));
+      });
+      return own;
+    });
+  });
+  std::vector<LineMark> marks;
+  for (const std::vector<LineMark>& of_rank : counts) {
+    for (const auto& [offset, lines] : of_rank) {
+      if (lines > 0) marks.push_back({offset, (marks.empty() ? 0 : marks.back().line) + lines});
+    }
+  }
+  return marks;
+}
+
+CountRequest share_request(const World& world, CountRequest own) {
+  const std::vector<std::uint64_t> range = all_sum(world, {own.first, own.end});
+  return {range[0], range[1]};
+}
+
+std::vector<MarkedFrame> scan_on_first_rank(const Lockstep& ranks, const ParticleFile& file,
+                                            int frame, int threads) {
+  std::array<std::vector<LineMark>, 2> marks;
+  IndexRequest request;
+  request.note_marks = [&](const Frame& found, const std::vector<LineMark>& its_marks) {
+    throw_if_stopped();
+    marks[found.number == 1 ? 0 : 1] = its_marks;
+  };
+  request.count_lines = [&](std::uint64_t first, std::uint64_t end) {
+    if (first == end) return std::vector<LineMark>();
+    return count_lines_together(ranks, file.path, share_request(ranks.world, {first, end}),
+                                threads);
+  };
+  const Trajectory trajectory(file, frame == Looks::kAllFrames ? 1 : frame, request);
+  std::vector<MarkedFrame> frames = {{trajectory.first_place(), marks[0]}};
+  if (trajectory.fixed_frame > 1) frames.push_back({trajectory.place_of(1), marks[1]});
+  return frames;
+}
+
+std::vector<MarkedFrame> find_frames(const Lockstep& ranks, const ParticleFile& file, int frame,
+                                     int threads) {
+  std::vector<MarkedFrame> found;
+  std::exception_ptr failure;
+  if (ranks.world.rank() == kMasterRank) {
+    try {
+      found = scan_on_first_rank(ranks, file, frame, threads);
+    } catch (const SharedFailure&) {
+      throw;
+    } catch (const RankLost&) {
+      throw;
+    } catch (...) {
+      failure = std::current_exception();
+    }
+  }
+  for (CountRequest range; range = share_request(ranks.world, {}), range.end > 0;)
+    count_lines_together(ranks, file.path, range, threads);
+  return ranks.gather([&] {
+    if (failure) std::rethrow_exception(failure);
+    return found;
+  })[kMasterRank];
+}
+
+FramePart part_for_rank(MarkedFrame whole, bool can_seek, const World& world) {
+  Frame& frame = whole.place.atoms;
+  FileRange& body = frame.body;
+  const std::uint64_t records = frame.records;
+  const bool is_divided = can_seek && !whole.place.coordinates && records > 0 &&
+                          (frame.is_binary() || !whole.marks.empty());
+  // Returns where a rank's share starts, with the number of records before it in place of a line.
+  const auto start_of = [&](int rank) -> LineMark {
+    const LineMark end{body.offset + body.bytes, records};
+    if (rank == 0) return {body.offset, 0};
+    if (!is_divided || rank == world.size()) return end;
+    if (frame.is_binary()) {
+      const std::uint64_t before = records * rank / world.size();
+      return {body.offset + before * (body.bytes / records), before};
+    }
+    const auto mark = std::ranges::lower_bound(
+        whole.marks, body.line + records * rank / world.size(), {}, &LineMark::line);
+    return mark == whole.marks.end() ? end : LineMark{mark->offset, mark->line - body.line};
+  };
+  const LineMark first = start_of(world.rank());
+  const LineMark end = start_of(world.rank() + 1);
+  frame.records = end.line - first.line;
+  body = {first.offset, end.offset - first.offset, body.line + first.line, body.point};
+  return {std::move(whole.place), records, is_divided};
+}
+
+}  // namespace
+
+FrameParts find_frame_parts(const Lockstep& ranks, const ParticleFile& file, int frame,
+                            int threads) {
+  bool can_seek = false;
+  ranks.run([&] {
+    try {
+      can_seek = GzipFile(file.path).can_seek();
+    } catch (const InputError& error) {
+      refuse_file(file.path,
+                  fmt::format("{}, for rank {} on {}; packing needs a folder that all nodes share",
+                              error.what(), ranks.world.rank(), rank_host_name()));
+    }
+  });
+  std::vector<MarkedFrame> frames = find_frames(ranks, file, frame, threads);
+  FrameParts parts{part_for_rank(std::move(frames[0]), can_seek, ranks.world), {}};
+  if (frames.size() > 1) parts.later = part_for_rank(std::move(frames[1]), can_seek, ranks.world);
+  return parts;
+}
+
+}  // namespace mpitrace

@@ -1,0 +1,80 @@
+#include "master/teams/particle_movie.h"
+
+#include "common/base/stop_signals.h"
+#include "common/formats/particles/load_particles.h"
+
+namespace mpitrace {
+namespace {
+
+Movie movie_from(LoadedScene loaded, std::vector<SceneFile> scenes, Remarks told) {
+  SampleScene sample;
+  for (const InputFile& file : loaded.files) sample.files.push_back(file.path);
+  // A team holds one frame while it reads the next.
+  for (const Mesh& mesh : loaded.scene.meshes) {
+    if (mesh.particles && !mesh.particles->is_packed())
+      sample.bytes_needed += 2 * kPeakBytesPerParticle * mesh.particles->count;
+  }
+  return {std::move(scenes), std::move(loaded.particle_sources), std::move(sample),
+          std::move(told)};
+}
+
+}  // namespace
+
+Movie movie_of_trajectories(const Job& job, LoadedScene loaded, Remarks told) {
+  const FrameRange present = loaded.trajectory_frames.value();
+  const FrameRange wanted = loaded.settings.frames.value_or(present);
+  std::vector<SceneFile> scenes;
+  for (int frame = wanted.first; frame <= std::min(wanted.last, present.last);
+       frame += wanted.step) {
+    if (frame >= present.first) scenes.push_back({job.options.scene, frame, true});
+  }
+  std::vector<std::string> notes;
+  select_frames(scenes, loaded.settings.frames, present, notes);
+
+  for (const ParticleSource& source : loaded.particle_sources) {
+    if (!source.trajectory) continue;
+    for (SceneFile& scene : scenes)
+      std::ranges::move(source.trajectory->inputs_of(scene.frame),
+                        std::back_inserter(scene.frame_inputs));
+    const int frames = source.trajectory->frames();
+    if (source.follows_movie() && frames > 1 && frames < scenes.back().frame) {
+      notes.push_back(fmt::format("{} ends at frame {}, which the later frames show too",
+                                  printable(source.trajectory->file.path_of_frames().string()),
+                                  frames));
+    }
+  }
+  for (const std::string& note : notes) print_note(job.options, note);
+  return movie_from(std::move(loaded), std::move(scenes), std::move(told));
+}
+
+Movie movie_of_files(const Job& job, SceneList list) {
+  const std::optional<SceneFile>& first = list.first_of_series;
+  if (!first || !numbers_its_scenes(job.options) ||
+      !particle_format_of(first->path, job.options.format)) {
+    if (!job.options.legend.empty())
+      print_note(job.options,
+                 "--legend has no effect: each of these scenes has colours of its own");
+    return {std::move(list.scenes)};
+  }
+  const Interruptible interruptible;
+  const double start_s = job.since_start.seconds();
+  const Options options = options_for_scene(job.options, *first);
+  Remarks told;
+  std::optional<LoadedScene> loaded =
+      load_scene(options, job.make_renderer, told, readers_of_group(job.rank.world, options));
+  print_remarks(options, told);
+  job.note_phase(&Phases::parse_s, start_s);
+  if (!loaded) {
+    throw InputError(fmt::format("the movie takes its framing from {}, which cannot be read",
+                                 printable(first->path)));
+  }
+  print_note(options,
+             fmt::format("all frames have the framing, radius and colour range of {}; with "
+                         "{{name}} in every output, each file would have its own",
+                         printable(first->path)));
+  job.write_legend(loaded->particle_sources);
+  for (SceneFile& scene : list.scenes) scene.frame_inputs = loaded->files;
+  return movie_from(std::move(*loaded), std::move(list.scenes), std::move(told));
+}
+
+}  // namespace mpitrace
