@@ -39,7 +39,7 @@ void read_lone_particles(const SourceFile& file, ParticleFormat format, ReadCont
   Settings& settings = context.settings;
   settings.params.ambient = Rgb::grey(0.62F);
   settings.params.sampling.samples = 8;
-  settings.params.occlusion.rays = 2;
+  settings.params.occlusion.rays = 4;
   settings.lights = LightFrame::kCamera;
   context.apply_settings();
   settings.params.background.colour = settings.framing.background.value_or(kLoneBackground);

@@ -79,8 +79,8 @@ class KdSorter {
 // Small bricks follow a surface closely, so that rays reach few particles. They grow only so that
 // the table, which every rank holds a tree over, stays small.
 std::uint32_t brick_capacity(std::uint64_t particles) {
-  constexpr std::uint64_t kLeast = 4096;
-  constexpr std::uint64_t kManyBricks = 1U << 19U;
+  constexpr std::uint64_t kLeast = 1024;
+  constexpr std::uint64_t kManyBricks = 1U << 18U;
   return std::clamp<std::uint64_t>(std::bit_ceil(particles / kManyBricks), kLeast,
                                    kMaxBrickParticles);
 }

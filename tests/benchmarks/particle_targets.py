@@ -74,8 +74,7 @@ def particles(options: Namespace) -> None:
 
     table(f"Reading {side ** 3:,} particles on one thread",
           ["File", "MB/s", "Million particles/s", "Peak bytes a particle", "Met"],
-          map(row, [dump(side), kept(f"solid-{side}.xyz", lambda: particle_files.xyz(side)),
-                    cloud(side)]))
+          map(row, [dump(side), kept(f"solid-{side}.xyz", lambda: particle_files.xyz(side))]))
 
 
 def budgets(options: Namespace) -> None:

@@ -99,6 +99,8 @@ struct Geometry {
   // This is set if the BVH has children of kPackedBrickKind. It belongs to one thread.
   BrickPins* pins = nullptr;
 
+  Ref root() const { return pins != nullptr ? kRootNode | kPackedNodeKind : kRootNode; }
+
   const Vec4f* table_of(Ref shape) const {
     return (shape & kKindMask) >= kFirstLooseKind ? loose_records : records;
   }

@@ -23,7 +23,7 @@ class PacketTraversal {
     const Beam beam(packet_, groups_, kQuery == Query::kAnyHit && all_rays_finite());
     if (beam.spread > kMaxSpread) return groups_;
     std::array<StackEntry, (Bvh::kMaxDepth + BrickPlan::kMaxDepth) * kNodeWidth> stack;
-    StackEntry* top = push_children(beam, kRootNode, groups_, stack.data());
+    StackEntry* top = push_children(beam, geometry_.root(), groups_, stack.data());
     if (top == stack.data()) return 0;
     prepare_slabs(beam);
     while (top != stack.data()) {
@@ -36,7 +36,7 @@ class PacketTraversal {
         ref = geometry_.pins->enter(ref);
         if (ref == kNoRef) continue;
       }
-      if ((ref & kKindMask) == kNodeKind) {
+      if ((ref & kKindMask) == kNodeKind || (ref & kKindMask) == kPackedNodeKind) {
         top = push_children(beam, ref, inside, top);
         continue;
       }
@@ -151,7 +151,7 @@ class PacketTraversal {
       const StackEntry added{node + child, static_cast<std::uint32_t>(groups), distances[child]};
       prefetch(ref_of(added.planes));
       StackEntry* slot = top++;
-      if constexpr (kQuery == Query::kClosestHit) {
+      if (kQuery == Query::kClosestHit || (ref & kKindMask) == kPackedNodeKind) {
         for (; slot != bottom && slot[-1].distance < added.distance; --slot) *slot = slot[-1];
       }
       *slot = added;

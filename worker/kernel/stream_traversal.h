@@ -90,7 +90,9 @@ class StreamTraversal {
     Queue& at_nodes = queues_[kNodeKind];
     bool busy = true;
     while (busy || groups != 0) {
-      while (groups != 0 && at_nodes.size < kTargetQueueSize) admit_more();
+      while (groups != 0 && at_nodes.size + queues_[kPackedNodeKind].size < kTargetQueueSize)
+        admit_more();
+      if (queues_[kPackedNodeKind].size > 0) visit_packed_nodes();
       visit_nodes<kQuery, kNodeKind>();
       if (queues_[kPackedBrickKind].size > 0) enter_packed_bricks(tile);
       if (queues_[kSphereLeafKind].size > 0) visit_nodes<kQuery, kSphereLeafKind>();
@@ -145,9 +147,10 @@ class StreamTraversal {
   }
 
   void admit(const Rays& rays, int group) {
-    Queue& queue = queues_[kNodeKind];
+    const Ref root = geometry_->root();
+    Queue& queue = queues_[root & kKindMask];
     store(compress(write_states(rays, group), rays.active()), &queue.states[queue.size]);
-    store(Uint(kRootNode), &queue.refs[queue.size]);
+    store(Uint(root), &queue.refs[queue.size]);
     queue.size += count(rays.active());
   }
 
@@ -299,6 +302,24 @@ class StreamTraversal {
     }
     queue.size = 0;
     distribute(queue.states.data(), queue.refs.data(), size, kKind);
+  }
+
+  // Pushes the children that each ray touches, with the nearest on top.
+  HWY_NOINLINE void visit_packed_nodes() {
+    Queue& queue = queues_[kPackedNodeKind];
+    const unsigned size = std::exchange(queue.size, 0);
+    const float* nodes = geometry_->bvh->nodes.data();
+    for (unsigned i = 0; i < size; ++i) {
+      RayState& state = state_at(queue.states[i]);
+      Visit visit = test_children(state, node_at(nodes, queue.refs[i]));
+      const std::uint32_t bottom = state.top;
+      state.top += count(visit.touched);
+      for (std::uint32_t slot = state.top; slot-- > bottom;) {
+        stack_distances_[slot] = lowest(select(visit.touched, visit.distances, kInfinity));
+        stack_refs_[slot] = take_nearest(visit);
+      }
+    }
+    pop_and_distribute(queue.states.data(), size);
   }
 
   template <unsigned kArrayLength = kNodeWidth>

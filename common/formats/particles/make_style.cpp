@@ -183,9 +183,14 @@ class StyleMaker {
     // A radius that no particle gets must not widen their boxes.
     if (std::ranges::any_of(style_.radius_rules, covers_all)) style_.radius = 0;
 
-    style_.radius *= looks_.radius_scale;
+    const auto scale = [&](float& radius) {
+      radius *= looks_.radius_scale;
+      if (radius >= kMaxParticleSize)
+        throw InputError(fmt::format("a radius is beyond the limit of {:g}", kMaxParticleSize));
+    };
+    scale(style_.radius);
     for (std::vector<LabelRule<float>>& rules : style_.radius_rules) {
-      for (LabelRule<float>& rule : rules) rule.result *= looks_.radius_scale;
+      for (LabelRule<float>& rule : rules) scale(rule.result);
     }
     if (!style_.radius_column) return;
     style_.radius_column->scale *= looks_.radius_scale;

@@ -112,6 +112,7 @@ Value RowWriter::convert(Output& output, const char* place) {
 
 RowValues RowWriter::take_rows(Columns& columns) {
   RowValues rows(size_);
+  populate_pages(std::as_bytes(std::span(rows)));
   std::copy_n(rows_.begin(), std::exchange(size_, 0), rows.begin());
   for (std::size_t i = 0; i < columns.size(); ++i) {
     columns[i].range = range_of({rows, width_}, reader_of(columns, i));

@@ -59,6 +59,7 @@ ParticleSet take_particles(FrameRows& rows, const ParticleStyle& style, int thre
   parallel_for(threads, set.chunks.size(), 4, [&](std::size_t i) {
     UninitializedVector<Particle>& particles = set.chunks[i];
     particles.resize(rows.chunk(i).size());
+    populate_pages(std::as_bytes(std::span(particles)));
     style.apply(rows.chunk(i), particles.data());
     rows.chunks[i] = RowValues();
     if (std::erase_if(particles, [](const Particle& each) { return each.radius == 0; }) > 0)

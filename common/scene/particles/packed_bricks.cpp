@@ -21,8 +21,6 @@ BrickReader::BrickReader(std::string path, std::size_t columns)
         "cannot open {}: {}; every node reads a packed file, so it must be in a shared folder",
         path_, std::strerror(errno)));
   }
-  // Reading ahead would fetch bricks that no ray reaches.
-  posix_fadvise(descriptor_, 0, 0, POSIX_FADV_RANDOM);
 }
 
 BrickReader::~BrickReader() { close(descriptor_); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -75,11 +76,17 @@ using RowValues = UninitializedVector<Value>;
 
 // Returns the interval that the column's finite values span.
 inline ValueRange range_of(const RowSpan& rows, const ColumnReader& column) {
-  ValueRange range;
-  for (std::size_t i = 0, count = rows.size(); i < count; ++i) {
-    if (const double number = column(rows[i]); std::isfinite(number)) range.add({number, number});
+  // Two ranges make two short chains of dependent instructions.
+  std::array<ValueRange, 2> ranges;
+  const auto add = [&](ValueRange& range, std::size_t row) {
+    if (const double number = column(rows[row]); std::isfinite(number)) range.add({number, number});
+  };
+  for (std::size_t i = 0, count = rows.size(); i < count; i += 2) {
+    add(ranges[0], i);
+    add(ranges[1], std::min(i + 1, count - 1));
   }
-  return range;
+  ranges[0].add(ranges[1]);
+  return ranges[0];
 }
 
 }  // namespace mpitrace

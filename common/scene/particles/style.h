@@ -10,6 +10,9 @@ namespace mpitrace {
 // A colour as 0xRRGGBB.
 using PackedColour = std::uint32_t;
 
+// The kernel squares lengths in floats.
+inline constexpr float kMaxParticleSize = 1e17F;
+
 // A particle as it is shown.
 struct Particle {
   std::array<float, 3> centre;
@@ -55,7 +58,7 @@ struct ParticleStyle {
 
   // Writes a particle for each row. One that is not shown gets the radius 0: it is not selected, or
   // has no positive radius.
-  void apply(const RowSpan& rows, Particle* particles) const;
+  void apply(RowSpan rows, Particle* particles) const;
   // Returns a bound on the radii of rows whose columns lie within these ranges.
   double max_radius(std::span<const ValueRange> ranges) const;
 };

@@ -20,12 +20,15 @@ struct TreeWriter {
   }
 
   Child write_leaf(const NodePlan& node) {
-    Child leaf{{}, spheres.next << kKindBits | kSphereLeafKind};
+    // Local copies stay in registers, whereas any write to the table might change a member.
+    SphereCursor cursor = spheres;
+    FloatBox box;
     for (const PrimRef& prim : prims.subspan(node.first_prim, node.prims)) {
-      leaf.box.add(prim.box());
-      spheres.write(prim);
+      box.add(prim.box());
+      cursor.write(prim);
     }
-    spheres.table[spheres.next - 1].w *= -1;
+    cursor.table[cursor.next - 1].w *= -1;
+    const Child leaf{box, std::exchange(spheres, cursor).next << kKindBits | kSphereLeafKind};
     kinds |= 1U << kSphereLeafKind | 1U << kSphereKind;
     return leaf;
   }

@@ -57,12 +57,16 @@ class PrimRef {
 
   // A particle's appearance is the field at `appearance`, and its colour takes the place of an id.
   PrimRef(const Particle& particle, float scale, std::uint32_t appearance) {
-    const auto& [centre, radius, colour] = particle;
-    const float half = std::max(radius * scale, 1e-30F);
-    centre_ = std::bit_cast<CornerBits>(BoxCorner{centre[0], centre[1], centre[2], 0} * scale) |
-              CornerBits{0, 0, 0, static_cast<std::int32_t>(appearance | kSphereKind)};
-    half_size_ = std::bit_cast<CornerBits>(BoxCorner{half, half, half, 0}) |
-                 CornerBits{0, 0, 0, static_cast<std::int32_t>(colour)};
+    BoxCorner sphere;
+    std::memcpy(&sphere, &particle, sizeof sphere);
+    sphere *= scale;
+    const float radius = std::max(sphere[3], 1e-30F);
+    const auto with_spare = [](BoxCorner values, std::uint32_t spare) {
+      return std::bit_cast<CornerBits>(without_spare(std::bit_cast<CornerBits>(values))) |
+             CornerBits{0, 0, 0, static_cast<std::int32_t>(spare)};
+    };
+    centre_ = with_spare(sphere, appearance | kSphereKind);
+    half_size_ = with_spare(BoxCorner{radius, radius, radius, radius}, particle.colour);
   }
 
   // The spare elements are cleared, since they could be denormals, which slow arithmetic.
@@ -78,7 +82,7 @@ class PrimRef {
   // Of a sphere's Ref, only the kind is valid.
   Ref ref() const { return centre_[3]; }
   Vec4f sphere() const {
-    return {centre()[0], centre()[1], centre()[2], std::bit_cast<float>(half_size_[0])};
+    return std::bit_cast<Vec4f>(CornerBits{centre_[0], centre_[1], centre_[2], half_size_[0]});
   }
   SphereTag sphere_tag() const {
     return {ref() & ~kKindMask, static_cast<std::uint32_t>(half_size_[3])};

@@ -80,8 +80,16 @@ BrickCache::BrickCache(const Brick& file, int node_width, int users, std::uint64
   const Bvh& top = file.parts[kOpaque].bvh;
   auto* const nodes = reinterpret_cast<float*>(records_);
   std::ranges::copy(top.nodes, nodes);
-  bvh_ = {SharedSpan<float>({nodes, top.nodes.size()}), top.depth + BrickPlan::kMaxDepth,
-          1U << kPackedBrickKind | 1U << kSphereLeafKind | 1U << kSphereKind};
+  for (std::size_t end = 0; end < top.nodes.size();) {
+    end += std::size_t{Bvh::kNodeArrays} * node_width;
+    for (float& child : std::span(nodes + end - node_width, node_width)) {
+      if (const auto ref = std::bit_cast<Ref>(child); (ref & kKindMask) == kNodeKind)
+        child = std::bit_cast<float>(ref | kPackedNodeKind);
+    }
+  }
+  bvh_ = {
+      SharedSpan<float>({nodes, top.nodes.size()}), top.depth + BrickPlan::kMaxDepth,
+      1U << kPackedNodeKind | 1U << kPackedBrickKind | 1U << kSphereLeafKind | 1U << kSphereKind};
   appearance_ = layout.top_fields << kKindBits;
   records_[layout.top_fields] = pack_appearance({Rgb::grey(1)});
   for (int user = 0; user < users; ++user)

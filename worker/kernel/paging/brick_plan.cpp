@@ -14,10 +14,12 @@ void BrickPlan::make(const RowSpan& rows, const ParticleStyle& style, float scal
   prims_.resize(count);
   shown_before_.resize(count + 1);
   std::uint32_t shown = 0;
-  for (std::uint32_t i = 0; i < count; ++i) {
-    shown_before_[i] = shown;
-    prims_[shown] = PrimRef(particles_[i], scale, appearance);
-    shown += particles_[i].radius > 0 ? 1 : 0;
+  PrimRef* const prims = prims_.data();
+  std::uint32_t* before = shown_before_.data();
+  for (const Particle& particle : particles_) {
+    *before++ = shown;
+    prims[shown] = PrimRef(particle, scale, appearance);
+    shown += particle.radius > 0 ? 1 : 0;
   }
   shown_before_[count] = shown;
   prims_.resize(shown);
