@@ -6,8 +6,8 @@
 namespace mpitrace {
 namespace {
 
-// A frame, with places at which its body may be cut.
-struct MarkedFrame {
+// A frame, with the start of each rank's share and then the end. These marks count records.
+struct DividedFrame {
   FramePlace place;
   std::vector<LineMark> marks;
 
@@ -25,7 +25,7 @@ struct CountRequest {
 
 // Returns the start of the line after the range's last line end, and the number of line ends.
 LineMark count_lines_in(const GzipFile& file, std::uint64_t first, std::uint64_t end) {
-  UninitializedVector<char> buffer(std::min<std::uint64_t>(end - first, 1U << 18U));
+  std::array<char, 1U << 16U> buffer;
   LineMark mark;
   for (; first < end; first += buffer.size()) {
     throw_if_stopped();
@@ -41,7 +41,7 @@ LineMark count_lines_in(const GzipFile& file, std::uint64_t first, std::uint64_t
 std::vector<LineMark> count_lines_together(const Lockstep& ranks, const std::filesystem::path& path,
                                            CountRequest range, int threads) {
   // Shares are cut at these marks, so this bounds how uneven they are.
-  constexpr std::uint64_t kMarksOfARank = 128;
+  constexpr std::uint64_t kMarksOfARank = 64;
   const std::uint64_t step = (range.end - range.first) / (kMarksOfARank * ranks.world.size()) + 1;
   const auto counts = ranks.gather([&] {
     return naming_file(path, [&] {
@@ -69,8 +69,25 @@ CountRequest share_request(const World& world, CountRequest own) {
   return {range[0], range[1]};
 }
 
-std::vector<MarkedFrame> scan_on_first_rank(const Lockstep& ranks, const ParticleFile& file,
-                                            int frame, int threads) {
+// `lines` are some of the lines in a body of text.
+DividedFrame divide(FramePlace place, const std::vector<LineMark>& lines, bool can_seek,
+                    int ranks) {
+  const Frame& frame = place.atoms;
+  const FileRange& body = frame.body;
+  std::vector<LineMark> marks(ranks + 1, {body.offset + body.bytes, frame.records});
+  marks[0] = {body.offset, 0};
+  for (int rank = 1; rank < ranks && can_seek && !place.coordinates && frame.records > 0; ++rank) {
+    const std::uint64_t before = frame.records * rank / ranks;
+    const auto line = std::ranges::lower_bound(lines, body.line + before, {}, &LineMark::line);
+    if (line != lines.end()) marks[rank] = {line->offset, line->line - body.line};
+    if (frame.is_binary())
+      marks[rank] = {body.offset + before * (body.bytes / frame.records), before};
+  }
+  return {std::move(place), std::move(marks)};
+}
+
+std::vector<DividedFrame> scan_on_first_rank(const Lockstep& ranks, const ParticleFile& file,
+                                             int frame, int threads) {
   std::array<std::vector<LineMark>, 2> marks;
   IndexRequest request;
   request.note_marks = [&](const Frame& found, const std::vector<LineMark>& its_marks) {
@@ -83,14 +100,17 @@ std::vector<MarkedFrame> scan_on_first_rank(const Lockstep& ranks, const Particl
                                 threads);
   };
   const Trajectory trajectory(file, frame == Looks::kAllFrames ? 1 : frame, request);
-  std::vector<MarkedFrame> frames = {{trajectory.first_place(), marks[0]}};
-  if (trajectory.fixed_frame > 1) frames.push_back({trajectory.place_of(1), marks[1]});
+  const bool can_seek = GzipFile(file.path).can_seek();
+  const int count = ranks.world.size();
+  std::vector<DividedFrame> frames = {divide(trajectory.first_place(), marks[0], can_seek, count)};
+  if (trajectory.fixed_frame > 1)
+    frames.push_back(divide(trajectory.place_of(1), marks[1], can_seek, count));
   return frames;
 }
 
-std::vector<MarkedFrame> find_frames(const Lockstep& ranks, const ParticleFile& file, int frame,
-                                     int threads) {
-  std::vector<MarkedFrame> found;
+std::vector<DividedFrame> find_frames(const Lockstep& ranks, const ParticleFile& file, int frame,
+                                      int threads) {
+  std::vector<DividedFrame> found;
   std::exception_ptr failure;
   if (ranks.world.rank() == kMasterRank) {
     try {
@@ -111,49 +131,32 @@ std::vector<MarkedFrame> find_frames(const Lockstep& ranks, const ParticleFile& 
   })[kMasterRank];
 }
 
-FramePart part_for_rank(MarkedFrame whole, bool can_seek, const World& world) {
+FramePart part_for_rank(DividedFrame whole, int rank) {
+  const LineMark first = whole.marks[rank];
+  const LineMark end = whole.marks[rank + 1];
   Frame& frame = whole.place.atoms;
-  FileRange& body = frame.body;
-  const std::uint64_t records = frame.records;
-  const bool is_divided = can_seek && !whole.place.coordinates && records > 0 &&
-                          (frame.is_binary() || !whole.marks.empty());
-  // Returns where a rank's share starts, with the number of records before it in place of a line.
-  const auto start_of = [&](int rank) -> LineMark {
-    const LineMark end{body.offset + body.bytes, records};
-    if (rank == 0) return {body.offset, 0};
-    if (!is_divided || rank == world.size()) return end;
-    if (frame.is_binary()) {
-      const std::uint64_t before = records * rank / world.size();
-      return {body.offset + before * (body.bytes / records), before};
-    }
-    const auto mark = std::ranges::lower_bound(
-        whole.marks, body.line + records * rank / world.size(), {}, &LineMark::line);
-    return mark == whole.marks.end() ? end : LineMark{mark->offset, mark->line - body.line};
-  };
-  const LineMark first = start_of(world.rank());
-  const LineMark end = start_of(world.rank() + 1);
-  frame.records = end.line - first.line;
-  body = {first.offset, end.offset - first.offset, body.line + first.line, body.point};
-  return {std::move(whole.place), records, is_divided};
+  const std::uint64_t records = std::exchange(frame.records, end.line - first.line);
+  frame.body = {first.offset, end.offset - first.offset, frame.body.line + first.line,
+                frame.body.point};
+  return {std::move(whole.place), records, whole.marks[1].line < records};
 }
 
 }  // namespace
 
 FrameParts find_frame_parts(const Lockstep& ranks, const ParticleFile& file, int frame,
                             int threads) {
-  bool can_seek = false;
   ranks.run([&] {
     try {
-      can_seek = GzipFile(file.path).can_seek();
+      const GzipFile opened(file.path);
     } catch (const InputError& error) {
       refuse_file(file.path,
                   fmt::format("{}, for rank {} on {}; packing needs a folder that all nodes share",
                               error.what(), ranks.world.rank(), rank_host_name()));
     }
   });
-  std::vector<MarkedFrame> frames = find_frames(ranks, file, frame, threads);
-  FrameParts parts{part_for_rank(std::move(frames[0]), can_seek, ranks.world), {}};
-  if (frames.size() > 1) parts.later = part_for_rank(std::move(frames[1]), can_seek, ranks.world);
+  std::vector<DividedFrame> frames = find_frames(ranks, file, frame, threads);
+  FrameParts parts{part_for_rank(std::move(frames[0]), ranks.world.rank()), {}};
+  if (frames.size() > 1) parts.later = part_for_rank(std::move(frames[1]), ranks.world.rank());
   return parts;
 }
 

@@ -8,9 +8,9 @@ namespace {
 // Small buckets share the work out evenly, but every rank builds the whole tree. So they start at a
 // few bricks each, and grow once they are many.
 int splitter_depth(std::uint64_t count) {
-  constexpr std::uint64_t kLeastInABucket = 12'000;
+  constexpr std::uint64_t kLeastInABucket = 6000;
   constexpr std::uint64_t kMostInABucket = 1U << 18U;
-  constexpr int kUsualDepth = 14;
+  constexpr int kUsualDepth = 15;
   const auto depth_for = [&](std::uint64_t size) {
     return static_cast<int>(std::bit_width(count / size / 2));
   };
@@ -20,7 +20,7 @@ int splitter_depth(std::uint64_t count) {
 }  // namespace
 
 void Splitters::Sample::draw(const RowSpan& rows, std::uint64_t count) {
-  constexpr std::uint64_t kSamplesOfABucket = 12;
+  constexpr std::uint64_t kSamplesOfABucket = 6;
   const int depth = splitter_depth(count);
   if (depth == 0) return;
   const std::uint64_t threshold = UINT64_MAX / count * (kSamplesOfABucket << depth);
