@@ -3,20 +3,24 @@
 #
 #   scripts/fuzz.sh [SECONDS_EACH [KIND...]]
 #
-# A KIND is a file extension, such as rt, or h for the contest header.
+# A KIND is a file extension, such as rt, or h for the contest header; cloud is a PLY file without
+# faces, and looks the pairs of a particles line.
 set -euo pipefail
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"
 build_dir=$root/build-fuzz
 seconds=${1:-600}
 kinds=("${@:2}")
-((${#kinds[@]} > 0)) || kinds=(rt dat sff nff h obj mtl stl ply gltf glb checkpoint)
+particle_kinds="lammpstrj xyz pdb cif gro cloud dcd xtc bricks looks"
+((${#kinds[@]} > 0)) ||
+  read -ra kinds <<<"rt dat sff nff h obj mtl stl ply gltf glb checkpoint $particle_kinds"
 
-install_packages "${build_packages[@]}" clang libclang-rt-dev
+install_packages "${build_packages[@]}" clang libclang-rt-dev python3
 flags="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 build scene_fuzzer -DMPITRACE_FUZZERS=ON -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_FLAGS="$flags"
 build checkpoint_fuzzer
+build particle_fuzzer
 
 # Writes the first inputs for the KIND in $1 to ./corpus, and the files that they refer to.
 add_seeds() {
@@ -79,17 +83,22 @@ add_seeds() {
 fuzz() {
   local program=scene_fuzzer
   mkdir -p "$build_dir/runs/$1/corpus" && cd "$build_dir/runs/$1"
-  add_seeds "$1"
+  if [[ " $particle_kinds " == *" $1 "* ]]; then
+    program=particle_fuzzer
+    python3 "$root/tests/fuzz/particle_seeds.py" "$1"
+  else
+    add_seeds "$1"
+  fi
   [[ $1 != checkpoint ]] || program=checkpoint_fuzzer
   # Assimp leaks when it refuses a file, after which the program ends anyway.
   echo leak:libassimp >suppressions
   export LSAN_OPTIONS=suppressions=$PWD/suppressions:print_suppressions=0
   MPITRACE_FUZZED=$1 "$build_dir/tests/fuzz/$program" corpus -max_total_time="$seconds" \
-    -max_len=4096 -timeout=20 >log 2>&1 || { tail -40 log && return 1; }
+    -max_len=8192 -timeout=20 >log 2>&1 || { tail -40 log && return 1; }
   echo "$1: $(tail -1 log)"
 }
 
 export -f add_seeds fuzz
-export root build_dir seconds
+export root build_dir seconds particle_kinds
 # shellcheck disable=SC2016 # The inner shell expands $0.
 printf '%s\n' "${kinds[@]}" | xargs -n 1 -P "$(nproc)" bash -c 'fuzz "$0"'

@@ -27,7 +27,8 @@ target_link_libraries(rank_tests PRIVATE mpitrace_master mpitrace_worker mpitrac
 add_custom_target(unit_tests DEPENDS render_tests rank_tests)
 
 # So that they keep compiling, and are linted, without libFuzzer.
-add_library(fuzzers_unlinked OBJECT fuzz/checkpoint_fuzzer.cpp fuzz/scene_fuzzer.cpp)
+add_library(fuzzers_unlinked OBJECT fuzz/checkpoint_fuzzer.cpp fuzz/particle_fuzzer.cpp
+  fuzz/scene_fuzzer.cpp)
 target_link_libraries(fuzzers_unlinked PRIVATE mpitrace_master mpitrace_worker)
 
 add_library(faults MODULE faults/faults.cpp)
