@@ -71,11 +71,11 @@ class Packer {
 
   PackResult pack(PackedOutput& output, const PhaseListener& end_phase) const {
     const FrameParts parts = find_frame_parts(ranks_, file_, looks_.frame, threads_);
-    const Columns wanted = choose_columns(parts.first.place.atoms);
+    const FramePart& part = parts.later ? *parts.later : parts.first;
     PackResult result;
+    const Columns wanted = choose_columns(parts.first.place.atoms, part.place.atoms, result.notes);
     PackedHeader& header = result.header;
     if (parts.later) header.first = survey(parts.first, wanted).survey;
-    const FramePart& part = parts.later ? *parts.later : parts.first;
     SurveyedFrame frame = survey(part, wanted);
     if (!parts.later) header.first = frame.survey;
     header.frame = part.place.moving().number;
@@ -108,8 +108,7 @@ class Packer {
     if (!part.is_divided && part.all_records >= kWorthDividing && ranks_.world.size() > 1) {
       result.notes.emplace_back(
           "rank 0 read all the particles; ranks share the reading of LAMMPS, XYZ, GRO and PLY "
-          "files "
-          "that are not gzipped and have their own coordinates");
+          "files that are not gzipped and have their own coordinates");
     }
     return result;
   }
@@ -117,17 +116,26 @@ class Packer {
   const Lockstep& ranks() const { return ranks_; }
 
  private:
-  Columns choose_columns(const Frame& frame) const {
+  // The first frame sets each column's range, so a column must be in both frames.
+  Columns choose_columns(const Frame& first, const Frame& packed,
+                         std::vector<std::string>& notes) const {
     Columns wanted;
     ranks_.run([&] {
-      const Columns available = columns_of(frame);
+      const Columns available = columns_of(first);
       std::vector<std::string> names = default_columns(available);
       for (const std::string& name : options_.keep) {
         if (name != "all" || find_column(available, name)) {
           names.push_back(name);
           continue;
         }
-        for (const Column& column : available) names.push_back(column.name);
+        for (const Column& column : columns_of(packed)) {
+          if (find_column(available, column.name)) {
+            names.push_back(column.name);
+          } else {
+            notes.push_back(fmt::format("--keep all leaves out {}, which the first frame lacks",
+                                        in_quotes(column.name)));
+          }
+        }
       }
       wanted = naming_file(file_.path, [&] { return columns_for(looks_, available, names); });
     });

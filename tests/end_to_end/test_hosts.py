@@ -6,21 +6,22 @@ from pathlib import Path
 
 import pytest
 
-from harness import BINARY, ROOT, SHOWPIECE, exact_bytes, write
+from harness import BINARY, ROOT, SHOWPIECE, exact_bytes, run, write
 from movies import contents, expected_frames, write_scenes
+from particles import SIDE, dump_frame, foam
 
 SKIP_STATUS = 77
 
 
-def run_on_three_hosts(*arguments):
+def run_on_three_hosts(*arguments, status=0):
     """Runs six ranks, of which only the first two see what the folder `private` holds."""
     done = subprocess.run([ROOT / "tests/clusters/three_hosts.sh", Path("private").resolve(), "-n",
                            "6", BINARY, *map(str, arguments), "--timings", "t.json"],
                           capture_output=True, text=True, timeout=300, stdin=subprocess.DEVNULL)
     if done.returncode == SKIP_STATUS:
         pytest.skip(done.stderr)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("hidden, size, teams", [
@@ -51,3 +52,19 @@ def test_three_hosts_over_tcp_with_the_scene_on_the_first_alone():
     ranks = json.load(open("t.json"))["ranks"]
     assert {rank["host"] for rank in ranks if rank["pixels"] > 0} == {"host1", "host2", "host3"}
     assert all(rank["shares_scene"] for rank in ranks)
+
+
+def test_three_hosts_pack_and_render_with_the_bits_of_one():
+    Path("private").mkdir()
+    source, packed = Path("a.dump").resolve(), Path("a.bricks").resolve()
+    source.write_text(dump_frame(foam(50)))
+    run_on_three_hosts(source, "--pack", packed, "--memory", "1M")
+    run(source, "--pack", "private/a.bricks")
+    assert packed.read_bytes() == Path("private/a.bricks").read_bytes()
+    for scene in (source, ), (packed, "--memory", "1M"):
+        run_on_three_hosts(*scene, *SIDE, "--exr-type", "float", "--schedule", "cyclic",
+                           "-o", "a.exr")
+        assert Path("a.exr").read_bytes() == exact_bytes(source, *SIDE)
+    hidden = Path("private/a.bricks").resolve()
+    assert "shared folder" in run_on_three_hosts(hidden, *SIDE, status=2)
+    assert "does not share" in run_on_three_hosts(source, "--pack", hidden, status=2)

@@ -43,15 +43,21 @@ void choose_lammps_positions(Frame& frame, std::uint64_t line) {
     const auto found = std::ranges::find(frame.fields, name, &Field::name);
     return found == frame.fields.end() ? kNoWord : found->word;
   };
+  // Each axis takes the first of two suffixes that it has. Wrapped and unwrapped axes are mixed
+  // only where no set is whole.
+  constexpr std::array<std::array<const char*, 2>, 6> kSuffixes = {
+      {{"", ""}, {"u", "u"}, {"s", "s"}, {"su", "su"}, {"", "u"}, {"s", "su"}}};
   // A dump of two dimensions may have no z, so a set of all three comes first.
   for (const bool needs_z : {true, false}) {
-    for (const bool is_scaled : {false, true}) {
+    for (const auto& [suffix, other] : kSuffixes) {
       for (int axis = 0; axis < 3; ++axis) {
-        const std::string name = std::string(1, "xyz"[axis]) + (is_scaled ? "s" : "");
-        frame.position_words[axis] = word_of(name) != kNoWord ? word_of(name) : word_of(name + 'u');
+        const std::string name(1, "xyz"[axis]);
+        const int word = word_of(name + suffix);
+        frame.position_words[axis] = word != kNoWord ? word : word_of(name + other);
       }
       if (std::ranges::count(std::span(frame.position_words).first(needs_z ? 3 : 2), kNoWord) > 0)
         continue;
+      const bool is_scaled = *suffix == 's';
       if (is_scaled && !frame.cell) refuse_at_line(line, "scaled positions need ITEM: BOX BOUNDS");
       frame.to_position = is_scaled ? frame.cell.value_or(Affine{}) : Affine{};
       return;
