@@ -31,6 +31,14 @@ Rendering render_picture(const Scene& scene, Isa isa = Isa::kAuto, double pictur
 Rendering render_picture(const Scene& scene, const BuildPlan& plan);
 Rendering render_picture(std::string_view text, std::string_view extension = ".rt");
 
+#if defined(__x86_64__)
+inline constexpr std::array kCompiledIsas = {Isa::kScalar, Isa::kSse4, Isa::kAvx2, Isa::kAvx512};
+#elif defined(__aarch64__)
+inline constexpr std::array kCompiledIsas = {Isa::kScalar, Isa::kNeon};
+#else
+inline constexpr std::array kCompiledIsas = {Isa::kScalar};
+#endif
+
 // A TEST_P of this fixture runs once for each kernel in the program, and is reported as skipped for
 // an instruction set that the processor lacks.
 class InstructionSet : public testing::TestWithParam<Isa> {

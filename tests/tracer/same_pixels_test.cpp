@@ -12,14 +12,6 @@
 namespace mpitrace {
 namespace {
 
-#if defined(__x86_64__)
-constexpr std::array kCompiledIsas = {Isa::kScalar, Isa::kSse4, Isa::kAvx2, Isa::kAvx512};
-#elif defined(__aarch64__)
-constexpr std::array kCompiledIsas = {Isa::kScalar, Isa::kNeon};
-#else
-constexpr std::array kCompiledIsas = {Isa::kScalar};
-#endif
-
 INSTANTIATE_TEST_SUITE_P(Each, InstructionSet, testing::ValuesIn(kCompiledIsas),
                          [](const auto& each) { return std::string(name_of(each.param)); });
 
