@@ -175,9 +175,10 @@ class Packer {
   SurveyedFrame survey(const FramePart& part, const Columns& wanted) const {
     SurveyedFrame frame = read(part, wanted);
     FirstFrame& found = frame.survey;
+    Selection selection;
     FirstPass first = ranks_.sum([&] {
-      const Selection selection =
-          naming_file(file_.path, [&] { return make_selection(looks_.select, found.columns); });
+      selection =
+          naming_file(file_.path, [&] { return framing_selection(looks_.select, found.columns); });
       return frame.store.sum(FirstPass(), threads_, [&](FirstPass& pass, const RowSpan& rows) {
         pass.probes.sample(rows);
         pass.all.add(rows);
@@ -186,7 +187,7 @@ class Packer {
       });
     });
     found.all = first.all;
-    found.selected = looks_.select.empty() ? first.all : first.selected;
+    found.selected = selection.terms.empty() ? first.all : first.selected;
 
     SecondPass second;
     const SpacingProbes probes = ranks_.sum([&] {

@@ -72,7 +72,7 @@ def test_an_unknown_column_lists_the_others_and_a_vain_look_is_named():
             "a.dump", *flags, status=2).stderr
     assert "needs a value at the end" in run("a.dump", "--select", "x<", status=2).stderr
     assert "names 'N'" in run("a.dump", "--colours", "N:#fff", "--check").stdout
-    assert "no particle of the first frame" in run("a.dump", "--select", "x<0", *SIDE).stderr
+    assert "no particle is selected" in run("a.dump", "--select", "x<0", *SIDE).stderr
     assert "gives none" in run(write("a.xyz", "0 0 0"), "--cell", "--check").stderr
 
 

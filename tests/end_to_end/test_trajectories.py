@@ -9,7 +9,7 @@ import pytest
 
 from harness import ROOT, command, files_here, read_levels, run, timings, write
 from movies import contents, outcomes
-from particles import SMALL, dump_frame, lattice, melting
+from particles import SMALL, dump_frame, lattice, melting, pixels
 
 LOOKS = ("--colour-by", "c_pe", *SMALL)
 
@@ -128,3 +128,13 @@ def test_what_lammps_has_written_becomes_a_video():
     command = "ffprobe -v error -count_frames -show_streams -of json movie.mp4"
     probed = subprocess.run(command.split(), check=True, capture_output=True).stdout
     assert json.loads(probed)["streams"][0]["nb_read_frames"] == "9"
+
+
+def test_defects_that_appear_later_stay_in_the_picture():
+    points = lattice(5, jitter=0)
+    write("a.dump", dump_frame(points, c_defect=[1] + [0] * 124)
+          + dump_frame(points, 1, c_defect=[1] * 125))
+    flags = ("--frame", 2, *SMALL)
+    assert (pixels("a.dump", "--select", "c_defect>0.5 and x<3", *flags)
+            == pixels("a.dump", "--select", "x<3", *flags))
+    assert "no particle" in run("a.dump", "--select", "c_defect>2", *flags).stderr

@@ -14,7 +14,7 @@ struct FirstFrame {
   // See SpacingProbes. The core and the outline are less origin_of(columns).
   double spacing = 0;
   Box core;
-  // This holds the selected particles, and so may be empty.
+  // This holds the particles of framing_selection(), and so may be empty.
   Outline selected;
   Outline all;
 };

@@ -85,6 +85,8 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
                             : read_source_frame(file, looks, guide, context, place);
 
   const FirstFrame& first = frame.source.first;
+  const bool shows_none = frame.set.bricks.empty() && !looks.select.empty() &&
+                          std::ranges::all_of(frame.set.chunks, std::ranges::empty);
   LoadedParticles loaded;
   loaded.origin = origin_of(frame.columns);
   loaded.mesh.particles = std::move(frame.set);
@@ -98,8 +100,10 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
   } else if (looks.cell == Toggle::kOn) {
     context.diagnostics.warn(place, "the cell is not drawn, since the file gives none");
   }
-  if (first.selected.empty() && guide == nullptr)
-    context.diagnostics.warn(place, "no particle of the first frame is selected");
+  if (guide == nullptr && (shows_none || first.selected.empty())) {
+    context.diagnostics.warn(place, shows_none ? "no particle is selected"
+                                               : "no particle of the first frame is selected");
+  }
   for (std::string& note : frame.looks.notes) context.diagnostics.note(std::move(note));
   frame.source.legend = std::move(frame.looks.legend);
   context.particle_sources.push_back(std::move(frame.source));

@@ -77,6 +77,24 @@ double operand_of(const WrittenTerm& term, const Column& column) {
   return ColumnReader{0, column.kind, column.offset}.number(value_of(*number - column.offset));
 }
 
+Selection make_selection(std::string_view text, const Columns& columns) {
+  Selection selection;
+  for (const WrittenTerm& written : parse_selection(text)) {
+    Selection::Term& term = selection.terms.emplace_back();
+    term.op = written.op;
+    if (written.left.empty()) continue;
+    const std::size_t left = require_column(columns, written.left);
+    term.left = reader_of(columns, left);
+    if (const std::optional<std::size_t> right = right_column(written, columns[left], columns)) {
+      term.compares_columns = 1;
+      term.right = reader_of(columns, *right);
+    } else {
+      term.number = operand_of(written, columns[left]);
+    }
+  }
+  return selection;
+}
+
 class StyleMaker {
  public:
   StyleMaker(const Looks& looks, const FirstFrame& first, const Columns& columns)
@@ -339,22 +357,31 @@ std::vector<std::string> default_columns(const Columns& available) {
   return names;
 }
 
-Selection make_selection(std::string_view text, const Columns& columns) {
-  Selection selection;
-  for (const WrittenTerm& written : parse_selection(text)) {
-    Selection::Term& term = selection.terms.emplace_back();
-    term.op = written.op;
-    if (written.left.empty()) continue;
-    const std::size_t left = require_column(columns, written.left);
-    term.left = reader_of(columns, left);
-    if (const std::optional<std::size_t> right = right_column(written, columns[left], columns)) {
-      term.compares_columns = 1;
-      term.right = reader_of(columns, *right);
-    } else {
-      term.number = operand_of(written, columns[left]);
+Selection framing_selection(std::string_view text, const Columns& columns) {
+  const auto is_measured = [](const ColumnReader& column) {
+    return column.kind == ColumnKind::kReal && column.index >= kPositionColumns;
+  };
+  // An operand without terms is true.
+  std::vector<Selection> operands;
+  for (const Selection::Term& term : make_selection(text, columns).terms) {
+    if (term.op < Selection::Operator::kAnd) {
+      operands.emplace_back();
+      if (!is_measured(term.left) && !(term.compares_columns != 0 && is_measured(term.right)))
+        operands.back().terms = {term};
+      continue;
+    }
+    const std::vector<Selection::Term> right = std::move(operands.back().terms);
+    operands.pop_back();
+    std::vector<Selection::Term>& left = operands.back().terms;
+    const bool has_both = !left.empty() && !right.empty();
+    left.insert(left.end(), right.begin(), right.end());
+    if (has_both) {
+      left.push_back(term);
+    } else if (term.op == Selection::Operator::kOr) {
+      left.clear();
     }
   }
-  return selection;
+  return operands.empty() ? Selection() : operands[0];
 }
 
 StyledLooks make_style(const Looks& looks, const FirstFrame& first, const Columns& columns) {

@@ -22,27 +22,27 @@ void check_looks_for_packed(const Looks& looks, const PackedHeader& header) {
   }
 }
 
-// Reads the bricks from the outside in, and only those that could still widen the outline.
-Outline outline_of_selected(const ParticleSet& set, const std::vector<PositionBox>& boxes,
-                            int threads) {
-  Box all = Box::empty();
-  for (const Box& box : set.brick_boxes) all = merge(all, box);
-  std::vector<std::pair<double, std::size_t>> order;
-  for (std::size_t i = 0; i < boxes.size(); ++i)
-    order.emplace_back(-length(set.brick_boxes[i].centre() - all.centre()), i);
-  std::ranges::sort(order);
+struct BoxedBrick {
+  PackedBrick brick;
+  PositionBox box;
+  double distance_from_middle;
+};
 
-  const BrickReader reader(set.packed.path, set.packed.columns);
+// Reads the bricks from the outside in, and only those that could still widen the outline.
+Outline outline_of_selected(const PackedFile& file, const Selection& selection,
+                            std::vector<BoxedBrick> bricks, int threads) {
+  std::ranges::sort(bricks, std::greater(), &BoxedBrick::distance_from_middle);
+  const BrickReader reader(file.path, file.columns);
   std::mutex mutex;
   Outline outline;
-  parallel_for(threads, order.size(), 16, [&](std::size_t i) {
+  parallel_for(threads, bricks.size(), 16, [&](std::size_t i) {
     std::unique_lock lock(mutex);
-    if (!outline.may_grow_by(boxes[order[i].second])) return;
+    if (!outline.may_grow_by(bricks[i].box)) return;
     Outline own = outline;
     lock.unlock();
     RowValues buffer;
-    const RowSpan rows = reader.read(set.bricks[order[i].second], buffer);
-    own.add(rows, set.packed.style.selection.flags(rows));
+    const RowSpan rows = reader.read(bricks[i].brick, buffer);
+    own.add(rows, selection.flags(rows));
     lock.lock();
     outline.add(own);
   });
@@ -56,7 +56,8 @@ ParticleFrame read_packed_frame(const ParticleFile& file, const Looks& looks,
   ParticleFrame frame;
   FirstFrame& first = frame.source.first;
   ParticleSet& set = frame.set;
-  std::vector<PositionBox> boxes;
+  Selection framing;
+  std::vector<BoxedBrick> framed;
   bool has_outline = guide != nullptr;
   naming_file(file.path, [&] {
     const PackedIndex index(file.path);
@@ -66,8 +67,9 @@ ParticleFrame read_packed_frame(const ParticleFile& file, const Looks& looks,
     first = guide != nullptr ? guide->first : header.first;
     if (!std::ranges::equal(first.columns, header.columns, {}, &Column::name, &Column::name))
       throw InputError("its columns are not those of the first file");
-    if (!has_outline && looks.select.empty()) first.selected = first.all;
-    has_outline |= looks.select.empty() || looks.select == header.selection;
+    framing = framing_selection(looks.select, header.columns);
+    if (!has_outline && framing.terms.empty()) first.selected = first.all;
+    has_outline |= framing.terms.empty() || looks.select == header.selection;
     frame.columns = header.columns;
     frame.cell = header.cell;
     frame.looks = make_style(looks, first, frame.columns);
@@ -79,18 +81,23 @@ ParticleFrame read_packed_frame(const ParticleFile& file, const Looks& looks,
                   static_cast<std::uint32_t>(frame.columns.size()), style};
     index.for_each([&](const BrickEntry& entry) {
       const std::vector<ValueRange>& ranges = entry.ranges;
-      if (!style.selection.may_hold(ranges)) return;
       const Vec3 low = Vec3{ranges[0].low, ranges[1].low, ranges[2].low} - origin;
       const Vec3 high = Vec3{ranges[0].high, ranges[1].high, ranges[2].high} - origin;
+      if (!has_outline && framing.may_hold(ranges)) {
+        framed.push_back({entry.brick,
+                          {position_of(low), position_of(high)},
+                          length((low + high) / 2 - header.first.core.centre())});
+      }
+      if (!style.selection.may_hold(ranges)) return;
       const Vec3 margin = Vec3{1, 1, 1} * style.max_radius(ranges);
       set.bricks.push_back(entry.brick);
       set.brick_boxes.push_back({low - margin, high + margin});
-      if (!has_outline) boxes.push_back({position_of(low), position_of(high)});
     });
   });
   if (!has_outline) {
     // The packed frame stands in for the first, whose origin may be another.
-    first.selected = outline_of_selected(set, boxes, context.options.threads);
+    first.selected =
+        outline_of_selected(set.packed, framing, std::move(framed), context.options.threads);
     first.selected.shift(origin_of(frame.columns) - origin_of(first.columns));
   }
   return frame;

@@ -40,7 +40,7 @@ FirstFrame survey_first_frame(const FrameRows& rows, const Looks& looks, int thr
   SpacingProbes probes = rows.sum(SpacingProbes(), threads, std::mem_fn(&SpacingProbes::sample));
   probes = rows.sum(probes, threads, std::mem_fn(&SpacingProbes::find_neighbours));
   FirstFrame first{rows.columns, {}, probes.spacing(), probes.core(), {}, {}};
-  const Selection selection = make_selection(looks.select, rows.columns);
+  const Selection selection = framing_selection(looks.select, rows.columns);
   first.selected = rows.sum(Outline(), threads, [&](Outline& outline, const RowSpan& chunk) {
     outline.add(chunk, selection.flags(chunk));
   });
