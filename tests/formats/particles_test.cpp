@@ -101,6 +101,16 @@ TEST(ParticleFiles, BareColumnsTakeTheirNamesFromTheLineAbove) {
   EXPECT_THAT(table.columns.at("heat"), ElementsAre("0.5", "1.5"));
 }
 
+TEST(ParticleFiles, ATextCloudMayHaveAnyLineEnding) {
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    const std::string text = fmt::format(
+        "ply{0}format ascii 1.0{0}element vertex 2{0}property float x{0}property float y{0}"
+        "property float z{0}end_header{0}1 2 3{0}4 5 6{0}",
+        end);
+    EXPECT_THAT(particle_table(ParticleFormat::kPly, text).columns.at("z"), ElementsAre("3", "6"));
+  }
+}
+
 TEST(ParticleFiles, BadOnesGetTheirLineAndCause) {
   const std::string huge = "900000000000";
   const std::vector<std::array<std::string, 4>> cases = {
@@ -119,6 +129,10 @@ TEST(ParticleFiles, BadOnesGetTheirLineAndCause) {
       {".pdb", "REMARK\nATOM      1  CA  ALA A   1       1.000   x.000   3.000\nEND\n", "line 2",
        "'x.000'"},
       {".cif", "data_a\nloop_\n_atom_site_label\n", "line 3", "small molecule"},
+      {".cif",
+       "data_a\nloop_\n_atom_site.type_symbol\n_atom_site.Cartn_x\n_atom_site.Cartn_y\n"
+       "_atom_site.Cartn_z\n_atom_site.pdbx_PDB_model_num\nC 0 0 0 1 7\nC 2 2 2 1\nC 3 3 3 1\n",
+       "line 8", "more or fewer values"},
       {".ply",
        "ply\nformat binary_little_endian 1.0\nelement vertex " + huge +
            "\nproperty float x\nproperty float y\nproperty float z\nend_header\n123456789012",

@@ -77,6 +77,17 @@ void scan_cif_header(FileCursor& cursor, Frame& frame) {
   frame.cell = cell_of({cell[0], cell[1], cell[2]}, {cell[3], cell[4], cell[5]});
 }
 
+// A value too many or too few shifts all later rows, and would seem to start another model.
+bool is_aligned_row(std::string_view row, const Frame& frame, int model_word) {
+  for (int word = 0; word < static_cast<int>(frame.words); ++word) {
+    const std::string_view token = take_cif_token(row);
+    const bool needs_number =
+        word == model_word || std::ranges::count(frame.position_words, word) > 0;
+    if (needs_number && !number_in_word(token)) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 std::string_view take_cif_token(std::string_view& text) {
@@ -119,6 +130,11 @@ bool scan_cif(FileCursor& cursor, Frame& frame) {
       }
       if (word == model_word && frame.records == 0) model = token;
       if (word == model_word) is_same_model = token == model;
+    }
+    if (!is_same_model && !is_aligned_row(ahead, frame, model_word)) {
+      cursor.skip(start - ahead.data());
+      cursor.refuse(fmt::format(
+          "an atom here or just before has more or fewer values than the loop's {}", frame.words));
     }
     if (!is_same_model) break;
     const std::string_view after = trimmed(rest.substr(0, rest.find('\n')));

@@ -23,12 +23,16 @@ std::size_t decimals_of(std::string_view word) {
 FileCursor::FileCursor(const std::filesystem::path& path, bool is_text) : file_(path) {
   file_.start_indexing();
   if (!is_text) return;
+  start_text();
+  if (buffered().starts_with(kByteOrderMark)) skip(kByteOrderMark.size());
+}
+
+void FileCursor::start_text() {
   const std::string_view head = peek(kCursorBytes);
   refuse_binary(head.substr(0, 4096));
   has_bare_returns_ = head.find('\n') == std::string_view::npos;
   has_bare_returns_ &= head.find('\r') != std::string_view::npos;
   if (has_bare_returns_) std::ranges::replace(buffer_, '\r', '\n');
-  if (head.starts_with(kByteOrderMark)) skip(kByteOrderMark.size());
 }
 
 std::string_view FileCursor::peek(std::size_t size) {

@@ -27,6 +27,8 @@ class FileCursor {
   using LineCounter = std::function<std::vector<LineMark>(std::uint64_t first, std::uint64_t end)>;
 
   FileCursor(const std::filesystem::path& path, bool is_text);
+  // Takes a file that was opened as binary for text. Nothing may have been taken from it.
+  void start_text();
 
   // Returns at least `size` of the next bytes, or else all. They are valid until the next call.
   std::string_view peek(std::size_t size);

@@ -65,6 +65,8 @@ bool scan_ply(FileCursor& cursor, Frame& frame) {
     return false;
   }
   const PlyHeader header = read_ply_header([&](std::size_t size) { return cursor.peek(size); });
+  const bool has_text_body = header.format == PlyHeader::Format::kText;
+  if (has_text_body) cursor.start_text();
   cursor.skip(header.bytes);
   const PlyElement& vertices = header.element(PlyElement::kVertices);
   if (!vertices.has(PlyProperty::kX, PlyProperty::kZ))
@@ -74,7 +76,7 @@ bool scan_ply(FileCursor& cursor, Frame& frame) {
   frame.records = vertices.count;
   frame.may_lack_positions = true;
 
-  if (header.format == PlyHeader::Format::kText) {
+  if (has_text_body) {
     cursor.skip_blank_lines();
     cursor.skip_lines(vertices.first_record);
     frame.origin = ply_origin(cursor, header, frame);
