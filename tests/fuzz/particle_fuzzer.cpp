@@ -23,7 +23,7 @@ void seal(std::string& file) try {
   const auto json = nlohmann::json::parse(file.substr(kPreamble, table - kPreamble));
   const std::size_t columns = json.at("columns").size();
   const std::size_t size = entry_bytes(columns);
-  const std::size_t bricks = std::min<std::size_t>(json.at("bricks"), file.size() / size);
+  const std::size_t bricks = std::min(json.at("bricks").get<std::size_t>(), file.size() / size);
   std::uint64_t sum = 0;
   for (std::size_t i = 0, offset = table + bricks * size; i < bricks; ++i) {
     std::uint16_t count = 0;
