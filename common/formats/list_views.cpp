@@ -121,6 +121,8 @@ std::vector<View> list_views(const ReadContext& context) {
   if (context.is_animated()) return list_frames(context);
   // A trajectory's frames are scenes of their own, among which the range chooses.
   if (settings.frames && !context.has_trajectory()) {
+    if (settings.looks.frame != Looks::kAllFrames)
+      throw InputError("--frame makes a still, so --frames has nothing to choose from");
     throw InputError(
         "--frames needs an animation: give several scenes, --turntable N, or keyframe lines in a "
         ".rt file");

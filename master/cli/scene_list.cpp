@@ -13,11 +13,6 @@ namespace {
 
 constexpr std::string_view kDigits = "0123456789";
 
-bool is_pattern(const std::string& name) {
-  std::error_code missing;
-  return name.find('#') != std::string::npos && !std::filesystem::exists(name, missing);
-}
-
 // The last run of #s stands for a number of at least as many digits, in the file's name or in a
 // folder's. Returns the paths by their numbers.
 std::map<int, std::string> files_matching(const std::string& pattern,
@@ -123,6 +118,11 @@ int first_frame_of(const Options& options) {
 }
 
 }  // namespace
+
+bool is_pattern(const std::string& name) {
+  std::error_code missing;
+  return name.find('#') != std::string::npos && !std::filesystem::exists(name, missing);
+}
 
 SceneList list_movie_scenes(CommandLine& line) {
   if (line.scenes.size() <= 1 && !is_pattern(line.options.scene)) {

@@ -21,6 +21,9 @@ struct SceneList {
   std::optional<SceneFile> first_of_series;
 };
 
+// Returns whether the name stands for numbered files.
+bool is_pattern(const std::string& name);
+
 // Returns the scenes that the command line's names stand for, in order and as --frames selects
 // them. Returns none for one plain name, which is no movie. Throws InputError, and may add notes.
 SceneList list_movie_scenes(CommandLine& line);

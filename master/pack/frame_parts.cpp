@@ -89,10 +89,12 @@ DividedFrame divide(FramePlace place, const std::vector<LineMark>& lines, bool c
 std::vector<DividedFrame> scan_on_first_rank(const Lockstep& ranks, const ParticleFile& file,
                                              int frame, int threads) {
   std::array<std::vector<LineMark>, 2> marks;
+  bool has_particles = false;
   IndexRequest request;
   request.note_marks = [&](const Frame& found, const std::vector<LineMark>& its_marks) {
     throw_if_stopped();
-    marks[found.number == 1 ? 0 : 1] = its_marks;
+    marks[has_particles ? 1 : 0] = its_marks;
+    has_particles |= found.records > 0;
   };
   request.count_lines = [&](std::uint64_t first, std::uint64_t end) {
     if (first == end) return std::vector<LineMark>();
@@ -103,7 +105,7 @@ std::vector<DividedFrame> scan_on_first_rank(const Lockstep& ranks, const Partic
   const bool can_seek = GzipFile(file.path).can_seek();
   const int count = ranks.world.size();
   std::vector<DividedFrame> frames = {divide(trajectory.first_place(), marks[0], can_seek, count)};
-  if (trajectory.fixed_frame > 1)
+  if (trajectory.fixed_frame != trajectory.index().first().number)
     frames.push_back(divide(trajectory.place_of(1), marks[1], can_seek, count));
   return frames;
 }

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "master/cli/scene_list.h"
 #include "master/output/output_file.h"
 #include "master/pack/packer.h"
 
@@ -14,7 +15,8 @@ namespace {
 void check_packing(const CommandLine& line) {
   const Options& options = line.options;
   if (options.read_options.check) throw InputError("--pack writes a file, so not with --check");
-  if (line.scenes.size() > 1) throw InputError("--pack takes one file, and packs one frame of it");
+  if (line.scenes.size() > 1 || is_pattern(options.scene))
+    throw InputError("--pack takes one file, and packs one frame of it");
   const std::optional<ParticleFormat> format = particle_format_of(options.scene, options.format);
   if (format == ParticleFormat::kBricks) refuse_file(options.scene, "it is packed already");
   if (!format)

@@ -29,7 +29,13 @@ Movie movie_of_trajectories(const Job& job, LoadedScene loaded, Remarks told) {
     if (frame >= present.first) scenes.push_back({job.options.scene, frame, true});
   }
   std::vector<std::string> notes;
-  select_frames(scenes, loaded.settings.frames, present, notes);
+  // The frames after the wanted ones have not been looked for, so `present` may end too early.
+  if (wanted.first < present.first && !scenes.empty() && wanted.last <= present.last) {
+    notes.push_back(fmt::format("--frames {} starts before the first frame, which is {}",
+                                wanted.text(), present.first));
+  } else {
+    select_frames(scenes, loaded.settings.frames, present, notes);
+  }
 
   for (const ParticleSource& source : loaded.particle_sources) {
     if (!source.trajectory) continue;
@@ -49,6 +55,9 @@ Movie movie_of_trajectories(const Job& job, LoadedScene loaded, Remarks told) {
 
 Movie movie_of_files(const Job& job, SceneList list) {
   const std::optional<SceneFile>& first = list.first_of_series;
+  if (settings_of(job.options.read_options.flags).looks.frame != Looks::kAllFrames)
+    print_note(job.options,
+               "--frame picks a frame within each file; --frames picks among the files");
   if (!first || !numbers_its_scenes(job.options) ||
       !particle_format_of(first->path, job.options.format)) {
     if (!job.options.legend.empty())

@@ -24,7 +24,7 @@ SMALL, MEDIUM, HUGE = 216, 400, 1000
 
 
 def side_for(side: int, options: Namespace) -> int:
-    return max(round(side * float(options.scale) ** (1 / 3)), 20)
+    return max(int(round(side * options.scale ** (1 / 3))), 20)
 
 
 def cloud(side: int, is_foam: bool = False) -> Path:
@@ -110,14 +110,14 @@ def packing(options: Namespace) -> None:
 
     def row(source: Path) -> list[object]:
         times = [(wall_s(source, 1), wall_s(source, 64)) for _ in range(options.repeats)]
-        one, many = map(min, zip(*times))
+        one, many = min(pair[0] for pair in times), min(pair[1] for pair in times)
         return [source.name, f"{one:.2f}", f"{many:.3f}", f"{one / many / 64:.0%}",
                 verdict(one / many / 64 >= MIN_PACKING_EFFICIENCY)]
 
     table("Packing on simulated ranks, each a node on 10 Gbit/s",
           ["Source", "1 rank, s", "64 ranks, s", "Efficiency", "Met"],
-          (row(make(side_for(side, options))) for side in (SMALL, MEDIUM)
-           for make in (dump, cloud)))
+          (row(source) for side in (SMALL, MEDIUM)
+           for source in (dump(side_for(side, options)), cloud(side_for(side, options)))))
 
 
 def billion(options: Namespace) -> None:

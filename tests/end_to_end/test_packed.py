@@ -113,6 +113,7 @@ def test_damage_is_an_error_and_leaves_no_picture():
         done = run("b.bricks", *SMALL, "--radius", 0.2, "-o", "b.png", ranks=2 * (offset > table),
                    status=2)
         assert "b.bricks" in done.stderr and not Path("b.png").exists()
+        run("b.bricks", "--check", status=2)
     Path("b.bricks").write_bytes(data[:-1])
     assert "damaged" in run("b.bricks", "--check", status=2).stderr
 

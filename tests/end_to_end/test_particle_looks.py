@@ -72,7 +72,7 @@ def test_an_unknown_column_lists_the_others_and_a_vain_look_is_named():
             "a.dump", *flags, status=2).stderr
     assert "needs a value at the end" in run("a.dump", "--select", "x<", status=2).stderr
     assert "names 'N'" in run("a.dump", "--colours", "N:#fff", "--check").stdout
-    assert "no particle is selected" in run("a.dump", "--select", "x<0", *SIDE).stderr
+    assert "no particle is" in run("a.dump", "--select", "x<0", *SIDE).stderr
     assert "gives none" in run(write("a.xyz", "0 0 0"), "--cell", "--check").stderr
 
 
@@ -86,6 +86,7 @@ def test_the_legend_has_the_range_or_the_keys_as_text():
     printed, found = texts("--colour-by", "a<b&")
     assert found == ["a<b&", "9", "7", "5", "3", "1"] and "from 1 to 9" in printed
     assert texts()[1] == ["element", "C", "Fe", "H", "O", "S"]
+    assert texts("--select", "element!=Fe and x>-99")[1] == ["element", "C", "H", "O", "S"]
 
 
 def extent(*arguments):

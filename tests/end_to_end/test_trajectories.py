@@ -138,3 +138,17 @@ def test_defects_that_appear_later_stay_in_the_picture():
     assert (pixels("a.dump", "--select", "c_defect>0.5 and x<3", *flags)
             == pixels("a.dump", "--select", "x<3", *flags))
     assert "no particle" in run("a.dump", "--select", "c_defect>2", *flags).stderr
+
+
+def test_a_run_that_starts_empty_is_framed_on_its_first_particles():
+    frames = melting(2)
+    write("late.dump", dump_frame(lattice(0), c_pe=[]) * 2 + "".join(frames))
+    write("a.dump", "".join(frames))
+    flags = (*LOOKS, "--samples", 1, "--ao-samples", 0)
+    late = frames_of("late.dump", *flags, ranks=2)
+    expected = frames_of("a.dump", *flags, folder="a")
+    assert [late["3.ppm"], late["4.ppm"]] == [expected["1.ppm"], expected["2.ppm"]]
+    assert read_levels("out/1.ppm").std(axis=(0, 1)).max() == 0
+    for frame in 3, 4:
+        run("late.dump", "--frame", frame, "--keep", "c_pe", "--pack", "a.bricks", ranks=2)
+        assert pixels("a.bricks", *flags) == pixels("late.dump", "--frame", frame, *flags)

@@ -101,6 +101,15 @@ TEST(ParticleFiles, BareColumnsTakeTheirNamesFromTheLineAbove) {
   EXPECT_THAT(table.columns.at("heat"), ElementsAre("0.5", "1.5"));
 }
 
+TEST(ParticleFiles, BareColumnsMayComeFromPandasNumPyOrAScanner) {
+  EXPECT_THAT(particle_table(ParticleFormat::kXyz, ",x,y,z\n0,1.5,2,3\n").columns.at("x"),
+              ElementsAre("1.5"));
+  for (const char* text :
+       {"1 2 3 9 8 7", "1 2 3 0.5 9 8 7", "1 2 3 9 8 7 0.5", "1 2 3 9e0 8e0 7e0"})
+    EXPECT_THAT(particle_table(ParticleFormat::kXyz, text).columns.at("red"), ElementsAre("9"));
+  EXPECT_FALSE(particle_table(ParticleFormat::kXyz, "1 2 3 0.0 0.0 1.0").columns.contains("red"));
+}
+
 TEST(ParticleFiles, ATextCloudMayHaveAnyLineEnding) {
   for (const char* end : {"\n", "\r\n", "\r"}) {
     const std::string text = fmt::format(

@@ -11,7 +11,8 @@ FrameIndex index_with(Scanner scan, FileCursor cursor, const IndexRequest& reque
   cursor.count_lines = request.count_lines;
   FrameIndex index;
   std::vector<Frame>& frames = index.frames;
-  for (Frame frame; frame.number <= request.wanted.last; ++frame.number) {
+  int first_number = 0;
+  for (Frame frame; frame.number <= request.wanted.last || first_number == 0; ++frame.number) {
     try {
       index.is_complete = !scan(cursor, frame);
       if (index.is_complete && cursor.was_cut_short()) throw CutShort("its gzip data is cut short");
@@ -22,16 +23,19 @@ FrameIndex index_with(Scanner scan, FileCursor cursor, const IndexRequest& reque
     }
     if (index.is_complete) break;
     frame.hash = cursor.take_hash();
-    if (frames.size() > 1 && !request.wanted.contains(frames.back().number)) frames.pop_back();
+    if (frames.size() > 1 && frames.back().number != first_number &&
+        !request.wanted.contains(frames.back().number))
+      frames.pop_back();
+    if (first_number == 0 && frame.records > 0) first_number = frame.number;
     frames.push_back(frame);
     if (request.note_marks) request.note_marks(frame, cursor.marks);
-    if (frames.size() > kMaxFrames + 2) {
+    if (frames.size() > kMaxFrames + 3) {
       throw InputError(fmt::format(
           "its frames are beyond the limit of {} for one run; give a range with --frames",
           kMaxFrames));
     }
   }
-  if (frames.empty()) throw InputError("it has no particles");
+  if (first_number == 0) throw InputError("it has no particles");
   // What follows an mmCIF file's atoms belongs to the file's hash too.
   if (index.is_complete) cursor.skip_bytes(UINT64_MAX / 2);
   index.whole_hash = cursor.whole_hash();
@@ -68,6 +72,9 @@ const Frame& FrameIndex::at(int number) const {
 
 FrameIndex index_frames(const std::filesystem::path& path, ParticleFormat format,
                         const IndexRequest& request) {
+  if (format == ParticleFormat::kLammps && path.extension() == ".bin")
+    throw InputError(
+        "LAMMPS writes a binary dump under such a name; its binary2txt makes text of it");
   // ParticleFormat indexes this table.
   constexpr std::array<Scanner, 6> kScanners = {scan_lammps, scan_xyz, scan_pdb,
                                                 scan_cif,    scan_gro, scan_ply};

@@ -13,7 +13,7 @@ bool is_point_cloud(const std::filesystem::path& path);
 
 // Some of a file's frames, found in one pass.
 struct FrameIndex {
-  // These are the first frame, the wanted ones, and the last that was seen, in order.
+  // These are frame 1, first(), the wanted ones, and the last that was seen, in order.
   std::vector<Frame> frames;
   // If this is not set, the file has not been read beyond the last of the frames.
   bool is_complete = false;
@@ -23,12 +23,14 @@ struct FrameIndex {
   std::optional<std::uint64_t> whole_hash;
 
   int count() const { return frames.back().number; }
+  // Returns the first frame that has particles. A run that inserts them starts with none.
+  const Frame& first() const { return *std::ranges::find_if(frames, &Frame::records); }
   // Returns a wanted frame, or the last for a number beyond it.
   const Frame& at(int number) const;
 };
 
 struct IndexRequest {
-  // The search ends after the last of these.
+  // The search ends after the last of these, if it has found any particles by then.
   FrameRange wanted;
   // These two are those of the FileCursor.
   std::function<void(std::uint64_t)> check_count{};

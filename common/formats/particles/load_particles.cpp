@@ -85,7 +85,7 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
                             : read_source_frame(file, looks, guide, context, place);
 
   const FirstFrame& first = frame.source.first;
-  const bool shows_none = frame.set.bricks.empty() && !looks.select.empty() &&
+  const bool shows_none = frame.set.bricks.empty() && frame.set.count > 0 &&
                           std::ranges::all_of(frame.set.chunks, std::ranges::empty);
   LoadedParticles loaded;
   loaded.origin = origin_of(frame.columns);
@@ -101,7 +101,7 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
     context.diagnostics.warn(place, "the cell is not drawn, since the file gives none");
   }
   if (guide == nullptr && (shows_none || first.selected.empty())) {
-    context.diagnostics.warn(place, shows_none ? "no particle is selected"
+    context.diagnostics.warn(place, shows_none ? "no particle is both selected and given a radius"
                                                : "no particle of the first frame is selected");
   }
   for (std::string& note : frame.looks.notes) context.diagnostics.note(std::move(note));

@@ -277,13 +277,19 @@ class StyleMaker {
                                                      : 65535.0}};
   }
 
+  bool may_show(std::size_t column, Value label) const {
+    std::vector<ValueRange> ranges(columns_.size(), {-HUGE_VAL, HUGE_VAL});
+    ranges[column] = {1.0 * label, 1.0 * label};
+    return style_.selection.may_hold(ranges);
+  }
+
   // Lists the first frame's labels with their colours, numbers before names.
   void list_keys() {
     std::map<std::tuple<std::uint32_t, Value, std::string>, PackedColour> keys;
     for (const std::vector<LabelRule<PackedColour>>& rules : style_.colour_rules) {
       for (const auto& [column, label, colour] : rules) {
         const std::map<Value, std::string>& labels = first_.columns[column].labels;
-        if (labels.contains(label))
+        if (labels.contains(label) && may_show(column, label))
           keys[{column, std::min(label, kNamedLabelBit), labels.at(label)}] = colour;
       }
     }
@@ -311,7 +317,8 @@ class StyleMaker {
     }
     if (!is_mapped && (looks_.colour_range || looks_.colour_map != Looks().colour_map))
       notes_.emplace_back(
-          "colour-map and colour-range have no effect: no column of numbers gives the colours");
+          "colour-map and colour-range have no effect: they are for colour-by with a quantity, not "
+          "a type or a name");
     add_listed(listed.by_label, keyed, "colours", style_.colour_rules);
     if (has_one) legend_.title = columns_[source[0]].name;
     list_keys();

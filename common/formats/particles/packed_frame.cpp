@@ -22,6 +22,14 @@ void check_looks_for_packed(const Looks& looks, const PackedHeader& header) {
   }
 }
 
+void check_bricks(const ParticleSet& set, int threads) {
+  const BrickReader reader(set.packed.path, set.packed.columns);
+  parallel_for(threads, set.bricks.size(), 16, [&](std::size_t i) {
+    RowValues buffer;
+    reader.read(set.bricks[i], buffer);
+  });
+}
+
 struct BoxedBrick {
   PackedBrick brick;
   PositionBox box;
@@ -94,6 +102,7 @@ ParticleFrame read_packed_frame(const ParticleFile& file, const Looks& looks,
       set.brick_boxes.push_back({low - margin, high + margin});
     });
   });
+  if (context.options.check) check_bricks(set, context.options.threads);
   if (!has_outline) {
     // The packed frame stands in for the first, whose origin may be another.
     first.selected =

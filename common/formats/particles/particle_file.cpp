@@ -50,7 +50,7 @@ Trajectory::Trajectory(ParticleFile its_file, int only_frame, IndexRequest reque
   if (!file.coordinates.empty()) of_atoms.wanted = {1, 1};
   atoms = naming_file(file.path, [&] { return index_frames(file.path, file.format, of_atoms); });
   if (!file.coordinates.empty()) {
-    const std::uint64_t count = atoms.frames[0].records;
+    const std::uint64_t count = atoms.first().records;
     request.check_count = [&](std::uint64_t own) {
       if (own == count) return;
       throw InputError(fmt::format("it has {}, but {} has {}", counted(own, "atom"),
@@ -69,20 +69,20 @@ Trajectory::Trajectory(ParticleFile its_file, int only_frame, IndexRequest reque
 }
 
 FramePlace Trajectory::first_place() const {
-  return {atoms.frames[0], coordinates ? std::optional(coordinates->frames[0]) : std::nullopt};
+  return {atoms.first(), coordinates ? std::optional(coordinates->first()) : std::nullopt};
 }
 
 FramePlace Trajectory::place_of(int number) const {
   const Frame& frame = index().at(fixed_frame != Looks::kAllFrames ? fixed_frame : number);
-  return coordinates ? FramePlace{atoms.frames[0], frame} : FramePlace{frame};
+  return coordinates ? FramePlace{atoms.first(), frame} : FramePlace{frame};
 }
 
 std::vector<InputFile> Trajectory::inputs_of(int number) const {
   const std::uint64_t own =
       index().at(fixed_frame != Looks::kAllFrames ? fixed_frame : number).hash;
   std::vector<InputFile> inputs = {
-      {file.path_of_frames(), hash_of(std::to_string(own), index().frames[0].hash), true}};
-  if (coordinates) inputs.push_back({file.path, atoms.frames[0].hash, true});
+      {file.path_of_frames(), hash_of(std::to_string(own), index().first().hash), true}};
+  if (coordinates) inputs.push_back({file.path, atoms.first().hash, true});
   return inputs;
 }
 

@@ -136,7 +136,7 @@ ParticleFrame read_source_frame(const ParticleFile& file, const Looks& looks,
     source.first =
         naming_file(file.path, [&] { return survey_first_frame(*rows, looks, threads); });
     source.first.cell = first.cell();
-    if (shown.moving().number > 1) rows.reset();
+    if (shown.moving().number != first.moving().number) rows.reset();
   }
   if (!rows) rows = read_all_rows(file, shown, source.first.columns, threads);
   if (rows->without_position > 0) {

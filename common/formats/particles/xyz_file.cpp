@@ -82,6 +82,21 @@ void read_xyz_properties(std::string_view text, Frame& frame, std::uint64_t line
   if (species) add_species(frame, *species, true);
 }
 
+// Returns nothing unless all are whole numbers up to 255. NumPy writes them as reals, and so can
+// only be told from a normal by a value over 1.
+std::optional<ColumnKind> kind_of_levels(std::span<const std::string_view> words) {
+  bool are_integers = true;
+  double greatest = 0;
+  for (const std::string_view word : words) {
+    const double level = number_in_word(word).value_or(-1);
+    if (!(level >= 0 && level <= 255) || level != std::floor(level)) return std::nullopt;
+    are_integers &= label_of(word) < kNamedLabelBit;
+    greatest = std::max(greatest, level);
+  }
+  if (are_integers) return ColumnKind::kInteger;
+  return greatest > 1 ? std::optional(ColumnKind::kReal) : std::nullopt;
+}
+
 // Finds the columns from the first record. `names` are those on a line above it, if any.
 void guess_xyz_columns(const std::vector<std::string_view>& words, bool may_start_with_number,
                        bool numbers_are_types, const std::vector<std::string_view>& names,
@@ -94,14 +109,16 @@ void guess_xyz_columns(const std::vector<std::string_view>& words, bool may_star
   frame.position_words = {next, next + 1, next + 2};
   frame.words = std::max<std::uint32_t>(frame.words, next += 3);
 
-  const auto is_level = [](std::string_view word) { return label_of(word) <= 255; };
-  // Scanners write red, green and blue after the position, or after an intensity.
+  // Scanners write red, green and blue after an intensity, or after the position.
   for (const int first : {next + 1, next}) {
     const int after = std::ssize(words) - first - 3;
-    if (!names.empty() || next != 3 || (after != 0 && after != 3) ||
-        !std::all_of(&words[first], &words[first] + 3, is_level))
-      continue;
-    add_colour_fields(frame, first, ColumnKind::kInteger);
+    // A normal may follow them, and so may an intensity that has not come before.
+    const bool fits = after == 0 || after == 3 || (after == 1 && first == next);
+    if (!names.empty() || next != 3 || !fits) continue;
+    if (const std::optional<ColumnKind> kind = kind_of_levels(std::span(words).subspan(first, 3))) {
+      add_colour_fields(frame, first, *kind);
+      break;
+    }
   }
   for (int word = names.empty() ? next : 0; word < std::ssize(words); ++word) {
     std::string name = names.empty() ? fmt::format("column{}", word + 1) : lower_case(names[word]);
@@ -145,6 +162,8 @@ void scan_bare_columns(FileCursor& cursor, Frame& frame) {
     cursor.refuse("its numbers seem to have decimal commas; write them with points");
   const std::vector<std::string_view> words = words_in(first, kBareSeparators);
   std::vector<std::string_view> names = words_in(title, ",;#/\"");
+  // pandas gives its index no name.
+  if (title.find_first_of(kBareSeparators) == 0) names.insert(names.begin(), "index");
   const auto has_name = [&](std::string_view wanted) {
     return std::ranges::any_of(names, [&](auto name) { return equal_ignoring_case(name, wanted); });
   };
