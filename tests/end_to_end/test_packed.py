@@ -3,6 +3,7 @@
 import gzip
 import os
 import shlex
+import signal
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy
 import pytest
 
 from harness import command, files_here, read_image, run, timings, write
+from jobs import Job, wait_until
 from particles import (SIDE, SMALL, dump_frame, foam, lattice, melting, pixels, positions_in,
                        read_packed, write_ply)
 
@@ -136,6 +138,19 @@ def test_turntables_and_checkpoints_work_as_ever():
     assert timings(*packed, "--resume", "--team-size", 1, ranks=3)["resumed_pixels"] > 0
     for frame in "123":
         assert Path(f"a{frame}.ppm").read_bytes() == Path(f"b{frame}.ppm").read_bytes()
+
+
+def test_a_frozen_ranks_blocks_go_to_others():
+    run(write("a.dump", foam_dump(30)), "--pack", "a.bricks")
+    flags = ("--resolution", "480x270", "--samples", 64, "--zoom", 2)
+    run("a.dump", *flags, "-o", "a.ppm")
+    with Job("a.bricks", *flags, "-o", "b.ppm", "--schedule", "cyclic", "--worker-timeout", 2,
+             "--checkpoint-every", 0.02, ranks=3) as job:
+        wait_until(Path("b.ppm.checkpoint").exists)
+        assert job.signal(2, signal.SIGSTOP)
+        assert job.finish() == 0
+    assert "rank 2 " in job.output
+    assert Path("a.ppm").read_bytes() == Path("b.ppm").read_bytes()
 
 
 @pytest.mark.parametrize("ranks", [0, 3])
