@@ -38,6 +38,11 @@ PictureList::PictureList(SceneSummary scene, const Options& options)
   fingerprint_ = Identity{scene_.inputs, without_defaults(settings)}.fingerprint();
   // plan_of() adds each picture's own camera, since the setting may be "all".
   std::erase_if(settings, [](const auto& each) { return each.first == kCameraSetting; });
+  // In a picture's notes, "frame" is the picture's own number.
+  std::erase(settings, NamedValues::value_type(kFrameSetting, "all"));
+  for (auto& [name, value] : settings) {
+    if (name == kFrameSetting) name = "particle-frame";
+  }
   metadata_ = {scene_.size, scene_.window, {}, std::move(settings)};
 }
 

@@ -266,9 +266,10 @@ def test_a_damaged_manifest_counts_for_nothing():
 
 
 def test_each_long_picture_has_a_checkpoint_named_after_it():
-    flags = ("--antialias", 40)
+    flags = ("--antialias", 20, "--resolution", "64x160")
     write_scenes([1, 2])
-    job = (PATTERN, *OUT, *flags, "--team-size", 1)
+    # With more threads, a slow one could hold up the first strip until all others are done.
+    job = (PATTERN, *OUT, *flags, "--team-size", 1, "--threads", 1)
     run(*job, "--time-limit", 0, status=75)
     assert list(contents()) == ["001.png.checkpoint"]
     assert "--resume" in run(*job, status=2).stderr

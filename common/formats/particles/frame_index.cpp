@@ -60,7 +60,8 @@ bool is_point_cloud(const std::filesystem::path& path) try {
   if (!std::filesystem::is_regular_file(path)) return false;
   FileCursor cursor(path, false);
   const PlyHeader header = read_ply_header([&](std::size_t size) { return cursor.peek(size); });
-  return header.element(PlyElement::kVertices).count > 0 &&
+  const PlyElement& vertices = header.element(PlyElement::kVertices);
+  return vertices.count > 0 && vertices.has(PlyProperty::kX, PlyProperty::kZ) &&
          header.element(PlyElement::kFaces).count + header.element(PlyElement::kStrips).count == 0;
 } catch (const std::runtime_error&) {
   return false;

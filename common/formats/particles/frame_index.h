@@ -8,7 +8,7 @@ namespace mpitrace {
 // Returns the format that the file's name stands for.
 std::optional<ParticleFormat> particle_format_by_name(const std::filesystem::path& path);
 
-// Returns whether a PLY file has vertices and no faces. One that cannot be read has not.
+// Returns whether a PLY file has positions and no faces. One that cannot be read has not.
 bool is_point_cloud(const std::filesystem::path& path);
 
 // Some of a file's frames, found in one pass.
