@@ -20,9 +20,10 @@ std::vector<int> firsts_of(const std::vector<int>& counts) {
 std::vector<std::uint64_t> all_sum(const World& world, std::vector<std::uint64_t> own) {
   if (world.size() == 1) return own;
   const auto values = std::make_shared<std::vector<std::uint64_t>>(std::move(own));
+  std::uint64_t* const sums = values->data();
   run_collective(world, values, [&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, values->data(), static_cast<int>(values->size()),
-                          MPI_UINT64_T, MPI_SUM, MPI_COMM_WORLD, request);
+    return MPI_Iallreduce(MPI_IN_PLACE, sums, static_cast<int>(values->size()), MPI_UINT64_T,
+                          MPI_SUM, MPI_COMM_WORLD, request);
   });
   return std::move(*values);
 }

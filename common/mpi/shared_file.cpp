@@ -39,7 +39,8 @@ void SharedFile::transfer(std::uint64_t offset, std::span<Byte> bytes, const Cal
     const auto count = static_cast<int>(std::min(kBytesAtOnce, bytes.size() - done));
     const std::scoped_lock lock(world_.mpi().mutex);
     MPI_Status status;
-    check(call(handle_->file, static_cast<MPI_Offset>(offset + done), &bytes[done], count, MPI_BYTE,
+    const std::uint64_t start = offset + done;
+    check(call(handle_->file, static_cast<MPI_Offset>(start), &bytes[done], count, MPI_BYTE,
                &status));
     int moved = 0;
     MPI_Get_count(&status, MPI_BYTE, &moved);

@@ -114,12 +114,13 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
 
 void add_particles(LoadedParticles particles, std::vector<InstanceDeclaration> instances,
                    std::uint32_t cell_material, ReadContext& context) {
-  for (auto& [instance, place] : instances) {
+  for (InstanceDeclaration& declaration : instances) {
+    const auto& [instance, place] = declaration;
     if (particles.cell) {
       add_cell(instance.map * *particles.cell, particles.edge_radius * length(instance.map.x),
                {{kEdgeColour, cell_material}, place}, context.builder);
     }
-    instance.map.origin = instance.map.point(particles.origin);
+    declaration.instance.map.origin = instance.map.point(particles.origin);
   }
   context.builder.add_mesh(std::move(particles.mesh), instances, context.options.threads);
 }

@@ -142,9 +142,8 @@ class StyleMaker {
                                      in_quotes(entry.first)));
       }
     }
-    for (auto index = candidates.rbegin(); index != candidates.rend(); ++index) {
-      if (const auto rules = by_column.extract(*index)) add_rules(*index, rules.mapped(), lists);
-    }
+    std::for_each(candidates.rbegin(), candidates.rend(),
+                  [&](std::size_t index) { add_rules(index, by_column[index], lists); });
   }
 
   template <class Result>

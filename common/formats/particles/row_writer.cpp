@@ -78,7 +78,7 @@ std::string_view RowWriter::key_of(const Output& output) {
 }
 
 std::string RowWriter::label_text(const Output& output, std::string_view key) const {
-  const std::string text =
+  std::string text =
       is_binary_ ? fmt::format("{}", numbers[output.word]) : std::string(trimmed(key));
   if (output.reading == Field::Reading::kPlain) return text;
   if (key.data() != key_.data()) return element_of_word(text);

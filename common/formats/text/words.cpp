@@ -64,7 +64,7 @@ std::string in_quotes(std::string_view text) {
 }
 
 std::string quoted_for_shell(std::string_view text) {
-  const std::string word = printable(text);
+  std::string word = printable(text);
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 ||
            std::string_view("_-+.,:/").find(letter) != std::string_view::npos;
