@@ -23,6 +23,11 @@ ColumnList label_columns(const Columns& columns, std::initializer_list<std::stri
   return found;
 }
 
+// Returns the columns whose values may be the keys of a list of radii or colours.
+ColumnList key_columns(const Columns& columns) {
+  return label_columns(columns, {"type", "typelabel", "element"});
+}
+
 // Returns the one column that gives the radius by default, if there is any.
 ColumnList default_radius_columns(const Columns& columns) {
   for (const char* name : {"radius", "diameter", "radii"}) {
@@ -190,8 +195,7 @@ class StyleMaker {
       style_.radius_column = {reader_of(columns_, index)};
     } else {
       radii->for_all ? void(style_.radius = *radii->for_all) : choose_default_radii();
-      add_listed(radii->by_label, label_columns(columns_, {"type", "typelabel", "element"}),
-                 "radius", style_.radius_rules);
+      add_listed(radii->by_label, key_columns(columns_), "radius", style_.radius_rules);
     }
     const auto covers_all = [&](const std::vector<LabelRule<float>>& rules) {
       return std::ranges::includes(rules, columns_[rules[0].column].labels, {},
@@ -303,7 +307,7 @@ class StyleMaker {
     style_.colour = listed.for_all.value_or(looks_.colour_by.empty() ? kPalette[0] : kWhite);
     const bool has_one = source.size() == 1;
     const bool is_mapped = has_one && (columns_[source[0]].kind != ColumnKind::kLabel);
-    ColumnList keyed = label_columns(columns_, {"type", "typelabel", "element"});
+    ColumnList keyed = key_columns(columns_);
     if (has_one && !is_mapped) {
       // In an XYZ file, a type is an element too, and the legend should list it once.
       std::erase(keyed, source[0]);
@@ -343,7 +347,7 @@ Columns columns_for(const Looks& looks, const Columns& available,
   if (!radii) need({require_column(available, looks.radius)});
   if (radii && !radii->for_all) need(default_radius_columns(available));
   if ((radii && !radii->by_label.empty()) || !parse_colours(looks.colours).by_label.empty())
-    need(label_columns(available, {"type", "typelabel", "element"}));
+    need(key_columns(available));
   for (const WrittenTerm& term : parse_selection(looks.select)) {
     if (term.left.empty()) continue;
     const std::size_t left = require_column(available, term.left);
@@ -356,8 +360,8 @@ Columns columns_for(const Looks& looks, const Columns& available,
 
 std::vector<std::string> default_columns(const Columns& available) {
   std::vector<std::string> names;
-  for (const ColumnList& list : {colour_columns({}, available), default_radius_columns(available),
-                                 label_columns(available, {"type", "typelabel", "element"})}) {
+  for (const ColumnList& list :
+       {colour_columns({}, available), default_radius_columns(available), key_columns(available)}) {
     for (const std::size_t index : list) names.push_back(available[index].name);
   }
   return names;

@@ -60,7 +60,7 @@ Vec3 ply_origin(FileCursor& cursor, const PlyHeader& header, const Frame& frame)
 
 bool scan_ply(FileCursor& cursor, Frame& frame) {
   if (frame.number > 1) {
-    // The other elements are hashed too.
+    // Only reading to the end shows whether gzip data is cut short.
     cursor.skip_bytes(UINT64_MAX / 2);
     return false;
   }

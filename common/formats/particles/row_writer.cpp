@@ -60,7 +60,7 @@ void RowWriter::refuse_position(const char* place) const {
   const auto is_finite = [&](int word) { return std::isfinite(numbers[word]); };
   if (std::ranges::all_of(position_words_, is_finite)) {
     throw LineError({place, 0},
-                    fmt::format("a position is beyond the limit of {:g}", kMaxPosition));
+                    fmt::format("a position is beyond the limit of {:g}", kMaxMagnitude));
   }
   if (!frame_.may_lack_positions)
     throw LineError({place, 0}, "the position is missing, or is not a finite number");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "common/formats/limits.h"
 #include "common/formats/particles/frame.h"
 
 namespace mpitrace {
@@ -26,7 +27,7 @@ class RowWriter {
                   numbers[position_words_[2]]};
     if (is_transformed_) position = frame_.to_position.point(position);
     ++records_;
-    if (!(std::abs(position.x) + std::abs(position.y) + std::abs(position.z) <= kMaxPosition))
+    if (!(std::abs(position.x) + std::abs(position.y) + std::abs(position.z) <= kMaxMagnitude))
       return refuse_position(place);
     position = position - frame_.origin;
     *row++ = value_of(position.x);
@@ -48,8 +49,6 @@ class RowWriter {
   std::vector<std::string_view> texts;
 
  private:
-  static constexpr double kMaxPosition = 1e15;
-
   struct KnownLabel {
     std::string key;
     Value label = 0;
