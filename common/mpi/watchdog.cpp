@@ -4,16 +4,25 @@
 
 #include <csignal>
 #include <ctime>
+#include <utility>
 
 #include "common/base/sleep_unless_stopped.h"
 #include "common/mpi/world.h"
 
 namespace mpitrace {
-namespace {
 
-// Once the other ranks have exited, nothing ends a process that SIGSTOP has frozen, and its
-// launcher waits for ever. A kernel timer can still wake it with SIGCONT.
-void wake_if_frozen() {
+Watchdog::Watchdog(const World& world, const MpiMutex& mutex)
+    : world_(world), mutex_(mutex), thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+// Only a kernel timer can wake a process that SIGSTOP has frozen.
+void Watchdog::wake_if_frozen() {
+  if (std::exchange(wakes_, true)) return;
+  // Newer Linux kernels do not repeat a timer whose signal is ignored, as SIGCONT is by default.
+  struct sigaction action {};
+  action.sa_handler = [](int) {};
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGCONT, &action, nullptr);
+
   sigevent event{};
   event.sigev_notify = SIGEV_SIGNAL;
   event.sigev_signo = SIGCONT;
@@ -22,11 +31,6 @@ void wake_if_frozen() {
   if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
     timer_settime(timer, 0, &kEveryTwoSeconds, nullptr);
 }
-
-}  // namespace
-
-Watchdog::Watchdog(const World& world, const MpiMutex& mutex)
-    : world_(world), mutex_(mutex), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Watchdog::begin_shutdown(ExitStatus status) {
   status_ = status;

@@ -29,7 +29,8 @@ def test_a_rank_that_freezes_in_a_blocking_call_ends_the_job(call, rank, first):
 
 @pytest.mark.parametrize("call", ["MPI_Win_free", "MPI_Finalize"])
 def test_a_rank_that_freezes_during_shutdown_does_no_harm(call):
-    with Job(SHOWPIECE, *SMALL, ranks=3,
+    # Without a timeout nobody aborts, so the rank must wake each time: it frees two windows.
+    with Job(SHOWPIECE, *SMALL, "--worker-timeout", "off", ranks=3,
              env=inject(rank=1, signal=signal.SIGSTOP, call=call)) as job:
         assert job.finish() == 0
     assert files_here() == ["a.ppm"]
