@@ -30,6 +30,9 @@ export HIDDEN_FOLDER=$1
 hostname host1
 mkdir -p /run/netns
 mount -t tmpfs none /run/netns
+# Open MPI names its files by host and process id, which are the same in every run of this script.
+mount -t tmpfs none /dev/shm
+export OMPI_MCA_orte_tmpdir_base=/dev/shm
 ip link set lo up
 ip link add switch type bridge
 ip address add 10.77.0.1/24 dev switch
