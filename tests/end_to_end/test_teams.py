@@ -36,6 +36,19 @@ def frames_so_far():
     return sorted(int(path.stem) for path in Path("out").glob("[0-9]*.png"))
 
 
+def finish_with_frozen(job, ranks):
+    """Freezes the ranks, awaits success, and returns the files that the job answers for.
+
+    mpirun wakes a frozen rank just before it kills it, after the master's last removal of part
+    files. Only a part file that such a rank may have begun since is left out.
+    """
+    assert all(job.signal(rank, signal.SIGSTOP) for rank in ranks)
+    earlier = set(os.listdir("out"))
+    assert job.finish() == 0, job.output
+    late = {path.name for rank in ranks for path in Path("out").glob(f".*.png.*-{rank}.*.part")}
+    return {name: data for name, data in contents().items() if name not in late - earlier}
+
+
 both_kinds = pytest.mark.parametrize("job", [MOVIE, TURN], ids=["scenes", "turntable"])
 
 
@@ -156,9 +169,7 @@ def test_a_job_finishes_with_ranks_frozen(job, ranks, size, frozen):
     with Job(*job, "--team-size", size, "--worker-timeout", 0.6, "--checkpoint-every", 0,
              ranks=ranks) as running:
         wait_until(frames_so_far)
-        assert all(running.signal(rank, signal.SIGSTOP) for rank in frozen)
-        assert running.finish() == 0, running.output
-    assert contents() == expected_of(job)
+        assert finish_with_frozen(running, frozen) == expected_of(job)
 
 
 def test_a_team_that_hangs_in_a_blocking_call_is_lost_alone():
@@ -197,9 +208,7 @@ def test_a_frozen_team_does_not_keep_a_scenes_further_pictures():
     job = ("in/f###.rt", "--frames", "1-4", "-o", "out/{name}.png", "--turntable", 4, *SLOW)
     with Job(*job, "--team-size", 1, "--worker-timeout", 0.4, ranks=2) as running:
         wait_until(Path("out/f002-0001.png").exists)
-        running.signal(1, signal.SIGSTOP)
-        assert running.finish() == 0, running.output
-    assert len(contents()) == 16
+        assert len(finish_with_frozen(running, [1])) == 16
 
 
 def test_a_signal_stops_a_job_whose_leader_hangs_in_reading():
