@@ -156,7 +156,6 @@ class Worker {
   void stop() {
     renderer_.reset();
     relay_.reset();
-    rank_.expect_shutdown();
     send({kMasterRank, FinalReport{rank_host_name(), measure_usage(rank_), relayed_blocks_}});
   }
 

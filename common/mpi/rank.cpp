@@ -13,10 +13,6 @@ void Rank::tolerate_hanging() const {
   if (world.mpi().watchdog) world.mpi().watchdog->tolerate_hanging();
 }
 
-void Rank::expect_shutdown() const {
-  if (world.mpi().watchdog) world.mpi().watchdog->wake_if_frozen();
-}
-
 void Rank::shut_down(ExitStatus status, bool together) {
   heartbeat.stop();
   if (world.mpi().watchdog) world.mpi().watchdog->begin_shutdown(status);

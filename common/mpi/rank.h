@@ -19,9 +19,6 @@ struct Rank {
   // Lets the job outlive an MPI call of this rank that never returns.
   void tolerate_hanging() const;
 
-  // Must be called before the message after which other ranks may wait for this one's shutdown.
-  void expect_shutdown() const;
-
   // Ends the rank's communication before World::finalize(). If `together`, the call is collective,
   // and leaves no message unmatched and no window open, as MPI_Finalize demands. Otherwise a rank
   // is lost, and the call waits only briefly, for this rank's sends.

@@ -4,19 +4,16 @@
 
 #include <csignal>
 #include <ctime>
-#include <utility>
 
 #include "common/base/sleep_unless_stopped.h"
 #include "common/mpi/world.h"
 
 namespace mpitrace {
+namespace {
 
-Watchdog::Watchdog(const World& world, const MpiMutex& mutex)
-    : world_(world), mutex_(mutex), thread_([this](const std::stop_token& stop) { run(stop); }) {}
-
-// Only a kernel timer can wake a process that SIGSTOP has frozen.
-void Watchdog::wake_if_frozen() {
-  if (std::exchange(wakes_, true)) return;
+// Once the other ranks have exited, nothing ends a process that SIGSTOP has frozen, and its
+// launcher waits for ever. A kernel timer can still wake it with SIGCONT.
+void wake_if_frozen() {
   // Newer Linux kernels do not repeat a timer whose signal is ignored, as SIGCONT is by default.
   struct sigaction action {};
   action.sa_handler = [](int) {};
@@ -31,6 +28,11 @@ void Watchdog::wake_if_frozen() {
   if (timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
     timer_settime(timer, 0, &kEveryTwoSeconds, nullptr);
 }
+
+}  // namespace
+
+Watchdog::Watchdog(const World& world, const MpiMutex& mutex)
+    : world_(world), mutex_(mutex), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void Watchdog::begin_shutdown(ExitStatus status) {
   status_ = status;

@@ -43,10 +43,6 @@ class Watchdog {
  public:
   Watchdog(const World& world, const MpiMutex& mutex);
 
-  // From now on, this process goes on within two seconds if it is frozen. Aborting the job instead
-  // would let it into MPI_Finalize as it is killed, which can hang Open MPI 4's launcher.
-  void wake_if_frozen();
-
   // Starts timing the shutdown. If that takes too long, the job is aborted with `status`.
   void begin_shutdown(ExitStatus status);
 
@@ -61,7 +57,6 @@ class Watchdog {
   std::atomic<ExitStatus> status_ = ExitStatus::kFailure;
   std::atomic<bool> shutting_down_ = false;
   std::atomic<bool> tolerates_hanging_ = false;
-  bool wakes_ = false;
   std::jthread thread_;
 };
 

@@ -105,7 +105,6 @@ void JobControl::shut_down(ExitStatus status) {
   if (has_stuck_workers_ || rank_.world.must_end_by_abort() ||
       !std::ranges::all_of(lost_, &LostRank::dead))
     rank_.world.abort(status);
-  rank_.expect_shutdown();
   tell_workers(Exit{status, lost_.empty()});
   rank_.shut_down(status, lost_.empty());
 }
