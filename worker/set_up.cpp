@@ -125,7 +125,7 @@ std::unique_ptr<BlockRenderer> set_up_renderer(const Batch& batch, std::unique_p
   if (!built) return nullptr;
   const World& world = node_context->world;
   const Node& node = world.node();
-  const int threads = batch.threads > 0 && !is_simulated() ? batch.threads : node.share.threads;
+  const int threads = threads_of_rank(batch.threads, node.share.threads);
   ensure_caches(*built, batch, node.ranks, threads);
   return make_threaded_renderer(
       batch, std::move(*built), world.rank(),

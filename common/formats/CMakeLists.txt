@@ -47,6 +47,7 @@ add_library(mpitrace_readers STATIC
   particles/lammps_dump.cpp
   particles/legend.cpp
   particles/load_particles.cpp
+  particles/make_selection.cpp
   particles/make_style.cpp
   particles/outline.cpp
   particles/packed_frame.cpp

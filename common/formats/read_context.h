@@ -109,6 +109,8 @@ struct ReadContext {
   TextureLoader images;
   std::optional<CameraPath> camera_path;
   std::vector<ParticleSource> particle_sources;
+  // These are ReadOptions::frame_guides, decoded when the first particle file is loaded.
+  std::vector<FrameGuide> frame_guides;
   // This is set if the scene is a model or a particle file, which we frame and light.
   bool is_lone_file = false;
   // A turntable rotates about this unit vector.

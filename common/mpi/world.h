@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "common/base/error.h"
+#include "common/base/platform.h"
 #include "common/base/time.h"
 #include "common/mpi/core_share.h"
 
@@ -31,6 +32,11 @@ struct Node {
   // This lists every core that any of the node's ranks is bound to.
   CoreList cores;
 };
+
+// Returns a rank's threads, given the value of --threads, or 0, and its share of the cores.
+inline int threads_of_rank(int asked, int share) {
+  return asked > 0 && !is_simulated() ? asked : share;
+}
 
 // The ranks that set a scene up together: the whole job, or this rank's team if each team has
 // scenes of its own. On each node, the first of them builds the scene for the others there.

@@ -9,6 +9,7 @@
 #include "master/pack/packer.h"
 
 #include "common/base/available_memory.h"
+#include "common/formats/particles/make_selection.h"
 #include "common/formats/particles/make_style.h"
 #include "common/formats/particles/spacing_probes.h"
 #include "master/output/output_file.h"
@@ -64,8 +65,7 @@ class Packer {
         looks_(settings_of(options.read_options.flags).looks),
         file_{options.scene, particle_format_of(options.scene, options.format).value(),
               looks_.trajectory},
-        threads_(options.threads > 0 && !is_simulated() ? options.threads
-                                                        : world.node().share.threads),
+        threads_(threads_of_rank(options.threads, world.node().share.threads)),
         // An eighth is left to the rest of the process.
         budget_(geometry_budget(options.read_options.memory_bytes) / 8 * 7 / world.node().ranks) {}
 

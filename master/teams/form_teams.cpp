@@ -40,7 +40,7 @@ std::vector<Team> choose_teams(Job& job, TeamWork work, int pictures,
     job.record.ranks[rank].config.host = ranks[rank].host;
     if (const std::uint64_t memory = options.read_options.memory_bytes; memory > 0)
       ranks[rank].available_bytes = std::min(ranks[rank].available_bytes, memory);
-    if (options.threads > 0 && !is_simulated()) ranks[rank].threads = options.threads;
+    ranks[rank].threads = threads_of_rank(options.threads, ranks[rank].threads);
   }
   TeamRequest request{work, pictures, options.team_size, true, scene_bytes};
   TeamPlan plan = plan_teams(ranks, request);

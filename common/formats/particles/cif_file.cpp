@@ -3,6 +3,7 @@
 
 #include "common/formats/limits.h"
 #include "common/formats/particles/scanners.h"
+#include "common/formats/text/numbers.h"
 
 namespace mpitrace {
 namespace {
@@ -69,8 +70,7 @@ void scan_cif_header(FileCursor& cursor, Frame& frame) {
     for (; tag.starts_with(kPrefix); tag = lower_case(take_cif_token(rest)))
       tags.push_back(tag.substr(kPrefix.size()));
     if (!tags.empty() && !tag.empty()) cursor.refuse("its atom_site items are not in a loop");
-    if (tags.size() > kMaxColumns)
-      cursor.refuse(fmt::format("it is beyond the limit of {} columns", kMaxColumns));
+    check_column_count(tags.size(), cursor.line());
   }
   if (tags.empty()) throw InputError("it has no atom_site loop, which holds an mmCIF file's atoms");
   set_cif_layout(tags, cursor, frame);

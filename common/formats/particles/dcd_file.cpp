@@ -1,9 +1,8 @@
 // DCD trajectories of CHARMM, NAMD, X-PLOR and LAMMPS. They are Fortran records, each between two
 // copies of its length:
 //
-//   header   "CORD" and 20 numbers | titles | the number of atoms | the free atoms, if some are
-//   fixed frame    the cell, if there is one | all x | all y | all z | a fourth dimension, if there
-//   is one
+//   header   "CORD" and 20 numbers | titles | the number of atoms | the free atoms, if not all are
+//   frame    the cell, if any | all x | all y | all z | a fourth dimension, if any
 //
 // Only the first frame has the fixed atoms. The header's count of frames is not trusted, since it
 // lags behind while the file is written.

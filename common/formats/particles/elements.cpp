@@ -2,7 +2,7 @@
 
 #include <gemmi/elem.hpp>
 
-#include "common/formats/particles/file_cursor.h"
+#include "common/formats/text/words.h"
 
 namespace mpitrace {
 namespace {

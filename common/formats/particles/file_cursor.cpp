@@ -1,9 +1,6 @@
 #include "common/formats/particles/file_cursor.h"
 
-#include <charconv>
-
 #include "common/formats/limits.h"
-#include "common/formats/text/numbers.h"
 #include "common/formats/text/text_check.h"
 #include "common/formats/text/text_position.h"
 #include "common/formats/text/words.h"
@@ -12,7 +9,6 @@ namespace mpitrace {
 namespace {
 
 constexpr std::size_t kCursorBytes = std::size_t{256} << 10U;
-constexpr std::string_view kBlanks = " \t\r\n\x1a";
 
 std::size_t decimals_of(std::string_view word) {
   return word.size() - std::min(word.size(), word.find('.'));
@@ -200,36 +196,6 @@ void FileCursor::skip_binary_records(Frame& frame, std::uint64_t bytes) {
 
 std::optional<std::uint64_t> FileCursor::whole_hash() const {
   return has_ended_ && !file_.was_cut_short() ? std::optional(whole_hash_.value()) : std::nullopt;
-}
-
-std::vector<std::string_view> words_in(std::string_view line, std::string_view separators) {
-  const std::string gaps = std::string(kBlanks).append(separators);
-  std::vector<std::string_view> words;
-  for (std::size_t end = 0, first = 0;
-       (first = line.find_first_not_of(gaps, end)) != std::string_view::npos;) {
-    end = line.find_first_of(gaps, first);
-    words.push_back(line.substr(first, end - first));
-  }
-  return words;
-}
-
-std::string_view trimmed(std::string_view text) {
-  const auto is_blank = [](char letter) { return static_cast<unsigned char>(letter) <= ' '; };
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-std::optional<double> number_in_word(std::string_view word) {
-  if (const std::optional<double> number = to_number(word)) return number;
-  std::string plain = lower_case(word);
-  std::ranges::replace(plain, 'd', 'e');
-  if (const std::optional<double> number = to_number_in_any_locale(plain)) return number;
-  double special = 0;
-  const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), special);
-  if (plain.empty() || end != plain.data() + plain.size()) return std::nullopt;
-  if (error == std::errc()) return special;
-  return plain.find("e-") != std::string::npos ? 0 : HUGE_VAL;
 }
 
 }  // namespace mpitrace

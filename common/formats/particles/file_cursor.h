@@ -92,13 +92,4 @@ class FileCursor {
   RunningHash whole_hash_;
 };
 
-// Returns the words between blanks, and between any of `separators`.
-std::vector<std::string_view> words_in(std::string_view line, std::string_view separators = {});
-
-// Returns the text without the blanks at its ends.
-std::string_view trimmed(std::string_view text);
-
-// Returns the number in a word, which may also be nan, inf, or written as in Fortran.
-std::optional<double> number_in_word(std::string_view word);
-
 }  // namespace mpitrace

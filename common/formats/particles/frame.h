@@ -105,6 +105,8 @@ struct Frame {
   std::optional<Affine> cell;
 
   bool is_binary() const { return layout >= Records::kLittleEndian; }
+  // Returns the size of a binary record that has `places`.
+  std::size_t record_bytes() const { return places.back().first + places.back().size; }
 };
 
 // A column of the rows that are read, with what is known of its values.

@@ -95,8 +95,7 @@ bool scan_lammps(FileCursor& cursor, Frame& frame) {
       if (count_line == 0) refuse_at_line(line, "no ITEM: NUMBER OF ATOMS comes before the atoms");
       if (frame.records > 0 && cursor.is_at_end())
         throw CutShort(fmt::format("it ends at line {}, before the atoms", line));
-      if (words.size() > kMaxColumns)
-        refuse_at_line(line, fmt::format("it is beyond the limit of {} columns", kMaxColumns));
+      check_column_count(words.size(), line);
       frame.fields.clear();
       frame.words = words.size() - 2;
       for (std::uint32_t i = 0; i < frame.words; ++i)

@@ -76,9 +76,12 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
                                SourceSpan place) try {
   context.sources.register_binary(file.path);
   if (!file.coordinates.empty()) context.sources.register_binary(file.coordinates);
-  for (const InputFile& input : context.options.frame_inputs) context.sources.add_input(input);
-  const std::vector<FrameGuide> guides = decode_guides(context.options.frame_guides);
+  std::vector<FrameGuide>& guides = context.frame_guides;
   const std::size_t number = context.particle_sources.size();
+  if (number == 0) {
+    for (const InputFile& input : context.options.frame_inputs) context.sources.add_input(input);
+    guides = decode_guides(context.options.frame_guides);
+  }
   const FrameGuide* const guide = number < guides.size() ? &guides[number] : nullptr;
   ParticleFrame frame = file.format == ParticleFormat::kBricks
                             ? read_packed_frame(file, looks, guide, context)

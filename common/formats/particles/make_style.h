@@ -14,11 +14,6 @@ Columns columns_for(const Looks& looks, const Columns& available,
 // Returns the names of the columns on which any look's default depends.
 std::vector<std::string> default_columns(const Columns& available);
 
-// Returns the particles that a picture is framed on. They are those of the selection, with its
-// comparisons of real columns other than the position taken as true. Such a column, an energy say,
-// selects other particles in each frame, and those must stay in the picture.
-Selection framing_selection(std::string_view text, const Columns& columns);
-
 struct StyledLooks {
   ParticleStyle style;
   Legend legend;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "common/base/parallel_for.h"
+#include "common/formats/particles/make_selection.h"
 #include "common/formats/particles/packed_header.h"
 #include "common/formats/particles/particle_frame.h"
 

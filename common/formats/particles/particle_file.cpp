@@ -25,6 +25,12 @@ std::vector<std::uint32_t> order_by_id(const ParticleFile& file, const Frame& fr
   return order;
 }
 
+std::string describe_mismatch(const ParticleFile& file, std::uint64_t coordinates,
+                              std::uint64_t atoms) {
+  return fmt::format("it has {}, but {} has {}", counted(coordinates, "atom"),
+                     printable(file.path.string()), atoms);
+}
+
 std::vector<Position> read_coordinates(const std::filesystem::path& path, const Frame& frame) {
   std::vector<Position> positions =
       (frame.layout == Records::kDcd ? read_dcd : read_xtc)(path, frame);
@@ -52,9 +58,7 @@ Trajectory::Trajectory(ParticleFile its_file, int only_frame, IndexRequest reque
   if (!file.coordinates.empty()) {
     const std::uint64_t count = atoms.first().records;
     request.check_count = [&](std::uint64_t own) {
-      if (own == count) return;
-      throw InputError(fmt::format("it has {}, but {} has {}", counted(own, "atom"),
-                                   printable(file.path.string()), count));
+      if (own != count) throw InputError(describe_mismatch(file, own, count));
     };
     coordinates =
         naming_file(file.coordinates, [&] { return index_coordinates(file.coordinates, request); });
@@ -73,13 +77,12 @@ FramePlace Trajectory::first_place() const {
 }
 
 FramePlace Trajectory::place_of(int number) const {
-  const Frame& frame = index().at(fixed_frame != Looks::kAllFrames ? fixed_frame : number);
+  const Frame& frame = shown_at(number);
   return coordinates ? FramePlace{atoms.first(), frame} : FramePlace{frame};
 }
 
 std::vector<InputFile> Trajectory::inputs_of(int number) const {
-  const std::uint64_t own =
-      index().at(fixed_frame != Looks::kAllFrames ? fixed_frame : number).hash;
+  const std::uint64_t own = shown_at(number).hash;
   std::vector<InputFile> inputs = {
       {file.path_of_frames(), hash_of(std::to_string(own), index().first().hash), true}};
   if (coordinates) inputs.push_back({file.path, atoms.first().hash, true});
@@ -130,11 +133,8 @@ std::uint64_t read_frame(const ParticleFile& file, const FramePlace& place, int 
       ranges[axis].add(range_of({rows, columns.size()}, {axis}));
     sink(std::move(rows));
   });
-  if (next != positions.size()) {
-    refuse_file(file.coordinates,
-                fmt::format("it has {}, but {} has {}", counted(positions.size(), "atom"),
-                            printable(file.path.string()), next));
-  }
+  if (next != positions.size())
+    refuse_file(file.coordinates, describe_mismatch(file, positions.size(), next));
   for (std::size_t axis = 0; axis < ranges.size(); ++axis) {
     columns[axis].offset = 0;
     columns[axis].range = ranges[axis];

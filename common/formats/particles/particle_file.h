@@ -35,7 +35,10 @@ struct Trajectory {
 
   int frames() const { return index().count(); }
   const FrameIndex& index() const { return coordinates ? *coordinates : atoms; }
-  // Returns the frame that a movie's frame of that number shows.
+  // These return the frame that a movie's frame of that number shows.
+  const Frame& shown_at(int number) const {
+    return index().at(fixed_frame != Looks::kAllFrames ? fixed_frame : number);
+  }
   FramePlace place_of(int number) const;
   // Returns what that frame depends on: its own bytes, and the first frame's.
   std::vector<InputFile> inputs_of(int number) const;

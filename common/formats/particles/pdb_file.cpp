@@ -1,6 +1,7 @@
 // PDB files. A frame ends at ENDMDL or END, or before the next MODEL.
 
 #include "common/formats/particles/scanners.h"
+#include "common/formats/text/numbers.h"
 
 namespace mpitrace {
 namespace {

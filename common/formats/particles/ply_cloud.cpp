@@ -14,8 +14,7 @@ std::uint64_t ply_record_bytes(const PlyElement& element) {
       throw InputError("a list stands among or before its vertices' properties");
     bytes += size_of(property.type);
   }
-  if (element.properties.size() > kMaxColumns)
-    throw InputError(fmt::format("it is beyond the limit of {} columns", kMaxColumns));
+  check_column_count(element.properties.size(), std::nullopt);
   if (element.count > kMaxParticles) throw InputError(kPlyCutOff);
   return bytes;
 }
@@ -39,18 +38,12 @@ void set_ply_layout(const PlyElement& vertices, Frame& frame) {
 
 // Floats are stored as they are, but other numbers may have more digits than a float.
 Vec3 ply_origin(FileCursor& cursor, const PlyHeader& header, const Frame& frame) {
-  const bool is_text = header.format == PlyHeader::Format::kText;
-  const WordPlace& last = frame.places.back();
-  const std::string_view record =
-      is_text ? cursor.peek_line().value_or("") : cursor.peek(last.first + last.size);
+  if (header.format == PlyHeader::Format::kText)
+    return origin_near(position_in_words(words_in(cursor.peek_line().value_or("")), frame));
+  const std::string_view record = cursor.peek(frame.record_bytes());
   const auto along = [&](int axis) -> double {
-    const int word = frame.position_words[axis];
-    const WordPlace& place = frame.places[word];
-    if (is_text) {
-      const std::vector<std::string_view> words = words_in(record);
-      return word < std::ssize(words) ? number_in_word(words[word]).value_or(0) : 0;
-    }
-    if (place.type == PlyType::kFloat || record.size() < last.first + last.size) return 0;
+    const WordPlace& place = frame.places[frame.position_words[axis]];
+    if (place.type == PlyType::kFloat || record.size() < frame.record_bytes()) return 0;
     return PlyBinary(&record[place.first], header.format).take(place.type);
   };
   return origin_near({along(0), along(1), along(2)});

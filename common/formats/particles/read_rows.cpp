@@ -128,15 +128,11 @@ void parse_cif_rows(std::string_view text, const Frame& frame, RowWriter& writer
   }
 }
 
-std::size_t record_bytes(const Frame& frame) {
-  return frame.places.back().first + frame.places.back().size;
-}
-
 void parse_binary_records(std::string_view bytes, const Frame& frame, RowWriter& writer) {
   const PlyHeader::Format order = frame.layout == Records::kBigEndian
                                       ? PlyHeader::Format::kBigEndian
                                       : PlyHeader::Format::kLittleEndian;
-  const std::size_t stride = record_bytes(frame);
+  const std::size_t stride = frame.record_bytes();
   for (; bytes.size() >= stride; bytes.remove_prefix(stride)) {
     for (std::size_t i = 0; i < writer.words_used(); ++i) {
       if (writer.uses()[i] == RowWriter::kUnused) continue;
@@ -170,7 +166,7 @@ std::uint64_t read_rows(const std::filesystem::path& path, const Frame& frame, i
                         Columns& columns, const RowSink& sink) {
   const bool is_text = !frame.is_binary();
   const auto cut = [&](std::string_view bytes) -> ModelStream::Cut {
-    if (!is_text) return {bytes.size() - bytes.size() % record_bytes(frame)};
+    if (!is_text) return {bytes.size() - bytes.size() % frame.record_bytes()};
     return {frame.layout == Records::kCifWrapped ? 0 : size_of_whole_lines(bytes)};
   };
   std::uint64_t records = 0;

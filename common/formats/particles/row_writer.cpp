@@ -3,8 +3,8 @@
 #include <charconv>
 
 #include "common/formats/particles/elements.h"
-#include "common/formats/particles/file_cursor.h"
 #include "common/formats/text/numbers.h"
+#include "common/formats/text/words.h"
 
 namespace mpitrace {
 namespace {

@@ -26,6 +26,21 @@ std::uint64_t take_count(FileCursor& cursor, const Frame& frame) {
   return static_cast<std::uint64_t>(count);
 }
 
+void check_column_count(std::size_t count, std::optional<std::uint64_t> line) {
+  if (count <= kMaxColumns) return;
+  const std::string cause = fmt::format("it is beyond the limit of {} columns", kMaxColumns);
+  if (line) refuse_at_line(*line, cause);
+  throw InputError(cause);
+}
+
+Vec3 position_in_words(const std::vector<std::string_view>& words, const Frame& frame) {
+  const auto along = [&](int axis) {
+    const int word = frame.position_words[axis];
+    return word < std::ssize(words) ? number_in_word(words[word]).value_or(0) : 0;
+  };
+  return {along(0), along(1), along(2)};
+}
+
 std::vector<double> take_numbers(FileCursor& cursor, std::size_t least, std::string_view what) {
   const std::uint64_t line = cursor.line();
   const std::string text(cursor.take_line());

@@ -38,6 +38,12 @@ std::uint64_t take_count(FileCursor& cursor, const Frame& frame);
 // Throws InputError for a line that should have started a frame, and should have been `what`.
 [[noreturn]] void refuse_frame_start(FileCursor& cursor, const Frame& frame, std::string_view what);
 
+// Throws InputError if a record has too many columns. `line` is the line that says so, if any.
+void check_column_count(std::size_t count, std::optional<std::uint64_t> line);
+
+// Returns the position in a record's words. A word that is missing or no number counts as 0.
+Vec3 position_in_words(const std::vector<std::string_view>& words, const Frame& frame);
+
 // Returns all the numbers on the next line. Throws CutShort if the file ends within it.
 std::vector<double> take_numbers(FileCursor& cursor, std::size_t least, std::string_view what);
 

@@ -1,7 +1,7 @@
 #include "common/formats/particles/selection_text.h"
 
-#include "common/formats/particles/file_cursor.h"
 #include "common/formats/text/numbers.h"
+#include "common/formats/text/words.h"
 
 namespace mpitrace {
 namespace {

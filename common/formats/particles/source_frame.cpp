@@ -4,6 +4,7 @@
 #include "common/base/parallel_sum.h"
 #include "common/formats/limits.h"
 #include "common/formats/particles/load_particles.h"
+#include "common/formats/particles/make_selection.h"
 #include "common/formats/particles/particle_frame.h"
 #include "common/formats/particles/spacing_probes.h"
 #include "common/formats/text/extension.h"

@@ -133,14 +133,6 @@ void guess_xyz_columns(const std::vector<std::string_view>& words, bool may_star
   }
 }
 
-Vec3 first_position(const std::vector<std::string_view>& words, const Frame& frame) {
-  const auto along = [&](int axis) {
-    const int word = frame.position_words[axis];
-    return word < std::ssize(words) ? number_in_word(words[word]).value_or(0) : 0;
-  };
-  return {along(0), along(1), along(2)};
-}
-
 void scan_bare_columns(FileCursor& cursor, Frame& frame) {
   // The lines above the first record are comments, and the last of them may name the columns.
   constexpr int kMaxTitleLines = 100;
@@ -169,10 +161,9 @@ void scan_bare_columns(FileCursor& cursor, Frame& frame) {
   };
   if (names.size() != words.size() || !has_name("x") || !has_name("y") || !has_name("z"))
     names.clear();
-  if (words.size() > kMaxColumns)
-    cursor.refuse(fmt::format("it is beyond the limit of {} columns", kMaxColumns));
+  check_column_count(words.size(), cursor.line());
   guess_xyz_columns(words, false, false, names, frame);
-  frame.origin = origin_near(first_position(words, frame));
+  frame.origin = origin_near(position_in_words(words, frame));
   frame.layout = Records::kBareColumns;
   frame.may_lack_positions = true;
   cursor.begin_body(frame);
@@ -206,8 +197,7 @@ bool scan_xyz(FileCursor& cursor, Frame& frame) {
   const std::vector<std::string_view> words = words_in(first_record);
   if (cursor.is_at_end() && frame.records > 0)
     throw CutShort(fmt::format("it ends at line {}, before the particles", line));
-  if (words.size() > kMaxColumns)
-    cursor.refuse(fmt::format("it is beyond the limit of {} columns", kMaxColumns));
+  check_column_count(words.size(), cursor.line());
 
   if (const std::optional<std::string_view> properties = xyz_value(comment, "properties")) {
     read_xyz_properties(*properties, frame, line);
@@ -226,8 +216,8 @@ bool scan_xyz(FileCursor& cursor, Frame& frame) {
                           {e[6], e[7], e[8]},
                           {corner[0], corner[1], corner[2]}});
   }
-  frame.origin =
-      origin_near(frame.cell ? frame.cell->point({0.5, 0.5, 0.5}) : first_position(words, frame));
+  frame.origin = origin_near(frame.cell ? frame.cell->point({0.5, 0.5, 0.5})
+                                        : position_in_words(words, frame));
   cursor.skip_line_records(frame, count_line);
   return true;
 }

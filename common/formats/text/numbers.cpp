@@ -1,6 +1,7 @@
 #include "common/formats/text/numbers.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/formats/text/words.h"
 
@@ -18,6 +19,18 @@ std::optional<double> to_number_in_any_locale(std::string_view text) {
   std::string with_point(text);
   std::ranges::replace(with_point, ',', '.');
   return to_number(with_point);
+}
+
+std::optional<double> number_in_word(std::string_view word) {
+  if (const std::optional<double> number = to_number(word)) return number;
+  std::string plain = lower_case(word);
+  std::ranges::replace(plain, 'd', 'e');
+  if (const std::optional<double> number = to_number_in_any_locale(plain)) return number;
+  double special = 0;
+  const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), special);
+  if (plain.empty() || end != plain.data() + plain.size()) return std::nullopt;
+  if (error == std::errc()) return special;
+  return plain.find("e-") != std::string::npos ? 0 : HUGE_VAL;
 }
 
 int parse_integer(std::string_view text, int least, int most) {

@@ -100,6 +100,9 @@ inline std::optional<double> to_number(std::string_view text) {
 // Also accepts a decimal comma, which exporters write in some locales.
 std::optional<double> to_number_in_any_locale(std::string_view text);
 
+// Returns the number in a word, which may also be nan, inf, or written as in Fortran.
+std::optional<double> number_in_word(std::string_view word);
+
 // Throws InputError, with a message that is written to follow the value's name.
 int parse_integer(std::string_view text, int least, int most);
 

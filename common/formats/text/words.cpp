@@ -63,6 +63,18 @@ std::string in_quotes(std::string_view text) {
                      characters.size() > kLongestWord ? "..." : "");
 }
 
+std::vector<std::string_view> words_in(std::string_view line, std::string_view separators) {
+  constexpr std::string_view kBlanks = " \t\r\n\x1a";
+  const std::string gaps = std::string(kBlanks).append(separators);
+  std::vector<std::string_view> words;
+  for (std::size_t end = 0, first = 0;
+       (first = line.find_first_not_of(gaps, end)) != std::string_view::npos;) {
+    end = line.find_first_of(gaps, first);
+    words.push_back(line.substr(first, end - first));
+  }
+  return words;
+}
+
 std::string quoted_for_shell(std::string_view text) {
   std::string word = printable(text);
   const auto is_plain = [](unsigned char letter) {

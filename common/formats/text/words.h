@@ -28,6 +28,17 @@ inline bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return true;
 }
 
+// Returns the text without the blanks at its ends.
+inline std::string_view trimmed(std::string_view text) {
+  const auto is_blank = [](char letter) { return static_cast<unsigned char>(letter) <= ' '; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+// Returns the words between blanks, and between any of `separators`.
+std::vector<std::string_view> words_in(std::string_view line, std::string_view separators = {});
+
 // Decodes UTF-8 for a message, character for character, with substitutes for control characters and
 // invalid bytes.
 std::u32string printable_characters(std::string_view text);
