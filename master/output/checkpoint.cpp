@@ -8,9 +8,10 @@
 
 namespace mpitrace {
 
-Checkpoint::Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists,
-                       CheckpointHeader header, StripLayout layout)
+Checkpoint::Checkpoint(std::filesystem::path path, const OutputLock& lock, bool kept,
+                       IfExists if_exists, CheckpointHeader header, StripLayout layout)
     : path_(std::move(path)),
+      lock_(lock),
       name_(printable(path_.string())),
       kept_(kept),
       header_(std::move(header)) {
@@ -92,6 +93,14 @@ void Checkpoint::create() {
   file_ = kept_ ? DiskFile::create(path_, name_)
                 : create_part(path_, "a scratch file beside the output", S_IRUSR | S_IWUSR);
   if (!kept_) file_->remove();
+  // The lock's owner removes stale checkpoints only once, and this rank may have slept through
+  // that.
+  try {
+    lock_.verify();
+  } catch (...) {
+    if (kept_) remove();
+    throw;
+  }
   write_header();
 }
 
@@ -143,13 +152,14 @@ void refuse_checkpoint(const std::filesystem::path& path) {
       printable(path.string())));
 }
 
-void take_over_checkpoint(const std::filesystem::path& path) {
+void take_over_checkpoint(const std::filesystem::path& path, const OutputLock& lock) {
   const std::optional<DiskFile> theirs = DiskFile::open_for_reading(path);
   if (!theirs) return;
   OutputFile copy(path);
   for (std::string piece; !(piece = theirs->read(copy.size(), std::size_t{1} << 20U)).empty();)
     copy.append(piece);
   copy.sync(false);
+  lock.verify();
   copy.publish();
 }
 

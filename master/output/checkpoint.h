@@ -5,7 +5,7 @@
 
 #include "common/image/strip_layout.h"
 #include "master/output/checkpoint_format.h"
-#include "master/output/disk_file.h"
+#include "master/output/output_lock.h"
 
 namespace mpitrace {
 
@@ -19,11 +19,11 @@ inline constexpr std::string_view kSetAsideSuffix = ".old";
 class Checkpoint {
  public:
   // Unless the checkpoint is `kept`, its file is an unlinked scratch file that only holds strips
-  // which arrive early. The strip height comes from the header, not from `layout`. The caller must
-  // lock the path against other jobs. Throws InputError if an existing checkpoint is refused or
-  // cannot be resumed.
-  Checkpoint(std::filesystem::path path, bool kept, IfExists if_exists, CheckpointHeader header,
-             StripLayout layout);
+  // which arrive early. The strip height comes from the header, not from `layout`. `lock` must
+  // cover the path, and outlive the checkpoint. Throws InputError if an existing checkpoint is
+  // refused or cannot be resumed.
+  Checkpoint(std::filesystem::path path, const OutputLock& lock, bool kept, IfExists if_exists,
+             CheckpointHeader header, StripLayout layout);
 
   // After a resume, the header has the saved checkpoint's progress and strip height.
   const CheckpointHeader& header() const { return header_; }
@@ -64,6 +64,7 @@ class Checkpoint {
   void write_header();
 
   std::filesystem::path path_;
+  const OutputLock& lock_;
   std::string name_;
   bool kept_;
   CheckpointHeader header_;
@@ -86,6 +87,6 @@ class Checkpoint {
 
 // Replaces the file, if there is one, with a copy. A frozen rank that has it open can then do no
 // harm when it wakes.
-void take_over_checkpoint(const std::filesystem::path& path);
+void take_over_checkpoint(const std::filesystem::path& path, const OutputLock& lock);
 
 }  // namespace mpitrace

@@ -18,7 +18,7 @@
 #include "master/output/process_tag.h"
 
 // A lock file is `.mpitrace.TAG.lock`. It holds a description of its owner, and then the locked
-// files' names. Each of these ends with a zero byte.
+// files' names. Each of these ends with a zero byte. A read-only one is no longer lent.
 namespace mpitrace {
 namespace {
 
@@ -181,7 +181,7 @@ OutputLock::OutputLock(const std::vector<std::filesystem::path>& paths) try {
 }
 
 OutputLock::OutputLock(LockFiles lock_files, Borrowed /*unused*/)
-    : lock_files_(std::move(lock_files)) {}
+    : lock_files_(std::move(lock_files)), is_borrowed_(true) {}
 
 OutputLock OutputLock::borrow(const std::vector<std::filesystem::path>& paths,
                               std::string_view tag) {
@@ -201,7 +201,12 @@ void OutputLock::add(const std::vector<std::filesystem::path>& paths) const {
   }
 }
 
-void OutputLock::remove_parts_of_lost_ranks() const {
+void OutputLock::fence_off_borrowers() const {
+  std::error_code unsupported;
+  for (const auto& [path, folder] : folders_) {
+    std::filesystem::permissions(folder.lock->path(), std::filesystem::perms::owner_write,
+                                 std::filesystem::perm_options::remove, unsupported);
+  }
   for (const auto& [path, folder] : folders_)
     remove_parts(path, names_in(path, "."), process_tag());
 }
@@ -256,7 +261,11 @@ void OutputLock::renew(const std::stop_token& stop) const {
 
 void OutputLock::verify() const {
   for (const auto& [path, output] : lock_files_) {
-    if (access(path.c_str(), F_OK) == 0 || errno != ENOENT) continue;
+    struct stat status {};
+    const bool is_ours = stat(path.c_str(), &status) == 0
+                             ? !is_borrowed_ || (status.st_mode & S_IWUSR) != 0
+                             : errno != ENOENT;
+    if (is_ours) continue;
     throw std::runtime_error(
         fmt::format("cannot write {}: another job has taken it over, or has removed {}",
                     printable(output), printable(path.filename().string())));

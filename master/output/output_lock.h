@@ -38,11 +38,12 @@ class OutputLock {
   void add(const std::vector<std::filesystem::path>& paths) const;
 
   const LockFiles& lock_files() const { return lock_files_; }
-  // Removes all of this job's part files, so no rank that is alive may still be writing.
-  void remove_parts_of_lost_ranks() const;
+  // Makes verify() fail on every borrowed lock, and then removes this job's part files. This
+  // fences off a lost rank that wakes, while the lock still holds against other jobs.
+  void fence_off_borrowers() const;
 
   // Throws if our lock file is gone. Another job removes it once the lease has run out, as it may
-  // while this job is suspended.
+  // while this job is suspended. A borrowed lock also throws after fence_off_borrowers().
   void verify() const;
 
  private:
@@ -61,6 +62,7 @@ class OutputLock {
   void renew(const std::stop_token& stop) const;
 
   LockFiles lock_files_;
+  bool is_borrowed_ = false;
   std::map<std::filesystem::path, Folder> folders_;
   std::jthread renewer_;
 };

@@ -16,10 +16,10 @@ IfExists if_checkpoint_exists(const Options& options) {
 
 }  // namespace
 
-SavedWork::SavedWork(const Options& options, const PictureList& pictures,
+SavedWork::SavedWork(const Options& options, const PictureList& pictures, const OutputLock& lock,
                      std::filesystem::path path, CheckpointHeader header, StripLayout layout)
     : pictures_(pictures),
-      checkpoint_(std::move(path),
+      checkpoint_(std::move(path), lock,
                   writes_only_files(options) && options.checkpoint_every_s < Options::kNever,
                   if_checkpoint_exists(options), std::move(header), layout) {
   skip_finished_batches();

@@ -10,9 +10,9 @@ namespace mpitrace {
 // which counts the pictures before the current batch and holds that batch's finished strips.
 class SavedWork {
  public:
-  // The caller must have locked the files. Throws InputError as Checkpoint's constructor does.
-  SavedWork(const Options& options, const PictureList& pictures, std::filesystem::path path,
-            CheckpointHeader header, StripLayout layout);
+  // `lock` must cover the files. Throws InputError as Checkpoint's constructor does.
+  SavedWork(const Options& options, const PictureList& pictures, const OutputLock& lock,
+            std::filesystem::path path, CheckpointHeader header, StripLayout layout);
 
   Checkpoint& checkpoint() { return checkpoint_; }
 

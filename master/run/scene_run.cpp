@@ -57,7 +57,7 @@ SceneRun::SceneRun(const Options& options, PictureList& pictures, const OutputLo
   const int strip_rows =
       choose_strip_rows(options.schedule, alignment, batch_.strips.height, pool.size());
   saved_ = std::make_unique<SavedWork>(
-      options, pictures, checkpoint_path_of(options, pictures.images_of(0)),
+      options, pictures, lock, checkpoint_path_of(options, pictures.images_of(0)),
       CheckpointHeader{0, strip_rows, {record_.inputs, without_defaults(record_.settings)}},
       batch_.strips);
   // A resumed render keeps the strips' height that its checkpoint has.

@@ -242,10 +242,12 @@ class Dealer {
     // A leader that wakes later may be in the middle of a picture.
     if (!std::ranges::all_of(states_, &TeamState::has_left)) job_.control.note_stuck_workers();
     if (job_.options.read_options.check) return;
-    job_.lock().remove_parts_of_lost_ranks();
+    job_.lock().fence_off_borrowers();
     for (const int picture : taken_over_) {
-      if (queue_.is_finished(picture) && std::ranges::count(result_.bad, picture) == 0)
-        unlink(pictures_.checkpoint_of(picture).c_str());
+      if (!queue_.is_finished(picture) || std::ranges::count(result_.bad, picture) > 0) continue;
+      unlink(pictures_.checkpoint_of(picture).c_str());
+      // The lost team may have finished a second copy, and not reported it.
+      pictures_.note_finished(picture);
     }
   }
 

@@ -13,7 +13,7 @@ struct DealtPictures {
   // These get a picture's index.
   std::function<Deal(int)> deal_of;
   std::function<std::filesystem::path(int)> checkpoint_of;
-  // This is called when a team has finished a picture, which may happen twice.
+  // This is called when a team has finished a picture, which may happen repeatedly.
   std::function<void(int)> note_finished = [](int) {};
   // This throws InputError to refuse the claim.
   std::function<void(const Claim&)> claim{};

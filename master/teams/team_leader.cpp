@@ -272,7 +272,7 @@ void TeamLeader::run_pictures(Pending& pending, PictureList& pictures, const Out
   poll();
   if (pending.is_recalled) throw Withdrawn();
   if (pending.deal.is_taken_over)
-    take_over_checkpoint(checkpoint_path_of(options, pictures.images_of(0)));
+    take_over_checkpoint(checkpoint_path_of(options, pictures.images_of(0)), lock);
   SceneRun run(options, pictures, lock, pool_, clock_);
   report.resumed_checkpoint = run.checkpoint().exists();
   // The lost team could otherwise wake, and take the checkpoint's name first.

@@ -1,6 +1,7 @@
 """Small movies, whose scenes differ in one sphere's place."""
 
 import functools
+import os
 import tempfile
 from pathlib import Path
 
@@ -33,6 +34,12 @@ def contents(folder="out"):
 
 def expected_frames(numbers, *flags):
     return {f"{number:03}.png": alone(number, *flags) for number in numbers}
+
+
+def put_fake_ffmpeg_on_path(monkeypatch, script):
+    os.makedirs("fake", exist_ok=True)
+    Path(write("fake/ffmpeg", f"#!/bin/sh\n{script}\n")).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path('fake').resolve()}:{os.environ['PATH']}")
 
 
 def outcomes(report):

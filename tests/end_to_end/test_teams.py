@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -11,7 +12,8 @@ import pytest
 
 from harness import SHOWPIECE, exact_bytes, run, timings, write
 from jobs import STATUS_AFTER_A_DEATH, TOLERANT, Job, inject, needs_tolerance, trials, wait_until
-from movies import alone, contents, expected_frames, scene_text, write_scenes
+from movies import (alone, contents, expected_frames, put_fake_ffmpeg_on_path, scene_text,
+                    write_scenes)
 
 SLOW = ("--antialias", 24)
 COUNT = 16
@@ -189,6 +191,20 @@ def test_a_team_that_wakes_up_again_does_no_harm(job):
         running.signal(1, signal.SIGCONT)
         assert running.finish() == 0 and "is lost" in running.output
     assert contents() == expected_of(job)
+
+
+@both_kinds
+def test_a_team_that_wakes_after_the_last_picture_leaves_no_file(job, monkeypatch):
+    put_fake_ffmpeg_on_path(monkeypatch, "touch encoding; until [ -e go ]; do sleep 0.02; done; "
+                                         f'exec {shutil.which("ffmpeg")} "$@"')
+    with Job(*job, "-o", "a.mp4", "--team-size", 1, "--worker-timeout", 0.6, "--checkpoint-every",
+             0, ranks=2, env=inject(rank=1, signal=signal.SIGSTOP, call="checkpoint")) as running:
+        wait_until(Path("encoding").exists)
+        assert running.signal(1, signal.SIGCONT)
+        time.sleep(1)
+        write("go", "")
+        assert running.finish() == 0 and "is lost" in running.output
+    assert sorted(contents()) == sorted(expected_of(job))
 
 
 @both_kinds

@@ -10,7 +10,7 @@ import numpy
 import pytest
 
 from harness import files_here, read_levels, run, timings, write
-from movies import outcomes, scene_text, write_scenes
+from movies import outcomes, put_fake_ffmpeg_on_path, scene_text, write_scenes
 
 
 def stream_of(video):
@@ -24,12 +24,6 @@ def decoded(video):
         ["ffmpeg", "-v", "error", "-i", f"file:{video}", "-sws_flags", "accurate_rnd", "-f",
          "rawvideo", "-pix_fmt", "rgb24", "-"])
     return numpy.frombuffer(data, "uint8").reshape(-1, stream["height"], stream["width"], 3)
-
-
-def put_fake_ffmpeg_on_path(monkeypatch, script):
-    os.makedirs("fake", exist_ok=True)
-    Path(write("fake/ffmpeg", f"#!/bin/sh\n{script}\n")).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{Path('fake').resolve()}:{os.environ['PATH']}")
 
 
 @pytest.mark.parametrize("size, even, flags", [

@@ -18,7 +18,8 @@ void resume_from(const std::string& bytes) try {
   std::filesystem::remove(path);
   std::ofstream(path, std::ios::binary) << bytes;
   const StripLayout layout{3, 70, 8, 2};
-  const Checkpoint checkpoint(path, true, IfExists::kResume,
+  const OutputLock no_lock{std::vector<std::filesystem::path>()};
+  const Checkpoint checkpoint(path, no_lock, true, IfExists::kResume,
                               {0, layout.strip_rows, {"abc", {{"depth", "4"}}}}, layout);
   for (int row = 0; row < layout.frames * layout.height; ++row) {
     if (checkpoint.has(row)) checkpoint.read(row);

@@ -29,7 +29,8 @@ class CheckpointTest : public testing::Test {
 
   Checkpoint open(IfExists if_exists, bool kept = true,
                   const Identity& identity = {"abc", {{"depth", "4"}}}) const {
-    return {folder_ / "a.checkpoint", kept, if_exists, {0, kLayout.strip_rows, identity}, kLayout};
+    return {folder_ / "a.checkpoint",          no_lock_, kept, if_exists,
+            {0, kLayout.strip_rows, identity}, kLayout};
   }
 
   StripBufferPlan plan() const {

@@ -105,7 +105,7 @@ class DispatchLoopTest : public testing::Test {
                          {{window.width, window.rows.count}, window}};
     };
     const OutputLock no_lock{std::vector<std::filesystem::path>()};
-    Checkpoint checkpoint(folder_ / "a.checkpoint", true, IfExists::kResume,
+    Checkpoint checkpoint(folder_ / "a.checkpoint", no_lock, true, IfExists::kResume,
                           {0, kNarrowPicture.strip_rows, {"abc", {}}}, kNarrowPicture);
     StripBuffer strip_buffer({kNarrowPicture, batch.encoding, plan_of, {false}}, no_lock,
                              checkpoint);
