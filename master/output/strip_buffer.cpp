@@ -30,7 +30,11 @@ void StripBuffer::open_unfinished_frame() {
   for (; next_strip_ < layout.count(); next_strip_ += layout.per_frame()) {
     const int frame = next_strip_ / layout.per_frame();
     if (plan_.finished[frame]) continue;
+    // A rank that wakes after the job's clean-up may be killed at once, so it must begin no file.
+    // The second check covers a freeze just after the first.
+    lock_.verify();
     files_.emplace(plan_.picture_of(frame), plan_.encoding);
+    lock_.verify();
     files_frame_ = frame;
     return;
   }

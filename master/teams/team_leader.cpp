@@ -249,9 +249,11 @@ void TeamLeader::render_scene(Pending& pending, PictureReport& report) {
   PictureList pictures(summarize(*pending.loaded, options), options);
   if (is_dismissed_ || !claim_further_names(pending, pictures)) return;
   if (options.if_exists == IfExists::kResume) pictures.find_finished();
+  const OutputLock lock = OutputLock::borrow(paths_of(name_picture(options)), team_.tag);
+  // The check makes part files for a moment.
+  lock.verify();
   check_writable(pictures.paths_to_check(), pending.loaded->real_paths);
-  run_pictures(pending, pictures, OutputLock::borrow(paths_of(name_picture(options)), team_.tag),
-               report);
+  run_pictures(pending, pictures, lock, report);
 }
 
 bool TeamLeader::claim_further_names(Pending& pending, const PictureList& pictures) {

@@ -38,19 +38,6 @@ def frames_so_far():
     return sorted(int(path.stem) for path in Path("out").glob("[0-9]*.png"))
 
 
-def finish_with_frozen(job, ranks):
-    """Freezes the ranks, awaits success, and returns the files that the job answers for.
-
-    mpirun wakes a frozen rank just before it kills it, after the master's last removal of part
-    files. Only a part file that such a rank may have begun since is left out.
-    """
-    assert all(job.signal(rank, signal.SIGSTOP) for rank in ranks)
-    earlier = set(os.listdir("out"))
-    assert job.finish() == 0, job.output
-    late = {path.name for rank in ranks for path in Path("out").glob(f".*.png.*-{rank}.*.part")}
-    return {name: data for name, data in contents().items() if name not in late - earlier}
-
-
 both_kinds = pytest.mark.parametrize("job", [MOVIE, TURN], ids=["scenes", "turntable"])
 
 
@@ -171,7 +158,9 @@ def test_a_job_finishes_with_ranks_frozen(job, ranks, size, frozen):
     with Job(*job, "--team-size", size, "--worker-timeout", 0.6, "--checkpoint-every", 0,
              ranks=ranks) as running:
         wait_until(frames_so_far)
-        assert finish_with_frozen(running, frozen) == expected_of(job)
+        assert all(running.signal(rank, signal.SIGSTOP) for rank in frozen)
+        assert running.finish() == 0, running.output
+    assert contents() == expected_of(job)
 
 
 def test_a_team_that_hangs_in_a_blocking_call_is_lost_alone():
@@ -194,11 +183,12 @@ def test_a_team_that_wakes_up_again_does_no_harm(job):
 
 
 @both_kinds
-def test_a_team_that_wakes_after_the_last_picture_leaves_no_file(job, monkeypatch):
+@pytest.mark.parametrize("suffix", [".checkpoint", ".part"])
+def test_a_team_that_wakes_after_the_last_picture_leaves_no_file(job, suffix, monkeypatch):
     put_fake_ffmpeg_on_path(monkeypatch, "touch encoding; until [ -e go ]; do sleep 0.02; done; "
                                          f'exec {shutil.which("ffmpeg")} "$@"')
     with Job(*job, "-o", "a.mp4", "--team-size", 1, "--worker-timeout", 0.6, "--checkpoint-every",
-             0, ranks=2, env=inject(rank=1, signal=signal.SIGSTOP, call="checkpoint")) as running:
+             0, ranks=2, env=inject(rank=1, signal=signal.SIGSTOP, call=suffix)) as running:
         wait_until(Path("encoding").exists)
         assert running.signal(1, signal.SIGCONT)
         time.sleep(1)
@@ -224,7 +214,9 @@ def test_a_frozen_team_does_not_keep_a_scenes_further_pictures():
     job = ("in/f###.rt", "--frames", "1-4", "-o", "out/{name}.png", "--turntable", 4, *SLOW)
     with Job(*job, "--team-size", 1, "--worker-timeout", 0.4, ranks=2) as running:
         wait_until(Path("out/f002-0001.png").exists)
-        assert len(finish_with_frozen(running, [1])) == 16
+        running.signal(1, signal.SIGSTOP)
+        assert running.finish() == 0, running.output
+    assert len(contents()) == 16
 
 
 def test_a_signal_stops_a_job_whose_leader_hangs_in_reading():

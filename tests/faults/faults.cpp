@@ -2,7 +2,7 @@
 //
 //   FAULT_RANK, FAULT_SIGNAL   the rank that gets a signal, and the signal's number
 //   FAULT_CALL                 the signal comes as the rank enters the MPI function of this name
-//   FAULT_CALL=checkpoint      the signal comes as the rank is about to create a checkpoint
+//   FAULT_CALL=.SUFFIX         the signal comes as the rank is about to create such a file
 //   FAULT_SECONDS              the signal comes this long after MPI_Init
 //   FAULT_LOCKS=local          fcntl locks succeed but stay invisible, as under Lustre's localflock
 //   FAULT_ATTRIBUTES=none      the file system has no extended attributes
@@ -23,6 +23,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <ctime>
 #include <string>
 
@@ -132,8 +133,8 @@ int open(const char* path, int flags, ...) {
   va_start(rest, flags);
   const mode_t mode = va_arg(rest, mode_t);
   va_end(rest);
-  if ((flags & O_CREAT) != 0 && std::string_view(path).ends_with(".checkpoint"))
-    signal_on_entry("checkpoint");
+  if (const char* suffix = std::strrchr(path, '.'); suffix != nullptr && (flags & O_CREAT) != 0)
+    signal_on_entry(suffix);
   const std::string frame = variable("FAULT_INODES");
   if ((flags & O_CREAT) == 0 || frame.empty() ||
       std::string_view(path).find(".f" + frame + ".") == std::string_view::npos) {
