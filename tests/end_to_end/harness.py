@@ -32,9 +32,9 @@ os.environ.update(
 )
 
 
-def command(*arguments, ranks=0):
+def command(*arguments, ranks=0, wrapper=()):
     launcher = [MPIRUN, "-n", ranks] if ranks else []
-    return [str(word) for word in [*launcher, BINARY, *arguments]]
+    return [str(word) for word in [*launcher, *wrapper, BINARY, *arguments]]
 
 
 def run(*arguments, ranks=0, status=0, **options):

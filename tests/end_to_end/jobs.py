@@ -55,8 +55,8 @@ def descendants(pid):
 
 
 class Job:
-    def __init__(self, *arguments, ranks, launch_options=(), env=None):
-        words = command(*arguments, ranks=ranks)
+    def __init__(self, *arguments, ranks, launch_options=(), wrapper=(), env=None):
+        words = command(*arguments, ranks=ranks, wrapper=wrapper)
         self.process = subprocess.Popen([words[0], *launch_options, *words[1:]], text=True,
                                         stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                                         stderr=subprocess.STDOUT, env=env)

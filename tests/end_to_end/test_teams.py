@@ -54,7 +54,13 @@ def test_any_teams_give_the_same_files(job, ranks, flags, teams):
     pictures = report["pictures"]
     assert [picture["frame"] for picture in pictures] == list(range(1, COUNT + 1))
     assert {picture["team"] for picture in pictures} == set(teams) - {None}
-    assert all(picture["phases"]["trace_s"] > 0 for picture in pictures)
+    traced = [picture["phases"]["trace_s"] for picture in pictures]
+    if job == TURN and set(teams) == {0}:
+        # The frames overlap, so the last ones may be traced before an earlier one is written.
+        assert traced[0] > 0 and min(traced) >= 0
+        assert sum(traced) == pytest.approx(report["phases"]["trace_s"])
+    else:
+        assert min(traced) > 0
     assert sum(rank["pixels"] for rank in report["ranks"]) == COUNT * 64 * 36
     assert report["picture_checksum"] == timings(*job)["picture_checksum"]
 
@@ -187,8 +193,10 @@ def test_a_team_that_wakes_up_again_does_no_harm(job):
 def test_a_team_that_wakes_after_the_last_picture_leaves_no_file(job, suffix, monkeypatch):
     put_fake_ffmpeg_on_path(monkeypatch, "touch encoding; until [ -e go ]; do sleep 0.02; done; "
                                          f'exec {shutil.which("ffmpeg")} "$@"')
+    # Open MPI puts its own folder first on PATH, and the real ffmpeg may be there.
     with Job(*job, "-o", "a.mp4", "--team-size", 1, "--worker-timeout", 0.6, "--checkpoint-every",
-             0, ranks=2, env=inject(rank=1, signal=signal.SIGSTOP, call=suffix)) as running:
+             0, ranks=2, wrapper=["env", "PATH=" + os.environ["PATH"]],
+             env=inject(rank=1, signal=signal.SIGSTOP, call=suffix)) as running:
         wait_until(Path("encoding").exists)
         assert running.signal(1, signal.SIGCONT)
         time.sleep(1)
