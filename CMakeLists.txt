@@ -34,11 +34,7 @@ find_package(ZLIB REQUIRED)
 find_package(PNG 1.6 REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(TIFF 4 REQUIRED)
-# Its version file would take 5 to exclude 6.
-find_package(assimp REQUIRED)
-if(assimp_VERSION VERSION_LESS 5.2)
-  message(FATAL_ERROR "Assimp 5.2 or later is needed, not ${assimp_VERSION}")
-endif()
+find_package(draco 1.5 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy 1.0 REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
@@ -49,7 +45,6 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 pkg_check_modules(lcms2 REQUIRED IMPORTED_TARGET lcms2)
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef>=3.5)
-pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg>=2)
 
 # Compiles, and so lints, those of a target's files as one whose paths give `folder_pattern` the
 # same first group. The libraries' headers cost more than the files themselves.

@@ -20,9 +20,9 @@ if [[ ! -e $libraries/openmpi ]]; then
   mkdir -p "$build_dir"
   mmdebstrap --quiet --variant=extract --arch=arm64 \
     --include="libstdc++-12-dev ${library_packages[*]}" bookworm "$sysroot"
-  # Absolute symbolic links, and absolute paths in the CMake files of Draco and Assimp, would lead
+  # Absolute symbolic links, and absolute paths in the CMake files of Draco, would lead
   # out of the sysroot.
-  sed -i -E "s|([\";:])/usr|\1$sysroot/usr|g" "$libraries"/cmake/{draco,assimp*}/*.cmake
+  sed -i -E "s|([\";:])/usr|\1$sysroot/usr|g" "$libraries"/cmake/draco/*.cmake
   find "$sysroot" -lname '/*' -printf '%l\0%p\0' |
     while read -rd '' target && read -rd '' link; do ln -sfn "$sysroot$target" "$link"; done
 fi

@@ -4,7 +4,7 @@
 #   scripts/fuzz.sh [SECONDS_EACH [KIND...]]
 #
 # A KIND is a file extension, such as rt, or h for the contest header; cloud is a PLY file without
-# faces, and looks the pairs of a particles line.
+# faces, looks the pairs of a particles line, and image a texture in any format.
 set -euo pipefail
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"
@@ -13,9 +13,9 @@ seconds=${1:-600}
 kinds=("${@:2}")
 particle_kinds="lammpstrj xyz pdb cif gro cloud dcd xtc bricks looks"
 ((${#kinds[@]} > 0)) ||
-  read -ra kinds <<<"rt dat sff nff h obj mtl stl ply gltf glb checkpoint $particle_kinds"
+  read -ra kinds <<<"rt dat sff nff h obj mtl stl ply gltf glb image checkpoint $particle_kinds"
 
-install_packages "${build_packages[@]}" clang libclang-rt-dev python3
+install_packages "${build_packages[@]}" clang libclang-rt-dev python3 python3-pil
 flags="-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all"
 build scene_fuzzer -DMPITRACE_FUZZERS=ON -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None \
   -DCMAKE_CXX_FLAGS="$flags"
@@ -34,11 +34,21 @@ add_seeds() {
     '0 0 0' '1 0 0' '0 1 1' '3 0 1 2' >parts/knot.ply
   printf '%s\n' 'mtllib input.mtl' 'v 0 0 0' 'v 1 0 0 1 0 0' 'v 1 1 .5' 'v 0 1 0' 'vt 0 0' 'vt 1 1' \
     'vn 0 0 1' 'usemtl paint' 'f 1/1 2/2 3/1 4/2' 'f 1//1 2//1 -1//1' >painted.obj
+  printf '\0\0\2\0\0\0\0\0\0\0\0\0\2\0\2\0\40\10abc\0def\377ghijklmn' >parts/tiny.tga
   case $1 in
-    obj) cp painted.obj corpus ;;
+    obj)
+      cp painted.obj corpus
+      printf '%s\n' 'newmtl paint' 'map_Kd parts/tiny.tga' 'map_d parts/tiny.tga' >input.mtl
+      printf '%s\n' 's 1' 'f 1 2 3' 's 2' 'f 1 3 4' 's off' 'f 2 3 4' 'f 1 2' 'l 1 2' |
+        cat painted.obj - >corpus/groups
+      ;;
     mtl)
       printf '%s\n' 'newmtl paint' 'Kd 1 0 0' 'Ks .5' 'Ns 9' 'd 0.5' \
         'map_Kd -s 2 2 -o 1 -clamp on parts/dimple.png' 'bump -bm 2 parts/dimple.png' >corpus/paint
+      printf '%s\n' 'newmtl paint' 'illum 7' 'Ni 1.5' 'Tf 1 .5 0' 'Ks 1' 'Ke 1' \
+        map_{Ks,Ns,Ke}' -mm 0 2 PARTS\tiny.tga' 'map_d -imfchan m parts/tiny.tga' >corpus/glass
+      printf '%s\n' 'newmtl paint' 'Pr .1' 'Pm 1' {norm,map_Pr,map_Pm}' parts/tiny.tga -s 99 3' \
+        >corpus/metal
       ;;
     stl)
       printf '%s\n' solid 'facet normal 0 0 1' 'outer loop' 'vertex '{'0 0','1 0','0 1'}' 0' \
@@ -52,11 +62,16 @@ add_seeds() {
         'element tristrips 1' 'property list char char vertex_index' end_header >corpus/binary
       printf 'axaaaaaabayaaaaacazzaaaa\3\0\1\2\6abcdefRGB\4\0\1\2\377' >>corpus/binary
       ;;
-    gltf | glb)
-      [[ $1 == gltf ]] || printf 'glTF\2\0\0\0\0\1\0\0\0\1\0\0JSON' >corpus/part
-      printf '%-256s' '{"nodes":[{"children":[1]},{"skin":0}],"extensionsRequired":[],"meshes":[
-        {"primitives":[{"attributes":{"POSITION":0},"indices":0,"mode":5}]}],
-        "accessors":[{"componentType":5126,"count":3}]}' >>corpus/part
+    gltf | glb) python3 "$root/tests/fuzz/gltf_seeds.py" "$1" ;;
+    image)
+      cp parts/tiny.tga corpus
+      printf 'P3 3 2 9 %s' "$(seq 18)" >corpus/ppm
+      local kind
+      for kind in png jpg bmp tga palette.{bmp,tga}; do
+        /usr/bin/python3 - "$parts/dimple.png" "corpus/a.$kind" <<<'from PIL import Image; import sys
+image = Image.open(sys.argv[1]).convert("RGB").resize((9, 5))
+(image.quantize(4) if "palette" in sys.argv[2] else image).save(sys.argv[2], rle=True)'
+      done
       ;;
     checkpoint)
       printf 'mpitrace checkpoint 1\npictures-done 0\nstrip-rows 8\ndepth 5\0' >corpus/lines
@@ -90,9 +105,6 @@ fuzz() {
     add_seeds "$1"
   fi
   [[ $1 != checkpoint ]] || program=checkpoint_fuzzer
-  # Assimp leaks when it refuses a file, after which the program ends anyway.
-  echo leak:libassimp >suppressions
-  export LSAN_OPTIONS=suppressions=$PWD/suppressions:print_suppressions=0
   MPITRACE_FUZZED=$1 "$build_dir/tests/fuzz/$program" corpus -max_total_time="$seconds" \
     -max_len=8192 -timeout=20 >log 2>&1 || { tail -40 log && return 1; }
   echo "$1: $(tail -1 log)"

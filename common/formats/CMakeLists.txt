@@ -1,18 +1,22 @@
 # The readers layer.
 add_library(mpitrace_readers STATIC
+  assets/decode_bmp.cpp
   assets/decode_image.cpp
-  assets/decode_simple_images.cpp
-  assets/gltf_file.cpp
-  assets/gltf_materials.cpp
+  assets/decode_jpeg.cpp
+  assets/decode_ppm.cpp
+  assets/decode_tga.cpp
+  assets/mip_levels.cpp
   assets/model.cpp
+  assets/model_file.cpp
   assets/model_materials.cpp
   assets/model_stream.cpp
   assets/mtl_file.cpp
+  assets/mtl_material.cpp
+  assets/mtl_statements.cpp
   assets/named_files.cpp
   assets/obj_file.cpp
   assets/ply_file.cpp
   assets/ply_header.cpp
-  assets/sanitized_gltf.cpp
   assets/stl_file.cpp
   assets/texture_loader.cpp
   assets/wavefront_lines.cpp
@@ -30,11 +34,22 @@ add_library(mpitrace_readers STATIC
   geometry/polygons.cpp
   geometry/smoothing.cpp
   geometry/triangle_mesh.cpp
+  gltf/accessor.cpp
+  gltf/document.cpp
+  gltf/draco.cpp
+  gltf/materials.cpp
+  gltf/nodes.cpp
+  gltf/primitive.cpp
+  gltf/reader.cpp
+  gltf/skinning.cpp
+  gltf/textures.cpp
+  gltf/value.cpp
   input_hash.cpp
   list_views.cpp
   lone_camera.cpp
   lone_model.cpp
   lone_particles.cpp
+  model_exposure.cpp
   nff.cpp
   particles/cif_file.cpp
   particles/colour_maps.cpp
@@ -108,7 +123,7 @@ add_library(mpitrace_readers STATIC
 mpitrace_compile_by_folder(mpitrace_readers "^([^/]*/|)")
 target_link_libraries(mpitrace_readers
   PUBLIC mpitrace_scene
-  PRIVATE assimp::assimp Boost::serialization nlohmann_json::nlohmann_json OpenEXR::OpenEXR
-          PkgConfig::turbojpeg PNG::PNG ZLIB::ZLIB)
+  PRIVATE Boost::serialization draco::draco JPEG::JPEG nlohmann_json::nlohmann_json OpenEXR::OpenEXR
+          PNG::PNG ZLIB::ZLIB)
 target_include_directories(mpitrace_readers SYSTEM PRIVATE ${GEMMI_INCLUDE_DIR})
 target_compile_definitions(mpitrace_readers PRIVATE ZLIB_CONST)

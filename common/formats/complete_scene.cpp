@@ -80,11 +80,13 @@ void complete_scene(ReadContext& context) {
   Scene& scene = context.builder.scene;
   scene.resolution = settings.resolution;
   scene.crop = settings.crop;
+  // Without images the picture is the same either way, so the setting stays out of its identity.
+  if (scene.image_maps.empty()) settings.params.mip_maps = Toggle::kOff;
   scene.params = settings.params;
   if (context.diagnostics.has_errors()) return;
   check_crop(settings);
   check_id_channel(scene);
-  context.images.undo_gamma(settings.encoding.gamma);
+  context.images.finish(settings.encoding.gamma, context.options.threads);
   if (const std::optional<int> frame = context.options.only_frame; frame && context.is_animated())
     settings.frames = {*frame, *frame};
   scene.views = list_views(context);

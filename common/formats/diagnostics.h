@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -47,8 +48,10 @@ class Diagnostics {
   // Repeats the warnings of `other`, which must have dropped none.
   void add_warnings(const Diagnostics& other);
 
-  // Records a remark on the scene as a whole, or on a flag. `strict` ignores it.
-  void note(std::string message) { notes_.push_back(std::move(message)); }
+  // Records a remark on the scene as a whole, on a file or on a flag, once. `strict` ignores it.
+  void note(const std::string& message) {
+    if (noted_.insert(message).second) notes_.push_back(message);
+  }
   const std::vector<std::string>& notes() const { return notes_; }
 
   bool has_errors() const { return !errors_.empty(); }
@@ -77,6 +80,7 @@ class Diagnostics {
   std::vector<Entry> errors_;
   std::map<std::string, Entry> warnings_;
   std::vector<std::string> notes_;
+  std::set<std::string> noted_;
   bool warnings_dropped_ = false;
   bool closed_ = false;
 };

@@ -15,6 +15,17 @@ std::filesystem::path path_from(const std::filesystem::path& folder, std::string
   return folder / name;
 }
 
+std::optional<std::filesystem::path> in_other_case(const std::filesystem::path& path,
+                                                   ReadContext& context) {
+  const std::vector matches = context.sources.in_any_case(path);
+  if (matches.empty()) return std::nullopt;
+  if (matches.size() > 1)
+    context.diagnostics.note(fmt::format(
+        "{} is there only in other letter cases, of which {} is taken and {} is not",
+        printable(path.string()), printable(matches[0].string()), printable(matches[1].string())));
+  return matches[0];
+}
+
 std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what) const {
   SourceSpan name = field;
   if (name.starts_with('"')) {
@@ -29,6 +40,7 @@ std::filesystem::path FileStack::path_in(SourceSpan field, std::string_view what
       (current_folder_ == CurrentFolder::kLast && !sources_.exists(path))) {
     if (auto here = path_from({}, name, sources_); sources_.exists(here)) path = here;
   }
+  if (!sources_.exists(path)) path = in_other_case(path, context_).value_or(path);
   // Reading *field.end() is safe, because more text or a null character follows.
   const bool runs_into_comment = name == field && (*field.end() == '#' || *field.end() == '/');
   if (runs_into_comment && !std::filesystem::is_regular_file(path, ignored))

@@ -49,4 +49,9 @@ class FileStack {
 std::filesystem::path path_from(const std::filesystem::path& folder, std::string_view written,
                                 Sources& sources);
 
+// Returns the path of a missing file in another letter case, if that exists, as names from Windows
+// need. Of several, it takes the first, with a note.
+std::optional<std::filesystem::path> in_other_case(const std::filesystem::path& path,
+                                                   ReadContext& context);
+
 }  // namespace mpitrace

@@ -21,8 +21,9 @@ inline constexpr int kMaxFrames = 100'000;
 inline constexpr int kMaxAnimationRows = 1 << 29;
 // An image is a file that the scene reads, as a texture or a background.
 inline constexpr int kMaxImageSide = 32768;
-// This limits the total over all of a scene's images.
-inline constexpr std::size_t kMaxTexels = 250'000'000;
+// These limit one image, in which the kernel's offsets have 32 bits, and all of a scene's.
+inline constexpr std::size_t kMaxImageTexels = 250'000'000;
+inline constexpr std::size_t kMaxTexels = 1'000'000'000;
 // This limits the scene's shapes outside instanced meshes.
 inline constexpr std::size_t kMaxShapes = 1'000'000'000'000;
 // The id channel has 32 bits, so this limits shapes plus instances in a scene that has one.

@@ -4,9 +4,12 @@
 #include <limits>
 
 #include "common/formats/assets/model.h"
+#include "common/formats/assets/model_materials.h"
 #include "common/formats/geometry/parallel_arrays.h"
 #include "common/formats/lone_camera.h"
+#include "common/formats/model_exposure.h"
 #include "common/formats/readers.h"
+#include "common/image/quantizer.h"
 
 namespace mpitrace {
 namespace {
@@ -29,7 +32,8 @@ Subject subject_of(const Mesh& mesh, bool from_all_sides, int threads) {
 }
 
 // The lights keep their places beside the camera, wherever --up and --view put that.
-void add_camera_and_lights(const Mesh& mesh, ReadContext& context, SourceSpan place) {
+void add_camera_and_lights(const Mesh& mesh, float exposure, ReadContext& context,
+                           SourceSpan place) {
   const Framing& framing = context.settings.framing;
   const Axis up = framing.up.value_or(Axis::kY);
   const CameraBasis usual = look_at({0.8, 0.5, 1}, {}, {0, 1, 0}, {});
@@ -43,11 +47,21 @@ void add_camera_and_lights(const Mesh& mesh, ReadContext& context, SourceSpan pl
   const Subject subject = subject_of(mesh, context.settings.turntable > 0, context.options.threads);
   builder.add_camera(framing_camera(subject, basis, std::array{Affine{}}, context.settings), place);
   const auto add_light = [&](Vec3 toward, Rgb colour) {
-    builder.add_light(Light::directional(turn.vector(unit(toward)), colour), place);
+    builder.add_light(Light::directional(turn.vector(unit(toward)), colour * exposure), place);
   };
   add_light({-0.2, 0.9, 0.8}, {0.62F, 0.6F, 0.55F});
   add_light({1, 0.2, 0.1}, {0.22F, 0.24F, 0.28F});
   add_light({-0.6, 0.3, -1}, Rgb::grey(0.35F));
+  RenderParams& params = context.settings.params;
+  params.ambient = Rgb::grey(0.4F * exposure);
+  // Mirrors see a bright sky over a dim floor, since metal would be as dark as the background.
+  const Rgb up_axis = to_rgb(context.up);
+  params.surroundings = {.colour = Rgb::grey(0.4F),
+                         .kind = Background::Kind::kGradientByDirection,
+                         .top_colour = Rgb::grey(1),
+                         .up = {up_axis.r, up_axis.g, up_axis.b},
+                         .bottom = -0.15F,
+                         .top = 0.15F};
 }
 
 }  // namespace
@@ -55,19 +69,21 @@ void add_camera_and_lights(const Mesh& mesh, ReadContext& context, SourceSpan pl
 void read_lone_model(const SourceFile& file, ReadContext& context) {
   const SourceSpan place = file.text;
   RenderParams& params = context.settings.params;
-  params.ambient = Rgb::grey(0.3F);
   params.sampling.samples = 8;
   params.occlusion.rays = 2;
-  params.sides_by_winding = Toggle::kOn;
+  params.sides_by_winding = params.lifts_shadow_rays = params.mip_maps = Toggle::kOn;
   context.apply_settings();
   params.background.colour = context.settings.framing.background.value_or(kLoneBackground);
   context.try_read([&] {
     Model model = load_model(file.path, context, place);
     const int threads = context.options.threads;
+    const Gamma gamma = context.settings.encoding.gamma;
+    const float exposure = clamped_value(to_linear(exposure_for(model, context), gamma));
+    undo_gamma(gamma, threads, model);
     Mesh mesh = std::move(
         shaded_meshes(std::move(model.triangles), std::array{CreaseAngle()}, threads)[0].mesh);
     SceneBuilder& builder = context.builder;
-    add_camera_and_lights(mesh, context, place);
+    add_camera_and_lights(mesh, exposure, context, place);
     builder.scene.materials = std::move(model.materials);
     builder.add_mesh(std::move(mesh), {{{.colour = Rgb::grey(1)}, place}}, threads);
   });

@@ -51,7 +51,7 @@ struct ReadContext {
       : options(given),
         diagnostics(sources.places, given.strict),
         builder(diagnostics, sources.places, given.check),
-        images(builder.scene, sources) {}
+        images(builder.scene, sources, diagnostics) {}
 
   // Applies the file's assignments over the format's own values, and the flags over both. A reader
   // calls this after the end of the text, and before it makes its cameras.
@@ -113,6 +113,7 @@ struct ReadContext {
   std::vector<FrameGuide> frame_guides;
   // This is set if the scene is a model or a particle file, which we frame and light.
   bool is_lone_file = false;
+  bool has_models = false;
   // A turntable rotates about this unit vector.
   Vec3 up{0, 1, 0};
   // Without this, and without --pivot, it rotates about the middle of the shapes.

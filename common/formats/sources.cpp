@@ -68,6 +68,34 @@ bool Sources::exists(const std::filesystem::path& path) {
   return found;
 }
 
+std::vector<std::filesystem::path> Sources::in_any_case(const std::filesystem::path& path) {
+  std::vector<std::filesystem::path> matches = {{}};
+  for (const std::filesystem::path& part : path) {
+    // Links could multiply the matches without end.
+    constexpr std::size_t kMaxMatches = 8;
+    matches.resize(std::min(matches.size(), kMaxMatches));
+    for (const std::filesystem::path& folder : std::exchange(matches, {})) {
+      std::error_code error;
+      if (std::filesystem::exists(folder / part, error)) {
+        matches.push_back(folder / part);
+        continue;
+      }
+      const auto [listing, is_new] = listings_.try_emplace(folder);
+      if (is_new) {
+        for (std::filesystem::directory_iterator entry(folder / ".", error), end; entry != end;
+             entry.increment(error)) {
+          const std::string name = entry->path().filename();
+          listing->second.emplace(lower_case(name), name);
+        }
+      }
+      for (auto [at, end] = listing->second.equal_range(lower_case(part.native())); at != end; ++at)
+        matches.push_back(folder / at->second);
+    }
+    std::ranges::sort(matches);
+  }
+  return matches;
+}
+
 const SourceFile& Sources::add_placeholder(const std::filesystem::path& path) {
   register_binary(path);
   SourceFile& file =

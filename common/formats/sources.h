@@ -70,6 +70,9 @@ class Sources {
   // would change the scene.
   bool exists(const std::filesystem::path& path);
 
+  // Returns the existing paths that differ from `path` only in the case of ASCII letters, in order.
+  std::vector<std::filesystem::path> in_any_case(const std::filesystem::path& path);
+
   const InputHash& hash() const { return hash_; }
   const std::set<std::filesystem::path>& real_paths() const { return real_paths_; }
   // Returns the latest modification time of all the files.
@@ -92,6 +95,8 @@ class Sources {
   std::uintmax_t text_bytes_ = 0;
   // The key is a text file's real path.
   std::map<std::filesystem::path, std::uintmax_t> sizes_;
+  // These are the names in the folders that in_any_case() has listed, by their lower case.
+  std::map<std::filesystem::path, std::multimap<std::string, std::string>> listings_;
 };
 
 }  // namespace mpitrace

@@ -51,6 +51,10 @@ double to_linear(double encoded, Gamma gamma) {
   return encoded <= 0.04045 ? encoded / 12.92 : portable::pow((encoded + 0.055) / 1.055, 2.4);
 }
 
+double to_srgb(double linear) {
+  return linear <= 0.0031308 ? linear * 12.92 : 1.055 * portable::pow(linear, 1 / 2.4) - 0.055;
+}
+
 Quantizer::Quantizer(Gamma gamma, PixelLayout layout) : layout_(layout) {
   if (gamma.is_linear()) return;
   const unsigned white = layout.max_level();

@@ -9,6 +9,8 @@ namespace mpitrace {
 
 // Returns the linear value for a gamma-encoded value.
 double to_linear(double encoded, Gamma gamma);
+// Returns the sRGB encoding of a linear value, which must not be negative.
+double to_srgb(double linear);
 
 // Clamps values to 0..1, applies gamma and rounds to the nearest level.
 class Quantizer {

@@ -59,6 +59,28 @@ struct Uv {
   float v = std::numeric_limits<float>::quiet_NaN();
 };
 
+// A tangent as a PackedNormal, whose lowest bit is set if the bitangent is -cross(normal, tangent).
+struct PackedTangent {
+  // 0 stands for no tangent.
+  std::uint32_t bits = 0;
+
+  static PackedTangent of(Vec3 tangent, bool is_left_handed) {
+    const std::uint32_t direction = PackedNormal::of(tangent).bits;
+    return {direction == 0 ? 0 : (direction & ~1U) | (is_left_handed ? 1U : 0U)};
+  }
+
+  Vec3 direction() const { return PackedNormal{bits}.direction(); }
+  bool is_left_handed() const { return (bits & 1U) != 0; }
+};
+
+// The attributes that only some models' vertices have.
+struct VertexExtras {
+  Uv second_uv{0, 0};
+  float alpha = 1;
+  // Without this, a normal map's tangents follow from the texture coordinates.
+  PackedTangent tangent;
+};
+
 // Triangles that share their vertices. Each has an area.
 struct IndexedTriangles {
   struct Face {
@@ -69,10 +91,11 @@ struct IndexedTriangles {
   };
 
   UninitializedVector<Vec3> points;
-  // These two are empty, or have an element for each point. A vertex's colour multiplies the
+  // These three are empty, or have an element for each point. A vertex's colour multiplies the
   // appearance's.
   UninitializedVector<Rgb> colours;
   UninitializedVector<Uv> uvs;
+  UninitializedVector<VertexExtras> extras;
   UninitializedVector<Face> faces;
   // A set has an element for each face, or is empty if all are flat. Only a mesh has several sets,
   // among which its instances choose.

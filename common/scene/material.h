@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstdint>
 
 #include "common/math/rgb.h"
 #include "common/scene/projected_texture.h"
 #include "common/scene/render_params.h"
+#include "common/scene/textures.h"
 
 namespace mpitrace {
 
@@ -15,6 +17,45 @@ enum class Metal : std::uint32_t {
   kHighlightsAndMirror,
   // Only the highlights take the surface's colour, which replaces the lights' colours.
   kHighlights,
+};
+
+// What an image map does. Unless it says otherwise, it multiplies the term of its name. Maps that
+// often share an image are neighbours, so that the kernel looks it up once.
+enum MapRole : std::uint8_t {
+  kColourMap,
+  kAlphaMap,
+  // This multiplies the ambient term.
+  kOcclusionMap,
+  // The roughness that results replaces the highlight's strength and shininess.
+  kRoughnessMap,
+  kMetallicMap,
+  kSpecularMap,
+  kShininessMap,
+  kEmissionMap,
+  kTransmissionMap,
+  // This holds normals in tangent space, as in glTF. Its gain scales their x and y.
+  kNormalMap,
+  // This holds heights. White is higher than black by `bump_height` times a repeat's width.
+  kBumpMap,
+  kMapRoles,
+};
+
+// What a model's alpha does. That is the product of its alpha map and its vertices' alpha.
+enum class AlphaMode : std::uint32_t {
+  kOpaque,
+  // The surface is cut away where alpha is under `alpha_cutoff`.
+  kMask,
+  // Alpha multiplies the opacity.
+  kBlend,
+};
+
+enum class Transmission : std::uint32_t {
+  kPlain,
+  // As in glTF, the transmitted share takes the surface's colour and replaces that much of the
+  // diffuse term. Metal transmits nothing.
+  kVolume,
+  // This is as kVolume, but the ray goes straight on, and the ior only sets the Fresnel term.
+  kThinWalled,
 };
 
 // The terms of a material that vary over a surface or with the view. Shading is faster in a scene
@@ -41,10 +82,8 @@ struct ExtendedMaterial {
   std::array<float, 2> uv_scale{1, 1};
   Toggle checker = Toggle::kOff;
   Rgb checker_colour{};
-  // The texture multiplies the surface's colour.
-  TextureNumber texture = kNoTexture;
-  // The bump map holds heights. White is higher than black by `bump_height` times a repeat's width.
-  TextureNumber bump = kNoTexture;
+  // The index is a MapRole.
+  std::array<MapNumber, kMapRoles> maps = no_maps();
   float bump_height = 0.01F;
   // A projected texture multiplies the surface's colour too, but needs no UV coordinates.
   ProjectionNumber projection = kNoProjection;
@@ -53,8 +92,38 @@ struct ExtendedMaterial {
   std::uint32_t first_clip = 0;
   std::uint32_t clips = 0;
 
+  // Only a model's materials have the remaining terms, or maps other than of colour and bumps.
+  AlphaMode alpha_mode = AlphaMode::kOpaque;
+  float alpha_cutoff = 0;
+  Toggle vertex_alpha = Toggle::kOff;
+  // A metallic surface has coloured highlights. The smoother it is, the more of its diffuse term
+  // becomes a coloured mirror ray.
+  float metallic = 0;
+  float roughness = 1;
+  Transmission transmission = Transmission::kPlain;
+  // This tint multiplies the mirror ray's colour.
+  Rgb mirror_tint = Rgb::grey(1);
+
+  static constexpr std::array<MapNumber, kMapRoles> no_maps() {
+    std::array<MapNumber, kMapRoles> none{};
+    none.fill(kNoMap);
+    return none;
+  }
+
+  bool has(MapRole role) const { return maps[role] != kNoMap; }
   bool has_pattern() const {
-    return checker == Toggle::kOn || texture != kNoTexture || bump != kNoTexture;
+    return checker == Toggle::kOn || maps != no_maps() || has_patterned_shadow();
+  }
+  // Returns whether the light that a shadow ray keeps depends on where it hits the surface.
+  bool has_patterned_shadow() const {
+    return has(kAlphaMap) || has(kTransmissionMap) || vertex_alpha == Toggle::kOn ||
+           alpha_mode == AlphaMode::kMask;
+  }
+  bool has_model_terms() const {
+    return alpha_mode != AlphaMode::kOpaque || metallic > 0 ||
+           transmission != Transmission::kPlain || mirror_tint != Rgb::grey(1) ||
+           std::any_of(&maps[kAlphaMap], &maps[kNormalMap],
+                       [](MapNumber map) { return map != kNoMap; });
   }
   auto operator<=>(const ExtendedMaterial&) const = default;
 };
@@ -79,10 +148,19 @@ struct Material {
   // A shadow ray keeps this fraction of its light each time that it passes through the surface.
   Rgb shadow_transmittance{};
   Toggle fogged = Toggle::kOn;
+  // If on, a model's triangle is not there for an eye or a light that is behind it.
+  Toggle single_sided = Toggle::kOff;
   ExtendedMaterial extended{};
 
   auto operator<=>(const Material&) const = default;
 };
+
+// glTF's microfacet model becomes a highlight of about the same width and strength. For the
+// roughness r, its strength is kSmoothSpecular (1 - r)^2, and its shininess is 1 / (2 r^4) within
+// these bounds.
+inline constexpr float kSmoothSpecular = 0.6F;
+inline constexpr float kRoughShininess = 2;
+inline constexpr float kSmoothShininess = 1000;
 
 // The kernel stores a material's number in 24 bits.
 inline constexpr std::uint32_t kMaxMaterials = (1U << 24U) - 1;

@@ -19,12 +19,11 @@ struct ProjectedTexture {
   std::array<Rgb, 2> checker_colours{};
 
   // An image is read at the fractional part of uvw * scale + offset, where 0 and 1 are the centres
-  // of its first and last texels. It is a MIP map (Williams, 1983): `levels` consecutive textures,
-  // from the finest.
+  // of its first and last texels.
   TextureNumber image = kNoTexture;
-  int levels = 1;
-  // The level goes from the finest to the coarsest as this, times the ray's path length from the
-  // eye, goes from 0 to 1. Under a curved wrap, it is also divided by the mapped point's length.
+  // The MIP level goes from the finest to the coarsest as this, times the ray's path length from
+  // the eye, goes from 0 to 1. Under a curved wrap, it is also divided by the mapped point's
+  // length.
   float blur_rate = 0;
 };
 

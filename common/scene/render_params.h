@@ -100,6 +100,8 @@ struct RenderParams {
   int depth = 5;
   Rgb ambient;
   Background background;
+  // Unless this is plain, rays that have been reflected see it in place of the background.
+  Background surroundings;
   Renderer renderer = Renderer::kWhitted;
   // If on, the z-buffer renderer takes the shapes from front to back.
   Toggle zbuffer_sort = Toggle::kOn;
@@ -124,6 +126,11 @@ struct RenderParams {
   // If on, a smooth triangle's winding order decides which side a ray hits. Otherwise its
   // interpolated normal decides.
   Toggle sides_by_winding = Toggle::kOff;
+  // If on, shadow rays that graze a smooth triangle start from the curved surface that its normals
+  // describe, so that a coarse mesh's facets do not shadow each other.
+  Toggle lifts_shadow_rays = Toggle::kOff;
+  // If on, image maps are averaged over each ray's footprint.
+  Toggle mip_maps = Toggle::kOff;
   // If on, each ray that `depth` cuts off adds the background instead, unscaled by the surface's
   // `reflect` or `transmit`.
   Toggle background_beyond_depth = Toggle::kOff;

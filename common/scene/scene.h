@@ -91,7 +91,8 @@ struct Scene : Shapes {
   std::vector<Mesh> meshes;
   std::vector<Instance> instances;
   std::vector<Texture> textures;
-  std::vector<Texel> texels;
+  UninitializedVector<Texel> texels;
+  std::vector<ImageMap> image_maps;
   std::vector<ProjectedTexture> projected_textures;
   std::vector<Plane> clips;
   // These are the objects that have several shapes, as a pyramid does, in ascending order. Any

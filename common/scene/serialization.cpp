@@ -18,7 +18,7 @@ void transfer_shapes(Archive& archive, Shapes& shapes) {
   transfer_each(archive, shapes.blocks, [&](ShapeBlock& block) {
     IndexedTriangles& indexed = block.indexed;
     transfer(archive, block.first_id, block.ids, block.palette, indexed.points, indexed.colours,
-             indexed.uvs, indexed.faces);
+             indexed.uvs, indexed.extras, indexed.faces);
     transfer_each(archive, indexed.normal_sets, [&](auto& set) { transfer(archive, set); });
     block.for_each_list([&](auto& list) { transfer(archive, list.shapes, list.tags); });
   });
@@ -44,7 +44,8 @@ template <class Archive>
 void serialize(Archive& archive, Scene& scene, unsigned /*version*/) {
   transfer(archive, scene.resolution, scene.crop, scene.params, scene.cameras, scene.keyframe_eyes,
            scene.views, scene.lights, scene.materials, scene.instances, scene.textures,
-           scene.texels, scene.projected_textures, scene.clips, scene.compound_objects);
+           scene.texels, scene.image_maps, scene.projected_textures, scene.clips,
+           scene.compound_objects);
   transfer_shapes(archive, scene);
   transfer_each(archive, scene.meshes, [&](Mesh& mesh) {
     transfer(archive, mesh.box, mesh.materials, mesh.particles);

@@ -81,7 +81,7 @@ void Shapes::add(const std::array<Vertex, 3>& corners, const CornerNormals& norm
 void Shapes::open_block(ShapeBlock spare) {
   const auto clear = [](auto&... arrays) { (arrays.clear(), ...); };
   IndexedTriangles& indexed = spare.indexed;
-  clear(spare.palette, indexed.points, indexed.colours, indexed.uvs, indexed.faces,
+  clear(spare.palette, indexed.points, indexed.colours, indexed.uvs, indexed.extras, indexed.faces,
         indexed.normal_sets[0]);
   spare.for_each_list([&](auto& list) { clear(list.shapes, list.tags); });
   spare.ids = 0;

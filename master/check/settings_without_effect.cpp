@@ -84,10 +84,12 @@ ReasonsBySetting sampling_reasons(const Scene& scene, bool as_tachyon) {
 ReasonsBySetting shading_reasons(const Scene& scene, bool as_tachyon) {
   const RenderParams& params = scene.params;
   const auto is_translucent = [](const Material& each) { return each.extended.opacity < 1; };
-  const auto has_highlight = [](const Material& each) { return each.specular != Rgb{}; };
+  const auto has_highlight = [](const Material& each) {
+    return each.specular != Rgb{} || each.extended.has(kRoughnessMap);
+  };
   const auto has_bounce = [&](const Material& each) {
     return each.reflect > 0 || each.transmit > 0 || each.extended.fresnel > 0 ||
-           is_translucent(each);
+           is_translucent(each) || each.extended.metallic > 0 || each.extended.has(kAlphaMap);
   };
   const Reasons whitted = unless_whitted(params);
   const Reasons shaded = unless(params.renderer != Renderer::kFlat, kFlatReason);
@@ -109,6 +111,8 @@ ReasonsBySetting shading_reasons(const Scene& scene, bool as_tachyon) {
       {"max-surfaces", translucent},
       {"shadow-filter", translucent.empty() ? unless_shadowed(params, as_tachyon) : translucent},
       {"saturate", shaded},
+      {kMipMapsSetting,
+       unless(!scene.image_maps.empty(), "no surface has an image of a .rt file or a model")},
       {"planar-fog", shaded + unless(params.fog.kind != Fog::Kind::kNone, "the scene has no fog")},
       {"normal-fixup",
        shaded + unless(std::ranges::any_of(scene.blocks, has_normals), "no triangle has normals")},
@@ -218,9 +222,9 @@ void note_output_settings(ReadContext& context, const Options& options) {
       context.diagnostics.note(
           fmt::format("the #s in {} are only text, since a still has no number", name));
   }
-  // The gamma also decides how the scene's images are linearised.
-  const bool has_images =
-      context.format != name_of(SceneFormat::kTachyon) && !context.builder.scene.textures.empty();
+  // The gamma also decides how the colours of images and models are linearised.
+  const bool has_images = context.has_models || (context.format != name_of(SceneFormat::kTachyon) &&
+                                                 !context.builder.scene.textures.empty());
   note_files(!asked.encoding.gamma.is_linear() && !has_levels && !has_images, "--gamma", every_file,
              "EXR and .ap hold the tracer's values");
   const bool has_exr = any_file([](ImageFormat format) { return format == ImageFormat::kExr; });

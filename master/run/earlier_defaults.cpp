@@ -8,23 +8,26 @@
 namespace mpitrace {
 namespace {
 
-// Returns whether the first of the animation's frames that shows its origin has fixed lights.
-bool has_frames_with_fixed_lights(const PictureList& asked_pictures, const Options& options) {
-  SceneSummary fixed = asked_pictures.scene();
-  for (auto& [name, value] : fixed.settings) {
-    if (name == kLightsSetting) value = name_of(LightFrame::kWorld);
+// Returns whether the first of the animation's frames that shows its origin has the earlier value
+// of a setting.
+bool has_frames_with(std::string_view setting, std::string_view earlier_value,
+                     const PictureList& asked_pictures, const Options& options) {
+  SceneSummary earlier = asked_pictures.scene();
+  if (!asked_pictures.is_animation()) return false;
+  for (auto& [name, value] : earlier.settings) {
+    if (name == setting) value = earlier_value;
   }
-  const PictureList fixed_pictures(fixed, options);
+  const PictureList earlier_pictures(earlier, options);
 
-  const Encoding& encoding = fixed_pictures.encoding();
+  const Encoding& encoding = earlier_pictures.encoding();
   const bool has_stamps = std::ranges::any_of(encoding.formats, has_stamp_in_header);
   for (int index = 0; index < asked_pictures.size(); ++index) {
     const auto state_in = [&](const PictureList& pictures) {
-      return examine_frame(pictures.plan_of(index), encoding, fixed.changed);
+      return examine_frame(pictures.plan_of(index), encoding, earlier.changed);
     };
     if (state_in(asked_pictures) == FrameState::kFinished) return false;
     // A skipped frame whose stamp is not this render's has one of 0.1.0.
-    const FrameState state = state_in(fixed_pictures);
+    const FrameState state = state_in(earlier_pictures);
     if (state == FrameState::kFinished || (has_stamps && is_skipped(state))) return true;
   }
   return false;
@@ -33,10 +36,12 @@ bool has_frames_with_fixed_lights(const PictureList& asked_pictures, const Optio
 }  // namespace
 
 bool adopt_earlier_defaults(const LoadedScene& loaded, Options& options) {
+  const bool is_tachyon =
+      (format_to_read(options) ? format_to_read(options) : scene_format_of(options.scene)) ==
+      SceneFormat::kTachyon;
+  const bool has_mip_maps = loaded.settings.params.mip_maps == Toggle::kOn;
   if (options.if_exists != IfExists::kResume || options.read_options.check ||
-      !writes_only_files(options) ||
-      (format_to_read(options) ? format_to_read(options) : scene_format_of(options.scene)) !=
-          SceneFormat::kTachyon)
+      !writes_only_files(options) || !(is_tachyon || has_mip_maps || loaded.has_models))
     return false;
   const PictureList pictures(summarize(loaded, options), options);
   const std::optional<CheckpointHeader> saved =
@@ -45,6 +50,11 @@ bool adopt_earlier_defaults(const LoadedScene& loaded, Options& options) {
     print_note(options,
                "the checkpoint is from mpitrace 0.1.0, which left the scene's TexFunc out, "
                "so its rows will lack it; give --restart for an even picture");
+  }
+  if (saved && saved->identity.inputs.empty() && loaded.has_models) {
+    print_note(options,
+               "the checkpoint is from mpitrace 0.1.0, which drew many models otherwise; "
+               "give --restart if the picture comes out uneven");
   }
 
   std::vector<Assignment>& flags = options.read_options.flags;
@@ -61,10 +71,13 @@ bool adopt_earlier_defaults(const LoadedScene& loaded, Options& options) {
   const auto was_saved = [&](std::string_view name, auto value) {
     return saved && value_or_default(saved->identity.settings, std::string(name)) == name_of(value);
   };
-  if (loaded.settings.lights == LightFrame::kCamera &&
-      (saved ? was_saved(kLightsSetting, LightFrame::kWorld)
-             : has_frames_with_fixed_lights(pictures, options)))
-    adopt(kLightsSetting, name_of(LightFrame::kWorld));
+  const auto adopt_if_used = [&](std::string_view name, auto value) {
+    if (saved ? was_saved(name, value) : has_frames_with(name, name_of(value), pictures, options))
+      adopt(name, name_of(value));
+  };
+  if (is_tachyon && loaded.settings.lights == LightFrame::kCamera)
+    adopt_if_used(kLightsSetting, LightFrame::kWorld);
+  if (has_mip_maps) adopt_if_used(kMipMapsSetting, Toggle::kOff);
   for (const Transparency mode : {Transparency::kVmd, Transparency::kRaster3d}) {
     if (loaded.settings.conventions.transparency == Transparency::kBoth &&
         was_saved("transparency", mode))

@@ -96,7 +96,8 @@ std::optional<LoadedScene> load_scene(const Options& options, const RendererFact
                      sources.last_change(),
                      sources.hash().hex(context.format),
                      std::move(context.particle_sources),
-                     trajectory_frames};
+                     trajectory_frames,
+                     context.has_models};
 }
 
 void print_remarks(const Options& options, const Remarks& remarks) {

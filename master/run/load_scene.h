@@ -25,6 +25,7 @@ struct LoadedScene {
   std::vector<ParticleSource> particle_sources{};
   // If this is set, the scene only stands for a movie of these frames of its trajectories.
   std::optional<FrameRange> trajectory_frames{};
+  bool has_models = false;
 };
 
 // What there is to tell the user about a scene.

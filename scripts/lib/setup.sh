@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=$root/build
 
 library_packages=(libopenmpi-dev libboost-serialization-dev libopenexr-dev libhwy-dev libcli11-dev
-  libfmt-dev nlohmann-json3-dev zlib1g-dev libxxhash-dev libassimp-dev libpng-dev libturbojpeg0-dev
+  libfmt-dev nlohmann-json3-dev zlib1g-dev libxxhash-dev libdraco-dev libpng-dev
   libjpeg62-turbo-dev libtiff-dev liblcms2-dev libsleef-dev gemmi-dev)
 # shellcheck disable=SC2034 # The scripts that source this file use the variable.
 build_packages=(g++ cmake make pkgconf openmpi-bin "${library_packages[@]}")

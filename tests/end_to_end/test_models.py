@@ -8,10 +8,9 @@ import numpy
 import pytest
 
 from harness import CORPUS, SCENES, fraction_within, needs_corpus, read_image, run, timings, write
-from swatches import (BLUE, FLAT, GREEN, QUAD, RED, WHITE, assert_quarters, channels_of, picture,
-                      write_quarters)
+from swatches import (BLUE, FLAT, GREEN, QUAD, QUAD_WITH_MTL, RED, WHITE, assert_quarters,
+                      channels_of, corners_of, picture, write_quarters)
 
-QUAD_WITH_MTL = f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1/1 2/2 3/3 4/4\n"
 STL = ("solid s\nfacet normal 0 0 1\nouter loop\nvertex -1 -1 0\nvertex 1 -1 0\nvertex -1 1 0\n"
        "endloop\nendfacet\nendsolid s\n")
 PLY_FACES = "element face 2\nproperty list uchar int vertex_indices"
@@ -37,11 +36,6 @@ def write_gltf(nodes, **more):
 def ply_text(faces, lists, form="ascii", vertices="-1 -1 0\n1 -1 0\n1 1 0\n-1 1 0\n"):
     return (f"ply\nformat {form} 1.0\nelement vertex 4\nproperty float x\nproperty float y\n"
             f"property float z\n{faces}\nend_header\n{vertices}{lists}")
-
-
-def corners_of(model):
-    """Returns the colours at the top left, top right, bottom left and bottom right."""
-    return picture(f"{FLAT}mesh {model}")[[14, 14, 25, 25], [14, 25, 14, 25]].tolist()
 
 
 @pytest.mark.parametrize("camera", [FLAT, FLAT.replace("-5 0,0,1", "5 0,0,-1")
@@ -211,18 +205,25 @@ def test_binary_stl_files_and_their_colours(title, announced, mark, expected):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
-def test_a_gltf_files_skin_is_ignored(encoding):
+def test_a_gltf_file_with_a_faulty_skin_is_drawn_without_it(encoding):
     write_gltf([{"mesh": 0, "skin": 0}, {}], skins=[{"joints": [1]}], meshes=[{"primitives": [
         {"attributes": {"POSITION": 0, "TEXCOORD_0": 1, "JOINTS_0": 0, "WEIGHTS_0": 0},
          "material": 0}]}])
     model = Path("m.gltf")
     model.write_bytes(model.read_bytes().replace(b"{}", '{"name": "pi\xe9"}'.encode(encoding)))
     assert corners_of("m.gltf") == [RED, GREEN, BLUE, WHITE]
+    assert "a skin is left out" in run("m.gltf", "--check", "--strict").stdout
 
 
 @pytest.mark.parametrize("old, new, cause", [
     ('"asset"', '"extensionsRequired": ["EXT_texture_webp"], "asset"', "'EXT_texture_webp'"),
-    ("5126", "5123", "without quantization"),
+    ("5126", "5124", "unknown componentType 5124"),
+    ('"2.0"', '"1.0"', "it is glTF '1.0', and only 2.0 is read"),
+    ('"byteOffset": 36', '"byteOffset": 40', "reaches beyond buffer view 0"),
+    ('"buffer": 0,', '"buffer": 0, "byteOffset": 4,',
+     "ends at byte 64, but its buffer has only 60"),
+    ("my%20m.bin", "data:;base64,AA*A", "a letter that base64 lacks"),
+    ("my%20m.bin", "gone.bin", "cannot read gone.bin"),
     ('3, "type": "VEC2"', '2, "type": "VEC2"', "one value for each vertex"),
     ('"POSITION": 0', '"POSITION": 7e89', "an accessor that is not there"),
     ('"attributes"', '"other"', "no sound glTF"),

@@ -33,7 +33,8 @@ def test_its_scenes_read_without_a_warning(extension):
 def test_its_checkpoint_resumes_to_the_current_picture():
     report = timings("scene.rt", "-o", "a.exr", "-o", "a.png", "--resume", ranks=2)
     assert report["resumed_pixels"] == 24 * 80
-    run("scene.rt", "-o", "b.exr", "-o", "b.png")
+    # 0.1.0 had no MIP maps, and its work goes on as it was begun.
+    run("scene.rt", "-o", "b.exr", "-o", "b.png", "--mip-maps", "off")
     for kind in ("exr", "png"):
         gaps = abs(read_image(f"a.{kind}") - read_image(f"b.{kind}")).max(axis=2)
         # A sphere mirrors checks on the horizon. In 0.1.0 too, moving the eye by a float's last

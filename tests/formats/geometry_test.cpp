@@ -58,8 +58,8 @@ TEST(SmoothNormals, OfACubePointAwayFromItsCentreUnlessItsEdgesAreCreases) {
   const IndexedTriangles& triangles = cube.blocks.at(0).indexed;
   NormalSet round;
   NormalSet sharp;
-  smooth_normals(triangles, 91, 1, round);
-  smooth_normals(triangles, 90, 1, sharp);
+  smooth_normals(triangles, 91, {}, 1, round);
+  smooth_normals(triangles, 90, {}, 1, sharp);
   ASSERT_EQ(round.normals.size(), 12U);
   for (std::size_t i = 0; i < triangles.faces.size(); ++i) {
     const auto corners = triangles.triangle(triangles.faces[i]).corners;
@@ -85,7 +85,7 @@ TEST(SmoothNormals, AreWeightedByAngleAcrossPointsThatNearlyCoincide) {
     }
     const IndexedTriangles& triangles = fan.blocks.at(0).indexed;
     NormalSet set;
-    smooth_normals(triangles, 180, 1, set);
+    smooth_normals(triangles, 180, {}, 1, set);
     for (std::size_t i = 0; i < triangles.faces.size(); ++i) {
       // A normal that points into its triangle is replaced by the triangle's.
       const Vec3 face = unit(triangles.triangle(triangles.faces[i]).area_vector());

@@ -65,7 +65,8 @@ TEST(RtMessages, WarningsPassUnlessStrict) {
       {"sp 0,0,0 1 0.5 1,1,1", "extra fields"},
       {"sp 0,0,0 1 1,1,1 reflective=0.8", "extra fields"},
       {"sp 0,0,0 1 1,1,1 reflect=0,5", "reflect takes a number"},
-      {"sp 0,0,0 1 1,1,1 texture=a.tga", "texture takes a .png"},
+      {"sp 0,0,0 1 1,1,1 texture=a.xpm", "texture takes a .png"},
+      {"sp 0,0,0 1 1,1,1 texture=a.tga", "cannot read"},
       {"L 0,0,0 1 radius=big", "radius takes a number"},
       {"sp 0,0,0 1 1,1,1 material=absent", "'absent'"}};
   ReadOptions strict;

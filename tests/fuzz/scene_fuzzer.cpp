@@ -1,12 +1,12 @@
 // Reads each input as a file with the extension in MPITRACE_FUZZED, and renders a few pixels of it.
-// For .gltf and .glb, only sanitized_gltf() runs, since the rest is Assimp's. A .mtl input is read
-// through painted.obj, which scripts/fuzz.sh writes.
+// A .mtl input is read through painted.obj, which scripts/fuzz.sh writes, and an .image input is
+// only decoded.
 
 #include <cstdlib>
 #include <fstream>
 
 #include "common/base/error.h"
-#include "common/formats/assets/sanitized_gltf.h"
+#include "common/formats/assets/decode_image.h"
 #include "common/formats/read_scene.h"
 #include "common/formats/text/file_bytes.h"
 #include "worker/render/build_scene.h"
@@ -33,9 +33,9 @@ void render_a_little(Scene& scene) {
 }
 
 void read_and_render(const std::filesystem::path& path) {
-  if (path.extension() == ".gltf" || path.extension() == ".glb") {
-    UvTransforms uv_transforms;
-    sanitized_gltf(read_bytes(path), path.extension() == ".glb", uv_transforms);
+  if (path.extension() == ".image") {
+    constexpr std::size_t kMaxTexels = 1U << 16U;
+    decode_image(read_bytes(path), kMaxTexels);
     return;
   }
   const ReadOptions options;

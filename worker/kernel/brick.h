@@ -32,14 +32,15 @@ struct Brick {
   std::array<Part, 2> parts;
 
   bool has_particles = false;
+  bool has_single_sided = false;
   // A packed file has no table, and its BVH lies over these bricks, which a BrickCache loads. The
   // bytes are from serialize_packed_file().
   SharedSpan<PackedBrick> packed_bricks{};
   SharedSpan<char> packed_file{};
 
   Geometry geometry(Opacity opacity) const {
-    return {table.data() + tag_fields, nullptr,      space, &parts[opacity].bvh,
-            parts[opacity].unbounded,  has_particles};
+    return {table.data() + tag_fields, nullptr,       space,           &parts[opacity].bvh,
+            parts[opacity].unbounded,  has_particles, has_single_sided};
   }
 };
 

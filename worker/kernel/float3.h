@@ -61,5 +61,14 @@ HWY_INLINE Float3 max(const Float3& a, const Float3& b) {
   return {max(a.x, b.x), max(a.y, b.y), max(a.z, b.z)};
 }
 
+// Returns a unit vector that is perpendicular to both, even if they are parallel. `normal` must
+// have unit length.
+HWY_INLINE Float3 perpendicular_to_both(const Float3& direction, const Float3& normal) {
+  const Float3 across = cross(direction, normal);
+  const Float3 any_tangent = select(abs(normal.x) > 0.5F, Float3{-normal.z, 0.0F, normal.x},
+                                    Float3{0.0F, normal.z, -normal.y});
+  return unit(select(dot(across, across) > dot(direction, direction) * 1e-6F, across, any_tangent));
+}
+
 }  // namespace mpitrace::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -34,9 +34,12 @@ namespace mpitrace {
 //
 // The UV map is affine (see pack_affine()), and takes a hit point to the space in which its wrap
 // applies. An id is a ShapeId modulo 2^32. An appearance is one field: the colour in x, y and z,
-// and in w the material's number, with kVertexColoursBit if the block's vertices have colours.
+// and in w the material's number with these flags: for a block whose vertices have colours, for one
+// whose vertices have VertexExtras, and for a single-sided material.
 inline constexpr int kTagField = -1;
 inline constexpr std::uint32_t kVertexColoursBit = 1U << 31U;
+inline constexpr std::uint32_t kVertexExtrasBit = 1U << 30U;
+inline constexpr std::uint32_t kSingleSidedBit = 1U << 29U;
 inline constexpr std::uint32_t kMaterialMask = (1U << 24U) - 1;
 // A packed affine map has this many fields.
 inline constexpr int kAffineFields = 3;
@@ -96,6 +99,10 @@ struct Geometry {
   std::span<const Ref> unbounded{};
   // If this is set, all the shapes are particles.
   bool has_particles = false;
+  // If this is set, some triangles are single-sided.
+  bool has_single_sided = false;
+  // If this is set, closest-hit queries are for shadow rays, as any-hit queries always are.
+  bool traces_shadows = false;
   // This is set if the BVH has children of kPackedBrickKind. It belongs to one thread.
   BrickPins* pins = nullptr;
 

@@ -160,7 +160,8 @@ class ItemBufferTraversal {
         visit_kind(tested & kKindMask, [&]<class Shape>(Shape) MPITRACE_INLINE_LAMBDA {
           if constexpr (Shape::kBounded) {
             const SharedRecord record(geometry_.records, tested);
-            record_hit<kQuery>(geometry_, rays, intersect<Shape>(record, rays, shear), tested);
+            record_hit<kQuery>(geometry_, rays,
+                               intersect<kQuery, Shape>(geometry_, record, rays, shear), tested);
           }
         });
         if constexpr (kQuery == Query::kAnyHit) left &= bits(rays.active());

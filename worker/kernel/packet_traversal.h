@@ -189,7 +189,8 @@ class PacketTraversal {
       const int group = take_lowest_bit(groups);
       Rays& rays = packet_[group];
       if (!any(and_not(rays.active(), equal(rays.skip, shape)))) continue;
-      record_hit<kQuery>(geometry_, rays, intersect<Shape>(record, rays, shears_[group]), shape);
+      record_hit<kQuery>(geometry_, rays,
+                         intersect<kQuery, Shape>(geometry_, record, rays, shears_[group]), shape);
       if constexpr (kQuery == Query::kAnyHit) groups_ &= ~(GroupSet{!any(rays.active())} << group);
     }
   }

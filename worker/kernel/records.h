@@ -18,6 +18,14 @@ struct Vec4fLanes {
   Float w;
 };
 
+HWY_INLINE Vec4fLanes select(Mask mask, const Vec4fLanes& yes, const Vec4fLanes& no) {
+  return {select(mask, yes.xyz, no.xyz), select(mask, yes.w, no.w)};
+}
+
+HWY_INLINE Vec4fLanes mix(const Vec4fLanes& from, const Vec4fLanes& to, Float t) {
+  return {mix(from.xyz, to.xyz, t), from.w + (to.w - from.w) * t};
+}
+
 // Reads the same record into every lane.
 class SharedRecord {
  public:

@@ -389,7 +389,8 @@ class StreamTraversal {
       const auto [origin, t_max] = state_records.field(0);
       const Rays rays{origin, state_records.field(1).xyz, t_max, kNoRef, kNoRef};
       const Uint refs = load(shapes + i);
-      const Hit hit = intersect_once<Shape>(LaneRecords(geometry_->records, refs), rays);
+      const Hit hit =
+          intersect_once<kQuery, Shape>(*geometry_, LaneRecords(geometry_->records, refs), rays);
       const Mask closer = is_in_reach<kQuery>(rays, hit, refs) & (lane_numbers() < size - i);
       store(compress(lane_numbers() + i, closer), &hit_indices_[hits]);
       store(hit.distance, &hit_distances_[i]);

@@ -20,7 +20,16 @@ class Traversal final : public Accelerator {
       : geometry_(&geometry), buffer_traversal_(geometry), stream_(max_depth) {}
 
   // The new geometry must be traced without an item buffer.
-  void set_geometry(const Geometry& geometry) { geometry_ = &geometry; }
+  void set_geometry(const Geometry& geometry) {
+    geometry_ = &geometry;
+    if (!traces_shadows_ || !geometry.has_single_sided) return;
+    for_shadows_ = geometry;
+    for_shadows_.traces_shadows = true;
+    geometry_ = &for_shadows_;
+  }
+
+  // Sets Geometry::traces_shadows for the geometries that follow.
+  void set_traces_shadows(bool traces_shadows) { traces_shadows_ = traces_shadows; }
 
   void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer) override {
     trace<Query::kClosestHit>(tile, groups, buffer);
@@ -89,6 +98,8 @@ class Traversal final : public Accelerator {
   }
 
   const Geometry* geometry_;
+  bool traces_shadows_ = false;
+  Geometry for_shadows_;
   ItemBufferTraversal buffer_traversal_;
   StreamTraversal stream_;
 };

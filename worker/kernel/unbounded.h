@@ -14,8 +14,8 @@ GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSe
   for (GroupSet left = groups; left != 0;) {
     const int group = take_lowest_bit(left);
     Rays& rays = tile[group];
-    const bool changed =
-        record_hit<kQuery>(geometry, rays, intersect_once<Shape>(record, rays), ref);
+    const bool changed = record_hit<kQuery>(
+        geometry, rays, intersect_once<kQuery, Shape>(geometry, record, rays), ref);
     if (kQuery == Query::kAnyHit && changed && !any(rays.active()))
       groups &= ~(GroupSet{1} << group);
   }

@@ -56,10 +56,10 @@ ViewBuffers build_buffers(const BuiltScene& built, ViewRange views, const BuildP
   const Camera& camera = built.views[views.first].camera;
   const bool has_fixed_eye = views.count == 1 && camera.is_pinhole();
 
-  // The z-buffer needs one fixed pinhole and complete tiles, and handles neither instances nor clip
-  // planes. Ray casting gives the same picture.
+  // The z-buffer needs one fixed pinhole and complete tiles, and handles neither instances nor
+  // surfaces that are cut away. Ray casting gives the same picture.
   buffers.uses_zbuffer = params.renderer == Renderer::kZbuffer && has_fixed_eye &&
-                         !built.has_instances_in(view_space) && built.clip_planes.empty() &&
+                         !built.has_instances_in(view_space) && !built.features.cuts &&
                          params.sampling.adaptive == 0;
   if (buffers.uses_zbuffer) {
     buffers.extents = project_extents(geometry, shapes_in(geometry, node_width), view_space, camera,

@@ -17,28 +17,38 @@ KernelSpace space_around(const Box& box) {
   return {box.centre(), std::ldexp(1, -std::ilogb(max_abs(box.size())))};
 }
 
+// Returns for each mesh the materials that are in `set` in any of its instances, or else in all.
+std::vector<MaterialSet> sets_by_mesh(const Scene& scene, const MaterialSet& set, bool in_all) {
+  std::vector<MaterialSet> sets(scene.meshes.size());
+  if (set.empty()) return sets;
+  for (const Instance& instance : scene.instances) {
+    std::vector<bool>& flags = sets[instance.mesh].flags;
+    flags.resize(scene.meshes[instance.mesh].materials, in_all);
+    for (std::uint32_t i = 0; i < flags.size(); ++i) {
+      if (set.contains(instance.first_material + i) != in_all) flags[i] = !in_all;
+    }
+  }
+  for (MaterialSet& each : sets) {
+    if (std::ranges::count(each.flags, true) == 0) each = {};
+  }
+  return sets;
+}
+
 // Returns the index of each mesh's first brick, and then that of the end.
 std::vector<std::size_t> build_meshes(Scene& scene, const BrickOptions& options,
                                       BuiltScene& built) {
-  std::vector<MaterialSet> patterned(scene.meshes.size());
-  for (const Instance& instance : scene.instances) {
-    const std::uint32_t materials = scene.meshes[instance.mesh].materials;
-    for (std::uint32_t i = 0; i < materials && !options.patterned.empty(); ++i) {
-      if (!options.patterned.contains(instance.first_material + i)) continue;
-      patterned[instance.mesh].flags.resize(materials);
-      patterned[instance.mesh].flags[i] = true;
-    }
-  }
+  std::vector patterned = sets_by_mesh(scene, options.patterned, false);
+  std::vector single_sided = sets_by_mesh(scene, options.single_sided, true);
   std::vector<std::size_t> first_bricks{built.bricks.size()};
   for (std::size_t i = 0; i < scene.meshes.size(); ++i) {
     Mesh& mesh = scene.meshes[i];
     if (mesh.particles) {
       build_particles(std::move(*mesh.particles), mesh.box, options, built.bricks);
     } else {
-      build_bricks(
-          std::move(mesh.blocks), space_around(mesh.box),
-          {options.node_width, options.threads, options.max_bytes, std::move(patterned[i])},
-          built.bricks);
+      build_bricks(std::move(mesh.blocks), space_around(mesh.box),
+                   {options.node_width, options.threads, options.max_bytes, std::move(patterned[i]),
+                    std::move(single_sided[i])},
+                   built.bricks);
     }
     first_bricks.push_back(built.bricks.size());
   }

@@ -12,25 +12,41 @@
 namespace mpitrace {
 namespace {
 
-Features features_of(const Scene& scene, const BuiltScene& built) {
+bool has_smooth_triangles(const Shapes& shapes) {
+  return std::ranges::any_of(shapes.blocks, [](const ShapeBlock& block) {
+    return !std::ranges::all_of(block.indexed.normal_sets, std::ranges::empty);
+  });
+}
+
+// The scene must still have its shapes. Instances may yet ask for extended shading.
+Features features_of(const Scene& scene) {
   const RenderParams& params = scene.params;
   Features features;
-  features.extended_shading = std::ranges::any_of(
-      built.view_spaces, [&](const ViewSpace& view) { return built.has_instances_in(view); });
   features.random_samples = params.sampling.samples > 1 || params.occlusion.rays > 0 ||
                             std::ranges::any_of(scene.lights, &Light::has_area) ||
-                            std::ranges::any_of(built.views, &Camera::has_lens, &View::camera);
+                            std::ranges::any_of(scene.views, &Camera::has_lens, &View::camera);
+  features.cuts = !scene.clips.empty();
+  features.ray_cones = params.mip_maps == Toggle::kOn && !scene.image_maps.empty();
+  features.lifted_shadows =
+      params.lifts_shadow_rays == Toggle::kOn &&
+      (has_smooth_triangles(scene) || std::ranges::any_of(scene.meshes, has_smooth_triangles));
   for (const Material& material : scene.materials) {
-    features.extended_shading |= material.extended != ExtendedMaterial{};
-    features.patterns |= material.extended.has_pattern();
+    const ExtendedMaterial& extended = material.extended;
     features.transparent_shadows |=
         is_transparent(material, params) && material.shadow_transmittance != Rgb::grey(1);
+    if (extended == ExtendedMaterial{}) continue;
+    features.extended_shading = true;
+    features.patterns |= extended.has_pattern();
+    features.model_terms |= extended.has_model_terms();
+    features.patterned_shadows |= extended.has_patterned_shadow();
+    features.cuts |= extended.alpha_mode == AlphaMode::kMask;
   }
   return features;
 }
 
 void add_materials_and_lights(Scene& scene, BuiltScene& built) {
-  built.features = features_of(scene, built);
+  built.features.extended_shading |= std::ranges::any_of(
+      built.view_spaces, [&](const ViewSpace& view) { return built.has_instances_in(view); });
   built.materials = pack_materials(scene);
   if (built.features.extended_shading || built.features.transparent_shadows ||
       scene.params.fog.kind != Fog::Kind::kNone || !scene.clips.empty())
@@ -39,9 +55,14 @@ void add_materials_and_lights(Scene& scene, BuiltScene& built) {
   if (scene.params.renderer != Renderer::kFlat) built.lights = std::move(scene.lights);
 
   built.texels = std::move(scene.texels);
-  std::vector<Vec4f> images(scene.textures.size());
-  for (TextureNumber i = 0; i < std::ssize(images); ++i) images[i] = pack_image(scene, i);
-  built.images = std::move(images);
+  built.images = pack_images(scene.textures);
+  built.textures = std::move(scene.textures);
+  if (!scene.image_maps.empty() || built.features.patterned_shadows) {
+    std::vector<ExtendedMaterial> mapped(scene.materials.size());
+    std::ranges::transform(scene.materials, mapped.begin(), &Material::extended);
+    built.mapped_materials = std::move(mapped);
+    built.image_maps = std::move(scene.image_maps);
+  }
   if (scene.projected_textures.empty()) return;
   built.projected_textures = std::move(scene.projected_textures);
   std::vector<ProjectionNumber> numbers;
@@ -114,9 +135,13 @@ void add_views(Scene& scene, const SceneSpaces& spaces, std::span<const std::uin
 BuiltScene build_scene(Scene scene, const BuildPlan& plan) {
   BuiltScene built;
   built.params = scene.params;
+  built.features = features_of(scene);
   const BrickOptions options{
-      kernel_for(plan.isa).node_width, plan.threads, plan.max_brick_bytes,
+      kernel_for(plan.isa).node_width,
+      plan.threads,
+      plan.max_brick_bytes,
       materials_with(scene, [](const Material& each) { return each.extended.has_pattern(); }),
+      materials_with(scene, [](const Material& each) { return each.single_sided == Toggle::kOn; }),
       materials_with(scene,
                      [&](const Material& each) { return is_transparent(each, scene.params); })};
   const std::uint64_t objects = number_objects(scene, built);

@@ -29,14 +29,16 @@ void transfer(Cursor& cursor, Self& built) {
                 built.own_bricks);
   cursor.tables(built.views, built.view_spaces, built.loose_shapes, built.loose_opacities,
                 built.instance_records, built.compound_objects, built.materials,
-                built.extended_materials, built.clip_planes, built.texels, built.images,
-                built.projected_textures, built.material_projections, built.lights);
+                built.extended_materials, built.clip_planes, built.texels, built.textures,
+                built.images, built.image_maps, built.mapped_materials, built.projected_textures,
+                built.material_projections, built.lights);
   for (auto& top_level : built.top_levels) {
     transfer_bvh(cursor, top_level.bricks);
     transfer_bvh(cursor, top_level.meshes);
   }
   transfer_each(cursor, built.bricks, [&](auto& brick) {
-    cursor.values(brick.space, brick.tag_fields, brick.shapes, brick.has_particles);
+    cursor.values(brick.space, brick.tag_fields, brick.shapes, brick.has_particles,
+                  brick.has_single_sided);
     cursor.tables(brick.table, brick.packed_bricks, brick.packed_file);
     for (auto& part : brick.parts) {
       cursor.values(part.box);

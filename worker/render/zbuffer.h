@@ -61,8 +61,9 @@ class ZBuffer {
     while (groups != 0) {
       Rays& rays = tile[take_lowest_bit(groups)];
       if (!any(rays.t_max >= extent.nearest)) continue;
-      record_hit<Query::kClosestHit>(geometry_, rays, intersect_once<Shape>(record, rays),
-                                     extent.ref);
+      record_hit<Query::kClosestHit>(
+          geometry_, rays, intersect_once<Query::kClosestHit, Shape>(geometry_, record, rays),
+          extent.ref);
     }
   }
 

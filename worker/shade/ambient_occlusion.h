@@ -64,8 +64,8 @@ class AmbientOcclusion {
         }
         owners[filled] = group;
         shadows_.transmittance[filled] = all3(1.0F);
-        tested |= shadows_.aim(filled, hits, {direction, t_max}, hits.lanes & (coefficient > 0.0F),
-                               counts);
+        tested |= shadows_.aim(filled, hits, hits.front, {direction, t_max},
+                               hits.lanes & (coefficient > 0.0F), counts);
         if (++filled == kTileGroups) trace();
       }
     }

@@ -10,11 +10,10 @@ HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
 // Returns the colour for rays that miss. The background must be a gradient or an image.
-inline Float3 background_of(const SceneInView& built, const Rays& rays) {
-  const Background& background = built.params.background;
+inline Float3 background_of(const SceneInView& built, const Background& background,
+                            const Rays& rays) {
   if (background.kind == Background::Kind::kImage) {
-    const Vec4f& field = built.images[background.image];
-    const ImageLanes image(built.texels.data(), {splat(field), field.w});
+    const ImageLanes image(built, background.image, 0U);
     const Float3& direction = rays.direction;
     const Float2 at =
         spherical_uv({direction.x * background.handedness_sign, direction.y, -direction.z});

@@ -17,6 +17,15 @@ struct Features {
   // The scene has an extended material, or some view meets an instance.
   bool extended_shading = false;
   bool patterns = false;
+  // Some material has_model_terms(), or has_patterned_shadow().
+  bool model_terms = false;
+  bool patterned_shadows = false;
+  // Clip planes or alpha masks cut some surfaces away.
+  bool cuts = false;
+  // Ray cones choose the image maps' MIP levels.
+  bool ray_cones = false;
+  // RenderParams::lifts_shadow_rays is on, and some triangle is smooth.
+  bool lifted_shadows = false;
   // Some transparent shape blocks at least a part of the light.
   bool transparent_shadows = false;
   // The scene is sampled at random: in pixels, on a lens, on area lights or for ambient occlusion.
@@ -84,8 +93,12 @@ struct BuiltScene {
   SharedSpan<Vec4f> extended_materials;
   SharedSpan<Plane> clip_planes;
   SharedSpan<Texel> texels;
-  // This has a field from pack_image() for each of Scene::textures.
+  SharedSpan<Texture> textures;
+  // This has a field from pack_images() for each texture.
   SharedSpan<Vec4f> images;
+  SharedSpan<ImageMap> image_maps;
+  // This has an entry for each material, if any has an image map or vertex alpha.
+  SharedSpan<ExtendedMaterial> mapped_materials;
   // Both are empty unless some material has a projected texture. The second has an entry for each
   // material.
   SharedSpan<ProjectedTexture> projected_textures;

@@ -75,6 +75,20 @@ class DirectLight {
     float weight;
   };
 
+  // Raises the origins of the rays that graze a smooth triangle, and returns whether any do.
+  // Steeper rays clear the mesh anyway, and would only lose the shadows of what lies on it.
+  HWY_INLINE static bool lift(const SurfaceHits& hits, const Float3& direction, Mask lit,
+                              Float3& origin) {
+    constexpr float kFullBelow = 0.1F;
+    constexpr float kNoneAbove = 0.25F;
+    const Float margin = kNoneAbove - dot(hits.face_normal, direction);
+    const Mask grazing = lit & (margin > 0.0F) & (hits.bulge > 0.0F);
+    if (!any(grazing)) return false;
+    const Float share = min(margin * (1 / (kNoneAbove - kFullBelow)), 1.0F);
+    origin = select(grazing, origin + hits.face_normal * (hits.bulge * share), origin);
+    return true;
+  }
+
   // Without kAttenuated, the light has no area, `sample` is unused, and either all of the light
   // arrives or none does.
   template <bool kAttenuated>
@@ -86,17 +100,23 @@ class DirectLight {
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
       const SurfaceHits& hits = tile[group];
-      const KernelLight::Path path =
-          kAttenuated && light.has_area
-              ? light.path_from(hits.front, sampler_.point(sample.sobol, group))
-              : light.path_from(hits.front);
-      Mask lit = hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.t_max > 0.0F);
+      Float3 origin = hits.front;
+      KernelLight::Path path;
+      const auto find_path = [&]() MPITRACE_INLINE_LAMBDA {
+        path = kAttenuated && light.has_area
+                   ? light.path_from(origin, sampler_.point(sample.sobol, group))
+                   : light.path_from(origin);
+        return hits.lanes & (dot(hits.normal, path.direction) > 0.0F) & (path.t_max > 0.0F);
+      };
+      Mask lit = find_path();
+      if (built_.features.lifted_shadows && lift(hits, path.direction, lit, origin))
+        lit = find_path();
       if constexpr (kAttenuated) {
         shadows_.transmittance[group] = all3(1.0F);
         attenuations_[group] = light.is_attenuated && any(lit) ? light.attenuation(path) : 1.0F;
         lit = lit & (attenuations_[group] > 0.0F);
       }
-      tested |= shadows_.aim(group, hits, path, lit, counts);
+      tested |= shadows_.aim(group, hits, origin, path, lit, counts);
       facing |= GroupSet{any(lit)} << group;
     }
     if (tested != 0)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "worker/shade/model_terms.h"
 #include "worker/shade/patterns.h"
 #include "worker/shade/power.h"
 
@@ -41,7 +42,8 @@ HWY_INLINE void apply_opacity(const Vec4fLanes& field, Float cosine, bool hides_
   }
   const Float fade =
       select(hides_translucent ? translucent : translucent & (field.xyz.y > 0.0F), opacity, 1.0F);
-  material.transmit = select(translucent, 1.0F - opacity, material.transmit);
+  material.transmit =
+      select(translucent, 1.0F - opacity + opacity * material.transmit, material.transmit);
   material.ambient = material.ambient * fade;
   material.diffuse = material.diffuse * fade;
   material.emit = material.emit * fade;
@@ -50,7 +52,18 @@ HWY_INLINE void apply_opacity(const Vec4fLanes& field, Float cosine, bool hides_
   material.reflect = material.reflect * fade;
 }
 
-HWY_INLINE void apply_extended_material(const AnyRecords& extended, const Rays& rays,
+// Moves weight from the refracted ray to the reflected one. On a surface that transmits nothing,
+// the reflectance is simply added to `reflect`. `ratio` is as in fresnel_reflectance().
+HWY_INLINE void apply_fresnel(Float fresnel, Float cosine, Float ratio, MaterialLanes& material) {
+  const Float reflectance =
+      select(fresnel > 0.0F, fresnel * fresnel_reflectance(cosine, ratio), 0.0F);
+  material.reflect =
+      material.reflect + reflectance * select(material.transmit > 0.0F, material.transmit, 1.0F);
+  material.transmit = material.transmit * (1.0F - reflectance);
+}
+
+HWY_INLINE void apply_extended_material(const SceneInView& built, const AnyRecords& extended,
+                                        const MapFactors& factors, const Rays& rays,
                                         bool hides_translucent, SurfaceHits& hits) {
   MaterialLanes& material = hits.material;
   const Float cosine = min(abs(dot(hits.normal, rays.direction)), 1.0F);
@@ -65,19 +78,20 @@ HWY_INLINE void apply_extended_material(const AnyRecords& extended, const Rays& 
     material.diffuse =
         material.diffuse * (1.0F - outline.x * power(1.0F - cosine * cosine, outline.y));
   }
-  apply_opacity(extended.field(kOpacityField), cosine, hides_translucent, material);
-
   const auto [tint, fresnel] = extended.field(kTintField);
   hits.transmit_tint = tint;
-  if (!any(fresnel > 0.0F)) return;
-  // The Fresnel term moves weight from the refracted ray to the reflected one. On a surface that
-  // transmits nothing, it is simply added to `reflect`.
-  const Float ratio = hits.index_ratio();
-  const Float reflectance =
-      select(fresnel > 0.0F, fresnel * fresnel_reflectance(cosine, ratio), 0.0F);
-  material.reflect =
-      material.reflect + reflectance * select(material.transmit > 0.0F, material.transmit, 1.0F);
-  material.transmit = material.transmit * (1.0F - reflectance);
+  Vec4fLanes opacity = extended.field(kOpacityField);
+  Mask thin = no_lanes();
+  if (built.features.model_terms) {
+    opacity.xyz.x = opacity.xyz.x * factors.alpha;
+    thin = apply_model_terms(extended, factors, opacity.xyz.x, hits);
+    hits.sheer = thin | has_alpha_mode(extended, AlphaMode::kBlend);
+  }
+  apply_opacity(opacity, cosine, hides_translucent, material);
+  // A thin wall has air on both sides.
+  if (any(fresnel > 0.0F))
+    apply_fresnel(fresnel, cosine, select(thin, 1.0F / material.ior, hits.index_ratio()), material);
+  material.ior = select(thin, 1.0F, material.ior);
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

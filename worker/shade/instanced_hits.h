@@ -19,8 +19,8 @@ HWY_INLINE Float3 particle_colours(const Geometry& geometry, const Uint& particl
   return {level(shift_right<16>(packed)), level(shift_right<8>(packed)), level(packed)};
 }
 
-// Fills in `hits` for shapes that may be instanced. decorate(geometries, point, shapes) may change
-// the shapes' colours and normals, and is called in their bricks' spaces.
+// Fills in `hits` for shapes that may be instanced. decorate(LocalHits, shapes) may change the
+// shapes' colours and normals.
 template <bool kInterpolates, class Decorate>
 HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& rays,
                                         const Uint& instances, Mask lanes, SurfaceHits& hits,
@@ -30,8 +30,8 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
   HitShapes shapes;
   HitGeometries geometries{HitGeometries::kDirect, 0U};
   if (!any(instanced)) {
-    shapes.read<kInterpolates>(built.opaque.shapes, 0, rays, lanes, point);
-    decorate(geometries, point, shapes);
+    shapes.read<kInterpolates>(built, built.opaque.shapes, 0, rays, lanes, point);
+    decorate({geometries, rays.hit, point, rays.direction}, shapes);
     return complete_hits(built, rays, lanes, point, shapes, hits);
   }
   const AnyRecords instance(built.instanced.records, instances, instanced);
@@ -45,7 +45,7 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
   local_rays.origin = select(instanced, space.point(rays.origin), rays.origin);
   geometries.for_each(
       built, lanes, [&](const Geometry& geometry, int set, Mask same) MPITRACE_INLINE_LAMBDA {
-        shapes.read<kInterpolates>(geometry, set, local_rays, same, local_point);
+        shapes.read<kInterpolates>(built, geometry, set, local_rays, same, local_point);
         if (!kInterpolates || !geometry.has_particles) return;
         shapes.appearance.xyz =
             select(same, particle_colours(geometry, rays.hit, same), shapes.appearance.xyz);
@@ -54,7 +54,14 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
   shapes.appearance = {
       select(instanced, shapes.appearance.xyz * colour, shapes.appearance.xyz),
       from_bits(as_bits(shapes.appearance.w) + select(instanced, as_bits(first_material), 0U))};
-  decorate(geometries, local_point, shapes);
+  Float3 local_direction = rays.direction;
+  if (built.features.ray_cones || built.features.lifted_shadows) {
+    local_direction = select(instanced, space.rows.vector(rays.direction), rays.direction);
+    const Float shrink =
+        select(instanced, 1.0F / sqrt(dot(local_direction, local_direction)), 1.0F);
+    shapes.bulge = {shapes.bulge.x * shrink, shapes.bulge.y * shrink};
+  }
+  decorate({geometries, rays.hit, local_point, local_direction}, shapes);
   for (Float3* normal : {&shapes.surface.normal, &shapes.shading_normal})
     *normal = select(instanced, unit(space.rows.normal_to_world(*normal)), *normal);
   // The shape was tested in its brick's space, whose coordinates along the normal set the size of
@@ -73,24 +80,24 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
 
 // Replaces describe_hits() in a scene with Features::extended_shading. `hides_translucent` makes
 // translucent surfaces invisible, to a path that has reached its max_translucent_surfaces.
-// `path_length` is read only in a scene with projected textures.
+// `path_length` is read only with projected textures, and `cone_width` with Features::ray_cones.
 HWY_NOINLINE inline void describe_extended_hits(const SceneInView& built, const Rays& rays,
                                                 const Uint& instances, Mask lanes,
                                                 bool hides_translucent, const Float& path_length,
-                                                SurfaceHits& hits) {
+                                                const Float& cone_width, SurfaceHits& hits) {
+  MapFactors factors;
   describe_instanced_hits<true>(
       built, rays, instances, lanes, hits,
-      [&](const HitGeometries& geometries, const Float3& point, HitShapes& shapes)
-          MPITRACE_INLINE_LAMBDA {
-            if (built.features.patterns)
-              apply_patterns(built, geometries, rays.hit,
-                             extended_materials_of(built, as_bits(shapes.appearance.w), lanes),
-                             lanes, point, shapes);
-          });
+      [&](const LocalHits& local, HitShapes& shapes) MPITRACE_INLINE_LAMBDA {
+        if (built.features.patterns)
+          apply_patterns(built, local,
+                         extended_materials_of(built, as_bits(shapes.appearance.w), lanes),
+                         cone_width, lanes, shapes, factors);
+      });
   if (!built.projected_textures.empty())
     apply_projected_textures(built, rays.at(select(lanes, rays.t_max, 0.0F)), path_length, hits);
-  apply_extended_material(extended_materials_of(built, hits.material_number, lanes), rays,
-                          hides_translucent, hits);
+  apply_extended_material(built, extended_materials_of(built, hits.material_number, lanes), factors,
+                          rays, hides_translucent, hits);
 }
 
 // The points at which rays continue behind the surfaces that they hit, and those surfaces'
@@ -100,14 +107,24 @@ struct Continuation {
   // This is the value for Rays::skip: the shape that the ray cannot hit again, if any.
   Uint skip;
   Uint material;
+  // These two are as in MapFactors.
+  Float alpha;
+  Float transmission;
 };
 
 HWY_NOINLINE inline Continuation describe_continuation(const SceneInView& built, const Rays& rays,
                                                        const Uint& instances, Mask lanes) {
   SurfaceHits hits;
-  describe_instanced_hits<false>(built, rays, instances, lanes, hits,
-                                 [](const HitGeometries&, const Float3&, const HitShapes&) {});
-  return {hits.back, hits.back_skip, hits.material_number};
+  MapFactors factors;
+  describe_instanced_hits<false>(
+      built, rays, instances, lanes, hits,
+      [&](const LocalHits& local, const HitShapes& shapes) MPITRACE_INLINE_LAMBDA {
+        if (built.features.patterned_shadows)
+          find_shadow_factors(built, local,
+                              extended_materials_of(built, as_bits(shapes.appearance.w), lanes),
+                              lanes, shapes, factors);
+      });
+  return {hits.back, hits.back_skip, hits.material_number, factors.alpha, factors.transmission};
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE

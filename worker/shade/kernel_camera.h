@@ -30,6 +30,7 @@ class KernelCamera {
         centre_y_(static_cast<float>(camera.centre_y)),
         focus_(static_cast<float>(camera.lens.focus * view.space.scale)),
         scale_(static_cast<float>(view.space.scale)),
+        pixel_size_(static_cast<float>(std::max(length(camera.right), length(camera.down)))),
         is_orthographic_(camera.projection == Camera::Projection::kOrthographic),
         has_lens_(camera.has_lens()),
         lens_is_round_(camera.lens.shape == Lens::Shape::kRound) {}
@@ -57,6 +58,14 @@ class KernelCamera {
   }
   HWY_INLINE Float cosine_to_axis(const Float3& direction) const {
     return dot(direction, splat(forward_));
+  }
+
+  // Returns the width in kernel space of a pixel's cone at a point of its ray, and in y the width's
+  // growth along the ray.
+  HWY_INLINE Float2 pixel_cone(const Float3& direction, const Float3& point) const {
+    if (is_orthographic_) return {pixel_size_ * scale_, 0.0F};
+    const Float cosine = cosine_to_axis(direction);
+    return {depth_of(point) * cosine * (pixel_size_ * scale_), cosine * cosine * pixel_size_};
   }
 
  private:
@@ -88,6 +97,7 @@ class KernelCamera {
   float centre_y_;
   float focus_;
   float scale_;
+  float pixel_size_;
   bool is_orthographic_;
   bool has_lens_;
   bool lens_is_round_;

@@ -10,6 +10,10 @@ namespace {
 float one_if(bool condition) { return condition ? 1 : 0; }
 float one_if(Toggle toggle) { return one_if(toggle == Toggle::kOn); }
 
+bool has_highlights(const RenderParams& params) {
+  return params.highlights != Highlights::kNone && params.renderer != Renderer::kFlat;
+}
+
 }  // namespace
 
 Material as_rendered(Material material, const RenderParams& params) {
@@ -20,10 +24,13 @@ Material as_rendered(Material material, const RenderParams& params) {
                 .fogged = Toggle::kOff,
                 .extended = material.extended};
   }
-  if (params.highlights == Highlights::kNone) material.specular = {};
+  if (!has_highlights(params)) material.specular = {};
   if (params.renderer != Renderer::kWhitted) {
     material.reflect = material.transmit = material.extended.fresnel = 0;
     material.extended.opacity = 1;
+    material.extended.metallic = 0;
+    if (material.extended.alpha_mode == AlphaMode::kBlend)
+      material.extended.alpha_mode = AlphaMode::kOpaque;
   }
   if (params.renderer != Renderer::kWhitted || params.shadows == Toggle::kOff) {
     material.shadows = Toggle::kOff;
@@ -59,23 +66,34 @@ std::vector<Vec4f> pack_extended_materials(const Scene& scene) {
                        std::bit_cast<float>(extended.first_clip),
                        std::bit_cast<float>(extended.clips)});
     records.push_back(make_vec4f(extended.checker_colour, one_if(extended.checker)));
-    records.push_back({extended.uv_scale[0], extended.uv_scale[1], extended.bump_height,
-                       one_if(extended.has_pattern())});
-    records.push_back(pack_image(scene, extended.texture));
-    records.push_back(pack_image(scene, extended.bump));
+    records.push_back({extended.uv_scale[0], extended.uv_scale[1],
+                       static_cast<float>(extended.alpha_mode), one_if(extended.has_pattern())});
+    records.push_back({extended.metallic, extended.roughness,
+                       one_if(extended.has(kRoughnessMap) && has_highlights(scene.params)),
+                       static_cast<float>(extended.transmission)});
+    records.push_back(make_vec4f(extended.mirror_tint, one_if(extended.has_patterned_shadow())));
   }
   return records;
 }
 
-Vec4f pack_image(const Scene& scene, TextureNumber number) {
-  if (number == kNoTexture) return {1, 1, 0, 0};
-  const auto [first, width, height, depth] = scene.textures[number];
-  return {static_cast<float>(width), static_cast<float>(height), static_cast<float>(depth),
-          std::bit_cast<float>(first * std::uint32_t{sizeof(Texel)})};
+std::vector<Vec4f> pack_images(std::span<const Texture> textures) {
+  std::vector<Vec4f> fields;
+  for (; !textures.empty(); textures = textures.subspan(textures[0].levels)) {
+    for (const Texture& level : textures.first(textures[0].levels)) {
+      const std::uint32_t offset = (level.first_texel - textures[0].first_texel) * sizeof(Texel);
+      fields.push_back({static_cast<float>(level.width), static_cast<float>(level.height),
+                        static_cast<float>(level.depth), std::bit_cast<float>(offset)});
+    }
+  }
+  return fields;
 }
 
 bool is_transparent(const Material& material, const RenderParams& params) {
-  return material.extended.clips > 0 || as_rendered(material, params).shadow_transmittance != Rgb{};
+  const ExtendedMaterial& extended = material.extended;
+  if (extended.clips > 0 || extended.alpha_mode == AlphaMode::kMask) return true;
+  const Material rendered = as_rendered(material, params);
+  return rendered.shadow_transmittance != Rgb{} ||
+         (rendered.extended.alpha_mode == AlphaMode::kBlend && extended.has_patterned_shadow());
 }
 
 }  // namespace mpitrace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "common/scene/scene.h"
@@ -24,15 +25,13 @@
 //   2 kOpacityField  opacity       fades?          opaque_at_rim?     fogged?
 //   3 kOutlineField  outline       outline_power   bits(first_clip)   bits(clips)
 //   4 kCheckerField  checker_colour (r, g, b)                         checker?
-//   5 kUvScaleField  uv_scale[0]   uv_scale[1]     bump_height        has_pattern()?
-//   6 kTextureField  the image field of `texture`
-//   7 kBumpField     the image field of `bump`
+//   5 kUvScaleField  uv_scale[0]   uv_scale[1]     alpha_mode         has_pattern()?
+//   6 kMetallicField metallic      roughness       has a map of it?   transmission, as 0, 1 or 2
+//   7 kMirrorField   mirror_tint (r, g, b)                            has_patterned_shadow()?
 //
-// An image field, from pack_image(), locates an image in BuiltScene::texels:
+// An image field, from pack_images(), locates a texture from the first texel of its MIP map:
 //
-//                    x             y               z                  w
-//   an image         width         height          depth              bits(offset in bytes)
-//   kNoTexture       1             1               0                  0
+//                    width         height          depth              bits(offset in bytes)
 namespace mpitrace {
 
 inline constexpr int kMaterialFieldsLog2 = 2;
@@ -45,8 +44,8 @@ enum ExtendedMaterialField : int {
   kOutlineField,
   kCheckerField,
   kUvScaleField,
-  kTextureField,
-  kBumpField,
+  kMetallicField,
+  kMirrorField,
 };
 
 // Returns the material without the terms that the chosen renderer and shadow setting ignore. The
@@ -57,9 +56,9 @@ Material as_rendered(Material material, const RenderParams& params);
 std::vector<Vec4f> pack_materials(const Scene& scene);
 std::vector<Vec4f> pack_extended_materials(const Scene& scene);
 
-Vec4f pack_image(const Scene& scene, TextureNumber number);
+std::vector<Vec4f> pack_images(std::span<const Texture> textures);
 
-// Returns whether a shadow ray may pass a surface of this material, by transmission or by clipping.
+// Returns whether a shadow ray may pass a surface of this material, which transmits or is cut.
 bool is_transparent(const Material& material, const RenderParams& params);
 
 }  // namespace mpitrace

@@ -34,12 +34,10 @@ HWY_INLINE Float3 image_colour(const SceneInView& built, const ProjectedTexture&
   const Float3 tiled = uvw * splat(texture.scale) + splat(texture.offset);
   const Float3 at{fraction(tiled.x), fraction(tiled.y), fraction(tiled.z)};
   const auto colour_at = [&](const Uint& level) {
-    const Uint offsets = shift_left<kKindBits>(level + static_cast<std::uint32_t>(texture.image));
-    return ImageLanes(built.texels.data(), gather_vec4f(built.images.data(), offsets))
-        .at_in_grid(at);
+    return ImageLanes(built, texture.image, level).at_in_grid(at);
   };
-  if (texture.levels == 1) return colour_at(0U);
-  const auto coarsest = static_cast<float>(texture.levels - 1);
+  const auto coarsest = static_cast<float>(built.textures[texture.image].levels - 1);
+  if (coarsest == 0) return colour_at(0U);
   Float level = min(max(blur, 0.0F), 1.0F) * coarsest;
   // As in Tachyon, the last step to the coarsest level is not blended.
   level = select(level < coarsest - 1, level, coarsest);

@@ -24,20 +24,20 @@ class SceneIntersector {
   }
 
   // Finds each ray's closest hit. In a scene with instances, `instances` gets each hit's instance
-  // or kNoInstance. A ray that passes clipped surfaces and then hits a transparent shape has its
+  // or kNoInstance. A ray that passes cut-away surfaces and then hits a transparent shape has its
   // origin moved to the last of those surfaces.
   void find_closest(Tile<Rays>& tile, GroupSet groups, const ItemBuffer& buffer,
                     Tile<Uint>& instances) {
     accelerator_.find_closest(tile, groups, buffer);
     if (!extra_) return;
-    if (built_.clips.empty()) {
+    if (!built_.features.cuts) {
       find_closest_transparent(tile, groups, instances);
     } else {
       for (GroupSet left = groups; left != 0;) instances[take_lowest_bit(left)] = kNoInstance;
     }
     trace_instances<Query::kClosestHit>(built_.opaque, tile, groups, instances);
     // This comes last, since it moves the rays' origins.
-    if (!built_.clips.empty()) find_unclipped_transparent(tile, groups, instances);
+    if (built_.features.cuts) find_uncut_transparent(tile, groups, instances);
   }
 
   // Makes the occluded rays inactive. With Features::transparent_shadows, it also multiplies
@@ -123,8 +123,17 @@ class SceneIntersector {
     return outside;
   }
 
-  // Follows each ray from one transparent surface to the next. At each surface, on_hit(group, probe
-  // rays, hit lanes, clipped lanes, extended materials) returns the lanes that are to continue.
+  // What rays meet at one step through the transparent shapes.
+  struct Layer {
+    Mask hit;
+    // In these of the lanes, the surface is cut away.
+    Mask cut;
+    const Continuation& continuation;
+    const AnyRecords& extended;
+  };
+
+  // Follows each ray from one transparent surface to the next. At each, on_hit(group, probe rays,
+  // Layer) returns the lanes that are to continue.
   template <class OnHit>
   void march(const Tile<Rays>& tile, GroupSet groups, const OnHit& on_hit) {
     Tile<Rays>& probes = extra_->probes;
@@ -146,8 +155,11 @@ class SceneIntersector {
         const Continuation continuation =
             describe_continuation(built_, probe, extra_->instances[group], hit);
         const AnyRecords extended = extended_materials_of(built_, continuation.material, hit);
-        const Mask continuing =
-            on_hit(group, probe, hit, clipped(probe.at(probe.t_max), extended, hit), extended);
+        Mask cut = clipped(probe.at(probe.t_max), extended, hit);
+        if (built_.features.patterned_shadows)
+          cut = cut | (hit & has_alpha_mode(extended, AlphaMode::kMask) &
+                       equal(continuation.alpha, 0.0F));
+        const Mask continuing = on_hit(group, probe, Layer{hit, cut, continuation, extended});
         t_maxes[group] = select(continuing, t_maxes[group] - probe.t_max, kInactive);
         probe = {continuation.start, probe.direction, t_maxes[group], continuation.skip, kNoRef};
         groups |= GroupSet{any(probe.active())} << group;
@@ -155,29 +167,33 @@ class SceneIntersector {
     }
   }
 
-  void find_unclipped_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
-    march(tile, groups,
-          [&](int group, const Rays& probe, Mask hit, Mask clipped_lanes, const AnyRecords&) {
-            const Mask visible = and_not(hit, clipped_lanes);
-            Rays& rays = tile[group];
-            rays.origin = select(visible, probe.origin, rays.origin);
-            rays.t_max = select(visible, probe.t_max, rays.t_max);
-            rays.hit = select(visible, probe.hit, rays.hit);
-            instances[group] = select(visible, extra_->instances[group], instances[group]);
-            return clipped_lanes;
-          });
+  void find_uncut_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
+    march(tile, groups, [&](int group, const Rays& probe, const Layer& layer) {
+      const Mask visible = and_not(layer.hit, layer.cut);
+      Rays& rays = tile[group];
+      rays.origin = select(visible, probe.origin, rays.origin);
+      rays.t_max = select(visible, probe.t_max, rays.t_max);
+      rays.hit = select(visible, probe.hit, rays.hit);
+      instances[group] = select(visible, extra_->instances[group], instances[group]);
+      return layer.cut;
+    });
   }
 
   void attenuate_by_transparent(Tile<Rays>& tile, GroupSet groups, Tile<Float3>& transmittance) {
-    march(tile, groups,
-          [&](int group, const Rays&, Mask hit, Mask clipped_lanes, const AnyRecords& extended) {
-            transmittance[group] = select(and_not(hit, clipped_lanes),
-                                          transmittance[group] * extended.field(kShadowField).xyz,
-                                          transmittance[group]);
-            const Mask stopped = hit & (max_abs(transmittance[group]) < kMinTransmittance);
-            tile[group].t_max = select(stopped, kInactive, tile[group].t_max);
-            return and_not(hit, stopped);
-          });
+    extra_->traversal.set_traces_shadows(true);
+    march(tile, groups, [&](int group, const Rays&, const Layer& layer) {
+      Float3 passing = layer.extended.field(kShadowField).xyz;
+      if (built_.features.patterned_shadows) {
+        const Continuation& at = layer.continuation;
+        passing = passing * (at.transmission * at.alpha) + all3(1.0F - at.alpha);
+      }
+      transmittance[group] = select(and_not(layer.hit, layer.cut), transmittance[group] * passing,
+                                    transmittance[group]);
+      const Mask stopped = layer.hit & (max_abs(transmittance[group]) < kMinTransmittance);
+      tile[group].t_max = select(stopped, kInactive, tile[group].t_max);
+      return and_not(layer.hit, stopped);
+    });
+    extra_->traversal.set_traces_shadows(false);
   }
 
   void attenuate_by_spheres(const Tile<Rays>& tile, GroupSet groups,

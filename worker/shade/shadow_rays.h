@@ -11,11 +11,11 @@ namespace mpitrace::HWY_NAMESPACE {
 struct ShadowRays {
   // Sets up a group's rays for the `lit` lanes. Returns the set of just that group if any of its
   // rays must be traced, and otherwise the empty set.
-  HWY_INLINE GroupSet aim(int group, const SurfaceHits& hits, const KernelLight::Path& path,
-                          Mask lit, RayCounts& counts) {
+  HWY_INLINE GroupSet aim(int group, const SurfaceHits& hits, const Float3& origin,
+                          const KernelLight::Path& path, Mask lit, RayCounts& counts) {
     const Mask tested = lit & hits.material.shadowed;
     Rays& ray = rays[group];
-    ray.origin = hits.front;
+    ray.origin = origin;
     ray.direction = path.direction;
     ray.t_max = select(tested, path.t_max, kInactive);
     ray.skip = hits.front_skip;

@@ -30,6 +30,13 @@ struct SurfaceHits {
   Float3 transmit_tint;
   // In these lanes, highlights ignore the lights' colours (Metal::kHighlights).
   Mask white_lights;
+  // With Features::model_terms, these lanes are blended or thin-walled.
+  Mask sheer;
+
+  // These two are set only with Features::lifted_shadows. The geometric normal is on the incoming
+  // ray's side, and the curved surface of a smooth triangle lies at most `bulge` along it.
+  Float3 face_normal;
+  Float bulge;
 
   // Returns the index of refraction on the incoming side divided by that on the far side.
   HWY_INLINE Float index_ratio() const {
@@ -43,6 +50,8 @@ struct HitShapes {
   Float3 shading_normal;
   Mask flat;
   Vec4fLanes appearance;
+  // This is as in MeshTriangleShape::interpolate().
+  Float2 bulge{0.0F, 0.0F};
 
   HWY_INLINE HitShapes()
       : surface{all3(0.0F), 0.0F},
@@ -53,17 +62,21 @@ struct HitShapes {
   // Reads the given lanes' shapes, which are in `geometry`, as are the rays and `point`. Without
   // kInterpolates, vertex normals and colours are left out.
   template <bool kInterpolates = true>
-  HWY_INLINE void read(const Geometry& geometry, int normal_set, const Rays& rays, Mask lanes,
-                       const Float3& point) {
+  HWY_INLINE void read(const SceneInView& built, const Geometry& geometry, int normal_set,
+                       const Rays& rays, Mask lanes, const Float3& point) {
     for_each_kind(
         geometry, rays.hit, lanes,
         [&]<class Shape>(Shape, const auto& record, Mask same) MPITRACE_INLINE_LAMBDA {
           Vec4fLanes own = appearance_of<Shape>(record);
           const Surface at = surface_of<Shape>(record, rays, point);
           Float3 normal = at.normal;
-          if constexpr (kInterpolates && std::is_same_v<Shape, MeshTriangleShape>)
-            normal = Shape::interpolate(record, normal_set, point, at.normal, own);
-          appearance = {select(same, own.xyz, appearance.xyz), select(same, own.w, appearance.w)};
+          if constexpr (kInterpolates && std::is_same_v<Shape, MeshTriangleShape>) {
+            Float2 own_bulge = bulge;
+            normal = Shape::interpolate(record, normal_set, point, at.normal, own,
+                                        built.features.lifted_shadows ? &own_bulge : nullptr);
+            bulge = {select(same, own_bulge.x, bulge.x), select(same, own_bulge.y, bulge.y)};
+          }
+          appearance = select(same, own, appearance);
           surface = {select(same, at.normal, surface.normal), select(same, at.size, surface.size)};
           shading_normal = select(same, normal, shading_normal);
           if (Shape::kFlat) flat = flat | same;
@@ -96,6 +109,10 @@ HWY_INLINE void complete_hits(const SceneInView& built, const Rays& rays, Mask l
   hits.front_skip = select(hits.from_outside | shapes.flat, rays.hit, kNoRef);
   hits.back_skip = select(~hits.from_outside | shapes.flat, rays.hit, kNoRef);
 
+  if (built.features.lifted_shadows) {
+    hits.face_normal = select(front_facing, shapes.surface.normal, -shapes.surface.normal);
+    hits.bulge = select(front_facing, shapes.bulge.x, shapes.bulge.y);
+  }
   hits.colour = shapes.appearance.xyz;
   hits.material_number = as_bits(shapes.appearance.w);
   read_materials(built.materials.data(), hits.material_number, lanes, hits.material);
@@ -106,7 +123,7 @@ HWY_INLINE void describe_hits(const SceneInView& built, const Rays& rays, Mask l
                               SurfaceHits& hits) {
   const Float3 point = rays.at(select(lanes, rays.t_max, 0.0F));
   HitShapes shapes;
-  shapes.read(built.opaque.shapes, 0, rays, lanes, point);
+  shapes.read(built, built.opaque.shapes, 0, rays, lanes, point);
   complete_hits(built, rays, lanes, point, shapes, hits);
 }
 

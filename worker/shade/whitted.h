@@ -6,6 +6,7 @@
 #include "worker/shade/atmosphere.h"
 #include "worker/shade/direct_light.h"
 #include "worker/shade/kernel_camera.h"
+#include "worker/shade/ray_cones.h"
 #include "worker/shade/specular_bounce.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -27,6 +28,9 @@ class Whitted {
     Tile<Float3> origins;
     // These distances from the eye to the hits are kept only for projected textures.
     Tile<Float> path_lengths;
+    // These are kept only with Features::ray_cones, and the curvatures only where rays bounce.
+    Tile<RayCone> cones;
+    Tile<Float2> curvatures;
   };
 
   Whitted(const SceneInView& built, SceneIntersector& intersector, const Sampler& sampler,
@@ -58,6 +62,9 @@ class Whitted {
   // Glass doubles the rays at each level. From this level on, rays too faint to see are dropped.
   static constexpr int kFirstPrunedLevel = 8;
   static constexpr float kMinWeight = 0x1p-12F;
+  // Rays pass this many sheer surfaces beyond the depth, or layers of leaves or hair would go
+  // black.
+  static constexpr int kMaxLayersBeyondDepth = 64;
 
   // The position of a tile's rays in their ray trees.
   struct Branch {
@@ -65,6 +72,9 @@ class Whitted {
     int transmissions;
     // Its child 0 is for direct light, 1 for the reflected rays, and 2 for the refracted rays.
     SampleDimension dimension;
+    bool is_refracted = false;
+
+    bool was_ever_reflected() const { return level > transmissions; }
   };
 
   // The groups that have any reflecting surface, and those that have any transmitting surface.
@@ -94,7 +104,9 @@ class Whitted {
   void trace_level(const Branch& branch, GroupSet groups, RayCounts& counts) {
     if (groups == 0) return;
     Level& here = level(branch.level);
-    for (GroupSet left = has_fog() || needs_path_lengths() ? groups : 0; left != 0;) {
+    for (GroupSet left = has_fog() || needs_path_lengths() || built_.features.ray_cones ? groups
+                                                                                        : 0;
+         left != 0;) {
       const int group = take_lowest_bit(left);
       here.origins[group] = here.rays[group].origin;
     }
@@ -108,16 +120,19 @@ class Whitted {
     groups = find_surfaces(branch, groups, counts);
     if (has_fog()) add_fog(branch.level, groups);
     direct_light_.gather(here.hits, groups, branch.dimension.child(0), counts);
-    const SpecularGroups specular = add_surface_colours(here, groups);
-    const GroupSet bouncing = specular.reflecting | specular.transmitting;
+    SpecularGroups specular = add_surface_colours(here, groups);
+    GroupSet bouncing = specular.reflecting | specular.transmitting;
     if (bouncing == 0) return;
 
     const int deeper = branch.level + 1;
     if (deeper >= params.depth) {
       if (params.background_beyond_depth == Toggle::kOn)
         add_background_beyond_depth(here, bouncing);
-      return;
+      if (!built_.features.model_terms || deeper >= params.depth + kMaxLayersBeyondDepth) return;
+      bouncing = 0;
+      specular.transmitting = keep_only_sheer(here, specular.transmitting);
     }
+    if (built_.features.ray_cones) record_curvatures(here, bouncing);
     Level& next = level(deeper);
     const SpecularBounce bounce{params.glass, deeper < kFirstPrunedLevel ? 0 : kMinWeight,
                                 built_.features.extended_shading};
@@ -140,20 +155,36 @@ class Whitted {
               [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.reflect(from...); }),
         counts);
     trace_level(
-        {deeper, branch.transmissions + 1, branch.dimension.child(2)},
+        {deeper, branch.transmissions + 1, branch.dimension.child(2), true},
         spawn(specular.transmitting, counts.refract,
               [&](auto&... from) MPITRACE_INLINE_LAMBDA { return bounce.refract(from...); }),
         counts);
+  }
+
+  // Stops the rays that other surfaces would transmit. Returns the groups that have any left.
+  static GroupSet keep_only_sheer(Level& here, GroupSet groups) {
+    GroupSet kept = 0;
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      SurfaceHits& hits = here.hits[group];
+      const Mask passes = hits.lanes & hits.sheer & equal(hits.material.ior, 1.0F);
+      hits.material.transmit = select(passes, hits.material.transmit, 0.0F);
+      kept |= GroupSet{any(passes)} << group;
+    }
+    return kept;
   }
 
   HWY_INLINE void add(int group, Mask lanes, const Float3& colour) {
     colours_[group] = select(lanes, colours_[group] + colour, colours_[group]);
   }
 
-  HWY_INLINE Float3 background(const Rays& rays) const {
-    const Background& background = built_.params.background;
+  HWY_INLINE Float3 background(const Rays& rays, bool was_reflected = false) const {
+    const RenderParams& params = built_.params;
+    const Background& background =
+        was_reflected && params.surroundings.kind != Background::Kind::kPlain ? params.surroundings
+                                                                              : params.background;
     return background.kind == Background::Kind::kPlain ? splat(background.colour)
-                                                       : background_of(built_, rays);
+                                                       : background_of(built_, background, rays);
   }
 
   // Shades the misses with the background, and describes the hits. Returns the groups with any hit.
@@ -161,7 +192,7 @@ class Whitted {
     Level& here = level(branch.level);
     // With alpha, a ray that has never been reflected sees no background, and lowers alpha instead.
     const bool shows_background =
-        branch.level > branch.transmissions || !built_.params.channels.has(Aov::kAlpha);
+        branch.was_ever_reflected() || !built_.params.channels.has(Aov::kAlpha);
     const bool hides_translucent = branch.transmissions >= built_.params.max_translucent_surfaces;
     GroupSet hit = 0;
     while (groups != 0) {
@@ -169,14 +200,16 @@ class Whitted {
       const Rays& rays = here.rays[group];
       const Mask missed = equal(rays.hit, kNoRef);
       if (shows_background && any(missed & rays.active()))
-        add(group, missed & rays.active(), background(rays) * here.weights[group].colour);
+        add(group, missed & rays.active(),
+            background(rays, branch.was_ever_reflected()) * here.weights[group].colour);
       if (!shows_background)
         record_background_fraction(branch.level, group, missed & rays.active());
       if (!any(~missed)) continue;
       if (built_.features.extended_shading) {
         if (needs_path_lengths()) record_path_length(branch.level, group);
+        const Float cone_width = built_.features.ray_cones ? record_cone(branch, group) : 0.0F;
         describe_extended_hits(built_, rays, here.instances[group], ~missed, hides_translucent,
-                               here.path_lengths[group], here.hits[group]);
+                               here.path_lengths[group], cone_width, here.hits[group]);
       } else {
         describe_hits(built_, rays, ~missed, here.hits[group]);
       }
@@ -189,6 +222,42 @@ class Whitted {
   void record_path_length(int number, int group) {
     const Float before = number == 0 ? Float(0.0F) : level(number - 1).path_lengths[group];
     level(number).path_lengths[group] = before + distance_to_hit(number, group);
+  }
+
+  // Returns the cone's width at the hits.
+  Float record_cone(const Branch& branch, int group) {
+    RayCone& cone = level(branch.level).cones[group];
+    if (branch.level == 0) {
+      // Samples share a pixel among them, down to an eighth of its width.
+      const float share = 1 / std::sqrt(static_cast<float>(std::min(built_.params.samples(), 64)));
+      const Rays& rays = level(0).rays[group];
+      const auto [width, spread] = camera_.pixel_cone(rays.direction, rays.at(rays.t_max));
+      cone = {{width * share, width * share}, {spread * share, spread * share}};
+      return width * share;
+    }
+    const Level& parent = level(branch.level - 1);
+    const SurfaceHits& hits = parent.hits[group];
+    const Float cosine = abs(dot(hits.normal, parent.rays[group].direction));
+    cone = branch.is_refracted
+               ? parent.cones[group].refracted(parent.curvatures[group], cosine, hits.index_ratio())
+               : parent.cones[group].reflected(parent.curvatures[group], cosine);
+    cone = cone.advanced(distance_to_hit(branch.level, group) *
+                         static_cast<float>(built_.space.scale));
+    return cone.width();
+  }
+
+  // This cannot wait for the next hits, since those may replace a packed file's.
+  void record_curvatures(Level& here, GroupSet groups) const {
+    while (groups != 0) {
+      const int group = take_lowest_bit(groups);
+      const MaterialLanes& material = here.hits[group].material;
+      const Mask turns =
+          here.hits[group].lanes & ((material.reflect > 0.0F) |
+                                    and_not(material.transmit > 0.0F, equal(material.ior, 1.0F)));
+      if (any(turns))
+        here.curvatures[group] = curvatures_at(built_, here.rays[group], here.instances[group],
+                                               turns, here.cones[group].width());
+    }
   }
 
   void record_background_fraction(int number, int group, Mask missed) {

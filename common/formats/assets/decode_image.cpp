@@ -4,32 +4,17 @@
 #include <ImfStdIO.h>
 #include <fmt/format.h>
 #include <png.h>
-#include <turbojpeg.h>
 
 #include <algorithm>
 #include <bit>
 #include <csetjmp>
-#include <memory>
 
 #include "common/base/error.h"
-#include "common/formats/assets/decode_simple_images.h"
+#include "common/formats/assets/image_decoders.h"
 #include "common/formats/limits.h"
 
 namespace mpitrace {
 namespace {
-
-using FourBytes = std::array<unsigned char, 4>;
-
-DecodedImage with_texels_from(DecodedImage image, const UninitializedVector<FourBytes>& pixels) {
-  std::array<std::uint16_t, 256> values{};
-  for (std::size_t level = 0; level < values.size(); ++level)
-    values[level] = to_texel_value(static_cast<float>(level) / 255);
-  image.texels.resize(pixels.size());
-  std::ranges::transform(pixels, image.texels.begin(), [&](const FourBytes& pixel) {
-    return Texel{values[pixel[0]], values[pixel[1]], values[pixel[2]], 0};
-  });
-  return image;
-}
 
 // Decodes a PNG file. libpng's simplified API would apply the file's gamma, which is wrong for
 // height maps and in glTF.
@@ -56,11 +41,14 @@ class PngReader {
       // This asks for four 16-bit values a pixel, which fill a Texel and are converted in place.
       png_set_expand_16(png_);
       png_set_gray_to_rgb(png_);
-      png_set_filler(png_, 0, PNG_FILLER_AFTER);
+      png_set_filler(png_, UINT16_MAX, PNG_FILLER_AFTER);
       if (std::endian::native == std::endian::little) png_set_swap(png_);
       png_read_image(png_, rows.data());
     });
-    for (Texel& texel : image.texels) texel = to_texel({texel[0], texel[1], texel[2]}, UINT16_MAX);
+    for (Texel& texel : image.texels) {
+      for (std::uint16_t& value : texel)
+        value = to_texel_value(static_cast<float>(value) / UINT16_MAX);
+    }
     return image;
   }
 
@@ -90,31 +78,6 @@ class PngReader {
   png_infop info_ = png_create_info_struct(png_);
 };
 
-DecodedImage decode_jpeg(std::string_view bytes, std::size_t max_texels) {
-  const std::unique_ptr<void, int (*)(tjhandle)> decoder(tjInitDecompress(), tjDestroy);
-  const auto check = [&](int result) {
-    if (result != 0) throw InputError(tjGetErrorStr2(decoder.get()));
-  };
-  const auto* data = reinterpret_cast<const unsigned char*>(bytes.data());
-  int width = 0;
-  int height = 0;
-  int subsampling = 0;
-  int space = 0;
-  check(tjDecompressHeader3(decoder.get(), data, bytes.size(), &width, &height, &subsampling,
-                            &space));
-  if (space == TJCS_CMYK || space == TJCS_YCCK)
-    throw InputError("its colours are CMYK; save it as RGB");
-  DecodedImage image = image_of_size(width, height, max_texels);
-  UninitializedVector<FourBytes> pixels(image.width * image.height);
-  int flags = TJFLAG_STOPONWARNING;
-#ifdef TJFLAG_LIMITSCANS
-  flags |= TJFLAG_LIMITSCANS;
-#endif
-  check(tjDecompress2(decoder.get(), data, bytes.size(), pixels[0].data(), width, 0, height,
-                      TJPF_RGBX, flags));
-  return with_texels_from(std::move(image), pixels);
-}
-
 DecodedImage decode_exr(std::string_view bytes, std::size_t max_texels) try {
   Imf::Header::setMaxImageSize(kMaxPictureSide, kMaxPictureSide);
   Imf::Header::setMaxTileSize(kMaxImageSide, kMaxImageSide);
@@ -132,7 +95,8 @@ DecodedImage decode_exr(std::string_view bytes, std::size_t max_texels) try {
   file.readPixels(data_window.min.y, data_window.max.y);
   image.texels.resize(pixels.size());
   std::ranges::transform(pixels, image.texels.begin(), [](const Imf::Rgba& pixel) {
-    return Texel{to_texel_value(pixel.r), to_texel_value(pixel.g), to_texel_value(pixel.b), 0};
+    return Texel{to_texel_value(pixel.r), to_texel_value(pixel.g), to_texel_value(pixel.b),
+                 to_texel_value(std::min<float>(pixel.a, 1))};
   });
   return image;
 } catch (const Iex::BaseExc& error) {
@@ -151,7 +115,22 @@ Texel to_texel(std::array<unsigned, 3> levels, unsigned white) {
   const auto value = [&](int channel) {
     return to_texel_value(static_cast<float>(levels[channel]) / static_cast<float>(white));
   };
-  return {value(0), value(1), value(2), 0};
+  return {value(0), value(1), value(2), kTexelOne};
+}
+
+Texel unpack_texel(std::uint32_t pixel, const ChannelMasks& masks) {
+  Texel texel{0, 0, 0, kTexelOne};
+  for (std::size_t i = 0; i < masks.size(); ++i) {
+    if (masks[i] != 0)
+      texel[i] =
+          to_texel_value(static_cast<float>(pixel & masks[i]) / static_cast<float>(masks[i]));
+  }
+  return texel;
+}
+
+void ignore_unused_alpha(DecodedImage& image) {
+  if (std::ranges::any_of(image.texels, [](const Texel& texel) { return texel[3] != 0; })) return;
+  for (Texel& texel : image.texels) texel[3] = kTexelOne;
 }
 
 DecodedImage image_of_size(std::int64_t width, std::int64_t height, std::size_t max_texels,
@@ -160,7 +139,10 @@ DecodedImage image_of_size(std::int64_t width, std::int64_t height, std::size_t 
   if (std::max({width, height, depth}) > kMaxImageSide)
     throw InputError(fmt::format("it is beyond the limit of {} pixels a side", kMaxImageSide));
   // A Texture stores one extra texel in each row.
-  if (static_cast<std::size_t>((width + 1) * height * depth) > max_texels) {
+  const auto texels = static_cast<std::size_t>((width + 1) * height * depth);
+  if (texels > kMaxImageTexels)
+    throw InputError(fmt::format("it is beyond the limit of {} pixels", kMaxImageTexels));
+  if (texels > max_texels) {
     throw InputError(
         fmt::format("the scene's images are beyond the limit of {} pixels", kMaxTexels));
   }
@@ -175,8 +157,9 @@ DecodedImage decode_image(std::string_view bytes, std::size_t max_texels) {
   if (is_jpeg(bytes)) return decode_jpeg(bytes, max_texels);
   if (bytes.starts_with("v/1\x01")) return decode_exr(bytes, max_texels);
   if (is_ppm(bytes)) return decode_ppm(bytes, max_texels);
+  if (bytes.starts_with("BM")) return decode_bmp(bytes, max_texels);
   if (is_tga(bytes)) return decode_tga(bytes, max_texels);
-  throw InputError("it is no PNG, JPEG, EXR, PPM or TGA image");
+  throw InputError("it is no PNG, JPEG, EXR, PPM, BMP or TGA image");
 }
 
 }  // namespace mpitrace

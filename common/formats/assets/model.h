@@ -22,4 +22,7 @@ struct Model {
 // Warnings and errors point at `place`. Throws SyntaxError.
 Model load_model(const std::filesystem::path& path, ReadContext& context, SourceSpan place);
 
+// Linearises the model's colours by the output's gamma, as TextureLoader::finish() does its images.
+void undo_gamma(Gamma gamma, int threads, Model& model);
+
 }  // namespace mpitrace

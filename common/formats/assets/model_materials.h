@@ -1,9 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
+#include <functional>
+#include <span>
 
-#include "common/formats/read_context.h"
+#include "common/formats/assets/model_file.h"
 
 // These help to turn the materials of any model format into ours.
 namespace mpitrace {
@@ -12,28 +13,33 @@ namespace mpitrace {
 float clamped_value(double value);
 Rgb clamped_colour(Vec3 colour);
 
-// Lets a surface show what lies behind it, if `opacity` is below 1.
-void set_opacity(float opacity, Material& material);
-
 // Returns white for black and for 60% grey, which stand for no colour in a material that may lack
 // one.
 Rgb white_if_unset(Rgb colour);
 
-// A material as an .mtl file gives it.
-struct PhongValues {
-  Rgb diffuse = Rgb::grey(0.6F);
-  Rgb specular{};
-  float shininess = 0;
-  float opacity = 1;
-};
+// Lets a surface show what lies behind it, if `opacity` is below 1 or its alpha varies. Its maps
+// and its transmission must have been set.
+void set_opacity(float opacity, Material& material);
 
-// Gives a material, which has its images, a highlight and an opacity. Returns its colour.
-Rgb finish_phong_material(const PhongValues& values, Material& material);
+// Sets the highlight and the metal of glTF's model. The maps and the transmission must have been
+// set.
+void set_metallic_roughness(float metallic, float roughness, Material& material);
+
+// Makes the surface show its colour, whatever the light.
+void set_unlit(Material& material);
+
+// Returns how a map's image is encoded.
+ImageUse use_of(MapRole role);
+
+// Returns what `load` does. A model is drawn without any image but that of its colours or bumps, so
+// for the other roles an InputError gives kNoTexture, with a note.
+TextureNumber load_for_role(MapRole role, ModelFile& model,
+                            const std::function<TextureNumber()>& load);
 
 // Loads an image that a model names, from the first of `folders` that has it. An empty name gives
-// kNoTexture, and so does an unknown format, with a warning at `place`. Throws InputError.
+// kNoTexture. So does an image that the model is drawn without, with a message. Throws InputError.
 TextureNumber load_model_image(std::string_view name,
-                               std::span<const std::filesystem::path> folders, ImageUse use,
-                               ReadContext& context, SourceSpan place);
+                               std::span<const std::filesystem::path> folders, MapRole role,
+                               ModelFile& model);
 
 }  // namespace mpitrace

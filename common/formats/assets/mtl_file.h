@@ -2,11 +2,10 @@
 
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
 
+#include "common/formats/assets/model_file.h"
 #include "common/formats/geometry/polygon_mesh.h"
-#include "common/formats/read_context.h"
 
 namespace mpitrace {
 
@@ -20,10 +19,8 @@ struct MaterialNames {
   std::vector<std::optional<std::string>> used;
 };
 
-// Reads the .mtl files of the OBJ file `model`, and returns the materials of `names.used`. Warnings
-// point at `place`. Throws InputError.
-std::vector<ModelMaterial> read_obj_materials(const std::filesystem::path& model,
-                                              const MaterialNames& names, ReadContext& context,
-                                              SourceSpan place);
+// Reads the .mtl files of an OBJ file, and returns the materials of `names.used`. Throws
+// InputError.
+std::vector<ModelMaterial> read_obj_materials(const MaterialNames& names, ModelFile& model);
 
 }  // namespace mpitrace

@@ -25,15 +25,20 @@ std::string from_uri(std::string_view uri) {
 
 std::filesystem::path find_named_file(std::string_view name,
                                       std::span<const std::filesystem::path> folders,
-                                      Sources& sources) {
+                                      ReadContext& context) {
+  Sources& sources = context.sources;
   const std::string decoded = from_uri(name);
   const std::string last_part = decoded.substr(decoded.find_last_of("/\\") + 1);
+  std::vector<std::filesystem::path> tried;
   for (const std::string_view spelling :
        std::array<std::string_view, 3>{name, decoded, last_part}) {
     for (const std::filesystem::path& folder : folders) {
-      if (std::filesystem::path path = path_from(folder, spelling, sources); sources.exists(path))
-        return path;
+      if (sources.exists(tried.emplace_back(path_from(folder, spelling, sources))))
+        return tried.back();
     }
+  }
+  for (const std::filesystem::path& path : tried) {
+    if (std::optional found = in_other_case(path, context)) return *found;
   }
   return path_from(folders.front(), decoded, sources);
 }

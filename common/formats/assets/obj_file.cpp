@@ -1,7 +1,9 @@
 // Reads Wavefront OBJ files (docs/meshes.md).
 
+#include <charconv>
 #include <unordered_map>
 
+#include "common/base/hash.h"
 #include "common/formats/assets/model_readers.h"
 #include "common/formats/assets/model_stream.h"
 #include "common/formats/assets/mtl_file.h"
@@ -43,6 +45,30 @@ bool take_obj_corner(std::string_view& text, ObjCorner& corner) {
   return size > 0;
 }
 
+// A statement of what we do not draw.
+struct UndrawnStatement {
+  std::string_view keyword;
+  std::string_view what;
+};
+
+constexpr std::array<UndrawnStatement, 6> kUndrawnStatements = {{
+    {"p", "its points (p)"},
+    {"l", "its lines (l)"},
+    {"curv", "its curves (curv)"},
+    {"surf", "its free-form surfaces (surf)"},
+    {"call", "the files that it calls (call)"},
+    {"usemap", "the images that usemap names"},
+}};
+
+// Some exporters write "on", or a name, for a group.
+std::uint32_t smoothing_group_of(std::string_view word) {
+  if (equal_ignoring_case(word, "off") || equal_ignoring_case(word, "null")) return kFlatGroup;
+  std::uint32_t number = 0;
+  if (std::from_chars(word.begin(), word.end(), number).ec != std::errc() && !word.empty())
+    number = hash_of(word) | 1U;
+  return std::min(number, kNoSmoothingGroup - 1);
+}
+
 // Returns the message for a number that names no element of its list.
 std::string no_such_number(std::size_t list, std::int64_t number) {
   return fmt::format("there is no '{}' number {}", kObjLists[list], number);
@@ -58,6 +84,8 @@ struct ObjPiece {
   std::vector<std::size_t> parts;
   // These parts count back past the start of a list, which they then do not use at all.
   std::array<std::set<std::size_t>, 3> faulty_parts;
+  // These describe what the piece has that is not drawn.
+  std::set<std::string_view> left_out;
 };
 
 // What the pieces so far have said. A part is the faces between two changes of material.
@@ -88,6 +116,8 @@ struct ObjFile {
   std::optional<std::string> material_name;
   std::vector<PolygonList::Run> parts;
   bool has_part = false;
+  // This has no value until the first s statement.
+  std::optional<std::uint32_t> smoothing_group;
 };
 
 // Parses pieces. Its arrays are reused, so that they need not grow again.
@@ -101,6 +131,7 @@ class ObjParser {
     sections_.assign(1, {});
     libraries_.clear();
     backward_.clear();
+    left_out_.clear();
     highest_ = {};
     WavefrontLines lines(piece.bytes());
     for (std::string_view keyword; !(keyword = lines.next_keyword()).empty();)
@@ -117,6 +148,7 @@ class ObjParser {
     });
     resolve_backward(counts_before, *kept);
     kept->highest = highest_;
+    kept->left_out = left_out_;
     for (std::size_t i = 0; i < kObjLists.size(); ++i) {
       if (highest_[i] > 0) kept->highest_lines[i] = piece.line_at(highest_places_[i]);
     }
@@ -125,10 +157,11 @@ class ObjParser {
   }
 
  private:
-  // The faces after one usemtl, or at the piece's start.
+  // The faces after one usemtl or s statement, or at the piece's start.
   struct Section {
-    std::string_view material;
     std::uint32_t first = 0;
+    std::optional<std::string_view> material{};
+    std::optional<std::uint32_t> smoothing_group{};
     bool has_uvs = false;
     std::size_t part = 0;
   };
@@ -157,11 +190,17 @@ class ObjParser {
       const Vec3 uv = read_vector(lines);
       vertices_.uvs.push_back(VertexArrays::uv_of(uv.x, uv.y));
     } else if (is("usemtl")) {
-      sections_.push_back({lines.name(), static_cast<std::uint32_t>(list_.sizes.size())});
+      sections_.push_back({polygons(), lines.name()});
+    } else if (is("s")) {
+      sections_.push_back({polygons(), std::nullopt, smoothing_group_of(lines.word())});
     } else if (is("mtllib")) {
       libraries_.push_back(lines.name());
+    } else if (const auto* const undrawn = find_keyword(kUndrawnStatements, keyword)) {
+      left_out_.insert(undrawn->what);
     }
   }
+
+  std::uint32_t polygons() const { return list_.sizes.size(); }
 
   // Exporters spell NaN in many ways, so a value that does not parse becomes 0.
   static Vec3 read_vector(WavefrontLines& lines) {
@@ -179,6 +218,7 @@ class ObjParser {
       vertices_.colours.resize(vertices_.points.size(), Rgb::grey(1));
       vertices_.colours.push_back(to_rgb({numbers[3], numbers[4], numbers[5]}));
     }
+    if (numbers.size() == 7 && numbers[6] < 1) left_out_.insert("its vertex colours' alpha");
     vertices_.points.push_back({numbers[0], numbers[1], numbers[2]});
   }
 
@@ -226,12 +266,14 @@ class ObjParser {
     for (const std::string_view names : libraries_) file_.names.libraries.emplace(names);
     for (std::size_t i = 0; i < sections_.size(); ++i) {
       Section& section = sections_[i];
-      if (i > 0) file_.use_material(section.material);
+      if (section.material) file_.use_material(*section.material);
+      if (section.smoothing_group) file_.smoothing_group = section.smoothing_group;
       if (section.first == (i + 1 < sections_.size() ? sections_[i + 1].first : list_.sizes.size()))
         continue;
       parts.push_back(section.part = file_.current_part());
       if (section.has_uvs) file_.parts.back().has_uvs = true;
-      list_.runs.push_back({section.first});
+      list_.runs.push_back(
+          {.first = section.first, .smoothing_group = file_.smoothing_group.value_or(kFlatGroup)});
     }
   }
 
@@ -253,6 +295,7 @@ class ObjParser {
   PolygonList list_;
   std::vector<Section> sections_;
   std::vector<std::string_view> libraries_;
+  std::set<std::string_view> left_out_;
   UninitializedVector<Backward> backward_;
   ObjCorner highest_{};
   std::array<const char*, 3> highest_places_{};
@@ -275,7 +318,8 @@ PolygonList finished_list(ObjPiece& piece, const ObjFile& file) {
   const bool has_uvs = file.counts[1] > 0;
   for (std::size_t i = 0; i < list.runs.size(); ++i) {
     const PolygonList::Run& part = file.parts[piece.parts[i]];
-    list.runs[i] = {list.runs[i].first, part.material, part.has_uvs && has_uvs, part.has_normals};
+    list.runs[i] = {list.runs[i].first, part.material, part.has_uvs && has_uvs, part.has_normals,
+                    file.smoothing_group ? list.runs[i].smoothing_group : kNoSmoothingGroup};
   }
   if (has_uvs) return list;
   // In a file without texture coordinates, 1/2 is written for 1//2.
@@ -289,9 +333,9 @@ PolygonList finished_list(ObjPiece& piece, const ObjFile& file) {
 
 }  // namespace
 
-PolygonMesh read_obj(const std::filesystem::path& path, ReadContext& context, SourceSpan place) {
-  const int threads = context.options.threads;
-  ModelStream stream(path, context.sources);
+PolygonMesh read_obj(ModelFile& model) {
+  const int threads = model.context.options.threads;
+  ModelStream stream(model.path, model.context.sources);
   check_wavefront_start(stream.peek(512));
   ObjFile file;
   stream.parse_pieces(
@@ -302,10 +346,13 @@ PolygonMesh read_obj(const std::filesystem::path& path, ReadContext& context, So
   for (const ObjPiece& piece : file.pieces) {
     for (const std::size_t part : piece.faulty_parts[1]) file.parts[part].has_uvs = false;
     for (const std::size_t part : piece.faulty_parts[2]) file.parts[part].has_normals = false;
+    if (!piece.faulty_parts[1].empty() || !piece.faulty_parts[2].empty())
+      model.leave_out("the vt or vn of parts that count back past the first");
+    for (const std::string_view what : piece.left_out) model.leave_out(std::string(what));
   }
 
   PolygonMesh mesh;
-  mesh.materials = read_obj_materials(path, file.names, context, place);
+  mesh.materials = read_obj_materials(file.names, model);
   mesh.vertices = joined_vertices(std::move(file.vertices), threads);
   mesh.lists.resize(file.pieces.size());
   parallel_for(threads, mesh.lists.size(), 1,

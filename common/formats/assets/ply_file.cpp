@@ -61,6 +61,7 @@ class PlyCutter {
 struct PlyPiece {
   std::vector<PolygonList> faces;
   std::vector<PolygonList> strips;
+  bool has_alpha = false;
 };
 
 // What the pieces so far have held.
@@ -118,8 +119,13 @@ class PlyParser {
       const PlyElement& element = header_.element_of(record);
       const bool has_colours = element.has(Property::kRed, Property::kBlue);
       if (has_colours) full_colour_ = full_colour_of(element);
+      const bool has_alpha = has_colours && element.has(Property::kAlpha, Property::kAlpha);
       for (const auto stop = std::min(end, element.end_record); record < stop; ++record) {
         read_record(element, values);
+        // Many programs write 0 where they have no alpha.
+        if (const double alpha = values_[Property::kAlpha];
+            has_alpha && alpha > 0 && alpha < full_colour_)
+          kept->has_alpha = true;
         if (element.role == PlyElement::kVertices && has_points_) add_vertex(has_colours);
         if (element.role == PlyElement::kFaces) add_face(has_colours && !has_vertex_colours_);
         if (element.role == PlyElement::kStrips) add_strips(kept->strips);
@@ -193,7 +199,10 @@ class PlyParser {
     std::size_t length = 0;
     for (std::size_t i = 0; i < corners_.size(); ++i) {
       length = corners_[i] == -1 ? 0 : length + 1;
-      if (length < 3) continue;
+      // Strips are joined by triangles that repeat a corner.
+      if (length < 3 || corners_[i] == corners_[i - 1] || corners_[i - 1] == corners_[i - 2] ||
+          corners_[i] == corners_[i - 2])
+        continue;
       for (const std::size_t at : {i - 1 - length % 2, i - 2 + length % 2, i})
         add_corner(corners_[at]);
       list_.end_polygon(3);
@@ -238,8 +247,9 @@ void check_ply_roles(const PlyHeader& header) {
 
 }  // namespace
 
-PolygonMesh read_ply(const std::filesystem::path& path, ReadContext& context, SourceSpan place) {
-  ModelStream stream(path, context.sources);
+PolygonMesh read_ply(ModelFile& model) {
+  ReadContext& context = model.context;
+  ModelStream stream(model.path, context.sources);
   const PlyHeader header = read_ply_header([&](std::size_t size) { return stream.peek(size); });
   stream.skip(header.bytes);
   check_model_size(header.element(PlyElement::kVertices).count, "vertices");
@@ -265,9 +275,15 @@ PolygonMesh read_ply(const std::filesystem::path& path, ReadContext& context, So
     for (PlyPiece& piece : body.pieces)
       std::ranges::move(piece.*lists, std::back_inserter(mesh.lists));
   }
-  const std::array folder = {path.parent_path()};
-  mesh.materials.emplace_back().material.extended.texture =
-      load_model_image(header.image, folder, ImageUse::kColours, context, place);
+  const std::array folder = {model.path.parent_path()};
+  mesh.materials.emplace_back().material.extended.maps[kColourMap] =
+      context.images.add_map({{load_model_image(header.image, folder, kColourMap, model)}});
+  if (header.has_more_images) model.leave_out("images after its first");
+  if (std::ranges::any_of(body.pieces, &PlyPiece::has_alpha)) model.leave_out("its colours' alpha");
+  for (const PlyElement& element : header.elements) {
+    if (element.count > 0 && (element.name == "edge" || element.name == "material"))
+      model.leave_out(fmt::format("its {}s", element.name));
+  }
   return mesh;
 }
 

@@ -21,7 +21,7 @@ constexpr std::array<PlyNames, 8> kPlyTypeNames = {{{"char", "int8"},
                                                     {"uint", "uint32"},
                                                     {"float", "float32"},
                                                     {"double", "float64"}}};
-constexpr std::array<PlyNames, 14> kPlyPropertyNames = {{{"x"},
+constexpr std::array<PlyNames, 15> kPlyPropertyNames = {{{"x"},
                                                          {"y"},
                                                          {"z"},
                                                          {"nx", "normal_x"},
@@ -32,6 +32,7 @@ constexpr std::array<PlyNames, 14> kPlyPropertyNames = {{{"x"},
                                                          {"red", "r", "diffuse_red"},
                                                          {"green", "g", "diffuse_green"},
                                                          {"blue", "b", "diffuse_blue"},
+                                                         {"alpha", "diffuse_alpha"},
                                                          {},
                                                          {"vertex_indices", "vertex_index"},
                                                          {"texcoord"}}};
@@ -80,8 +81,10 @@ class PlyHeaderParser {
       if (keyword == "format") format = next_word();
       if (keyword == "element") read_element(header.elements.emplace_back());
       if (keyword == "property") read_property(header);
-      if (keyword == "comment" && next_word() == "texturefile" && header.image.empty())
-        header.image = tokens_.rest_of_line();
+      if (keyword == "comment" && next_word() == "texturefile") {
+        header.has_more_images = !header.image.empty();
+        if (header.image.empty()) header.image = tokens_.rest_of_line();
+      }
     }
     header.last_line = line_at(tokens_.here().data());
     if (format == "ascii") return tokens_.here().data() - head_.data();

@@ -30,6 +30,7 @@ struct PlyProperty {
     kRed,
     kGreen,
     kBlue,
+    kAlpha,
     kUnused,
     kCorners,
     kCornerUvs
@@ -71,6 +72,7 @@ struct PlyHeader {
   std::vector<PlyElement> elements;
   // This is the file name in a TextureFile comment, if there is one.
   std::string image;
+  bool has_more_images = false;
   std::size_t last_line = 1;
   std::size_t bytes = 0;
 };

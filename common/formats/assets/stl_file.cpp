@@ -253,11 +253,10 @@ void read_binary_stl(ModelStream& stream, int threads, StlFile& file) {
 
 }  // namespace
 
-PolygonMesh read_stl(const std::filesystem::path& path, ReadContext& context,
-                     SourceSpan /*place*/) {
+PolygonMesh read_stl(ModelFile& model) {
   constexpr std::size_t kHeadSize = 512;
-  const int threads = context.options.threads;
-  ModelStream stream(path, context.sources);
+  const int threads = model.context.options.threads;
+  ModelStream stream(model.path, model.context.sources);
   StlFile file;
   is_text_stl(stream.peek(kHeadSize).substr(0, kHeadSize)) ? read_text_stl(stream, threads, file)
                                                            : read_binary_stl(stream, threads, file);

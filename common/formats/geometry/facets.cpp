@@ -63,11 +63,17 @@ void add_instance_copy(Mesh mesh, const Instance& instance, int threads, Shapes&
       for (PackedNormal& normal : normals)
         normal = PackedNormal::of(for_normals.vector(normal.direction()));
     });
+    parallel_for(threads, turns ? indexed.extras.size() : 0, kGrain, [&](std::size_t i) {
+      PackedTangent& tangent = indexed.extras[i].tangent;
+      tangent = PackedTangent::of(instance.map.vector(tangent.direction()),
+                                  tangent.is_left_handed() != (second == 2));
+    });
     for (Appearance& each : block.palette)
       each = {each.colour * instance.colour, each.material + instance.first_material};
     // A block of its own would take more memory than a few triangles do.
     constexpr std::size_t kFewFaces = 256;
-    indexed.faces.size() < kFewFaces ? add_faces(block, shapes) : shapes.append(std::move(block));
+    indexed.faces.size() < kFewFaces&& indexed.extras.empty() ? add_faces(block, shapes)
+                                                              : shapes.append(std::move(block));
   }
 }
 

@@ -22,6 +22,7 @@ struct SeamVertex {
 struct ListSummary {
   std::exception_ptr error;
   std::size_t triangles = 0;
+  std::size_t faces_without_area = 0;
   // These are the polygons' distinct colours, and each polygon's index into them.
   UninitializedVector<Rgb> colours;
   UninitializedVector<std::uint32_t> colour_indices;
@@ -45,14 +46,18 @@ class MeshAssembler {
     const std::vector first_colours = offsets_by([](auto& each) { return each.colours.size(); });
     choose_colour_range();
 
-    mesh_.materials = polygons_.materials.size();
-    for (const ModelMaterial& each : polygons_.materials)
+    mesh_.faces_without_area =
+        offsets_by([](auto& each) { return each.faces_without_area; }).back();
+    for (const ModelMaterial& each : polygons_.materials) {
       mesh_.block.palette.push_back({each.colour, std::uint32_t(mesh_.block.palette.size())});
+      mesh_.single_sided.push_back(each.material.single_sided == Toggle::kOn);
+    }
     if (first_colours.back() > 0)
       mesh_.block.palette.resize(1 + first_colours.back(), Appearance{});
     mesh_.block.ids = first_faces.back();
     indexed_.faces.resize(first_faces.back());
-    if (!given_.normals.empty()) {
+    if (has_smooth_groups_) mesh_.smoothing_groups.of_faces.resize(first_faces.back());
+    if (has_own_normals_) {
       mesh_.own_normals.normals.resize(first_faces.back());
       mesh_.own_normals.facings.resize(first_faces.back());
     }
@@ -73,6 +78,12 @@ class MeshAssembler {
     return offsets_of(summaries_.size(), [&](std::size_t i) { return size(summaries_[i]); });
   }
 
+  bool any_run(const auto& holds) const {
+    return std::ranges::any_of(polygons_.lists, [&](const PolygonList& list) {
+      return std::ranges::any_of(list.runs, holds);
+    });
+  }
+
   // Returns the corner's index into one of the vertex arrays, which may be out of its range.
   std::uint32_t index_at(const PolygonList& list, const UninitializedVector<std::uint32_t>& indices,
                          std::size_t corner) const {
@@ -90,10 +101,9 @@ class MeshAssembler {
       Uv uv = corner < list.corner_uvs.size() ? list.corner_uvs[corner] : Uv{};
       if (const std::uint32_t index = index_at(list, list.uvs, corner); std::isnan(uv.u))
         uv = index < given_.uvs.size() ? given_.uvs[index] : Uv{0, 0};
-      const Vec3 mapped = polygons_.materials[triangle.run.material].uv_map.point({uv.u, uv.v, 0});
-      if (!triangle.run.has_uvs || !std::isfinite(mapped.x + mapped.y))
+      if (!triangle.run.has_uvs || !std::isfinite(double{uv.u} + uv.v))
         return {kNone, kNone, kNone};
-      bits[i] = std::bit_cast<std::uint64_t>(VertexArrays::uv_of(mapped.x, mapped.y));
+      bits[i] = std::bit_cast<std::uint64_t>(uv);
     }
     return bits;
   }
@@ -101,9 +111,7 @@ class MeshAssembler {
   void survey_lists() {
     const std::size_t count = given_.points.size();
     numbers_ = parallel_array<std::uint32_t>(threads_, count, [](std::size_t) { return kNoIndex; });
-    if (std::ranges::any_of(polygons_.lists, [](const PolygonList& list) {
-          return std::ranges::any_of(list.runs, &PolygonList::Run::has_uvs);
-        }))
+    if (any_run(&PolygonList::Run::has_uvs))
       uv_bits_ = parallel_array<std::uint64_t>(threads_, count, [](auto) { return UINT64_MAX; });
     for_each_list([&](std::size_t i) {
       try {
@@ -119,8 +127,11 @@ class MeshAssembler {
 
   void survey(PolygonList& list, ListSummary& summary) {
     std::size_t triangles = 0;
+    std::size_t drawn_polygons = 0;
+    std::size_t last_polygon = SIZE_MAX;
     for_each_triangle(list, given_.points, [&](const ListedTriangle& triangle) {
       ++triangles;
+      drawn_polygons += std::exchange(last_polygon, triangle.polygon) != triangle.polygon ? 1 : 0;
       for (const std::size_t corner : triangle.corners)
         std::atomic_ref(numbers_[list.points[corner]]).store(0, std::memory_order_relaxed);
       if (uv_bits_.empty()) return;
@@ -130,6 +141,7 @@ class MeshAssembler {
         lower_atomically(uv_bits_[list.points[triangle.corners[i]]], uvs[i]);
     });
     summary.triangles = triangles;
+    summary.faces_without_area = list.sizes.size() - drawn_polygons;
     RecentValues recent(summary.colours, list.colours.size());
     summary.colour_indices.reserve(list.colours.size());
     for (const Rgb colour : list.colours) summary.colour_indices.push_back(recent.index_of(colour));
@@ -189,7 +201,9 @@ class MeshAssembler {
                             ? triangle.run.material
                             : first_colour + summary.colour_indices[triangle.polygon];
       if (may_have_seams) split_seams(list, triangle, seams, summary, face);
-      if (!given_.normals.empty()) write_normals(list, triangle, face.id);
+      if (has_own_normals_) write_normals(list, triangle, face.id);
+      if (has_smooth_groups_)
+        mesh_.smoothing_groups.of_faces[face.id] = triangle.run.smoothing_group;
     });
     discard(summary.colours);
     discard(summary.colour_indices);
@@ -222,7 +236,8 @@ class MeshAssembler {
     }
     const Vec3 sum = normals[0] + normals[1] + normals[2];
     CornerNormals packed{};
-    Facing facing = Facing::kNoNormals;
+    Facing facing =
+        triangle.run.smoothing_group == kFlatGroup ? Facing::kFront : Facing::kNoNormals;
     if (triangle.run.has_normals && dot(sum, sum) > 0 && std::isfinite(dot(sum, sum))) {
       std::ranges::transform(normals, packed.begin(), PackedNormal::of);
       facing = sanitize_normals(triangle.area_vector, normals, packed);
@@ -240,7 +255,12 @@ class MeshAssembler {
     indexed_.points.resize(keeps_points ? 0 : count);
     indexed_.colours.resize(given_.colours.empty() ? 0 : count);
     indexed_.uvs.resize(uv_bits_.empty() ? 0 : count);
+    indexed_.extras.resize(polygons_.extras.empty() ? 0 : count);
+    UninitializedVector<std::uint32_t>& originals = mesh_.smoothing_groups.of_points;
+    originals.resize(has_smooth_groups_ ? count : 0);
     const auto write = [&](std::size_t at, const SeamVertex& vertex) {
+      if (has_smooth_groups_) originals[at] = numbers_[vertex.point];
+      if (!polygons_.extras.empty()) indexed_.extras[at] = polygons_.extras[vertex.point];
       if (!keeps_points) indexed_.points[at] = given_.points[vertex.point];
       if (!uv_bits_.empty()) indexed_.uvs[at] = std::bit_cast<Uv>(vertex.uv_bits);
       if (given_.colours.empty()) return;
@@ -262,6 +282,12 @@ class MeshAssembler {
 
   PolygonMesh polygons_;
   VertexArrays& given_ = polygons_.vertices;
+  bool has_own_normals_ = !given_.normals.empty() || any_run([](const PolygonList::Run& run) {
+    return run.smoothing_group == kFlatGroup;
+  });
+  bool has_smooth_groups_ = any_run([](const PolygonList::Run& run) {
+    return run.smoothing_group != kFlatGroup && run.smoothing_group != kNoSmoothingGroup;
+  });
   int threads_;
   std::vector<ListSummary> summaries_;
   // These are the points' indices in the result. An unused point has kNoIndex.

@@ -3,8 +3,8 @@
 #include <deque>
 #include <vector>
 
+#include "common/formats/geometry/smoothing.h"
 #include "common/formats/geometry/welding.h"
-#include "common/math/affine.h"
 #include "common/scene/indexed_triangles.h"
 #include "common/scene/material.h"
 
@@ -14,8 +14,6 @@ namespace mpitrace {
 struct ModelMaterial {
   Rgb colour = Rgb::grey(1);
   Material material{};
-  // This transforms the texture coordinates.
-  Affine uv_map{};
 };
 
 struct VertexArrays {
@@ -46,6 +44,8 @@ struct PolygonList {
     bool has_uvs = false;
     // Unless this is set, the corners' normals are ignored.
     bool has_normals = true;
+    // This decides how the polygons that have no normals are shaded.
+    std::uint32_t smoothing_group = kNoSmoothingGroup;
   };
 
   bool is_full() const { return points.size() >= 8 * kMeshGrain; }
@@ -70,6 +70,8 @@ struct PolygonMesh {
   VertexArrays vertices;
   // If this is set, a corner's index into the points also serves for the normals and uvs.
   bool has_one_index = false;
+  // This is empty, or has an element for each point.
+  UninitializedVector<VertexExtras> extras;
   std::vector<PolygonList> lists;
   // A mesh whose polygons have colours has only one material.
   std::vector<ModelMaterial> materials;

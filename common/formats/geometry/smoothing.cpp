@@ -39,22 +39,27 @@ struct Wedge {
 
   std::array<float, 3> direction;
   float angle;
-  PackedNormal* result;
+  std::uint32_t face;
+  int corner;
 };
 
 class Smoother {
  public:
-  Smoother(const IndexedTriangles& triangles, double crease_degrees, int threads, NormalSet& set)
+  Smoother(const IndexedTriangles& triangles, double crease_degrees, SmoothingGroups groups,
+           int threads, NormalSet& set)
       : triangles_(triangles),
         threads_(threads),
         set_(set),
         // An edge of exactly the crease angle stays sharp, however its corners were rounded.
-        min_cosine_(portable::cos(radians(crease_degrees)) + 1e-6),
-        min_half_cosine_(std::sqrt((1 + min_cosine_) / 2) + 1e-6) {}
+        min_cosine_(portable::cos(radians(groups.of_faces.empty() ? crease_degrees : 180)) + 1e-6),
+        min_half_cosine_(std::sqrt((1 + min_cosine_) / 2) + 1e-6),
+        groups_(std::move(groups.of_faces)),
+        vertices_(std::move(groups.of_points)) {}
 
   void run() {
     const auto first = std::ranges::find(set_.facings, Facing::kNoNormals);
-    weld(triangles_.triangle(triangles_.faces[first - set_.facings.begin()]).corners[0]);
+    if (groups_.empty())
+      weld(triangles_.triangle(triangles_.faces[first - set_.facings.begin()]).corners[0]);
     fill_buckets();
     const std::size_t buckets = bucket_starts_.size() - 1;
     std::atomic<std::size_t> next = 0;
@@ -165,7 +170,7 @@ class Smoother {
         if (slot == kBucketSize) continue;
         const double angle = rough_atan2(size, -dot(edges[corner], edges[(corner + 2) % 3]));
         wedges[ends[slot]++] = {
-            {normal.r, normal.g, normal.b}, static_cast<float>(angle), &set_.normals[face][corner]};
+            {normal.r, normal.g, normal.b}, static_cast<float>(angle), face, corner};
       }
     }
     for (std::size_t slot = 0, first = 0; slot < kBucketSize; first = ends[slot++]) {
@@ -173,11 +178,16 @@ class Smoother {
     }
   }
 
+  bool share_group(const Wedge& a, const Wedge& b) const {
+    return groups_.empty() || groups_[a.face] == groups_[b.face];
+  }
+
   // Gives each of one vertex's wedges its normal.
   void average(std::span<const Wedge> wedges) const {
     // Normals that are all within half the crease angle of one have no crease between them.
     const bool has_crease = !std::ranges::all_of(wedges, [&](const Wedge& wedge) {
-      return dot(wedge.normal(), wedges[0].normal()) > min_half_cosine_;
+      return dot(wedge.normal(), wedges[0].normal()) > min_half_cosine_ &&
+             share_group(wedge, wedges[0]);
     });
     const std::size_t stride = (wedges.size() - 1) / kMaxNeighbours + 1;
     for (std::size_t first = 0; first < stride; ++first) {
@@ -186,12 +196,13 @@ class Smoother {
         if (has_crease || own == first) {
           Vec3 sum;
           for (std::size_t other = first; other < wedges.size(); other += stride) {
-            if (other == own || dot(wedges[own].normal(), wedges[other].normal()) > min_cosine_)
+            if (other == own || (dot(wedges[own].normal(), wedges[other].normal()) > min_cosine_ &&
+                                 share_group(wedges[own], wedges[other])))
               sum = sum + wedges[other].normal() * wedges[other].angle;
           }
           normal = PackedNormal::of(sum);
         }
-        *wedges[own].result = normal;
+        set_.normals[wedges[own].face][wedges[own].corner] = normal;
       }
     }
   }
@@ -214,6 +225,7 @@ class Smoother {
   double min_half_cosine_;
   std::size_t chunks_ =
       std::min<std::size_t>(triangles_.faces.size() / kMeshGrain, 8 * std::size_t(threads_)) + 1;
+  UninitializedVector<std::uint32_t> groups_;
   // These are the points' vertex numbers.
   UninitializedVector<std::uint32_t> vertices_;
   UninitializedVector<std::uint32_t> bucket_faces_;
@@ -222,8 +234,8 @@ class Smoother {
 
 }  // namespace
 
-void smooth_normals(const IndexedTriangles& triangles, double crease_degrees, int threads,
-                    NormalSet& set) {
+void smooth_normals(const IndexedTriangles& triangles, double crease_degrees,
+                    SmoothingGroups groups, int threads, NormalSet& set) {
   const std::size_t count = triangles.faces.size();
   if (set.normals.empty()) {
     set.normals.resize(count);
@@ -232,7 +244,7 @@ void smooth_normals(const IndexedTriangles& triangles, double crease_degrees, in
   }
   if (parallel_any(threads, count,
                    [&](std::size_t face) { return set.facings[face] == Facing::kNoNormals; }))
-    Smoother(triangles, crease_degrees, threads, set).run();
+    Smoother(triangles, crease_degrees, std::move(groups), threads, set).run();
 }
 
 }  // namespace mpitrace

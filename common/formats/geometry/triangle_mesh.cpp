@@ -11,12 +11,27 @@ namespace {
 // Faces without normals are smoothed with this crease angle, in degrees, unless one is given.
 constexpr double kDefaultCreaseDegrees = 50;
 
+// The winding decides which side of a single-sided triangle is seen, so its normals must yield.
+void keep_single_sides(const TriangleMesh& triangles, int threads, NormalSet& set) {
+  if (std::ranges::count(triangles.single_sided, true) == 0) return;
+  const ShapeBlock& block = triangles.block;
+  parallel_for(threads, set.facings.size(), kMeshGrain, [&](std::size_t i) {
+    if (set.facings[i] != Facing::kBack ||
+        !triangles.single_sided[block.palette[block.indexed.faces[i].appearance].material])
+      return;
+    set.facings[i] = Facing::kFront;
+    for (PackedNormal& normal : set.normals[i]) normal = PackedNormal::of(-normal.direction());
+  });
+}
+
 // Returns the angle's normals. They are empty if all are flat, and so are their facings if all are
 // to the front.
 NormalSet normals_for(TriangleMesh& triangles, CreaseAngle angle, int threads) {
   if (angle == 0) return {};
   NormalSet set = angle ? NormalSet{} : std::move(triangles.own_normals);
-  smooth_normals(triangles.block.indexed, angle.value_or(kDefaultCreaseDegrees), threads, set);
+  smooth_normals(triangles.block.indexed, angle.value_or(kDefaultCreaseDegrees),
+                 angle ? SmoothingGroups{} : std::move(triangles.smoothing_groups), threads, set);
+  keep_single_sides(triangles, threads, set);
   const std::size_t count = set.normals.size();
   if (!parallel_any(threads, count, [&](std::size_t i) { return set.normals[i][0].bits != 0; }))
     discard(set.normals);
@@ -56,7 +71,7 @@ std::vector<ShadedMesh> shaded_meshes(TriangleMesh triangles, std::span<const Cr
     Mesh& mesh = meshes[index].mesh;
     mesh.append(--left == 0 ? std::exchange(triangles.block, {}) : ShapeBlock(triangles.block));
     mesh.box = triangles.box;
-    mesh.materials = triangles.materials;
+    mesh.materials = triangles.single_sided.size();
     IndexedTriangles& indexed = mesh.blocks[0].indexed;
     indexed.normal_sets.clear();
     for (const std::size_t angle : meshes[index].angles)

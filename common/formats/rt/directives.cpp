@@ -53,8 +53,10 @@ void RtDirectives::background(RtLine& line) {
 
 void RtDirectives::background_image(RtLine& line) {
   const SourceSpan field = line.take();
-  const std::optional<TextureNumber> image = line.image_in(field, ImageUse::kColours);
-  if (!image) throw_expected(field, "the background", "a colour, or a .png, .jpg or .exr image");
+  const std::optional<TextureNumber> image = line.image_in(field, ImageUse::kBackground);
+  if (!image)
+    throw_expected(field, "the background",
+                   "a colour, or a .png, .jpg, .exr, .tga, .bmp or .ppm image");
   Background& background = context_.settings.params.background;
   background.kind = Background::Kind::kImage;
   background.image = *image;
@@ -98,8 +100,9 @@ void RtDirectives::finish(SourceSpan start, bool has_light) {
   constexpr int kLensSamples = 32;
   Settings& settings = context_.settings;
   if (cameras_.has_lens()) settings.params.sampling.samples = kLensSamples;
+  settings.params.mip_maps = Toggle::kOn;
   context_.apply_settings();
-  settings.params.sides_by_winding = Toggle::kOn;
+  settings.params.sides_by_winding = settings.params.lifts_shadow_rays = Toggle::kOn;
   settings.params.background.handedness_sign =
       settings.conventions.handedness == Handedness::kRight ? -1 : 1;
   // miniRT's first edition writes the camera as c, and its second as C. Their cylinders differ.

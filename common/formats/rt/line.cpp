@@ -35,12 +35,22 @@ std::optional<TextureNumber> RtLine::image_in(SourceSpan field, ImageUse use) {
   if (field.empty()) return std::nullopt;
   context_.refuse_in_piece(field);
   const std::filesystem::path path = path_in(field, "the image");
-  if (!named_by_extension<ImageKind>(path)) return std::nullopt;
+  const std::optional<ImageKind> kind = named_by_extension<ImageKind>(path);
+  if (!kind) return std::nullopt;
   try {
     return context_.images.load(path, use);
   } catch (const InputError& error) {
-    throw SyntaxError(field, error.what());
+    if (is_fatal_if_unreadable(*kind) || use == ImageUse::kBackground)
+      throw SyntaxError(field, error.what());
+    context_.diagnostics.warn(field, error.what());
+    return kNoTexture;
   }
+}
+
+std::optional<MapNumber> RtLine::map_in(SourceSpan field, ImageUse use) {
+  const std::optional<TextureNumber> image = image_in(field, use);
+  if (!image) return std::nullopt;
+  return context_.images.add_map({{*image}});
 }
 
 SourceSpan RtLine::take() {

@@ -83,6 +83,7 @@ class RtLine {
   }
   // Loads the image that the field names. Returns nothing unless its extension is one that we read.
   std::optional<TextureNumber> image_in(SourceSpan field, ImageUse use);
+  std::optional<MapNumber> map_in(SourceSpan field, ImageUse use);
 
   // Warns of any fields that are left.
   void finish() {

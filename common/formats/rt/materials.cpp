@@ -21,24 +21,65 @@ void let_light_through(Material& material) {
   material.shadow_transmittance = material.extended.tint * std::min(material.transmit, 1.0F);
 }
 
+// These three remove the terms of a model's own material that a key replaces.
+void drop_highlight_maps(Material& material) {
+  for (const MapRole role : {kRoughnessMap, kSpecularMap, kShininessMap})
+    material.extended.maps[role] = kNoMap;
+}
+
+void drop_metal(Material& material) {
+  material.extended.metallic = 0;
+  material.extended.maps[kMetallicMap] = kNoMap;
+  material.extended.mirror_tint = Rgb::grey(1);
+}
+
+// A cut-out stays, since it is a part of the shape.
+void drop_transparency(Material& material) {
+  ExtendedMaterial& extended = material.extended;
+  extended.opacity = 1;
+  extended.fresnel = 0;
+  extended.tint = Rgb::grey(1);
+  extended.transmission = Transmission::kPlain;
+  extended.maps[kTransmissionMap] = kNoMap;
+  material.ior = 1;
+  material.shadow_transmittance = {};
+  if (extended.alpha_mode != AlphaMode::kBlend) return;
+  extended.alpha_mode = AlphaMode::kOpaque;
+  extended.maps[kAlphaMap] = kNoMap;
+  extended.vertex_alpha = Toggle::kOff;
+}
+
 // The keys are applied in this order.
 constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
     {"diffuse", [](Material& to, Rgb value) { to.ambient = to.diffuse = value.r; }},
-    {"specular", [](Material& to, Rgb value) { to.specular = Rgb::grey(value.r); }},
-    {"shininess", [](Material& to, Rgb value) { to.shininess = value.r; }},
-    {"reflect", [](Material& to, Rgb value) { to.reflect = value.r; }},
+    {"specular",
+     [](Material& to, Rgb value) {
+       to.specular = Rgb::grey(value.r);
+       drop_highlight_maps(to);
+     }},
+    {"shininess",
+     [](Material& to, Rgb value) {
+       to.shininess = value.r;
+       drop_highlight_maps(to);
+     }},
+    {"reflect",
+     [](Material& to, Rgb value) {
+       to.reflect = value.r;
+       drop_metal(to);
+     }},
     {"transmit",
      [](Material& to, Rgb value) {
+       drop_transparency(to);
        to.transmit = value.r;
-       // The key replaces a model's own transparency.
-       to.extended.opacity = 1;
-       to.shadow_transmittance = {};
+       // Rays must find their way out of glass.
+       if (value.r > 0) to.single_sided = Toggle::kOff;
      }},
     {"ior", [](Material& to, Rgb value) { to.ior = value.r; }},
     {"emit",
      [](Material& to, Rgb value) {
        to.emit = value.r;
        to.emission = {};
+       to.extended.maps[kEmissionMap] = kNoMap;
      }},
     {"fresnel",
      [](Material& to, Rgb value) {
@@ -58,6 +99,7 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
     {"metal",
      [](Material& to, Rgb value) {
        to.extended.metal = value.r > 0 ? Metal::kHighlightsAndMirror : Metal::kNone;
+       drop_metal(to);
      }},
     {"checks",
      [](Material& to, Rgb value) {
@@ -66,10 +108,12 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
      },
      Takes::kColour},
     {"texture",
-     [](Material& to, Rgb value) { to.extended.texture = static_cast<TextureNumber>(value.r); },
+     [](Material& to, Rgb value) {
+       to.extended.maps[kColourMap] = static_cast<MapNumber>(value.r);
+     },
      Takes::kTexture},
     {"bump",
-     [](Material& to, Rgb value) { to.extended.bump = static_cast<TextureNumber>(value.r); },
+     [](Material& to, Rgb value) { to.extended.maps[kBumpMap] = static_cast<MapNumber>(value.r); },
      Takes::kBump},
     {"relief", [](Material& to, Rgb value) { to.extended.bump_height = value.r; }},
     {"tiles",
@@ -81,7 +125,8 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
 
 std::string_view form_of(const Key& key) {
   if (key.takes == Takes::kColour) return "a colour, such as 255,128,0";
-  if (key.takes == Takes::kTexture || key.takes == Takes::kBump) return "a .png, .jpg or .exr file";
+  if (key.takes == Takes::kTexture || key.takes == Takes::kBump)
+    return "a .png, .jpg, .exr, .tga, .bmp or .ppm file";
   return key.name == "ior" ? "a positive number, such as 1.5" : RtLine::kNumberForm;
 }
 
@@ -94,7 +139,7 @@ std::optional<Rgb> value_for(const Key& key, SourceSpan text, RtLine& line) {
     return RtLine::could_be_colour(text) ? std::optional(RtLine::colour_of(text)) : std::nullopt;
   if (key.takes == Takes::kTexture || key.takes == Takes::kBump) {
     const auto image =
-        line.image_in(text, key.takes == Takes::kBump ? ImageUse::kHeights : ImageUse::kColours);
+        line.map_in(text, key.takes == Takes::kBump ? ImageUse::kNumbers : ImageUse::kColours);
     return image ? std::optional(Rgb::grey(static_cast<float>(*image))) : std::nullopt;
   }
   const std::size_t comma = key.takes == Takes::kOneOrTwo ? text.find(',') : SourceSpan::npos;

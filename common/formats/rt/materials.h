@@ -15,7 +15,7 @@ namespace mpitrace {
 struct MaterialPairs {
   static constexpr std::size_t kKeyCount = 16;
 
-  // There is an entry for each key. Its Rgb holds a colour, one or two numbers, or a TextureNumber.
+  // There is an entry for each key. Its Rgb holds a colour, one or two numbers, or a MapNumber.
   std::array<std::optional<Rgb>, kKeyCount> values;
   // This is the name after `material=`, or empty if the line has none.
   SourceSpan name;

@@ -54,13 +54,14 @@ void RtMeshes::mesh(RtLine& line) {
 void RtMeshes::finish() {
   if (context_.diagnostics.is_full()) return;
   std::vector<Material>& materials = context_.builder.scene.materials;
+  const int threads = context_.options.threads;
   for (Entry& entry : entries_) {
+    undo_gamma(context_.settings.encoding.gamma, threads, entry.model);
     for (auto& [pairs, first] : entry.first_materials) {
       first = materials.size();
       for (const Material& own : entry.model.materials)
         materials.push_back(materials_.applied(pairs, own));
     }
-    const int threads = context_.options.threads;
     for (auto& [mesh, angles] :
          shaded_meshes(std::move(entry.model.triangles), entry.angles, threads)) {
       std::vector<InstanceDeclaration> instances;

@@ -215,6 +215,8 @@ std::vector<Setting> list_settings() {
       also(kQuality.count("antialias", kParam<&RenderParams::samples_across>, 1, kMaxSamplesAcross,
                           "An even grid of NxN samples in each pixel, in place of --samples"),
            [](Settings& changed) { changed.params.sampling.samples = 1; }),
+      kQuality.choice(kMipMapsSetting, kParam<&RenderParams::mip_maps>,
+                      "Average the images of .rt files and models over each ray (default on)"),
       kQuality.count("fast", kParam<&RenderParams::pixels_across>, 1, kMaxPictureSide,
                      "Take one sample for NxN pixels (default 1)"),
 

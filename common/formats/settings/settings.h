@@ -88,6 +88,7 @@ inline constexpr std::string_view kFramesSetting = "frames";
 inline constexpr std::string_view kFrameSetting = "frame";
 inline constexpr std::string_view kTrajectorySetting = "trajectory";
 inline constexpr std::string_view kLightsSetting = "lights";
+inline constexpr std::string_view kMipMapsSetting = "mip-maps";
 // The settings under this heading decide the size and the encoding of the files.
 inline constexpr std::string_view kOutputGroup = "Output";
 

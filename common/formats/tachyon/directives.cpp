@@ -179,7 +179,7 @@ void TachyonDirectives::apply_cheap_shaders() {
   Scene& scene = context_.builder.scene;
   // The low shader reads only an image's coarsest level.
   for (ProjectedTexture& texture : scene.projected_textures)
-    texture.image += std::exchange(texture.levels, 1) - 1;
+    texture.blur_rate = std::numeric_limits<float>::max();
   if (shader_ == ShaderMode::kLow) return;
   // The lowest shader shows white silhouettes on black.
   params_.background = {};

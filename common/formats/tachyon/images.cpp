@@ -4,7 +4,8 @@
 #include <charconv>
 #include <utility>
 
-#include "common/formats/assets/decode_simple_images.h"
+#include "common/formats/assets/image_decoders.h"
+#include "common/formats/assets/mip_levels.h"
 
 namespace mpitrace {
 namespace {
@@ -41,8 +42,7 @@ void flip_rows(DecodedImage& image) {
 // Returns the next MIP level. Tachyon drops an odd last row or column, and rounds each mean down to
 // 8 bits, which darkens the coarse levels visibly.
 DecodedImage halved(const DecodedImage& image) {
-  DecodedImage half{
-      std::max<std::size_t>(image.width / 2, 1), std::max<std::size_t>(image.height / 2, 1), {}};
+  DecodedImage half{halved_side(image.width), halved_side(image.height), {}};
   half.texels.resize(half.width * half.height);
   for (std::size_t i = 0; i < half.texels.size(); ++i) {
     std::array<unsigned, 3> sums{};
@@ -88,19 +88,17 @@ void TachyonImages::define(TachyonWords& words) {
   }
 }
 
-TachyonImages::MipMap TachyonImages::add_mip_map(DecodedImage image) {
-  MipMap mip_map{static_cast<TextureNumber>(context_.builder.scene.textures.size()), 0};
+TextureNumber TachyonImages::add_mip_map(DecodedImage image) {
+  std::vector<DecodedImage> levels;
   // A 3D image has only one level.
-  for (bool is_last = false; !is_last; ++mip_map.levels) {
+  for (bool is_last = false; !is_last;) {
     is_last = image.depth > 1 || image.texels.size() == 1;
-    DecodedImage level = std::exchange(image, is_last ? DecodedImage{} : halved(image));
-    flip_rows(level);
-    context_.images.add(level);
+    flip_rows(levels.emplace_back(std::exchange(image, is_last ? DecodedImage{} : halved(image))));
   }
-  return mip_map;
+  return context_.images.add_levels(std::move(levels));
 }
 
-std::optional<TachyonImages::MipMap> TachyonImages::find(SourceSpan name) try {
+std::optional<TextureNumber> TachyonImages::find(SourceSpan name) try {
   if (const auto found = defined_.find(name); found != defined_.end()) return found->second;
   const std::filesystem::path path = files_.path_in(name, "the image");
   std::error_code missing;
@@ -126,10 +124,9 @@ std::nullopt_t TachyonImages::report_unreadable(SourceSpan name, std::string_vie
   return std::nullopt;
 }
 
-TachyonImages::MipMap TachyonImages::load(const std::filesystem::path& path) {
+TextureNumber TachyonImages::load(const std::filesystem::path& path) {
   const std::string bytes = context_.sources.read_binary(path);
-  // The MIP levels add up to a third of the image, or as much again for a single row.
-  DecodedImage image = decode_image(bytes, context_.images.texels_left() / 2);
+  DecodedImage image = context_.images.decode(bytes, path.string());
   // In Tachyon, v runs down PPM and JPEG images, and up the others.
   if (!is_ppm(bytes) && !is_jpeg(bytes)) flip_rows(image);
   return add_mip_map(std::move(image));

@@ -13,30 +13,24 @@ namespace mpitrace {
 // The images of a .dat file, which ImageDef spells out or which lie in files of their own.
 class TachyonImages {
  public:
-  // This is a run of the scene's textures, each half the size of the one before.
-  struct MipMap {
-    TextureNumber finest = kNoTexture;
-    int levels = 1;
-  };
-
   TachyonImages(ReadContext& context, const FileStack& files) : context_(context), files_(files) {}
 
   // Reads an ImageDef statement.
   void define(TachyonWords& words);
   // Returns the image that ImageDef has given this name, or else the one in the file of this name.
   // If there is neither, it reports that and returns nothing.
-  std::optional<MipMap> find(SourceSpan name);
+  std::optional<TextureNumber> find(SourceSpan name);
 
  private:
   // `image` has its rows in the order of increasing v.
-  MipMap add_mip_map(DecodedImage image);
-  MipMap load(const std::filesystem::path& path);
+  TextureNumber add_mip_map(DecodedImage image);
+  TextureNumber load(const std::filesystem::path& path);
   std::nullopt_t report_unreadable(SourceSpan name, std::string_view cause);
 
   ReadContext& context_;
   const FileStack& files_;
-  std::map<std::string, std::optional<MipMap>, std::less<>> defined_;
-  std::map<std::filesystem::path, std::optional<MipMap>> loaded_;
+  std::map<std::string, std::optional<TextureNumber>, std::less<>> defined_;
+  std::map<std::filesystem::path, std::optional<TextureNumber>> loaded_;
 };
 
 }  // namespace mpitrace

@@ -60,14 +60,12 @@ ProjectedTexture checker(int function, const TexturePlacement& placement) {
   return texture;
 }
 
-ProjectedTexture image_map(int function, TexturePlacement placement,
-                           TachyonImages::MipMap mip_map) {
+ProjectedTexture image_map(int function, TexturePlacement placement, TextureNumber mip_map) {
   if (function != kVolumeImage) placement.scale.z = placement.offset.z = 0;
   ProjectedTexture texture{.mapping{placement.along(placement.axes)},
                            .scale = to_floats(placement.scale),
                            .offset = to_floats(placement.offset),
-                           .image = mip_map.finest,
-                           .levels = mip_map.levels,
+                           .image = mip_map,
                            .blur_rate = static_cast<float>(0.05 * max_abs(placement.scale))};
   if (function >= kPlanarImage) return texture;
   // Here u goes around the y axis, from +x toward +z.
@@ -88,7 +86,7 @@ TextureFunction read_texture_function(TachyonWords& words, TachyonImages& images
   if (function == kConstant) return {};
   context.refuse_in_piece(place);
   if (function >= kCylindricalImage) {
-    const std::optional<TachyonImages::MipMap> mip_map = images.find(words.next());
+    const std::optional<TextureNumber> mip_map = images.find(words.next());
     const TexturePlacement placement(words);
     if (!mip_map) return {.replaces_colour = true};
     return {.replaces_colour = true, .projected = image_map(function, placement, *mip_map)};

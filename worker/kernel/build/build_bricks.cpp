@@ -33,6 +33,7 @@ Brick::Part build_part(std::span<PrimRef> prims, Opacity opacity, const BrickOpt
 
 Brick build_brick(PackedShapes packed, const KernelSpace& space, const BrickOptions& options) {
   Brick brick{space, {}, packed.tag_fields, packed.prims.size(), {}};
+  brick.has_single_sided = !options.single_sided.empty();
   SphereCursor spheres{packed.table.data() + packed.tag_fields};
   presplit(
       packed.prims, packed.spheres, [&](Ref shape) { return hull_of(spheres.table, shape); },
@@ -86,7 +87,8 @@ void build_bricks(std::vector<ShapeBlock> blocks, const KernelSpace& space,
       return;
     }
   }
-  PackedShapes packed = pack_shapes(std::move(blocks), space, options.patterned, options.threads);
+  PackedShapes packed = pack_shapes(std::move(blocks), space, options.patterned,
+                                    options.single_sided, options.threads);
   if (!packed.prims.empty()) bricks.push_back(build_brick(std::move(packed), space, options));
 }
 

@@ -15,6 +15,7 @@ struct BrickOptions {
   int threads = 1;
   std::size_t max_bytes = kMaxBrickBytes;
   MaterialSet patterned{};
+  MaterialSet single_sided{};
   MaterialSet transparent{};
 };
 

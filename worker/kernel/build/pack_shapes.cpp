@@ -74,6 +74,7 @@ BlockLayout::BlockLayout(const ShapeBlock& block, const MaterialSet& patterned)
                    })) {
   const IndexedTriangles& indexed = block.indexed;
   if (!indexed.colours.empty() || (has_patterns && !indexed.uvs.empty())) vertex_fields = 2;
+  if (has_patterns && !indexed.extras.empty()) vertex_fields = 3;
   fields = block.palette.size() + indexed.points.size() * vertex_fields;
   const auto add_run = [&](Ref kind, std::size_t before, std::size_t from_zero, std::size_t count) {
     if (count > 0) runs.push_back({kind, fields + before, before + from_zero, count});
@@ -96,9 +97,12 @@ BlockLayout::BlockLayout(const ShapeBlock& block, const MaterialSet& patterned)
 // Writes one block's fields, and its spheres' primitives.
 struct BlockPacker {
   void pack(std::span<PrimRef> prims) const {
-    const std::uint32_t flags = block.indexed.colours.empty() ? 0 : kVertexColoursBit;
+    const std::uint32_t flags = (block.indexed.colours.empty() ? 0 : kVertexColoursBit) |
+                                (layout.vertex_fields == 3 ? kVertexExtrasBit : 0);
     parallel_for(threads, block.palette.size(), kGrain, [&](std::size_t i) {
-      table[layout.first_field + i] = pack_appearance(block.palette[i], flags);
+      const Appearance& each = block.palette[i];
+      table[layout.first_field + i] = pack_appearance(
+          each, flags | (single_sided.contains(each.material) ? kSingleSidedBit : 0));
     });
     const auto& [spheres, tags] = block.list<Sphere>();
     for (std::size_t i = 0; i < spheres.size(); ++i) {
@@ -156,6 +160,8 @@ struct BlockPacker {
       if (layout.vertex_fields == 1) return;
       table[field_of(i) + 1] =
           make_vec4f(indexed.colours.empty() ? Rgb::grey(1) : indexed.colours[i], uv.v);
+      if (layout.vertex_fields == 3)
+        table[field_of(i) + 2] = std::bit_cast<Vec4f>(indexed.extras[i]);
     });
   }
 
@@ -186,6 +192,7 @@ struct BlockPacker {
   const BlockLayout& layout;
   const KernelSpace& space;
   const MaterialSet& patterned;
+  const MaterialSet& single_sided;
   Vec4f* table;
   int threads;
 };
@@ -208,7 +215,8 @@ std::size_t packed_bytes(const ShapeBlock& block, const MaterialSet& patterned) 
 }
 
 PackedShapes pack_shapes(std::vector<ShapeBlock> blocks, const KernelSpace& space,
-                         const MaterialSet& patterned, int threads) {
+                         const MaterialSet& patterned, const MaterialSet& single_sided,
+                         int threads) {
   std::vector<BlockLayout> layouts(blocks.size());
   parallel_for(threads, blocks.size(), 16, [&](std::size_t i) {
     layouts[i] = {blocks[i], patterned};
@@ -235,7 +243,8 @@ PackedShapes pack_shapes(std::vector<ShapeBlock> blocks, const KernelSpace& spac
   Vec4f* const table = packed.table.data() + packed.tag_fields;
   for_each_block(is_large, threads, [&](std::size_t i, int own_threads) {
     const ShapeBlock block = std::move(blocks[i]);
-    BlockPacker{block, layouts[i], space, patterned, table, own_threads}.pack(packed.prims);
+    BlockPacker{block, layouts[i], space, patterned, single_sided, table, own_threads}.pack(
+        packed.prims);
   });
   // The other primitives are made only now, so that they need no memory beside the blocks.
   for_each_block(is_large, threads, [&](std::size_t i, int own_threads) {

@@ -32,6 +32,7 @@ std::size_t packed_bytes(const ShapeBlock& block, const MaterialSet& patterned);
 
 // Packs the blocks' bounded shapes, and frees each block as soon as it can.
 PackedShapes pack_shapes(std::vector<ShapeBlock> blocks, const KernelSpace& space,
-                         const MaterialSet& patterned, int threads);
+                         const MaterialSet& patterned, const MaterialSet& single_sided,
+                         int threads);
 
 }  // namespace mpitrace

@@ -3,44 +3,13 @@
 #include <map>
 
 #include "common/base/parallel_for.h"
+#include "common/base/renumbering.h"
 #include "common/scene/bounds.h"
 
 namespace mpitrace {
 namespace {
 
 using Face = IndexedTriangles::Face;
-
-// Gives new numbers, from 0, to the elements of an array that one part of a block uses.
-class Renumbering {
- public:
-  explicit Renumbering(std::size_t size) : numbers_(size, kUnused) {}
-
-  std::uint32_t number_of(std::uint32_t old) {
-    if (numbers_[old] == kUnused) {
-      numbers_[old] = used_.size();
-      used_.push_back(old);
-    }
-    return numbers_[old];
-  }
-
-  // Returns the used elements, or nothing if the array is one that may be left empty, and is.
-  template <class Array>
-  Array select(const Array& all) const {
-    Array selected(all.empty() ? 0 : used_.size());
-    for (std::size_t i = 0; i < selected.size(); ++i) selected[i] = all[used_[i]];
-    return selected;
-  }
-
-  void clear() {
-    for (const std::uint32_t old : used_) numbers_[old] = kUnused;
-    used_.clear();
-  }
-
- private:
-  static constexpr std::uint32_t kUnused = ~0U;
-  UninitializedVector<std::uint32_t> numbers_;
-  UninitializedVector<std::uint32_t> used_;
-};
 
 // Gives each part its own palette and vertices.
 void complete_parts(const ShapeBlock& block, std::map<std::size_t, ShapeBlock>& parts) {
@@ -60,6 +29,7 @@ void complete_parts(const ShapeBlock& block, std::map<std::size_t, ShapeBlock>& 
     part.indexed.points = vertices.select(block.indexed.points);
     part.indexed.colours = vertices.select(block.indexed.colours);
     part.indexed.uvs = vertices.select(block.indexed.uvs);
+    part.indexed.extras = vertices.select(block.indexed.extras);
     appearances.clear();
     vertices.clear();
   }

@@ -95,9 +95,16 @@ concept NeedsRayShear = requires(const SharedRecord& record, const Rays& rays,
   Shape::intersect(record, rays, shear);
 };
 
-template <class Shape, class Record>
-HWY_INLINE Hit intersect(const Record& record, const Rays& rays, const RayShear& shear) {
-  if constexpr (NeedsRayShear<Shape>) {
+template <Query kQuery, class Shape, class Record>
+HWY_INLINE Hit intersect(const Geometry& geometry, const Record& record, const Rays& rays,
+                         const RayShear& shear) {
+  if constexpr (std::is_same_v<Shape, MeshTriangleShape>) {
+    Hit hit = Shape::intersect(record, rays, shear);
+    if (geometry.has_single_sided && any(hit.lanes))
+      hit.lanes =
+          Shape::cull(record, rays, hit.lanes, kQuery == Query::kAnyHit || geometry.traces_shadows);
+    return hit;
+  } else if constexpr (NeedsRayShear<Shape>) {
     return Shape::intersect(record, rays, shear);
   } else {
     return Shape::intersect(record, rays);
@@ -105,9 +112,9 @@ HWY_INLINE Hit intersect(const Record& record, const Rays& rays, const RayShear&
 }
 
 // Computes the RayShear on the spot, for a caller that would not reuse it.
-template <class Shape, class Record>
-HWY_INLINE Hit intersect_once(const Record& record, const Rays& rays) {
-  return intersect<Shape>(record, rays, RayShear(rays));
+template <Query kQuery, class Shape, class Record>
+HWY_INLINE Hit intersect_once(const Geometry& geometry, const Record& record, const Rays& rays) {
+  return intersect<kQuery, Shape>(geometry, record, rays, RayShear(rays));
 }
 
 }  // namespace mpitrace::HWY_NAMESPACE
