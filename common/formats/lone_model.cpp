@@ -32,7 +32,7 @@ Subject subject_of(const Mesh& mesh, bool from_all_sides, int threads) {
 }
 
 // The lights keep their places beside the camera, wherever --up and --view put that.
-void add_camera_and_lights(const Mesh& mesh, float exposure, ReadContext& context,
+void add_camera_and_lights(const Mesh& mesh, float exposure, float sky, ReadContext& context,
                            SourceSpan place) {
   const Framing& framing = context.settings.framing;
   const Axis up = framing.up.value_or(Axis::kY);
@@ -56,12 +56,25 @@ void add_camera_and_lights(const Mesh& mesh, float exposure, ReadContext& contex
   params.ambient = Rgb::grey(0.4F * exposure);
   // Mirrors see a bright sky over a dim floor, since metal would be as dark as the background.
   const Rgb up_axis = to_rgb(context.up);
-  params.surroundings = {.colour = Rgb::grey(0.4F),
+  params.surroundings = {.colour = Rgb::grey(0.4F * sky),
                          .kind = Background::Kind::kGradientByDirection,
-                         .top_colour = Rgb::grey(1),
+                         .top_colour = Rgb::grey(sky),
                          .up = {up_axis.r, up_axis.g, up_axis.b},
                          .bottom = -0.15F,
                          .top = 0.15F};
+}
+
+bool shows_any_face(const Mesh& mesh, const Scene& scene, int threads) {
+  const ShapeBlock& block = mesh.blocks[0];
+  const Camera& camera = scene.cameras.at(0);
+  return parallel_any(threads, block.indexed.faces.size(), [&](std::size_t i) {
+    const IndexedTriangles::Face& face = block.indexed.faces[i];
+    if (scene.materials[block.palette[face.appearance].material].single_sided == Toggle::kOff)
+      return true;
+    const auto triangle = block.indexed.triangle(face);
+    const Vec3 sight = camera.is_pinhole() ? triangle.corners[0] - camera.eye : camera.forward;
+    return dot(triangle.area_vector(), sight) < 0;
+  });
 }
 
 }  // namespace
@@ -80,11 +93,16 @@ void read_lone_model(const SourceFile& file, ReadContext& context) {
     const Gamma gamma = context.settings.encoding.gamma;
     const float exposure = clamped_value(to_linear(exposure_for(model, context), gamma));
     undo_gamma(gamma, threads, model);
+    const float sky = sky_brightness_for(model);
     Mesh mesh = std::move(
         shaded_meshes(std::move(model.triangles), std::array{CreaseAngle()}, threads)[0].mesh);
     SceneBuilder& builder = context.builder;
-    add_camera_and_lights(mesh, exposure, context, place);
+    add_camera_and_lights(mesh, exposure, sky, context, place);
     builder.scene.materials = std::move(model.materials);
+    if (context.settings.turntable == 0 && !shows_any_face(mesh, builder.scene, threads))
+      context.diagnostics.note(
+          "all the model's faces are single-sided and face away, so none is seen; --view looks "
+          "from another side");
     builder.add_mesh(std::move(mesh), {{{.colour = Rgb::grey(1)}, place}}, threads);
   });
 }

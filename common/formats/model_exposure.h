@@ -9,4 +9,8 @@ namespace mpitrace {
 // file.
 float exposure_for(const Model& model, const ReadContext& context);
 
+// Returns how bright the sky in the model's mirrors may be, up to 1. An .mtl file's mirror adds to
+// the whole diffuse term, so a white sky would wash its colour out.
+float sky_brightness_for(const Model& model);
+
 }  // namespace mpitrace

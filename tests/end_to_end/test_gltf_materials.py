@@ -112,6 +112,48 @@ def test_blended_layers_go_on_beyond_the_depth():
         [255 * (1 - rest), 0, 255 * rest], abs=1)
 
 
+def test_blended_layers_leave_the_depth_to_a_mirror_behind_them():
+    file = Gltf().part(pbr(LINEAR + [1], 1, 0))
+    for z in range(1, 7):
+        file.part({**pbr([1, 1, 1, 0]), "alphaMode": "BLEND", "doubleSided": True},
+                  node={"translation": [0, 0, z / 10]})
+    scene = f"{FRONT}bg 255,255,255\nmesh {file.write()}"
+    assert list(middle_of(scene, "--depth", 2)) == COLOUR
+    assert not middle_of(scene, "--depth", 1).any()
+
+
+def test_transmit_makes_glass_of_a_metal():
+    model = Gltf().part(pbr(metallic=1, roughness=0)).write()
+    assert list(middle_of(f"{FRONT}bg 100,100,100\nmesh {model} transmit=0.9")) == [90] * 3
+
+
+@pytest.mark.parametrize("gamma", [1, "srgb"])
+def test_a_volumes_colour_is_the_same_under_any_gamma(gamma):
+    glass = {**pbr(roughness=0), **extensions(
+        transmission={"transmissionFactor": 1}, ior={"ior": 1},
+        volume={"thicknessFactor": 1, "attenuationDistance": 1, "attenuationColor": LINEAR})}
+    file = Gltf().part(glass).part(glass, BACK_FACES, {"translation": [0, 0, -1]})
+    # Without a gamma, two sRGB values are multiplied, which is only near their product's.
+    assert middle_of(f"{FRONT}bg 255,255,255\nmesh {file.write()}", "--gamma", gamma) == (
+        pytest.approx(COLOUR, abs=1 if gamma == "srgb" else 9))
+
+
+def test_a_lone_sheet_that_faces_away_is_named():
+    model = Gltf().part(faces=BACK_FACES).write()
+    assert "face away" in run(model, "--resolution", "40x40", "--strict").stdout
+    assert notes_on(model, "--view", "180,0") == []
+
+
+def test_a_small_bright_subject_on_a_dark_floor_is_not_overexposed():
+    def subject_on(floor):
+        file = Gltf().part(pbr([floor] * 3 + [1]))
+        file.part(pbr(LINEAR + [1]), node={"translation": [0, 0, 0.01], "scale": [0.2] * 3})
+        run(file.write(), "--view", "0,0", "--resolution", "40x40", "-o", "a.exr")
+        return read_image("a.exr")[20, 20, 0]
+
+    assert subject_on(0.8) <= subject_on(0.005) < 1
+
+
 def test_faces_back_to_back_each_show_their_own_side():
     file = Gltf()
     for colour, faces in ((GREEN, BACK_FACES), (RED, BACK_FACES[::-1])):

@@ -6,7 +6,7 @@ import numpy
 import pytest
 from PIL import Image
 
-from harness import run, write, write_image
+from harness import read_levels, run, write, write_image
 from swatches import (AMBIENT, BLUE, FRONT, GREEN, QUAD, QUAD_WITH_MTL, QUARTERS, RED, WHITE,
                       channels_of, corners_of, middle_of, notes_on, picture, write_quarters)
 
@@ -57,10 +57,30 @@ def test_map_d_covers_the_background_and_stops_the_light(statements, mask):
 
 
 @pytest.mark.parametrize("statements, expected", [
-    ("map_Kd k.png", [RED, GREEN]), ("map_Kd k.png\nmap_d k.png", [BLUE, GREEN])])
+    ("map_Kd k.png", [RED, GREEN]), ("map_Kd k.png\nmap_d k.png", [BLUE, GREEN]),
+    ("map_Kd solid.png\nmap_d solid.png", [RED, GREEN]),
+    ("Kd 0.6\nmap_Kd k.png", [[153, 0, 0], [0, 153, 0]])])
 def test_a_colour_images_alpha_counts_only_as_map_d(statements, expected):
-    model = painted(statements, k=[RED + [0], GREEN + [255]])
+    model = painted(statements, k=[RED + [0], GREEN + [255]], solid=[RED + [255], GREEN + [255]])
     assert picture(f"{AMBIENT}bg 0,0,255\n{model}")[20, [10, 30]].tolist() == expected
+
+
+@pytest.mark.parametrize("pairs", ["transmit=0", "tint=255,0,0", "transmit=1 ior=2 fresnel=1"])
+def test_pairs_leave_a_cut_out_clear(pairs):
+    model = painted("map_d k.png", k=[0, 255])
+    assert list(picture(f"{AMBIENT}pl 0,0,-1 0,0,1 0,0,255\n{model} {pairs}")[20, 10]) == BLUE
+
+
+def test_clear_texels_do_not_darken_a_distant_cut_out():
+    Image.fromarray(numpy.array([[GREEN + [255], [0] * 4] * 32], "u1")).save("k.png")
+    model = painted("map_Kd k.png\nmap_d k.png")
+    assert middle_of(f"{AMBIENT}{model} tiles=19") == pytest.approx([0, 127.5, 0], abs=1)
+
+
+def test_images_without_coordinates_are_named():
+    painted("map_Kd k.png", k=[RED, GREEN])
+    [note] = notes_on(write("m.obj", f"mtllib m.mtl\n{QUAD}usemtl paint\nf 1 2 3 4\n"))
+    assert "lack the texture coordinates" in note
 
 
 @pytest.mark.parametrize("statements, expected", [
@@ -103,6 +123,18 @@ def test_map_ns_multiplies_the_exponent():
     row = picture(f"{FRONT}dl 0.6,0,0.8 1\n"
                   + painted("Kd 0\nKs 1\nNs 10\nmap_Ns n.png", n=[51, 255]))
     assert row[20, [10, 30], 0] == pytest.approx([255 * 0.8 ** 2, 255 * 0.8 ** 10], abs=1)
+
+
+def test_map_ns_without_ns_is_blenders_roughness():
+    row = picture(f"{FRONT}dl 0,0,1 1\n" + painted("Kd 0\nKs .5\nmap_Ns n.png", n=[0, 255]))
+    assert row[20, 10, 0] > 100 and row[20, 30, 0] == 0
+
+
+def test_a_mirror_alone_keeps_its_colour():
+    run(painted("Kd .8 .1 .1\nKs .5\nillum 3").split()[1], "--view", "0,-20", "--resolution",
+        "40x40", "-o", "a.png")
+    red, green, _ = read_levels("a.png")[20, 20]
+    assert red > 2 * green
 
 
 def test_a_metal_image_makes_a_mirror():

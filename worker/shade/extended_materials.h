@@ -78,14 +78,19 @@ HWY_INLINE void apply_extended_material(const SceneInView& built, const AnyRecor
     material.diffuse =
         material.diffuse * (1.0F - outline.x * power(1.0F - cosine * cosine, outline.y));
   }
-  const auto [tint, fresnel] = extended.field(kTintField);
-  hits.transmit_tint = tint;
+  hits.transmit_tint = extended.field(kTintField).xyz;
+  Float fresnel = extended.field(kTintField).w;
   Vec4fLanes opacity = extended.field(kOpacityField);
   Mask thin = no_lanes();
   if (built.features.model_terms) {
     opacity.xyz.x = opacity.xyz.x * factors.alpha;
     thin = apply_model_terms(extended, factors, opacity.xyz.x, hits);
     hits.sheer = thin | has_alpha_mode(extended, AlphaMode::kBlend);
+    // A hole neither tints, bends nor reflects.
+    const Mask hole = equal(factors.alpha, 0.0F);
+    hits.transmit_tint = select(hole, all3(1.0F), hits.transmit_tint);
+    material.ior = select(hole, 1.0F, material.ior);
+    fresnel = select(hole, 0.0F, fresnel);
   }
   apply_opacity(opacity, cosine, hides_translucent, material);
   // A thin wall has air on both sides.

@@ -40,7 +40,8 @@ HWY_NOINLINE inline Mask apply_model_terms(const AnyRecords& extended, const Map
   };
   material.specular =
       material.specular * factors.specular * toward_colour(metallic) * (1.0F + metallic);
-  material.shininess = material.shininess * factors.shininess;
+  // An exponent under 1 would give the highlight a hard edge.
+  material.shininess = max(material.shininess * factors.shininess, min(material.shininess, 1.0F));
   material.emission = material.emission * factors.emission;
 
   const Float mirror = metallic * mirror_share(roughness);

@@ -31,6 +31,8 @@ class Whitted {
     // These are kept only with Features::ray_cones, and the curvatures only where rays bounce.
     Tile<RayCone> cones;
     Tile<Float2> curvatures;
+    // With Features::model_terms, these count the bounces so far that use up the depth.
+    Tile<Float> bounces;
   };
 
   Whitted(const SceneInView& built, SceneIntersector& intersector, const Sampler& sampler,
@@ -62,8 +64,7 @@ class Whitted {
   // Glass doubles the rays at each level. From this level on, rays too faint to see are dropped.
   static constexpr int kFirstPrunedLevel = 8;
   static constexpr float kMinWeight = 0x1p-12F;
-  // Rays pass this many sheer surfaces beyond the depth, or layers of leaves or hair would go
-  // black.
+  // This many sheer surfaces do not use up the depth, or layers of leaves or hair would go black.
   static constexpr int kMaxLayersBeyondDepth = 64;
 
   // The position of a tile's rays in their ray trees.
@@ -120,18 +121,15 @@ class Whitted {
     groups = find_surfaces(branch, groups, counts);
     if (has_fog()) add_fog(branch.level, groups);
     direct_light_.gather(here.hits, groups, branch.dimension.child(0), counts);
-    SpecularGroups specular = add_surface_colours(here, groups);
-    GroupSet bouncing = specular.reflecting | specular.transmitting;
+    const SpecularGroups specular = add_surface_colours(here, groups);
+    const GroupSet bouncing = specular.reflecting | specular.transmitting;
     if (bouncing == 0) return;
 
     const int deeper = branch.level + 1;
-    if (deeper >= params.depth) {
-      if (params.background_beyond_depth == Toggle::kOn)
-        add_background_beyond_depth(here, bouncing);
-      if (!built_.features.model_terms || deeper >= params.depth + kMaxLayersBeyondDepth) return;
-      bouncing = 0;
-      specular.transmitting = keep_only_sheer(here, specular.transmitting);
-    }
+    if (deeper >= params.depth && params.background_beyond_depth == Toggle::kOn)
+      add_background_beyond_depth(here, bouncing);
+    if (deeper >= params.depth + (built_.features.model_terms ? kMaxLayersBeyondDepth : 0)) return;
+    if (built_.features.model_terms) stop_rays_at_depth(branch, bouncing);
     if (built_.features.ray_cones) record_curvatures(here, bouncing);
     Level& next = level(deeper);
     const SpecularBounce bounce{params.glass, deeper < kFirstPrunedLevel ? 0 : kMinWeight,
@@ -161,17 +159,27 @@ class Whitted {
         counts);
   }
 
-  // Stops the rays that other surfaces would transmit. Returns the groups that have any left.
-  static GroupSet keep_only_sheer(Level& here, GroupSet groups) {
-    GroupSet kept = 0;
+  HWY_INLINE static Mask is_sheer(const SurfaceHits& hits) {
+    return hits.sheer & equal(hits.material.ior, 1.0F);
+  }
+
+  // Where the depth is used up, this leaves only the rays that pass sheer surfaces.
+  void stop_rays_at_depth(const Branch& branch, GroupSet groups) {
+    Level& here = level(branch.level);
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      SurfaceHits& hits = here.hits[group];
-      const Mask passes = hits.lanes & hits.sheer & equal(hits.material.ior, 1.0F);
-      hits.material.transmit = select(passes, hits.material.transmit, 0.0F);
-      kept |= GroupSet{any(passes)} << group;
+      Float bounces = 0.0F;
+      if (branch.level > 0) {
+        const Level& parent = level(branch.level - 1);
+        const Mask passed = branch.is_refracted ? is_sheer(parent.hits[group]) : no_lanes();
+        bounces = parent.bounces[group] + select(passed, 0.0F, 1.0F);
+      }
+      here.bounces[group] = bounces;
+      const Mask has_depth = bounces < static_cast<float>(built_.params.depth - 1);
+      MaterialLanes& material = here.hits[group].material;
+      material.reflect = select(has_depth, material.reflect, 0.0F);
+      material.transmit = select(has_depth | is_sheer(here.hits[group]), material.transmit, 0.0F);
     }
-    return kept;
   }
 
   HWY_INLINE void add(int group, Mask lanes, const Float3& colour) {

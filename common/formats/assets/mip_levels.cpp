@@ -26,7 +26,7 @@ BoxTaps box_taps(std::size_t index, std::size_t fine_side) {
 
 }  // namespace
 
-DecodedImage next_mip_level(const DecodedImage& image, int threads) {
+DecodedImage next_mip_level(const DecodedImage& image, bool alpha_is_coverage, int threads) {
   constexpr std::size_t kRowsATask = 32;
   DecodedImage half{halved_side(image.width), halved_side(image.height), {}};
   half.texels.resize(half.width * half.height);
@@ -35,14 +35,20 @@ DecodedImage next_mip_level(const DecodedImage& image, int threads) {
     for (std::size_t x = 0; x < half.width; ++x) {
       const BoxTaps columns = box_taps(x, image.width);
       std::array<float, 4> sums{};
+      float coverage = 0;
       for (std::size_t row = 0; row < rows.count; ++row) {
         for (std::size_t column = 0; column < columns.count; ++column) {
           const Texel& texel = image.at(columns.first + column, rows.first + row);
           const float weight = rows.weights[row] * columns.weights[column];
-          for (std::size_t i = 0; i < sums.size(); ++i)
-            sums[i] += from_texel_value(texel[i]) * weight;
+          const float alpha = from_texel_value(texel[3]);
+          // A wholly clear area keeps its mean colour.
+          const float covered = alpha_is_coverage ? weight * std::max(alpha, 1e-4F) : weight;
+          for (std::size_t i = 0; i < 3; ++i) sums[i] += from_texel_value(texel[i]) * covered;
+          sums[3] += alpha * weight;
+          coverage += covered;
         }
       }
+      for (std::size_t i = 0; i < 3; ++i) sums[i] /= coverage;
       std::ranges::transform(sums, half.at(x, y).begin(), to_texel_value);
     }
   });

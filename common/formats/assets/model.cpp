@@ -37,7 +37,15 @@ void undo_gamma(Gamma gamma, int threads, Model& model) {
     for (float* value : {&colour.r, &colour.g, &colour.b})
       *value = clamped_value(to_linear(std::max(*value, 0.0F), gamma));
   };
-  for (Material& material : model.materials) linearise(material.emission);
+  for (Material& material : model.materials) {
+    linearise(material.emission);
+    linearise(material.extended.tint);
+    linearise(material.extended.mirror_tint);
+    if (material.transmit == 0 || material.extended.opacity < 1) continue;
+    Rgb filter = material.shadow_transmittance * (1 / material.transmit);
+    linearise(filter);
+    material.shadow_transmittance = filter * material.transmit;
+  }
   ShapeBlock& block = model.triangles.block;
   parallel_for(threads, block.palette.size(), kMeshGrain,
                [&](std::size_t i) { linearise(block.palette[i].colour); });

@@ -15,10 +15,6 @@ Rgb clamped_colour(Vec3 colour) {
   return {clamped_value(colour.x), clamped_value(colour.y), clamped_value(colour.z)};
 }
 
-Rgb white_if_unset(Rgb colour) {
-  return colour == Rgb{} || colour == Rgb::grey(0.6F) ? Rgb::grey(1) : colour;
-}
-
 void set_opacity(float opacity, Material& material) {
   ExtendedMaterial& extended = material.extended;
   if (opacity >= 1 && !extended.has(kAlphaMap) && extended.vertex_alpha == Toggle::kOff) return;

@@ -13,10 +13,6 @@ namespace mpitrace {
 float clamped_value(double value);
 Rgb clamped_colour(Vec3 colour);
 
-// Returns white for black and for 60% grey, which stand for no colour in a material that may lack
-// one.
-Rgb white_if_unset(Rgb colour);
-
 // Lets a surface show what lies behind it, if `opacity` is below 1 or its alpha varies. Its maps
 // and its transmission must have been set.
 void set_opacity(float opacity, Material& material);

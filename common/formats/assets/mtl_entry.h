@@ -21,7 +21,7 @@ struct MtlImage {
 
 // The statements of one newmtl.
 struct MtlEntry {
-  Rgb diffuse = Rgb::grey(0.6F);
+  std::optional<Rgb> diffuse;
   Rgb specular{};
   Rgb emission{};
   Rgb filter = Rgb::grey(1);

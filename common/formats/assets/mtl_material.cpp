@@ -15,8 +15,9 @@ bool holds_normals(const TextureLoader& images, TextureNumber image) {
   Vec3 mean;
   for (int row = 0; row < kSide; ++row) {
     for (int column = 0; column < kSide; ++column) {
-      const Rgb texel = images.colour_at(image, (column + 0.5) / kSide, (row + 0.5) / kSide);
-      mean = mean + Vec3{texel.r, texel.g, texel.b} / (kSide * kSide);
+      const auto [r, g, b, alpha] =
+          images.texel_at(image, (column + 0.5) / kSide, (row + 0.5) / kSide);
+      mean = mean + Vec3{r, g, b} / (kSide * kSide);
     }
   }
   return mean.z > std::max(mean.x, mean.y) + 0.08 && std::abs(mean.x - 0.5) < 0.35 &&
@@ -33,7 +34,10 @@ void load_mtl_maps(const MtlEntry& entry, std::span<const std::filesystem::path>
     TextureNumber& image = map.lookup.image;
     const bool is_alpha_of_colours = role == kAlphaMap && colours != kNoTexture &&
                                      given.name == entry.images.at(kColourMap).name &&
-                                     images.has_alpha(colours) && !given.names_channel;
+                                     !given.names_channel;
+    if (is_alpha_of_colours && !images.use_alpha_as_coverage(colours)) continue;
+    // Blender names its roughness image so, and then writes no Ns for it to multiply.
+    if (role == kShininessMap && entry.shininess < 1) role = kRoughnessMap;
     image = is_alpha_of_colours ? colours : load_model_image(given.name, folders, role, model);
     if (image == kNoTexture) continue;
     if (role == kColourMap) colours = image;
@@ -88,8 +92,9 @@ ModelMaterial material_of(const MtlEntry& entry, std::span<const std::filesystem
   Material material;
   ExtendedMaterial& extended = material.extended;
   load_mtl_maps(entry, folders, model, extended);
+  // Exporters leave a colour black, or out, where an image replaces it.
   const auto factor_for = [&](MapRole role, Rgb colour) {
-    return extended.has(role) ? white_if_unset(colour) : colour;
+    return extended.has(role) && colour == Rgb{} ? Rgb::grey(1) : colour;
   };
   // Without its image, the factor alone would make the whole part glow.
   if (extended.has(kEmissionMap) || !entry.images.contains(kEmissionMap))
@@ -114,7 +119,8 @@ ModelMaterial material_of(const MtlEntry& entry, std::span<const std::filesystem
   }
   if (entry.illumination == 0) set_unlit(material);
   set_opacity(opacity, material);
-  return {factor_for(kColourMap, entry.diffuse), material};
+  const Rgb unset = Rgb::grey(extended.has(kColourMap) ? 1 : 0.6F);
+  return {factor_for(kColourMap, entry.diffuse.value_or(unset)), material};
 }
 
 }  // namespace mpitrace

@@ -353,6 +353,11 @@ PolygonMesh read_obj(ModelFile& model) {
 
   PolygonMesh mesh;
   mesh.materials = read_obj_materials(file.names, model);
+  for (const PolygonList::Run& part : file.parts) {
+    if ((!part.has_uvs || file.counts[1] == 0) &&
+        mesh.materials[part.material].material.extended.has_pattern())
+      model.note("some faces lack the texture coordinates (vt) for their material's images");
+  }
   mesh.vertices = joined_vertices(std::move(file.vertices), threads);
   mesh.lists.resize(file.pieces.size());
   parallel_for(threads, mesh.lists.size(), 1,

@@ -3,7 +3,6 @@
 #include <boost/endian/conversion.hpp>
 
 #include "common/formats/assets/line_error.h"
-#include "common/formats/assets/model_materials.h"
 #include "common/formats/assets/model_readers.h"
 #include "common/formats/assets/model_stream.h"
 #include "common/formats/text/words.h"
@@ -262,8 +261,8 @@ PolygonMesh read_stl(ModelFile& model) {
                                                            : read_binary_stl(stream, threads, file);
   PolygonMesh mesh;
   mesh.materials.emplace_back();
-  if (file.is_materialise && !file.has_colours)
-    mesh.materials[0].colour = white_if_unset(file.default_colour);
+  if (file.is_materialise && !file.has_colours && file.default_colour != Rgb{})
+    mesh.materials[0].colour = file.default_colour;
   mesh.vertices = joined_vertices(std::move(file.vertices), threads);
   const auto& points = mesh.vertices.points;
   const auto firsts =

@@ -78,7 +78,11 @@ MapNumber TextureLoader::add_map(const ImageMap& map) {
   return entry->second;
 }
 
-Rgb TextureLoader::colour_at(TextureNumber image, double u, double v) const {
+bool TextureLoader::use_alpha_as_coverage(TextureNumber image) {
+  return waiting_.at(image).alpha_is_coverage = has_alpha(image);
+}
+
+std::array<float, 4> TextureLoader::texel_at(TextureNumber image, double u, double v) const {
   const DecodedImage& finest = waiting_.at(image).levels[0];
   const auto index = [](double at, std::size_t size) -> std::size_t {
     const double place = (at - std::floor(at)) * static_cast<double>(size);
@@ -86,7 +90,9 @@ Rgb TextureLoader::colour_at(TextureNumber image, double u, double v) const {
   };
   const Texel& texel =
       finest.at(index(u, finest.width), finest.height - 1 - index(v, finest.height));
-  return {from_texel_value(texel[0]), from_texel_value(texel[1]), from_texel_value(texel[2])};
+  std::array<float, 4> values{};
+  std::ranges::transform(texel, values.begin(), from_texel_value);
+  return values;
 }
 
 // A Texture's rows run from the bottom up, and each ends with a copy of its first texel.
@@ -113,8 +119,9 @@ void TextureLoader::finish(Gamma gamma, int threads) {
     }
     store(image, scene_.textures[number]);
     for (std::size_t level = 1; level < scene_.textures[number].levels; ++level) {
-      image = level < waiting.levels.size() ? std::move(waiting.levels[level])
-                                            : next_mip_level(image, threads);
+      image = level < waiting.levels.size()
+                  ? std::move(waiting.levels[level])
+                  : next_mip_level(image, waiting.alpha_is_coverage, threads);
       store(image, scene_.textures[number + level]);
     }
   }

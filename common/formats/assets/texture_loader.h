@@ -40,10 +40,12 @@ class TextureLoader {
   // Equal maps get one number.
   MapNumber add_map(const ImageMap& map);
 
-  // These two serve until finish(), for an image from load() or add().
+  // These three serve until finish(), for an image from load() or add().
   bool has_alpha(TextureNumber image) const { return waiting_.at(image).has_alpha; }
-  // Returns the colour of the nearest texel, as the file has it. The image repeats.
-  Rgb colour_at(TextureNumber image, double u, double v) const;
+  // Keeps the colours of clear texels out of the MIP map. Returns has_alpha().
+  bool use_alpha_as_coverage(TextureNumber image);
+  // Returns the nearest texel, as the file has it. The image repeats.
+  std::array<float, 4> texel_at(TextureNumber image, double u, double v) const;
 
   std::size_t texels_left() const { return kMaxTexels - std::min(kMaxTexels, given_texels_); }
 
@@ -57,6 +59,7 @@ class TextureLoader {
     std::vector<DecodedImage> levels;
     bool is_display_encoded = false;
     bool has_alpha = false;
+    bool alpha_is_coverage = false;
   };
 
   // Numbers the levels down to a single texel, if `has_mip_map`.

@@ -210,12 +210,13 @@ class Smoother {
   void sanitize(std::size_t face) const {
     CornerNormals& packed = set_.normals[face];
     std::array normals = {packed[0].direction(), packed[1].direction(), packed[2].direction()};
+    const Vec3 area = triangles_.triangle(triangles_.faces[face]).area_vector();
+    const auto is_in_front = [&](Vec3 normal) { return dot(normal, area) > 0; };
     // Only past a right angle can they be on different sides, where their lengths would count.
-    if (min_cosine_ < 0) {
+    if (min_cosine_ < 0 && !std::ranges::all_of(normals, is_in_front)) {
       for (Vec3& normal : normals) normal = normal == Vec3{} ? normal : unit(normal);
     }
-    set_.facings[face] = sanitize_normals(triangles_.triangle(triangles_.faces[face]).area_vector(),
-                                          normals, packed);
+    set_.facings[face] = sanitize_normals(area, normals, packed);
   }
 
   const IndexedTriangles& triangles_;

@@ -156,7 +156,7 @@ class MaterialConverter {
     if (extended_.has(kColourMap)) {
       const ImageLookup lookup =
           model_.context.builder.scene.image_maps[extended_.maps[kColourMap]].lookup;
-      if (images.has_alpha(lookup.image))
+      if (images.use_alpha_as_coverage(lookup.image))
         extended_.maps[kAlphaMap] = images.add_map({lookup, Channel::kAlpha});
     }
     use_.needs_alpha = has_vertex_alpha;

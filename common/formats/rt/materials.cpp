@@ -33,7 +33,7 @@ void drop_metal(Material& material) {
   material.extended.mirror_tint = Rgb::grey(1);
 }
 
-// A cut-out stays, since it is a part of the shape.
+// An alpha that varies stays, since cut-outs are a part of the shape.
 void drop_transparency(Material& material) {
   ExtendedMaterial& extended = material.extended;
   extended.opacity = 1;
@@ -43,10 +43,7 @@ void drop_transparency(Material& material) {
   extended.maps[kTransmissionMap] = kNoMap;
   material.ior = 1;
   material.shadow_transmittance = {};
-  if (extended.alpha_mode != AlphaMode::kBlend) return;
-  extended.alpha_mode = AlphaMode::kOpaque;
-  extended.maps[kAlphaMap] = kNoMap;
-  extended.vertex_alpha = Toggle::kOff;
+  if (!extended.has_patterned_shadow()) extended.alpha_mode = AlphaMode::kOpaque;
 }
 
 // The keys are applied in this order.
@@ -71,8 +68,10 @@ constexpr std::array<Key, MaterialPairs::kKeyCount> kKeys = {{
      [](Material& to, Rgb value) {
        drop_transparency(to);
        to.transmit = value.r;
+       if (value.r == 0) return;
+       drop_metal(to);
        // Rays must find their way out of glass.
-       if (value.r > 0) to.single_sided = Toggle::kOff;
+       to.single_sided = Toggle::kOff;
      }},
     {"ior", [](Material& to, Rgb value) { to.ior = value.r; }},
     {"emit",
