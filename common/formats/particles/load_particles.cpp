@@ -107,7 +107,7 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
     context.diagnostics.warn(place, shows_none ? "no particle is both selected and given a radius"
                                                : "no particle of the first frame is selected");
   }
-  for (std::string& note : frame.looks.notes) context.diagnostics.note(std::move(note));
+  for (const std::string& note : frame.looks.notes) context.diagnostics.note(note);
   frame.source.legend = std::move(frame.looks.legend);
   context.particle_sources.push_back(std::move(frame.source));
   return loaded;
