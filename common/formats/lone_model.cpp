@@ -64,11 +64,10 @@ void add_camera_and_lights(const Mesh& mesh, float exposure, float sky, ReadCont
                          .top = 0.15F};
 }
 
-bool shows_any_face(const Mesh& mesh, const Scene& scene, int threads) {
+bool shows_any_face(const Mesh& mesh, const Scene& scene) {
   const ShapeBlock& block = mesh.blocks[0];
   const Camera& camera = scene.cameras.at(0);
-  return parallel_any(threads, block.indexed.faces.size(), [&](std::size_t i) {
-    const IndexedTriangles::Face& face = block.indexed.faces[i];
+  return std::ranges::any_of(block.indexed.faces, [&](const IndexedTriangles::Face& face) {
     if (scene.materials[block.palette[face.appearance].material].single_sided == Toggle::kOff)
       return true;
     const auto triangle = block.indexed.triangle(face);
@@ -99,7 +98,7 @@ void read_lone_model(const SourceFile& file, ReadContext& context) {
     SceneBuilder& builder = context.builder;
     add_camera_and_lights(mesh, exposure, sky, context, place);
     builder.scene.materials = std::move(model.materials);
-    if (context.settings.turntable == 0 && !shows_any_face(mesh, builder.scene, threads))
+    if (context.settings.turntable == 0 && !shows_any_face(mesh, builder.scene))
       context.diagnostics.note(
           "all the model's faces are single-sided and face away, so none is seen; --view looks "
           "from another side");

@@ -36,8 +36,8 @@ ColourSample sample_face(const Model& model, const IndexedTriangles::Face& face,
   colour = colour * Rgb{texel[0], texel[1], texel[2]};
   // The lights do nothing to an unlit surface, or to a hole.
   const double share = material.diffuse > 0 ? texel_of(kAlphaMap)[3] : 0;
-  return {std::max({colour.r, colour.g, colour.b, 0.0F}),
-          share * length(indexed.triangle(face).area_vector()), share};
+  return {std::max(brightest(colour), 0.0F), share * length(indexed.triangle(face).area_vector()),
+          share};
 }
 
 // Returns the brightness that is exceeded by `share` of the samples, weighted by a member whose sum
@@ -90,7 +90,7 @@ float sky_brightness_for(const Model& model) {
   for (const Appearance& each : model.triangles.block.palette) {
     const Material& material = model.materials[each.material];
     if (material.reflect == 0) continue;
-    const float own = material.diffuse * std::max({each.colour.r, each.colour.g, each.colour.b});
+    const float own = material.diffuse * brightest(each.colour);
     sky = std::min(sky, (1 - own) / material.reflect);
   }
   return std::max(sky, kDimmest);

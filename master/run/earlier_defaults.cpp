@@ -12,8 +12,8 @@ namespace {
 // of a setting.
 bool has_frames_with(std::string_view setting, std::string_view earlier_value,
                      const PictureList& asked_pictures, const Options& options) {
-  SceneSummary earlier = asked_pictures.scene();
   if (!asked_pictures.is_animation()) return false;
+  SceneSummary earlier = asked_pictures.scene();
   for (auto& [name, value] : earlier.settings) {
     if (name == setting) value = earlier_value;
   }

@@ -6,8 +6,6 @@
 namespace mpitrace {
 namespace {
 
-float largest_of(Rgb colour) { return std::max({colour.r, colour.g, colour.b}); }
-
 // Blender and others name normal maps as bump maps. Heights are grey, and normals average to the
 // light blue of (0, 0, 1).
 bool holds_normals(const TextureLoader& images, TextureNumber image) {
@@ -53,11 +51,11 @@ void load_mtl_maps(const MtlEntry& entry, std::span<const std::filesystem::path>
 float set_mtl_bounces(const MtlEntry& entry, float opacity, Material& material) {
   const int model = entry.illumination;
   ExtendedMaterial& extended = material.extended;
-  const float mirror = std::min(largest_of(entry.specular), 1.0F);
+  const float mirror = std::min(brightest(entry.specular), 1.0F);
   // Maya writes 4, for glass, in every material.
   if (mirror > 0 && (model == 3 || model == 5 || model == 6 || (model == 4 && opacity < 1))) {
     material.reflect = mirror;
-    extended.mirror_tint = entry.specular * (1 / largest_of(entry.specular));
+    extended.mirror_tint = entry.specular * (1 / brightest(entry.specular));
   }
   if (entry.ior > 1 && (model == 5 || model == 7)) extended.fresnel = 1;
   if (model != 6 && model != 7) return opacity;

@@ -72,8 +72,11 @@ void add_instance_copy(Mesh mesh, const Instance& instance, int threads, Shapes&
       each = {each.colour * instance.colour, each.material + instance.first_material};
     // A block of its own would take more memory than a few triangles do.
     constexpr std::size_t kFewFaces = 256;
-    indexed.faces.size() < kFewFaces&& indexed.extras.empty() ? add_faces(block, shapes)
-                                                              : shapes.append(std::move(block));
+    if (indexed.faces.size() < kFewFaces && indexed.extras.empty()) {
+      add_faces(block, shapes);
+    } else {
+      shapes.append(std::move(block));
+    }
   }
 }
 

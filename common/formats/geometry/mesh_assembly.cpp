@@ -8,8 +8,6 @@ namespace {
 
 bool is_finite(Rgb colour) { return std::isfinite(double{colour.r} + colour.g + colour.b); }
 
-float brightest(Rgb colour) { return std::max({colour.r, colour.g, colour.b}); }
-
 // A copy of a point, for the corners whose texture coordinates or colour differ from its own.
 struct SeamVertex {
   std::uint64_t uv_bits;

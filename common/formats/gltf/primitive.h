@@ -33,6 +33,9 @@ struct MorphedAttribute {
 // of a file's vertices. All functions throw InputError.
 class GltfPrimitive {
  public:
+  // These are glTF's codes.
+  enum Mode : std::uint8_t { kPoints, kTriangles = 4, kStrip, kFan };
+
   GltfPrimitive(GltfDocument& document, GltfAccessors& accessors, const GltfValue& primitive);
 
   // Returns the number of the primitive's vertices, used or not, or 0 if it is no surface.
@@ -53,9 +56,6 @@ class GltfPrimitive {
   UninitializedVector<std::uint32_t> corners;
 
  private:
-  // These are glTF's codes.
-  enum Mode : std::uint8_t { kPoints, kTriangles = 4, kStrip, kFan };
-
   SharedAccessor checked(SharedAccessor values, const std::string& name) const;
 
   GltfAccessors& accessors_;

@@ -131,15 +131,14 @@ class GltfReader {
  private:
   // Returns about how many triangles a mesh has, without reading it.
   std::size_t announced_triangles(const GltfValue& mesh) const {
-    constexpr std::size_t kTriangles = 4;
     std::size_t triangles = 0;
     for (const GltfValue& primitive : mesh["primitives"].elements()) {
-      const std::size_t mode = primitive["mode"].whole(kTriangles);
+      const std::size_t mode = primitive["mode"].whole(GltfPrimitive::kTriangles);
       const GltfValue index =
           primitive["indices"] ? primitive["indices"] : primitive["attributes"]["POSITION"];
-      if (mode < kTriangles || !index) continue;
-      triangles +=
-          document_.element("accessors", index)["count"].whole() / (mode == kTriangles ? 3 : 1);
+      if (mode < GltfPrimitive::kTriangles || !index) continue;
+      triangles += document_.element("accessors", index)["count"].whole() /
+                   (mode == GltfPrimitive::kTriangles ? 3 : 1);
       check_model_size(triangles, "triangles");
     }
     return triangles;
