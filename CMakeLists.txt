@@ -3,7 +3,7 @@ project(mpitrace VERSION 0.1.0 DESCRIPTION "A Whitted ray tracer for clusters" L
 
 option(MPITRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(MPITRACE_TESTS "Build the tests (needs GoogleTest)" OFF)
-option(MPITRACE_BENCHMARKS "Build the benchmark's Embree peer" OFF)
+option(MPITRACE_BENCHMARKS "Build the benchmark's peers (needs Embree 4 and OSPRay 3)" OFF)
 option(MPITRACE_FUZZERS "Build the fuzzers (needs clang)" OFF)
 option(MPITRACE_SIMULATOR "Build the program for simulated clusters too (needs SimGrid)" OFF)
 

@@ -5,9 +5,10 @@ set -euo pipefail
 # shellcheck source=scripts/lib/setup.sh
 source "$(dirname "$0")/lib/setup.sh"
 
-install_packages "${build_packages[@]}" libembree-dev tachyon-bin-nox libtachyon-mt-0 povray \
+install_packages "${build_packages[@]}" tachyon-bin-nox libtachyon-mt-0 povray \
   python3-numpy git time libsimgrid-dev
+install_peers
 build mpitrace -DMPITRACE_BENCHMARKS=ON -DMPITRACE_SIMULATOR=ON
 build mpitrace_simulated
-build embree_peer
+build peers
 exec /usr/bin/python3 -B "$root/tests/benchmarks/benchmark.py" "$@"

@@ -35,6 +35,17 @@ install_packages() {
     apt-get -qq -y --no-install-recommends install "${missing[@]}" >&2
 }
 
+# Installs Embree 4 and OSPRay 3, which Debian 12 lacks, from conda-forge. Fails without micromamba.
+install_peers() {
+  [[ ! -e $build_dir/peers/lib/libospray.so ]] || return 0
+  if ! command -v micromamba >/dev/null; then
+    echo "Embree 4 and OSPRay 3 come from conda-forge, which takes micromamba." >&2
+    return 1
+  fi
+  micromamba create --quiet --yes --prefix "$build_dir/peers" --override-channels \
+    --channel conda-forge embree=4 ospray=3 >&2 || exit
+}
+
 # build TARGET [CMAKE_OPTION...]
 # Configures and builds in $build_dir, which a script may change first.
 build() {

@@ -1,25 +1,30 @@
 """Measures mpitrace beside its peers and itself, and prints the ratios as Markdown tables."""
 
 import argparse
+import json
 import os
 import tempfile
 import time
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import geometric_mean, median
 from typing import Any, Callable, Iterable
 
+import baseline
 import large_scenes
 import particle_targets
 import programs
+import race
 import scenes
 import targets
-from comparison import best_of, check_same_work, table
+from comparison import check_same_work, on_one_core, table
 from programs import Result, timings
 from scene_files import WRITERS, Scene
 from scene_folder import large_scene, own_scene
 
 LESS_WORK = """Tachyon does not bend refracted rays, so glass costs it less. POV-Ray's time leaves
 out its idling. Embree has the best of its call styles, coherence hints and build qualities."""
+# This is the least lead in the geometric mean, and on any one scene.
+MIN_LEAD_OVER_TACHYON = (14, 7)
 
 
 def best_phases(repeats: int, scene: Path, size: str, *flags: object, ranks: int = 0) -> Any:
@@ -27,51 +32,45 @@ def best_phases(repeats: int, scene: Path, size: str, *flags: object, ranks: int
     return {phase: min(report[phase] for report in reports) for phase in reports[0]}
 
 
-def race(scene: Path, options: argparse.Namespace) -> dict[str, Result]:
-    side = options.side
-    runs = {"ours": lambda: programs.mpitrace(scene, side),
-            "Tachyon": lambda: programs.tachyon(scene, side),
-            "POV-Ray": lambda: programs.povray(scene, side),
-            "Embree": lambda: programs.embree(scene, side)}
-    if "avx2" in Path("/proc/cpuinfo").read_text():
-        runs["avx2"] = lambda: programs.mpitrace(scene, side, "--isa", "avx2", picture="avx2.ppm")
-    results = best_of(runs, options.repeats)
+def against(peer: str, run: Callable[[], Result], scene: Path, side: int,
+            options: argparse.Namespace, repeats: int) -> tuple[Result, Result]:
+    """Returns our result and the peer's."""
+    results = on_one_core(
+        {"ours": lambda: programs.mpitrace_on_shared_core(scene, side, "--isa", options.isa),
+         peer: run}, repeats)
     check_same_work(scene, results)
-    return results
+    return results["ours"], results[peer]
 
 
 def peers(options: argparse.Namespace) -> None:
+    side = options.side
     paths = options.scenes or [own_scene(generate, *counts, suffixes=WRITERS)
                                for generate, counts in scenes.FOR_PEERS.items()]
 
-    def rows() -> Iterable[list[object]]:
-        all_ratios = []
-        for path in paths:
-            results = race(path, options)
-            ours = results["ours"]
-            ratios = [results[peer].trace_s / ours.trace_s
-                      for peer in ("Tachyon", "POV-Ray", "Embree")]
-            ratios.append(results["Tachyon"].trace_s / results.get("avx2", ours).trace_s)
-            all_ratios.append(ratios)
-            yield [path.stem, ours.mode, round(ours.build_s * 1e3), round(ours.trace_s * 1e3),
-                   *ratios, results["Embree"].mode]
-        yield ["geometric mean", "", "", "", *map(geometric_mean, zip(*all_ratios)), ""]
-        yield ["worst", "", "", "", *map(min, zip(*all_ratios)), ""]
+    def row(path: Path) -> list[object]:
+        # Embree's time is already the best of many renders, and POV-Ray is slow.
+        pairs = [against(peer, run, path, side, options, repeats) for peer, run, repeats in (
+            ("Tachyon", lambda: programs.tachyon(path, side, "-shade_phong"), options.repeats),
+            ("POV-Ray", lambda: programs.povray(path, side), 1),
+            ("Embree", lambda: programs.embree(path, side), 1))]
+        leads.append([theirs.trace_s / ours.trace_s for ours, theirs in pairs])
+        return [path.stem, round(pairs[0][0].trace_s * 1e3), pairs[2][1].mode, *leads[-1]]
 
-    table(f"Each peer's trace time over ours, one core, {options.side}x{options.side}",
-          ["Scene", "Ours", "Build ms", "Trace ms", "Tachyon", "POV-Ray", "Embree",
-           "Tachyon / avx2", "Embree's mode"], rows())
+    def rows() -> Iterable[list[object]]:
+        yield from map(row, paths)
+        yield from race.summary(leads, [MIN_LEAD_OVER_TACHYON], 2)
+
+    leads: list[list[float]] = []
+    table(f"Each peer's trace time over ours, {side}x{side}",
+          ["Scene", "Ours, ms", "Embree's calls", "Tachyon", "POV-Ray", "Embree"], rows())
     print(f"\nAll pictures agree, and Embree's ray counts are ours within 2%.\n{LESS_WORK}")
 
 
 def tachyon(options: argparse.Namespace) -> None:
     def race_on(path: Path, repeats: int) -> list[object]:
-        results = best_of({"ours": lambda: programs.mpitrace(path),
-                           "Tachyon": lambda: programs.tachyon(path)}, repeats)
-        check_same_work(path, results)
-        ours, theirs = results.values()
+        ours, theirs = against("Tachyon", lambda: programs.tachyon(path), path, 0, options, repeats)
         ratios.append(theirs.trace_s / ours.trace_s)
-        return [path.stem, ours.trace_s * 1e3, ratios[-1], theirs.wall_s / ours.wall_s]
+        return [path.stem, ours.trace_s * 1e3, ratios[-1], theirs.cpu_s / ours.cpu_s]
 
     def rows() -> Iterable[list[object]]:
         for path in options.tachyon_files:
@@ -81,7 +80,7 @@ def tachyon(options: argparse.Namespace) -> None:
         yield ["geometric mean", "", geometric_mean(ratios), ""]
 
     ratios: list[float] = []
-    table("Tachyon's time over ours on its own files, one core",
+    table("Tachyon's processor time over ours on its own files",
           ["File", "Our trace ms", "Trace", "Start to exit"], rows())
 
 
@@ -120,12 +119,29 @@ def parallel(options: argparse.Namespace) -> None:
           [row("showpiece", programs.ROOT / "scenes/showpiece.rt"),
            row("100,000 spheres", own_scene(scenes.cloud, 100_000))])
 
-    def start_to_exit() -> float:
-        start = time.perf_counter()
-        programs.output_of(programs.OURS, programs.ROOT / "scenes/racket-3.rt")
-        return time.perf_counter() - start
 
-    print(f"\nA small scene without a launcher: {min(start_to_exit() for _ in range(5)):.3f} s")
+def overheads(options: argparse.Namespace) -> None:
+    def encoding_percent(program: Path, *outputs: str) -> float:
+        def once() -> float:
+            programs.output_of(program, programs.ROOT / "scenes/showpiece.rt", "--threads", 1,
+                               *outputs, "--timings", "timings.json")
+            report = json.loads(Path("timings.json").read_text())
+            return float(100 * (report["ranks"][0]["encode_s"] + report["phases"]["write_s"])
+                         / report["phases"]["total_s"])
+
+        return median(once() for _ in range(options.repeats))
+
+    def start_to_exit_ms(program: Path) -> float:
+        start = time.perf_counter()
+        programs.output_of(program, programs.ROOT / "scenes/racket-3.rt")
+        return 1e3 * (time.perf_counter() - start)
+
+    builds = [options.baseline or baseline.build(), programs.OURS]
+    rounds = [[start_to_exit_ms(program) for program in builds] for _ in range(21)]
+    table("Outputs and start-up", ["", "0.1.0", "Ours"], [
+        ["The showpiece's default outputs, % of its run", *map(encoding_percent, builds)],
+        ["A PNG file instead", *(encoding_percent(each, "-o", "ours.png") for each in builds)],
+        ["A tiny scene without a launcher, ms from start to exit", *map(median, zip(*rounds))]])
 
 
 def zbuffer(options: argparse.Namespace) -> None:
@@ -141,9 +157,10 @@ def zbuffer(options: argparse.Namespace) -> None:
 
 
 PARTS = {part.__name__: part for part in (
-    peers, tachyon, setup, parallel, zbuffer, targets.memory, targets.ranks, targets.loading,
-    targets.tracing, targets.cliffs, targets.huge, particle_targets.particles,
-    particle_targets.budgets, particle_targets.packing, particle_targets.billion)}
+    race.race, peers, race.exports, tachyon, overheads, setup, parallel, zbuffer, targets.memory,
+    targets.ranks, targets.loading, targets.tracing, targets.cliffs, targets.huge,
+    particle_targets.particles, particle_targets.budgets, particle_targets.packing,
+    particle_targets.billion)}
 # These take tens of gigabytes of disk.
 ONLY_ON_REQUEST = ("huge", "billion")
 
@@ -155,20 +172,23 @@ def main() -> None:
                              "peers on (default: generated scenes)")
     parser.add_argument("--tachyon", type=Path, metavar="FOLDER",
                         help="holds .dat files for both programs to render as they are")
+    parser.add_argument("--vmd", type=Path, metavar="FOLDER",
+                        help="holds VMD's .dat exports, for both to render at --side")
     parser.add_argument("--only", choices=PARTS, action="append",
                         help="may be repeated (default: all but huge and billion)")
     parser.add_argument("--side", type=int, default=1024, help="of the square pictures")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--keep", type=Path, metavar="FOLDER",
                         help="work in this folder, and reuse the scenes that were generated there")
-    group = parser.add_argument_group("for the parts from memory on")
+    group = parser.add_argument_group("for some of the parts")
     group.add_argument("--baseline", type=Path, metavar="PROGRAM",
                        help="mpitrace 0.1.0 (default: built from the repository's history)")
     group.add_argument("--scale", type=float, default=1,
                        help="multiplies the numbers of shapes, for a trial; the targets are for 1")
     group.add_argument("--isa", default="auto", help="the instruction set of both builds")
     group.add_argument("--match", default="", metavar="TEXT",
-                       help="in tracing and cliffs, only the scenes with this in their names")
+                       help="in race, exports, tracing and cliffs, only the scenes with this in "
+                            "their names")
     group.add_argument("--time-limit", type=float, default=10, metavar="SECONDS",
                        help="for 0.1.0 in cliffs (default: %(default)s)")
     group.add_argument("--pipe", action="store_true",
@@ -176,11 +196,14 @@ def main() -> None:
     options = parser.parse_args()
     options.baseline = options.baseline and options.baseline.resolve()
     options.scenes = options.folder and sorted(options.folder.resolve().glob("*.nff"))
-    options.tachyon_files = []
-    if options.tachyon:
-        options.tachyon_files = sorted(options.tachyon.resolve().glob("*.dat"))
-    if options.tachyon and not options.tachyon_files:
-        parser.error(f"{options.tachyon} holds no .dat files")
+
+    def dat_files(folder: Path | None) -> list[Path]:
+        files = sorted(folder.resolve().glob("*.dat")) if folder else []
+        if folder and not files:
+            parser.error(f"{folder} holds no .dat files")
+        return files
+
+    options.tachyon_files, options.exports = dat_files(options.tachyon), dat_files(options.vmd)
     if options.folder and not options.scenes:
         parser.error(f"{options.folder} holds no .nff files")
     if options.repeats < 1 or options.side < 64:

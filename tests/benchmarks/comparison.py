@@ -1,6 +1,7 @@
 """Runs programs against each other, checks that they did the same work, and prints tables."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Callable, Iterable
 
@@ -36,6 +37,34 @@ def best_of(runs: dict[str, Callable[[], Result]], repeats: int, at_least_s: flo
                 best[name] = min(best[name], run(), key=key)
         rounds += 1
     return best
+
+
+def on_one_core(runs: dict[str, Callable[[], Result]], repeats: int) -> dict[str, Result]:
+    """Returns each program's median result, from at least `repeats` runs.
+
+    The programs run over and over until the last is done. They take turns on the core every few
+    milliseconds, so the machine's drift hits all alike.
+    """
+    results: dict[str, list[Result]] = {name: [] for name in runs}
+    unfinished = set(runs)
+
+    def repeat(name: str) -> Result:
+        try:
+            while unfinished:
+                results[name].append(runs[name]())
+                if len(results[name]) == repeats:
+                    unfinished.discard(name)
+        finally:
+            unfinished.clear()
+        return sorted(results[name], key=lambda each: each.trace_s)[len(results[name]) // 2]
+
+    with programs.one_core(), ThreadPoolExecutor(len(runs)) as pool:
+        medians = [pool.submit(repeat, name) for name in runs]
+        for median in medians:
+            # A program that fails stops the others, perhaps before they have any result.
+            if isinstance(failure := median.exception(), SystemExit):
+                raise failure
+        return {name: median.result() for name, median in zip(runs, medians)}
 
 
 def check_same_work(scene: Path, results: dict[str, Result]) -> None:

@@ -1,5 +1,5 @@
 // Renders a scene on one thread with our camera and shading, and Embree's traversal in place of
-// ours. Tries each of Embree's modes, writes a PPM, and prints the best times as JSON.
+// ours. Tries each of Embree's modes, writes a PPM, and prints the best processor times as JSON.
 //
 //   embree_peer SCENE SIDE OUT.ppm
 #include <fmt/format.h>
@@ -7,10 +7,10 @@
 #include <fstream>
 #include <iostream>
 
-#include "common/base/time.h"
 #include "common/formats/read_scene.h"
 #include "common/image/quantizer.h"
 #include "tests/benchmarks/embree_accelerator.h"
+#include "tests/benchmarks/processor_seconds.h"
 #include "worker/render/build_scene.h"
 #include "worker/render/kernels.h"
 #include "worker/render/tile_tracer.h"
@@ -31,20 +31,20 @@ struct Trial {
 Trial render(const EmbreeScene& embree, const BuiltScene& built, int side, EmbreeMode mode,
              int stride) {
   constexpr int kBlockRows = 8;
-  constexpr std::array kCalls = {"single rays", "packets", "streams"};
+  constexpr std::array kCalls = {"single rays", "packets", "coherent packets"};
   const auto tracer = std::make_unique<TileTracer>(built, [&](const SceneInView& scene) {
     return std::make_unique<EmbreeAccelerator>(embree, scene, mode);
   });
   const Quantizer quantizer({}, {});
-  Trial trial{0, kCalls[static_cast<std::size_t>(mode.call)], {}, {}};
+  Trial trial{0, kCalls[static_cast<std::size_t>(mode.for_other_rays)], {}, {}};
   PixelRows block;
-  const Stopwatch clock;
+  const double start = processor_seconds();
   for (int y = 0; y < side; y += kBlockRows * stride) {
     block.reshape({0, side, {y, std::min(kBlockRows, side - y)}});
     trial.rays += tracer->render({0, side, block.rows}, block, 0);
     trial.bytes += quantizer.quantize(block, block.rows).bytes;
   }
-  trial.trace_s = clock.seconds();
+  trial.trace_s = processor_seconds() - start;
   return trial;
 }
 
@@ -71,16 +71,16 @@ void benchmark_modes(const char* path, int side, const char* out) {
   double build_s = 1e9;
   for (const RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
     EmbreeScene embree(geometry, kernel_for(Isa::kAuto).node_width);
-    const Stopwatch clock;
+    const double start = processor_seconds();
     embree.build(quality);
-    build_s = std::min(build_s, clock.seconds());
+    build_s = std::min(build_s, processor_seconds() - start);
     std::pair<double, EmbreeMode> fastest{1e9, {}};
-    for (const EmbreeCall call :
-         {EmbreeCall::kSingleRays, EmbreeCall::kPackets, EmbreeCall::kStreams}) {
-      for (const Coherent coherent : {Coherent::kNone, Coherent::kEyeRays, Coherent::kAll}) {
-        if (call == EmbreeCall::kSingleRays && coherent != Coherent::kNone) continue;
-        Trial trial = render(embree, built, side, {call, coherent}, stride);
-        if (trial.trace_s < fastest.first) fastest = {trial.trace_s, {call, coherent}};
+    for (const EmbreeCall call : kEmbreeCalls) {
+      for (const EmbreeCall for_eye_rays : kEmbreeCalls) {
+        // Eye rays are at least as coherent as the others.
+        if (for_eye_rays < call) continue;
+        Trial trial = render(embree, built, side, {for_eye_rays, call}, stride);
+        if (trial.trace_s < fastest.first) fastest = {trial.trace_s, {for_eye_rays, call}};
         if (stride == 1) keep_if_best(std::move(trial));
       }
     }

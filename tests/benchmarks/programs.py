@@ -4,12 +4,13 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, Iterator, Sequence
 
 import numpy
 from numpy.typing import NDArray
@@ -27,8 +28,8 @@ class Result:
     rays: int = 0
     build_s: float = 0
     mode: str = ""
-    # The time from the program's start to its exit.
-    wall_s: float = 0
+    # The processor time from the program's start to its exit.
+    cpu_s: float = 0
     # The time of reading plus building, and the processor time from the start to their end.
     setup_s: float = 0
     cpu_until_trace_s: float = 0
@@ -45,13 +46,33 @@ class Failure(SystemExit):
         self.status, self.output, self.wall_s = status, output, wall_s
 
 
-def output_of(*command: object) -> str:
+def run(*command: object) -> tuple[str, float]:
+    """Returns a program's output, and its processor time from start to exit."""
     words, start = [str(word) for word in command], time.perf_counter()
-    done = subprocess.run(words, stdin=subprocess.DEVNULL, text=True, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, errors="replace")
-    if done.returncode != 0:
-        raise Failure(words, done.returncode, done.stdout, time.perf_counter() - start)
-    return done.stdout
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        process = subprocess.Popen(words, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        log.seek(0)
+        output = log.read()
+    if process.returncode != 0:
+        raise Failure(words, process.returncode, output, time.perf_counter() - start)
+    return output, usage.ru_utime + usage.ru_stime
+
+
+def output_of(*command: object) -> str:
+    return run(*command)[0]
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Binds the threads and programs that are started meanwhile to the same core."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def find_number(pattern: str, text: str) -> float:
@@ -79,16 +100,25 @@ def timings(scene: Path, size: str, *flags: object, ranks: int = 0, picture: str
 def mpitrace(scene: Path, side: int = 0, *flags: object, picture: str = "ours.ppm",
              program: Sequence[object] = (OURS,)) -> Result:
     """Renders a square picture, or at the file's own resolution if `side` is 0."""
-    start = time.perf_counter()
     # A child's peak memory starts at its parent's, so the small GNU time is made the parent.
     report = timings(scene, f"{side}x{side}" if side else "", *flags, picture=picture,
                      program=["time", "--format=%M", "--output=peak.txt", *program])
     phases, rank = report["phases"], report["ranks"][0]
     return Result(phases["trace_s"], Path(picture), rank["rays"], phases["build_s"], rank["isa"],
-                  wall_s=time.perf_counter() - start,
+                  cpu_s=rank["process_cpu_s"],
                   setup_s=phases["parse_s"] + phases["broadcast_s"] + phases["build_s"],
                   cpu_until_trace_s=rank["process_cpu_s"] - rank["cpu_s"],
                   peak_bytes=1024 * int(Path("peak.txt").read_text()))
+
+
+def mpitrace_on_shared_core(scene: Path, side: int, *flags: object, picture: str = "ours.ppm",
+                            program: Path = OURS) -> Result:
+    """Renders as mpitrace() does, and gives processor times. Tracing includes writing the file."""
+    report = Path(picture).with_suffix(".json")
+    _, cpu_s = run(program, scene, *(["--resolution", f"{side}x{side}"] if side else []), *flags,
+                   "--threads", 1, "-o", picture, "--timings", report)
+    rank = json.loads(report.read_text())["ranks"][0]
+    return Result(rank["cpu_s"], Path(picture), rank["rays"], mode=rank["isa"], cpu_s=cpu_s)
 
 
 def peak_of_ranks(program: Path, scene: Path, side: int, ranks: int) -> float:
@@ -116,13 +146,16 @@ def peak_of_ranks(program: Path, scene: Path, side: int, ranks: int) -> float:
     return peak
 
 
-def tachyon(scene: Path, side: int = 0) -> Result:
-    start = time.perf_counter()
-    text = output_of("tachyon-nox", scene.with_suffix(".dat"), "-numthreads", 1,
-                     *(["-res", side, side, "-shade_phong"] if side else []),
-                     "-format", "PPM", "-o", "tachyon.ppm")
-    return Result(find_number(r"Ray Tracing Time:\s*([\d.]+)", text), Path("tachyon.ppm"),
-                  wall_s=time.perf_counter() - start)
+def tachyon(scene: Path, side: int = 0, *flags: object) -> Result:
+    """Tachyon reports wall-clock time, so its trace is timed as the excess over a tiny picture."""
+
+    def render(side: int, picture: str) -> Result:
+        _, cpu_s = run("tachyon-nox", scene.with_suffix(".dat"), "-numthreads", 1, *flags,
+                       *(["-res", side, side] if side else []), "-format", "PPM", "-o", picture)
+        return Result(0, Path(picture), cpu_s=cpu_s)
+
+    tiny, whole = render(2, "tiny.ppm"), render(side, "tachyon.ppm")
+    return replace(whole, trace_s=whole.cpu_s - tiny.cpu_s)
 
 
 def povray(scene: Path, side: int) -> Result:
@@ -138,15 +171,23 @@ def embree(scene: Path, side: int) -> Result:
     return Result(picture=Path("embree.ppm"), **json.loads(text))
 
 
+def blurred(path: Path) -> NDArray[numpy.float64]:
+    """Returns the means of a PPM file's squares of 8 by 8 pixels."""
+    data = path.read_bytes()
+    width, height = map(int, re.sub(rb"#.*", b"", data[:500]).split()[1:3])
+    levels = numpy.frombuffer(data[-3 * width * height:], numpy.uint8)
+    cropped = levels.reshape(height, width, 3)[:height // 8 * 8, :width // 8 * 8]
+    return numpy.asarray(cropped.reshape(height // 8, 8, width // 8, 8, 3).mean(axis=(1, 3)))
+
+
+def difference(one: Path, other: Path) -> float:
+    return float(numpy.abs(blurred(one) - blurred(other)).mean())
+
+
 def correlation(one: Path, other: Path) -> float:
     """Returns the correlation of two PPM files' coarse gradients, which shading changes little."""
 
     def gradients(path: Path) -> NDArray[numpy.float64]:
-        data = path.read_bytes()
-        width, height = map(int, re.sub(rb"#.*", b"", data[:500]).split()[1:3])
-        levels = numpy.frombuffer(data[-3 * width * height:], numpy.uint8)
-        cropped = levels.reshape(height, width, 3)[:height // 8 * 8, :width // 8 * 8]
-        coarse = cropped.reshape(height // 8, 8, width // 8, 8, 3).mean(axis=(1, 3))
-        return numpy.concatenate([numpy.diff(coarse, axis=axis).ravel() for axis in (0, 1)])
+        return numpy.concatenate([numpy.diff(blurred(path), axis=axis).ravel() for axis in (0, 1)])
 
     return float(numpy.corrcoef(gradients(one), gradients(other))[0, 1])

@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import threading
+import time
 from argparse import Namespace
 from pathlib import Path
 from typing import Callable, Iterable, Iterator
@@ -210,11 +211,13 @@ def huge(options: Namespace) -> None:
             threading.Thread(target=write, args=(scene, spheres(count)), daemon=True).start()
         else:
             write(scene, spheres(count))
+        start = time.perf_counter()
         new = ours(options, scene, options.side, "--threads", len(os.sched_getaffinity(0)))
+        wall_s = time.perf_counter() - start
     finally:
         scene.unlink(missing_ok=True)
     table(f"{count:,} spheres on all cores",
           ["From", "Reading, s", "Build, s", "Trace, s", "Start to exit, s", "Peak GiB",
            "Bytes a sphere"],
           [["a pipe" if piped else "a file", new.setup_s - new.build_s, new.build_s, new.trace_s,
-            new.wall_s, new.peak_bytes / 2 ** 30, new.peak_bytes / count]])
+            wall_s, new.peak_bytes / 2 ** 30, new.peak_bytes / count]])
