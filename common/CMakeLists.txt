@@ -12,6 +12,7 @@ add_library(mpitrace_scene STATIC
   image/exr_chunks.cpp
   image/jpeg_chunks.cpp
   image/png_chunks.cpp
+  image/prefix_code.cpp
   image/quantizer.cpp
   image/strip_codec.cpp
   image/tiff_chunks.cpp

@@ -52,7 +52,10 @@ std::string png_record(std::string_view type, std::string_view data) {
 Chunk encode_png(const Raster& raster) {
   const std::string filtered = filter_rows(raster.bytes, raster.width, raster.layout.bytes());
   const auto sum = static_cast<std::uint32_t>(adler32_z(1, as_bytes(filtered), filtered.size()));
-  return {raster.rows, png_record("IDAT", deflate_runs(filtered, DeflateForm::kUnfinishedBlocks)),
+  const MatchDistances distances{1, static_cast<std::size_t>(raster.layout.bytes()),
+                                 raster.row_bytes() + 1};
+  return {raster.rows,
+          png_record("IDAT", deflate_rows(filtered, distances, DeflateForm::kUnfinishedBlocks)),
           sum};
 }
 

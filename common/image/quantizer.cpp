@@ -21,20 +21,22 @@ float clamp_to_unit(float value) { return std::min(1.0F, std::max(0.0F, value));
 using FourFloats = float __attribute__((vector_size(16)));
 using FourInts = std::int32_t __attribute__((vector_size(16)));
 
-FourInts linear_levels(const float* values, std::size_t count) {
+// Returns up to four values, clamped as by clamp_to_unit().
+FourFloats load_clamped(const float* values, std::size_t count) {
   FourFloats four{};
   std::memcpy(&four, values, count * sizeof(float));
   four = four > 0 ? four : 0;
-  return __builtin_convertvector((four < 1 ? four : 1) * 255 + 0.5F, FourInts);
+  return four < 1 ? four : 1;
 }
 
-// Stores each pixel as a word of four bytes, and so writes one byte beyond the last pixel.
-void quantize_linear(const float* row, std::size_t width, char* bytes) {
+// Makes 8-bit RGB, with levels_of(four clamped values). Stores each pixel as a word of four bytes,
+// and so writes one byte beyond the last pixel.
+void quantize_rgb(const float* row, std::size_t width, char* bytes, const auto& levels_of) {
   static_assert(std::endian::native == std::endian::little);
   const auto quantize = [&](std::size_t x, std::size_t count) {
-    const FourInts pixels = linear_levels(row + x, count) |
-                            linear_levels(row + width + x, count) << 8 |
-                            linear_levels(row + 2 * width + x, count) << 16;
+    const FourInts pixels = levels_of(load_clamped(row + x, count)) |
+                            levels_of(load_clamped(row + width + x, count)) << 8 |
+                            levels_of(load_clamped(row + 2 * width + x, count)) << 16;
     for (std::size_t i = 0; i < count; ++i) {
       const std::int32_t pixel = pixels[i];
       std::memcpy(bytes + (x + i) * kColourChannels, &pixel, sizeof pixel);
@@ -70,6 +72,16 @@ Quantizer::Quantizer(Gamma gamma, PixelLayout layout) : layout_(layout) {
   for (std::uint32_t key = 0; key <= std::bit_cast<std::uint32_t>(1.0F) >> shift; ++key) {
     while (std::bit_cast<float>(key << shift) >= upper_[level]) ++level;
     first_level_.push_back(level);
+  }
+  const auto skips_a_level = [](unsigned one, unsigned next) { return next > one + 1; };
+  if (layout.bytes() != kColourChannels ||
+      std::ranges::adjacent_find(first_level_, skips_a_level) != first_level_.end())
+    return;
+  for (std::uint32_t key = 0; key < first_level_.size(); ++key) {
+    const std::uint32_t next_level_at =
+        std::min(std::bit_cast<std::uint32_t>(upper_[first_level_[key]]), (key + 1) << shift);
+    offsets_.push_back(
+        static_cast<std::int32_t>(((first_level_[key] + 1U) << shift) - next_level_at));
   }
 }
 
@@ -114,7 +126,18 @@ Raster Quantizer::quantize(const PixelRows& pixels, Rows rows) const {
   for (int y = rows.first; y < rows.end(); ++y) {
     char* const bytes = &raster.bytes[raster.row_bytes() * (y - rows.first)];
     if (upper_.empty() && layout_.bytes() == kColourChannels) {
-      quantize_linear(pixels.row(y), pixels.width, bytes);
+      quantize_rgb(pixels.row(y), pixels.width, bytes, [](FourFloats values) {
+        return __builtin_convertvector(values * 255 + 0.5F, FourInts);
+      });
+    } else if (!offsets_.empty()) {
+      quantize_rgb(pixels.row(y), pixels.width, bytes,
+                   [offsets = offsets_.data()](FourFloats values) {
+                     const auto bits = std::bit_cast<FourInts>(values);
+                     const FourInts keys = bits >> ignored_bits(1);
+                     return (bits + FourInts{offsets[keys[0]], offsets[keys[1]], offsets[keys[2]],
+                                             offsets[keys[3]]}) >>
+                            ignored_bits(1);
+                   });
     } else {
       (this->*quantize_any)(pixels.row(y), pixels.width, bytes);
     }

@@ -31,6 +31,9 @@ class Quantizer {
   std::vector<float> upper_;
   // A value's leading bits index this table, which gives the level at which its search starts.
   std::vector<std::uint16_t> first_level_;
+  // For 8-bit RGB, unless the gamma is extreme, this table spares the search. It has the same
+  // index, and adding its entry to a value's bits turns the leading ones into the level.
+  std::vector<std::int32_t> offsets_;
 };
 
 }  // namespace mpitrace

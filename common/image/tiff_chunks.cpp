@@ -11,7 +11,10 @@ Chunk encode_tiff(Raster raster) {
     for (std::size_t i = start + row - 1; i >= start + channels; --i)
       raster.set_sample(i, raster.sample(i) - raster.sample(i - channels));
   }
-  return {raster.rows, deflate_runs(raster.bytes, DeflateForm::kZlib)};
+  return {raster.rows,
+          deflate_rows(raster.bytes,
+                       {1, static_cast<std::size_t>(raster.layout.bytes()), raster.row_bytes()},
+                       DeflateForm::kZlib)};
 }
 
 void decode_tiff_chunk(std::string_view chunk, Raster& raster) {

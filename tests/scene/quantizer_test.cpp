@@ -32,6 +32,16 @@ TEST(Quantizer, RoundsTheEncodedValue) {
   }
 }
 
+TEST(Quantizer, RoundsTheEncodedValueOfAnExtremeGamma) {
+  for (const double gamma : {0.1, 0.5, 0.99, 10.0}) {
+    const Quantizer quantizer({gamma, false}, {});
+    for (int tenths = 1; tenths < 2550; tenths += 3) {
+      const auto value = static_cast<float>(std::pow((tenths + 0.5) / 2550, gamma));
+      ASSERT_EQ(level_of(quantizer, value), (tenths + 5) / 10) << "gamma " << gamma;
+    }
+  }
+}
+
 TEST(Quantizer, ClampsWhatIsOutOfRange) {
   for (const Gamma gamma : {Gamma{}, Gamma{2.2, false}}) {
     const Quantizer quantizer(gamma, {});
