@@ -1,7 +1,7 @@
 #include "worker/render/kernels.h"
 
 #include <fmt/format.h>
-#include <hwy/targets.h>
+#include <hwy/detect_compiler_arch.h>
 
 #include <array>
 
@@ -30,25 +30,41 @@ namespace {
 
 struct Target {
   Isa isa;
-  // This is Highway's bit for the target, or 0 if every processor of the architecture supports it.
-  std::int64_t required_bit;
+  bool (*is_supported)();
   const Kernel* kernel;
 };
+
+bool always() { return true; }
+
+#if HWY_ARCH_X86_64
+// These test what Highway's targets need. Its own test is in a library that takes 4 ms to load.
+bool has_sse4() {
+  return __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
+         __builtin_cpu_supports("aes");
+}
+bool has_avx2() {
+  return has_sse4() && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+}
+bool has_avx512() {
+  return has_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512bw");
+}
+#endif
 
 // The widest instruction set comes first.
 constexpr std::array kTargets = {
 #if HWY_ARCH_X86_64
-    Target{Isa::kAvx512, HWY_AVX3, &N_AVX3::kKernel},
-    Target{Isa::kAvx2, HWY_AVX2, &N_AVX2::kKernel}, Target{Isa::kSse4, HWY_SSE4, &N_SSE4::kKernel},
+    Target{Isa::kAvx512, has_avx512, &N_AVX3::kKernel},
+    Target{Isa::kAvx2, has_avx2, &N_AVX2::kKernel}, Target{Isa::kSse4, has_sse4, &N_SSE4::kKernel},
 #elif HWY_ARCH_ARM_A64
-    Target{Isa::kNeon, 0, &N_NEON::kKernel},
+    Target{Isa::kNeon, always, &N_NEON::kKernel},
 #endif
-    Target{Isa::kScalar, 0, &N_SCALAR::kKernel}};
+    Target{Isa::kScalar, always, &N_SCALAR::kKernel}};
 
 const Target* find_target(Isa isa) {
   for (const Target& target : kTargets) {
-    const bool runs = (hwy::SupportedTargets() & target.required_bit) == target.required_bit;
-    if (runs && (isa == Isa::kAuto || isa == target.isa)) return &target;
+    if (target.is_supported() && (isa == Isa::kAuto || isa == target.isa)) return &target;
   }
   return nullptr;
 }
