@@ -10,6 +10,7 @@ double sin(double angle);
 double cos(double angle);
 double tan(double angle);
 double atan2(double y, double x);
+double log2(double x);
 double pow(double base, double exponent);
 
 }  // namespace mpitrace::portable

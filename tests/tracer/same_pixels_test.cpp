@@ -86,6 +86,31 @@ TEST_P(InstructionSet, GivesTheOcclusionOfTheScalarKernel) {
   }
 }
 
+// A plane that no ray hits keeps the integrator from skipping the packets that it finds empty.
+TEST_P(InstructionSet, SkipsOnlyPacketsThatSeeNoShape) {
+  Random random(5);
+  for (const char* projection : {"Perspective", "Orthographic"}) {
+    Scene scene = scene_of(
+        fmt::format(
+            "Begin_Scene Resolution 203 101 Camera Projection {} Antialiasing 8 Center 0 0 0 "
+            "Viewdir 1 0.6 2 End_Camera Background 0.1 0.3 0.7 End_Scene",
+            projection),
+        ".dat");
+    scene.materials = {{.emit = 1}, {.emit = 1, .shadow_transmittance = Rgb::grey(0.5F)}};
+    const Vec3 forward = scene.cameras[0].forward;
+    for (std::uint32_t i = 0; i < 60; ++i)
+      scene.add(
+          Ellipsoid{{{0.003, 0, 0}, {0, 0.003, 0}, {0, 0, 0.003}, forward + random.within(0.5)}},
+          {Rgb::grey(1), i % 2});
+    const Rendering skipping = render_picture(scene, GetParam());
+    EXPECT_GT(skipping.rays.eye_hits, 50U);
+    scene.add(Plane{-forward, forward}, {});
+    const Rendering tracing = render_picture(scene, GetParam());
+    EXPECT_EQ(count_differences(skipping, tracing), 0) << projection;
+    EXPECT_EQ(skipping.rays.total(), tracing.rays.total());
+  }
+}
+
 TEST(SamePixels, HoweverThePictureIsCut) {
   const Scene scene = random_scene(3, 100, {150, 70});
   const Rendering whole = render_picture(scene);

@@ -24,6 +24,12 @@ HWY_INLINE const float* node_at(const float* nodes, Ref ref) {
   return nodes + static_cast<std::size_t>(ref >> kKindBits) * Bvh::kNodeArrays * kNodeWidth;
 }
 
+template <std::size_t kBytes>
+HWY_INLINE void prefetch_bytes(const void* first) {
+  for (std::size_t at = 0; at < kBytes; at += kCacheLine)
+    __builtin_prefetch(static_cast<const std::byte*>(first) + at);
+}
+
 // Returns a child's Ref. `planes` points at that child's element in its node's first array.
 HWY_INLINE Ref ref_of(const float* planes) {
   return std::bit_cast<Ref>(planes[Bvh::kBoxPlanes * kNodeWidth]);
@@ -73,14 +79,24 @@ class Beam {
   }
 
   HWY_INLINE Hit enter(const std::array<Float, Bvh::kBoxPlanes>& boxes) const {
-    Float first = 0.0F;
-    Float last = t_max;
+    Interval inside(t_max);
     for (int face = 0; face < Bvh::kBoxPlanes; ++face) {
-      const Float plane = boxes[face];
-      first = max(first, inexact_multiply_add(plane, first_scale_[face], first_bias_[face]));
-      last = min(last, inexact_multiply_add(plane, last_scale_[face], last_bias_[face]));
+      inside.clip(inexact_multiply_add(boxes[face], first_scale_[face], first_bias_[face]),
+                  inexact_multiply_add(boxes[face], last_scale_[face], last_bias_[face]));
     }
-    return {first <= last, first};
+    return {inside.is_not_empty(), inside.first()};
+  }
+
+  // Returns whether the beam enters the box of any shape or leaf below the node.
+  bool reaches_shapes(const float* nodes, Ref node = kRootNode) const {
+    for (int first = 0; first < kNodeWidth; first += kLanes) {
+      const float* planes = node_at(nodes, node) + first;
+      for (unsigned left = bits(enter(planes).lanes); left != 0;) {
+        const Ref child = ref_of(planes + take_lowest_bit(left));
+        if ((child & kKindMask) != kNodeKind || reaches_shapes(nodes, child)) return true;
+      }
+    }
+    return false;
   }
 
   float t_max;

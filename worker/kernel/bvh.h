@@ -41,6 +41,8 @@ struct Bvh {
   int depth = 0;
   // Bit k is set if a node or leaf may have a child of kind k, other than kNodeKind.
   unsigned kinds = 0;
+  // If this is set, a shape or instance may be the child of several nodes (see presplit()).
+  bool has_splits = false;
 };
 
 inline const Bvh kEmptyBvh;

@@ -18,6 +18,7 @@ struct Float3 {
 
 HWY_INLINE Float3 splat(const Vec4f& field) { return {field.x, field.y, field.z}; }
 HWY_INLINE Float3 splat(Rgb colour) { return {colour.r, colour.g, colour.b}; }
+HWY_INLINE Float3 splat(const std::array<float, 3>& v) { return {v[0], v[1], v[2]}; }
 HWY_INLINE Float3 all3(Float value) { return {value, value, value}; }
 
 HWY_INLINE Float3 operator+(const Float3& a, const Float3& b) {

@@ -41,6 +41,12 @@ inline constexpr std::uint32_t kVertexColoursBit = 1U << 31U;
 inline constexpr std::uint32_t kVertexExtrasBit = 1U << 30U;
 inline constexpr std::uint32_t kSingleSidedBit = 1U << 29U;
 inline constexpr std::uint32_t kMaterialMask = (1U << 24U) - 1;
+// An extended material's record (shade/material_records.h) has two to this power of fields.
+inline constexpr int kExtendedFieldsLog2 = 3;
+// A surface of optical depth d lets 2^-d of the light through, and none from the maximum on. Each
+// depth is a multiple of the step, so floats hold all sums up to the maximum exactly.
+inline constexpr float kMaxOpticalDepth = 32;
+inline constexpr float kOpticalDepthStep = kMaxOpticalDepth * 0x1p-24F;
 // A packed affine map has this many fields.
 inline constexpr int kAffineFields = 3;
 inline constexpr int kUvMapField = kTagField - kAffineFields;
@@ -85,6 +91,14 @@ inline auto particle_key(const Vec4f* table, Ref particle) {
 
 class BrickPins;
 
+// The padding of a ray's origin in a stream (see kBoxPadding).
+struct RayPadding {
+  float scale = kBoxPadding;
+  float bias = 0;
+
+  float at(float largest_coordinate) const { return largest_coordinate * scale + bias; }
+};
+
 // Either the opaque or the transparent shapes that are traced together, with the BVH over them. It
 // owns nothing.
 struct Geometry {
@@ -101,10 +115,15 @@ struct Geometry {
   bool has_particles = false;
   // If this is set, some triangles are single-sided.
   bool has_single_sided = false;
-  // If this is set, closest-hit queries are for shadow rays, as any-hit queries always are.
+  // If this is set, closest-hit queries are for shadow rays, as the other queries always are.
   bool traces_shadows = false;
   // This is set if the BVH has children of kPackedBrickKind. It belongs to one thread.
   BrickPins* pins = nullptr;
+  // These two are set if any material has clip planes. The first points at the field of the first
+  // extended record whose z and w are a range of the second. A plane n.x = d is stored as (n, d).
+  const Vec4f* clip_ranges = nullptr;
+  const Vec4f* clip_planes = nullptr;
+  RayPadding ray_padding{};
 
   Ref root() const { return pins != nullptr ? kRootNode | kPackedNodeKind : kRootNode; }
 

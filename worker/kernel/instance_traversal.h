@@ -2,38 +2,24 @@
 
 #include <vector>
 
-#include "worker/kernel/instances.h"
+#include "worker/kernel/instance_space.h"
 #include "worker/kernel/traversal.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
-
-// The map from the rays' space to that of an instance's brick.
-struct InstanceSpace {
-  // Only the linear part of this is the map's.
-  ObjectSpace rows;
-  Float3 position;
-
-  template <class Record>
-  HWY_INLINE InstanceSpace(const Record& record, const SplitPoint& origin)
-      : rows(record),
-        position((Float3{rows.x.w, rows.y.w, rows.z.w} - splat(origin.rounded)) +
-                 (record.field(kInstanceRemainderField).xyz - splat(origin.remainder))) {}
-
-  HWY_INLINE Float3 point(const Float3& at) const { return rows.vector(at - position); }
-};
 
 // Two-level instancing: a top-level BVH in the main space holds the instances, and each brick has a
 // BVH in its own space. In each round, every group advances to its next instance, and all the
 // groups that have reached the same geometry traverse it together.
 class InstanceTraversal {
  public:
-  InstanceTraversal(const Instances& instanced, Traversal& traversal)
-      : instanced_(instanced), traversal_(traversal) {}
+  InstanceTraversal(const Instances& instanced, Traversal& traversal, ShadowFilter& filter)
+      : instanced_(instanced), traversal_(traversal), filter_(filter) {}
 
   // A closest-hit query also stores the instance of each new hit in `instances`.
   template <Query kQuery>
   void run(const Bvh& top_level, Tile<Rays>& tile, GroupSet groups, Tile<Uint>& instances) {
+    mailbox_.clear();
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
       states_[group].start(tile[group], splat(instanced_.origin.rounded), top_level);
@@ -62,7 +48,7 @@ class InstanceTraversal {
 
     void start(const Rays& rays, const Float3& to_main_space, const Bvh& top_level) {
       const Float3 padding =
-          all3((max_abs(rays.origin) + max_abs(to_main_space)) * (4 * kBoxPadding));
+          all3((max_abs(rays.origin) + max_abs(to_main_space)) * kInstancePadding);
       origin_for_low = rays.origin + to_main_space + padding;
       origin_for_high = rays.origin + to_main_space - padding;
       inv_direction = {safe_reciprocal(rays.direction.x), safe_reciprocal(rays.direction.y),
@@ -89,8 +75,9 @@ class InstanceTraversal {
       const std::ptrdiff_t bottom = std::ssize(stack);
       for (const float* child = node; child != node + kNodeWidth && ref_of(child) != kNoRef;
            ++child) {
-        const auto [lanes, distance] = enter(rays, child);
-        if (any(lanes)) stack.push_back({child, lowest(select(lanes, distance, kFarT))});
+        const Hit entry = enter(rays, child);
+        if (any(entry.lanes))
+          stack.push_back({child, lowest(select(entry.lanes, entry.distance, kFarT))});
       }
       std::sort(stack.begin() + bottom, stack.end(),
                 [](const StackEntry& a, const StackEntry& b) { return a.distance > b.distance; });
@@ -100,8 +87,7 @@ class InstanceTraversal {
     Float3 origin_for_low;
     Float3 origin_for_high;
     Float3 inv_direction;
-    // Along each ray, a unit of distance in kernel space is this long in the current instance's
-    // object space.
+    // This is as in InstanceSpace::ObjectRays.
     Float stretch;
     Ref instance = kNoInstance;
     std::uint32_t geometry = 0;
@@ -115,27 +101,29 @@ class InstanceTraversal {
     while (!state.stack.empty()) {
       const float* planes = state.stack.back().planes;
       state.stack.pop_back();
-      const Mask lanes = state.enter(rays, planes).lanes;
+      Mask lanes = state.enter(rays, planes).lanes;
       if (!any(lanes)) continue;
       const Ref ref = ref_of(planes);
       if ((ref & kKindMask) == kNodeKind) {
         state.push_children(rays, node_at(top_level.nodes.data(), ref));
         continue;
       }
+      if (top_level.has_splits)
+        lanes = and_not(lanes, lanes_of(mailbox_.add(group, ref, bits(lanes))));
+      if (!any(lanes)) continue;
       const SharedRecord record(instanced_.records, ref);
       const float* info = record.values(kInstanceInfoField);
       state.geometry = std::bit_cast<std::uint32_t>(info[0]);
       if (state.geometry / 2 == instanced_.direct_brick) continue;
-      const InstanceSpace space(record, instanced_.origin);
-      const Float3 step = space.rows.vector(rays.direction);
+      const auto [object_rays, stretch] =
+          InstanceSpace(record, instanced_.origin)
+              .transform(rays, lanes, record.field(kInstanceInfoField));
+      object_rays_[group] = object_rays;
+      state.stretch = stretch;
       state.instance = ref;
-      state.stretch = info[2] == 0 ? 1.0F : sqrt(dot(step, step));
-      // t_max is raised a little, so that rounding cannot hide a hit that would beat the closest so
-      // far.
-      const Float t_max = min(rays.t_max * state.stretch * (1 + 0x1p-20F), kFarT);
-      object_rays_[group] = {space.point(rays.origin), step * (1.0F / state.stretch),
-                             select(lanes, t_max, kInactive), kNoRef, kNoRef};
       entered_[group] = lanes;
+      filter_.set_first_material(
+          group, std::bit_cast<std::uint32_t>(record.values(kInstanceAppearanceField)[3]));
       return true;
     }
     return false;
@@ -160,8 +148,7 @@ class InstanceTraversal {
         }
       };
     }
-    kQuery == Query::kAnyHit ? traversal_.find_any(object_rays_, together, no_buffer_)
-                             : traversal_.find_closest(object_rays_, together, no_buffer_);
+    traversal_.trace<kQuery>(object_rays_, together);
     if (pins != nullptr) pins->release();
     return together;
   }
@@ -210,7 +197,7 @@ class InstanceTraversal {
   template <Query kQuery>
   HWY_INLINE void merge_hits(int group, Rays& rays, Uint& instances) {
     const Rays& local = object_rays_[group];
-    if constexpr (kQuery == Query::kAnyHit) {
+    if constexpr (kQuery != Query::kClosestHit) {
       rays.t_max = select(and_not(entered_[group], local.active()), kInactive, rays.t_max);
     } else {
       const GroupState& state = states_[group];
@@ -236,9 +223,10 @@ class InstanceTraversal {
   Tile<Float> object_distances_{};
   Tile<GroupState> states_;
   Tile<Mask> entered_;
-  const ItemBuffer no_buffer_;
+  Mailbox mailbox_;
   const Instances& instanced_;
   Traversal& traversal_;
+  ShadowFilter& filter_;
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

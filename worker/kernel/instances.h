@@ -13,7 +13,7 @@ namespace mpitrace {
 //   0..2   row i of the linear map to the brick's space    coordinate i of the position, rounded
 //   3      red                 green        blue           first material's number
 //   4      geometry's number   object's id  Surface::size  normal set's number
-//   5      what the position's rounding has left over      0
+//   5      what the position's rounding has left over      1 if it is transparent, or 0
 //
 // The position is that of the brick's origin in the scene's main space. The colour multiplies those
 // of the brick's shapes, and the first material's number is added to their materials' numbers. One
@@ -27,6 +27,9 @@ inline constexpr int kInstanceFields = 6;
 // because those have a kind.
 inline constexpr Ref kNoInstance = 0;
 inline constexpr std::uint32_t kNoBrick = ~0U;
+
+// This takes kBoxPadding's place in a BVH of instances, since the transform rounds the rays again.
+inline constexpr float kInstancePadding = 4 * kBoxPadding;
 
 // A point as the sum of two floats, so that the difference of two nearby points is accurate.
 struct SplitPoint {
@@ -53,6 +56,8 @@ struct Instances {
   SplitPoint origin;
   // The rays are traced in this brick directly, so its instances are passed over.
   std::uint32_t direct_brick = kNoBrick;
+  // If this is set, the instances in any one top-level BVH have the same geometry.
+  bool has_one_geometry = false;
 };
 
 }  // namespace mpitrace

@@ -65,8 +65,8 @@ struct GrowingBuffer : ItemBuffer {
   std::vector<Link> new_links;
 
   ItemBuffer finish() {
-    // The traversal reads one link past the end of a list.
-    new_links.emplace_back();
+    // The traversal reads one link past the end of a list, and a gather reads two at once.
+    new_links.resize(new_links.size() + 2);
     cells = std::move(new_cells);
     links = std::move(new_links);
     return *this;

@@ -2,6 +2,7 @@
 
 #include "worker/kernel/geometry.h"
 #include "worker/kernel/item_buffer.h"
+#include "worker/kernel/light_list_stream.h"
 #include "worker/kernel/shapes/kinds.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,13 +27,24 @@ class ItemBufferTraversal {
                                       : drop_empty(buffer, groups);
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      if (!walk_lists<kQuery>(buffer, tile[group], lookups_[group]))
-        unfinished |= GroupSet{1} << group;
+      if (!walk_lists<kQuery>(buffer, tile[group], group)) unfinished |= GroupSet{1} << group;
     }
+    if constexpr (kQuery == Query::kAnyHit) unfinished |= stream_.run(geometry_, buffer, tile);
     return unfinished;
   }
 
  private:
+  // Shadow rays go on in the LightListStream from the first cell that fewer than this many share,
+  // unless it starts with a polygon. Those cost more to gather, and more often occlude the whole
+  // group.
+  static constexpr int kMinSharing = std::min(kLanes, 3);
+
+  HWY_INLINE static bool is_polygon(Ref shape) {
+    constexpr unsigned kKinds = 1U << kMeshTriangleKind | 1U << kind_of<PolygonShape<3>>() |
+                                1U << kind_of<PolygonShape<4>>();
+    return (kKinds >> (shape & kKindMask) & 1U) != 0;
+  }
+
   struct Lookup {
     // For a shadow ray, this is the depth of its origin. For an eye ray, it is the depth gained in
     // a unit of distance.
@@ -136,7 +148,8 @@ class ItemBufferTraversal {
   // Each shape is tested against the whole group, which often saves the other lanes from walking
   // their own lists. Returns false if a ray has reached kOverflow.
   template <Query kQuery>
-  HWY_INLINE bool walk_lists(const ItemBuffer& buffer, Rays& rays, const Lookup& lookup) const {
+  HWY_INLINE bool walk_lists(const ItemBuffer& buffer, Rays& rays, int group) {
+    const Lookup& lookup = lookups_[group];
     const auto* cells = reinterpret_cast<const std::byte*>(buffer.cells.data());
     const RayShear shear(rays);
     Ref tested = kNoRef;
@@ -144,6 +157,11 @@ class ItemBufferTraversal {
       const std::uint32_t offset = get_lane(lookup.offset, std::countr_zero(left));
       const unsigned sharing = left & bits(equal(lookup.offset, offset));
       const auto& cell = *reinterpret_cast<const ItemBuffer::Cell*>(cells + offset);
+      if (kQuery == Query::kAnyHit && !is_polygon(cell.first.shape) &&
+          std::popcount(sharing) < kMinSharing) {
+        stream_.add(rays, group, lanes_of(left), lookup.offset, lookup.depth);
+        break;
+      }
       const ItemBuffer::Link* next = &buffer.links[cell.rest];
       ItemBuffer::Link link = cell.first;
       for (float depth = cell.depth;; depth = link.next_depth, link = *next++) {
@@ -172,6 +190,7 @@ class ItemBufferTraversal {
   }
 
   Tile<Lookup> lookups_;
+  LightListStream stream_;
   const Geometry& geometry_;
 };
 

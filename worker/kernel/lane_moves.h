@@ -85,6 +85,12 @@ HWY_INLINE Uint compress(Uint a, Mask chosen) {
   const std::int32_t* order = kCompressOrders.by_mask[bits(chosen)].data();
   return Uint(hn::TableLookupLanes(a.raw, hn::SetTableIndices(UintTag(), order)));
 }
+#elif HWY_TARGET == HWY_AVX3
+// Highway's form zeroes the other lanes, and AMD's processors then wait for the register's old
+// value.
+HWY_INLINE Uint compress(Uint a, Mask chosen) {
+  return Uint(hn::Vec<UintTag>{_mm512_mask_compress_epi32(a.raw.raw, chosen.raw.raw, a.raw.raw)});
+}
 #else
 HWY_INLINE Uint compress(Uint a, Mask chosen) {
   return Uint(hn::Compress(a.raw, hn::RebindMask(UintTag(), chosen.raw)));
@@ -92,6 +98,12 @@ HWY_INLINE Uint compress(Uint a, Mask chosen) {
 #endif
 
 HWY_INLINE Float compress(Float a, Mask chosen) { return from_bits(compress(as_bits(a), chosen)); }
+
+// Stores the chosen lanes, and returns how many they are. `to` must have room for all lanes.
+HWY_INLINE unsigned append(Uint a, Mask chosen, std::uint32_t* to) {
+  store(compress(a, chosen), to);
+  return count(chosen);
+}
 
 struct Float4 {
   Float x, y, z, w;
@@ -110,6 +122,15 @@ HWY_INLINE Float4 gather4(const std::byte* base, const std::uint32_t* offsets) {
   std::array<float, 4> from;
   std::memcpy(from.data(), base + offsets[0], sizeof from);
   return {from[0], from[1], from[2], from[3]};
+}
+
+HWY_INLINE Float4 load4_shuffled(const float* from) { return load4(from); }
+
+HWY_INLINE Uint reverse_bits(Uint a) {
+  std::uint32_t word = __builtin_bswap32(first_lane(a));
+  word = (word & 0x0f0f0f0fU) << 4U | (word >> 4U & 0x0f0f0f0fU);
+  word = (word & 0x33333333U) << 2U | (word >> 2U & 0x33333333U);
+  return (word & 0x55555555U) << 1U | (word >> 1U & 0x55555555U);
 }
 
 HWY_INLINE void scatter4(const Float4& values, std::byte* first, std::size_t /*stride*/) {
@@ -131,6 +152,28 @@ HWY_INLINE Float4 transpose_blocks(const Float4& in) {
           Float(hn::BitCast(tag, hn::InterleaveUpper(pairs, xy_low, zw_low))),
           Float(hn::BitCast(tag, hn::InterleaveLower(pairs, xy_high, zw_high))),
           Float(hn::BitCast(tag, hn::InterleaveUpper(pairs, xy_high, zw_high)))};
+}
+
+// Lane 4 * b + i gets the four floats at from + kLanes * i + 4 * b.
+HWY_INLINE Float4 load4_shuffled(const float* from) {
+  return transpose_blocks(
+      {load(from), load(from + kLanes), load(from + 2 * kLanes), load(from + 3 * kLanes)});
+}
+
+// Reverses the order of each lane's 32 bits: first its bytes, and then each half byte by a table.
+HWY_INLINE Uint reverse_bits(Uint a) {
+  using Table = std::array<std::uint8_t, 16>;
+  alignas(16) static constexpr Table kBytes{3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12};
+  alignas(16) static constexpr Table kNibbles{0, 8, 4, 12, 2, 10, 6, 14, 1, 9, 5, 13, 3, 11, 7, 15};
+  const auto block = [](const Table& table) MPITRACE_INLINE_LAMBDA {
+    return hn::BitCast(UintTag(),
+                       hn::LoadDup128(hn::Repartition<std::uint8_t, UintTag>(), table.data()));
+  };
+  const Uint bytes(hn::TableLookupBytes(a.raw, block(kBytes)));
+  const auto reversed = [&](Uint nibbles) MPITRACE_INLINE_LAMBDA {
+    return Uint(hn::TableLookupBytes(block(kNibbles), (nibbles & 0x0f0f0f0fU).raw));
+  };
+  return shift_left<4>(reversed(bytes)) | reversed(shift_right<4>(bytes));
 }
 
 // Block i comes from offsets[4 * i].

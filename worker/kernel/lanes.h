@@ -56,6 +56,12 @@ HWY_INLINE unsigned bits(Mask a) {
   return bytes[0] | static_cast<unsigned>(bytes[1]) << 8U;
 }
 
+HWY_INLINE Mask lanes_of(unsigned bits) {
+  const std::array<std::uint8_t, 8> bytes{static_cast<std::uint8_t>(bits),
+                                          static_cast<std::uint8_t>(bits >> 8U)};
+  return {hn::LoadMaskBits(FloatTag(), bytes.data())};
+}
+
 HWY_INLINE Float operator+(Float a, Float b) { return Float(hn::Add(a.raw, b.raw)); }
 HWY_INLINE Float operator-(Float a, Float b) { return Float(hn::Sub(a.raw, b.raw)); }
 HWY_INLINE Float operator*(Float a, Float b) { return Float(hn::Mul(a.raw, b.raw)); }
@@ -97,6 +103,27 @@ HWY_INLINE Float max(Float a, Float b) { return select(a > b, a, b); }
 HWY_INLINE Float inexact_multiply_add(Float a, Float b, Float c) {
   return Float(hn::MulAdd(a.raw, b.raw, c.raw));
 }
+
+// The range of distances in which a ray is inside a box, cut down one slab at a time. The floats
+// are compared as integers, which leaves the multipliers free. That puts only negative distances in
+// the wrong order, and `first` is never negative. No distance may be NaN.
+struct Interval {
+  using Tag = hn::RebindToSigned<FloatTag>;
+  hn::Vec<Tag> first_bits, last_bits;
+
+  HWY_INLINE explicit Interval(Float t_max)
+      : first_bits(hn::Zero(Tag())), last_bits(hn::BitCast(Tag(), t_max.raw)) {}
+
+  HWY_INLINE void clip(Float near, Float far) {
+    first_bits = hn::Max(first_bits, hn::BitCast(Tag(), near.raw));
+    last_bits = hn::Min(last_bits, hn::BitCast(Tag(), far.raw));
+  }
+
+  HWY_INLINE Float first() const { return Float(hn::BitCast(FloatTag(), first_bits)); }
+  HWY_INLINE Mask is_not_empty() const {
+    return first() <= Float(hn::BitCast(FloatTag(), last_bits));
+  }
+};
 
 HWY_INLINE Uint operator+(Uint a, Uint b) { return Uint(hn::Add(a.raw, b.raw)); }
 HWY_INLINE Uint operator-(Uint a, Uint b) { return Uint(hn::Sub(a.raw, b.raw)); }

@@ -4,6 +4,7 @@
 
 #include "worker/kernel/beam.h"
 #include "worker/kernel/paging/brick_pins.h"
+#include "worker/kernel/shadow_filter.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
@@ -14,13 +15,20 @@ namespace mpitrace::HWY_NAMESPACE {
 template <Query kQuery>
 class PacketTraversal {
  public:
-  HWY_INLINE PacketTraversal(const Geometry& geometry, Rays* packet, GroupSet groups)
-      : geometry_(geometry), nodes_(geometry.bvh->nodes.data()), packet_(packet), groups_(groups) {}
+  // Bit 0 of `groups` stands for the tile's group `first`. Only Query::kEveryHit uses `filter`.
+  HWY_INLINE PacketTraversal(const Geometry& geometry, Tile<Rays>& tile, int first, GroupSet groups,
+                             ShadowFilter* filter)
+      : geometry_(geometry),
+        nodes_(geometry.bvh->nodes.data()),
+        packet_(&tile[first]),
+        groups_(groups),
+        filter_(filter),
+        first_group_(first) {}
 
   // Gives up after `budget` steps, or at once if the rays diverge. Returns the groups that are then
   // unfinished. Their hits so far remain valid.
   GroupSet run(int budget) {
-    const Beam beam(packet_, groups_, kQuery == Query::kAnyHit && all_rays_finite());
+    const Beam beam(packet_, groups_, kQuery != Query::kClosestHit && all_rays_finite());
     if (beam.spread > kMaxSpread) return groups_;
     std::array<StackEntry, (Bvh::kMaxDepth + BrickPlan::kMaxDepth) * kNodeWidth> stack;
     StackEntry* top = push_children(beam, geometry_.root(), groups_, stack.data());
@@ -29,7 +37,7 @@ class PacketTraversal {
     while (top != stack.data()) {
       const StackEntry next = *--top;
       const GroupSet inside = groups_that_hit(next.planes, next.groups & groups_);
-      if (--budget < 0) return groups_;
+      if (--budget + filtered_hits_ < 0) return groups_;
       if (inside == 0) continue;
       Ref ref = ref_of(next.planes);
       if ((ref & kKindMask) == kPackedBrickKind) [[unlikely]] {
@@ -112,14 +120,13 @@ class PacketTraversal {
     GroupSet inside = 0;
     while (groups != 0) {
       const int group = take_lowest_bit(groups);
-      Float first = 0.0F;
-      Float last = packet_[group].t_max;
+      Interval in_box(packet_[group].t_max);
       for (int axis = 0; axis < 3; ++axis) {
         const Slab& slab = slabs_[group][axis];
-        first = max(first, inexact_multiply_add(near[axis], slab.scale, slab.near_bias));
-        last = min(last, inexact_multiply_add(far[axis], slab.scale, slab.far_bias));
+        in_box.clip(inexact_multiply_add(near[axis], slab.scale, slab.near_bias),
+                    inexact_multiply_add(far[axis], slab.scale, slab.far_bias));
       }
-      inside |= GroupSet{any(first <= last)} << group;
+      inside |= GroupSet{any(in_box.is_not_empty())} << group;
     }
     return inside;
   }
@@ -127,11 +134,8 @@ class PacketTraversal {
   HWY_INLINE void prefetch(Ref ref) const {
     const void* node = node_at(nodes_, ref);
     const void* record = geometry_.records + (ref >> kKindBits) + kTagField;
-    const auto* first =
-        static_cast<const std::byte*>((ref & kKindMask) == kNodeKind ? node : record);
-    for (std::size_t at = 0; at < sizeof(float) * Bvh::kNodeArrays * kNodeWidth; at += kCacheLine) {
-      __builtin_prefetch(first + at);
-    }
+    prefetch_bytes<sizeof(float) * Bvh::kNodeArrays * kNodeWidth>(
+        (ref & kKindMask) == kNodeKind ? node : record);
   }
 
   // Pushes the children that the beam enters. For a closest-hit query, the nearest ends on top.
@@ -189,9 +193,12 @@ class PacketTraversal {
       const int group = take_lowest_bit(groups);
       Rays& rays = packet_[group];
       if (!any(and_not(rays.active(), equal(rays.skip, shape)))) continue;
-      record_hit<kQuery>(geometry_, rays,
-                         intersect<kQuery, Shape>(geometry_, record, rays, shears_[group]), shape);
-      if constexpr (kQuery == Query::kAnyHit) groups_ &= ~(GroupSet{!any(rays.active())} << group);
+      const Mask hit = record_hit<kQuery>(
+          geometry_, rays, intersect<kQuery, Shape>(geometry_, record, rays, shears_[group]), shape,
+          filter_, first_group_ + group);
+      if constexpr (kQuery == Query::kEveryHit) filtered_hits_ += count(hit);
+      if constexpr (kQuery != Query::kClosestHit)
+        groups_ &= ~(GroupSet{!any(rays.active())} << group);
     }
   }
 
@@ -211,6 +218,10 @@ class PacketTraversal {
   const float* nodes_;
   Rays* packet_;
   GroupSet groups_;
+  ShadowFilter* filter_;
+  int first_group_;
+  // The stream would spend more than a step on each of these, so they add to the budget.
+  int filtered_hits_ = 0;
   bool sheared_ = false;
 };
 

@@ -39,19 +39,24 @@ enum class Query {
   kClosestHit,
   // Makes the rays that hit anything inactive.
   kAnyHit,
+  // Gives every hit to a ShadowFilter, and makes the rays inactive that it finds dark.
+  kEveryHit,
 };
 
-// Each ray's first hit on one shape. Distances are positive, and mean nothing outside `lanes`.
+// Each ray's hits on one shape. Distances are positive, and mean nothing outside `lanes`.
 struct Hit {
   Mask lanes;
   Float distance;
+  // This is infinite unless the ray hits the shape again.
+  Float second = kInfinity;
 };
 
 HWY_INLINE Hit no_hit() { return {no_lanes(), 0.0F}; }
 
-// Returns a hit at `nearer` if that is positive, or else at `farther` if that is.
+// Returns the hits at those of the two distances that are positive.
 HWY_INLINE Hit first_ahead(Mask lanes, Float nearer, Float farther) {
-  return {lanes & (farther > 0.0F), select(nearer > 0.0F, nearer, farther)};
+  return {lanes & (farther > 0.0F), select(nearer > 0.0F, nearer, farther),
+          select(nearer > 0.0F, farther, kInfinity)};
 }
 
 // Returns the lanes in which the hit on `shapes` is near enough to count. In a closest-hit query,
@@ -59,7 +64,7 @@ HWY_INLINE Hit first_ahead(Mask lanes, Float nearer, Float farther) {
 template <Query kQuery>
 HWY_INLINE Mask is_in_reach(const Rays& rays, const Hit& hit, Uint shapes) {
   return and_not(hit.lanes, equal(shapes, rays.skip)) &
-         (kQuery == Query::kAnyHit ? hit.distance < rays.t_max : hit.distance <= rays.t_max);
+         (kQuery == Query::kClosestHit ? hit.distance <= rays.t_max : hit.distance < rays.t_max);
 }
 
 // Sets the hits of the given lanes to `shape`, where it comes earlier in the file. With this rule,
@@ -72,10 +77,11 @@ HWY_INLINE Mask is_in_reach(const Rays& rays, const Hit& hit, Uint shapes) {
   }
 }
 
-// Applies the hit to the rays, as Query describes. Returns whether any ray may have changed.
+// Applies the hit to the rays, as Query describes. Returns the lanes in which it was in reach.
 template <Query kQuery>
-HWY_INLINE bool record_hit(const Geometry& geometry, Rays& rays, const Hit& hit, Ref shape) {
-  if (!any(hit.lanes)) return false;
+HWY_INLINE Mask record_hit(const Geometry& geometry, Rays& rays, const Hit& hit, Ref shape) {
+  static_assert(kQuery != Query::kEveryHit);
+  if (!any(hit.lanes)) return hit.lanes;
   const Mask reached = is_in_reach<kQuery>(rays, hit, shape);
   if constexpr (kQuery == Query::kAnyHit) {
     rays.t_max = select(reached, kInactive, rays.t_max);
@@ -86,7 +92,7 @@ HWY_INLINE bool record_hit(const Geometry& geometry, Rays& rays, const Hit& hit,
     rays.hit = select(nearer, shape, rays.hit);
     if (any(tied)) break_ties(geometry, shape, bits(tied), rays.hit);
   }
-  return any(reached);
+  return reached;
 }
 
 // A packet is a few neighbouring groups, and a tile is several packets. At every depth, a ray has
@@ -97,16 +103,47 @@ inline constexpr int kTileGroups = 64;
 template <class Group>
 using Tile = std::array<Group, kTileGroups>;
 
+// A ray's slot is its index in the tile: group * kLanes + lane.
+inline constexpr int kTileRays = kTileGroups * kLanes;
+
+HWY_INLINE Uint slots_of(int group) {
+  return lane_numbers() + static_cast<std::uint32_t>(group * kLanes);
+}
+
+HWY_INLINE void deactivate(Tile<Rays>& tile, std::uint32_t slot) {
+  set_lane(tile[slot / kLanes].t_max, slot % kLanes, kInactive);
+}
+
 // Bit i stands for group i of a tile or packet.
 using GroupSet = std::uint64_t;
+
+HWY_INLINE GroupSet with_active_rays(const Tile<Rays>& tile, GroupSet groups) {
+  GroupSet active = 0;
+  while (groups != 0) {
+    const int group = take_lowest_bit(groups);
+    active |= GroupSet{any(tile[group].active())} << group;
+  }
+  return active;
+}
 
 // Divides a tile into ranges of consecutive groups. Within a range, the rays of one lane are a fan:
 // they leave the same point of a surface.
 struct Fans {
   // A bit is set for the first group of each range.
   GroupSet starts = 0;
+  // This many rays leave each point. The end of a tile may divide them into two fans.
+  int rays = 0;
   // The fans' normals are stored at their range's first group. No ray points behind its surface.
   Tile<Float3> normals;
+  // So are the instances that they leave, in a scene with instances. Each is an opaque one, or
+  // kNoInstance.
+  Tile<Uint> instances;
+
+  // Returns those of `groups` that are in the range which starts at `first`.
+  GroupSet range_at(int first, GroupSet groups) const {
+    const GroupSet later = starts & (~GroupSet{1} << first);
+    return groups & (~GroupSet{0} << first) & (later - 1) & ~later;
+  }
 };
 
 }  // namespace mpitrace::HWY_NAMESPACE

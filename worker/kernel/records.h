@@ -118,6 +118,23 @@ struct ConsecutiveRecords {
   HWY_INLINE const Vec4fLanes& field(int /*number*/) const { return fields; }
 };
 
+// A faster ConsecutiveRecords, in which the lanes get the records in another order.
+struct ShuffledRecords {
+  Vec4fLanes fields;
+
+  HWY_INLINE explicit ShuffledRecords(const Vec4f* first) {
+    const Float4 values = load4_shuffled(&first->x);
+    fields = {{values.x, values.y, values.z}, values.w};
+  }
+
+  // Returns the number of each lane's record.
+  HWY_INLINE static Uint order() {
+    return (lane_numbers() & 3U) * std::uint32_t{kLanes / 4} + shift_right<2>(lane_numbers());
+  }
+
+  HWY_INLINE const Vec4fLanes& field(int /*number*/) const { return fields; }
+};
+
 // Chooses between SharedRecord and LaneRecords at run time, which suits long code that reads few
 // fields: with_records() would compile it twice. At least one lane must be `wanted`; the other
 // lanes repeat a wanted lane's record.

@@ -2,14 +2,18 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <vector>
 
-#include "worker/kernel/beam.h"
 #include "worker/kernel/entry_points.h"
 #include "worker/kernel/paging/brick_pins.h"
+#include "worker/kernel/shadow_filter.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
+
+// The stream needs a lane for each child of a node, which the scalar kernel lacks.
+inline constexpr bool kHasStream = kLanes == kNodeWidth;
 
 // Ray stream traversal, for incoherent rays. Many rays are in flight, each with its own stack, and
 // each waits in the queue for what it must test next: a node, a leaf, or one kind of shape. A node
@@ -17,8 +21,10 @@ namespace mpitrace::HWY_NAMESPACE {
 // rays. Few branches depend on one ray's result, and its cache misses overlap the other rays' work.
 class StreamTraversal {
  public:
-  explicit StreamTraversal(int max_depth)
-      :  // An odd number of 16-entry cache lines spreads the stacks over the cache's sets.
+  // Only Query::kEveryHit uses `filter`.
+  StreamTraversal(int max_depth, ShadowFilter* filter)
+      : filter_(filter),
+        // An odd number of 16-entry cache lines spreads the stacks over the cache's sets.
         stack_size_((((max_depth + 2) * kNodeWidth + EntryPoints::kMax) / 16 + 1) * 16 | 16),
         stack_refs_(static_cast<std::size_t>(stack_size_) * kTileRays, kNoRef),
         stack_distances_(stack_refs_.size(), 0) {}
@@ -31,53 +37,52 @@ class StreamTraversal {
     });
   }
 
-  // Runs an any-hit query in which each fan's rays start at its EntryPoints.
+  // Runs a query for shadow rays, in which each fan's rays start at its EntryPoints.
+  template <Query kQuery>
   void run_fans(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups, const Fans& fans) {
+    if (fans.rays < kMinFanRays || geometry.pins != nullptr)
+      return run<kQuery>(geometry, tile, groups);
     GroupSet starts = fans.starts;
-    run_queues<Query::kAnyHit>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
+    run_queues<kQuery>(geometry, tile, groups, [&]() MPITRACE_INLINE_LAMBDA {
       const int first = take_lowest_bit(starts);
-      // These are the remaining groups before the next start, or all of them after the last.
-      const GroupSet fan = groups & ~starts & (starts - 1);
+      const GroupSet fan = fans.range_at(first, groups);
       groups &= ~fan;
-      admit_fan(tile, fan, tile[first].origin, fans.normals[first]);
+      admit_fan<kQuery>(tile, fan, tile[first].origin, fans.normals[first]);
     });
   }
 
+  // In a BVH of instances, a query returns once all unfinished rays wait at instances. This lists
+  // their slots and their instances, and returns how many they are.
+  unsigned take_rays_at_instances(std::uint32_t* slots, Ref* instances) {
+    Queue& queue = queues_[kInstanceKind];
+    for (unsigned i = 0; i < queue.size; ++i) slots[i] = state_at(queue.states[i]).slot;
+    std::copy_n(queue.refs.begin(), queue.size, instances);
+    return std::exchange(queue.size, 0);
+  }
+
+  // Goes on with the any-hit query for these of those rays.
+  void resume(Tile<Rays>& tile, std::span<const std::uint32_t> slots) {
+    for (std::size_t i = 0; i < slots.size(); ++i)
+      in_transit_.states[i] = slots[i] * sizeof(RayState);
+    pop_and_distribute(in_transit_.states.data(), slots.size());
+    run<Query::kAnyHit>(*geometry_, tile, 0);
+  }
+
  private:
-  static constexpr int kTileRays = kTileGroups * kLanes;
   static constexpr unsigned kTargetQueueSize = 256;
   static constexpr unsigned kRaysPerPass = 32;
-  static constexpr std::uint32_t kArrayBytes = kNodeWidth * sizeof(float);
-
-  // One axis of a ray's slab test: distance = plane * scale + bias.
-  struct Slab {
-    float scale;
-    float near_bias;
-    float far_bias;
-    // This is the offset of the near planes' array from the node's start, in bytes.
-    std::uint32_t near_plane;
-  };
-
-  // write_states() and test_shapes() treat this as a record of six fields, so the order matters.
-  struct alignas(32) RayState {
-    std::array<float, 3> origin;
-    float t_max;
-    std::array<float, 3> direction;
-    Ref skip;
-    std::array<Slab, 3> slabs;
-    Ref hit;
-    // `top` is the index of the stack's first free entry. The entry at `bottom` holds kNoRef.
-    std::uint32_t top;
-    std::uint32_t bottom;
-    // This is the ray's index in the tile: group * kLanes + lane.
-    std::uint32_t slot;
-  };
+  // With fewer rays from one point, finding the BVH's entry points there costs more than it saves.
+  static constexpr int kMinFanRays = 4;
+  // In a BVH that overflows a core's cache, a node is prefetched this many rays ahead.
+  static constexpr unsigned kPrefetchDistance = 8;
+  static constexpr std::size_t kMaxCachedNodeBytes = 256 << 10;
 
   // Waiting rays: the offset in bytes of each ray's RayState, and the node or shape that it tests
   // next.
   struct Queue {
     std::array<std::uint32_t, kTileRays + kLanes> states;
-    std::array<Ref, kTileRays + kLanes> refs;
+    // Prefetching reads stale Refs past the end, which does no harm.
+    std::array<Ref, kTileRays + kLanes + kPrefetchDistance> refs{};
     unsigned size = 0;
   };
 
@@ -87,7 +92,9 @@ class StreamTraversal {
   HWY_INLINE void run_queues(const Geometry& geometry, Tile<Rays>& tile, const GroupSet& groups,
                              const Admit& admit_more) {
     geometry_ = &geometry;
+    prefetches_ = geometry.bvh->nodes.size() * sizeof(float) > kMaxCachedNodeBytes;
     Queue& at_nodes = queues_[kNodeKind];
+    const unsigned kinds = geometry.bvh->kinds & ~(1U << kInstanceKind);
     bool busy = true;
     while (busy || groups != 0) {
       while (groups != 0 && at_nodes.size + queues_[kPackedNodeKind].size < kTargetQueueSize)
@@ -98,51 +105,28 @@ class StreamTraversal {
       if (queues_[kSphereLeafKind].size > 0) visit_nodes<kQuery, kSphereLeafKind>();
       // A shape queue waits for enough rays to fill the lanes, until nothing else is left to do.
       const unsigned min_rays = groups != 0 || at_nodes.size >= kLanes ? kLanes : 1;
-      for (Ref kind = 1; kind <= kLastKind; ++kind) {
+      for (unsigned left = kinds & ((1U << kFirstLooseKind) - 1); left != 0;) {
+        const Ref kind = take_lowest_bit(left);
         if (queues_[kind].size < min_rays) continue;
         visit_kind(kind, [&]<class Shape>(Shape) {
           if constexpr (Shape::kBounded) test_shapes<kQuery, Shape>(tile, queues_[kind], min_rays);
         });
       }
-      busy = false;
-      for (const Queue& queue : queues_) busy |= queue.size > 0;
+      busy = at_nodes.size + queues_[kPackedNodeKind].size > 0;
+      for (unsigned left = kinds; left != 0;) busy |= queues_[take_lowest_bit(left)].size > 0;
     }
   }
 
-  HWY_INLINE std::byte* state_bytes() { return reinterpret_cast<std::byte*>(states_.data()); }
-
   HWY_INLINE RayState& state_at(std::uint32_t offset) {
-    return *reinterpret_cast<RayState*>(state_bytes() + offset);
-  }
-
-  HWY_INLINE static Float4 slab_along(std::uint32_t axis, Float origin, Float direction,
-                                      Float padding) {
-    const Float scale = safe_reciprocal(direction);
-    const Float slack = abs(padding * scale);
-    const Float bias = -origin * scale;
-    const Uint low_plane = 2 * axis * kArrayBytes;
-    return {scale, bias - slack, bias + slack,
-            from_bits(select(scale < 0.0F, low_plane + kArrayBytes, low_plane))};
+    return *reinterpret_cast<RayState*>(reinterpret_cast<std::byte*>(states_.data()) + offset);
   }
 
   // Writes a RayState for each of the group's rays, and returns the states' offsets.
   HWY_INLINE Uint write_states(const Rays& rays, int group) {
-    const Uint slots = lane_numbers() + static_cast<std::uint32_t>(group * kLanes);
-    const Uint bottoms = slots * stack_size_;
-    const Float padding = max_abs(rays.origin) * kBoxPadding;
-    const Float3& from = rays.origin;
-    const Float3& along = rays.direction;
-    std::byte* field = state_bytes() + sizeof(RayState) * group * kLanes;
-    const auto write = [&](const Float4& values) MPITRACE_INLINE_LAMBDA {
-      scatter4(values, field, sizeof(RayState));
-      field += sizeof(Vec4f);
-    };
-    write({from.x, from.y, from.z, rays.t_max});
-    write({along.x, along.y, along.z, from_bits(rays.skip)});
-    write(slab_along(0, from.x, along.x, padding));
-    write(slab_along(1, from.y, along.y, padding));
-    write(slab_along(2, from.z, along.z, padding));
-    write({from_bits(rays.hit), from_bits(bottoms + 1U), from_bits(bottoms), from_bits(slots)});
+    const Uint slots = slots_of(group);
+    const auto [scale, bias] = geometry_->ray_padding;
+    write_ray_states(rays, max_abs(rays.origin) * scale + bias, slots, slots * stack_size_,
+                     states_.data());
     return slots * std::uint32_t{sizeof(RayState)};
   }
 
@@ -154,8 +138,9 @@ class StreamTraversal {
     queue.size += count(rays.active());
   }
 
-  void admit_fan(const Tile<Rays>& tile, GroupSet groups, const Float3& origins,
-                 const Float3& normals) {
+  template <Query kQuery>
+  HWY_NOINLINE void admit_fan(Tile<Rays>& tile, GroupSet groups, const Float3& origins,
+                              const Float3& normals) {
     unsigned lanes = 0;
     for (GroupSet left = groups; left != 0;) {
       const int group = take_lowest_bit(left);
@@ -168,28 +153,31 @@ class StreamTraversal {
       const auto in_lane = [&](const Float3& each) MPITRACE_INLINE_LAMBDA {
         return std::array{get_lane(each.x, lane), get_lane(each.y, lane), get_lane(each.z, lane)};
       };
-      entry_points_.gather(*geometry_->bvh, in_lane(origins), in_lane(normals));
-      for (GroupSet left = groups; left != 0;)
-        in_transit_.states[size++] = push_entry_points(take_lowest_bit(left) * kLanes + lane);
+      entry_points_.gather<kQuery>(*geometry_, in_lane(origins), in_lane(normals),
+                                   get_lane(tile[std::countr_zero(groups)].skip, lane));
+      for (GroupSet left = groups; left != 0;) {
+        std::uint32_t* states = &in_transit_.states[size];
+        unsigned rays = 0;
+        while (left != 0 && rays < kLanes)
+          states[rays++] = (take_lowest_bit(left) * kLanes + lane) * sizeof(RayState);
+        if (entry_points_.has_near_spheres()) rays = drop_occluded_nearby(tile, states, rays);
+        for (unsigned i = 0; i < rays; ++i)
+          entry_points_.push(state_at(states[i]), stack_refs_.data());
+        size += rays;
+      }
     }
     pop_and_distribute(in_transit_.states.data(), size);
   }
 
-  // Pushes the entry points that a ray hits, and returns its state's offset. An inactive ray hits
-  // none.
-  HWY_INLINE std::uint32_t push_entry_points(unsigned slot) {
-    const RayState state = states_[slot];
-    const unsigned boxes = entry_points_.size();
-    Ref* stack_refs = stack_refs_.data();
-    std::uint32_t top = state.top;
-    for (unsigned first = 0; first < boxes; first += kLanes) {
-      const Visit visit = test_children<EntryPoints::kMax>(state, entry_points_.arrays() + first);
-      const Mask touched = visit.touched & (lane_numbers() < boxes - first);
-      store(compress(visit.children, touched), stack_refs + top);
-      top += count(touched);
-    }
-    states_[slot].top = top;
-    return slot * sizeof(RayState);
+  // Takes up to kLanes rays of one fan. Keeps those that go on, and returns how many they are.
+  HWY_INLINE unsigned drop_occluded_nearby(Tile<Rays>& tile, std::uint32_t* states, unsigned size) {
+    const Mask lanes = lane_numbers() < size;
+    const Uint offsets = select(lanes, load(states), states[0]);
+    const Mask occluded = lanes & entry_points_.occluded_nearby(
+                                      geometry_->records, read_ray_states(states_.data(), offsets));
+    for (unsigned left = bits(occluded); left != 0;)
+      deactivate(tile, state_at(states[take_lowest_bit(left)]).slot);
+    return append(offsets, and_not(lanes, occluded), states);
   }
 
   HWY_INLINE void pop_and_distribute(const std::uint32_t* states, unsigned size) {
@@ -250,12 +238,14 @@ class StreamTraversal {
     }
   }
 
-  // The result of testing one ray against a node's children.
-  struct Visit {
-    Uint children;
-    Float distances;
-    Mask touched;
-  };
+  template <Ref kKind>
+  HWY_INLINE void prefetch(Ref ref) const {
+    if constexpr (kKind == kNodeKind) {
+      prefetch_bytes<Bvh::kNodeArrays * kArrayBytes>(node_at(geometry_->bvh->nodes.data(), ref));
+    } else {
+      prefetch_bytes<kLanes * sizeof(Vec4f) + kCacheLine>(geometry_->records + (ref >> kKindBits));
+    }
+  }
 
   // Each step is a loop of its own over several rays, because the processor overlaps short
   // chains of dependent instructions far better than long ones.
@@ -272,12 +262,20 @@ class StreamTraversal {
       const std::uint32_t* states = &queue.states[first];
       Ref* refs = &queue.refs[first];
       std::array<Visit, kRaysPerPass> visits;
-      for (unsigned i = 0; i < in_pass; ++i) {
-        visits[i] = kKind == kNodeKind ? test_children(state_at(states[i]), node_at(nodes, refs[i]))
-                                       : test_leaf(state_at(states[i]), records, refs[i]);
+      const auto visit_ray = [&](unsigned i) MPITRACE_INLINE_LAMBDA {
+        visits[i] = kKind == kNodeKind ? visit_node(state_at(states[i]), node_at(nodes, refs[i]))
+                                       : visit_leaf<kQuery>(state_at(states[i]), records, refs[i]);
+      };
+      if (prefetches_) {
+        for (unsigned i = 0; i < in_pass; ++i) {
+          prefetch<kKind>(refs[i + kPrefetchDistance]);
+          visit_ray(i);
+        }
+      } else {
+        for (unsigned i = 0; i < in_pass; ++i) visit_ray(i);
       }
       if constexpr (kQuery == Query::kClosestHit) {
-        for (unsigned i = 0; i < in_pass; ++i) refs[i] = take_nearest(visits[i]);
+        for (unsigned i = 0; i < in_pass; ++i) refs[i] = visits[i].take_nearest();
       }
       for (unsigned i = 0; i < in_pass; ++i) {
         RayState& state = state_at(states[i]);
@@ -296,7 +294,7 @@ class StreamTraversal {
         }
         store(compress(visit.children, visit.touched), stack_refs + top);
       }
-      if constexpr (kQuery == Query::kAnyHit) {
+      if constexpr (kQuery != Query::kClosestHit) {
         for (unsigned i = 0; i < in_pass; ++i) refs[i] = stack_refs[refs[i]];
       }
     }
@@ -311,64 +309,15 @@ class StreamTraversal {
     const float* nodes = geometry_->bvh->nodes.data();
     for (unsigned i = 0; i < size; ++i) {
       RayState& state = state_at(queue.states[i]);
-      Visit visit = test_children(state, node_at(nodes, queue.refs[i]));
+      Visit visit = visit_node(state, node_at(nodes, queue.refs[i]));
       const std::uint32_t bottom = state.top;
       state.top += count(visit.touched);
       for (std::uint32_t slot = state.top; slot-- > bottom;) {
         stack_distances_[slot] = lowest(select(visit.touched, visit.distances, kInfinity));
-        stack_refs_[slot] = take_nearest(visit);
+        stack_refs_[slot] = visit.take_nearest();
       }
     }
     pop_and_distribute(queue.states.data(), size);
-  }
-
-  template <unsigned kArrayLength = kNodeWidth>
-  HWY_INLINE static Visit test_children(const RayState& state, const float* node) {
-    const auto plane = [&](std::uint32_t offset) MPITRACE_INLINE_LAMBDA {
-      return load(
-          reinterpret_cast<const float*>(reinterpret_cast<const std::byte*>(node) +
-                                         std::size_t{offset} * (kArrayLength / kNodeWidth)));
-    };
-    Float first = 0.0F;
-    Float last = state.t_max;
-    for (const Slab& slab : state.slabs) {
-      const Float scale = slab.scale;
-      first = max(inexact_multiply_add(plane(slab.near_plane), scale, slab.near_bias), first);
-      last = min(inexact_multiply_add(plane(slab.near_plane ^ kArrayBytes), scale, slab.far_bias),
-                 last);
-    }
-    const Uint children = as_bits(plane(Bvh::kBoxPlanes * kArrayBytes));
-    return {children, first, and_not(first <= last, equal(children, state.skip))};
-  }
-
-  // Touches the spheres that the ray may hit. The lanes past the leaf's end hold other spheres of
-  // the same BVH, or ones of radius 0, and testing those too does no harm.
-  HWY_INLINE static Visit test_leaf(const RayState& state, const Vec4f* records, Ref leaf) {
-    const ConsecutiveRecords spheres(records + (leaf >> kKindBits));
-    const auto lanes_of = [](const std::array<float, 3>& v) MPITRACE_INLINE_LAMBDA {
-      return Float3{v[0], v[1], v[2]};
-    };
-    const auto [middle, half_squared] = SphereShape::chord(
-        spheres, {lanes_of(state.origin), lanes_of(state.direction), 0.0F, kNoRef, kNoRef});
-    const Float radius = abs(spheres.fields.w);
-    const Float first = max(middle - radius, 0.0F);
-    const Uint children =
-        shift_left<kKindBits>(lane_numbers()) + (leaf - kSphereLeafKind + kSphereKind);
-    const Mask touched = (half_squared > 0.0F) & (first <= min(middle + radius, state.t_max));
-    return {children, first, and_not(touched, equal(children, state.skip))};
-  }
-
-  // Removes the nearest child from visit.touched, and returns it. Returns kNoRef if no child was
-  // touched.
-  HWY_INLINE static Ref take_nearest(Visit& visit) {
-    // A key is a distance, rounded down, with the lane's number in its last bits.
-    constexpr std::uint32_t kLaneBits = kLanes - 1;
-    const Uint keys = (as_bits(visit.distances) & ~kLaneBits) | lane_numbers();
-    const Uint nearest = lowest_in_all(select(visit.touched, keys, kNoRef));
-    visit.touched = and_not(visit.touched, equal(keys, nearest));
-    const std::uint32_t key = first_lane(nearest);
-    // The key's top bit is set only if no child was touched, and turns the result into kNoRef.
-    return get_lane(visit.children, key & kLaneBits) | (0 - (key >> 31U));
   }
 
   template <Query kQuery, class Shape>
@@ -382,19 +331,18 @@ class StreamTraversal {
     store(Uint(shapes[0]), &queue.refs[kept + size]);
     queue.size = kept;
 
+    for (unsigned i = 0; prefetches_ && !std::is_same_v<Shape, SphereShape> && i < size; ++i)
+      prefetch_bytes<kCacheLine>(geometry_->records + (shapes[i] >> kKindBits) + kTagField);
+
     unsigned hits = 0;
     for (unsigned i = 0; i < size; i += kLanes) {
-      const LaneRecords state_records(reinterpret_cast<const Vec4f*>(state_bytes()),
-                                      load(states + i));
-      const auto [origin, t_max] = state_records.field(0);
-      const Rays rays{origin, state_records.field(1).xyz, t_max, kNoRef, kNoRef};
+      const Rays rays = read_ray_states(states_.data(), load(states + i));
       const Uint refs = load(shapes + i);
       const Hit hit =
           intersect_once<kQuery, Shape>(*geometry_, LaneRecords(geometry_->records, refs), rays);
       const Mask closer = is_in_reach<kQuery>(rays, hit, refs) & (lane_numbers() < size - i);
-      store(compress(lane_numbers() + i, closer), &hit_indices_[hits]);
-      store(hit.distance, &hit_distances_[i]);
-      hits += count(closer);
+      hits += append(lane_numbers() + i, closer, &hit_indices_[hits]);
+      store(kQuery == Query::kEveryHit ? hit.second : hit.distance, &hit_distances_[i]);
     }
     for (unsigned hit = 0; hit < hits; ++hit) {
       const std::uint32_t i = hit_indices_[hit];
@@ -403,12 +351,16 @@ class StreamTraversal {
     pop_and_distribute(states, size);
   }
 
-  // test_shapes() passes on every hit at exactly t_max, so ties are settled here.
+  // test_shapes() passes on every hit at exactly t_max, so ties are settled here. For
+  // Query::kEveryHit, `distance` is Hit::second.
   template <Query kQuery>
   HWY_INLINE void commit_hit(Tile<Rays>& tile, RayState& state, Ref shape, float distance) {
     Rays& rays = tile[state.slot / kLanes];
     const unsigned lane = state.slot % kLanes;
-    if constexpr (kQuery == Query::kAnyHit) {
+    if constexpr (kQuery == Query::kEveryHit) {
+      if (!filter_->add_to_ray(*geometry_, state.slot, shape, distance < state.t_max)) return;
+    }
+    if constexpr (kQuery != Query::kClosestHit) {
       set_lane(rays.t_max, lane, kInactive);
       state.top = state.bottom + 1;
     } else if (distance < state.t_max || geometry_->is_before(shape, state.hit)) {
@@ -436,7 +388,9 @@ class StreamTraversal {
     state.top = kept;
   }
 
+  bool prefetches_ = false;
   const Geometry* geometry_ = nullptr;
+  ShadowFilter* filter_;
   std::uint32_t stack_size_;
   std::vector<Ref> stack_refs_;
   std::vector<float> stack_distances_;

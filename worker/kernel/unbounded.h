@@ -1,6 +1,7 @@
 #pragma once
 
 #include "worker/kernel/geometry.h"
+#include "worker/kernel/shadow_filter.h"
 #include "worker/kernel/shapes/kinds.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -9,14 +10,15 @@ namespace mpitrace::HWY_NAMESPACE {
 // Tests the groups against one shape. Returns `groups`, less those whose last active ray it
 // stopped.
 template <Query kQuery, class Shape>
-GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSet groups) {
+GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSet groups,
+                    ShadowFilter* filter) {
   const SharedRecord record(geometry.table_of(ref), ref);
   for (GroupSet left = groups; left != 0;) {
     const int group = take_lowest_bit(left);
     Rays& rays = tile[group];
-    const bool changed = record_hit<kQuery>(
-        geometry, rays, intersect_once<kQuery, Shape>(geometry, record, rays), ref);
-    if (kQuery == Query::kAnyHit && changed && !any(rays.active()))
+    const Mask hit = record_hit<kQuery>(
+        geometry, rays, intersect_once<kQuery, Shape>(geometry, record, rays), ref, filter, group);
+    if (kQuery != Query::kClosestHit && any(hit) && !any(rays.active()))
       groups &= ~(GroupSet{1} << group);
   }
   return groups;
@@ -24,11 +26,12 @@ GroupSet test_shape(const Geometry& geometry, Ref ref, Tile<Rays>& tile, GroupSe
 
 // Does the same for each of the shapes that are kept out of the BVH.
 template <Query kQuery>
-GroupSet test_unbounded(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups) {
+GroupSet test_unbounded(const Geometry& geometry, Tile<Rays>& tile, GroupSet groups,
+                        ShadowFilter* filter = nullptr) {
   for (const Ref ref : geometry.unbounded) {
     visit_kind(ref & kKindMask, [&]<class Shape>(Shape) {
       if constexpr (!Shape::kBounded || std::is_same_v<Shape, SphereShape>)
-        groups = test_shape<kQuery, Shape>(geometry, ref, tile, groups);
+        groups = test_shape<kQuery, Shape>(geometry, ref, tile, groups, filter);
     });
   }
   return groups;

@@ -49,10 +49,11 @@ inline constexpr Ref kMeshTriangleKind = 2;
 inline constexpr Ref kFirstLooseKind = 11;
 inline constexpr Ref kLooseSphereKind = 12;
 // No BVH holds a loose shape, so there these kinds mean a brick of a packed file, by its number,
-// and a node above such bricks. All rays take that node's children front to back, lest they load a
-// brick behind what they hit.
+// a node above such bricks, and an instance. All rays take that node's children front to back, lest
+// they load a brick behind what they hit.
 inline constexpr Ref kPackedBrickKind = kFirstLooseKind;
 inline constexpr Ref kPackedNodeKind = kFirstLooseKind + 1;
+inline constexpr Ref kInstanceKind = kFirstLooseKind + 2;
 inline constexpr Ref kSphereLeafKind = 14;
 inline constexpr Ref kRootNode = 0;
 inline constexpr Ref kNoRef = ~Ref{0};

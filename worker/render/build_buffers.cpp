@@ -57,9 +57,9 @@ ViewBuffers build_buffers(const BuiltScene& built, ViewRange views, const BuildP
   const bool has_fixed_eye = views.count == 1 && camera.is_pinhole();
 
   // The z-buffer needs one fixed pinhole and complete tiles, and handles neither instances nor
-  // surfaces that are cut away. Ray casting gives the same picture.
+  // alpha masks. Ray casting gives the same picture.
   buffers.uses_zbuffer = params.renderer == Renderer::kZbuffer && has_fixed_eye &&
-                         !built.has_instances_in(view_space) && !built.features.cuts &&
+                         !built.has_instances_in(view_space) && !built.features.alpha_masks &&
                          params.sampling.adaptive == 0;
   if (buffers.uses_zbuffer) {
     buffers.extents = project_extents(geometry, shapes_in(geometry, node_width), view_space, camera,

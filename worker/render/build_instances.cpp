@@ -8,6 +8,7 @@
 #include "worker/kernel/build/build_bvh.h"
 #include "worker/kernel/build/build_particles.h"
 #include "worker/kernel/build/presplit.h"
+#include "worker/kernel/build/unpack_shapes.h"
 
 namespace mpitrace {
 namespace {
@@ -55,9 +56,28 @@ std::vector<std::size_t> build_meshes(Scene& scene, const BrickOptions& options,
   return first_bricks;
 }
 
-// This is more than a shape's, because the transform into the brick's space rounds the rays again.
+// Returns the radius of a sphere around the centre of the part's box that holds all its shapes. It
+// does not depend on the tree.
+double radius_of(const Brick& brick, int node_width) {
+  const Brick::Part& part = brick.parts[kOpaque];
+  if (brick.has_particles || part.bvh.nodes.empty() || !part.unbounded.empty())
+    return length(part.box.size());
+  const Geometry geometry = brick.geometry(kOpaque);
+  double radius = 0;
+  for (std::vector<Ref> parents{kRootNode}; !parents.empty();) {
+    const auto children = children_of(geometry, node_width, parents.back());
+    parents.pop_back();
+    for (const auto& [box, ref] : children) {
+      const double farthest =
+          length(max(box.high - part.box.centre(), part.box.centre() - box.low));
+      if (farthest > radius) has_children(ref) ? parents.push_back(ref) : void(radius = farthest);
+    }
+  }
+  return radius;
+}
+
 double padding_of(const Box& instance) {
-  return 4 * kBoxPadding * (max_abs(instance.size()) + max_abs(instance.centre()));
+  return kInstancePadding * (max_abs(instance.size()) + max_abs(instance.centre()));
 }
 
 Hull hull_of_instance(const BuiltScene& built, Ref instance) {
@@ -79,14 +99,18 @@ using InstancePrims = std::array<UninitializedVector<PrimRef>, 2>;
 
 class InstanceWriter {
  public:
-  InstanceWriter(const BuiltScene& built, std::size_t count) : built_(built) {
+  InstanceWriter(const BuiltScene& built, std::size_t count, int node_width) : built_(built) {
     if (count * kInstanceFields > kNoRef >> kKindBits)
       throw InputError("its instances are too many for the size of their meshes");
     records.reserve(count * kInstanceFields);
+    for (std::size_t i = built.own_bricks; i < built.bricks.size(); ++i)
+      radii_.push_back(radius_of(built.bricks[i], node_width));
   }
 
   // Writes an instance of one part of a brick. `object` is 0 for one of the scene's own bricks.
-  PrimRef add(std::size_t brick, Opacity part, const Instance& instance, std::uint32_t object) {
+  // `opacity` is that of the top-level BVH which it is for.
+  PrimRef add(std::size_t brick, Opacity part, const Instance& instance, std::uint32_t object,
+              Opacity opacity) {
     const KernelSpace& main = built_.main_space;
     const Affine to_scene = instance.map * built_.bricks[brick].space.to_scene();
     const Box tight = main.box(bounds(built_.bricks[brick].parts[part].box, to_scene));
@@ -94,8 +118,7 @@ class InstanceWriter {
     if (built_.bricks[brick].has_particles)
       size = -static_cast<float>(length(to_scene.x) * main.scale);
     const SplitPoint position = SplitPoint::of(main.point(to_scene.origin));
-    // An instance's Ref may have any kind except kNodeKind and kSphereKind.
-    const Ref ref = static_cast<Ref>(records.size() << kKindBits) | kMeshTriangleKind;
+    const Ref ref = static_cast<Ref>(records.size() << kKindBits) | kInstanceKind;
 
     const auto [x, y, z] = main.to_object(to_scene);
     records.insert(
@@ -105,15 +128,22 @@ class InstanceWriter {
          make_vec4f(instance.colour, std::bit_cast<float>(instance.first_material)),
          make_words({static_cast<std::uint32_t>(2 * brick + part), object,
                      std::bit_cast<std::uint32_t>(size), instance.normal_set}),
-         position.remainder});
-    const double padding = padding_of(tight);
-    return {Box::around(tight.centre(), tight.size() * 0.5 + Vec3{1, 1, 1} * padding), ref};
+         make_vec4f(xyz_of(position.remainder), opacity)});
+    // The box of a turned box is much too large for a roundish mesh.
+    Vec3 half = tight.size() * 0.5;
+    if (brick >= built_.own_bricks) {
+      const Vec3 extent{length(to_scene.row(0)), length(to_scene.row(1)), length(to_scene.row(2))};
+      half = min(half, extent * (radii_[brick - built_.own_bricks] * main.scale));
+    }
+    return {Box::around(tight.centre(), half + Vec3{1, 1, 1} * padding_of(tight)), ref};
   }
 
   UninitializedVector<Vec4f> records;
 
  private:
   const BuiltScene& built_;
+  // There is one radius_of() for each of the meshes' bricks.
+  std::vector<double> radii_;
 };
 
 }  // namespace
@@ -124,13 +154,13 @@ void build_instances(Scene& scene, std::uint64_t objects, const BrickOptions& op
   std::size_t count = 2 * built.own_bricks;
   for (const Instance& instance : scene.instances)
     count += first_bricks[instance.mesh + 1] - first_bricks[instance.mesh];
-  InstanceWriter writer(built, count);
+  InstanceWriter writer(built, count, options.node_width);
 
   InstancePrims of_bricks;
   for (std::size_t brick = 0; brick < built.own_bricks; ++brick) {
     for (const Opacity part : {kOpaque, kTransparent}) {
       if (!built.bricks[brick].parts[part].empty())
-        of_bricks[part].push_back(writer.add(brick, part, {.colour = Rgb::grey(1)}, 0));
+        of_bricks[part].push_back(writer.add(brick, part, {.colour = Rgb::grey(1)}, 0, part));
     }
   }
   InstancePrims of_meshes;
@@ -143,18 +173,19 @@ void build_instances(Scene& scene, std::uint64_t objects, const BrickOptions& op
     const auto object = std::max(static_cast<std::uint32_t>(++objects), 1U);
     for (std::size_t brick = first_bricks[instance.mesh]; brick < first_bricks[instance.mesh + 1];
          ++brick)
-      of_meshes[opacity].push_back(writer.add(brick, kOpaque, instance, object));
+      of_meshes[opacity].push_back(writer.add(brick, kOpaque, instance, object, opacity));
   }
   scene.instances = std::vector<Instance>();
   built.instance_records = std::move(writer.records);
   SphereCursor no_spheres;
   for (const Opacity opacity : {kOpaque, kTransparent}) {
-    presplit(
+    const bool has_splits = presplit(
         of_meshes[opacity], 0, [&](Ref instance) { return hull_of_instance(built, instance); },
         options.threads);
     built.top_levels[opacity] = {
         build_bvh(of_bricks[opacity], options.node_width, options.threads, no_spheres).bvh,
         build_bvh(of_meshes[opacity], options.node_width, options.threads, no_spheres).bvh};
+    built.top_levels[opacity].meshes.has_splits = has_splits;
   }
 }
 

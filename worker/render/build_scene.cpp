@@ -25,7 +25,6 @@ Features features_of(const Scene& scene) {
   features.random_samples = params.sampling.samples > 1 || params.occlusion.rays > 0 ||
                             std::ranges::any_of(scene.lights, &Light::has_area) ||
                             std::ranges::any_of(scene.views, &Camera::has_lens, &View::camera);
-  features.cuts = !scene.clips.empty();
   features.ray_cones = params.mip_maps == Toggle::kOn && !scene.image_maps.empty();
   features.lifted_shadows =
       params.lifts_shadow_rays == Toggle::kOn &&
@@ -39,7 +38,7 @@ Features features_of(const Scene& scene) {
     features.patterns |= extended.has_pattern();
     features.model_terms |= extended.has_model_terms();
     features.patterned_shadows |= extended.has_patterned_shadow();
-    features.cuts |= extended.alpha_mode == AlphaMode::kMask;
+    features.alpha_masks |= extended.alpha_mode == AlphaMode::kMask;
   }
   return features;
 }

@@ -18,7 +18,7 @@ void transfer_each(Cursor& cursor, Vector& elements, const auto& transfer_elemen
 }
 
 void transfer_bvh(auto& cursor, auto& bvh) {
-  cursor.values(bvh.depth, bvh.kinds);
+  cursor.values(bvh.depth, bvh.kinds, bvh.has_splits);
   cursor.tables(bvh.nodes);
 }
 

@@ -71,6 +71,33 @@ class Integrator {
     }
   }
 
+  // Takes all samples at once in the packets that can see only a plain background, and returns
+  // their groups. Call it after start_tile().
+  GroupSet sample_empty_packets(RayCounts& counts) {
+    const auto is_all_in_bvh = [](const GeometrySet& set) {
+      return set.top_levels.empty() && set.shapes.unbounded.empty();
+    };
+    if (samples() < kMinSamplesToCull || params_.depth == 0 || camera_.has_lens() ||
+        find_hits_by_zbuffer || params_.background.kind != Background::Kind::kPlain ||
+        !is_all_in_bvh(built_.opaque) || !is_all_in_bvh(built_.transparent))
+      return 0;
+    GroupSet empty = 0;
+    for (int first = 0; first < kTileGroups; first += kPacketGroups) {
+      const GroupSet packet = pixels.groups & ((GroupSet{1} << kPacketGroups) - 1) << first;
+      if (packet != 0 && !may_see_shapes(packet)) empty |= packet;
+    }
+    // The sum is rounded as it would be sample by sample.
+    Float3 sum = all3(0.0F);
+    for (int i = 0; empty != 0 && i < samples() && !params_.channels.has(Aov::kAlpha); ++i)
+      sum = sum + splat(params_.background.colour);
+    for (GroupSet left = empty; left != 0;) {
+      const int group = take_lowest_bit(left);
+      sums.colour[group] = sum;
+      counts.eye += std::uint64_t{count(pixels.lanes[group])} * samples();
+    }
+    return empty;
+  }
+
   // Takes one sample of each pixel. Adds its colour to `colours`, and its other channels to `sums`.
   void take_sample(int sample, Tile<Float3>& colours, RayCounts& counts) {
     if (params_.depth == 0) return;
@@ -114,6 +141,28 @@ class Integrator {
   std::function<void(Tile<Rays>&)> find_hits_by_zbuffer;
 
  private:
+  // With fewer samples, may_see_shapes() would cost more than it saves.
+  static constexpr int kMinSamplesToCull = 4;
+
+  // The groups must fill a rectangle of pixels.
+  bool may_see_shapes(GroupSet groups) const {
+    const int first = std::countr_zero(groups);
+    const int last = kTileGroups - 1 - std::countl_zero(groups);
+    const std::array xs = {lowest(pixels.x[first]) - 0.5F, highest(pixels.x[last]) + 0.5F};
+    const std::array ys = {lowest(pixels.y[first]) - 0.5F, highest(pixels.y[last]) + 0.5F};
+    std::array<Rays, 4> corners;
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      corners[i] = camera_.rays_through(xs[i % 2], ys[i / 2], first_lanes(kLanes));
+      corners[i].t_max = kFarT;
+    }
+    const Beam beam(corners.data(), 0b1111, false);
+    const auto reaches = [&](const GeometrySet& set) {
+      const Bvh& bvh = *set.shapes.bvh;
+      return !bvh.nodes.empty() && beam.reaches_shapes(bvh.nodes.data());
+    };
+    return reaches(built_.opaque) || reaches(built_.transparent);
+  }
+
   // Returns the offset from the pixel's centre of a column or row of the regular sample grid.
   float offset_in_grid(int index) const {
     return (static_cast<float>(index) + 0.5F) / static_cast<float>(params_.samples_across) - 0.5F;

@@ -73,8 +73,12 @@ class TileTracer final : public Tracer {
     SampleSums& sums = integrator_.sums;
     const int samples = integrator_.samples();
     integrator_.start_tile();
-    for (int sample = 0; sample < samples; ++sample)
+    GroupSet& groups = integrator_.pixels.groups;
+    const GroupSet empty = integrator_.sample_empty_packets(counts);
+    groups &= ~empty;
+    for (int sample = 0; groups != 0 && sample < samples; ++sample)
       integrator_.take_sample(sample, sums.colour, counts);
+    groups |= empty;
     const Float weight = 1 / static_cast<float>(samples);
     for (GroupSet left = samples > 1 ? integrator_.pixels.groups : 0; left != 0;) {
       const int group = take_lowest_bit(left);

@@ -31,12 +31,10 @@ class AmbientOcclusion {
     int filled = 0;
     GroupSet tested = 0;
     Fans fans;
+    fans.rays = occlusion.rays;
     const auto trace = [&]() MPITRACE_INLINE_LAMBDA {
-      if (tested != 0 && occlusion.rays >= kMinFanRays) {
+      if (tested != 0)
         intersector_.find_shadows(shadows_.rays, tested, fans, shadows_.transmittance);
-      } else if (tested != 0) {
-        intersector_.find_shadows(shadows_.rays, tested, no_buffer_, shadows_.transmittance);
-      }
       tested = fans.starts = 0;
       for (int slot = 0; slot < filled; ++slot) {
         Float3& sum = unoccluded[owners[slot]];
@@ -61,6 +59,8 @@ class AmbientOcclusion {
         if (filled == 0 || owners[filled - 1] != group) {
           fans.starts |= GroupSet{1} << filled;
           fans.normals[filled] = hits.normal;
+          fans.instances[filled] =
+              built_.features.extended_shading ? hits.opaque_instance : kNoInstance;
         }
         owners[filled] = group;
         shadows_.transmittance[filled] = all3(1.0F);
@@ -79,16 +79,12 @@ class AmbientOcclusion {
   }
 
  private:
-  // With fewer rays from one point, finding the BVH's entry points there costs more than it saves.
-  static constexpr int kMinFanRays = 4;
-
   bool sky_is_black() const { return built_.params.occlusion.sky == Rgb{}; }
 
   const SceneInView& built_;
   SceneIntersector& intersector_;
   const Sampler& sampler_;
   ShadowRays& shadows_;
-  const ItemBuffer no_buffer_;
   std::vector<Sampler::SobolPoint> sobol_points_;
 };
 

@@ -20,8 +20,8 @@ struct Features {
   // Some material has_model_terms(), or has_patterned_shadow().
   bool model_terms = false;
   bool patterned_shadows = false;
-  // Clip planes or alpha masks cut some surfaces away.
-  bool cuts = false;
+  // Alpha masks cut holes in some surfaces.
+  bool alpha_masks = false;
   // Ray cones choose the image maps' MIP levels.
   bool ray_cones = false;
   // RenderParams::lifts_shadow_rays is on, and some triangle is smooth.

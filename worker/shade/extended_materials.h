@@ -50,6 +50,8 @@ HWY_INLINE void apply_opacity(const Vec4fLanes& field, Float cosine, bool hides_
   material.emission = material.emission * fade;
   material.specular = material.specular * fade;
   material.reflect = material.reflect * fade;
+  // A surface that does not show needs no shadow rays.
+  material.shadowed = material.shadowed & (fade > 0.0F);
 }
 
 // Moves weight from the refracted ray to the reflected one. On a surface that transmits nothing,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/kernel/instance_traversal.h"
+#include "worker/kernel/instance_space.h"
 #include "worker/shade/extended_materials.h"
 #include "worker/shade/projected_textures.h"
 
@@ -29,6 +29,7 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
   const Mask instanced = and_not(lanes, equal(instances, kNoInstance));
   HitShapes shapes;
   HitGeometries geometries{HitGeometries::kDirect, 0U};
+  hits.opaque_instance = kNoInstance;
   if (!any(instanced)) {
     shapes.read<kInterpolates>(built, built.opaque.shapes, 0, rays, lanes, point);
     decorate({geometries, rays.hit, point, rays.direction}, shapes);
@@ -40,6 +41,8 @@ HWY_INLINE void describe_instanced_hits(const SceneInView& built, const Rays& ra
   const auto [info, normal_set] = instance.field(kInstanceInfoField);
   geometries = {select(instanced, as_bits(info.x), HitGeometries::kDirect),
                 select(instanced, as_bits(normal_set), 0U)};
+  hits.opaque_instance = select(instanced & equal(instance.field(kInstanceRemainderField).w, 0.0F),
+                                instances, kNoInstance);
   // Only a cuboid reads the rays, and no brick that is turned or scaled holds one.
   Rays local_rays = rays;
   local_rays.origin = select(instanced, space.point(rays.origin), rays.origin);

@@ -1,14 +1,23 @@
 #include "worker/shade/material_records.h"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
-#include "worker/kernel/geometry.h"
+#include "common/math/elementary.h"
 
 namespace mpitrace {
 namespace {
 
 float one_if(bool condition) { return condition ? 1 : 0; }
 float one_if(Toggle toggle) { return one_if(toggle == Toggle::kOn); }
+
+float optical_depth(float transmittance) {
+  const double depth = transmittance > 0 ? -portable::log2(transmittance) : kMaxOpticalDepth;
+  const double steps =
+      std::round(std::clamp<double>(depth, 0, kMaxOpticalDepth) / kOpticalDepthStep);
+  return static_cast<float>(steps) * kOpticalDepthStep;
+}
 
 bool has_highlights(const RenderParams& params) {
   return params.highlights != Highlights::kNone && params.renderer != Renderer::kFlat;
@@ -58,8 +67,9 @@ std::vector<Vec4f> pack_extended_materials(const Scene& scene) {
     const Material material = as_rendered(source, scene.params);
     const ExtendedMaterial& extended = material.extended;
     records.push_back(make_vec4f(extended.tint, extended.fresnel));
-    records.push_back(
-        make_vec4f(material.shadow_transmittance, static_cast<float>(extended.metal)));
+    const auto [red, green, blue] = material.shadow_transmittance;
+    records.push_back({optical_depth(red), optical_depth(green), optical_depth(blue),
+                       static_cast<float>(extended.metal)});
     records.push_back({extended.opacity, one_if(extended.fades), one_if(extended.opaque_at_rim),
                        one_if(material.fogged)});
     records.push_back({extended.outline, extended.outline_power,
@@ -90,7 +100,7 @@ std::vector<Vec4f> pack_images(std::span<const Texture> textures) {
 
 bool is_transparent(const Material& material, const RenderParams& params) {
   const ExtendedMaterial& extended = material.extended;
-  if (extended.clips > 0 || extended.alpha_mode == AlphaMode::kMask) return true;
+  if (extended.alpha_mode == AlphaMode::kMask) return true;
   const Material rendered = as_rendered(material, params);
   return rendered.shadow_transmittance != Rgb{} ||
          (rendered.extended.alpha_mode == AlphaMode::kBlend && extended.has_patterned_shadow());

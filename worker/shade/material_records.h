@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "common/scene/scene.h"
-#include "worker/kernel/vec4f.h"
+#include "worker/kernel/geometry.h"
 
 // Packs materials into the records that the kernel reads. Below, `a?` is 1 if a is on and otherwise
 // 0, and bits(n) is the integer n stored in the bits of a float.
@@ -21,7 +21,7 @@
 //
 //   field            x             y               z                  w
 //   0 kTintField     tint (r, g, b)                                   fresnel
-//   1 kShadowField   shadow_transmittance (r, g, b)                   metal, as 0, 1 or 2
+//   1 kShadowField   optical depths (r, g, b)                         metal, as 0, 1 or 2
 //   2 kOpacityField  opacity       fades?          opaque_at_rim?     fogged?
 //   3 kOutlineField  outline       outline_power   bits(first_clip)   bits(clips)
 //   4 kCheckerField  checker_colour (r, g, b)                         checker?
@@ -35,7 +35,6 @@
 namespace mpitrace {
 
 inline constexpr int kMaterialFieldsLog2 = 2;
-inline constexpr int kExtendedFieldsLog2 = 3;
 
 enum ExtendedMaterialField : int {
   kTintField,
@@ -58,7 +57,8 @@ std::vector<Vec4f> pack_extended_materials(const Scene& scene);
 
 std::vector<Vec4f> pack_images(std::span<const Texture> textures);
 
-// Returns whether a shadow ray may pass a surface of this material, which transmits or is cut.
+// Returns whether a shadow ray may pass a surface of this material, which transmits or has
+// an alpha mask.
 bool is_transparent(const Material& material, const RenderParams& params);
 
 }  // namespace mpitrace

@@ -7,10 +7,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace mpitrace::HWY_NAMESPACE {
 
-HWY_INLINE Float3 splat(const std::array<float, 3>& values) {
-  return {values[0], values[1], values[2]};
-}
-
 // Returns (u, v, w) for a point that the texture's affine map has transformed.
 HWY_INLINE Float3 wrapped(UvMapping::Wrap wrap, const Float3& local) {
   if (wrap == UvMapping::Wrap::kFlat) return local;

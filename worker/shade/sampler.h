@@ -60,7 +60,7 @@ class Sampler {
   HWY_INLINE Float2 point(const SobolPoint& sobol, int group) const {
     const Uint flips = mix_bits(keys_[group] ^ sobol.salt);
     const auto to_unit = [](Uint digits) MPITRACE_INLINE_LAMBDA {
-      return (to_float(shift_right<9>(reversed(digits))) + 0.5F) * 0x1p-23F;
+      return (to_float(shift_right<9>(reverse_bits(digits))) + 0.5F) * 0x1p-23F;
     };
     return {to_unit(scrambled<Uint>(sobol.x, flips)),
             to_unit(scrambled<Uint>(sobol.y, mix_bits(flips + 1U)))};
@@ -77,16 +77,8 @@ class Sampler {
     return bits;
   }
 
-  template <int kStep = 16>
-  HWY_INLINE static Uint reversed(const Uint& bits) {
-    constexpr std::uint32_t kLower = ~0U / ((1U << kStep) + 1);
-    const Uint swapped = shift_left<kStep>(bits & kLower) | (shift_right<kStep>(bits) & kLower);
-    if constexpr (kStep > 1) return reversed<kStep / 2>(swapped);
-    return swapped;
-  }
-
   HWY_INLINE static std::uint32_t reversed(std::uint32_t bits) {
-    return first_lane(reversed(Uint(bits)));
+    return first_lane(reverse_bits(Uint(bits)));
   }
 
   Tile<Uint> keys_{};

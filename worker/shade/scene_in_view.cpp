@@ -2,14 +2,20 @@
 
 #include <algorithm>
 
+#include "worker/shade/material_records.h"
+
 namespace mpitrace {
 
-SceneInView::SceneInView(const BuiltScene& built) : BuiltScene(built) {
+SceneInView::SceneInView(const BuiltScene& built)
+    : BuiltScene(built), clip_planes_(own_bricks + 1) {
   instanced.records = instance_records.data();
+  instanced.has_one_geometry = own_bricks <= 1 && bricks.size() <= own_bricks + 1;
   for (const Brick& brick : bricks) {
     for (const Opacity opacity : {kOpaque, kTransparent})
       instanced.geometries.push_back(brick.geometry(opacity));
   }
+  for (std::size_t i = 0; i < 2 * own_bricks; ++i)
+    clip(instanced.geometries[i], clip_planes_[i / 2]);
   for (const auto& [brick, cache] : caches) {
     Geometry& geometry = instanced.geometries[2 * brick + kOpaque];
     geometry.records = cache->records();
@@ -27,8 +33,6 @@ void SceneInView::set_view(int index) {
   pack_loose_shapes(views[index], view_space);
   opaque = geometry_set(kOpaque);
   transparent = geometry_set(kTransparent);
-  clips.clear();
-  for (const Plane& clip : clip_planes) clips.push_back(space.plane(clip.normal, clip.point));
   projections.clear();
   for (const ProjectedTexture& texture : projected_textures)
     projections.push_back(pack_affine(texture.mapping.map * space.to_scene()));
@@ -53,12 +57,23 @@ GeometrySet SceneInView::geometry_set(Opacity opacity) {
   set.shapes.unbounded = unbounded;
   set.shapes.loose_records = loose_records_.data();
   set.shapes.space = space;
+  clip(set.shapes, clip_planes_.back());
 
   const TopLevel& top = top_levels[opacity];
   if (!top.bricks.nodes.empty() && (own_bricks > 1 || !has_direct_brick))
     set.top_levels.push_back(&top.bricks);
   if (!top.meshes.nodes.empty()) set.top_levels.push_back(&top.meshes);
   return set;
+}
+
+void SceneInView::clip(Geometry& geometry, std::vector<Vec4f>& planes) const {
+  if (clip_planes.empty()) return;
+  planes.resize(clip_planes.size());
+  std::ranges::transform(clip_planes, planes.begin(), [&](const Plane& plane) {
+    return geometry.space.plane(plane.normal, plane.point);
+  });
+  geometry.clip_planes = planes.data();
+  geometry.clip_ranges = &extended_materials[kOutlineField];
 }
 
 int SceneInView::max_bvh_depth() const {

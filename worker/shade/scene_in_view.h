@@ -46,17 +46,19 @@ class SceneInView : public BuiltScene {
   GeometrySet opaque;
   GeometrySet transparent;
   Instances instanced;
-  // A clip plane n.x = d is stored as (n, d).
-  std::vector<Vec4f> clips;
   // These are the projected textures' maps from kernel space (see pack_affine()).
   std::vector<std::array<Vec4f, kAffineFields>> projections;
 
  private:
   void pack_loose_shapes(const View& view, const ViewSpace& view_space);
   GeometrySet geometry_set(Opacity opacity);
+  // Gives the geometry the clip planes in its space, which are kept in `planes`.
+  void clip(Geometry& geometry, std::vector<Vec4f>& planes) const;
 
   std::deque<BrickPins> pins_;
   std::vector<Vec4f> loose_records_;
+  // These are for each of the scene's own bricks, and last for the view. Meshes are never clipped.
+  std::vector<std::vector<Vec4f>> clip_planes_;
   // The index is an Opacity.
   std::array<std::vector<Ref>, 2> unbounded_;
   bool uses_buffers_ = false;

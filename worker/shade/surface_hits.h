@@ -25,7 +25,9 @@ struct SurfaceHits {
   // The top bits hold the appearance's flags (see geometry.h).
   Uint material_number;
 
-  // These three members are set only with Features::extended_shading.
+  // These four members are set only with Features::extended_shading.
+  // This is kNoInstance unless the hit is in an instance among the opaque shapes.
+  Uint opaque_instance;
   Float3 mirror_tint;
   Float3 transmit_tint;
   // In these lanes, highlights ignore the lights' colours (Metal::kHighlights).

@@ -35,7 +35,7 @@ Brick build_brick(PackedShapes packed, const KernelSpace& space, const BrickOpti
   Brick brick{space, {}, packed.tag_fields, packed.prims.size(), {}};
   brick.has_single_sided = !options.single_sided.empty();
   SphereCursor spheres{packed.table.data() + packed.tag_fields};
-  presplit(
+  const bool has_splits = presplit(
       packed.prims, packed.spheres, [&](Ref shape) { return hull_of(spheres.table, shape); },
       options.threads);
   const std::span<PrimRef> prims = packed.prims;
@@ -49,6 +49,7 @@ Brick build_brick(PackedShapes packed, const KernelSpace& space, const BrickOpti
       options.transparent.empty() ? prims.size() : partition(prims, options.threads, is_opaque);
   brick.parts[kOpaque] = build_part(prims.first(opaque), kOpaque, options, spheres);
   brick.parts[kTransparent] = build_part(prims.subspan(opaque), kTransparent, options, spheres);
+  for (Brick::Part& part : brick.parts) part.bvh.has_splits = has_splits;
   brick.table = std::move(packed.table);
   return brick;
 }

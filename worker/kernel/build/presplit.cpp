@@ -80,16 +80,16 @@ std::size_t presplit_budget(std::size_t prims, std::size_t splittable) {
   return std::min(splittable << kMaxSplitDepth, (std::size_t{1} << 20U) + prims / 32);
 }
 
-void presplit(UninitializedVector<PrimRef>& prims, std::size_t spheres,
+bool presplit(UninitializedVector<PrimRef>& prims, std::size_t spheres,
               const std::function<Hull(Ref)>& hull_of, int threads) {
   const std::span<PrimRef> splittable = std::span(prims).subspan(spheres);
-  if (splittable.empty()) return;
+  if (splittable.empty()) return false;
   double min_gain = kMinGain * half_area_around_most(prims);
   // A thin rod with the area A ends in up to sqrt(2 A / min_gain) parts, and other shapes in fewer.
   const double root_sum = sum_over(splittable, threads, [&](const PrimRef& prim) {
     return prim.half_area() < 2 * min_gain ? 0 : std::sqrt(2.0 * prim.half_area());
   });
-  if (root_sum == 0) return;
+  if (root_sum == 0) return false;
   const double root_of_gain =
       root_sum / static_cast<double>(presplit_budget(prims.size(), splittable.size()));
   min_gain = std::max(min_gain, root_of_gain * root_of_gain);
@@ -108,10 +108,12 @@ void presplit(UninitializedVector<PrimRef>& prims, std::size_t spheres,
       added[task].pop_back();
     }
   });
+  const std::size_t whole = prims.size();
   for (UninitializedVector<PrimRef>& parts : added) {
     prims.insert(prims.end(), parts.begin(), parts.end());
     parts = UninitializedVector<PrimRef>();
   }
+  return prims.size() > whole;
 }
 
 }  // namespace mpitrace

@@ -14,8 +14,9 @@ std::size_t presplit_budget(std::size_t prims, std::size_t splittable);
 
 // Gives each shape or instance that fills little of a large box several smaller boxes instead,
 // which is Ernst and Greiner's early split clipping. The first `spheres` primitives are left alone.
-// The result follows from the shapes alone, and changes smoothly with them.
-void presplit(UninitializedVector<PrimRef>& prims, std::size_t spheres,
+// The result follows from the shapes alone, and changes smoothly with them. Returns whether any was
+// split.
+bool presplit(UninitializedVector<PrimRef>& prims, std::size_t spheres,
               const std::function<Hull(Ref)>& hull_of, int threads);
 
 }  // namespace mpitrace

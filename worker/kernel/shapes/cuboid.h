@@ -47,16 +47,21 @@ struct CuboidShape : ShapeDefaults {
     Float delay = -kRounding;
     for (const Float entry : passage.entries)
       delay = delay + select(entry > distance * (1 - kRounding), kRounding, 0.0F);
-    return {hit, distance + distance * max(delay, 0.0F)};
+    return {
+        hit, distance + distance * max(delay, 0.0F),
+        select(passage.enter.distance > 0.0F, passage.leave.gap / passage.leave.cosine, kInfinity)};
   }
 
   // Near an edge, the hit point alone would not tell the face.
   template <class Record>
   HWY_INLINE static Surface surface(const Record& record, const Rays& rays) {
     const Passage passage(record, rays);
-    const Crossing first = passage.first_ahead();
-    const Mask outward = select(passage.enter.distance > 0.0F, -first.cosine, first.cosine) > 0.0F;
-    return {select(outward, first.normal, -first.normal), 0.0F};
+    // A hit clearly beyond the entry is the exit, which shows where a clip plane cuts the entry
+    // away.
+    const Mask enters = rays.t_max < passage.enter.distance * (1 + 0x1p-16F);
+    const Crossing face = passage.leave.unless(enters, passage.enter);
+    const Mask outward = select(enters, -face.cosine, face.cosine) > 0.0F;
+    return {select(outward, face.normal, -face.normal), 0.0F};
   }
 
  private:

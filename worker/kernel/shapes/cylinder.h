@@ -19,7 +19,8 @@ HWY_INLINE Hit intersect_between_ends(Mask hit, const Roots& side, Float height,
   const Mask inside = hit & (enter <= leave) & (side.lower <= side.upper);
   const Mask enters = (enter > -t_offset) & (capped | equal(enter, side.lower));
   const Mask leaves = (leave > -t_offset) & (capped | equal(leave, side.upper));
-  return {inside & (enters | leaves), select(enters, enter, leave) + t_offset};
+  return {inside & (enters | leaves), select(enters, enter, leave) + t_offset,
+          select(enters & leaves, leave + t_offset, kInfinity)};
 }
 
 // A right circular cylinder, which has half the record and half the cost of a ConeShape.

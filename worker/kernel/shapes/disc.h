@@ -26,7 +26,7 @@ struct DiscShape : FlatShape {
 
   template <class Record>
   HWY_INLINE static Hit intersect(const Record& record, const Rays& rays) {
-    const auto [ahead, distance] = intersect_plane(record, rays);
+    const auto [ahead, distance, second] = intersect_plane(record, rays);
     const auto [centre, radius] = record.field(1);
     const Float3 from_centre = rays.at(distance) - centre;
     const Float square = dot(from_centre, from_centre);

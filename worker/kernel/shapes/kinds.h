@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "worker/kernel/clipping.h"
 #include "worker/kernel/shapes/cone.h"
 #include "worker/kernel/shapes/cuboid.h"
 #include "worker/kernel/shapes/cylinder.h"
@@ -96,19 +97,36 @@ concept NeedsRayShear = requires(const SharedRecord& record, const Rays& rays,
 };
 
 template <Query kQuery, class Shape, class Record>
+HWY_INLINE Hit intersect_unclipped(const Geometry& geometry, const Record& record, const Rays& rays,
+                                   const RayShear& shear) {
+  Hit hit = no_hit();
+  if constexpr (NeedsRayShear<Shape>) {
+    hit = Shape::template intersect<kQuery == Query::kEveryHit>(record, rays, shear);
+  } else {
+    hit = Shape::intersect(record, rays);
+  }
+  if constexpr (std::is_same_v<Shape, MeshTriangleShape>) {
+    if (geometry.has_single_sided && any(hit.lanes))
+      hit.lanes = Shape::cull(record, rays, hit.lanes,
+                              kQuery != Query::kClosestHit || geometry.traces_shadows);
+  }
+  return hit;
+}
+
+// This is kept out of line, since it would slow the traversals even in scenes without clip planes.
+template <Query kQuery, class Shape, class Record>
+HWY_NOINLINE Hit intersect_clipped(const Geometry& geometry, const Record& record,
+                                   const Rays& rays) {
+  const Hit hit = intersect_unclipped<kQuery, Shape>(geometry, record, rays, RayShear(rays));
+  return any(hit.lanes) ? clip(geometry, as_bits(appearance_of<Shape>(record).w), rays, hit) : hit;
+}
+
+template <Query kQuery, class Shape, class Record>
 HWY_INLINE Hit intersect(const Geometry& geometry, const Record& record, const Rays& rays,
                          const RayShear& shear) {
-  if constexpr (std::is_same_v<Shape, MeshTriangleShape>) {
-    Hit hit = Shape::intersect(record, rays, shear);
-    if (geometry.has_single_sided && any(hit.lanes))
-      hit.lanes =
-          Shape::cull(record, rays, hit.lanes, kQuery == Query::kAnyHit || geometry.traces_shadows);
-    return hit;
-  } else if constexpr (NeedsRayShear<Shape>) {
-    return Shape::intersect(record, rays, shear);
-  } else {
-    return Shape::intersect(record, rays);
-  }
+  if (geometry.clip_planes != nullptr) [[unlikely]]
+    return intersect_clipped<kQuery, Shape>(geometry, Record(record), Rays(rays));
+  return intersect_unclipped<kQuery, Shape>(geometry, record, rays, shear);
 }
 
 // Computes the RayShear on the spot, for a caller that would not reuse it.

@@ -41,8 +41,8 @@ struct PolygonShape : FlatShape {
   }
 
   // Rounding can turn an edge function to zero but never reverse its sign, and zero counts as
-  // inside.
-  template <class Record>
+  // inside. With kFillRule, it does so for only one of the polygons that share the edge.
+  template <bool kFillRule = false, class Record>
   HWY_INLINE static Hit intersect(const Record& record, const Rays& rays, const RayShear& shear) {
     const std::array<RayShear::Point, N> points = project_corners(record, shear);
     std::array<Float, N> edges;
@@ -69,6 +69,8 @@ struct PolygonShape : FlatShape {
     if (any(doubtful)) {
       const std::array<Float3, N> corners = read_corners(record);
       inside = and_not(inside, doubtful & (outside_extent(points) | equal(least, most)));
+      if constexpr (kFillRule)
+        inside = and_not(inside, on_unowned_edge(points, edges, least + most));
       const Float clamped =
           clamp_to_depths(clamp_to_edges(distance, corners, normal, rays), corners, rays, shear);
       distance = select(edge_on & (distance > 0.0F), clamped, distance);
@@ -125,6 +127,20 @@ struct PolygonShape : FlatShape {
       high = {max(high.x, point.x), max(high.y, point.y)};
     }
     return (max(low.x, low.y) > 0.0F) | (min(high.x, high.y) < 0.0F);
+  }
+
+  // Applies a rasterizer's top-left rule: a ray on an edge counts as moved a little along x, and
+  // far less along y. `winding` has the sign of the edge functions that are not zero.
+  HWY_INLINE static Mask on_unowned_edge(const std::array<RayShear::Point, N>& points,
+                                         const std::array<Float, N>& edges, Float winding) {
+    Mask unowned = no_lanes();
+    for (std::size_t i = 0; i < N; ++i) {
+      const RayShear::Point& next = points[(i + 1) % N];
+      const Float moved =
+          select(equal(points[i].y, next.y), next.x - points[i].x, points[i].y - next.y);
+      unowned = unowned | (equal(edges[i], 0.0F) & (select(winding < 0.0F, -moved, moved) < 0.0F));
+    }
+    return unowned;
   }
 
   // For a polygon seen edge-on, the distance to its plane has a large error. This function and the

@@ -16,7 +16,7 @@
 //   pack(source, space)            its record, as an array of fields
 //   unpack(table, record)          a bounded shape as the record has it, in the record's space
 //   hull(source)                   its Hull, if the sphere around its box is too loose
-//   intersect(record, rays)        the first hit of each ray; it may also take a RayShear
+//   intersect(record, rays)        each ray's Hit; it may also take a RayShear
 //   surface(record, point)         its Surface at a hit point; it may take the rays instead
 //
 // A shape must be convex or flat. It must report no hit that is farther from it than a few rounding
@@ -90,13 +90,16 @@ struct ObjectSpace {
   }
 };
 
-// Returns the first end, ahead of the ray's origin, of a chord that is centred at the distance
-// `middle`. For a ray that misses, `half_chord_squared` is negative.
-HWY_INLINE Hit intersect_chord(Float middle, Float half_chord_squared) {
-  const Mask hit = half_chord_squared > 0.0F;
-  if (!any(hit)) return no_hit();
+// Returns the ends of a chord that is centred at the distance `middle`. For a ray that misses,
+// `half_chord_squared` is negative.
+HWY_INLINE Hit ends_of_chord(Float middle, Float half_chord_squared) {
   const Float half_chord = sqrt(abs(half_chord_squared));
-  return first_ahead(hit, middle - half_chord, middle + half_chord);
+  return first_ahead(half_chord_squared > 0.0F, middle - half_chord, middle + half_chord);
+}
+
+// Does the same, but returns early if all rays miss.
+HWY_INLINE Hit intersect_chord(Float middle, Float half_chord_squared) {
+  return any(half_chord_squared > 0.0F) ? ends_of_chord(middle, half_chord_squared) : no_hit();
 }
 
 struct Roots {

@@ -40,6 +40,12 @@ struct SphereShape : ShapeDefaults {
     return intersect_chord(middle, half_squared);
   }
 
+  // This is faster where it is hard to predict whether any ray hits.
+  HWY_INLINE static Hit intersect_without_branch(const SharedRecord& record, const Rays& rays) {
+    const auto [middle, half_squared] = chord(record, rays);
+    return ends_of_chord(middle, half_squared);
+  }
+
   template <class Record>
   HWY_INLINE static Surface surface(const Record& record, const Float3& point) {
     const auto [centre, radius] = record.field(0);
