@@ -16,6 +16,9 @@ elseif(processor MATCHES avx2)
 endif()
 
 add_executable(embree_peer embree_peer.cpp)
+# The peers' folder has copies of our own libraries, which CMake would warn of in an RPATH.
+set_target_properties(embree_peer PROPERTIES SKIP_BUILD_RPATH ON)
+target_link_options(embree_peer PRIVATE LINKER:-rpath,${MPITRACE_PEERS}/lib)
 target_compile_definitions(embree_peer
   PRIVATE HWY_COMPILE_ONLY_STATIC HWY_BASELINE_TARGETS=HWY_${target})
 target_compile_options(embree_peer PRIVATE ${kernel_options})

@@ -123,11 +123,15 @@ def parallel(options: argparse.Namespace) -> None:
 def overheads(options: argparse.Namespace) -> None:
     def encoding_percent(program: Path, *outputs: str) -> float:
         def once() -> float:
+            # Some file systems flush a file that replaces another, which would time the disk.
+            for old in [*Path().glob("showpiece.*"), *Path().glob("ours.png")]:
+                old.unlink()
             programs.output_of(program, programs.ROOT / "scenes/showpiece.rt", "--threads", 1,
                                *outputs, "--timings", "timings.json")
             report = json.loads(Path("timings.json").read_text())
-            return float(100 * (report["ranks"][0]["encode_s"] + report["phases"]["write_s"])
-                         / report["phases"]["total_s"])
+            phases = report["phases"]
+            return float(100 * (report["ranks"][0]["encode_s"] + phases["write_s"])
+                         / sum(phases.values()))
 
         return median(once() for _ in range(options.repeats))
 

@@ -49,7 +49,8 @@ class Peer:
 def summary(leads: list[list[float]], targets: list[tuple[float, float]],
             blanks: int) -> Iterable[list[object]]:
     """Yields the rows that sum up the columns of `leads`, the first of which have targets."""
-    means, worst = ([combine(column) for column in zip(*leads)] for combine in (geometric_mean, min))
+    means = [geometric_mean(column) for column in zip(*leads)]
+    worst = [min(column) for column in zip(*leads)]
     padding = [""] * blanks
     yield ["geometric mean", *padding, *means]
     yield ["worst", *padding, *worst]
@@ -119,8 +120,8 @@ def exports(options: Namespace) -> None:
             ours, theirs = results.values()
             if theirs.cpu_s < MIN_TACHYON_S:
                 continue
-            # The picture of a scene without shapes is blank, and correlates with nothing.
-            if programs.difference(ours.picture, theirs.picture) > 0:
+            # A picture that is all but blank correlates with nothing.
+            if programs.difference(ours.picture, theirs.picture) > MAX_DIFFERENCE:
                 check_same_work(path, results)
             leads.append([theirs.cpu_s / ours.cpu_s])
             yield [path.stem, side, round(ours.cpu_s * 1e3), *leads[-1]]

@@ -59,7 +59,7 @@ def protein(atoms: int = 1_000_000) -> RaceScene:
 def lattice() -> RaceScene:
     """Eight million spheres on a jittered lattice."""
     cells = numpy.indices((200, 200, 200)).reshape(3, -1).T - 100
-    return RaceScene(160, with_radii(cells + default_rng(2).uniform(0.35, 0.65, cells.shape), 0.45))
+    return RaceScene(95, with_radii(cells + default_rng(2).uniform(0.3, 0.7, cells.shape), 0.4))
 
 
 def balls_and_sticks() -> RaceScene:

@@ -222,7 +222,7 @@ class EmbreeRenderer {
     float sum = 0;
     for (int first = 0; first < frame.occlusion_rays; first += kWidth) {
       for (int lane = 0; lane < kWidth; ++lane, point += step)
-        shadows_.aim(lane, surface.front, surface.normal + sphere_points_[point]);
+        shadows_.aim(lane, surface.front, unit(surface.normal + sphere_points_[point]));
       trace_shadows(occlusion_call_, frame);
       for (const float each : transmittance_) sum += each;
     }

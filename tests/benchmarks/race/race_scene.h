@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include <ImathVec.h>
 
 #include <array>
@@ -79,8 +78,8 @@ struct Frame {
   std::uint64_t rays = 0;
 };
 
-// Runs `PROGRAM FOLDER OUT.ppm`. For each line "SIDE OCCLUSION_RAYS" on standard input, this renders
-// a frame, and prints its processor time and its rays.
+// Runs `PROGRAM FOLDER OUT.ppm`. For each line "SIDE OCCLUSION_RAYS" on standard input, this
+// renders a frame, and prints its processor time and its rays.
 template <class Renderer>
 int serve_frames(int argc, char** argv) try {
   if (argc != 3) throw std::runtime_error("the arguments are FOLDER OUT.ppm");
