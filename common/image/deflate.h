@@ -15,7 +15,8 @@ enum class DeflateForm : std::uint8_t {
   kUnfinishedBlocks,
 };
 
-// The distances in bytes at which a picture's data tends to repeat. None may be 0.
+// The distances in bytes at which a picture's data tends to repeat. None may be 0, and those beyond
+// deflate's window of 32 KiB go unused.
 using MatchDistances = std::array<std::size_t, 3>;
 
 // Compresses rows that hold the differences between neighbouring pixels. It tries only the given

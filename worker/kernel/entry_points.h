@@ -17,7 +17,7 @@ class EntryPoints {
 
   using Point = std::array<float, 3>;
 
-  // `skip` is as in Rays.
+  // `skip` is the Rays::skip of all the fan's rays.
   template <Query kQuery>
   HWY_INLINE void gather(const Geometry& geometry, const Point& point, const Point& normal,
                          Ref skip) {

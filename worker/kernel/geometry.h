@@ -119,8 +119,9 @@ struct Geometry {
   bool traces_shadows = false;
   // This is set if the BVH has children of kPackedBrickKind. It belongs to one thread.
   BrickPins* pins = nullptr;
-  // These two are set if any material has clip planes. The first points at the field of the first
-  // extended record whose z and w are a range of the second. A plane n.x = d is stored as (n, d).
+  // These two are set if any material has clip planes. `clip_ranges` points at a field of material
+  // 0's extended record, whose z and w are the index of its first plane and the number of its
+  // planes. A plane n.x = d is stored as (n, d).
   const Vec4f* clip_ranges = nullptr;
   const Vec4f* clip_planes = nullptr;
   RayPadding ray_padding{};

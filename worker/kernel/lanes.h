@@ -106,7 +106,7 @@ HWY_INLINE Float inexact_multiply_add(Float a, Float b, Float c) {
 
 // The range of distances in which a ray is inside a box, cut down one slab at a time. The floats
 // are compared as integers, which leaves the multipliers free. That puts only negative distances in
-// the wrong order, and `first` is never negative. No distance may be NaN.
+// the wrong order, and `first` is never negative. A NaN gives an unspecified result.
 struct Interval {
   using Tag = hn::RebindToSigned<FloatTag>;
   hn::Vec<Tag> first_bits, last_bits;

@@ -26,7 +26,7 @@ class PacketTraversal {
         first_group_(first) {}
 
   // Gives up after `budget` steps, or at once if the rays diverge. Returns the groups that are then
-  // unfinished. Their hits so far remain valid.
+  // unfinished. Their hits so far remain valid, but a ShadowFilter must be told to forget its own.
   GroupSet run(int budget) {
     const Beam beam(packet_, groups_, kQuery != Query::kClosestHit && all_rays_finite());
     if (beam.spread > kMaxSpread) return groups_;
