@@ -19,12 +19,14 @@ using UintTag = hn::RebindToUnsigned<FloatTag>;
 
 inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(FloatTag()));
 
+// Each `raw` is mutable because GCC 12 keeps a struct in memory if all of it is const. That would
+// add needless stores to the inner loops, for any const variable that holds lanes.
 struct Mask {
-  hn::Mask<FloatTag> raw;
+  mutable hn::Mask<FloatTag> raw;
 };
 
 struct Float {
-  hn::Vec<FloatTag> raw;
+  mutable hn::Vec<FloatTag> raw;
 
   Float() = default;
   HWY_INLINE explicit Float(hn::Vec<FloatTag> lanes) : raw(lanes) {}
@@ -32,7 +34,7 @@ struct Float {
 };
 
 struct Uint {
-  hn::Vec<UintTag> raw;
+  mutable hn::Vec<UintTag> raw;
 
   Uint() = default;
   HWY_INLINE explicit Uint(hn::Vec<UintTag> lanes) : raw(lanes) {}
