@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(mpitrace VERSION 0.1.0 DESCRIPTION "A Whitted ray tracer for clusters" LANGUAGES C CXX)
+project(mpitrace VERSION 0.2.0 DESCRIPTION "A Whitted ray tracer for clusters" LANGUAGES C CXX)
 
 option(MPITRACE_WERROR "Treat compiler warnings as errors" OFF)
 option(MPITRACE_TESTS "Build the tests (needs GoogleTest)" OFF)
