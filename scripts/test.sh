@@ -12,7 +12,7 @@ source "$(dirname "$0")/lib/setup.sh"
 install_packages "${build_packages[@]}" libgtest-dev libgmock-dev python3-pytest python3-numpy \
   python3-openimageio python3-pil python3-matplotlib libsimgrid-dev iproute2 munge slurmctld \
   slurmd slurm-client tachyon-bin-nox libtachyon-mt-0 ffmpeg lammps python3-ase python3-mdanalysis \
-  draco
+  draco openimageio-tools environment-modules man-db
 if [[ -n ${MPITRACE_CORPUS:-} ]]; then MPITRACE_CORPUS=$(realpath -m "$MPITRACE_CORPUS"); fi
 # Debian's Python is the one that sees Debian's modules.
 build all -DMPITRACE_TESTS=ON -DMPITRACE_SIMULATOR=ON -DPython3_EXECUTABLE=/usr/bin/python3

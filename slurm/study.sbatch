@@ -2,7 +2,7 @@
 # A strong scaling study on 1, 2, 4... ranks, up to the whole allocation.
 #
 #   sbatch -p PARTITION -A ACCOUNT [-n RANKS] slurm/study.sbatch SCENE [FLAG...]
-#   scripts/study.sh --report NAME-study
+#   mpitrace-study --report NAME-study     (in a checkout, scripts/study.sh)
 #
 # The timing files go to NAME-study, or to $STUDY. Runs whose files exist already are skipped.
 # SCHEDULES is a space-separated list (default: dynamic), and REPEATS a number (default: 3).

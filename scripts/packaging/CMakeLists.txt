@@ -28,7 +28,25 @@ file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL
 configure_file(mpitrace-study.sh mpitrace-study @ONLY)
 install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/mpitrace-study TYPE BIN)
 
+# The module file names the prefix, which `cmake --install --prefix` gives only at that time.
+get_filename_component(launcher_dir "${MPIEXEC_EXECUTABLE}" DIRECTORY)
+set(module_file ${CMAKE_CURRENT_BINARY_DIR}/modulefile)
+install(CODE "
+  set(version [[${PROJECT_VERSION}]])
+  set(description [[${PROJECT_DESCRIPTION}]])
+  set(launcher_dir [[${launcher_dir}]])
+  set(bin_dir [[${CMAKE_INSTALL_BINDIR}]])
+  set(man_dir [[${CMAKE_INSTALL_MANDIR}]])
+  set(data_dir [[${data_dir}]])
+  get_filename_component(prefix \"\${CMAKE_INSTALL_PREFIX}\" ABSOLUTE)
+  configure_file([[${CMAKE_CURRENT_SOURCE_DIR}/modulefile.in]] [[${module_file}]] @ONLY)"
+  COMPONENT Module)
+install(FILES ${module_file} RENAME ${PROJECT_VERSION}
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/modulefiles/mpitrace COMPONENT Module)
+
 set(CPACK_GENERATOR DEB)
+# The package goes to /usr, and so needs no module file.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};${PROJECT_NAME};Unspecified;/")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The mpitrace authors" CACHE STRING "The package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION "Renders scenes and animations across MPI ranks, and reports their timings.")

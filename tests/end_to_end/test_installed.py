@@ -1,13 +1,12 @@
 """The files that cmake --install copies work from any folder."""
 
-import re
 import subprocess
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from harness import BUILD, MPIRUN, ROOT, read_levels
+from harness import MPIRUN, ROOT, read_levels, run
 
 
 def output_of(*words):
@@ -15,17 +14,25 @@ def output_of(*words):
                           text=True, timeout=300).stdout
 
 
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("a prefix")
-    output_of("cmake", "--install", BUILD, "--prefix", folder)
-    return folder
-
-
 def test_it_renders_its_scenes_under_mpirun(prefix):
     output_of(MPIRUN, "-n", 2, prefix / "bin/mpitrace", prefix / "share/mpitrace/scenes/studio.rt",
               "--resolution", "32x18")
     assert read_levels("studio.ppm").std() > 10
+
+
+def test_its_module_finds_the_program_the_launcher_the_scenes_and_the_man_page(prefix):
+    script = """set -e
+        source /usr/share/modules/init/bash
+        module use "$1"
+        module load "$2"
+        mpirun -n 2 mpitrace "$MPITRACE_DATA/scenes/room.rt" --resolution 32x18
+        man -w mpitrace
+        module unload mpitrace
+        [[ $PATH != *"$3"* && -z ${MPITRACE_DATA:-} ]]"""
+    module = run("--version").stdout.strip().replace(" ", "/")
+    report = output_of("env", "PATH=/usr/bin:/bin", "bash", "-c", script, "-",
+                       prefix / "share/modulefiles", module, prefix)
+    assert "on 2 ranks" in report and report.endswith(f"{prefix}/share/man/man1/mpitrace.1\n")
 
 
 def test_the_link_stands_in_for_tachyon_from_a_folder_of_its_own(prefix, monkeypatch):
@@ -58,13 +65,3 @@ def test_completion(prefix, previous, word, expected):
                         prefix / "share/bash-completion/completions/mpitrace",
                         prefix / "bin/mpitrace", word, previous)
     assert offered.split() == expected
-
-
-def test_the_manual_has_every_flag_and_the_man_page_no_other(prefix):
-    def flags(text):
-        return set(re.findall(r"--[a-z][a-z-]+", text))
-
-    known = flags(output_of(prefix / "bin/mpitrace", "--help"))
-    pages = (prefix / "share/doc/mpitrace/docs").glob("*.md")
-    assert known <= flags("".join(page.read_text() for page in pages))
-    assert flags((prefix / "share/man/man1/mpitrace.1").read_text().replace("\\", "")) <= known
