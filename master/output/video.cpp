@@ -44,18 +44,26 @@ std::string filters_for(const FrameShape& shape) {
   return fmt::format(
       "{4}scale={0}:{1}:force_original_aspect_ratio=decrease,format=gbrp,pad={0}:{1}:-1:-1,"
       "pad={0}+{2}:{1}+{3},fillborders=right={2}:bottom={3}:mode=smear,"
-      "scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,setsar=1",
+      "scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,setsar=1,"
+      // From version 7.1, ffmpeg takes these tags from the frames, and not from its options.
+      "setparams=color_primaries=bt709:color_trc=iec61966-2-1",
       width, height, width % 2, height % 2, has_alpha ? "premultiply=inplace=1," : "");
 }
 
 std::vector<std::string> ffmpeg_arguments(const VideoPlan& plan,
                                           const std::filesystem::path& part) {
+  const FrameShape shape = shape_of_png(plan.frames.front());
+  // x264 follows -crf. OpenH264, which builds without x264 have, follows only the bit rate.
+  constexpr double kBitsPerPixel = 0.5;
+  const double bit_rate =
+      std::clamp(kBitsPerPixel * shape.width * shape.height * plan.fps, 2e6, 2e8);
+  // Without -xerror, ffmpeg 4 and 5 exit with 0 when the disk fills as they finish the file.
   // clang-format off
-  return {plan.ffmpeg, "-hide_banner", "-loglevel", "error", "-y",
+  return {plan.ffmpeg, "-hide_banner", "-loglevel", "error", "-xerror", "-y",
           "-f", "image2pipe", "-c:v", "png", "-framerate", fmt::format("{}", plan.fps),
           "-i", "pipe:0",
-          "-vf", filters_for(shape_of_png(plan.frames.front())),
-          "-c:v", "h264", "-crf", "18",
+          "-vf", filters_for(shape),
+          "-c:v", "h264", "-crf", "18", "-b:v", fmt::format("{:.0f}", bit_rate),
           "-colorspace", "bt709", "-color_primaries", "bt709", "-color_trc", "iec61966-2-1",
           "-movflags", "+faststart", "-f", "mp4", part};
   // clang-format on

@@ -94,6 +94,15 @@ def test_the_frames_stay_until_the_video_is_whole(monkeypatch):
     assert files_here() == ["a.mp4", "in", "timings.json"] and len(decoded("a.mp4")) == 3
 
 
+def test_a_disk_that_fills_as_the_video_is_finished_keeps_the_frames(monkeypatch):
+    job = (*write_scenes([1, 2, 3]), "--resume", "-o")
+    run(*job, "whole.mp4")
+    put_fake_ffmpeg_on_path(monkeypatch, f"""trap '' XFSZ
+        exec prlimit --fsize={os.path.getsize("whole.mp4") - 100} {shutil.which("ffmpeg")} "$@" """)
+    run(*job, "a.mp4", status=1)
+    assert len(os.listdir("a.mp4.frames")) == 3 and not Path("a.mp4").exists()
+
+
 both_kinds = pytest.mark.parametrize("scenes", [["in/f###.rt"], ["in/f001.rt", "--turntable", 3]])
 
 
