@@ -12,12 +12,13 @@ namespace mpitrace {
 namespace {
 
 // If the window is too large, Open MPI's call hangs on some ranks, so the free space is checked
-// first.
-bool has_room_for_window(std::size_t size) {
+// first. A node's teams may all see the same space as free, so each keeps to its ranks' share.
+bool has_room_for_window(std::size_t size, const World& world) {
   const char* folder = std::getenv("OMPI_MCA_osc_sm_backing_directory");
   std::error_code error;
   const auto space = std::filesystem::space(folder != nullptr ? folder : "/dev/shm", error);
-  return !error && space.available > size + size / 4;
+  const std::uintmax_t share = space.capacity / world.node().ranks * world.group().ranks_here;
+  return !error && std::min(space.available, share) > size + size / 4;
 }
 
 }  // namespace
@@ -87,7 +88,7 @@ std::span<const std::byte> NodeMemory::publish(std::size_t size, bool try_window
   const auto fits = [&] { return size <= storage_->in_window.size(); };
   std::array<double, 2> plan{};
   if (builds) {
-    const bool in_window = try_window && (fits() || has_room_for_window(size));
+    const bool in_window = try_window && (fits() || has_room_for_window(size, world_));
     plan = {static_cast<double>(size), in_window ? 1.0 : 0};
   }
   // Unlike a broadcast, a reduction waits for every rank. A rank that was lost during the build is

@@ -35,7 +35,7 @@ void SharedFile::check(int code) const {
 template <class Byte, class Call>
 void SharedFile::transfer(std::uint64_t offset, std::span<Byte> bytes, const Call& call) {
   constexpr std::size_t kBytesAtOnce = std::size_t{8} << 20U;
-  for (std::size_t done = 0; done < bytes.size(); done += kBytesAtOnce) {
+  for (std::size_t done = 0; done < bytes.size();) {
     const auto count = static_cast<int>(std::min(kBytesAtOnce, bytes.size() - done));
     const std::scoped_lock lock(world_.mpi().mutex);
     MPI_Status status;
@@ -44,8 +44,9 @@ void SharedFile::transfer(std::uint64_t offset, std::span<Byte> bytes, const Cal
                &status));
     int moved = 0;
     MPI_Get_count(&status, MPI_BYTE, &moved);
-    if (moved != count)
+    if (moved <= 0)
       throw std::runtime_error(fmt::format("cannot write all of {}; is the disk full?", name_));
+    done += moved;
   }
 }
 

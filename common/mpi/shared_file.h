@@ -13,8 +13,11 @@ class SharedFile {
  public:
   // Returns whether the job can use MPI-IO on the file. A rank alone may not have started MPI, a
   // simulated cluster has no disks, and ROMIO takes what precedes a colon for a file system's name.
+  // Open MPI adds a suffix to the path in a buffer of 256 bytes, which it does not check.
   static bool is_available(const World& world, const std::string& path) {
-    return world.size() > 1 && !is_simulated() && path.find(':') == std::string::npos;
+    constexpr std::size_t kLongestPath = 220;
+    return world.size() > 1 && !is_simulated() && path.find(':') == std::string::npos &&
+           path.size() <= kLongestPath;
   }
 
   // This and close() are collective and block, so the ranks should have just met.
