@@ -65,9 +65,11 @@ add_library(mpitrace_master STATIC
   teams/dealer.cpp
   teams/form_teams.cpp
   teams/movie.cpp
+  teams/movie_files.cpp
   teams/particle_movie.cpp
   teams/picture_queue.cpp
   teams/remark_filter.cpp
+  teams/sample_scene.cpp
   teams/team_frames.cpp
   teams/team_leader.cpp
   teams/team_messages.cpp

@@ -21,15 +21,17 @@ namespace {
 std::optional<LoadedScene> load_and_tell(Job& job, Remarks& remarks) {
   const Interruptible interruptible;
   const auto load = [&] {
-    std::optional<LoadedScene> loaded = load_scene(job.options, job.make_renderer, remarks,
-                                                   readers_of_group(job.rank.world, job.options));
-    print_remarks(job.options, remarks);
-    return loaded;
+    remarks = {};
+    return load_scene(job.options, job.make_renderer, remarks,
+                      readers_of_group(job.rank.world, job.options));
   };
   std::optional<LoadedScene> loaded = load();
-  if (!loaded || !adopt_earlier_defaults(*loaded, job.options)) return loaded;
-  loaded.reset();
-  return load();
+  if (loaded && adopt_earlier_defaults(*loaded, job.options)) {
+    loaded.reset();
+    loaded = load();
+  }
+  print_remarks(job.options, remarks);
+  return loaded;
 }
 
 // Returns whether the scene's picture or video is finished, and reports it if so.
@@ -157,7 +159,7 @@ ExitStatus render_one_scene(Job& job) {
   Remarks remarks;
   std::optional<LoadedScene> loaded = load_and_tell(job, remarks);
   if (!loaded) return ExitStatus::kBadInput;
-  job.write_legend(loaded->particle_sources);
+  job.write_legend(*loaded);
   if (loaded->trajectory_frames) {
     job.note_phase(&Phases::parse_s, start_s);
     const Movie movie = movie_of_trajectories(job, std::move(*loaded), std::move(remarks));

@@ -22,4 +22,9 @@ Failure describe_failure(const std::exception& error) {
   return {ExitStatus::kFailure, error.what()};
 }
 
+void throw_failure(const Failure& failure) {
+  if (failure.status == ExitStatus::kBadInput) throw InputError(failure.message);
+  throw std::runtime_error(failure.message);
+}
+
 }  // namespace mpitrace

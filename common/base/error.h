@@ -30,4 +30,7 @@ struct Failure {
 // InputError give kFailure, so the master catches its StoppedEarly before this call.
 Failure describe_failure(const std::exception& error);
 
+// Throws an exception that describe_failure() turns back into the failure.
+[[noreturn]] void throw_failure(const Failure& failure);
+
 }  // namespace mpitrace

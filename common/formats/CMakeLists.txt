@@ -78,6 +78,7 @@ add_library(mpitrace_readers STATIC
   particles/source_frame.cpp
   particles/spacing_probes.cpp
   particles/xtc_file.cpp
+  particles/xyz_columns.cpp
   particles/xyz_file.cpp
   piece_source.cpp
   places.cpp

@@ -50,6 +50,8 @@ inline constexpr std::array kNames<NormalFixup> = {"off", "flip", "guess"};
 // The settings that only one reader uses: the first group is for .dat files, the second for .rt.
 struct Conventions {
   Transparency transparency = Transparency::kPlain;
+  // This is the later mode of a file that names both, which alone counted in release 0.1.0.
+  Transparency last_transparency = Transparency::kPlain;
   Toggle shadow_filter = Toggle::kOn;
   float light_scale = 1;
   ShaderMode shader_mode = ShaderMode::kAuto;

@@ -58,6 +58,10 @@ inline constexpr std::uint64_t kMaxParticles = 1'000'000'000'000;
 inline constexpr std::size_t kMaxColumns = 4096;
 inline constexpr std::size_t kMaxParticleLineBytes = std::size_t{1} << 20U;
 inline constexpr std::size_t kMaxLabels = 100'000;
+// This limits the columns of all the frames that one run shows.
+inline constexpr std::size_t kMaxColumnsOfFrames = 10'000'000;
+// This limits a packed file's description, and a picture's manifest.
+inline constexpr std::size_t kMaxDescriptionBytes = std::size_t{256} << 20U;
 inline constexpr std::size_t kMaxParticlesLines = 100'000;
 // The kernel numbers a packed file's bricks in 28 bits, and its tree must fit beside them.
 inline constexpr std::uint64_t kMaxPackedBricks = 1U << 25U;

@@ -11,6 +11,8 @@ namespace mpitrace {
 namespace {
 
 constexpr auto kFirstParticleFormat = static_cast<std::size_t>(SceneFormat::kLammps);
+static_assert(std::ranges::equal(std::span(kNames<SceneFormat>).subspan(kFirstParticleFormat),
+                                 kNames<ParticleFormat>, std::equal_to<std::string_view>()));
 
 void set_format(const SourceFile& file, std::string_view format, ReadContext& context) {
   context.format = format;

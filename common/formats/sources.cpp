@@ -16,6 +16,15 @@
 namespace mpitrace {
 namespace {
 
+// Throws InputError for a file that unpacks beyond the limit.
+std::uintmax_t unpacked_size(const std::filesystem::path& path) {
+  GzipFile file(path);
+  std::array<char, kMaxWordBytes> buffer;
+  std::uintmax_t size = 0;
+  for (std::string_view piece; !(piece = file.read(buffer)).empty();) size += piece.size();
+  return size;
+}
+
 // Reads piece by piece, so that a pipe works, and so that a wrong file is refused early.
 // make_check(likely size) returns a function to call with each piece. Both throw InputError.
 std::string read_unpacked(const std::filesystem::path& path, const auto& make_check) try {
@@ -27,6 +36,13 @@ std::string read_unpacked(const std::filesystem::path& path, const auto& make_ch
     check(piece);
     // Memory for the whole file is reserved only once its start has passed the check.
     if (!bytes.empty()) bytes.reserve(file.size_hint());
+    // A large gzip file is measured first, so that one beyond the limit takes no memory.
+    constexpr std::size_t kLargeBytes = std::size_t{64} << 20U;
+    if (bytes.size() == kLargeBytes && !file.can_seek() && std::filesystem::is_regular_file(path)) {
+      const std::uintmax_t size = unpacked_size(path);
+      make_check(size);
+      bytes.reserve(size);
+    }
   }
   return bytes;
 } catch (const InputError& error) {

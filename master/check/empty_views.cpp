@@ -33,6 +33,8 @@ bool sees_anything(BlockRenderer& renderer, StripLayout strips) {
 void warn_of_empty_views(ReadContext& context, const RendererFactory& make_renderer) {
   auto probe = std::make_unique<Scene>(context.builder.scene);
   probe->crop = {};
+  // A shape that is in view counts, even if it faces away.
+  for (Material& material : probe->materials) material.single_sided = Toggle::kOff;
 
   probe->params = {};
   probe->params.renderer = Renderer::kFlat;

@@ -105,7 +105,8 @@ std::uint64_t parse_memory(const std::string& text) {
   // A small number without a unit might mean bytes, or mebibytes as in SLURM.
   constexpr double kLeastWithoutUnit = 1 << 20;
   const double bytes = has_unit ? std::ldexp(number, 10 * static_cast<int>(power)) : number;
-  if (bytes < 1 || bytes > 0x1p60 || (!has_unit && (!letters.empty() || bytes < kLeastWithoutUnit)))
+  if (bytes > 0x1p60) throw InputError("is beyond the limit of 1 EiB");
+  if (bytes < 1 || (!has_unit && (!letters.empty() || bytes < kLeastWithoutUnit)))
     throw InputError(
         fmt::format("must be a size with its unit, such as 500M or 16G, not {}", in_quotes(text)));
   return static_cast<std::uint64_t>(bytes);
@@ -306,8 +307,13 @@ std::optional<SceneFormat> format_to_read(const Options& options) {
 
 std::vector<ImagePath> images_to_write(const Options& options) {
   std::vector<ImagePath> images = options.tachyon_images.value_or(std::vector<ImagePath>{});
+  // Only a file of particles has a time step for its extension, as in dump.100.
+  const bool is_scene = options.format && options.format < SceneFormat::kLammps;
+  const std::string stem = is_scene && !options.movie_frame
+                               ? without_gzip_suffix(options.scene).stem().string()
+                               : scene_name(options.scene);
   if ((!options.tachyon_images && options.video.empty()) || !options.outputs.empty())
-    std::ranges::copy(name_images(options.outputs, options.scene), std::back_inserter(images));
+    std::ranges::copy(name_images(options.outputs, stem), std::back_inserter(images));
   for (ImagePath& image : images) {
     if (options.read_options.as_tachyon && has_printf_number(image.path))
       image.numbering = Numbering::kPrintf;

@@ -146,7 +146,7 @@ SceneList list_movie_scenes(CommandLine& line) {
     return without_digits(scene.path) == pattern;
   };
   SceneList list;
-  if (std::ranges::all_of(scenes, is_like_first)) list.first_of_series = scenes[0];
+  if (std::ranges::all_of(scenes, is_like_first)) list.series = scenes;
   select_frames(scenes, range, {scenes.front().frame, scenes.back().frame}, line.notes);
   list.scenes = std::move(scenes);
   return list;

@@ -17,8 +17,8 @@ struct SceneFile {
 struct SceneList {
   // These are the scenes that --frames selects.
   std::vector<SceneFile> scenes;
-  // This is the first of all the scenes, if their names differ only in their numbers.
-  std::optional<SceneFile> first_of_series;
+  // These are all the scenes, selected or not, if their names differ only in their numbers.
+  std::vector<SceneFile> series;
 };
 
 // Returns whether the name stands for numbered files.

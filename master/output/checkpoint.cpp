@@ -25,7 +25,7 @@ Checkpoint::Checkpoint(std::filesystem::path path, const OutputLock& lock, bool 
   if (!file_) return;
   // A file named *.checkpoint counts as a checkpoint even if its first bytes are damaged.
   if (path_.extension() != ".checkpoint" &&
-      !CheckpointHeader::could_be_checkpoint(file_->read(0, CheckpointHeader::kMaxBytes)))
+      !CheckpointHeader::could_be_checkpoint(file_->read(0, CheckpointHeader::kUsualBytes)))
     throw InputError(fmt::format("{} is no checkpoint; give --checkpoint another name", name_));
   if (if_exists == IfExists::kDiscard || file_->size() == 0) {
     remove();

@@ -28,7 +28,9 @@
 namespace mpitrace {
 
 struct CheckpointHeader {
-  static constexpr std::size_t kMaxBytes = 4096;
+  // Only long selections and lists of colours make a header larger than kUsualBytes.
+  static constexpr std::size_t kUsualBytes = 4096;
+  static constexpr std::size_t kMaxBytes = std::size_t{16} << 20U;
 
   // The number of complete pictures before the one whose strips follow.
   int pictures_done = 0;

@@ -9,7 +9,10 @@
 namespace mpitrace {
 
 CheckpointReader::CheckpointReader(const DiskFile& file) : file_(file), file_size_(file.size()) {
-  const std::string start = file.read(0, CheckpointHeader::kMaxBytes);
+  std::string start = file.read(0, CheckpointHeader::kUsualBytes);
+  // The header has no zero byte, and every record has one.
+  if (start.find('\0') == std::string::npos)
+    start = file.read(0, std::min<std::uint64_t>(file_size_, CheckpointHeader::kMaxBytes));
   std::string_view rest = start;
   header_ = CheckpointHeader::take_from(rest);
   if (header_ && (header_->strip_rows < 1 || !std::has_single_bit<unsigned>(header_->strip_rows)))

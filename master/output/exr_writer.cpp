@@ -55,8 +55,9 @@ class ExrWriter final : public ImageWriter {
                             EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
     }
     add_text("software", "mpitrace");
-    for (const auto& [name, value] : metadata.notes) add_text("mpitrace:" + name, value);
+    // The stamp is sought near the file's start, and the settings may be long.
     if (!metadata.stamp.empty()) add_text("comments", metadata.stamp);
+    for (const auto& [name, value] : metadata.notes) add_text("mpitrace:" + name, value);
     if (encoding.dpi > 0)
       check(exr_attr_set_float(context_, part_, "xDensity", static_cast<float>(encoding.dpi)));
     add_matrix("worldToCamera", world_to_camera(metadata.camera));

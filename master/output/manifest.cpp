@@ -8,6 +8,7 @@
 
 #include "common/base/error.h"
 #include "common/base/hash.h"
+#include "common/formats/limits.h"
 #include "common/formats/particles/packed_header.h"
 #include "master/output/stamp_attribute.h"
 
@@ -72,7 +73,8 @@ std::optional<Manifest> read_manifest(const std::filesystem::path& path, std::st
   std::string text = read_attribute(real, kManifestAttribute);
   if (text.empty()) {
     const auto beside = DiskFile::open_for_reading(hidden_beside(real, kManifestSuffix));
-    if (beside && beside->read(0, first_line.size()) == first_line)
+    if (beside && beside->size() <= kMaxDescriptionBytes &&
+        beside->read(0, first_line.size()) == first_line)
       text = beside->read(0, beside->size());
   }
   if (!text.starts_with(first_line)) return std::nullopt;

@@ -27,10 +27,8 @@ std::string scene_name(const std::filesystem::path& scene) {
   return is_time_step ? file : file.stem();
 }
 
-std::vector<ImagePath> name_images(const std::vector<std::string>& given,
-                                   const std::filesystem::path& scene) {
+std::vector<ImagePath> name_images(const std::vector<std::string>& given, const std::string& stem) {
   if (given.empty()) {
-    const std::string stem = scene_name(scene);
     return {{stem + ".exr", ImageFormat::kExr, Numbering::kAppended},
             {stem + ".ppm", ImageFormat::kPpm, Numbering::kAppended}};
   }

@@ -35,10 +35,9 @@ std::optional<ImageFormat> image_format_of(const std::filesystem::path& path);
 // Returns the scene's name without its folder and extension. The number of LAMMPS' dump.100 stays.
 std::string scene_name(const std::filesystem::path& scene);
 
-// Returns the images to write. With no `given` paths, they are the scene's name with .exr and .ppm,
+// Returns the images to write. With no `given` paths, they are `stem` with .exr and .ppm,
 // in the current folder. Throws InputError for a name whose extension is not an image format.
-std::vector<ImagePath> name_images(const std::vector<std::string>& given,
-                                   const std::filesystem::path& scene);
+std::vector<ImagePath> name_images(const std::vector<std::string>& given, const std::string& stem);
 
 // Inserts -camN before each extension. `camera` indexes Scene::cameras.
 std::vector<ImagePath> with_camera_number(std::vector<ImagePath> images, int camera);

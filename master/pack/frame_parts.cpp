@@ -10,10 +10,11 @@ namespace {
 struct DividedFrame {
   FramePlace place;
   std::vector<LineMark> marks;
+  std::string cut_short{};
 
   template <class Archive>
   void serialize(Archive& archive, unsigned /*version*/) {
-    transfer(archive, place, marks);
+    transfer(archive, place, marks, cut_short);
   }
 };
 
@@ -107,6 +108,7 @@ std::vector<DividedFrame> scan_on_first_rank(const Lockstep& ranks, const Partic
   std::vector<DividedFrame> frames = {divide(trajectory.first_place(), marks[0], can_seek, count)};
   if (trajectory.fixed_frame != trajectory.index().first().number)
     frames.push_back(divide(trajectory.place_of(1), marks[1], can_seek, count));
+  frames.back().cut_short = trajectory.describe_cut();
   return frames;
 }
 
@@ -140,7 +142,7 @@ FramePart part_for_rank(DividedFrame whole, int rank) {
   const std::uint64_t records = std::exchange(frame.records, end.line - first.line);
   frame.body = {first.offset, end.offset - first.offset, frame.body.line + first.line,
                 frame.body.point};
-  return {std::move(whole.place), records, whole.marks[1].line < records};
+  return {std::move(whole.place), records, whole.marks[1].line < records, whole.cut_short};
 }
 
 }  // namespace

@@ -10,6 +10,8 @@ struct FramePart {
   // These are the whole frame's.
   std::uint64_t all_records = 0;
   bool is_divided = false;
+  // This is the warning about a later frame that is cut short, or is empty.
+  std::string cut_short;
 };
 
 struct FrameParts {

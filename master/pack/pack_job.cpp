@@ -31,6 +31,11 @@ void note_flags_without_effect(const Options& options) {
   if (!options.outputs.empty() || !options.video.empty()) flags.emplace("-o");
   if (!options.legend.empty()) flags.emplace("--legend");
   if (!options.preview.empty()) flags.emplace("--preview");
+  if (!options.checkpoint.empty()) flags.emplace("--checkpoint");
+  if (options.fps) flags.emplace("--fps");
+  if (options.team_size > 0) flags.emplace("--team-size");
+  if (options.schedule.kind != SchedulePlan().kind) flags.emplace("--schedule");
+  if (options.schedule.block_rows != SchedulePlan().block_rows) flags.emplace("--block-rows");
   if (!flags.empty())
     print_note(options,
                fmt::format("--pack renders nothing, so it ignores {}", fmt::join(flags, ", ")));
@@ -79,18 +84,14 @@ ExitStatus run_packing(Job& job, const CommandLine& line) {
       job.note_phase(phase, std::exchange(start_s, job.since_start.seconds()));
     });
   } catch (const SharedFailure& failure) {
-    if (failure.status == ExitStatus::kBadInput) throw InputError(failure.what());
-    throw;
+    throw_failure({failure.status, failure.what()});
   } catch (const std::exception& error) {
     // The other ranks may be waiting in a collective call.
     if (world.size() == 1) throw;
     unlink(part_file.c_str());
     world.fail(describe_failure(error).message);
   }
-  if (result.without_position > 0) {
-    const std::string text =
-        fmt::format("{} without a finite position in {} left out",
-                    counted(result.without_position, "point"), printable(options.scene));
+  for (const std::string& text : result.warnings) {
     if (options.read_options.strict) throw InputError(text);
     Console(stderr).print(fmt::format("mpitrace: warning: {}\n", text));
   }

@@ -83,7 +83,12 @@ class Packer {
     header.columns = frame.survey.columns;
     header.cell = frame.survey.cell;
     header.selection = looks_.select;
-    result.without_position = frame.without_position;
+    if (!part.cut_short.empty()) result.warnings.push_back(part.cut_short);
+    if (frame.without_position > 0) {
+      result.warnings.push_back(fmt::format("{} without a finite position in {} left out",
+                                            counted(frame.without_position, "point"),
+                                            printable(options_.scene)));
+    }
     // Looks that could not be rendered are refused before the long part of the work.
     ranks_.run([&] {
       naming_file(file_.path, [&] { make_style(looks_, header.first, header.columns); });
@@ -172,6 +177,7 @@ class Packer {
     return frame;
   }
 
+  // This must find just what survey_first_frame() does, for a packed file to give the same pixels.
   SurveyedFrame survey(const FramePart& part, const Columns& wanted) const {
     SurveyedFrame frame = read(part, wanted);
     FirstFrame& found = frame.survey;

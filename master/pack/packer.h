@@ -11,7 +11,7 @@ struct PackResult {
   PackedHeader header;
   std::uint64_t bytes = 0;
   std::vector<std::string> notes;
-  std::uint64_t without_position = 0;
+  std::vector<std::string> warnings;
 };
 
 // Is told of each phase as it ends.

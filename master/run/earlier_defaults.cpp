@@ -8,29 +8,83 @@
 namespace mpitrace {
 namespace {
 
-// Returns whether the first of the animation's frames that shows its origin has the earlier value
-// of a setting.
-bool has_frames_with(std::string_view setting, std::string_view earlier_value,
-                     const PictureList& asked_pictures, const Options& options) {
-  if (!asked_pictures.is_animation()) return false;
-  SceneSummary earlier = asked_pictures.scene();
-  for (auto& [name, value] : earlier.settings) {
-    if (name == setting) value = earlier_value;
-  }
-  const PictureList earlier_pictures(earlier, options);
+// What the files that --resume finds tell of how the work was begun.
+struct EarlierWork {
+  enum class Origin : std::uint8_t { kThisRelease, kFirstRelease, kUnknown };
 
-  const Encoding& encoding = earlier_pictures.encoding();
-  const bool has_stamps = std::ranges::any_of(encoding.formats, has_stamp_in_header);
-  for (int index = 0; index < asked_pictures.size(); ++index) {
-    const auto state_in = [&](const PictureList& pictures) {
-      return examine_frame(pictures.plan_of(index), encoding, earlier.changed);
-    };
-    if (state_in(asked_pictures) == FrameState::kFinished) return false;
-    // A skipped frame whose stamp is not this render's has one of 0.1.0.
-    const FrameState state = state_in(earlier_pictures);
-    if (state == FrameState::kFinished || (has_stamps && is_skipped(state))) return true;
+  Origin origin = Origin::kThisRelease;
+  // These are the earlier defaults that it has, or may have if its origin is unknown.
+  NamedValues settings{};
+};
+
+// Returns the values that 0.1.0 would have used, where they differ and no flag is given.
+NamedValues earlier_defaults_of(const Settings& settings, bool is_tachyon, const Options& options) {
+  NamedValues earlier;
+  const auto add = [&](std::string_view name, auto value) {
+    if (!is_assigned(options.read_options.flags, name)) earlier.emplace_back(name, name_of(value));
+  };
+  if (is_tachyon && settings.lights == LightFrame::kCamera) add(kLightsSetting, LightFrame::kWorld);
+  if (settings.params.mip_maps == Toggle::kOn) add(kMipMapsSetting, Toggle::kOff);
+  if (is_tachyon && settings.conventions.transparency == Transparency::kBoth)
+    add("transparency", settings.conventions.last_transparency);
+  return earlier;
+}
+
+EarlierWork work_in_checkpoint(const CheckpointHeader& saved, NamedValues earlier) {
+  std::erase_if(earlier, [&](const auto& setting) {
+    return value_or_default(saved.identity.settings, setting.first) != setting.second;
+  });
+  using enum EarlierWork::Origin;
+  return {saved.identity.inputs.empty() ? kFirstRelease : kThisRelease, std::move(earlier)};
+}
+
+PictureList with_settings(SceneSummary scene, const NamedValues& settings, const Options& options) {
+  for (auto& [name, value] : scene.settings) {
+    const auto changed = std::ranges::find(settings, name, &NamedValues::value_type::first);
+    if (changed != settings.end()) value = changed->second;
   }
-  return false;
+  return {std::move(scene), options};
+}
+
+// The first of an animation's frames that shows its origin decides.
+EarlierWork work_in_frames(const PictureList& asked, const NamedValues& earlier,
+                           const Options& options) {
+  if (!asked.is_animation()) return {};
+  // This release may have begun the work with none of those settings, with one or with all.
+  std::vector<NamedValues> choices(1);
+  for (const auto& setting : earlier) choices.push_back({setting});
+  if (earlier.size() > 1) choices.push_back(earlier);
+  std::vector<PictureList> lists;
+  for (const NamedValues& choice : choices)
+    lists.push_back(with_settings(asked.scene(), choice, options));
+
+  using enum EarlierWork::Origin;
+  const bool has_stamps = std::ranges::any_of(asked.encoding().formats, has_stamp_in_header);
+  EarlierWork work;
+  for (int index = 0; index < asked.size(); ++index) {
+    FrameState state = FrameState::kToRender;
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      state = examine_frame(lists[i].plan_of(index), asked.encoding(), asked.scene().changed);
+      if (state == FrameState::kFinished) return {kThisRelease, choices[i]};
+    }
+    // A skipped frame whose stamp is not this render's has one of 0.1.0.
+    if (is_skipped(state) && has_stamps) return {kFirstRelease, earlier};
+    if (is_skipped(state)) work = {kUnknown, earlier};
+  }
+  return work;
+}
+
+void note_lasting_changes(const LoadedScene& loaded, const Options& options) {
+  if (!loaded.scene.projected_textures.empty()) {
+    print_note(options,
+               "the work so far is from mpitrace 0.1.0, which left the scene's TexFunc out, and so "
+               "lacks it; give --restart for an even picture");
+  }
+  if (loaded.has_models) {
+    print_note(options,
+               "the work so far is from mpitrace 0.1.0, which drew many models otherwise; give "
+               "--restart if the picture comes out uneven");
+  }
 }
 
 }  // namespace
@@ -44,46 +98,30 @@ bool adopt_earlier_defaults(const LoadedScene& loaded, Options& options) {
       !writes_only_files(options) || !(is_tachyon || has_mip_maps || loaded.has_models))
     return false;
   const PictureList pictures(summarize(loaded, options), options);
+  const NamedValues earlier = earlier_defaults_of(loaded.settings, is_tachyon, options);
   const std::optional<CheckpointHeader> saved =
       read_checkpoint_header(checkpoint_path_of(options, pictures.images_of(0)));
-  if (saved && saved->identity.inputs.empty() && !loaded.scene.projected_textures.empty()) {
-    print_note(options,
-               "the checkpoint is from mpitrace 0.1.0, which left the scene's TexFunc out, "
-               "so its rows will lack it; give --restart for an even picture");
-  }
-  if (saved && saved->identity.inputs.empty() && loaded.has_models) {
-    print_note(options,
-               "the checkpoint is from mpitrace 0.1.0, which drew many models otherwise; "
-               "give --restart if the picture comes out uneven");
-  }
+  const EarlierWork work =
+      saved ? work_in_checkpoint(*saved, earlier) : work_in_frames(pictures, earlier, options);
 
-  std::vector<Assignment>& flags = options.read_options.flags;
-  const std::size_t count_before = flags.size();
-  const auto adopt = [&](std::string_view name, std::string_view value) {
+  if (work.origin == EarlierWork::Origin::kUnknown) {
+    for (const auto& [name, value] : work.settings) {
+      print_note(options, fmt::format("if the finished frames are from mpitrace 0.1.0, the rest "
+                                      "need --{} {} to match them",
+                                      name, value));
+    }
+    return false;
+  }
+  if (work.origin == EarlierWork::Origin::kFirstRelease) note_lasting_changes(loaded, options);
+  for (const auto& [name, value] : work.settings) {
     const Setting& setting = *find_setting(name);
-    if (is_assigned(flags, name)) return;
-    flags.push_back({&setting, std::string(value)});
+    options.read_options.flags.push_back({&setting, value});
     print_note(options,
                fmt::format("the work so far was done with --{0} {1}, so the run goes on that way; "
                            "--{0} {2} --restart begins again",
                            name, value, setting.show(loaded.settings)));
-  };
-  const auto was_saved = [&](std::string_view name, auto value) {
-    return saved && value_or_default(saved->identity.settings, std::string(name)) == name_of(value);
-  };
-  const auto adopt_if_used = [&](std::string_view name, auto value) {
-    if (saved ? was_saved(name, value) : has_frames_with(name, name_of(value), pictures, options))
-      adopt(name, name_of(value));
-  };
-  if (is_tachyon && loaded.settings.lights == LightFrame::kCamera)
-    adopt_if_used(kLightsSetting, LightFrame::kWorld);
-  if (has_mip_maps) adopt_if_used(kMipMapsSetting, Toggle::kOff);
-  for (const Transparency mode : {Transparency::kVmd, Transparency::kRaster3d}) {
-    if (loaded.settings.conventions.transparency == Transparency::kBoth &&
-        was_saved("transparency", mode))
-      adopt("transparency", name_of(mode));
   }
-  return flags.size() > count_before;
+  return !work.settings.empty();
 }
 
 }  // namespace mpitrace

@@ -57,16 +57,16 @@ void Job::check_outputs(std::vector<std::filesystem::path> paths,
   check_writable(paths, real_inputs);
 }
 
-void Job::write_legend(std::span<const ParticleSource> sources) const {
+void Job::write_legend(const LoadedScene& loaded) const {
   if (options.legend.empty()) return;
   std::vector<Legend> legends;
-  for (const ParticleSource& source : sources) {
+  for (const ParticleSource& source : loaded.particle_sources) {
     if (!source.legend.empty()) legends.push_back(source.legend);
   }
   if (options.read_options.check) return print_note(options, "--legend has no effect with --check");
   if (legends.empty())
     return print_note(options, "--legend has no effect: no particles are coloured by a column");
-  check_writable({options.legend}, {});
+  check_writable({options.legend}, loaded.real_paths);
   write_file_atomically(options.legend, legend_svg(legends));
   console.print(fmt::format("wrote {}\n", printable(options.legend)));
 }

@@ -8,6 +8,7 @@
 #include "master/output/video.h"
 #include "master/report/console.h"
 #include "master/run/job_control.h"
+#include "master/run/load_scene.h"
 
 namespace mpitrace {
 
@@ -36,7 +37,7 @@ class Job {
   // Reports that the picture in those files, or else the video, needs no rendering.
   void skip_finished(const Manifest& manifest, const std::vector<std::filesystem::path>& paths,
                      const std::set<std::filesystem::path>& real_inputs);
-  void write_legend(std::span<const ParticleSource> sources) const;
+  void write_legend(const LoadedScene& loaded) const;
 
   // Adds what all the ranks have done together on the job's one scene to the record.
   void add_work(WorkRecord work) const;

@@ -49,8 +49,8 @@ class PictureList {
   Identity identity() const { return {scene_.inputs, without_defaults(scene_.settings)}; }
   bool is_animation() const { return scene_.views[0].is_frame(); }
 
-  // Returns the pictures from `first` on that share a built scene: the following frames of an
-  // animation, or a still alone, since a still's geometry is built around its own eye.
+  // Returns the pictures from `first` on that share a batch: the following frames of an animation,
+  // or a still alone, since its item buffer is built for its own eye.
   PictureRange batch_from(int first) const { return {first, is_animation() ? size() - first : 1}; }
 
   // Returns the summary that a run with --frames for just that frame would have.

@@ -129,9 +129,7 @@ std::optional<RoutedMessage> WorkerPool::poll_workers() {
     if (const auto* failed = std::get_if<BatchFailure>(&message)) {
       if (failed->batch != batch_id_) continue;
       const auto& [status, cause] = failed->failure;
-      const std::string text = fmt::format("rank {}: {}", incoming->sender, cause);
-      if (status == ExitStatus::kBadInput) throw InputError(text);
-      throw std::runtime_error(text);
+      throw_failure({status, fmt::format("rank {}: {}", incoming->sender, cause)});
     }
     if (const auto* signalled = std::get_if<StopSignal>(&message)) {
       rank_.peers_signal = signalled->number;

@@ -55,6 +55,7 @@ class Dealer {
     bool is_broken = false;
     // This is the fraction of its current picture that the team has stored.
     double progress = 0;
+    int withdrawals = 0;
     int messages = 0;
     std::optional<int> messages_in_all;
 
@@ -104,6 +105,7 @@ class Dealer {
     if (order.is_recall) return send(order.team, Recall{order.picture});
     Deal deal = pictures_.deal_of(order.picture);
     deal.picture = order.picture;
+    deal.withdrawals = states_[order.team].withdrawals;
     deal.is_taken_over = taken_over_.contains(order.picture);
     if (!queue_.is_enabled(previewing_team_)) previewing_team_ = order.team;
     deal.previews = order.team == previewing_team_;
@@ -214,6 +216,7 @@ class Dealer {
     if (!queue_.is_enabled(team)) return;
     taken_over_.insert(queue_.held_by(team).begin(), queue_.held_by(team).end());
     queue_.disable(team);
+    ++states_[team].withdrawals;
     send(team, Withdraw{});
     states_[team].progress = 0;
     job_.interrupt_progress();
@@ -254,14 +257,13 @@ class Dealer {
   DealingResult conclude() {
     result_.has_work_left = queue_.unfinished() > 0;
     if (result_.has_work_left || !result_.bad.empty()) job_.interrupt_progress();
-    if (failure_ && failure_->status == ExitStatus::kBadInput) throw InputError(failure_->message);
-    if (failure_) throw std::runtime_error(failure_->message);
+    if (failure_) throw_failure(*failure_);
     std::ranges::sort(result_.bad);
     if (!result_.has_work_left) job_.show_progress(1);
     if (resumed_checkpoints_ > 0)
       job_.console.print(fmt::format("resumed {}\n", counted(resumed_checkpoints_, "checkpoint")));
     if (filter_.repeats() > 0) {
-      print_note(job_.options, fmt::format("the warnings of {} were like earlier ones",
+      print_note(job_.options, fmt::format("the warnings or notes of {} were like earlier ones",
                                            counted(filter_.repeats(), "more scene")));
     }
     if (!result_.has_work_left) return result_;

@@ -1,17 +1,8 @@
 #pragma once
 
-#include "master/cli/scene_list.h"
-#include "master/run/job.h"
-#include "master/run/load_scene.h"
+#include "master/teams/sample_scene.h"
 
 namespace mpitrace {
-
-// What one scene tells of the others: which folders their files are in, and how much memory they
-// take.
-struct SampleScene {
-  std::vector<std::filesystem::path> files;
-  std::uint64_t bytes_needed = 0;
-};
 
 struct Movie {
   std::vector<SceneFile> scenes;

@@ -1,19 +1,24 @@
 #include "master/teams/particle_movie.h"
 
 #include "common/base/stop_signals.h"
-#include "common/formats/particles/load_particles.h"
 
 namespace mpitrace {
 namespace {
 
-Movie movie_from(LoadedScene loaded, std::vector<SceneFile> scenes, Remarks told) {
-  SampleScene sample;
-  for (const InputFile& file : loaded.files) sample.files.push_back(file.path);
-  // A team holds one frame while it reads the next.
-  for (const Mesh& mesh : loaded.scene.meshes) {
-    if (mesh.particles && !mesh.particles->is_packed())
-      sample.bytes_needed += 2 * kPeakBytesPerParticle * mesh.particles->count;
-  }
+// Returns the first file of a series that has particles. A run that inserts them starts with none.
+// Returns null if the files are of another kind.
+const SceneFile* first_of_series(const std::vector<SceneFile>& series, const Options& options) {
+  if (series.empty() || !numbers_its_scenes(options)) return nullptr;
+  const std::optional<ParticleFormat> format = particle_format_of(series[0].path, options.format);
+  if (!format) return nullptr;
+  return &*std::ranges::find_if(series.begin(), series.end() - 1, [&](const SceneFile& scene) {
+    return !has_only_empty_frames(scene.path, *format);
+  });
+}
+
+Movie movie_from(LoadedScene loaded, const std::string& path, std::vector<SceneFile> scenes,
+                 Remarks told) {
+  SampleScene sample = sample_of_particles(loaded, path, scenes);
   return {std::move(scenes), std::move(loaded.particle_sources), std::move(sample),
           std::move(told)};
 }
@@ -50,23 +55,22 @@ Movie movie_of_trajectories(const Job& job, LoadedScene loaded, Remarks told) {
     }
   }
   for (const std::string& note : notes) print_note(job.options, note);
-  return movie_from(std::move(loaded), std::move(scenes), std::move(told));
+  return movie_from(std::move(loaded), job.options.scene, std::move(scenes), std::move(told));
 }
 
 Movie movie_of_files(const Job& job, SceneList list) {
-  const std::optional<SceneFile>& first = list.first_of_series;
+  const Interruptible interruptible;
+  const double start_s = job.since_start.seconds();
+  const SceneFile* const first = first_of_series(list.series, job.options);
   if (settings_of(job.options.read_options.flags).looks.frame != Looks::kAllFrames)
     print_note(job.options,
                "--frame picks a frame within each file; --frames picks among the files");
-  if (!first || !numbers_its_scenes(job.options) ||
-      !particle_format_of(first->path, job.options.format)) {
+  if (first == nullptr) {
     if (!job.options.legend.empty())
       print_note(job.options,
                  "--legend has no effect: each of these scenes has colours of its own");
     return {std::move(list.scenes)};
   }
-  const Interruptible interruptible;
-  const double start_s = job.since_start.seconds();
   const Options options = options_for_scene(job.options, *first);
   Remarks told;
   std::optional<LoadedScene> loaded =
@@ -81,9 +85,9 @@ Movie movie_of_files(const Job& job, SceneList list) {
              fmt::format("all frames have the framing, radius and colour range of {}; with "
                          "{{name}} in every output, each file would have its own",
                          printable(first->path)));
-  job.write_legend(loaded->particle_sources);
+  job.write_legend(*loaded);
   for (SceneFile& scene : list.scenes) scene.frame_inputs = loaded->files;
-  return movie_from(std::move(*loaded), std::move(list.scenes), std::move(told));
+  return movie_from(std::move(*loaded), first->path, std::move(list.scenes), std::move(told));
 }
 
 }  // namespace mpitrace

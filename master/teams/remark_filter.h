@@ -13,13 +13,13 @@ class RemarkFilter {
  public:
   // Returns the remarks that are to be shown.
   Remarks unseen_of(const std::string& scene, Remarks remarks);
-  // Returns how many scenes' warnings have been left out.
+  // Returns how many scenes had warnings left out, or notes with other numbers than were shown.
   int repeats() const { return repeats_; }
 
  private:
-  bool is_new(const std::string& scene, std::string text);
-
-  std::set<std::string> seen_;
+  // These are the remarks that were shown, without the scene's name, and also without numbers.
+  std::set<std::string> shown_;
+  std::set<std::string> kinds_shown_;
   int repeats_ = 0;
 };
 

@@ -107,7 +107,7 @@ bool TeamLeader::poll() {
 
 void TeamLeader::take(TeamMessage message) {
   std::visit(Overloaded{[&](Deal& deal) {
-                          if (is_broken_) return;
+                          if (is_broken_ || deal.withdrawals < withdrawals_) return;
                           Options options = options_;
                           if (deal.frame.views.empty())
                             options = options_for_scene(options, deal.scene);
@@ -126,6 +126,7 @@ void TeamLeader::take(TeamMessage message) {
                           }
                         },
                         [&](Withdraw&) {
+                          ++withdrawals_;
                           drop_waiting();
                           if (current_ != nullptr) current_->is_recalled = true;
                         },

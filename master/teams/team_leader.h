@@ -72,6 +72,7 @@ class TeamLeader {
   bool is_broken_ = false;
   bool is_dismissed_ = false;
   int messages_sent_ = 0;
+  int withdrawals_ = 0;
 };
 
 // This is the TeamLead of every rank but the master.

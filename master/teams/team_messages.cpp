@@ -22,9 +22,9 @@ void serialize(Archive& archive, InputFile& file, unsigned /*version*/) {
 
 template <class Archive>
 void serialize(Archive& archive, Deal& deal, unsigned /*version*/) {
-  transfer(archive, deal.picture, deal.is_taken_over, deal.previews, deal.scene.path,
-           deal.scene.frame, deal.scene.is_trajectory_frame, deal.scene.frame_inputs,
-           deal.scene.frame_guides, deal.frame);
+  transfer(archive, deal.picture, deal.withdrawals, deal.is_taken_over, deal.previews,
+           deal.scene.path, deal.scene.frame, deal.scene.is_trajectory_frame,
+           deal.scene.frame_inputs, deal.scene.frame_guides, deal.frame);
 }
 
 template <class Archive>

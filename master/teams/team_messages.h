@@ -26,6 +26,8 @@ namespace mpitrace {
 struct Deal {
   // This indexes the movie's scenes, or the animation's frames.
   int picture = 0;
+  // This counts the Withdraw messages before it, since a later one may overtake it.
+  int withdrawals = 0;
   // If this is set, a team that is now lost may have begun the picture.
   bool is_taken_over = false;
   bool previews = false;

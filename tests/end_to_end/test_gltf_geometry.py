@@ -88,6 +88,11 @@ def test_draco():
     for accessor in file.root["accessors"]:
         del accessor["bufferView"]
     assert corners_of(file.write()) == QUARTERS
+    # After a header of 11 bytes and the kind of traversal come the counts, in 7 bits to a byte.
+    whole = file.data
+    file.data = whole[:13] + b"\xff\xff\xff\x7f" + whole[17:]
+    assert f"too short for {2 ** 28 - 1} faces" in run(file.write(), status=2).stderr
+    file.data = whole
     file.root["bufferViews"][0]["byteLength"] = len(data) // 2
     assert "Draco data is damaged" in run(file.write(), status=2).stderr
 

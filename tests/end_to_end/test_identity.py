@@ -163,6 +163,7 @@ def old_frames():
 def test_frames_of_the_first_release_are_reused_with_a_note(kinds, unchecked, old_frames):
     skipped, printed = resume(*OLD_TURN, *outputs(kinds), "--strict")
     assert skipped == 2 and f"note: {unchecked}" in printed
+    assert "--mip-maps off" in printed and ("drew many models" in printed) == (kinds != "ppm")
     for kind in kinds.split():
         assert Path(f"f2.{kind}").read_bytes() == (OLD_FRAMES / f"f2.{kind}").read_bytes()
         assert read_levels(f"f4.{kind}").shape == (8, 12, 3)

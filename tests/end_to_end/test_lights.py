@@ -85,3 +85,12 @@ def test_a_turntable_that_was_begun_with_fixed_lights_resumes_with_them():
     assert "skipping" not in run(*words, "f#.png", "--resume", "--lights", "camera").stdout
     again = run(*words, "f#.png", "--resume").stdout
     assert "--lights world" not in again and "skipping 4" in again
+
+
+def test_frames_that_were_begun_with_two_earlier_defaults_resume_with_both():
+    scene = export().replace(
+        "Camera", "Shader_Mode Full Trans_Raster3D Trans_VMD End_Shader_Mode Camera", 1)
+    words = (write("a.dat", scene), *TURNTABLE, "-o", "f#.exr")
+    run(*words, "--lights", "world", "--transparency", "vmd", "--frames", "1-2")
+    printed = run(*words, "--resume").stdout
+    assert all(part in printed for part in ("--lights world", "--transparency vmd", "skipping 2"))

@@ -11,6 +11,7 @@ import zlib
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from harness import BINARY, MPIRUN, files_here, run, write
 
@@ -81,6 +82,31 @@ def sparse_in_memory(name, size):
     return name
 
 
+def with_jpeg_that_declares(side):
+    Image.new("RGB", (8, 8)).save("a.jpg")
+    data = Path("a.jpg").read_bytes()
+    Path("a.jpg").write_bytes(data.replace(b"\x08\0\x08\0\x08", struct.pack(">BHH", 8, side, side)))
+    return write("a.rt", CAMERA + "bg a.jpg\n")
+
+
+def gzip_bomb(name):
+    Path(name).write_bytes(gzip.compress(b"\n" * MIB) * 1100)
+    return name
+
+
+def packed_file_with_description_of(size):
+    write("a.bricks", "mpitrace bricks\n")
+    with open("a.bricks", "ab") as file:
+        file.write(struct.pack("<IIQ", 1, size, 0))
+        file.truncate(2 * size)
+    return "a.bricks"
+
+
+def with_particles(pairs):
+    write("a.xyz", "0 0 0\n")
+    return write("a.rt", f"{CAMERA}particles a.xyz {pairs}\n")
+
+
 # Each entry has a function that writes a scene, and a text that its refusal must contain.
 OVER_LIMIT = {
     "picture": (lambda: write("a.rt", CAMERA + "R 65537 9\n"), "65536"),
@@ -114,6 +140,16 @@ OVER_LIMIT = {
     "model's JSON": (lambda: write("a.gltf", '{"extras": ' + "[" * 1_000_000), "1000"),
     "declared faces": (lambda: write("a.ply", "ply\nformat ascii 1.0\nelement vertex 4000000000\n"
                                               "property float x\nend_header\n"), "less than"),
+    "declared pixels": (lambda: with_jpeg_that_declares(15_000), "cut short"),
+    "gzip": (lambda: gzip_bomb("a.nff.gz"), "limit"),
+    "particles": (lambda: write("a.xyz", "2e12\n\nC 0 0 0\n"), "1000000000000"),
+    "columns": (lambda: write("a.xyz", "1 " * 5000), "4096"),
+    "columns of all frames": (lambda: write("a.xyz", "0\nProperties=pos:R:3:a:R:4000\n" * 9 + (
+        "1\nProperties=pos:R:3:a:R:4000\n" + "0 " * 4003 + "\n") * 2600), "10000000"),
+    "types": (lambda: write("a.xyz", "x y z type\n" + "".join(
+        f"0 0 0 {i}\n" for i in range(101_000))), "100000"),
+    "comparisons": (lambda: with_particles(f'select="{" or ".join(["x>0"] * 1001)}"'), "1000"),
+    "packed file's description": (lambda: packed_file_with_description_of(3 << 30), "256 MiB"),
 }
 
 

@@ -123,6 +123,14 @@ def test_what_all_scenes_have_in_common_is_said_once():
     assert "4 more scenes" in done.stdout and done.stdout.count("100%") == 1
 
 
+def test_notes_that_differ_in_numbers_are_all_shown_for_one_scene_and_then_counted():
+    for number in 1, 2, 3:
+        write(f"{number}.xyz", f"x y z a\n0 0 0 0\n1 0 0 {number}\n")
+    done = run("1.xyz", "2.xyz", "3.xyz", "-o", "{name}.png", "--resolution", "16x9",
+               "--colour-by", "a", "--radius", "7:1,8:1,1")
+    assert all(words in done.stdout for words in ("'7'", "'8'", "2 more scenes"))
+
+
 def edit_unnoticeably(path, old, new):
     """Changes a file but not its size or time."""
     before = os.stat(path)

@@ -76,6 +76,11 @@ def test_the_default_teams_follow_the_pictures_and_the_memory(monkeypatch):
     assert timings(*MOVIE[:3], "--frames", "1-8", ranks=4)["teams"] == 1
 
 
+def test_frames_of_another_render_count_as_work_for_the_teams():
+    run(*MOVIE[:3])
+    assert timings(*MOVIE[:3], "--resume", "--samples", 2, ranks=4)["teams"] == 4
+
+
 def test_the_timeline_shows_the_teams():
     run(*MOVIE, "--team-size", 2, "--trace", "t.json", ranks=4)
     events = json.load(open("t.json"))["traceEvents"]

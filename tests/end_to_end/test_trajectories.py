@@ -152,3 +152,36 @@ def test_a_run_that_starts_empty_is_framed_on_its_first_particles():
     for frame in 3, 4:
         run("late.dump", "--frame", frame, "--keep", "c_pe", "--pack", "a.bricks", ranks=2)
         assert pixels("a.bricks", *flags) == pixels("late.dump", "--frame", frame, *flags)
+
+
+def test_a_series_may_have_empty_files():
+    empty, frames = dump_frame(lattice(0), c_pe=[]), melting(2)
+    for number, text in enumerate([empty, frames[0], empty, frames[1]], 1):
+        write(f"dump.{number}", text)
+    whole = frames_of(write("a.dump", empty + frames[0] + empty + frames[1]), *LOOKS)
+    assert frames_of("dump.#", *LOOKS, ranks=2, folder="series") == whole
+
+
+@pytest.mark.parametrize("scene", ["a.dump", "dump.#"])
+def test_teams_leave_room_for_later_frames_that_are_larger(scene):
+    frames = [dump_frame(lattice(side)) for side in (2, 30, 30, 30)]
+    for number, text in enumerate(frames, 1):
+        write(f"dump.{number}", text)
+    write("a.dump", "".join(frames))
+    assert timings(scene, *SMALL, "-o", "#.ppm", "--memory", "3M", ranks=4)["teams"] == 1
+
+
+def test_a_long_selection_with_blanks_around_it_resumes():
+    write("a.dump", dump_frame(lattice(5)))
+    selection = " " + " or ".join(f"id=={number}" for number in range(1, 1999, 2))
+    job = ("a.dump", "--select", selection, "--resolution", "320x180", "--turntable", 2,
+           "-o", "#.exr", "--resume")
+    run(*job, "--time-limit", 0, status=75)
+    assert timings(*job)["resumed_pixels"] > 0
+    assert "skipping 2" in run(*job).stdout
+
+
+def test_a_legend_cannot_replace_its_source():
+    text = dump_frame(lattice(2))
+    run(write("a.svg", text), "--format", "lammps", "--legend", "a.svg", status=2)
+    assert Path("a.svg").read_text() == text

@@ -110,6 +110,34 @@ TEST(ParticleFiles, BareColumnsMayComeFromPandasNumPyOrAScanner) {
   EXPECT_FALSE(particle_table(ParticleFormat::kXyz, "1 2 3 0.0 0.0 1.0").columns.contains("red"));
 }
 
+TEST(ParticleFiles, ATableGivesItsPointsHoweverItWasSaved) {
+  for (const char* text : {
+           "Point ID,X,Y,Z\n7,1.5,2,3\n8,4,5,6\n",
+           "id;x (m);y (m);z (m)\r\n7;1.5;2;3\r\n;;;\r\n8;4;5;6;\r\n",
+           "id x [m] y [m] z [m]\n7 1.5 2 3\n8 4 5 6\n",
+           "\tx\ty\tz\n0\t1.5\t2\t3\n1\t4\t5\t6\n",
+           "\"\",\"x\",\"y\",\"z\"\n\"1\",1.5,2,3\n\"2\",\"4\",\"5\",\"6\"\n",
+           "\"1.5\" \"2\" \"3\"\n\"4\" \"5\" \"6\"\n",
+           ",x,y,z,a\n0,1.5,2,3,\n1,4,5,6,7\n",
+           "x,y,z,remark\n1.5,2,3,\"one, two\"\n4,5,6,a b # c\n",
+           "# columns: id x y z\n7 1.5 2 3\n8 4 5 6 # last\n",
+           "//X Y Z Scalar field\n1.5 2 3 9\n4 5 6 9\n",
+           "x,y,z\n1.5,2,3\n9,,9\n#DIV/0!,9,9\n4,5,6\n",
+           "id,x,y,z\n,m,m,m\n7,1.5,2,3\n8,4,5,6\n",
+           "1,5;2;3\n4,0;5,0;6,0\n",
+           "1.5 2 3\n#N/A 9 9\n4 5 6\n",
+           "# by me\n2\nProperties=id:I:1:pos:R:3\n7 1.5 2 3\n8 4 5 6\n",
+           "2\nfcc lattice = 4.05\nAl 1.5 2 3\nAl 4 5 6\n",
+       }) {
+    const ParticleTable table = particle_table(ParticleFormat::kXyz, text);
+    EXPECT_THAT(table.columns.at("x"), ElementsAre("1.5", "4")) << text;
+    EXPECT_THAT(table.columns.at("z"), ElementsAre("3", "6")) << text;
+  }
+  EXPECT_THAT(
+      particle_table(ParticleFormat::kXyz, "x,y,z,a,b\n1,2,3,4,5\n1,2,3,,6").columns.at("b"),
+      ElementsAre("5", "6"));
+}
+
 TEST(ParticleFiles, ATextCloudMayHaveAnyLineEnding) {
   for (const char* end : {"\n", "\r\n", "\r"}) {
     const std::string text = fmt::format(
@@ -132,7 +160,16 @@ TEST(ParticleFiles, BadOnesGetTheirLineAndCause) {
       {".xyz", huge + "\n\nC 1 2 3\n", "line 1", huge},
       {".xyz", "1\nLattice=\"1 2\"\nC 1 2 3\n", "line 2", "9 numbers"},
       {".xyz", "1\nProperties=pos:R:3:a:R:5000\n1 2 3\n", "line 2", "Properties"},
-      {".xyz", "1,5;2,5;3,5\n", "line 1", "decimal commas"},
+      {".xyz", "1,000.5 2,000.5 3\n", "line 1", "thousands"},
+      {".xyz", "1,5 2,5 3,5\n", "line 1", "decimal commas"},
+      {".xyz", "0\t0\t0\n1,5\t2,5\t3,5\n", "line 2", "decimal commas"},
+      {".xyz", "1\t2\t3\t4\n1\t\t3\t4\n", "line 2", "4 columns"},
+      {".xyz", "x y z\n1 0.1 0.2 0.3\n", "line 2", "names 3"},
+      {".xyz", "x,y,z,a\nabout 1,2,3,4\n", "line 2", "'about 1'"},
+      {".xyz", "1\n\nC 6.0 0.25 0.50 0.75\n", "line 3", "nuclear charge"},
+      {".xyz", "2\n1 2 3\n4 5 6\n", "line 2", "comment"},
+      {".pdb", " ATOM      1  CA  ALA A   1       1.000   2.000   3.000\n", "line 1",
+       "start the line"},
       {".xyz", "1\n" + std::string(3U << 20U, 'a') + "\nC 1 2 3\n", "line 2", "limit"},
       {".gro", "title\n" + huge + "\n", "line 2", huge},
       {".pdb", "REMARK\nATOM      1  CA  ALA A   1       1.000   x.000   3.000\nEND\n", "line 2",

@@ -43,6 +43,12 @@ class JpegReader {
     if (decoder_.jpeg_color_space == JCS_CMYK || decoder_.jpeg_color_space == JCS_YCCK)
       throw InputError("its colours are CMYK; save it as RGB");
     DecodedImage image = image_of_size(decoder_.image_width, decoder_.image_height, max_texels);
+    // Huffman coding takes a bit at least for each block of 8 by 8. A picture of usual size is
+    // still decoded as far as its data goes.
+    constexpr std::size_t kUsualTexels = std::size_t{16} << 20U;
+    const std::size_t texels = image.width * image.height;
+    if (texels > kUsualTexels && decoder_.arith_code == FALSE && bytes.size() < texels / 1024)
+      throw InputError("it is cut short");
     decoder_.out_color_space = JCS_RGB;
     guarded([&] { jpeg_start_decompress(&decoder_); });
 

@@ -1,6 +1,7 @@
 #include "common/formats/assets/ply_header.h"
 
 #include "common/formats/assets/line_error.h"
+#include "common/formats/text/text_check.h"
 #include "common/formats/text/text_position.h"
 #include "common/formats/text/words.h"
 #include "common/formats/tokenizer.h"
@@ -70,6 +71,7 @@ class PlyHeaderParser {
 
   // Returns the header's size, or 0 if the text ends before it does.
   std::size_t parse(PlyHeader& header) try {
+    refuse_utf16(head_);
     const std::string_view magic = tokens_.next();
     if (magic.empty()) return 0;
     if (!equal_ignoring_case(magic, "ply")) throw InputError("it is no PLY file");

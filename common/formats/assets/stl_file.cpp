@@ -5,6 +5,7 @@
 #include "common/formats/assets/line_error.h"
 #include "common/formats/assets/model_readers.h"
 #include "common/formats/assets/model_stream.h"
+#include "common/formats/text/text_check.h"
 #include "common/formats/text/words.h"
 #include "common/formats/tokenizer.h"
 
@@ -224,6 +225,7 @@ void read_binary_stl(ModelStream& stream, int threads, StlFile& file) {
         to_rgb({1.0 * levels[0], 1.0 * levels[1], 1.0 * levels[2]}) * (1.0F / 255);
     file.is_materialise = true;
   }
+  const std::string title(header.substr(0, kStlTitleSize));
   stream.skip(kStlHeaderSize);
   std::size_t present = 0;
   stream.parse_pieces(
@@ -245,9 +247,10 @@ void read_binary_stl(ModelStream& stream, int threads, StlFile& file) {
           file.has_colours = true;
         file.add(piece, faces, [] {});
       });
-  if (announced != present && announced != 0)
-    throw InputError(
-        fmt::format("as binary STL it announces {} faces, but holds {}", announced, present));
+  if (announced == present || announced == 0) return;
+  refuse_utf16(title);
+  throw InputError(
+      fmt::format("as binary STL it announces {} faces, but holds {}", announced, present));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "common/formats/assets/named_files.h"
+#include "common/formats/text/text_check.h"
 #include "common/formats/text/words.h"
 
 namespace mpitrace {
@@ -42,6 +43,7 @@ std::string as_utf8(std::string_view text) {
 }
 
 void parse_gltf_json(std::string_view text, Json& root) {
+  refuse_utf16(text);
   try {
     // A stream stops at the value's end, so any padding may follow.
     std::istringstream(as_utf8(text)) >> root;

@@ -1,6 +1,9 @@
 #include "common/formats/gltf/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 #include "common/formats/text/words.h"
 
@@ -31,6 +34,29 @@ SharedAccessor with_own_data(Accessor form, std::size_t size, const auto& write)
   return accessor;
 }
 
+// Draco takes memory for the faces and points that its data announces, before it reads any. Damage
+// is left for the decoder to report.
+void check_draco_counts(draco::DecoderBuffer buffer) {
+  // The smoothest meshes take about a hundredth of a byte for a face.
+  constexpr std::uint64_t kMostForAByte = 1000;
+  constexpr std::uint64_t kAlwaysAllowed = 1U << 24U;
+  const std::uint64_t most = kAlwaysAllowed + kMostForAByte * buffer.remaining_size();
+  draco::DracoHeader header{};
+  draco::GeometryMetadata metadata;
+  if (!draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() ||
+      DRACO_BITSTREAM_VERSION(header.version_major, header.version_minor) <
+          DRACO_BITSTREAM_VERSION(2, 2) ||
+      ((header.flags & METADATA_FLAG_MASK) != 0 &&
+       !draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)))
+    return;
+  // Edgebreaker's data starts with its kind of traversal.
+  if (header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING) buffer.Advance(1);
+  for (int i = 0; i < 2; ++i) {
+    if (std::uint32_t count = 0; draco::DecodeVarint(&count, &buffer) && count > most)
+      throw InputError(fmt::format("its Draco data is too short for {} faces or points", count));
+  }
+}
+
 }  // namespace
 
 DracoArrays decode_draco(GltfDocument& document, const GltfValue& primitive,
@@ -38,6 +64,7 @@ DracoArrays decode_draco(GltfDocument& document, const GltfValue& primitive,
   const std::string_view bytes = document.view_bytes(extension.required("bufferView"));
   draco::DecoderBuffer buffer;
   buffer.Init(bytes.data(), bytes.size());
+  check_draco_counts(buffer);
   const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
   if (!decoded.ok())
     throw InputError("its Draco data is damaged: " + decoded.status().error_msg_string());

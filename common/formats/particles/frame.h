@@ -23,7 +23,8 @@ inline constexpr double kAngstromsPerNanometre = 10;
 enum class Records : std::uint8_t {
   // Each line is a record, with blanks between its words.
   kWords,
-  // As kWords, but commas and semicolons separate too, and empty lines and comments are skipped.
+  // As kWords, but commas, semicolons and quotes separate too, and empty lines and comments are
+  // skipped. With a Frame::delimiter, that alone separates.
   kBareColumns,
   // Each line is a record, with its words in fixed places.
   kFixed,
@@ -79,6 +80,7 @@ struct Frame {
   bool has_bare_returns = false;
 
   Records layout = Records::kWords;
+  char delimiter = 0;
   std::uint32_t words = 0;
   // If this is set, a line may have more or fewer words than `words`, as long as it has those used.
   bool words_vary = false;

@@ -24,8 +24,8 @@ void serialize(Archive& archive, Frame& frame, unsigned /*version*/) {
   std::optional<GzipPoint> point;
   if (body.point) point = *body.point;
   transfer(archive, frame.number, frame.records, frame.hash, body.offset, body.bytes, body.line,
-           point, frame.has_bare_returns, frame.layout, frame.words, frame.words_vary,
-           frame.may_lack_positions, frame.places, frame.preamble, frame.fields,
+           point, frame.has_bare_returns, frame.layout, frame.delimiter, frame.words,
+           frame.words_vary, frame.may_lack_positions, frame.places, frame.preamble, frame.fields,
            frame.position_words, frame.to_position, frame.origin, frame.atom_words, frame.cell);
   if (point && !body.point) body.point = std::make_shared<GzipPoint>(std::move(*point));
 }

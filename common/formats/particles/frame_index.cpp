@@ -12,6 +12,7 @@ FrameIndex index_with(Scanner scan, FileCursor cursor, const IndexRequest& reque
   FrameIndex index;
   std::vector<Frame>& frames = index.frames;
   int first_number = 0;
+  std::size_t columns = 0;
   for (Frame frame; frame.number <= request.wanted.last || first_number == 0; ++frame.number) {
     try {
       index.is_complete = !scan(cursor, frame);
@@ -24,18 +25,28 @@ FrameIndex index_with(Scanner scan, FileCursor cursor, const IndexRequest& reque
     if (index.is_complete) break;
     frame.hash = cursor.take_hash();
     if (frames.size() > 1 && frames.back().number != first_number &&
-        !request.wanted.contains(frames.back().number))
+        !request.wanted.contains(frames.back().number)) {
+      columns -= frames.back().fields.size();
       frames.pop_back();
+    }
     if (first_number == 0 && frame.records > 0) first_number = frame.number;
     frames.push_back(frame);
     if (request.note_marks) request.note_marks(frame, cursor.marks);
+    columns += frame.fields.size();
+    if (columns > kMaxColumnsOfFrames) {
+      throw InputError(
+          fmt::format("its frames times their columns are beyond the limit of {} for one run; give "
+                      "a range with --frames",
+                      kMaxColumnsOfFrames));
+    }
     if (frames.size() > kMaxFrames + 3) {
       throw InputError(fmt::format(
           "its frames are beyond the limit of {} for one run; give a range with --frames",
           kMaxFrames));
     }
   }
-  if (first_number == 0) throw InputError("it has no particles");
+  if (frames.empty() || (first_number == 0 && !request.may_be_empty))
+    throw InputError("it has no particles");
   // What follows an mmCIF file's atoms belongs to the file's hash too.
   if (index.is_complete) cursor.skip_bytes(UINT64_MAX / 2);
   index.whole_hash = cursor.whole_hash();
@@ -81,6 +92,13 @@ FrameIndex index_frames(const std::filesystem::path& path, ParticleFormat format
                                                 scan_cif,    scan_gro, scan_ply};
   return index_with(kScanners.at(static_cast<std::size_t>(format)),
                     FileCursor(path, format != ParticleFormat::kPly), request);
+}
+
+bool has_only_empty_frames(const std::filesystem::path& path, ParticleFormat format) try {
+  return format != ParticleFormat::kBricks &&
+         index_frames(path, format, {.wanted = {1, 1}, .may_be_empty = true}).first().records == 0;
+} catch (const InputError&) {
+  return false;
 }
 
 FrameIndex index_coordinates(const std::filesystem::path& path, const IndexRequest& request) {

@@ -24,7 +24,9 @@ struct FrameIndex {
 
   int count() const { return frames.back().number; }
   // Returns the first frame that has particles. A run that inserts them starts with none.
-  const Frame& first() const { return *std::ranges::find_if(frames, &Frame::records); }
+  const Frame& first() const {
+    return *std::ranges::find_if(frames.begin(), frames.end() - 1, &Frame::records);
+  }
   // Returns a wanted frame, or the last for a number beyond it.
   const Frame& at(int number) const;
 };
@@ -32,12 +34,16 @@ struct FrameIndex {
 struct IndexRequest {
   // The search ends after the last of these, if it has found any particles by then.
   FrameRange wanted;
+  bool may_be_empty = false;
   // These two are those of the FileCursor.
   std::function<void(std::uint64_t)> check_count{};
   FileCursor::LineCounter count_lines{};
   // This is called for each frame that is kept.
   std::function<void(const Frame&, const std::vector<LineMark>&)> note_marks{};
 };
+
+// Returns whether the file is whole, and none of its frames has a particle.
+bool has_only_empty_frames(const std::filesystem::path& path, ParticleFormat format);
 
 // Both throw InputError with the bare cause. The second is for a .dcd or .xtc file.
 FrameIndex index_frames(const std::filesystem::path& path, ParticleFormat format,

@@ -85,6 +85,8 @@ class StyleMaker {
                   const ColumnList& candidates, std::string_view look,
                   ParticleStyle::RuleLists<Result>& lists) {
     std::map<std::size_t, std::map<Value, Result>> by_column;
+    constexpr std::size_t kMaxNamed = 10;
+    std::size_t unknown = 0;
     for (const auto& entry : entries) {
       const auto has_key = [&](std::size_t index) {
         const Value label = label_in(columns_[index], entry.first);
@@ -93,11 +95,13 @@ class StyleMaker {
       };
       if (const auto found = std::ranges::find_if(candidates, has_key); found != candidates.end()) {
         by_column[*found][label_in(columns_[*found], entry.first)] = entry.second;
-      } else {
+      } else if (++unknown <= kMaxNamed) {
         notes_.push_back(fmt::format("{} names {}, which is no particle's type or element", look,
                                      in_quotes(entry.first)));
       }
     }
+    if (unknown > kMaxNamed)
+      notes_.push_back(fmt::format("{} names {} more of that kind", look, unknown - kMaxNamed));
     std::for_each(candidates.rbegin(), candidates.rend(),
                   [&](std::size_t index) { add_rules(index, by_column[index], lists); });
   }

@@ -73,12 +73,21 @@ ParticleFrame read_packed_frame(const ParticleFile& file, const Looks& looks,
     const PackedHeader& header = index.header();
     context.sources.add_input({file.path, index.identity()});
     check_looks_for_packed(looks, header);
+    if (looks.frame == Looks::kLastFrame) {
+      context.diagnostics.note(fmt::format("{} holds only frame {}, which may not be the last",
+                                           printable(file.path.string()), header.frame));
+    }
     first = guide != nullptr ? guide->first : header.first;
     if (!std::ranges::equal(first.columns, header.columns, {}, &Column::name, &Column::name))
       throw InputError("its columns are not those of the first file");
     framing = framing_selection(looks.select, header.columns);
     if (!has_outline && framing.terms.empty()) first.selected = first.all;
     has_outline |= framing.terms.empty() || looks.select == header.selection;
+    if (!has_outline && header.frame > 1 && context.is_lone_file) {
+      context.diagnostics.note(
+          "the picture is framed on the packed frame, and not on the source's first, since it was "
+          "packed with another selection");
+    }
     frame.columns = header.columns;
     frame.cell = header.cell;
     frame.looks = make_style(looks, first, frame.columns);

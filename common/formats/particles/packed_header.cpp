@@ -188,6 +188,10 @@ PackedIndex::PackedIndex(const std::filesystem::path& path) : file_(path) {
   const auto size = numbers.take<std::uint32_t>();
   table_offset_ = kPreambleBytes + size;
   if (table_offset_ > file_.size_hint()) refuse_damaged("it is cut short");
+  if (size > kMaxDescriptionBytes) {
+    refuse_damaged(
+        fmt::format("its description is beyond the limit of {} MiB", kMaxDescriptionBytes >> 20U));
+  }
   std::string description(size, '\0');
   if (hash_of(file_.read_at(kPreambleBytes, description)) != numbers.take<std::uint64_t>())
     refuse_damaged("its header does not match its checksum");

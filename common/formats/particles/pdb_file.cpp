@@ -34,6 +34,11 @@ std::optional<Affine> pdb_cell(std::string_view line) {
   return cell_of({at(6, 9), at(15, 9), at(24, 9)}, {at(33, 7), at(40, 7), at(47, 7)});
 }
 
+bool is_meant_as_atom(std::string_view line) {
+  const std::string start = lower_case(trimmed(line).substr(0, 6));
+  return start.starts_with("atom ") || start == "hetatm";
+}
+
 }  // namespace
 
 bool scan_pdb(FileCursor& cursor, Frame& frame) {
@@ -44,6 +49,8 @@ bool scan_pdb(FileCursor& cursor, Frame& frame) {
   bool has_whole_atom = true;
   for (std::optional<std::string_view> line; !is_ended && (line = cursor.peek_line());) {
     const bool is_atom = is_atom_record(*line);
+    if (!is_atom && line->size() >= kEndOfPosition && is_meant_as_atom(*line))
+      cursor.refuse("ATOM or HETATM must start the line, in capitals");
     if (is_atom && frame.records++ == 0) cursor.begin_body(frame);
     has_whole_atom = !is_atom || line->size() >= kEndOfPosition;
     const bool is_cell = line->starts_with("CRYST1");

@@ -3,31 +3,35 @@
 #include "common/formats/assets/ply_values.h"
 #include "common/formats/particles/row_writer.h"
 #include "common/formats/particles/scanners.h"
+#include "common/formats/particles/table_cells.h"
 #include "common/formats/text/numbers.h"
 #include "common/formats/text/text_position.h"
 
 namespace mpitrace {
 namespace {
 
-// An empty word, or one that CIF has for an unknown value, is a missing number.
 double number_or_missing(std::string_view word) {
   if (const std::optional<double> number = to_number(word)) return *number;
-  if (word.empty() || word == "?" || word == ".") return std::numeric_limits<double>::quiet_NaN();
+  if (is_missing_number(word)) return std::numeric_limits<double>::quiet_NaN();
   if (const std::optional<double> number = number_in_word(word)) return *number;
   throw LineError(word, in_quotes(word) + " is no number");
 }
 
 template <bool kIsBare>
 bool is_gap(char letter) {
-  return static_cast<unsigned char>(letter) <= ' ' || (kIsBare && (letter == ',' || letter == ';'));
+  return static_cast<unsigned char>(letter) <= ' ' ||
+         (kIsBare && (letter == ',' || letter == ';' || letter == '"'));
 }
 
 [[noreturn]] void refuse_word_count(const char* line, std::size_t found, const Frame& frame,
                                     const RowWriter& writer) {
   const std::size_t wanted = frame.words_vary ? writer.words_used() : frame.words;
+  const bool is_long_row = frame.layout == Records::kBareColumns && found > frame.words;
   throw LineError(
-      {line, 0}, fmt::format("expected a particle's {}, but there {} {}", counted(wanted, "column"),
-                             found == 1 ? "is" : "are", found));
+      {line, 0},
+      fmt::format("expected a particle's {}, but there {} {}{}",
+                  counted(is_long_row ? frame.words : wanted, "column"), found == 1 ? "is" : "are",
+                  found, is_long_row ? "; decimal commas must be written as points" : ""));
 }
 
 // Parses the lines that start before `stop`. Each must end in LF, with four more bytes after it.
@@ -41,7 +45,7 @@ void parse_word_lines(const char* at, const char* stop, const Frame& frame, RowW
     for (;; ++count) {
       while (*at != '\n' && is_gap<kIsBare>(*at)) ++at;
       if (*at == '\n') break;
-      if (kIsBare && (*at == '#' || *at == '/')) {
+      if (kIsBare && starts_table_comment({at, stop})) {
         at = std::find(at, stop, '\n');
         break;
       }
@@ -87,6 +91,21 @@ void set_word(RowWriter& writer, std::size_t index, std::string_view word) {
   writer.texts[index] = word;
   if ((writer.uses()[index] & RowWriter::kNumber) != 0)
     writer.numbers[index] = number_or_missing(trimmed(word));
+}
+
+void parse_delimited_lines(std::string_view text, const Frame& frame, RowWriter& writer) {
+  std::vector<std::string_view> cells;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+    split_cells(line, frame.delimiter, cells);
+    if (std::ranges::all_of(cells, &std::string_view::empty)) continue;
+    while (cells.size() > frame.words && cells.back().empty()) cells.pop_back();
+    if (cells.size() > frame.words || cells.size() < writer.words_used())
+      refuse_word_count(line.data(), cells.size(), frame, writer);
+    for (std::size_t i = 0; i < writer.words_used(); ++i) set_word(writer, i, cells[i]);
+    writer.write(line.data());
+  }
 }
 
 void parse_fixed_lines(std::string_view text, const Frame& frame, RowWriter& writer) {
@@ -148,10 +167,16 @@ void parse_records(std::string_view bytes, const Frame& frame, RowWriter& writer
     case Records::kWords:
       return parse_words<false>(bytes, frame, writer);
     case Records::kBareColumns:
-      return parse_words<true>(bytes, frame, writer);
+      return frame.delimiter != 0 ? parse_delimited_lines(bytes, frame, writer)
+                                  : parse_words<true>(bytes, frame, writer);
     case Records::kFixed:
     case Records::kPdb:
-      return parse_fixed_lines(bytes, frame, writer);
+      try {
+        return parse_fixed_lines(bytes, frame, writer);
+      } catch (const LineError& error) {
+        throw LineError({error.place, 0},
+                        fmt::format("{} (this format's columns have fixed places)", error.what()));
+      }
     case Records::kCif:
     case Records::kCifWrapped:
       return parse_cif_rows(bytes, frame, writer);

@@ -9,7 +9,8 @@ void refuse_frame_start(FileCursor& cursor, const Frame& frame, std::string_view
   const std::string found = in_quotes(trimmed(cursor.peek_line().value_or("")));
   cursor.refuse(frame.number == 1
                     ? fmt::format("expected {}, not {}", what, found)
-                    : fmt::format("expected {}, not {}; has frame {} just the {} that it counts?",
+                    : fmt::format("expected {}, not {}; has frame {} just the {} that it counts, "
+                                  "and no blank line?",
                                   what, found, frame.number - 1,
                                   counted(frame.records, "particle")));
 }

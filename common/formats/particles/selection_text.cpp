@@ -60,7 +60,7 @@ class SelectionParser {
   }
 
   void parse_factor(bool is_negated, int depth) {
-    if (depth > kMaxNesting || terms_.size() > kMaxTerms)
+    if (depth > kMaxNesting || terms_.size() + 1 >= kMaxTerms)
       throw InputError(fmt::format("is beyond the limit of {} comparisons, {} deep", kMaxTerms / 2,
                                    kMaxNesting));
     if (take("not", "!")) return parse_factor(!is_negated, depth + 1);

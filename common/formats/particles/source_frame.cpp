@@ -83,13 +83,14 @@ void refuse_if_too_many(std::uint64_t count, std::uint64_t budget, const Particl
       quoted_for_shell(name)));
 }
 
-Trajectory find_frames(const ParticleFile& file, const Looks& looks, ReadContext& context,
-                       SourceSpan place) {
+Trajectory find_frames(const ParticleFile& file, const Looks& looks, bool is_guided,
+                       ReadContext& context, SourceSpan place) {
   const bool in_movie = context.options.in_movie;
   IndexRequest request{context.settings.frames.value_or(FrameRange{1, kMaxFrameNumber})};
   // Only a second frame shows that the file is a trajectory.
   request.wanted.last = std::max(request.wanted.last, 2);
   if (in_movie) request.wanted = {kMaxFrameNumber, kMaxFrameNumber};
+  request.may_be_empty = is_guided;
   request.check_count =
       [&, budget = geometry_budget(context.options.memory_bytes)](std::uint64_t count) {
         refuse_if_too_many(count, budget, file, looks);
@@ -124,7 +125,8 @@ ParticleFrame read_source_frame(const ParticleFile& file, const Looks& looks,
   const FramePlace shown =
       guide != nullptr && guide->place
           ? *guide->place
-          : source.trajectory.emplace(find_frames(file, looks, context, place)).place_of(1);
+          : source.trajectory.emplace(find_frames(file, looks, guide != nullptr, context, place))
+                .place_of(1);
 
   std::optional<FrameRows> rows;
   if (guide != nullptr) {

@@ -64,6 +64,16 @@ void RtShapes::cube(RtLine& line) {
   const Vec3 centre = line.point("the centre");
   const Vec3 axis = optional_direction(line);
   const double side = line.size("the side");
+  // At 45 degrees, two faces have no edge that is nearest to horizontal, and the order of their
+  // corners turns a pattern. Scenes were made for the hull's order.
+  if (std::abs(axis.y * axis.y - 0.5) < 1e-9) {
+    std::vector<Vec3> corners;
+    for (const double along : {-side / 2, side / 2}) {
+      std::ranges::copy(square_corners(centre + axis * along, axis, side),
+                        std::back_inserter(corners));
+    }
+    return builder_.add_convex_hull(corners, style(line));
+  }
   const auto [u, v] = tangent_frame(axis);
   builder_.add_cuboid({u * (side / 2), v * (side / 2), axis * (side / 2), centre}, style(line));
 }

@@ -29,7 +29,9 @@ ValueList<Result> parse_value_list(std::string_view text, std::string_view form,
 
 std::optional<float> parse_radius(std::string_view text) {
   const double radius = to_number(text).value_or(-1);
-  if (radius < 0 || radius > kMaxMagnitude) return std::nullopt;
+  if (radius < 0) return std::nullopt;
+  if (radius > kMaxMagnitude)
+    throw InputError(fmt::format("is beyond the limit of {:g}", kMaxMagnitude));
   return static_cast<float>(radius);
 }
 
@@ -53,6 +55,7 @@ Setting text_setting(std::string_view name, std::string form, std::string Looks:
           [=](Settings& settings, std::string_view text) {
             if (text.size() > 1 && text.starts_with('"') && text.find('"', 1) == text.size() - 1)
               text = text.substr(1, text.size() - 2);
+            text = trimmed(text);
             if (text.empty()) throw InputError("must not be empty");
             if (equal_ignoring_case(text, otherwise)) text = {};
             if (check != nullptr) check(text);

@@ -43,8 +43,11 @@ inline std::vector<double> numbers_of(std::string_view text, std::size_t count,
   std::vector<double> numbers;
   for (const std::string& part : parts_of(text, ",", count, form)) {
     const std::optional<double> number = to_number(part);
-    if (!number || std::abs(*number) > most)
-      throw InputError(fmt::format("must be {}, not {}", form, in_quotes(text)));
+    if (!number) throw InputError(fmt::format("must be {}, not {}", form, in_quotes(text)));
+    if (std::abs(*number) > most) {
+      throw InputError(fmt::format("must be {}, not {}, which is beyond the limit of {:g}", form,
+                                   in_quotes(text), most));
+    }
     numbers.push_back(*number);
   }
   return numbers;

@@ -6,13 +6,23 @@
 namespace mpitrace {
 namespace {
 
+// Poses take more memory than their text, so they are counted before any is stored.
+void check_pose_count(std::string_view text) {
+  constexpr std::int64_t kWordsOfAPose = 9;
+  TachyonWords words(text);
+  std::int64_t count = 0;
+  for (SourceSpan word; !(word = words.next()).empty(); ++count) {
+    if (count / kWordsOfAPose > kMaxFrameNumber)
+      throw LimitError(word, "this frame's number", kMaxFrameNumber);
+  }
+}
+
 std::vector<CameraBasis> read_poses(std::string_view text) {
+  check_pose_count(text);
   TachyonWords words(text);
   std::vector<CameraBasis> poses;
   do {
     const SourceSpan place = words.peek();
-    if (std::ssize(poses) > kMaxFrameNumber)
-      throw LimitError(place, "this frame's number", kMaxFrameNumber);
     const Vec3 forward = words.vector("a coordinate of the view direction");
     const Vec3 up = words.vector("a coordinate of the up direction");
     poses.push_back(look_at({}, forward, up, place));

@@ -55,10 +55,13 @@ void TachyonDirectives::shader_mode(TachyonWords& words, SourceSpan /*place*/) {
 void TachyonDirectives::read_shader_option(TachyonWords& words) {
   Settings& settings = context_.settings;
   Transparency& transparency = settings.conventions.transparency;
+  Transparency& last = settings.conventions.last_transparency;
   if (words.accept("Trans_VMD")) {
-    transparency = transparency | Transparency::kVmd;
+    last = Transparency::kVmd;
+    transparency = transparency | last;
   } else if (words.accept("Trans_Raster3D")) {
-    transparency = transparency | Transparency::kRaster3d;
+    last = Transparency::kRaster3d;
+    transparency = transparency | last;
   } else if (words.accept("Trans_Orig")) {
     transparency = Transparency::kPlain;
   } else if (words.accept("Trans_Max_Surfaces")) {

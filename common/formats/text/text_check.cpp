@@ -23,6 +23,11 @@ void refuse_binary(std::string_view text) {
     throw InputError("it is binary or UTF-16; save it as UTF-8 text");
 }
 
+void refuse_utf16(std::string_view head) {
+  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
+    throw InputError("it is UTF-16; save it as UTF-8 text");
+}
+
 LengthCheck::LengthCheck(std::uintmax_t earlier_bytes, std::uintmax_t size_hint)
     : bytes_(earlier_bytes) {
   check_scene_bytes(earlier_bytes + size_hint);

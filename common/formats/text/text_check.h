@@ -7,6 +7,8 @@
 namespace mpitrace {
 
 void refuse_binary(std::string_view text);
+// This is for a file that may be binary, and so goes by the byte order mark.
+void refuse_utf16(std::string_view head);
 
 // Refuses a text that is too long, or that has too long a word.
 class LengthCheck {
