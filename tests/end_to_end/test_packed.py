@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy
 import pytest
 
-from harness import command, files_here, read_image, run, timings, write
+from harness import ROOT, command, files_here, read_image, run, timings, write
 from jobs import Job, wait_until
 from particles import (SIDE, SMALL, dump_frame, foam, lattice, melting, pixels, positions_in,
                        read_packed, write_ply)
@@ -171,8 +171,21 @@ def test_a_failed_packing_leaves_the_older_file(ranks):
     assert Path("a.bricks").read_text() == "older"
 
 
+def test_a_long_path_is_packed_on_several_ranks():
+    folder = Path("a" * 200)
+    folder.mkdir()
+    run(write("a.dump", dump_frame(lattice(4))), "--pack", folder / "a.bricks", ranks=2)
+    assert (folder / "a.bricks").read_bytes() == packed_bytes("a.dump")
+
+
+def test_packing_warns_of_a_last_frame_that_is_cut_short():
+    job = (write("a.dump", "".join(melting(3))[:-200]), "--frame", "last", "--pack", "a.bricks")
+    run(*job, "--strict", status=2)
+    assert "frame 3 of a.dump is cut short" in run(*job, ranks=2).stderr
+
+
 def test_the_file_of_format_1_opens_whole():
-    path = Path(__file__).with_name("packed-1.bricks")
+    path = ROOT / "tests/released/0.2.0/ions.bricks"
     # It is the second frame of a cube of 3 by 3 by 3 ions, 2 apart, in which vx counts quarters.
     write("a.rt", "R 3 3\nset handedness right\nA 1 255,255,255\nC 2.5,2,9 0,0,-1 60 ortho=6\n"
           f'particles "{path}" radius=0.5 select="vx>=4.75 or id==1"\n')
