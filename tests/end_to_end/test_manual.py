@@ -18,10 +18,11 @@ from particles import dump_frame, lattice
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").rglob("*.md")])
 # These install packages, build, or take many minutes.
-TOO_SLOW = re.compile(r"(cmake|micromamba|module|scripts/(run|test|benchmark)\.sh)\b|.* --simulate ")
+TOO_SLOW = re.compile(
+    r"(cmake|micromamba|module|scripts/(run|test|benchmark)\.sh)\b|.* --simulate ")
 # The manual names these flags of CMake, the launchers, oiiotool, UCX and the benchmark.
-OTHER_PROGRAMS_FLAGS = set("""--build --install --parallel --prefix --mca --with-ft --mem --mpi --pty
-    --ch --colorconvert --enable-mt --only --tachyon --vmd""".split())
+OTHER_PROGRAMS_FLAGS = set("""--build --install --parallel --prefix --mca --with-ft --mem --mpi
+    --pty --ch --colorconvert --enable-mt --only --tachyon --vmd""".split())
 
 # Each of these stands before the real program on PATH, and shrinks the job.
 WRAPPERS = {
