@@ -28,8 +28,8 @@ void note_task_not_joined(const Options& options) {
   print_note(
       options,
       fmt::format(
-          "each of srun's tasks runs alone, since {} cannot join them under this --mpi; give "
-          "srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH, or use mpirun",
+          "each process runs alone, since {} cannot join them under this launcher; use that "
+          "library's own mpirun, or give srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH",
           World::library_version()));
 }
 

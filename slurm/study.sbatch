@@ -4,7 +4,8 @@
 #   sbatch -p PARTITION -A ACCOUNT [-n RANKS] slurm/study.sbatch SCENE [FLAG...]
 #   mpitrace-study --report NAME-study     (in a checkout, scripts/study.sh)
 #
-# The timing files go to NAME-study, or to $STUDY. Runs whose files exist already are skipped.
+# The timing files go to NAME-study, or to $STUDY. Runs whose files exist already are skipped,
+# so a folder takes only one scene with one set of flags.
 # SCHEDULES is a space-separated list (default: dynamic), and REPEATS a number (default: 3).
 # LAUNCHER=mpirun replaces srun. MPITRACE names the program if it is not on PATH or in the checkout.
 #SBATCH --job-name=mpitrace-study
@@ -23,6 +24,12 @@ if [[ -z ${MPITRACE:-} ]] && ! MPITRACE=$(command -v mpitrace); then
 fi
 folder=${STUDY:-${name%.*}-study}
 mkdir -p -- "$folder"
+arguments=$(printf '%q ' "$@")
+if [[ -e $folder/arguments.txt && $(<"$folder/arguments.txt") != "$arguments" ]]; then
+  echo "the study in $folder has another scene or other flags; name a new folder in STUDY" >&2
+  exit 2
+fi
+echo "$arguments" >"$folder/arguments.txt"
 
 counts=()
 for ((ranks = 1; ranks < SLURM_NTASKS; ranks *= 2)); do counts+=("$ranks"); done

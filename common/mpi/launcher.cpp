@@ -46,6 +46,12 @@ Launcher find_launcher(const std::function<const char*(const char*)>& variable) 
   return is_set("PMIX_RANK") ? Launcher::kSrunWithPmix : Launcher::kSrunWithoutPmix;
 }
 
+bool has_mpirun_started_several(const std::function<const char*(const char*)>& variable) {
+  const char* count = variable("OMPI_COMM_WORLD_SIZE");
+  if (count == nullptr) count = variable("MPI_LOCALNRANKS");
+  return count != nullptr && std::string_view(count) != "1";
+}
+
 bool mishandles_serialized_threads(std::string_view library_version) {
   using Version = std::array<int, 3>;
   Version version{};

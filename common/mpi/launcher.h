@@ -21,6 +21,9 @@ enum class Launcher : std::uint8_t {
 // Identifies the launcher by its environment variables. `variable` behaves like std::getenv.
 Launcher find_launcher(const std::function<const char*(const char*)>& variable);
 
+// Returns whether Open MPI's or MPICH's mpirun says that it has started several processes.
+bool has_mpirun_started_several(const std::function<const char*(const char*)>& variable);
+
 // Returns whether the library is Open MPI before 4.1.7, or 5.0 before 5.0.4, given the text of
 // MPI_Get_library_version. Under MPI_THREAD_SERIALIZED, those releases set UCX up for a single
 // thread (open-mpi/ompi pull request 12577).

@@ -74,7 +74,8 @@ World::World() : mpi_(std::make_unique<MpiState>()) {
   const Launcher launcher = is_simulated() ? Launcher::kMpi : find_launcher(std::getenv);
   if (launcher == Launcher::kNone) return;
   if (launcher != Launcher::kSrunWithoutPmix || may_start_under_srun_without_pmix()) start_mpi();
-  not_joined_ = launcher != Launcher::kMpi && size_ == 1;
+  not_joined_ =
+      size_ == 1 && (launcher != Launcher::kMpi || has_mpirun_started_several(std::getenv));
 }
 
 World::~World() = default;

@@ -92,8 +92,8 @@ class World {
   }
   void set_while_waiting(std::function<void()> action) { while_waiting_ = std::move(action); }
 
-  // Returns whether this process is one of several that srun has started, each of which runs alone
-  // because the MPI library cannot use srun's --mpi.
+  // Returns whether this process is one of several that each run alone, because the MPI library
+  // cannot use srun's --mpi, or another library's mpirun has started them.
   bool is_not_joined() const { return not_joined_; }
   // Returns whether the heartbeat's thread may call MPI. MPITRACE_HEARTBEAT=off forbids it.
   bool allows_heartbeat() const { return allows_heartbeat_; }

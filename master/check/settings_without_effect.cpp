@@ -153,7 +153,8 @@ void note_picture_settings(ReadContext& context) {
           unless(!context.particle_sources.empty(), "the scene has no particles");
     if (setting.group == kFramingGroup)
       reasons[setting.name] =
-          unless(context.is_lone_file, "it is for a model or a particle file alone");
+          unless(context.is_lone_file,
+                 "it applies only where a model or a particle file is given as the scene");
   }
 
   // Of a setting's assignments only the last counts, and a flag of Tachyon's may make several.

@@ -168,7 +168,7 @@ void add_run_flags(CLI::App& app, Options& options) {
   parallel.count("--threads", options.threads, kMaxThreads,
                  "Threads of each rank (default: its share of the cores that it may use)");
   parallel.count("--team-size", options.team_size, kMaxTeamSize,
-                 "Ranks that render a picture together (auto: few if pictures are many)");
+                 "Ranks that render a picture together (auto: fewer, the more pictures there are)");
   parallel.choice<AutoToggle>("--master-renders", options.master_renders,
                               "Whether rank 0 and the leaders render too (auto: up to 32 ranks)");
   parallel.choice<ScheduleKind>("--schedule", options.schedule.kind,

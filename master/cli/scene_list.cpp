@@ -57,8 +57,8 @@ std::map<int, std::string> files_matching(const std::string& pattern,
                            printable(pattern), counted(too_short.size(), "file"),
                            printable(too_short.front()));
   } else if (!compressed.empty()) {
-    left_out = fmt::format("{} leaves out compressed files, such as {}", printable(pattern),
-                           printable(compressed));
+    left_out = fmt::format("{} leaves out compressed files, such as {}; add .gz to it for those",
+                           printable(pattern), printable(compressed));
   }
   if (files.empty()) {
     refuse_file(pattern, left_out.empty() ? "there is no such file, and none with a number for #"

@@ -160,7 +160,7 @@ std::filesystem::path find_ffmpeg() {
   }
   throw InputError(
       "an .mp4 file needs ffmpeg, and there is none on PATH; install it, load its module, or "
-      "write frames with -o ####.png");
+      "write frames with -o '####.png'");
 }
 
 std::vector<std::string> notes_on_video(const VideoPlan& plan) {

@@ -25,12 +25,15 @@ WITHIN_A_NODE = 'loopback_bw="40Gbps" loopback_lat="0.5us"'
 # MPICH has none for this.
 OVERSUBSCRIBE = {"OMPI_MCA_rmaps_base_oversubscribe": "1",
                  "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
+# In a shell that srun has started, a launcher would otherwise wait for that shell's step to end.
+OVERLAP = {"SLURM_OVERLAP": "1"} if "SLURM_STEP_ID" in os.environ else {}
 
 
 def execute(command: Sequence[object], **environment: str) -> None:
     words = [str(word) for word in command]
-    done = subprocess.run(words, env={**OVERSUBSCRIBE, **os.environ, **environment}, text=True,
-                          stdin=subprocess.DEVNULL, capture_output=True, errors="replace")
+    done = subprocess.run(words, env={**OVERSUBSCRIBE, **OVERLAP, **os.environ, **environment},
+                          stdin=subprocess.DEVNULL, capture_output=True, text=True,
+                          errors="replace")
     if done.returncode != 0:
         error_type = UsageError if done.returncode == 2 else StudyError
         raise error_type(f"{shlex.join(words)} failed:\n{(done.stdout + done.stderr)[-3000:]}")

@@ -105,6 +105,9 @@ def test_a_study_feeds_the_report(launcher, monkeypatch):
     finish(submit("study.sbatch", "--nodes 2 --ntasks 3", launcher, *SMALL))
     slurm(ROOT / "scripts/study.sh", "--report", "a scene-study", "--out", "report")
     assert [row["ranks"] for row in csv.DictReader(open("report/study.csv"))] == ["1", "2", "3"]
+    other = submit("study.sbatch", "--ntasks 1", launcher, *SMALL, "--samples", 2)
+    wait_until(lambda: state(other) in ("COMPLETED", "FAILED"), 300)
+    assert state(other) == "FAILED" and "other flags" in Path("job.log").read_text()
 
 
 @launchers

@@ -45,6 +45,12 @@ def test_a_task_that_srun_has_not_joined_to_the_others_says_so(monkeypatch):
     assert "--mpi" not in run(*TINY, ranks=1).stdout
 
 
+def test_a_process_of_another_librarys_mpirun_says_that_it_is_alone():
+    is_open_mpi = "Open MPI" in timings(*TINY)["mpi_library"]
+    others = {"MPI_LOCALNRANKS" if is_open_mpi else "OMPI_COMM_WORLD_SIZE": "2"}
+    assert "own mpirun" in run(*TINY, env={**os.environ, **others}).stdout
+
+
 def test_any_limit_on_address_space_gives_a_picture_or_a_message():
     def status_under(limit):
         done = run(*TINY, "--threads", 2, status=None,

@@ -181,6 +181,12 @@ def test_a_long_selection_with_blanks_around_it_resumes():
     assert "skipping 2" in run(*job).stdout
 
 
+def test_a_colour_range_that_misses_all_values_gets_a_note():
+    job = (write("a.dump", melting(1)[0]), *LOOKS, "--check", "--colour-range")
+    assert "from 1 to 7, which is all outside" in run(*job, "-7,-4").stdout
+    assert "outside" not in run(*job, "9,6").stdout
+
+
 def test_a_legend_cannot_replace_its_source():
     text = dump_frame(lattice(2))
     run(write("a.svg", text), "--format", "lammps", "--legend", "a.svg", status=2)

@@ -104,8 +104,9 @@ LoadedParticles load_particles(const ParticleFile& file, const Looks& looks, Rea
     context.diagnostics.warn(place, "the cell is not drawn, since the file gives none");
   }
   if (guide == nullptr && (shows_none || first.selected.empty())) {
-    context.diagnostics.warn(place, shows_none ? "no particle is both selected and given a radius"
-                                               : "no particle of the first frame is selected");
+    context.diagnostics.warn(
+        place, shows_none ? "no particle is shown: none is selected, or all have a radius of 0"
+                          : "no particle of the first frame is selected");
   }
   for (const std::string& note : frame.looks.notes) context.diagnostics.note(note);
   frame.source.legend = std::move(frame.looks.legend);

@@ -73,8 +73,9 @@ class StyleMaker {
           term.op == Selection::Operator::kEqual || term.op == Selection::Operator::kUnequal;
       if (column.kind == ColumnKind::kLabel && tests_equality &&
           !column.labels.contains(label_in(column, term.right))) {
-        notes_.push_back(fmt::format("select names the {} {}, which no particle has at first",
-                                     printable(column.name), in_quotes(term.right)));
+        notes_.push_back(
+            fmt::format("select names the {} {}, which no particle of the first frame has",
+                        printable(column.name), in_quotes(term.right)));
       }
     }
   }
@@ -217,7 +218,14 @@ class StyleMaker {
     style_.colour_columns = {{reader_of(columns_, index)}, range};
     legend_.colour_map = style_.colour_map = colours_of(looks_.colour_map);
     legend_.range = range;
-    if (looks_.colour_range) return;
+    if (looks_.colour_range) {
+      const auto [low, high] = std::minmax(range.low, range.high);
+      if (own.high >= low && own.low <= high) return;
+      notes_.push_back(fmt::format(
+          "in the first frame, {} runs from {:.6g} to {:.6g}, which is all outside --colour-range",
+          printable(column.name), own.low, own.high));
+      return;
+    }
     notes_.push_back(
         fmt::format("{} is coloured from {:.6g} to {:.6g}, its range in the first frame{}",
                     printable(column.name), range.low, range.high,
