@@ -55,6 +55,7 @@ EarlierWork work_in_frames(const PictureList& asked, const NamedValues& earlier,
   for (const auto& setting : earlier) choices.push_back({setting});
   if (earlier.size() > 1) choices.push_back(earlier);
   std::vector<PictureList> lists;
+  lists.reserve(choices.size());
   for (const NamedValues& choice : choices)
     lists.push_back(with_settings(asked.scene(), choice, options));
 
