@@ -12,7 +12,14 @@ namespace {
 
 using Count = std::uint32_t;
 constexpr std::size_t kHeaderBytes = 256;
-constexpr std::size_t kPostedReceives = 32;
+// MPICH 5.0 over UCX never completes a receive from any source if a message from another node is
+// already waiting for it. So with MPICH and its kin, a receive is posted only after a probe.
+#ifdef MPICH
+constexpr bool kProbesForHeaders = true;
+#else
+constexpr bool kProbesForHeaders = false;
+#endif
+constexpr std::size_t kPostedReceives = kProbesForHeaders ? 1 : 32;
 // No further receive is posted while bodies of this many bytes are arriving. A body stops counting
 // after kStalledAfter seconds, so that frozen ranks cannot use up the allowance.
 constexpr std::size_t kMaxBytesArriving = std::size_t{48} << 20U;
@@ -64,14 +71,25 @@ void Mailbox::start_send(int rank, int tag, std::string bytes) {
 
 void Mailbox::post_receive(Transfer& slot) const {
   slot.bytes.resize(kHeaderBytes);
-  succeeded(MPI_Irecv(slot.bytes.data(), kHeaderBytes, MPI_BYTE, MPI_ANY_SOURCE, header_tag_,
-                      MPI_COMM_WORLD, &slot.request));
+  if constexpr (kProbesForHeaders) {
+    int found = 0;
+    MPI_Message message = MPI_MESSAGE_NULL;
+    succeeded(MPI_Improbe(MPI_ANY_SOURCE, header_tag_, MPI_COMM_WORLD, &found, &message,
+                          MPI_STATUS_IGNORE));
+    if (found != 0)
+      succeeded(MPI_Imrecv(slot.bytes.data(), kHeaderBytes, MPI_BYTE, &message, &slot.request));
+  } else {
+    succeeded(MPI_Irecv(slot.bytes.data(), kHeaderBytes, MPI_BYTE, MPI_ANY_SOURCE, header_tag_,
+                        MPI_COMM_WORLD, &slot.request));
+  }
 }
 
 // Receives are matched in the order in which they were posted, so only the oldest is tested.
 std::optional<RawMessage> Mailbox::take_header() {
   while (true) {
     Transfer& slot = headers_[next_header_];
+    if (kProbesForHeaders && slot.request == MPI_REQUEST_NULL) post_receive(slot);
+    if (kProbesForHeaders && slot.request == MPI_REQUEST_NULL) return std::nullopt;
     int done = 0;
     MPI_Status status{};
     succeeded(MPI_Test(&slot.request, &done, &status));
@@ -145,7 +163,7 @@ std::optional<RawMessage> Mailbox::poll() {
 void Mailbox::close() {
   const std::scoped_lock lock(world_.mpi().mutex);
   for (Transfer& slot : headers_) {
-    MPI_Cancel(&slot.request);
+    if (slot.request != MPI_REQUEST_NULL) MPI_Cancel(&slot.request);
     MPI_Wait(&slot.request, MPI_STATUS_IGNORE);
   }
   outgoing_.splice(outgoing_.end(), bodies_);
