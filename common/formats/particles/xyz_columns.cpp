@@ -104,8 +104,9 @@ std::vector<std::string> names_of_columns(std::string_view title, char delimiter
     return std::ranges::all_of(std::span(first).subspan(names.size()), &std::string_view::empty);
   };
   if (names.size() <= first.size() ? ends_empty() : delimiter != 0) return names;
-  const bool may_be_index = first.size() > 3 && label_of(first[0]) < kNamedLabelBit;
-  if (may_be_index && (names.size() < first.size() || names[0] != "x")) {
+  // R leaves its row numbers out of the header.
+  const bool may_be_index = names.size() < first.size() && label_of(first[0]) < kNamedLabelBit;
+  if (first.size() > 3 && !is_text(first[0]) && (may_be_index || names[0] != "x")) {
     cursor.refuse(fmt::format("it has {} columns, but the line above names {}; give each one name",
                               first.size(), names.size()));
   }
@@ -177,7 +178,12 @@ void scan_bare_columns(FileCursor& cursor, std::string title, Frame& frame) {
   // The lines above the first record are comments, and one of them may name the columns.
   constexpr int kMaxTitleLines = 100;
   const std::uint64_t first_line = cursor.line();
-  while (!is_bare_record(cursor.peek_line().value_or(""))) {
+  const auto is_record = [&](std::string_view line) {
+    const std::vector<std::string_view> words = cells_of(line, 0);
+    return is_bare_record(line) ||
+           (!title.empty() && std::ranges::count_if(words, std::not_fn(is_text)) >= 3);
+  };
+  while (!is_record(cursor.peek_line().value_or(""))) {
     if (!cursor.peek_line() || cursor.line() > first_line + kMaxTitleLines)
       refuse_at_line(first_line, "expected the number of particles, or a point's x, y and z");
     const std::string_view line = cursor.take_line();
