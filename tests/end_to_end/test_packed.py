@@ -1,17 +1,15 @@
 """--pack, and pictures of packed files."""
 
 import gzip
-import os
 import shlex
 import signal
-import subprocess
 from pathlib import Path
 
 import numpy
 import pytest
 
-from harness import ROOT, command, files_here, read_image, run, timings, write
-from jobs import Job, wait_until
+from harness import ROOT, files_here, read_image, run, timings, write
+from jobs import Job, fail_on_a_small_disk, inject, wait_until
 from particles import (SIDE, SMALL, dump_frame, foam, lattice, melting, pixels, positions_in,
                        read_packed, write_ply)
 
@@ -161,11 +159,10 @@ def test_a_failed_packing_leaves_the_older_file(ranks):
     write("a.bricks", "older")
     done = run("bad.dump", "--pack", "a.bricks", ranks=ranks, status=2)
     assert done.stderr.count("line 30001: expected a particle's 6 columns, but there are 4") == 1
-    limited = [*command(ranks=ranks)[:-1], "sh", "-c", 'ulimit -f 400; exec "$@"', "sh",
-               *command("a.dump", "--pack", "a.bricks")]
-    done = subprocess.run(limited, capture_output=True, text=True, timeout=120,
-                          env={**os.environ, "OMPI_MCA_btl": "self,tcp"})
-    assert done.returncode == 1 and "cannot write" in done.stderr, done.stderr
+    job, max_bytes = ("a.dump", "--pack", "a.bricks"), 200_000
+    assert "cannot write" in (
+        run(*job, ranks=ranks, status=1, env=inject(file_bytes=max_bytes)).stderr if ranks
+        else fail_on_a_small_disk(max_bytes, *job))
     run("a.dump", "--pack", "a.dump", ranks=ranks, status=2)
     assert files_here() == ["a.bricks", "a.dump", "bad.dump"]
     assert Path("a.bricks").read_text() == "older"

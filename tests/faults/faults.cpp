@@ -7,12 +7,14 @@
 //   FAULT_LOCKS=local          fcntl locks succeed but stay invisible, as under Lustre's localflock
 //   FAULT_ATTRIBUTES=none      the file system has no extended attributes
 //   FAULT_INODES=N             no inode is left for the part file of the output fN.*
+//   FAULT_FILE_BYTES=N         no file may grow beyond this size once MPI-IO has opened one
 //
 // The library also prints the thread mode of each UCX worker.
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <mpi.h>
+#include <sys/resource.h>
 #include <sys/xattr.h>
 
 #include <array>
@@ -84,6 +86,16 @@ int MPI_Win_allocate_shared(MPI_Aint size, int unit, MPI_Info info, MPI_Comm ran
                             MPI_Win* window) {
   signal_on_entry(__func__);
   return PMPI_Win_allocate_shared(size, unit, info, ranks, base, window);
+}
+
+// A limit from the start would also hit the library's own files in shared memory.
+int MPI_File_open(MPI_Comm ranks, const char* name, int mode, MPI_Info info, MPI_File* file) {
+  const int code = PMPI_File_open(ranks, name, mode, info, file);
+  if (const std::string bytes = variable("FAULT_FILE_BYTES"); !bytes.empty()) {
+    const rlimit limit{std::stoul(bytes), std::stoul(bytes)};
+    setrlimit(RLIMIT_FSIZE, &limit);
+  }
+  return code;
 }
 
 int MPI_Win_free(MPI_Win* window) {
