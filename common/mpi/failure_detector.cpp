@@ -44,8 +44,14 @@ void FailureDetector::tick(double seconds) {
     if (vouches_ && peer.silent_s > missed_s)
       silences.push_back({rank, static_cast<float>(peer.silent_s)});
   }
-  for (const auto& [rank, peer] : peers_) {
-    if (!peer.unvouched_s || *peer.unvouched_s > missed_s) channel_.send(rank, beat, silences);
+  // Under MPICH, each message to a frozen rank on the same node keeps one of the sender's 64
+  // buffers, and with none left the sender falls silent too. A peer that wakes speaks first.
+  constexpr int kMaxUnanswered = 8;
+  for (auto& [rank, peer] : peers_) {
+    if ((peer.unvouched_s && *peer.unvouched_s <= missed_s) || peer.unanswered == kMaxUnanswered)
+      continue;
+    ++peer.unanswered;
+    channel_.send(rank, beat, silences);
   }
 }
 
@@ -55,6 +61,7 @@ void FailureDetector::take(const HeartbeatChannel::Received& received) {
   const auto sender = peers_.find(received.rank);
   if (sender == peers_.end()) return;
   sender->second.silent_s = 0;
+  sender->second.unanswered = 0;
   sender->second.latest = received.beat;
   if (!received.has_all_silences) return;
   for (const int rank : sender->second.vouches_for) {
@@ -62,6 +69,7 @@ void FailureDetector::take(const HeartbeatChannel::Received& received) {
     const double seconds = listed == received.silences.end() ? 0 : listed->seconds;
     Peer& peer = peers_[rank];
     peer.unvouched_s = seconds;
+    if (seconds == 0) peer.unanswered = 0;
     peer.silent_s = std::min(peer.silent_s, seconds);
   }
 }

@@ -83,6 +83,8 @@ class FailureDetector {
  private:
   struct Peer {
     double silent_s = 0;
+    // This counts the heartbeats that it has been sent since it was last known to be alive.
+    int unanswered = 0;
     Beat latest = Beat::kRunning;
     // This is the peer's silence as its leader tells it. It is empty if no leader does.
     std::optional<double> unvouched_s;

@@ -100,6 +100,25 @@ TEST(Heartbeat, AFrozenWorkerIsLostAfterTheTimeoutAndReturnsWhenItThaws) {
   EXPECT_THAT(job.lost_by(0), IsEmpty());
 }
 
+TEST(Heartbeat, FewBeatsPileUpForAFrozenWorkerAndTheyGoOnWhenItThaws) {
+  FakeJob job(3);
+  job.run_for(20 * FakeJob::kTimeout, {2});
+  EXPECT_EQ(job.channels[2].inbox.size(), 8);
+  job.run_for(20 * FakeJob::kTimeout);
+  for (int rank = 0; rank < 3; ++rank) EXPECT_THAT(job.lost_by(rank), IsEmpty());
+}
+
+TEST(Heartbeat, MembersFindTheMasterHoweverOftenTheyHaveBeenLate) {
+  FakeJob job(3);
+  job.form_team(1);
+  for (int time = 0; time < 20; ++time) {
+    job.run_for(FakeJob::kTimeout - 1, {time % 3});
+    job.run_for(2);
+  }
+  job.run_for(5 * FakeJob::kTimeout, {1});
+  for (const int rank : {0, 2}) EXPECT_THAT(job.lost_by(rank), ElementsAre(LostRank{1, false}));
+}
+
 TEST(Heartbeat, WorkersNoticeAFrozenMaster) {
   FakeJob job(3);
   job.run_for(FakeJob::kTimeout + 1, {0});
