@@ -6,7 +6,8 @@
 
 // Each message starts with a small header, which a pre-posted receive takes at once. A header
 // ends with the message's size. A short message lies in the header, before that size; a long one
-// follows separately, as a body. Probing for messages instead would search a long queue.
+// follows separately, as a body. Probing for messages instead would search a long queue,
+// so that is done only under kProbesForHeaders.
 namespace mpitrace {
 namespace {
 

@@ -23,7 +23,8 @@ struct FrameIndex {
   std::optional<std::uint64_t> whole_hash;
 
   int count() const { return frames.back().number; }
-  // Returns the first frame that has particles. A run that inserts them starts with none.
+  // Returns the first frame that has particles. A run that inserts them starts with none. Under
+  // IndexRequest::may_be_empty no frame may have any, and then this is the last.
   const Frame& first() const {
     return *std::ranges::find_if(frames.begin(), frames.end() - 1, &Frame::records);
   }
