@@ -3,6 +3,8 @@ add_library(mpitrace_master STATIC
   check/empty_views.cpp
   check/enclosed_lights.cpp
   check/settings_without_effect.cpp
+  cli/command_line.cpp
+  cli/flags.cpp
   cli/options.cpp
   cli/scene_list.cpp
   cli/tachyon_flags.cpp

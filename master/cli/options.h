@@ -72,15 +72,6 @@ struct Options {
   bool quiet = false;
 };
 
-struct CommandLine {
-  Options options;
-  // These are the scenes' names as typed.
-  std::vector<std::string> scenes;
-  std::vector<std::string> notes;
-  // These are the arguments without most of the scenes, for the teams' leaders.
-  std::vector<std::string> short_form;
-};
-
 // Adds an image or the video. Throws InputError, with a message that is written to follow -o.
 void add_output(const std::string& path, Options& options);
 
@@ -95,6 +86,7 @@ bool has_only_a_video(const Options& options);
 
 // Returns the paths of the timings, the timeline, the preview and the legend.
 std::vector<std::filesystem::path> reports_to_write(const Options& options);
+bool uses_standard_output(const Options& options);
 // Returns whether there are pictures, and all go to files. Only then can a run be resumed.
 bool writes_only_files(const Options& options);
 // Returns the checkpoint that is given in place of a scene, for --preview, or an empty string.
@@ -105,8 +97,5 @@ std::FILE* report_stream(const Options& options);
 
 // Prints a note that the user must see even under --quiet, which moves it to standard error.
 void print_note(const Options& options, std::string_view text);
-
-// Returns nothing once it has answered --help or --version. Throws InputError.
-std::optional<CommandLine> parse_command_line(const std::vector<std::string>& arguments);
 
 }  // namespace mpitrace

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "master/cli/options.h"
+#include "master/cli/command_line.h"
 
 namespace mpitrace {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "common/protocol/renderer.h"
-#include "master/cli/options.h"
+#include "master/cli/command_line.h"
 #include "master/output/output_lock.h"
 #include "master/output/video.h"
 #include "master/report/console.h"

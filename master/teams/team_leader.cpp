@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "common/base/overloaded.h"
+#include "master/cli/command_line.h"
 #include "master/output/process_tag.h"
 #include "master/run/finished_still.h"
 #include "master/run/picture_names.h"

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "common/base/parallel_for.h"
+#include "master/cli/command_line.h"
 #include "master/pack/packer.h"
 #include "tests/support/pictures.h"
 #include "tests/support/random.h"
