@@ -49,6 +49,14 @@ std::string read_unpacked(const std::filesystem::path& path, const auto& make_ch
   refuse_file(path, error.what());
 }
 
+std::string read_start(const std::filesystem::path& path) try {
+  std::string start(4096, '\0');
+  start.resize(GzipFile(path).read(start).size());
+  return start;
+} catch (const InputError& error) {
+  refuse_file(path, error.what());
+}
+
 std::string asset_too_large() {
   return fmt::format("it is beyond the limit of {} GiB", kMaxAssetBytes >> 30U);
 }
@@ -137,11 +145,15 @@ std::filesystem::path Sources::register_binary(const std::filesystem::path& path
   return real;
 }
 
-std::string Sources::read_binary(const std::filesystem::path& path) {
+std::string Sources::read_binary(const std::filesystem::path& path,
+                                 bool (*is_right_kind)(std::string_view start)) {
   const std::filesystem::path real = register_binary(path);
   if (std::filesystem::file_size(real) > kMaxAssetBytes) refuse_file(path, asset_too_large());
-  std::string bytes =
-      path == without_gzip_suffix(path) ? read_bytes(real) : read_unpacked(path, make_asset_check);
+  std::string bytes = is_right_kind != nullptr ? read_start(path) : "";
+  if (is_right_kind == nullptr || is_right_kind(bytes)) {
+    bytes = path == without_gzip_suffix(path) ? read_bytes(real)
+                                              : read_unpacked(path, make_asset_check);
+  }
   hash_.add_contents(real, hash_of(bytes));
   return bytes;
 }

@@ -54,8 +54,10 @@ class Sources {
   // InputError if the file cannot be read.
   std::filesystem::path register_binary(const std::filesystem::path& path);
   // Registers and reads a model or image file, and unpacks one that ends in .gz. All of a scene's
-  // bytes must come from here or from load(), so that they are hashed.
-  std::string read_binary(const std::filesystem::path& path);
+  // bytes must come from here or from load(), so that they are hashed. If `is_right_kind` rejects
+  // the file's start, only that is returned, for the reader to refuse.
+  std::string read_binary(const std::filesystem::path& path,
+                          bool (*is_right_kind)(std::string_view start) = nullptr);
   // Does the same for a model that is read piece by piece, and so may have any size.
   SourceStream open_binary(const std::filesystem::path& path);
   // Registers a file whose hash the reader has found by itself.

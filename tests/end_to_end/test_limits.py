@@ -69,9 +69,13 @@ def model_with_many_iors(materials, iors):
 
 
 def sparse(name, size):
-    with open(name, "wb") as file:
+    with open(name, "ab") as file:
         file.truncate(size)
     return name
+
+
+def naming_zeros(scene, text, name):
+    return write(scene, f"{text} {sparse(name, 3 << 30)}\n")
 
 
 def sparse_in_memory(name, size):
@@ -122,6 +126,12 @@ OVER_LIMIT = {
     "declared vertices": (lambda: write("a.dat", TACHYON + "VertexArray Numverts 2e9 Coords 1 2"),
                           "is missing"),
     "model's file": (lambda: sparse("a.glb", 5 << 30), "4 GiB"),
+    "zeros as a model": (lambda: sparse("a.gltf", 3 << 30), "no sound glTF"),
+    "unfinished download": (lambda: sparse(write("a.gltf", '{"asset": '), 300 << 20),
+                            "no sound glTF"),
+    "zeros as an image": (lambda: naming_zeros("a.rt", CAMERA + "bg", "a.png"), "no PNG"),
+    "zeros as materials": (lambda: naming_zeros("a.obj", "v 0 0 0\nusemtl m\nf 1 1 1\nmtllib",
+                                                "a.mtl"), "binary"),
     "nesting": (lambda: write("a.rt", CAMERA + includes(40, 2)), "32"),
     "cycle": (lambda: write("a.rt", CAMERA + "include a.rt\n" * 99), "includes itself"),
     "includes": (lambda: write("a.rt", CAMERA + includes(12, 10)), "20000 times"),

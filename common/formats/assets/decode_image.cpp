@@ -103,6 +103,20 @@ DecodedImage decode_exr(std::string_view bytes, std::size_t max_texels) try {
   throw InputError(error.what());
 }
 
+DecodedImage decode_png(std::string_view bytes, std::size_t max_texels) {
+  return PngReader(bytes).read(max_texels);
+}
+
+// Returns null if no decoder knows the file's start.
+decltype(&decode_image) decoder_for(std::string_view start) {
+  if (start.starts_with("\x89PNG")) return decode_png;
+  if (is_jpeg(start)) return decode_jpeg;
+  if (start.starts_with("v/1\x01")) return decode_exr;
+  if (is_ppm(start)) return decode_ppm;
+  if (start.starts_with("BM")) return decode_bmp;
+  return is_tga(start) ? decode_tga : nullptr;
+}
+
 }  // namespace
 
 std::uint16_t to_texel_value(float value) {
@@ -152,13 +166,10 @@ DecodedImage image_of_size(std::int64_t width, std::int64_t height, std::size_t 
           static_cast<std::size_t>(depth)};
 }
 
+bool starts_as_image(std::string_view start) { return decoder_for(start) != nullptr; }
+
 DecodedImage decode_image(std::string_view bytes, std::size_t max_texels) {
-  if (bytes.starts_with("\x89PNG")) return PngReader(bytes).read(max_texels);
-  if (is_jpeg(bytes)) return decode_jpeg(bytes, max_texels);
-  if (bytes.starts_with("v/1\x01")) return decode_exr(bytes, max_texels);
-  if (is_ppm(bytes)) return decode_ppm(bytes, max_texels);
-  if (bytes.starts_with("BM")) return decode_bmp(bytes, max_texels);
-  if (is_tga(bytes)) return decode_tga(bytes, max_texels);
+  if (const auto decode = decoder_for(bytes)) return decode(bytes, max_texels);
   throw InputError("it is no PNG, JPEG, EXR, PPM, BMP or TGA image");
 }
 

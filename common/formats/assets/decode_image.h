@@ -35,6 +35,8 @@ DecodedImage image_of_size(std::int64_t width, std::int64_t height, std::size_t 
 // Returns the opaque texel for three levels from 0 to `white`.
 Texel to_texel(std::array<unsigned, 3> levels, unsigned white = 255);
 
+bool starts_as_image(std::string_view start);
+
 // Decodes the bytes of a PNG, JPEG, EXR, PPM, BMP or TGA file. Throws InputError with the cause if
 // the file is invalid or needs more than `max_texels`.
 DecodedImage decode_image(std::string_view bytes, std::size_t max_texels);

@@ -4,6 +4,7 @@
 
 #include "common/formats/assets/mtl_entry.h"
 #include "common/formats/assets/named_files.h"
+#include "common/formats/assets/wavefront_lines.h"
 #include "common/formats/file_stack.h"
 #include "common/formats/text/extension.h"
 
@@ -46,7 +47,7 @@ struct MtlLibraries {
     } else if (real_paths.insert(sources.register_binary(found)).second) {
       folders.insert(found.parent_path());
       try {
-        read_mtl(sources.read_binary(found), entries);
+        read_mtl(sources.read_binary(found, starts_as_wavefront), entries);
       } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", printable(found.string()), error.what()));
       }

@@ -28,7 +28,7 @@ DecodedImage TextureLoader::decode(std::string_view file_bytes, std::string_view
 TextureNumber TextureLoader::load(const std::filesystem::path& path, ImageUse use) {
   const auto key = std::pair(sources_.register_binary(path), use);
   if (const auto known = loaded_.find(key); known != loaded_.end()) return known->second;
-  const std::string bytes = sources_.read_binary(path);
+  const std::string bytes = sources_.read_binary(path, starts_as_image);
   try {
     const TextureNumber number = add(decode(bytes, path.string()), use);
     return loaded_[key] = number;

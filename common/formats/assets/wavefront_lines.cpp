@@ -8,7 +8,11 @@
 
 namespace mpitrace {
 
-void check_wavefront_start(std::string_view head) { refuse_binary(head.substr(0, 512)); }
+bool starts_as_wavefront(std::string_view head) { return head.find('\0') >= 512; }
+
+void check_wavefront_start(std::string_view head) {
+  if (!starts_as_wavefront(head)) refuse_binary(head);
+}
 
 std::size_t size_of_whole_statements(std::string_view text) {
   const std::size_t all_lines = size_of_whole_lines(text);

@@ -10,6 +10,8 @@ namespace mpitrace {
 
 // Throws InputError if an OBJ or MTL file that starts with `head` is not text.
 void check_wavefront_start(std::string_view head);
+// Returns whether that check would pass.
+bool starts_as_wavefront(std::string_view head);
 
 // Returns the size of a start of the text that is sure to end between two statements, or 0.
 std::size_t size_of_whole_statements(std::string_view text);

@@ -42,11 +42,18 @@ std::string as_utf8(std::string_view text) {
   return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
+bool starts_as_gltf(std::string_view start) {
+  // Blanks and a byte order mark may precede the JSON.
+  const std::size_t first = start.find_first_not_of(" \t\r\n\xef\xbb\xbf");
+  return start.starts_with("glTF") || first == std::string_view::npos || start[first] == '{';
+}
+
 void parse_gltf_json(std::string_view text, Json& root) {
   refuse_utf16(text);
   try {
-    // A stream stops at the value's end, so any padding may follow.
-    std::istringstream(as_utf8(text)) >> root;
+    // A stream stops at the value's end, so any padding may follow. JSON has no zero byte, but an
+    // unfinished download may have gigabytes of them.
+    std::istringstream(as_utf8(text.substr(0, text.find('\0')))) >> root;
   } catch (const Json::exception& error) {
     // The part that was parsed before the error may already exceed the nesting limit.
     check_nesting(root, 0);
@@ -96,7 +103,7 @@ GlbChunks split_glb(std::string_view bytes) {
 GltfDocument::GltfDocument(ModelFile& file)
     : model(file),
       json_(std::make_unique<Json>()),
-      file_bytes_(model.context.sources.read_binary(model.path)) {
+      file_bytes_(model.context.sources.read_binary(model.path, starts_as_gltf)) {
   if (file_bytes_.starts_with("glTF")) {
     const auto [text, binary] = split_glb(file_bytes_);
     binary_chunk_ = binary;

@@ -125,7 +125,7 @@ std::nullopt_t TachyonImages::report_unreadable(SourceSpan name, std::string_vie
 }
 
 TextureNumber TachyonImages::load(const std::filesystem::path& path) {
-  const std::string bytes = context_.sources.read_binary(path);
+  const std::string bytes = context_.sources.read_binary(path, starts_as_image);
   DecodedImage image = context_.images.decode(bytes, path.string());
   // In Tachyon, v runs down PPM and JPEG images, and up the others.
   if (!is_ppm(bytes) && !is_jpeg(bytes)) flip_rows(image);
