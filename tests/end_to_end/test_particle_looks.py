@@ -76,6 +76,12 @@ def test_an_unknown_column_lists_the_others_and_a_vain_look_is_named():
     assert "gives none" in run(write("a.xyz", "0 0 0"), "--cell", "--check").stderr
 
 
+def test_two_names_with_one_hash_are_not_taken_for_each_other():
+    # xxHash's library gives these two the same low 31 bits.
+    write("a.xyz", "x y z type\n0 0 0 T103158\n1 0 0 T103205\n")
+    assert "have one hash" in run("a.xyz", "--select", "type==T103158", status=2).stderr
+
+
 def test_the_legend_has_the_range_or_the_keys_as_text():
     def texts(*flags):
         printed = run(write("a.dump", dump_frame(ROW, **{"a<b&": [1, 2, 3, 4, 9]}, **COLUMNS)),

@@ -10,15 +10,17 @@
 
 namespace mpitrace {
 
+void add_label(std::map<Value, std::string>& labels, Value label, const std::string& text,
+               std::string_view column) {
+  const std::string& known = labels.try_emplace(label, text).first->second;
+  if (known == text) return;
+  throw InputError(fmt::format("{} and {} in its column {} have one hash; rename one of them",
+                               in_quotes(known), in_quotes(text), in_quotes(column)));
+}
+
 void Column::add(const Column& other) {
   range.add(other.range);
-  for (const auto& [label, text] : other.labels) {
-    const std::string& known = labels.try_emplace(label, text).first->second;
-    if (known != text) {
-      throw InputError(fmt::format("{} and {} in its column {} have one hash; rename one of them",
-                                   in_quotes(known), in_quotes(text), in_quotes(name)));
-    }
-  }
+  for (const auto& [label, text] : other.labels) add_label(labels, label, text, name);
   if (labels.size() > kMaxLabels) {
     throw InputError(fmt::format("its column {} is beyond the limit of {} different values",
                                  in_quotes(name), kMaxLabels));

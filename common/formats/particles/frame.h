@@ -127,6 +127,10 @@ struct Column {
 
 using Columns = std::vector<Column>;
 
+// Records a label's text. Throws InputError if the label already stands for another.
+void add_label(std::map<Value, std::string>& labels, Value label, const std::string& text,
+               std::string_view column);
+
 inline ColumnReader reader_of(const Columns& columns, std::size_t index) {
   return {static_cast<std::uint32_t>(index), columns[index].kind, columns[index].offset};
 }

@@ -105,7 +105,7 @@ Value RowWriter::convert(Output& output, const char* place) {
   std::string text = printable(label_text(output, key));
   const Value label = label_of(text);
   if (label < kNamedLabelBit) text = std::to_string(label);
-  output.new_labels.try_emplace(label, std::move(text));
+  add_label(output.new_labels, label, text, output.name);
   known = {std::string(key), label, true};
   return label;
 }

@@ -6,7 +6,7 @@
 namespace mpitrace {
 
 // Turns the words of a frame's records into rows. Each thread has its own. Failures throw
-// LineError.
+// InputError, or LineError where they have a place.
 class RowWriter {
  public:
   // What is needed of a word.
