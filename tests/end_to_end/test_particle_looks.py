@@ -82,6 +82,14 @@ def test_two_names_with_one_hash_are_not_taken_for_each_other():
     assert "have one hash" in run("a.xyz", "--select", "type==T103158", status=2).stderr
 
 
+@pytest.mark.parametrize("fields", ["", "500 0,0,0 2 255,255,255", "fire.txt rate=3"])
+def test_another_programs_particles_line_can_be_skipped(fields):
+    write("a.rt", f"C 0,0,-5 0,0,1 70\nL 0,0,-5 1\nparticles {fields}\nsp 0,0,0 1 9,9,9\n")
+    run("a.rt", "--check", status=2)
+    done = run("a.rt", "--check", "--skip-unknown")
+    assert "names no file, and is skipped" in done.stderr and ": 1 shape," in done.stdout
+
+
 def test_the_legend_has_the_range_or_the_keys_as_text():
     def texts(*flags):
         printed = run(write("a.dump", dump_frame(ROW, **{"a<b&": [1, 2, 3, 4, 9]}, **COLUMNS)),

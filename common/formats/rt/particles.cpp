@@ -23,6 +23,12 @@ bool RtParticles::read_look(const Pair& pair, RtLine& line, Line& into) {
 
 void RtParticles::particles(RtLine& line) {
   const SourceSpan path = line.take();
+  // Another program may use the keyword otherwise, and release 0.1.0 skipped such lines.
+  if (context_.options.skip_unknown &&
+      (path.empty() || !context_.sources.exists(line.path_in(path, "the particle file")))) {
+    while (!line.take().empty()) continue;
+    return context_.diagnostics.warn(line.keyword(), "the line names no file, and is skipped");
+  }
   Line read{RtPlacement(line), path, {line.path_in(path, "the particle file")}};
   std::optional<ParticleFormat> format = particle_format_by_name(read.file.path);
   while (!line.peek().empty()) {
