@@ -159,9 +159,7 @@ def test_a_script_finds_the_program_beside_it(script, options, frames):
     assert list(Path().rglob("*.exr"))
 
 
-@pytest.mark.parametrize("options", ["--mpi none", "--mpi pmi2", "--mpi pmix", "--mpi pmix -n 3"])
-def test_runs_with_and_without_a_launcher_work_in_an_srun_shell(options):
-    render = f"'{BINARY}' '{SCENE}' --resolution 8x8 -q --timings"
+def type_in_srun_shell(options, commands):
     keyboard, terminal = pty.openpty()
     shell = subprocess.Popen(["srun", *options.split(), "--pty", "bash", "--norc"], stdin=terminal,
                              stdout=terminal, stderr=terminal, env={**os.environ, "PS1": "ready"})
@@ -170,12 +168,25 @@ def test_runs_with_and_without_a_launcher_work_in_an_srun_shell(options):
     while b"ready" not in screen:
         assert select.select([keyboard], [], [], 60)[0], screen
         screen += os.read(keyboard, 4096)
-    commands = ["export SLURM_OVERLAP=1", f"{render} 1.json", f"{render} 2.json",
-                f"srun --mpi pmix {render} 3.json", f"mpirun -n 2 {render} 4.json"]
     os.write(keyboard, (" && ".join(commands) + "; exit\n").encode())
     assert shell.wait(60) == 0, os.read(keyboard, 65536).decode()
+
+
+@pytest.mark.parametrize("options", ["--mpi none", "--mpi pmi2", "--mpi pmix", "--mpi pmix -n 3"])
+def test_runs_with_and_without_a_launcher_work_in_an_srun_shell(options):
+    render = f"'{BINARY}' '{SCENE}' --resolution 8x8 -q --timings"
+    type_in_srun_shell(options, [
+        "export SLURM_OVERLAP=1", f"{render} 1.json", f"{render} 2.json",
+        f"srun --mpi pmix {render} 3.json", f"mpirun -n 2 {render} 4.json"])
     assert [len(json.load(open(f"{number}.json"))["ranks"]) for number in (1, 2, 3, 4)] == [
         1, 1, 3 if "-n 3" in options else 1, 2]
+
+
+def test_a_study_does_not_wait_for_the_srun_shell_that_starts_it():
+    type_in_srun_shell("--nodes 2 --ntasks 2", [
+        f"'{ROOT}/scripts/study.sh' '{SCENE}' --program '{BINARY}' --resolution 8x8 --ranks 2 "
+        "--repeats 1 --launcher 'srun --mpi pmix' --out study > study.log"])
+    assert [row["ranks"] for row in csv.DictReader(open("study/study.csv"))][-1] == "2"
 
 
 @pytest.mark.parametrize("kind", ["none", "pmi2"])
