@@ -10,7 +10,7 @@ struct FramePart {
   // These are the whole frame's.
   std::uint64_t all_records = 0;
   bool is_divided = false;
-  // This is the warning that the file's last frame is cut short, or else an empty string.
+  // This is the warning that the file is or may be cut short, or else an empty string.
   std::string cut_short;
 };
 

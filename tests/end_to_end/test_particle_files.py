@@ -166,6 +166,26 @@ def test_a_file_without_a_whole_frame_is_refused():
     assert done.stderr.count("line 2 counts 1405 particles") == 1
 
 
+ATOM = "ATOM      1  C   UNK A   1       0.000   0.000   0.000  1.00  0.00           C"
+
+
+@pytest.mark.parametrize("lines, is_doubtful", [
+    (["MODEL     1", ATOM, ATOM, ""], True), (["HEADER    PROTEIN", ATOM, ""], True),
+    ([ATOM, ATOM[:64]], True), ([ATOM, ATOM], False), ([ATOM, ATOM[:66], ""], False),
+    (["MODEL     1", ATOM, "ENDMDL"], False), (["HEADER", ATOM, "END", ""], False),
+    (["MODEL     1", ATOM, "MODEL     2", ATOM, ""], False)])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_pdb_file_that_may_be_cut_short_gets_a_warning(lines, is_doubtful, line_end):
+    done = run(write("a.pdb", line_end.join(lines)), "--check")
+    assert ("a.pdb may be cut short" in done.stderr) == is_doubtful
+
+
+def test_a_gzip_file_that_lacks_only_its_checksum_loses_no_frame():
+    Path("a.pdb.gz").write_bytes(gzip.compress(f"{ATOM}\nEND\n".encode())[:-7])
+    warning = run("a.pdb.gz", "--check").stderr
+    assert "may be cut short" in warning and "left out" not in warning
+
+
 @needs_corpus
 @pytest.mark.parametrize("extension", ["xtc", "dcd"])
 def test_trajectories_of_a_protein_that_mdanalysis_has_written(extension):

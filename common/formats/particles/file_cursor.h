@@ -71,6 +71,8 @@ class FileCursor {
   // some of the last body's lines.
   LineCounter count_lines;
   std::vector<LineMark> marks;
+  // A scanner says here why the file may be cut short, where its last frame could also be whole.
+  std::string doubt;
 
  private:
   std::string_view buffered() const { return {buffer_.data() + start_, buffer_.size() - start_}; }

@@ -16,7 +16,10 @@ FrameIndex index_with(Scanner scan, FileCursor cursor, const IndexRequest& reque
   for (Frame frame; frame.number <= request.wanted.last || first_number == 0; ++frame.number) {
     try {
       index.is_complete = !scan(cursor, frame);
-      if (index.is_complete && cursor.was_cut_short()) throw CutShort("its gzip data is cut short");
+      if (index.is_complete && cursor.was_cut_short()) {
+        if (frames.empty()) throw CutShort("its gzip data is cut short");
+        cursor.doubt = "its gzip data lacks its end";
+      }
     } catch (const CutShort& error) {
       if (frames.empty()) throw InputError(std::string("it has no whole frame: ") + error.what());
       index.cut_short = error.what();
@@ -47,6 +50,7 @@ FrameIndex index_with(Scanner scan, FileCursor cursor, const IndexRequest& reque
   }
   if (frames.empty() || (first_number == 0 && !request.may_be_empty))
     throw InputError("it has no particles");
+  index.doubt = cursor.doubt;
   // What follows an mmCIF file's atoms belongs to the file's hash too.
   if (index.is_complete) cursor.skip_bytes(UINT64_MAX / 2);
   index.whole_hash = cursor.whole_hash();

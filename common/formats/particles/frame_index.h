@@ -19,6 +19,8 @@ struct FrameIndex {
   bool is_complete = false;
   // This says why a last frame is left out, or is empty.
   std::string cut_short;
+  // This says why the file may be cut short although no frame is left out, or is empty.
+  std::string doubt;
   // This is the hash of the file, if all of it has been seen.
   std::optional<std::uint64_t> whole_hash;
 

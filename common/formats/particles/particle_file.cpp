@@ -90,9 +90,12 @@ std::vector<InputFile> Trajectory::inputs_of(int number) const {
 }
 
 std::string Trajectory::describe_cut() const {
-  if (index().cut_short.empty()) return {};
-  return fmt::format("frame {} of {} is cut short, and is left out: {}", frames() + 1,
-                     printable(file.path_of_frames().string()), index().cut_short);
+  const std::string name = printable(file.path_of_frames().string());
+  if (!index().cut_short.empty()) {
+    return fmt::format("frame {} of {} is cut short, and is left out: {}", frames() + 1, name,
+                       index().cut_short);
+  }
+  return index().doubt.empty() ? "" : fmt::format("{} may be cut short: {}", name, index().doubt);
 }
 
 Columns columns_in(const ParticleFile& file, const FramePlace& place, const Columns& wanted) {

@@ -42,7 +42,7 @@ struct Trajectory {
   FramePlace place_of(int number) const;
   // Returns what that frame depends on: its own bytes, and the first frame's.
   std::vector<InputFile> inputs_of(int number) const;
-  // Returns the warning about a last frame that is cut short, or an empty string.
+  // Returns the warning about a file that is or may be cut short, or an empty string.
   std::string describe_cut() const;
   FramePlace first_place() const;
 

@@ -47,6 +47,10 @@ bool scan_pdb(FileCursor& cursor, Frame& frame) {
   const std::uint64_t earlier_records = std::exchange(frame.records, 0);
   bool is_ended = false;
   bool has_whole_atom = true;
+  // Many programs write bare atoms with no END, so only these suggest that more should follow.
+  bool expects_end = false;
+  bool has_shorter_atom = false;
+  std::size_t atom_size = 0;
   for (std::optional<std::string_view> line; !is_ended && (line = cursor.peek_line());) {
     const bool is_atom = is_atom_record(*line);
     if (!is_atom && line->size() >= kEndOfPosition && is_meant_as_atom(*line))
@@ -57,13 +61,21 @@ bool scan_pdb(FileCursor& cursor, Frame& frame) {
     if (frame.records > 0 && line->starts_with("MODEL")) break;
     if (is_cell && (frame.records == 0 || !frame.cell)) frame.cell = pdb_cell(*line);
     is_ended = frame.records > 0 && (line->starts_with("ENDMDL") || trimmed(*line) == "END");
+    expects_end |= line->starts_with("MODEL") || line->starts_with("HEADER");
+    const std::size_t size = line->size() - (line->ends_with('\r') ? 1 : 0);
+    has_shorter_atom =
+        is_atom && size < std::exchange(atom_size, size) && cursor.peek(size + 1).size() == size;
     cursor.take_line();
   }
   if (frame.records == 0) return false;
   cursor.end_body(frame);
-  if (!is_ended && !cursor.peek_line() &&
-      (!has_whole_atom || frame.records < earlier_records || cursor.was_cut_short()))
-    throw CutShort(fmt::format("it ends at line {}, within a frame", cursor.line() - 1));
+  if (!is_ended && !cursor.peek_line()) {
+    const std::uint64_t last = cursor.line() - 1;
+    if (!has_whole_atom || frame.records < earlier_records || cursor.was_cut_short())
+      throw CutShort(fmt::format("it ends at line {}, within a frame", last));
+    if (has_shorter_atom || (expects_end && frame.number == 1))
+      cursor.doubt = fmt::format("it ends at line {} with no END or ENDMDL", last);
+  }
   cursor.check_count(frame.records);
   return true;
 }
