@@ -172,6 +172,21 @@ void note_picture_settings(ReadContext& context) {
   }
 }
 
+// As with any flag the last counts, but these look as if they would add up.
+void note_repeated_lists(ReadContext& context) {
+  for (const auto& [name, joint] :
+       {std::pair{"select", "'and'"}, {"colours", "commas"}, {"radius", "commas"}}) {
+    std::set<std::string> values;
+    for (const Assignment& each : context.options.flags) {
+      if (each.setting->name == name) values.insert(each.value);
+    }
+    if (values.size() > 1) {
+      context.diagnostics.note(
+          fmt::format("only the last --{} counts; to use several, join them with {}", name, joint));
+    }
+  }
+}
+
 // Only flags count here, since a scene's `set` lines serve whatever outputs a run may have.
 void note_output_settings(ReadContext& context, const Options& options) {
   const std::vector<ImagePath> images = images_to_write(options);
@@ -238,6 +253,7 @@ void note_output_settings(ReadContext& context, const Options& options) {
 
 void note_settings_without_effect(ReadContext& context, const Options& options) {
   note_picture_settings(context);
+  note_repeated_lists(context);
   if (options.read_options.memory_bytes > 0 && context.particle_sources.empty())
     context.diagnostics.note("--memory has no effect: it bounds particles, and the scene has none");
   if (!options.read_options.check) return note_output_settings(context, options);

@@ -74,6 +74,8 @@ class Packer {
     const FramePart& part = parts.later ? *parts.later : parts.first;
     PackResult result;
     const Columns wanted = choose_columns(parts.first.place.atoms, part.place.atoms, result.notes);
+    if (const std::string fixed = describe_fixed_columns(file_, wanted); !fixed.empty())
+      result.notes.push_back(fixed);
     PackedHeader& header = result.header;
     if (parts.later) header.first = survey(parts.first, wanted).survey;
     SurveyedFrame frame = survey(part, wanted);

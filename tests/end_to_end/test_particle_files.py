@@ -166,6 +166,11 @@ def test_a_file_without_a_whole_frame_is_refused():
     assert done.stderr.count("line 2 counts 1405 particles") == 1
 
 
+def test_a_lammps_data_file_is_told_from_a_dump():
+    write("a.data", "LAMMPS data file via write_data\n\n1 atoms\n")
+    assert "write_dump" in run("a.data", "--format", "lammps", status=2).stderr
+
+
 ATOM = "ATOM      1  C   UNK A   1       0.000   0.000   0.000  1.00  0.00           C"
 
 
@@ -199,6 +204,9 @@ def test_trajectories_of_a_protein_that_mdanalysis_has_written(extension):
         _, columns = atoms_of(FOLDER / "lysozyme.gro", "--trajectory", f"written.{extension}",
                               "--frame", number + 1)
         assert_same_atoms(columns, expected)
+    moving = (FOLDER / "lysozyme.gro", "--trajectory", f"written.{extension}", "--check")
+    assert "only the positions" not in run(*moving, "--colour-by", "resid").stdout
+    assert "every frame has the vx of the first" in run(*moving, "--colour-by", "vx").stdout
     wrong = run(FOLDER / "ubiquitin.gro", "--trajectory", f"written.{extension}", status=2)
     assert "1960 atoms" in wrong.stderr and "has 1405" in wrong.stderr
 

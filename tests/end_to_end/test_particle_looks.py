@@ -73,6 +73,8 @@ def test_an_unknown_column_lists_the_others_and_a_vain_look_is_named():
     assert "needs a value at the end" in run("a.dump", "--select", "x<", status=2).stderr
     assert "names 'N'" in run("a.dump", "--colours", "N:#fff", "--check").stdout
     assert "no particle is" in run("a.dump", "--select", "x<0", *SIDE).stderr
+    assert "only the last --select" in run("a.dump", "--select", "x>0", "--select", "x<30",
+                                           "--check").stdout
     assert "gives none" in run(write("a.xyz", "0 0 0"), "--cell", "--check").stderr
 
 

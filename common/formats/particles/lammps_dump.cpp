@@ -75,6 +75,8 @@ bool scan_lammps(FileCursor& cursor, Frame& frame) {
     const std::string_view line = trimmed(cursor.peek_line().value_or(kItem));
     return line.starts_with(kItem) || (!line.empty() && kItem.starts_with(line));
   };
+  if (frame.number == 1 && cursor.peek_line().value_or("").starts_with("LAMMPS"))
+    cursor.refuse("it seems to be a data file or a log; LAMMPS' write_dump makes a dump to render");
   if (!is_at_item()) refuse_frame_start(cursor, frame, "a line that starts with ITEM:");
 
   std::uint64_t count_line = 0;

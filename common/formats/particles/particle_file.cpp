@@ -1,5 +1,7 @@
 #include "common/formats/particles/particle_file.h"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "common/formats/limits.h"
@@ -111,6 +113,17 @@ Columns columns_in(const ParticleFile& file, const FramePlace& place, const Colu
     columns.push_back(*found);
   }
   return columns;
+}
+
+std::string describe_fixed_columns(const ParticleFile& file, const Columns& columns) {
+  std::vector<std::string> names;
+  for (const Column& column : std::span(columns).subspan(kPositionColumns)) {
+    if (column.kind == ColumnKind::kReal) names.push_back(printable(column.name));
+  }
+  if (file.coordinates.empty() || names.empty()) return {};
+  return fmt::format("only the positions come from {}; every frame has the {} of the first in {}",
+                     printable(file.coordinates.string()), fmt::join(names, ", "),
+                     printable(file.path.string()));
 }
 
 std::uint64_t read_frame(const ParticleFile& file, const FramePlace& place, int threads,

@@ -56,6 +56,10 @@ struct Trajectory {
 // Returns the frame's columns that have the names of `wanted`.
 Columns columns_in(const ParticleFile& file, const FramePlace& place, const Columns& wanted);
 
+// Returns a note on those of the columns that may change in time but do not follow the coordinates,
+// or an empty string.
+std::string describe_fixed_columns(const ParticleFile& file, const Columns& columns);
+
 // Does as read_rows() does, with the coordinates put in.
 std::uint64_t read_frame(const ParticleFile& file, const FramePlace& place, int threads,
                          Columns& columns, const RowSink& sink);

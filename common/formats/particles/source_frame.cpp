@@ -135,6 +135,8 @@ ParticleFrame read_source_frame(const ParticleFile& file, const Looks& looks,
     const FramePlace first = source.trajectory.value().first_place();
     const Columns wanted =
         naming_file(file.path, [&] { return columns_for(looks, columns_of(first.atoms)); });
+    if (const std::string fixed = describe_fixed_columns(file, wanted); !fixed.empty())
+      context.diagnostics.note(fixed);
     rows = read_all_rows(file, first, wanted, threads);
     source.first =
         naming_file(file.path, [&] { return survey_first_frame(*rows, looks, threads); });
