@@ -22,7 +22,9 @@ file(CREATE_LINK ${doc_to_data}/scenes ${CMAKE_CURRENT_BINARY_DIR}/scenes SYMBOL
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/scenes TYPE DOC)
 install(FILES completion.bash RENAME mpitrace
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES mpitrace.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+file(CREATE_LINK mpitrace.1 ${CMAKE_CURRENT_BINARY_DIR}/mpitrace-study.1 SYMBOLIC)
+install(FILES mpitrace.1 ${CMAKE_CURRENT_BINARY_DIR}/mpitrace-study.1
+        DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 
 file(RELATIVE_PATH bin_to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
 configure_file(mpitrace-study.sh mpitrace-study @ONLY)

@@ -152,6 +152,9 @@ def check_pixels(runs: list[Run]) -> None:
 
 
 def load_runs(paths: list[Path]) -> list[Run]:
+    for path in paths:
+        if not path.exists():
+            raise StudyError(f"there is no file or folder {path}")
     files = [file for path in paths for file in (sorted(path.rglob("*.json")) if path.is_dir()
                                                  else [path])]
     runs = [run for file in files

@@ -61,7 +61,9 @@ def parse_options() -> argparse.Namespace:
     words = sys.argv[1:]
     end = words.index("--") if "--" in words else len(words)
     parser = make_parser()
-    options = parser.parse_args(words[:end])
+    options, unknown = parser.parse_known_args(words[:end])
+    if unknown:
+        parser.error(f"unknown arguments: {' '.join(unknown)}; mpitrace's own flags go after --")
     options.flags = words[end + 1:]
     if bool(options.scenes) == bool(options.report):
         parser.error("give either scenes or --report")

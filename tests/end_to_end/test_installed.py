@@ -26,6 +26,7 @@ def test_its_module_finds_the_program_the_launcher_the_scenes_and_the_man_page(p
         module use "$1"
         module load "$2"
         mpirun -n 2 mpitrace "$MPITRACE_DATA/scenes/room.rt" --resolution 32x18
+        man -w mpitrace-study >/dev/null
         man -w mpitrace
         module unload mpitrace
         [[ $PATH != *"$3"* && -z ${MPITRACE_DATA:-} ]]"""

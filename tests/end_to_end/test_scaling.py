@@ -96,6 +96,11 @@ def test_a_study_continues_and_checks_its_pixels():
     assert "differ" in study("--report", "my study/runs", "--out", "again", status=1).stderr
 
 
+def test_a_study_names_a_misplaced_flag_and_a_missing_folder():
+    assert "go after --" in study("a.rt", "--samples", 4, status=2).stderr
+    assert "no file or folder gone" in study("--report", "gone", status=1).stderr
+
+
 def test_a_study_of_an_animation():
     study(SHOWPIECE, "--resolution", "32x18", "--ranks", "1,2", "--repeats", 1, "--out", "out",
           "--", "--turntable", 2, "--samples", 1)
