@@ -41,13 +41,15 @@ FrameShape shape_of_png(const std::filesystem::path& path) {
 // column is repeated to get them, so that no pixel is resampled.
 std::string filters_for(const FrameShape& shape) {
   const auto [width, height, has_alpha] = shape;
+  // In 8 bits, ffmpeg 9 darkens even the opaque pixels.
+  const char* const over_black = has_alpha ? "format=gbrap16le,premultiply=inplace=1," : "";
   return fmt::format(
       "{4}scale={0}:{1}:force_original_aspect_ratio=decrease,format=gbrp,pad={0}:{1}:-1:-1,"
       "pad={0}+{2}:{1}+{3},fillborders=right={2}:bottom={3}:mode=smear,"
       "scale=out_color_matrix=bt709:out_range=tv,format=yuv420p,setsar=1,"
       // From version 7.1, ffmpeg takes these tags from the frames, and not from its options.
       "setparams=color_primaries=bt709:color_trc=iec61966-2-1",
-      width, height, width % 2, height % 2, has_alpha ? "premultiply=inplace=1," : "");
+      width, height, width % 2, height % 2, over_black);
 }
 
 std::vector<std::string> ffmpeg_arguments(const VideoPlan& plan,
