@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <cstdlib>
 
 #include "common/base/stop_signals.h"
 #include "master/one_scene.h"
@@ -33,6 +34,18 @@ void note_task_not_joined(const Options& options) {
           World::library_version()));
 }
 
+// Open MPI 5's mpirun moves an unfinished line of standard output to standard error if anything is
+// written there meanwhile (openpmix/openpmix issue 3858).
+void protect_standard_output(CommandLine& line) {
+  if (line.options.quiet || !uses_standard_output(line.options) ||
+      std::getenv("PRTE_LAUNCHED") == nullptr)
+    return;
+  line.options.quiet = true;
+  line.notes.emplace_back(
+      "no report is printed, since Open MPI 5's mpirun would mix it with the picture of -o -; "
+      "--timings FILE keeps it");
+}
+
 ExitStatus render(Job& job, CommandLine& line) {
   const Options& options = job.options;
   if (options.read_options.check) release_stop_signals();
@@ -59,6 +72,7 @@ ExitStatus run_master(World& world, Heartbeat& heartbeat, const std::vector<std:
   std::optional<CommandLine> line;
   ExitStatus status = reporting_failure([&] {
     line = parse_command_line(arguments);
+    if (line) protect_standard_output(*line);
     return ExitStatus::kSuccess;
   });
   // The workers are waiting in these collective calls, so they are made even after bad usage.

@@ -44,6 +44,15 @@ def test_ap_on_standard_output_is_not_clamped():
     assert parse_ap(done.stdout).max() == int(1.3 * 255)
 
 
+def test_no_report_runs_into_the_picture_under_open_mpi_5(monkeypatch):
+    job = (SCENES / "lanterns.h", "--resolution", "8x8", "-o", "-")
+    usual = run(*job)
+    monkeypatch.setenv("PRTE_LAUNCHED", "1")
+    done = run(*job)
+    assert done.stdout == usual.stdout and "Mrays" in usual.stderr
+    assert done.stderr.startswith("note: no report") and done.stderr.count("\n") == 1
+
+
 def test_each_camera_gets_its_own_files():
     run(*SMALL, "--camera", "all", "-o", "all.png", ranks=2)
     run(*SMALL, "--camera", 2, "-o", "second.png")
